@@ -1,0 +1,1 @@
+"""From stored numbers to verdicts and suspects. Nothing here reads a file or starts a process."""

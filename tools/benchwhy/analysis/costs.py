@@ -1,0 +1,85 @@
+"""The cost of an operation in a fork, and the change that a pair of forks shows.
+
+Cost is total time over total operations. A median of turns would miss a rare stall, and a mean of the
+turns' scores would exaggerate it.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchwhy.results import Fork, Role, Trial
+
+Series = NDArray[np.float64]
+
+
+def nanos_per_operation(fork: Fork) -> float:
+    """Return a fork's cost as JMH would: a group's members count by their threads."""
+    return _cost(fork.roles, [np.asarray(role.nanos) for role in fork.roles])
+
+
+def score(cost: float, mode: str, unit_nanos: float) -> float:
+    """Return a cost in the form that JMH prints."""
+    return unit_nanos / cost if mode == "thrpt" else cost / unit_nanos
+
+
+def unit(mode: str, unit_nanos: float) -> str:
+    """Return the unit that JMH prints."""
+    name = {1: "ns", 1e3: "us", 1e6: "ms", 1e9: "s", 60e9: "min", 3600e9: "hr"}.get(unit_nanos, "day")
+    return f"ops/{name}" if mode == "thrpt" else f"{name}/op"
+
+
+def turn_costs(fork: Fork) -> Series:
+    """Return the cost in each turn."""
+    threads = sum(role.threads for role in fork.roles)
+    return np.sum([role.threads / threads * _ratio(role.nanos, role.operations) for role in fork.roles], axis=0)
+
+
+def log_value(trial: Trial) -> float:
+    """Return the log of the head's cost over the base's; for a lone fork, of its cost."""
+    logs = [math.log(_cost(fork.roles, times)) for fork, times in zip(trial.forks, _own_times(trial), strict=True)]
+    return logs[-1] - sum(logs[:-1])
+
+
+def influences(trial: Trial) -> list[Series]:
+    """Return, for each fork, how far each turn moves the log of its cost. Each series sums to zero."""
+    series = []
+    for fork, times in zip(trial.forks, _own_times(trial), strict=True):
+        weights = [role.threads * nanos.sum() / sum(role.operations) for role, nanos in zip(fork.roles, times, strict=True)]
+        parts = [nanos / nanos.sum() - np.divide(role.operations, sum(role.operations)) for role, nanos in zip(fork.roles, times, strict=True)]
+        series.append(np.average(parts, axis=0, weights=weights))
+    return series
+
+
+def influence(trial: Trial) -> Series:
+    """Return how far each round of turns moves `log_value`."""
+    *base, head = influences(trial)
+    return head - base[0] if base else head
+
+
+def _cost(roles: Sequence[Role], times: Sequence[Series]) -> float:
+    costs = [nanos.sum() / sum(role.operations) for role, nanos in zip(roles, times, strict=True)]
+    return float(np.average(costs, weights=[role.threads for role in roles]))
+
+
+def _own_times(trial: Trial) -> list[list[Series]]:
+    """Take out the time that other programs stole, but only where both sides can be treated alike."""
+    if len(trial.forks) > 1 and all(fork.preempted for fork in trial.forks):
+        return [[_without_preemption(fork.roles[0], np.asarray(fork.preempted))] for fork in trial.forks]
+    return [[np.asarray(role.nanos) for role in fork.roles] for fork in trial.forks]
+
+
+def _without_preemption(role: Role, preempted: Series) -> Series:
+    """Some of a wait can fall outside JMH's clock, so no turn is made faster than an undisturbed one.
+
+    Nor does a turn lose more than the kernel saw it wait, so a stall of the benchmark's own stays.
+    """
+    nanos = np.asarray(role.nanos)
+    undisturbed = np.median(_ratio(role.nanos, role.operations)[preempted <= np.median(preempted)])
+    return np.asarray(nanos - np.clip(nanos - undisturbed * np.asarray(role.operations), 0, preempted))
+
+
+def _ratio(nanos: Sequence[float], operations: Sequence[float]) -> Series:
+    return np.asarray(np.divide(nanos, np.maximum(operations, 1e-9)))

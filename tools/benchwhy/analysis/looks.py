@@ -1,0 +1,52 @@
+"""When a case is judged, and how much of the run's false-alarm rate each look may spend.
+
+The rate is shared equally among the cases, and each case's share among its looks (Bonferroni both
+times), so it holds however the cases depend on each other and wherever a case stops.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+FALSE_ALARM_RATE = 0.01
+MOST_PAIRS = 2000
+
+_GROWTH = 1.3
+# Each planned look spends this part of what the earlier ones left.
+_SPENT = 0.25
+# For the one look that falls between planned ones, when the budget ends or the user interrupts.
+_RESERVE = 0.1
+
+
+def fewest_pairs(alpha: float) -> int:
+    """Return how many pairs it takes before their agreement can be trusted at this error rate.
+
+    If forks settle at either of two speeds, a pair shows a slow head and a fast base with a chance of
+    up to 1 in 4. That many pairs in a row, in either direction, look exactly like a real change.
+    """
+    return max(2, math.ceil(math.log(2 / alpha, 4)))
+
+
+@dataclass(frozen=True)
+class Looks:
+    """The looks at one of `cases` cases. With `fixed` pairs there is a single one."""
+
+    cases: int = 1
+    fixed: bool = False
+
+    def planned(self) -> Iterator[tuple[int, float]]:
+        """Yield the number of pairs and the error rate of each planned look."""
+        alpha = FALSE_ALARM_RATE / self.cases * (1 - _RESERVE) * _SPENT
+        pairs = fewest_pairs(alpha)
+        while pairs <= MOST_PAIRS:
+            yield pairs, alpha
+            pairs, alpha = math.ceil(pairs * _GROWTH), alpha * (1 - _SPENT)
+
+    def is_planned(self, pairs: int) -> bool:
+        """Tell whether a case may be stopped on what it shows after this many pairs."""
+        return not self.fixed and pairs in dict(self.planned())
+
+    def alpha(self, pairs: int) -> float:
+        """Return the error rate of an interval from this many pairs."""
+        share = FALSE_ALARM_RATE / self.cases
+        return share if self.fixed else dict(self.planned()).get(pairs, share * _RESERVE)

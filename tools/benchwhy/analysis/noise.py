@@ -1,0 +1,66 @@
+"""Why the forks, or the pairs, of a case disagree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from benchwhy.analysis import costs
+from benchwhy.analysis.costs import Series
+from benchwhy.results import Trial
+
+_FEWEST_TRIALS = 3
+_FEWEST_TURNS = 4
+
+
+class Noise(Struct, frozen=True):
+    """Estimated shares of the variance. They add up to 1."""
+
+    warmup: float
+    within_fork: float
+    between_forks: float
+    machine: float
+
+    @property
+    def dominant(self) -> str:
+        """The name of the largest share."""
+        return max(self.__struct_fields__, key=lambda name: getattr(self, name))
+
+
+def sampling_variance(influence: Series) -> float:
+    """Return the variance that scatter from one turn to the next gives a trial's value.
+
+    Successive differences leave out slow drift, which more turns would not average away.
+    """
+    return float(np.sum(np.diff(influence) ** 2) / 2)
+
+
+def split(trials: Sequence[Trial], *, lockstep: bool) -> Noise | None:
+    """Divide the variance of the trials' values among its sources."""
+    series = [costs.influence(trial) for trial in trials]
+    if len(trials) < _FEWEST_TRIALS or min(map(len, series)) < _FEWEST_TURNS:
+        return None
+    values = np.array([costs.log_value(trial) for trial in trials])
+    # The first half of a trial's turns reads `lean` above its value, and the second half as much below.
+    lean = np.array([2 * turns[: len(turns) // 2].sum() for turns in series])
+    scatter = float(np.mean([sampling_variance(turns) for turns in series]))
+    # A cold fork is slow early, and that lean also shifts its value. Drift leans either way.
+    leaning_with_value = max(0, float(np.cov(values, lean)[0, 1]))
+    warmup = min(float(np.mean(lean**2)), leaning_with_value + float(lean.mean()) ** 2)
+    drift = max(0, float(np.mean(lean**2)) - warmup - scatter)
+    if lockstep:
+        shared = float(np.mean([_shared_scatter(trial) for trial in trials]))
+        machine, within = scatter * shared, scatter * (1 - shared) + drift
+    else:
+        # Whole forks lie twice as far apart in time as the halves of one, and `lean` is half a gap.
+        machine, within = 4 * drift, scatter
+    between = max(0, float(np.var(values, ddof=1)) - warmup - machine - within)
+    total = warmup + within + between + machine
+    return Noise(warmup / total, within / total, between / total, machine / total) if total > 0 else None
+
+
+def _shared_scatter(trial: Trial) -> float:
+    """Return how much of the turns' scatter both sides feel in the same round, which only the machine can cause."""
+    base, head = costs.influences(trial)
+    size = float(np.linalg.norm(base) * np.linalg.norm(head))
+    return max(0, float(base @ head) / size) if size else 0

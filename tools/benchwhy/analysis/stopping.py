@@ -1,0 +1,42 @@
+"""Whether a case needs more pairs, and how long they should be."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchwhy.analysis import costs, noise, verdict
+from benchwhy.analysis.looks import MOST_PAIRS, Looks
+from benchwhy.results import Trial
+
+SHORTEST_SECONDS = 0.6
+LONGEST_SECONDS = 4.0
+# Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
+_LEAST_FORK_SPREAD = 0.007
+
+
+def is_over(log_changes: Sequence[float], looks: Looks, threshold: float, affordable: float) -> bool:
+    """Tell whether a case is decided, or clearly cannot be with `affordable` more pairs."""
+    count = len(log_changes)
+    if not looks.is_planned(count):
+        return count >= MOST_PAIRS
+    if verdict.judge(verdict.change(log_changes, looks.alpha(count)), threshold) != "inconclusive":
+        return True
+    needed = verdict.pairs_to_decide(log_changes, looks, threshold, hopeful=True)
+    return needed is None or needed - count > affordable
+
+
+def best_seconds(trials: Sequence[Trial], turn_seconds: float, overhead_seconds: float) -> float:
+    """Return how long to measure each side, to get the most precision from a second of the budget.
+
+    A pair costs `overhead + 2t` and has the variance `between + within / t`. The product of the two
+    is least at `t = sqrt(overhead * within / (2 * between))`. Only earlier pairs enter this: a pair
+    that chose its own length would stop early whenever it had missed a rare stall.
+    """
+    variances = [noise.sampling_variance(costs.influence(trial)) for trial in trials]
+    lengths = [len(trial.forks[0].roles[0].nanos) * turn_seconds for trial in trials]
+    within = float(np.mean(np.multiply(variances, lengths)))
+    between = _LEAST_FORK_SPREAD**2
+    if len(trials) > 2:
+        between = max(between, float(np.var([costs.log_value(trial) for trial in trials], ddof=1) - np.mean(variances)))
+    return min(LONGEST_SECONDS, max(SHORTEST_SECONDS, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))

@@ -1,0 +1,73 @@
+"""What a pilot's blocks of turns say about warm-up, growth and stalls."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from benchwhy.analysis import costs
+from benchwhy.results import Fork, Trial
+
+# A JIT that compiles for this part of the time is still at work.
+BUSY_JIT = 0.1
+# A shared machine alone moves a score by a third for seconds on end.
+_COLD_FACTOR = 1.5
+_LEAST_SHIFT = 0.02
+_SHIFT_ERRORS = 6
+_GROWTH_FACTOR = 1.25
+_GROWTH_CONCORDANCE = 0.9
+_FEWEST_BLOCKS = 6
+# A shorter stall that costs 3% recurs within the shortest measurement.
+_STALL_NANOS = 20e6
+
+
+def floor(fork: Fork) -> float:
+    """Return the cost in the quieter turns, which a busy machine and collections hardly move."""
+    return float(np.quantile(costs.turn_costs(fork), 0.25))
+
+
+def jit_is_busy(fork: Fork) -> bool:
+    """Tell whether the JIT did much during a fork's turns."""
+    return fork.jit_seconds * 1e9 > BUSY_JIT * max(sum(fork.roles[0].nanos), 0.2e9)
+
+
+def cold_blocks(blocks: Sequence[Fork]) -> int:
+    """Return how many of one side's first blocks had a busy JIT, or were all much slower than the rest."""
+    floors = [floor(block) for block in blocks]
+    compiling = [count for count, block in enumerate(blocks, 1) if jit_is_busy(block)]
+    slow = [count for count in range(1, len(blocks)) if min(floors[:count]) > _COLD_FACTOR * np.median(floors[count:])]
+    return max(compiling + slow, default=0)
+
+
+def blocks_before_shift(blocks: Sequence[Trial]) -> int:
+    """Return after how many blocks the change between the sides moved for good, or 0.
+
+    The machine cancels out of that change, so it shows a side that was only a few per cent cold.
+    """
+    values = np.array([math.log(floor(block.forks[-1]) / floor(block.forks[0])) for block in blocks])
+    best, strongest = 0, float(_SHIFT_ERRORS)
+    for count in range(1, len(values) - 1):
+        before, after = values[:count], values[count:]
+        shift = abs(before.mean() - after.mean())
+        pooled = (before.var() * len(before) + after.var() * len(after)) / (len(values) - 2)
+        errors = shift / math.sqrt(max(pooled, 1e-12) * (1 / len(before) + 1 / len(after)))
+        if shift > _LEAST_SHIFT and errors > strongest:
+            best, strongest = count, errors
+    return best
+
+
+def grows(blocks: Sequence[Fork]) -> bool:
+    """Tell whether one side gets steadily slower, as it does when each call leaves state behind."""
+    floors = [floor(block) for block in blocks]
+    if len(floors) < _FEWEST_BLOCKS or floors[-1] < _GROWTH_FACTOR * floors[0]:
+        return False
+    return bool(np.mean([later > earlier for earlier, later in combinations(floors, 2)]) >= _GROWTH_CONCORDANCE)
+
+
+def seconds_between_stalls(blocks: Sequence[Fork], *, turn_seconds: float) -> float:
+    """Return how far apart one side's long stalls were, or 0 if it had none."""
+    nanos = np.concatenate([block.roles[0].nanos for block in blocks])
+    preempted = np.concatenate([block.preempted or np.zeros(len(block.roles[0].nanos)) for block in blocks])
+    stalls = int(np.sum(nanos - preempted - np.median(nanos) > max(_STALL_NANOS, 2e9 * turn_seconds)))
+    return float(nanos.sum()) / 1e9 / stalls if stalls else 0

@@ -1,0 +1,44 @@
+"""Building with the user's own command."""
+
+import os
+import shlex
+from pathlib import Path
+
+from benchwhy.build import classpath, maven
+from benchwhy.build.job import Job
+from benchwhy.errors import UserError
+
+
+def build(job: Job, command: str | list[str]) -> tuple[list[Path], Path]:
+    """Run the command, and return the benchmarks' class path and their working folder."""
+    argv = ["sh", "-c", command] if isinstance(command, str) else command
+    with maven.own_repository(job) as repository:
+        job.run(argv, env=_isolating(job, repository))
+    return find_output(job)
+
+
+def find_output(job: Job) -> tuple[list[Path], Path]:
+    """Look for the runnable jar that a command has left."""
+    folder = job.project / (job.settings.module or "")
+    pattern = job.settings.jar or "**/*.jar"
+    jar = classpath.runnable_jar(_matches(job.project if job.settings.jar else folder, pattern))
+    if jar is None:
+        raise UserError(
+            f"The build of {job.name} left no '{pattern}' that holds JMH and {classpath.BENCHMARK_LIST}. "
+            f"Check command and jar under [build] in benchwhy.toml. The log is {job.log}"
+        )
+    module = next((above for above in jar.parents if (above / "src").is_dir()), folder)
+    return [jar], module if module.is_relative_to(job.project) else folder
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    return [Path(pattern)] if Path(pattern).is_absolute() else sorted(folder.glob(pattern))
+
+
+def _isolating(job: Job, repository: str) -> dict[str, str]:
+    """Get the option to any Maven that the command starts.
+
+    MAVEN_OPTS and MAVEN_ARGS are split at spaces, while the JVM itself understands quotes in JAVA_TOOL_OPTIONS.
+    """
+    name = "JAVA_TOOL_OPTIONS" if " " in repository else "MAVEN_OPTS"
+    return {name: f"{os.environ.get(name, '')} {shlex.quote(repository) if ' ' in repository else repository}".strip()}

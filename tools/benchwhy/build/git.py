@@ -1,0 +1,126 @@
+"""Questions to a git repository. Nothing here writes to its working tree, index or branches."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchwhy import processes
+from benchwhy.errors import UserError
+
+# Optional locks let `git status` rewrite the index. Nobody could answer a password prompt.
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+_DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A checkout, known by its top folder."""
+
+    root: Path
+
+    def git(self, *args: str | Path, env: Mapping[str, str] | None = None) -> str:
+        """Run git and return its output."""
+        done = _git(self.root, *args, env=env)
+        if done.status != 0:
+            raise UserError(f"`git {args[0]}` failed in {self.root}: {done.err}")
+        return done.out.removesuffix("\n")
+
+    def ask(self, *args: str | Path) -> str | None:
+        """Run git for an answer that may not exist."""
+        done = _git(self.root, *args)
+        return done.out.removesuffix("\n") if done.status == 0 else None
+
+    def paths(self, command: str, *args: str) -> list[str]:
+        """Run a git command that lists files, with no quoting of their names."""
+        return self.git(command, "-z", *args).split("\0")[:-1]
+
+    def local(self, ref: str) -> str | None:
+        """Return the commit that a ref names, if it is here."""
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def commit(self, ref: str) -> str:
+        """Return the commit that a ref names, fetching what a CI checkout leaves out."""
+        remote = self._remote()
+        found = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
+        if not found and remote and self._shallow():
+            found = self._fetch(remote, ref.removeprefix(f"{remote}/"))
+            for deepening in _DEEPENINGS:
+                if found or not self._deepen(remote, deepening, "HEAD"):
+                    break
+                found = self.local(ref)
+        if not found:
+            raise UserError(f"'{ref}' is not a commit, branch or tag of {self.root}. Check it, or `git fetch` first.")
+        return found
+
+    def pull_request(self, number: int) -> str:
+        """Fetch the head of a pull request and return its commit."""
+        remote = self._remote()
+        if remote is None:
+            raise UserError(f"--pr needs a remote to fetch from, and {self.root} has none. Use a ref instead.")
+        if found := self._fetch(remote, f"refs/pull/{number}/head"):
+            return found
+        raise UserError(f"The remote '{remote}' has no pull request {number}. Check the number.")
+
+    def merge_base(self, head: str) -> str:
+        """Return the commit at which `head` left the default branch."""
+        remote, branch = self._remote(), self._default_branch()
+        found = self.ask("merge-base", branch, head)
+        for deepening in _DEEPENINGS:
+            if found or not remote or not self._deepen(remote, deepening, branch, head):
+                break
+            found = self.ask("merge-base", branch, head)
+        if not found:
+            raise UserError("The head shares no history with the default branch. Name the base with --base.")
+        return found
+
+    def _default_branch(self) -> str:
+        remote = self._remote()
+        if remote and (found := self.local(f"refs/remotes/{remote}/HEAD") or self._remote_default(remote)):
+            return found
+        for place in (f"refs/remotes/{remote}", "refs/heads"):
+            for name in ("main", "master", "trunk", "dev"):
+                if found := self.local(f"{place}/{name}"):
+                    return found
+        raise UserError(f"Cannot tell the default branch of {self.root}. Name the base with --base.")
+
+    def _remote_default(self, remote: str) -> str | None:
+        try:
+            return self._fetch(remote, "HEAD")
+        except UserError:  # Offline, the usual names of a default branch are the next best guess.
+            return None
+
+    def _remote(self) -> str | None:
+        """In a clone of a fork, pull requests and the default branch belong to upstream."""
+        remotes = self.git("remote").splitlines()
+        return next((name for name in ("upstream", "origin", *remotes) if name in remotes), None)
+
+    def _shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository") == "true"
+
+    def _fetch(self, remote: str, ref: str) -> str | None:
+        listed = dict(line.split("\t")[::-1] for line in self.git("ls-remote", remote, "--", ref).splitlines())
+        target = next((listed[name] for name in (ref, f"refs/tags/{ref}", f"refs/heads/{ref}") if name in listed), None)
+        if target and not self.local(target):
+            depth = ["--depth=1"] if self._shallow() else []
+            self.git("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", *depth, remote, target)
+        return target and self.local(target)
+
+    def _deepen(self, remote: str, deepening: str, *refs: str) -> bool:
+        commits = [commit for ref in refs if (commit := self.local(ref))]
+        fetch = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", deepening, remote)
+        # The remote refuses a commit that was made here, but its branches lead to the same history.
+        return self._shallow() and (self.ask(*fetch, *commits) is not None or self.ask(*fetch) is not None)
+
+
+def containing(folder: Path) -> Repository | None:
+    """Return the repository that a folder is in, if any."""
+    done = _git(folder, "rev-parse", "--show-toplevel")
+    if done.status == 0:
+        return Repository(Path(done.out.removesuffix("\n")).resolve())
+    if "not a git repository" in done.err:
+        return None
+    raise UserError(f"git cannot read {folder}: {done.err}")
+
+
+def _git(folder: Path, *args: str | Path, env: Mapping[str, str] | None = None) -> processes.Completed:
+    return processes.capture([processes.require("git"), *args], cwd=folder, env=_QUIET | dict(env or {}))

@@ -1,0 +1,56 @@
+"""Building the benchmarks of a Maven project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchwhy.build import classpath, local_repository, pom
+from benchwhy.build.job import Job
+
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+_CLASSPATH_FILE = "target/benchwhy.classpath"
+# Checks and by-products that change no class, but take time and can fail a work in progress.
+_SKIPPED = ("maven.javadoc", "maven.source", "gpg", "jacoco", "rat", "checkstyle", "spotbugs", "spotless.check")
+
+
+@contextmanager
+def own_repository(job: Job) -> Iterator[str]:
+    """Lend the job a private local repository, as the option that names it."""
+    view = job.entry / "repository"
+    with local_repository.private(view, local_repository.users(job.project), pom.own_artifacts(job.tree)):
+        yield f"-Dmaven.repo.local={view}"
+
+
+def build(job: Job) -> tuple[list[Path], Path]:
+    """Build, and return the benchmarks' class path and their module's folder."""
+    module = pom.benchmark_module(job.project, job.settings.module)
+    with own_repository(job) as repository:
+        maven = [*job.launcher("mvnw", "mvn"), "-B", repository, *_options(job, module)]
+        if not module.in_reactor:
+            job.run([*maven, "install"])
+        cwd = job.project if module.in_reactor and (job.project / "pom.xml").exists() else module.folder
+        if cwd != module.folder:
+            maven += ["-pl", module.folder.relative_to(cwd), "-am"]
+        target = module.folder / "target"
+        if module.bundled:
+            job.run([*maven, "package"], cwd=cwd)
+            if jar := classpath.runnable_jar(sorted(target.glob("*.jar"))):
+                return [jar], module.folder
+        # In one invocation with `package`, the sibling modules resolve to this build's own jars.
+        listing = [f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={_CLASSPATH_FILE}"]
+        job.run([*maven, "package", *listing], cwd=cwd)
+    listed = os.fsdecode((module.folder / _CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
+    entries = [target / "test-classes", target / "classes", *(Path(entry) for entry in listed if entry)]
+    return [entry for entry in entries if entry.exists()], module.folder
+
+
+def _options(job: Job, module: pom.Module) -> list[str]:
+    skipped = [*_SKIPPED, "exec"] if module.profile_runs_jmh else _SKIPPED
+    profiles = dict.fromkeys(module.profiles + job.settings.profiles)
+    return [
+        "-DskipTests",
+        *(f"-D{plugin}.skip=true" for plugin in skipped),
+        *(f"-P{profile}" for profile in profiles),
+        *job.settings.definitions("-D"),
+    ]

@@ -1,0 +1,1 @@
+"""Starting forks, giving them turns, and deciding which case gets the next pair."""

@@ -1,0 +1,1 @@
+"""Stock JMH, driven from outside by the small Java classes in java/."""

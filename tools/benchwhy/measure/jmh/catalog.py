@@ -1,0 +1,43 @@
+"""The benchmarks of a build, as BenchwhyCatalog.java lists them."""
+
+import re
+
+from msgspec import Struct
+
+MODES = ("thrpt", "avgt", "sample", "ss")
+
+
+class Benchmark(Struct, frozen=True):
+    """One benchmark in one mode, with what its annotations declare. None is undeclared."""
+
+    name: str
+    mode: str
+    params: dict[str, list[str]] | None = None
+    warmup_count: int | None = None
+    warmup_seconds: float | None = None
+    measure_count: int | None = None
+    measure_seconds: float | None = None
+    jvm: str | None = None
+    prepend: list[str] | None = None
+    flags: list[str] | None = None
+    append: list[str] | None = None
+    iteration_fixture: bool = False
+
+
+class Catalog(Struct, frozen=True):
+    """`flags` are those that this JMH gives every fork on this JDK."""
+
+    banner: str
+    flags: list[str]
+    benchmarks: list[Benchmark]
+
+    @property
+    def version(self) -> str:
+        """JMH's version, which a careless repackaging can lose."""
+        found = re.search(r"\d+\.\d+[\w.-]*", self.banner)
+        return found[0] if found else "unknown"
+
+    def is_older_than(self, minor: int) -> bool:
+        """Tell whether this is known to be a JMH before 1.`minor`."""
+        found = re.match(r"1\.(\d+)", self.version)
+        return found is not None and int(found[1]) < minor

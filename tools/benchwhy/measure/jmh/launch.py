@@ -1,0 +1,67 @@
+"""The command that starts one fork."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote_plus
+
+from benchwhy.measure.jmh.catalog import Benchmark
+from benchwhy.measure.jmh.driver import PACKAGE, Harness
+from benchwhy.measure.jmh.options import JmhOptions
+
+_INITIAL_HEAP = re.compile(r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One case on one side. `extra_flags` and `extra_options` are a profiler's."""
+
+    harness: Harness
+    benchmark: Benchmark
+    mode: str
+    params: dict[str, str]
+    options: JmhOptions
+    extra_flags: tuple[str, ...] = ()
+    extra_options: tuple[str, ...] = ()
+
+    @property
+    def own_flags(self) -> list[str]:
+        """The flags of @Fork, and the user's around them. JMH itself would drop the former for the latter."""
+        declared = (self.benchmark.prepend, self.benchmark.flags, self.benchmark.append)
+        return [*self.options.prepend, *(flag for part in declared for flag in part or []), *self.options.append]
+
+    @property
+    def own_heap_bytes(self) -> int | None:
+        """The initial heap, if the benchmark or the user sets one."""
+        found = [match for flag in self.own_flags if (match := _INITIAL_HEAP.match(flag))]
+        return int(found[-1][1]) << 10 * " kmgt".index(found[-1][2].lower() or " ") if found else None
+
+    def flags(self, heap_bytes: int | None) -> list[str]:
+        """Return the effective flags. Ours come first, so that any of the benchmark's wins.
+
+        A page that is first touched during a turn can make an allocating benchmark ten times slower.
+        """
+        heap = [f"-Xms{heap_bytes >> 20}m"] if heap_bytes and self.own_heap_bytes is None else []
+        return [*heap, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
+
+    def argv(self, heap_bytes: int | None, orders: int, replies: int) -> list[str | Path]:
+        """Return the command, given the descriptors of the fork's two pipes."""
+        harness = self.harness
+        arguments = [
+            *(f"/dev/fd/{pipe}" for pipe in (orders, replies)),
+            *(self.benchmark.name, self.mode),
+            *(f"{name}={value}" for name, value in self.params.items()),
+            "--",
+            *(part for option in self.options.passed.items() for part in option),
+            *self.extra_options,
+        ]
+        return [
+            harness.jdk.tool("java"),
+            *self.flags(heap_bytes),
+            *harness.catalog.flags,
+            *([f"-XX:CompileCommandFile={harness.hints}"] if harness.hints.exists() else []),
+            "-Djmh.ignoreLock=true",
+            *("-cp", harness.classpath, f"{PACKAGE}.BenchwhyFork"),
+            # Encoded, so that the JVM's locale cannot garble a parameter.
+            *map(quote_plus, arguments),
+        ]

@@ -1,0 +1,125 @@
+"""The JMH options that follow `--`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from benchwhy import quantities
+from benchwhy.errors import UserError, suggest
+from benchwhy.measure.jmh.catalog import MODES
+
+_BOOLEAN = "(?i)true|false|yes|no"
+# Given to JMH as they are, with the form that JMH accepts.
+_PASSED = {
+    "-t": r"[1-9]\d*|max",
+    "-tg": r"\d+(,\d+)*",
+    "-tu": "ns|us|ms|s|m|h",
+    "-bs": r"[1-9]\d*",
+    "-wbs": r"[1-9]\d*",
+    "-opi": r"[1-9]\d*",
+    "-si": _BOOLEAN,
+    "-gc": _BOOLEAN,
+    "-to": r"\d+ ?[a-z]*",
+}
+_READ = ("-f", "-wi", "-w", "-i", "-r", "-bm", "-p", "-e", "-jvmArgs", "-jvmArgsPrepend", "-jvmArgsAppend")
+# benchwhy always stops a case on an error, prints its own progress, and runs its own pilot.
+_WITHOUT_EFFECT = ("-foe", "-v", "-wf")
+_REFUSED = {
+    "-prof": "a profiler changes the scores. Use `benchwhy profile` or `benchwhy explain`",
+    "-jvm": "choose the JDK with --java",
+    **dict.fromkeys(("-o", "-rf", "-rff"), "the results go into --output"),
+    **dict.fromkeys(("-wm", "-wmb"), "each fork runs one benchmark"),
+    **dict.fromkeys(("-l", "-lp"), "use `benchwhy list`"),
+}
+_MODE_NAMES = dict(zip(("throughput", "averagetime", "sampletime", "singleshottime"), MODES, strict=True))
+
+
+@dataclass(frozen=True)
+class JmhOptions:
+    """What the user asked of JMH. None is not asked."""
+
+    forks: int | None = None
+    warmup_count: int | None = None
+    warmup_seconds: float | None = None
+    measure_count: int | None = None
+    measure_seconds: float | None = None
+    modes: list[str] = field(default_factory=list)
+    params: list[str] = field(default_factory=list)
+    includes: list[str] = field(default_factory=list)
+    excludes: list[str] = field(default_factory=list)
+    prepend: list[str] = field(default_factory=list)
+    append: list[str] = field(default_factory=list)
+    passed: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def collects_between_iterations(self) -> bool:
+        """Whether `-gc true` was given."""
+        return self.passed.get("-gc", "").lower() in {"true", "yes"}
+
+
+def parse(arguments: Sequence[str]) -> JmhOptions:
+    """Read the options, and refuse those that benchwhy cannot honour."""
+    given, includes = _by_option(arguments)
+
+    def last(option: str) -> str | None:
+        return given[option][-1] if option in given else None
+
+    def count(option: str, least: int) -> int | None:
+        return None if (text := last(option)) is None else quantities.count(text, f"JMH's {option}", least)
+
+    def seconds(option: str) -> float | None:
+        return None if (text := last(option)) is None else quantities.seconds(text, f"JMH's {option}")
+
+    def listed(option: str) -> list[str]:
+        return [item for value in given.get(option, []) for item in value.split(",")]
+
+    def jvm_flags(*options: str) -> list[str]:
+        # JMH splits at spaces outside double quotes, and drops the quotes.
+        values = " ".join(value for option in options for value in given.get(option, []))
+        return [flag.replace('"', "") for flag in re.findall(r'(?:"[^"]*"|[^\s"])+', values)]
+
+    passed = {option: values[-1] for option, values in given.items() if option in _PASSED}
+    for option, value in passed.items():
+        if not re.fullmatch(_PASSED[option], value):
+            raise UserError(f"JMH's {option} cannot be '{value}'. See `java -jar benchmarks.jar -h`.")
+    return JmhOptions(
+        forks=count("-f", 1),
+        warmup_count=count("-wi", 0),
+        warmup_seconds=seconds("-w"),
+        measure_count=count("-i", 1),
+        measure_seconds=seconds("-r"),
+        modes=[_mode(name) for name in listed("-bm")],
+        params=given.get("-p", []),
+        includes=includes,
+        excludes=listed("-e"),
+        prepend=jvm_flags("-jvmArgsPrepend"),
+        append=jvm_flags("-jvmArgs", "-jvmArgsAppend"),
+        passed=passed,
+    )
+
+
+def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+    given: dict[str, list[str]] = {}
+    includes = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        option, equals, attached = argument.partition("=")
+        if not argument.startswith("-"):
+            includes.append(argument)
+        elif option in _REFUSED:
+            raise UserError(f"JMH's {option} cannot be used here: {_REFUSED[option]}.")
+        elif option not in (known := (*_READ, *_PASSED, *_WITHOUT_EFFECT)):
+            hint = "Give JVM flags with -jvmArgsAppend." if option.startswith(("-X", "-D")) else suggest(option, known)
+            raise UserError(f"{option} is not an option of JMH. benchwhy's own flags go before `--`. {hint}")
+        elif (value := attached if equals else next(remaining, None)) is None:
+            raise UserError(f"JMH's {option} needs a value.")
+        else:
+            given.setdefault(option, []).append(value)
+    return given, includes
+
+
+def _mode(name: str) -> str:
+    mode = _MODE_NAMES.get(name.lower(), name.lower())
+    if mode not in {*MODES, "all"}:
+        raise UserError(f"JMH has no mode '{name}'. {suggest(name, MODES)}")
+    return mode

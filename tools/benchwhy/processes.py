@@ -1,0 +1,129 @@
+"""The one place that starts and stops child processes."""
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+from benchwhy.errors import UserError
+
+Argv = Sequence[str | Path]
+
+_GRACE_SECONDS = 3
+_HOW_TO_GET = {
+    "git": "Install it from https://git-scm.com or with your package manager.",
+    "mvn": "Install Maven (`apt install maven`, `brew install maven`), or add ./mvnw to the project.",
+    "gradle": "Install Gradle (`brew install gradle`, `sdk install gradle`), or add ./gradlew to the project.",
+    "java": "Install a JDK from 8 to 25 (`apt install default-jdk`, `brew install openjdk`), or set JAVA_HOME.",
+}
+
+
+def require(program: str) -> str:
+    """Return the path of a program on PATH, or say how to get it."""
+    if path := shutil.which(program):
+        return path
+    raise UserError(f"{program} is not on PATH. {_HOW_TO_GET[program]}")
+
+
+class Child:
+    """A process and its descendants, all ended when the `with` block is left.
+
+    They get a process group, but stay in our session: should we be killed while the group is frozen,
+    the kernel then sends it SIGHUP and SIGCONT, and no stopped JVM is left behind.
+    """
+
+    def __init__(
+        self,
+        argv: Argv,
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        stdout: IO[bytes] | int = subprocess.PIPE,
+        stderr: IO[bytes] | int = subprocess.STDOUT,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        # A git hook exports the variables that tie git to the user's own index and repository.
+        inherited = {name: value for name, value in os.environ.items() if name not in _GIT_LOCATION}
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env=inherited | dict(env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                pass_fds=pass_fds,
+                process_group=0,
+            )
+        except OSError as error:
+            raise UserError(f"Cannot start {argv[0]}: {error.strerror}.") from error
+        self.pid = self._process.pid
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def freeze(self) -> None:
+        """Stop every thread of every process in the group."""
+        self._signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        """Let the group run again."""
+        self._signal(signal.SIGCONT)
+
+    def wait(self, seconds: float | None = None) -> int | None:
+        """Return the exit status, or None if the process is still running after `seconds`."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(seconds)
+        return None
+
+    def output(self) -> tuple[bytes, bytes]:
+        """Wait, and return what was written to the two pipes."""
+        return self._process.communicate()
+
+    def stop(self) -> None:
+        """Ask the group to end, then make sure that it has."""
+        try:
+            self._signal(signal.SIGTERM)
+            self.thaw()
+            self.wait(_GRACE_SECONDS)
+        finally:
+            self._signal(signal.SIGKILL)
+            self._process.wait()
+
+    def _signal(self, number: int) -> None:
+        # macOS answers "not permitted" for a group that holds only zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, number)
+
+
+_GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
+
+
+@dataclass(frozen=True)
+class Completed:
+    """A finished process. `out` keeps file names intact; `err` is for people."""
+
+    status: int | None
+    out: str
+    err: str
+
+
+def capture(argv: Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Completed:
+    """Run a short command and keep its output."""
+    with Child(argv, cwd=cwd, env=env, stderr=subprocess.PIPE) as child:
+        out, err = child.output()
+        return Completed(child.wait(), os.fsdecode(out), err.decode(errors="replace").strip())
+
+
+def logged(argv: Argv, log: Path, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> bool:
+    """Run a long command, add its output to a log, and tell whether it succeeded."""
+    with log.open("ab") as file, Child(argv, cwd=cwd, env=env, stdout=file) as child:
+        return child.wait() == 0

@@ -1,0 +1,33 @@
+"""Durations, counts and percentages as people type them."""
+
+import math
+import re
+
+from benchwhy.errors import UserError
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}
+_LONGEST_SECONDS = 7 * 24 * 3600
+
+
+def seconds(text: str | float, what: str, *, zero: bool = False) -> float:
+    """Read a duration such as 90, 500ms or 5m."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", str(text).strip().lower())
+    value = float(match[1]) * _SECONDS.get(match[2], math.nan) if match else math.nan
+    if not (0 < value <= _LONGEST_SECONDS or (zero and value == 0)):
+        raise UserError(f"{what} must be a duration of up to a week, such as 500ms, 90s or 5m, not '{text}'.")
+    return value
+
+
+def count(text: str, what: str, least: int, most: int = 10_000) -> int:
+    """Read a whole number within limits."""
+    if not re.fullmatch(r"\d{1,9}", text.strip()) or not least <= int(text) <= most:
+        raise UserError(f"{what} must be a whole number from {least} to {most}, not '{text}'.")
+    return int(text)
+
+
+def fraction(text: str | float, what: str) -> float:
+    """Read a percentage such as 3 or 2.5%, and return it as a fraction."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", str(text).strip())
+    if not match or not 0 < float(match[1]) < 100:
+        raise UserError(f"{what} must be a percentage above 0 and below 100, such as 3 or 2.5, not '{text}'.")
+    return float(match[1]) / 100

@@ -1,0 +1,133 @@
+"""What a run stores. Every report is computed from these, so a field may be added but never changed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from benchwhy.findings import Explanation, Profile
+from benchwhy.notices import Notice
+
+SCHEMA = "benchwhy/1"
+
+Kind = Literal["run", "compare", "profile", "explain"]
+Schedule = Literal["lockstep", "forks"]
+
+
+class Machine(Struct, frozen=True):
+    """Where a run was measured. `cpus` and `memory_bytes` are what a container allows."""
+
+    system: str
+    processor: str
+    cpus: float
+    memory_bytes: int
+
+
+class Side(Struct, frozen=True, omit_defaults=True):
+    """One build on one JDK. `edited` means that the files differ from `commit`."""
+
+    name: str
+    java: str
+    jmh: str
+    commit: str | None = None
+    edited: bool = False
+
+
+class Plan(Struct, frozen=True):
+    """How a case is measured. `reason` is the code of the sentence that says why.
+
+    A fork warms up for at least `warmup_seconds` and its side's `warmup_operations`. If
+    `await_jit`, it then goes on while the JIT is busy. With `warmup_iterations`, it runs that many
+    of the benchmark's own in place of all this.
+    """
+
+    schedule: Schedule
+    reason: str
+    turn_seconds: float
+    turns: int
+    warmup_seconds: float = 0
+    warmup_operations: list[float] = []
+    await_jit: bool = False
+    warmup_iterations: int | None = None
+    warmup_iteration_seconds: float | None = None
+    heap_bytes: int | None = None
+    pinned: bool = False
+
+
+class Role(Struct, frozen=True):
+    """The time and operations of each turn, for all threads or for one member of a group."""
+
+    threads: int
+    nanos: list[float]
+    operations: list[float]
+
+
+class Fork(Struct, frozen=True):
+    """One JVM's measurement. The counters cover its turns and not its warm-up.
+
+    `preempted` is how long, in each turn, other programs kept the worker from its CPU. It is empty
+    where that cannot be told from waiting that the fork causes itself.
+    """
+
+    roles: list[Role]
+    preempted: list[float] = []
+    warmup_seconds: float = 0
+    jit_seconds: float = 0
+    gc_seconds: float = 0
+    gc_count: int = 0
+    allocated_bytes: float = 0
+    all_operations: float = 0
+
+
+class Trial(Struct, frozen=True):
+    """One fork of each side, base first: the unit of evidence."""
+
+    forks: list[Fork]
+    seconds: float
+
+
+class Case(Struct, omit_defaults=True):
+    """One benchmark, mode and choice of parameters. `sides` are places in the run's list."""
+
+    benchmark: str
+    params: dict[str, str]
+    mode: str
+    sides: list[int]
+    threshold: float | None = None
+    only_in: Literal["base", "head"] | None = None
+    unit_nanos: float = 1
+    threads: int = 1
+    jvm_flags: list[list[str]] = []
+    plan: Plan | None = None
+    pilot_seconds: float = 0
+    trials: list[Trial] = []
+    failure: str | None = None
+    notices: list[Notice] = []
+    profiles: list[Profile] = []
+    explanation: Explanation | None = None
+
+
+class Run(Struct):
+    """One task's measurements. With `fixed_pairs`, the data were looked at only once."""
+
+    schema: str
+    kind: Kind
+    version: str
+    created: str
+    machine: Machine
+    sides: list[Side] = []
+    cases: list[Case] = []
+    fixed_pairs: int | None = None
+    seconds: float = 0
+    finished: bool = False
+    failure: str | None = None
+    notices: list[Notice] = []
+
+    @property
+    def diagnostic(self) -> bool:
+        """Whether a profiler was attached, so that the scores must never be compared."""
+        return self.kind in {"profile", "explain"}
+
+    @property
+    def compared(self) -> int:
+        """The number of cases among which the chance of a false alarm is shared."""
+        return max(1, sum(case.only_in is None for case in self.cases))
