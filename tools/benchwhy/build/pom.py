@@ -8,7 +8,7 @@ from xml.etree import ElementTree as ET
 
 from benchwhy.errors import FailureError, UserError
 
-_SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
+SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
 _BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
 
 
@@ -60,7 +60,7 @@ def own_artifacts(root: Path) -> set[Path]:
 def benchmark_sources(folder: Path) -> Iterator[Path]:
     """Yield the files under a folder that declare JMH benchmarks."""
     for path in folder.rglob("*"):
-        if path.suffix in _SOURCE_ENDINGS and path.is_file():
+        if path.suffix in SOURCE_ENDINGS and path.is_file():
             text = path.read_bytes()
             if b"org.openjdk.jmh.annotations" in text and (b"@Benchmark" in text or b"annotations.Benchmark" in text):
                 yield path

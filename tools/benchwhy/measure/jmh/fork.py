@@ -50,8 +50,9 @@ class Tally(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """Nanoseconds per operation, summed over the roles."""
-        return sum(nanos / max(count, 1e-9) for nanos, count in zip(self.roles[1::3], self.roles[2::3], strict=True))
+        """Nanoseconds per operation, a group's members counting by their threads."""
+        roles = zip(self.roles[::3], self.roles[1::3], self.roles[2::3], strict=True)
+        return max(1e-9, sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in roles) / sum(self.roles[::3]))
 
 
 class HungError(FailureError):
@@ -123,7 +124,8 @@ class LiveFork:
         """Return what JMH's own profilers measured."""
         self._send(_Order.METRICS)
         lines = (line.split("\t") for line in self._receive().decode().splitlines())
-        return [Metric(name, float(score), unit) for name, score, unit in lines]
+        # Up to JMH 1.36 the names begin with a middle dot.
+        return [Metric(name.removeprefix("\N{MIDDLE DOT}"), float(score), unit) for name, score, unit in lines]
 
     def dismiss(self) -> None:
         """Tell the JVM to exit."""

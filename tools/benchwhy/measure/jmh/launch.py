@@ -10,6 +10,7 @@ from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
 
 _INITIAL_HEAP = re.compile(r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE)
+_LARGEST_HEAP = re.compile(r"-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,16 @@ class Launch:
     @property
     def own_heap_bytes(self) -> int | None:
         """The initial heap, if the benchmark or the user sets one."""
-        found = [match for flag in self.own_flags if (match := _INITIAL_HEAP.match(flag))]
-        return int(found[-1][1]) << 10 * " kmgt".index(found[-1][2].lower() or " ") if found else None
+        return self._bytes(_INITIAL_HEAP)
 
     def flags(self, heap_bytes: int | None) -> list[str]:
         """Return the effective flags. Ours come first, so that any of the benchmark's wins.
 
         A page that is first touched during a turn can make an allocating benchmark ten times slower.
         """
-        heap = [f"-Xms{heap_bytes >> 20}m"] if heap_bytes and self.own_heap_bytes is None else []
+        heap = []
+        if heap_bytes and self.own_heap_bytes is None:
+            heap = [f"-Xms{min(heap_bytes, self._bytes(_LARGEST_HEAP) or heap_bytes) >> 20}m"]
         return [*heap, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
 
     def argv(self, heap_bytes: int | None, orders: int, replies: int) -> list[str | Path]:
@@ -65,3 +67,7 @@ class Launch:
             # Encoded, so that the JVM's locale cannot garble a parameter.
             *map(quote_plus, arguments),
         ]
+
+    def _bytes(self, pattern: re.Pattern[str]) -> int | None:
+        found = [match for flag in self.own_flags if (match := pattern.match(flag))]
+        return int(found[-1][1]) << 10 * " kmgt".index(found[-1][2].lower() or " ") if found else None

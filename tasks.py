@@ -1,0 +1,5 @@
+"""Makes benchwhy's tasks available to `invoke`."""
+
+from benchwhy import ns
+
+__all__ = ["ns"]

@@ -1,0 +1,84 @@
+"""The rankings that make a profile readable without a graph."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from benchwhy.analysis import stacks
+from benchwhy.analysis.stacks import Frame, Sample
+from benchwhy.findings import Row
+
+_ROWS = 15
+_CALLERS = 3
+_JVM_WORK = {
+    "[JVM: JIT compiler]": re.compile("C[12] Compiler|JVMCI"),
+    "[JVM: garbage collector]": re.compile("GC|G1|Gang worker|ZWorker|ZDriver|Shenandoah|VM Thread"),
+}
+
+# Gives the rows that a sample counts for, each with who was behind it.
+_Keys = Callable[[Sample], Iterable[tuple[str, str | None]]]
+
+
+def relevant(samples: Iterable[Sample], mode: str) -> list[Sample]:
+    """Keep the stacks that run the user's code and, for the CPU, one frame each for the collector and the JIT."""
+    kept = []
+    for sample in samples:
+        # The last frame of a lock or allocation sample names a class, which is not code that ran.
+        code = sample._replace(frames=sample.frames[:-1]) if mode in {"lock", "alloc"} else sample
+        if own := stacks.from_users_code(code):
+            kept.append(sample._replace(frames=sample.frames[len(code.frames) - len(own.frames) :]))
+        elif mode == "cpu" and not any(frame.is_java for frame in sample.frames):
+            work = [name for name, threads in _JVM_WORK.items() if threads.match(sample.thread)]
+            kept += [sample._replace(frames=(Frame(name, 0, ""),)) for name in work]
+    return kept
+
+
+def rankings(samples: Sequence[Sample], mode: str) -> dict[str, list[Row]]:
+    """Rank relevant samples in the ways that suit their mode."""
+    ways: dict[str, _Keys] = {"self": _self, "total": _total}
+    if mode == "lock":
+        ways = {"locks": _class, "waiters": lambda sample: [(_site(sample), sample.thread.rpartition("-jmh-")[2])]}
+    elif mode == "alloc":
+        ways = {"sites": lambda sample: [(_site(sample), sample.frames[-1].name)], "types": _class}
+    return {name: _rank(samples, keys) for name, keys in ways.items()} if samples else {}
+
+
+def _self(sample: Sample) -> list[tuple[str, str | None]]:
+    """Native frames count for the Java method that called them: Thread.sleep says more than a futex."""
+    methods = _methods(sample)
+    caller = next((frame for frame in reversed(methods) if frame.is_users), methods[-1])
+    return [(stacks.readable(methods[-1].name), None if caller is methods[-1] else stacks.readable(caller.name))]
+
+
+def _total(sample: Sample) -> list[tuple[str, str | None]]:
+    return [(name, None) for name in dict.fromkeys(stacks.readable(frame.name) for frame in _methods(sample))]
+
+
+def _methods(sample: Sample) -> list[Frame]:
+    shown = [frame for frame in sample.frames if frame.is_java and not frame.is_jmh and "$$Lambda" not in frame.name]
+    return shown or [sample.frames[0]]
+
+
+def _class(sample: Sample) -> list[tuple[str, str | None]]:
+    return [(sample.frames[-1].name, _site(sample))]
+
+
+def _site(sample: Sample) -> str:
+    frame = next(frame for frame in reversed(sample.frames[:-1]) if frame.is_users)
+    return stacks.readable(frame.name) + (f":{frame.line}" if frame.line else "")
+
+
+def _rank(samples: Sequence[Sample], keys: _Keys) -> list[Row]:
+    amounts: dict[str, float] = Counter()
+    behind: dict[str, dict[str, float]] = defaultdict(Counter)
+    for sample in samples:
+        for name, who in keys(sample):
+            amounts[name] += sample.weight
+            if who:
+                behind[name][who] += sample.weight
+    whole = sum(sample.weight for sample in samples) or 1
+    return [Row(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS)) for name in _most(amounts, _ROWS)]
+
+
+def _most(amounts: dict[str, float], count: int) -> list[str]:
+    return sorted(amounts, key=lambda name: -amounts[name])[:count]

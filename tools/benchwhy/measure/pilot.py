@@ -1,0 +1,129 @@
+"""A pair of forks that is not counted, but watched: how long it warms up, and what turns it can take."""
+
+import math
+from dataclasses import dataclass, field
+
+from benchwhy.analysis import warmup
+from benchwhy.measure import freeze_probe, threads
+from benchwhy.measure.table import Block, Table
+from benchwhy.measure.warming import Warming
+from benchwhy.measure.wishes import Wishes
+from benchwhy.results import Trial
+
+_BLOCK_SECONDS = 0.25
+_FEWEST_BLOCKS = 8
+_SHORTEST_WARMUP = 0.5
+_LONGEST_JIT_SECONDS = 30
+# How long a fork is watched for a late change of speed: its declared warm-up, within these limits.
+_HORIZON_SECONDS = (3, 10)
+_LONGEST_WATCH_SECONDS = 20
+_LONGER_TURNS = 10
+_LONGEST_PROBED_TURN = 0.1
+
+
+@dataclass
+class Flight:
+    """What a pilot saw. Lists have an entry for each of its forks."""
+
+    turn_seconds: float
+    warmup_seconds: float
+    warmup_operations: list[float]
+    heap_bytes: int = 0
+    pinned: bool = False
+    stall_period_seconds: float = 0
+    long_operations: bool = False
+    lengthened: bool = False
+    notices_freeze: bool = False
+    grows: bool = False
+    unsettled: list[str] = field(default_factory=list)
+
+
+def fly(table: Table, wishes: Wishes, turn_seconds: float, own_warmup_seconds: float | None) -> Flight:
+    """Watch forks that have just started. With `own_warmup_seconds`, iterations keep the length given."""
+    warming = Warming(table, own_warmup_seconds)
+    fixed = wishes.warmup_seconds
+    warming.step()
+    while warming.seconds < (_SHORTEST_WARMUP if fixed is None else fixed):
+        warming.step()
+    while fixed is None and warming.seconds < _LONGEST_JIT_SECONDS and not warming.jit_is_quiet():
+        warming.step()
+    flight = Flight(turn_seconds, warming.seconds, list(warming.operations))
+    if own_warmup_seconds is None and (invocation := _invocation_seconds(table, turn_seconds)) > turn_seconds:
+        flight.turn_seconds, flight.long_operations = invocation, True
+    blocks = _watch(table, wishes, flight)
+    _conclude(table, flight, blocks)
+    free_to_choose = wishes.turn_seconds is None and own_warmup_seconds is None
+    if free_to_choose and len(table.forks) > 1 and flight.turn_seconds <= _LONGEST_PROBED_TURN and not flight.grows:
+        _probe(table, flight)
+    flight.heap_bytes = int(max(fork.counters().heap_bytes for fork in table.forks))
+    return flight
+
+
+def _invocation_seconds(table: Table, enough: float) -> float:
+    """An iteration cannot end in the middle of an invocation, so the briefest one lasts as long."""
+    quickest = math.inf
+    for _ in range(5):
+        quickest = min(quickest, max(tally.wall_nanos for tally in table.all_at_once([0.001] * len(table.forks))) / 1e9)
+        if not enough < quickest < _BLOCK_SECONDS:
+            break
+    return quickest
+
+
+def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:
+    """Take blocks of turns until the forks are old enough, and have been warm for the last third of them."""
+    turns = max(1, round(_BLOCK_SECONDS / flight.turn_seconds))
+    seconds = turns * flight.turn_seconds
+    declared = table.forks[-1].launch.benchmark
+    horizon = (declared.warmup_count or 1) * (declared.warmup_seconds or 1)
+    horizon = min(max(horizon, _HORIZON_SECONDS[0]), _HORIZON_SECONDS[1])
+    fewest = min(_FEWEST_BLOCKS, max(2, math.ceil(_HORIZON_SECONDS[0] / seconds)))
+    if wishes.warmup_seconds is None:
+        fewest = max(fewest, math.ceil((horizon - flight.warmup_seconds) / seconds))
+    elif wishes.measure_seconds is not None:
+        fewest = 1
+    blocks: list[list[Block]] = []
+    while len(blocks) < fewest or (
+        wishes.warmup_seconds is None and len(blocks) * seconds < _LONGEST_WATCH_SECONDS and _still_cold(blocks)
+    ):
+        table.place(pinned=flight.pinned)
+        blocks.append(table.take_turns(flight.turn_seconds, turns))
+        flight.pinned = len(table.forks) > 1 and all(map(_works_alone, blocks[-1]))
+    return blocks
+
+
+def _works_alone(block: Block) -> bool:
+    """A thread that a pinned worker starts would be pinned too, and one that it wakes is drawn to its CPU."""
+    return block.helpers_share < threads.BUSY_HELPERS and not block.started_threads
+
+
+def _still_cold(blocks: list[list[Block]]) -> list[int]:
+    """Return the sides that were cold in the last third of the blocks."""
+    return [side for side, cold in enumerate(_cold(blocks)) if cold > len(blocks) - max(1, len(blocks) // 3)]
+
+
+def _cold(blocks: list[list[Block]]) -> list[int]:
+    return [warmup.cold_blocks([block.result for block in side]) for side in zip(*blocks, strict=True)]
+
+
+def _conclude(table: Table, flight: Flight, blocks: list[list[Block]]) -> None:
+    cold = max(_cold(blocks))
+    if len(table.forks) > 1:
+        cold = max(cold, warmup.blocks_before_shift([Trial([side.result for side in row], 0) for row in blocks]))
+    flight.unsettled = [table.forks[side].launch.harness.name for side in _still_cold(blocks)]
+    for at, side in enumerate(zip(*blocks, strict=True)):
+        flight.warmup_operations[at] += sum(block.result.all_operations for block in side[:cold])
+        flight.grows |= warmup.grows([block.result for block in side])
+        # Growing the heap stalls a pilot, but the counted forks start with all that it came to need.
+        if warm := [block.result for block in side[cold:] if not block.heap_grew]:
+            period = warmup.seconds_between_stalls(warm, turn_seconds=flight.turn_seconds)
+            flight.stall_period_seconds = max(flight.stall_period_seconds, period)
+    flight.warmup_seconds += cold * len(blocks[0][0].result.roles[0].nanos) * flight.turn_seconds
+    alone = [all(map(_works_alone, row)) for row in blocks[len(blocks) // 2 :]]
+    flight.pinned = len(table.forks) > 1 and 2 * sum(alone) > len(alone)
+
+
+def _probe(table: Table, flight: Flight) -> None:
+    if freeze_probe.notices_turns(table, flight.turn_seconds, pinned=flight.pinned):
+        flight.turn_seconds *= _LONGER_TURNS
+        flight.pinned, flight.lengthened = False, True
+        flight.notices_freeze = freeze_probe.notices_turns(table, flight.turn_seconds, pinned=False)

@@ -1,0 +1,79 @@
+"""The pilot and the trials of one case."""
+
+import time
+
+from msgspec.structs import replace
+
+from benchwhy.analysis import costs, stopping
+from benchwhy.errors import FailureError
+from benchwhy.measure import planning, trial
+from benchwhy.measure.planning import Planned
+from benchwhy.measure.trial import Subject
+from benchwhy.measure.wishes import Wishes
+from benchwhy.notices import notice
+from benchwhy.results import Case, Plan, Trial
+
+_HEAP_RAISES = 2
+
+
+class Series:
+    """Adds to a case, and records there a failure, which ends the series."""
+
+    def __init__(self, case: Case, subject: Subject, wishes: Wishes) -> None:
+        self.case = case
+        self._subject = subject
+        self._wishes = wishes
+        self._planned: Planned | None = None
+        self._heap_raises = 0
+
+    @property
+    def values(self) -> list[float]:
+        """The log change that each pair showed."""
+        return [costs.log_value(done) for done in self.case.trials]
+
+    @property
+    def seconds_a_trial(self) -> float:
+        """How long the next trial is likely to take."""
+        latest = self.case.trials[-3:]
+        return sum(done.seconds for done in latest) / max(1, len(latest))
+
+    def add_trial(self) -> None:
+        """Measure one more, after the pilot if this is the first."""
+        try:
+            self._planned = self._planned or self._pilot()
+            self.case.trials.append(self._measure(self._planned))
+        except FailureError as failure:
+            self.case.failure = str(failure)
+
+    def _pilot(self) -> Planned:
+        start = time.monotonic()
+        planned = planning.plan(self._subject, self._wishes)
+        self.case.threads, self.case.unit_nanos = planned.threads, planned.unit_nanos
+        self.case.notices += planned.notices
+        self.case.pilot_seconds = time.monotonic() - start
+        return planned
+
+    def _measure(self, planned: Planned) -> Trial:
+        """A heap that grows in a turn touches its new pages there, so such a pair is done again with more."""
+        while True:
+            plan = self.case.plan = planned.plan = self._with_best_length(planned)
+            self.case.jvm_flags = [launch.flags(plan.heap_bytes) for launch in self._subject.launches]
+            done, blocks = trial.measure(self._subject, plan, len(self.case.trials))
+            sides = zip(blocks, self._subject.launches, strict=True)
+            grown = [block.heap_bytes for block, launch in sides if block.heap_grew and launch.own_heap_bytes is None]
+            if not grown or self._heap_raises == _HEAP_RAISES:
+                break
+            self._heap_raises += 1
+            planned.plan = replace(plan, heap_bytes=max(plan.heap_bytes or 0, *grown))
+            self.case.pilot_seconds += done.seconds
+        if any(block.heap_grew for block in blocks) and notice("heap-grew") not in self.case.notices:
+            self.case.notices.append(notice("heap-grew"))
+        return done
+
+    def _with_best_length(self, planned: Planned) -> Plan:
+        plan, trials = planned.plan, self.case.trials
+        if planned.fixed_length or not trials:
+            return plan
+        overhead = trials[-1].seconds - 2 * len(trials[-1].forks[0].roles[0].nanos) * plan.turn_seconds
+        seconds = max(planned.least_seconds, stopping.best_seconds(trials, plan.turn_seconds, overhead))
+        return replace(plan, turns=planning.turns_for(seconds, plan.turn_seconds))

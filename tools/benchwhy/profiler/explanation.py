@@ -1,0 +1,112 @@
+"""Profiling both sides in turns, until the samples tell which methods account for the change."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from benchwhy.analysis import charges, costs, stacks, suspects
+from benchwhy.analysis.charges import Account
+from benchwhy.analysis.suspects import LOOKS, Pair
+from benchwhy.findings import Explanation
+from benchwhy.measure import planning, trial
+from benchwhy.measure.jmh.fork import LiveFork
+from benchwhy.measure.trial import Subject
+from benchwhy.profiler import locate, recording
+from benchwhy.profiler.convert import Converter
+from benchwhy.profiler.sources import Sources
+from benchwhy.results import Plan, Trial
+
+# No pair is begun that would end later. The rest of two minutes is for reading the recordings.
+_SECONDS = 105
+_SAMPLED_SECONDS = 2.5
+# Long enough that the sampler, which is frozen with its fork, is seldom cut off.
+_TURN_SECONDS = 0.02
+_WELL_EXPLAINED = 0.3
+# The graph's weights are whole numbers. Both sides get the same scale, on which the base adds up to this.
+_GRAPH_TOTAL = 100_000
+
+
+class Inquiry:
+    """One case, profiled pair after pair. `trials` are its measurements, made with the profiler attached."""
+
+    def __init__(self, subject: Subject, plan: Plan, converter: Converter, seconds: float | None) -> None:
+        launches = [replace(launch, extra_flags=recording.JVM_FLAGS) for launch in subject.launches]
+        self.subject = replace(subject, launches=launches)
+        if plan.reason == "short-turns":
+            plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))
+        if plan.reason not in {"single-shot", "growing-state"}:
+            plan = structs.replace(plan, turns=planning.turns_for(seconds or _SAMPLED_SECONDS, plan.turn_seconds))
+        self.plan = plan
+        self.trials: list[Trial] = []
+        self._converter = converter
+        self._sources = [Sources(launch.harness) for launch in launches]
+        self._allocation = recording.can_see_allocation(converter.jdk)
+        self._pairs: list[Pair] = []
+
+    def explain(self, pairs: int | None, spent_seconds: float, on_pair: Callable[[int], None]) -> Explanation:
+        """Profile exactly `pairs` pairs, or as many as it takes and time allows."""
+        start = time.monotonic() - spent_seconds
+
+        def has_time() -> bool:
+            return bool(pairs) or len(self.trials) < 2 or time.monotonic() + self.trials[-1].seconds < start + _SECONDS
+
+        for look in [pairs] if pairs else LOOKS:
+            with recording.plain_folder() as plain:
+                while len(self.trials) < look and has_time():
+                    self._record(plain)
+                    on_pair(len(self.trials))
+                self._read(plain)
+            found, leads = suspects.explain(self._pairs)
+            if (leads and (found.unexplained or 0) < _WELL_EXPLAINED) or not has_time():
+                break
+        found.suspects = locate.suspects(leads, *self._sources)
+        found.seconds = time.monotonic() - start
+        return found
+
+    def draw(self, folder: Path, title: str) -> dict[str, Path]:
+        """Write each side's stacks, scaled per operation, and the graphs of their difference.
+
+        A graph has only the stacks of the side that it draws, so the second shows those that vanished.
+        """
+        scale = _GRAPH_TOTAL / sum(base.nanos for base, _ in self._pairs)
+        base, head = (
+            stacks.collapse((one._replace(weight=one.weight * scale) for pair in self._pairs for one in pair[side].stacks), tiers=False)
+            for side in (0, 1)
+        )
+        if not base or not head:
+            return {}
+        files = {"gained": "diff-head.html", "lost": "diff-base.html", "base": "base.collapsed", "head": "head.collapsed"}
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / files["base"]).write_text(base, encoding="utf-8")
+        (folder / files["head"]).write_text(head, encoding="utf-8")
+        self._converter.flame_graph([base, head], folder / files["gained"], f"{title}: head against base, per operation")
+        self._converter.flame_graph([head, base], folder / files["lost"], f"{title}: base against head, per operation")
+        return {role: folder / name for role, name in files.items()}
+
+    def _record(self, plain: Path) -> None:
+        number, events = len(self.trials), "wall=1ms" + (",alloc=1m" if self._allocation else "")
+
+        def observer(fork: LiveFork, side: int) -> AbstractContextManager[None]:
+            return recording.recorded(fork, self._converter.profiler, events, plain / f"{number}-{side}.jfr")
+
+        self.trials.append(trial.measure(self.subject, self.plan, number, observer)[0])
+
+    def _read(self, plain: Path) -> None:
+        numbers = range(len(self._pairs), len(self.trials))
+        files = [plain / f"{number}-{side}.jfr" for number in numbers for side in (0, 1)]
+        if not files:
+            return
+        wall = iter(self._converter.samples(files, "wall"))
+        alloc = iter(self._converter.samples(files, "alloc"))
+        for number in numbers:
+            base, head = (self._account(self.trials[number], side, next(wall), next(alloc)) for side in (0, 1))
+            self._pairs.append((base, head))
+
+    def _account(self, done: Trial, side: int, wall: Sequence[stacks.Sample], alloc: Sequence[stacks.Sample]) -> Account:
+        fork = done.forks[side]
+        bytes_each = fork.allocated_bytes / max(1, fork.all_operations)
+        return charges.account(wall, alloc, costs.nanos_per_operation(fork), bytes_each, self._sources[side].is_own)

@@ -1,0 +1,82 @@
+"""Choosing a source of async-profiler, and installing it in the cache."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from benchwhy import cache
+from benchwhy.errors import UserError, suggest
+from benchwhy.profiler import origins
+from benchwhy.profiler.download import UnreachableError
+from benchwhy.progress import Progress
+from benchwhy.settings import ProfilerSource, Project
+
+
+@dataclass(frozen=True)
+class Profiler:
+    """The library that a fork loads, and the converter that reads its recordings."""
+
+    library: Path
+    converter: Path
+
+
+def obtain(project: Project, progress: Progress, source: str | None = None, mirror: str | None = None) -> Profiler:
+    """Return the profiler, installing it on first use. A flag wins over a variable, and that over a setting."""
+    source = _source(project, source)
+    if found := installed(project, source):
+        return found
+    mirror = mirror or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
+    makers = {
+        "maven": partial(origins.from_maven, project=project.folder),
+        "release": partial(origins.from_release, mirror=mirror, progress=progress),
+    }
+    faults = []
+    for name in _candidates(source):
+        if source == "auto" and name == "maven" and not origins.find_maven(project.folder):
+            continue
+        progress.say(f"Installing async-profiler {origins.VERSION} (source: {name})")
+        try:
+            return _in(cache.made_once(_entry(name), makers[name]))
+        except UnreachableError as fault:
+            faults.append(f"\n{name}: {fault}")
+    advice = "Try another source or a mirror (see install-profiler), or unpack a release and set ASYNC_PROFILER_HOME."
+    raise UserError(f"Cannot get async-profiler. {advice}{''.join(faults)}")
+
+
+def installed(project: Project, source: str | None = None) -> Profiler | None:
+    """Return the profiler if it is there already."""
+    source = _source(project, source)
+    if source == "auto" and (home := os.environ.get("ASYNC_PROFILER_HOME")):
+        return _at_home(Path(home).expanduser().resolve())
+    return next((_in(_entry(name)) for name in _candidates(source) if _entry(name).exists()), None)
+
+
+def _source(project: Project, given: str | None) -> str:
+    source = given or os.environ.get("BENCHWHY_PROFILER_SOURCE") or project.settings.profiler.source
+    if source not in (known := get_args(ProfilerSource)):
+        raise UserError(f"'{source}' is not a source for --source or BENCHWHY_PROFILER_SOURCE. {suggest(source, known)}")
+    return source
+
+
+def _candidates(source: str) -> list[str]:
+    return ["maven", "release"] if source == "auto" else [source]
+
+
+def _entry(source: str) -> Path:
+    return cache.folder("profiler") / f"{origins.VERSION}-{origins.platform_name()}-{source}"
+
+
+def _in(entry: Path) -> Profiler:
+    return Profiler(entry / origins.LIBRARY, entry / origins.CONVERTER)
+
+
+def _at_home(home: Path) -> Profiler:
+    library, converter = next(home.glob("lib/libasyncProfiler.*"), None), home / "bin/jfrconv"
+    if library is None or not converter.is_file():
+        raise UserError(
+            f"ASYNC_PROFILER_HOME is {home}, which lacks lib/libasyncProfiler or bin/jfrconv. "
+            f"Point it at an unpacked release {origins.VERSION}, or unset it."
+        )
+    return Profiler(library, converter)

@@ -1,0 +1,51 @@
+"""async-profiler, running in a fork for as long as it takes its turns."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchwhy.build.jdk import Jdk
+from benchwhy.measure.jmh.fork import LiveFork
+from benchwhy.profiler.install import Profiler
+
+# Without these, compiled code can tell where it is only at safepoints, and inlined methods vanish.
+JVM_FLAGS = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints")
+
+EVENTS = {
+    # ctimer needs no privilege, so a container and a laptop give the same kind of profile.
+    "cpu": f"event={'ctimer' if sys.platform == 'linux' else 'cpu'},interval=4ms",
+    "wall": "event=wall,interval=2ms",
+    # Any higher threshold undercounts the short waits.
+    "lock": "lock=0",
+    "alloc": "alloc=256k",
+}
+
+
+def can_see_allocation(jdk: Jdk) -> bool:
+    """Tell whether allocation can be sampled. JDK 8 needs HotSpot's symbols, which some builds strip."""
+    libraries = jdk.home.glob("jre/lib/**/server/libjvm.*")
+    return jdk.major >= 11 or any(b"AllocTracer" in library.read_bytes() for library in libraries)
+
+
+@contextmanager
+def plain_folder() -> Iterator[Path]:
+    """Lend a folder whose path async-profiler and jcmd can take: they split at commas, spaces and more."""
+    plain = re.fullmatch(r"[\w/.-]+", tempfile.gettempdir(), re.ASCII)
+    with tempfile.TemporaryDirectory(prefix="benchwhy-", dir=None if plain else "/tmp") as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def recorded(fork: LiveFork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
+    """Record into a JFR file in a plain folder."""
+    fork.profiler(profiler.library, f"start,{events},jfr,file={file}")
+    yield
+    fork.profiler(profiler.library, "stop")
+
+
+def summary(fork: LiveFork, profiler: Profiler) -> str:
+    """Return the profiler's own text about the recording that has just ended."""
+    return fork.profiler(profiler.library, "flat=100,traces=50")
