@@ -28,7 +28,9 @@ class BuildSettings(Struct, frozen=True):
 
     def definitions(self, flag: str) -> list[str]:
         """Return the properties as a build tool takes them."""
-        spelled = {name: str(value).lower() if isinstance(value, bool) else value for name, value in self.properties.items()}
+        spelled = {
+            name: str(value).lower() if isinstance(value, bool) else value for name, value in self.properties.items()
+        }
         return [f"{flag}{name}={value}" for name, value in spelled.items()]
 
 

@@ -1,7 +1,7 @@
 """Charging one fork's samples to the project's methods, per operation."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -32,7 +32,6 @@ class Charge:
     path: tuple[Frame, ...]
     cause: Cause
     amount: float
-
 
 
 @dataclass
@@ -104,7 +103,7 @@ def _charge_pauses_to_allocators(made: Account) -> None:
 
 def by_method(charges: Sequence[Charge], *, inclusive: bool = False) -> dict[str, float]:
     """Add up what each method pays itself or, if `inclusive`, with the project methods that it calls."""
-    totals: dict[str, float] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     for charge in charges:
         for name in {frame.name for frame in (charge.path if inclusive else charge.path[-1:])}:
             totals[name] += charge.amount
@@ -113,7 +112,7 @@ def by_method(charges: Sequence[Charge], *, inclusive: bool = False) -> dict[str
 
 def usual_callers(charges: Sequence[Charge]) -> dict[str, str]:
     """Return the project method from which each is mostly called."""
-    weights: dict[str, dict[str, float]] = defaultdict(Counter)
+    weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for charge in charges:
         for caller, called in zip(charge.path, charge.path[1:], strict=False):
             if caller.name != called.name:

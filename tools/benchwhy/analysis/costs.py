@@ -14,6 +14,9 @@ from benchwhy.results import Fork, Role, Trial
 
 Series = NDArray[np.float64]
 
+_BYTES_A_TURN = 4096
+_SMALLEST_OBJECT_BYTES = 16
+
 
 def nanos_per_operation(fork: Fork) -> float:
     """Return a fork's cost as JMH would: a group's members count by their threads."""
@@ -31,10 +34,21 @@ def unit(mode: str, unit_nanos: float) -> str:
     return f"ops/{name}" if mode == "thrpt" else f"{name}/op"
 
 
+def bytes_per_operation(forks: Sequence[Fork]) -> float | None:
+    """Return what an operation allocates, or None if that is lost among the results that JMH makes each turn."""
+    operations = max(1, sum(fork.all_operations for fork in forks))
+    allocated = sum(fork.allocated_bytes for fork in forks) / operations
+    turns = sum(role.threads * len(role.nanos) for fork in forks for role in fork.roles)
+    jmhs_own = _BYTES_A_TURN * turns / operations
+    if allocated > jmhs_own:
+        return allocated
+    return 0 if jmhs_own < _SMALLEST_OBJECT_BYTES else None
+
+
 def turn_costs(fork: Fork) -> Series:
     """Return the cost in each turn."""
     threads = sum(role.threads for role in fork.roles)
-    return np.sum([role.threads / threads * _ratio(role.nanos, role.operations) for role in fork.roles], axis=0)
+    return np.asarray(np.sum([role.threads / threads * _ratio(role.nanos, role.operations) for role in fork.roles], 0))
 
 
 def log_value(trial: Trial) -> float:
@@ -47,8 +61,13 @@ def influences(trial: Trial) -> list[Series]:
     """Return, for each fork, how far each turn moves the log of its cost. Each series sums to zero."""
     series = []
     for fork, times in zip(trial.forks, _own_times(trial), strict=True):
-        weights = [role.threads * nanos.sum() / sum(role.operations) for role, nanos in zip(fork.roles, times, strict=True)]
-        parts = [nanos / nanos.sum() - np.divide(role.operations, sum(role.operations)) for role, nanos in zip(fork.roles, times, strict=True)]
+        weights = [
+            role.threads * nanos.sum() / sum(role.operations) for role, nanos in zip(fork.roles, times, strict=True)
+        ]
+        parts = [
+            nanos / nanos.sum() - np.divide(role.operations, sum(role.operations))
+            for role, nanos in zip(fork.roles, times, strict=True)
+        ]
         series.append(np.average(parts, axis=0, weights=weights))
     return series
 

@@ -1,7 +1,7 @@
 """The rankings that make a profile readable without a graph."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from benchwhy.analysis import stacks
@@ -69,15 +69,17 @@ def _site(sample: Sample) -> str:
 
 
 def _rank(samples: Sequence[Sample], keys: _Keys) -> list[Row]:
-    amounts: dict[str, float] = Counter()
-    behind: dict[str, dict[str, float]] = defaultdict(Counter)
+    amounts: dict[str, float] = defaultdict(float)
+    behind: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for sample in samples:
         for name, who in keys(sample):
             amounts[name] += sample.weight
             if who:
                 behind[name][who] += sample.weight
     whole = sum(sample.weight for sample in samples) or 1
-    return [Row(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS)) for name in _most(amounts, _ROWS)]
+    return [
+        Row(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS)) for name in _most(amounts, _ROWS)
+    ]
 
 
 def _most(amounts: dict[str, float], count: int) -> list[str]:

@@ -23,7 +23,9 @@ class Matching:
             return list(listed)
         paths = ([frame for frame in charge.path if frame.name not in self.folded] for charge in listed)
         return [
-            replace(charge, path=tuple(frame._replace(name=self.new_names.get(frame.name, frame.name)) for frame in path))
+            replace(
+                charge, path=tuple(frame._replace(name=self.new_names.get(frame.name, frame.name)) for frame in path)
+            )
             for charge, path in zip(listed, paths, strict=True)
         ]
 
@@ -52,7 +54,8 @@ def _rename_one(matching: Matching, base: Sequence[Charge], head: Sequence[Charg
         (not same_name, abs(gone[old] - come[new]) / (gone[old] + come[new]), old, new)
         for old in gone
         for new in come
-        if (same_name := old.rpartition(".")[2] == new.rpartition(".")[2]) or old_callers.get(old) == new_callers.get(new)
+        if (same_name := old.rpartition(".")[2] == new.rpartition(".")[2])
+        or old_callers.get(old) == new_callers.get(new)
     ]
     if candidates:
         *_, old, new = min(candidates)

@@ -1,7 +1,7 @@
 """Collapsed stacks, as async-profiler's converter writes them, and whose code a frame is."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def parse(collapsed: str) -> list[Sample]:
 
 def collapse(samples: Iterable[Sample], *, tiers: bool = True) -> str:
     """Write stacks without threads or lines, as flame graph tools take them."""
-    weights: dict[str, float] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for sample in samples:
         names = (f"{frame.name}_[{frame.tier}]" if tiers and frame.tier else frame.name for frame in sample.frames)
         weights[";".join(names)] += sample.weight

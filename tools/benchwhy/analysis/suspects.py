@@ -1,7 +1,7 @@
 """Which methods account for a change, from the accounts of several pairs of forks."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -55,7 +55,9 @@ def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
     own = _gains(pairs, lambda side: charges.by_method(side.time), scales, least)
     whole = _gains(pairs, lambda side: charges.by_method(side.time, inclusive=True), scales, least)
     allocated = _gains(pairs, lambda side: charges.by_method(side.allocation), [1.0] * len(pairs), _LEAST_BYTES)
-    waited = _gains(pairs, lambda side: charges.by_method([one for one in side.time if one.cause == "lock"]), scales, least)
+    waited = _gains(
+        pairs, lambda side: charges.by_method([one for one in side.time if one.cause == "lock"]), scales, least
+    )
     old_names = {new: old for old, new in matching.new_names.items()}
     leads = []
     for method in own.keys() & whole.keys():
@@ -79,7 +81,9 @@ def _gains(pairs: Sequence[Pair], measure: _Measure, scales: Sequence[float], le
     names = {name for pair in amounts for side in pair for name, amount in side.items() if amount >= least}
     gains = {}
     for name in names:
-        values = [(head.get(name, 0) - base.get(name, 0)) * scale for (base, head), scale in zip(amounts, scales, strict=True)]
+        values = [
+            (head.get(name, 0) - base.get(name, 0)) * scale for (base, head), scale in zip(amounts, scales, strict=True)
+        ]
         gain = verdict.mean_interval(values, _METHOD_ALPHA / len(names))
         if gain.low * gain.high > 0 and abs(gain.estimate) >= least:
             gains[name] = gain
@@ -91,10 +95,15 @@ def _shifts(gains: dict[str, Interval]) -> list[Shift]:
     return [Shift(stacks.readable(name), gains[name]) for name in largest]
 
 
-def _lead(pairs: Sequence[Pair], method: str, old: str, gain: Interval, whole: float, allocated: Interval | None) -> Lead:
-    base, head = ([one for pair in pairs for one in pair[side].time if one.path and one.path[-1].name == method] for side in (0, 1))
+def _lead(
+    pairs: Sequence[Pair], method: str, old: str, gain: Interval, whole: float, allocated: Interval | None
+) -> Lead:
+    base, head = (
+        [one for pair in pairs for one in pair[side].time if one.path and one.path[-1].name == method]
+        for side in (0, 1)
+    )
     slow, fast = (head, base) if whole > 0 else (base, head)
-    causes: dict[Cause, float] = Counter()
+    causes: dict[Cause, float] = defaultdict(float)
     for sign, side in ((1, slow), (-1, fast)):
         for charge in side:
             causes[charge.cause] += sign * charge.amount
@@ -104,7 +113,10 @@ def _lead(pairs: Sequence[Pair], method: str, old: str, gain: Interval, whole: f
         cause = "alloc"
     renamed = stacks.readable(old) if old != method else None
     suspect = Suspect(stacks.readable(method), cause, gain, gain.estimate / whole, renamed_from=renamed)
-    worse = _tier_share(fast, "i") - _tier_share(slow, "i") > 1 / 2 or _tier_share(slow, "01") - _tier_share(fast, "01") > 1 / 2
+    worse = (
+        _tier_share(fast, "i") - _tier_share(slow, "i") > 1 / 2
+        or _tier_share(slow, "01") - _tier_share(fast, "01") > 1 / 2
+    )
     return Lead(suspect, method, old, _lines(base), _lines(head), compiled_worse=worse and bool(fast))
 
 
@@ -113,7 +125,7 @@ def _tier_share(listed: Sequence[Charge], tiers: str) -> float:
 
 
 def _lines(listed: Sequence[Charge]) -> dict[int, float]:
-    lines: dict[int, float] = Counter()
+    lines: dict[int, float] = defaultdict(float)
     for charge in listed:
         lines[charge.path[-1].line] += charge.amount
     return lines

@@ -47,7 +47,9 @@ def judge(interval: Interval | None, threshold: float) -> Verdict:
     return "unchanged" if -threshold <= interval.low and interval.high <= threshold else "inconclusive"
 
 
-def pairs_to_decide(log_changes: Sequence[float], looks: Looks, threshold: float, *, hopeful: bool = False) -> int | None:
+def pairs_to_decide(
+    log_changes: Sequence[float], looks: Looks, threshold: float, *, hopeful: bool = False
+) -> int | None:
     """Return the number of pairs at which a case would be decided, if it goes on as it began.
 
     If `hopeful`, grant it a spread and a mean that are as kind as its pairs make at all plausible.

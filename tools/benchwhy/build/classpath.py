@@ -20,7 +20,9 @@ def holds(entries: Sequence[Path], *names: str) -> bool:
 
 def fingerprint(entries: Sequence[Path], prefix: str = "") -> str:
     """Return a name that is equal when the classes and resources are, whenever they were built."""
-    return cache.key([file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(_STAMPS)])
+    return cache.key(
+        [file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(_STAMPS)]
+    )
 
 
 def runnable_jar(candidates: Sequence[Path]) -> Path | None:

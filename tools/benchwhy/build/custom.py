@@ -13,7 +13,7 @@ def build(job: Job, command: str | list[str]) -> tuple[list[Path], Path]:
     """Run the command, and return the benchmarks' class path and their working folder."""
     argv = ["sh", "-c", command] if isinstance(command, str) else command
     with maven.own_repository(job) as repository:
-        job.run(argv, env=_isolating(job, repository))
+        job.run(argv, env=_isolating(repository))
     return find_output(job)
 
 
@@ -35,7 +35,7 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
     return [Path(pattern)] if Path(pattern).is_absolute() else sorted(folder.glob(pattern))
 
 
-def _isolating(job: Job, repository: str) -> dict[str, str]:
+def _isolating(repository: str) -> dict[str, str]:
     """Get the option to any Maven that the command starts.
 
     MAVEN_OPTS and MAVEN_ARGS are split at spaces, while the JVM itself understands quotes in JAVA_TOOL_OPTIONS.

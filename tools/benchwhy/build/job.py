@@ -14,7 +14,9 @@ from benchwhy.settings import BuildSettings
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|: error: |^> (?!Task )|^e: ")
-_MAVEN_FOOTER = re.compile(r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :")
+_MAVEN_FOOTER = re.compile(
+    r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
+)
 _LINES_SHOWN = 15
 
 

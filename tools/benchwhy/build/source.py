@@ -139,7 +139,9 @@ def _lend_history(repository: Repository, commit: str, target: Path) -> None:
     copy.git("init", "--quiet", "--template=", f"--object-format={repository.git('rev-parse', '--show-object-format')}")
     common = repository.root / repository.git("rev-parse", "--git-common-dir")
     (target / ".git/objects/info/alternates").write_bytes(os.fsencode(common.resolve() / "objects") + b"\n")
-    (target / ".git/packed-refs").write_bytes(os.fsencode(f"{tags}\n" if (tags := repository.ask("show-ref", "--tags")) else ""))
+    (target / ".git/packed-refs").write_bytes(
+        os.fsencode(f"{tags}\n" if (tags := repository.ask("show-ref", "--tags")) else "")
+    )
     if (common / "shallow").exists():
         shutil.copy(common / "shallow", target / ".git")
     copy.git("update-ref", "HEAD", commit)

@@ -22,7 +22,9 @@ def describe() -> Machine:
     model = re.search(r"model name\s*: (.+)", _text(Path("/proc/cpuinfo")))
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     cpus = min(len(usable_cpus()) or os.cpu_count() or 1, cpu_quota())
-    return Machine(system, model[1] if model else platform.processor(), cpus, min(psutil.virtual_memory().total, memory_limit()))
+    return Machine(
+        system, model[1] if model else platform.processor(), cpus, min(psutil.virtual_memory().total, memory_limit())
+    )
 
 
 def usable_cpus() -> list[int]:
@@ -34,7 +36,12 @@ def usable_cpus() -> list[int]:
     for cpu in sorted(os.sched_getaffinity(0), reverse=True):
         core = _text(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"))
         by_core.setdefault(core or str(cpu), []).append(cpu)
-    return [cpu for _, cpu in sorted(((at, cpu) for cpus in by_core.values() for at, cpu in enumerate(cpus)), key=lambda entry: entry[0])]
+    return [
+        cpu
+        for _, cpu in sorted(
+            ((at, cpu) for cpus in by_core.values() for at, cpu in enumerate(cpus)), key=lambda entry: entry[0]
+        )
+    ]
 
 
 def cpu_quota(cgroups: Path = CGROUPS) -> float:

@@ -132,12 +132,18 @@ def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, own
     turn_seconds = max(flight.turn_seconds for flight in flights)
     stalls = min(LONGEST_SECONDS, 2 * max(flight.stall_period_seconds for flight in flights))
     seconds = wishes.measure_seconds or max(stalls, SHORTEST_SECONDS if schedule == "lockstep" else _WHOLE_FORK_SECONDS)
-    reasons = {"iteration-fixture": own_warmup, "longer-turns": first.lengthened, "long-operations": first.long_operations}
+    reasons = {
+        "iteration-fixture": own_warmup,
+        "longer-turns": first.lengthened,
+        "long-operations": first.long_operations,
+    }
     made = Plan(
         schedule,
         next((reason for reason, holds in reasons.items() if holds), "short-turns"),
         turn_seconds,
-        max(1, round(seconds / turn_seconds)) if wishes.measure_seconds and own_warmup else turns_for(seconds, turn_seconds),
+        max(1, round(seconds / turn_seconds))
+        if wishes.measure_seconds and own_warmup
+        else turns_for(seconds, turn_seconds),
         warmup_seconds=max(flight.warmup_seconds for flight in flights) if adaptive else wishes.warmup_seconds or 0,
         warmup_operations=[count for flight in flights for count in flight.warmup_operations] if adaptive else [],
         await_jit=adaptive,
@@ -146,7 +152,9 @@ def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, own
     )
     notices = [notice("unsettled", side=side) for flight in flights for side in flight.unsettled if adaptive]
     notices += [notice("notices-freeze")] if first.notices_freeze else []
-    return Planned(made, seconds, fixed_length=wishes.measure_seconds is not None or schedule == "forks", notices=notices)
+    return Planned(
+        made, seconds, fixed_length=wishes.measure_seconds is not None or schedule == "forks", notices=notices
+    )
 
 
 def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
@@ -157,7 +165,9 @@ def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
         planned.plan,
         reason="growing-state",
         turns=turns_for(seconds, planned.plan.turn_seconds),
-        warmup_seconds=own.warmup_count * own.warmup_seconds if wishes.warmup_seconds is None else wishes.warmup_seconds,
+        warmup_seconds=own.warmup_count * own.warmup_seconds
+        if wishes.warmup_seconds is None
+        else wishes.warmup_seconds,
         warmup_operations=[],
         await_jit=False,
     )

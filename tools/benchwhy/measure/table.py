@@ -56,7 +56,9 @@ class Table:
                     tallies[side].append(self._turn(self.forks[side], seconds, last=last and turn == turns - 1))
                     watches[side].read()
         after = [fork.counters() for fork in self.forks]
-        return [_block(*parts, warmup_seconds) for parts in zip(self.forks, tallies, watches, before, after, strict=True)]
+        return [
+            _block(*parts, warmup_seconds) for parts in zip(self.forks, tallies, watches, before, after, strict=True)
+        ]
 
     @contextmanager
     def frozen(self, but: LiveFork | None = None) -> Iterator[None]:
@@ -90,7 +92,9 @@ class Table:
 
 
 @contextmanager
-def seated(launches: Sequence[Launch], logs: Sequence[Path], heap_bytes: int | None, *, flip: bool = False) -> Iterator[Table]:
+def seated(
+    launches: Sequence[Launch], logs: Sequence[Path], heap_bytes: int | None, *, flip: bool = False
+) -> Iterator[Table]:
     """Start a fork for each launch, the last one first if `flip`."""
     order = sorted(range(len(launches)), reverse=flip)
     with ExitStack() as stack:
@@ -101,10 +105,17 @@ def seated(launches: Sequence[Launch], logs: Sequence[Path], heap_bytes: int | N
 
 
 def _block(
-    fork: LiveFork, tallies: Sequence[Tally], watch: threads.Watch, before: Counters, after: Counters, warmup_seconds: float
+    fork: LiveFork,
+    tallies: Sequence[Tally],
+    watch: threads.Watch,
+    before: Counters,
+    after: Counters,
+    warmup_seconds: float,
 ) -> Block:
     columns = list(zip(*(tally.roles for tally in tallies), strict=True))
-    roles = [Role(int(columns[at][0]), list(columns[at + 1]), list(columns[at + 2])) for at in range(0, len(columns), 3)]
+    roles = [
+        Role(int(columns[at][0]), list(columns[at + 1]), list(columns[at + 2])) for at in range(0, len(columns), 3)
+    ]
     if not all(sum(role.nanos) > 0 for role in roles):
         raise FailureError(f"JMH timed no operation in the fork of {fork.launch.harness.name}. Try a longer --turn.")
     wall_nanos = sum(tally.wall_nanos for tally in tallies)

@@ -28,9 +28,13 @@ class Subject:
         sides = list(range(len(self.launches)))
         return [sides] if schedule == "lockstep" else [[side] for side in sorted(sides, reverse=flip)]
 
-    def seated(self, sides: Sequence[int], heap_bytes: int | None, *, flip: bool = False) -> AbstractContextManager[table.Table]:
+    def seated(
+        self, sides: Sequence[int], heap_bytes: int | None, *, flip: bool = False
+    ) -> AbstractContextManager[table.Table]:
         """Start the forks of some sides."""
-        return table.seated([self.launches[side] for side in sides], [self.logs[side] for side in sides], heap_bytes, flip=flip)
+        return table.seated(
+            [self.launches[side] for side in sides], [self.logs[side] for side in sides], heap_bytes, flip=flip
+        )
 
 
 def measure(subject: Subject, plan: Plan, number: int, observer: Observer | None = None) -> tuple[Trial, list[Block]]:

@@ -75,7 +75,10 @@ def warm_up(table: Table, plan: Plan, operations: Sequence[float]) -> float:
     while warming.seconds < plan.warmup_seconds:
         warming.step()
     while plan.await_jit and warming.seconds < _PATIENCE_FACTOR * max(1, plan.warmup_seconds):
-        if all(done >= needed for done, needed in zip(warming.operations, operations, strict=True)) and warming.jit_is_quiet():
+        if (
+            all(done >= needed for done, needed in zip(warming.operations, operations, strict=True))
+            and warming.jit_is_quiet()
+        ):
             break
         warming.step()
     return warming.seconds

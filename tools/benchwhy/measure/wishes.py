@@ -1,11 +1,12 @@
 """What the user fixed about a measurement, with benchwhy's flags or JMH's. The pilot chooses the rest."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from benchwhy.measure.jmh.launch import Launch
 
 ScheduleChoice = Literal["auto", "lockstep", "forks"]
+SCHEDULES: tuple[ScheduleChoice, ...] = get_args(ScheduleChoice)
 
 # JMH's count, and in place of its 10 s, for a benchmark that declares neither.
 _COUNT = 5

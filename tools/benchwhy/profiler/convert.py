@@ -28,8 +28,12 @@ class Converter:
     def samples(self, recordings: Sequence[Path], mode: str) -> list[list[Sample]]:
         """Read recordings that have different names. Locks are weighed in nanoseconds, and allocation in bytes."""
         with recording.plain_folder() as folder:
-            self._run("-o", "collapsed", "--threads", "--lines", "--norm", "--dot", *_EVENT_FLAGS[mode], *recordings, folder)
-            texts = [(folder / f"{file.stem}.collapsed").read_text(encoding="utf-8", errors="replace") for file in recordings]
+            self._run(
+                "-o", "collapsed", "--threads", "--lines", "--norm", "--dot", *_EVENT_FLAGS[mode], *recordings, folder
+            )
+            texts = [
+                (folder / f"{file.stem}.collapsed").read_text(encoding="utf-8", errors="replace") for file in recordings
+            ]
         return [stacks.parse(text) for text in texts]
 
     def flame_graph(self, profiles: Sequence[str], target: Path, title: str, *, reverse: bool = False) -> None:
@@ -45,7 +49,13 @@ class Converter:
             shutil.move(folder / "graph.html", target)
 
     def _run(self, *arguments: str | Path) -> None:
-        java: processes.Argv = [self.jdk.tool("java"), "-Xss2M", "-Dfile.encoding=UTF-8", "-jar", self.profiler.converter]
+        java: processes.Argv = [
+            self.jdk.tool("java"),
+            "-Xss2M",
+            "-Dfile.encoding=UTF-8",
+            "-jar",
+            self.profiler.converter,
+        ]
         done = processes.capture([*java, *arguments])
         if done.status != 0:
             raise FailureError(f"async-profiler's converter failed:\n{done.err[:1000]}")

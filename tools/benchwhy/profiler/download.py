@@ -50,11 +50,15 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _stream(client: httpx.Client, url: str, target: Path, console: Console) -> None:
-    bar = Progress(BarColumn(), DownloadColumn(), TransferSpeedColumn(), console=console, disable=not console.is_terminal)
+    bar = Progress(
+        BarColumn(), DownloadColumn(), TransferSpeedColumn(), console=console, disable=not console.is_terminal
+    )
     with client.stream("GET", url) as response, target.open("wb") as file, bar:
         response.raise_for_status()
         task = bar.add_task("", total=int(response.headers.get("Content-Length", 0)) or None)
         for chunk in response.iter_raw():
             bar.advance(task, file.write(chunk))
             if file.tell() > _LARGEST_BYTES:
-                raise UnreachableError(f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the profiler.")
+                raise UnreachableError(
+                    f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the profiler."
+                )

@@ -74,16 +74,26 @@ class Inquiry:
         """
         scale = _GRAPH_TOTAL / sum(base.nanos for base, _ in self._pairs)
         base, head = (
-            stacks.collapse((one._replace(weight=one.weight * scale) for pair in self._pairs for one in pair[side].stacks), tiers=False)
+            stacks.collapse(
+                (one._replace(weight=one.weight * scale) for pair in self._pairs for one in pair[side].stacks),
+                tiers=False,
+            )
             for side in (0, 1)
         )
         if not base or not head:
             return {}
-        files = {"gained": "diff-head.html", "lost": "diff-base.html", "base": "base.collapsed", "head": "head.collapsed"}
+        files = {
+            "gained": "diff-head.html",
+            "lost": "diff-base.html",
+            "base": "base.collapsed",
+            "head": "head.collapsed",
+        }
         folder.mkdir(parents=True, exist_ok=True)
         (folder / files["base"]).write_text(base, encoding="utf-8")
         (folder / files["head"]).write_text(head, encoding="utf-8")
-        self._converter.flame_graph([base, head], folder / files["gained"], f"{title}: head against base, per operation")
+        self._converter.flame_graph(
+            [base, head], folder / files["gained"], f"{title}: head against base, per operation"
+        )
         self._converter.flame_graph([head, base], folder / files["lost"], f"{title}: base against head, per operation")
         return {role: folder / name for role, name in files.items()}
 
@@ -106,7 +116,9 @@ class Inquiry:
             base, head = (self._account(self.trials[number], side, next(wall), next(alloc)) for side in (0, 1))
             self._pairs.append((base, head))
 
-    def _account(self, done: Trial, side: int, wall: Sequence[stacks.Sample], alloc: Sequence[stacks.Sample]) -> Account:
+    def _account(
+        self, done: Trial, side: int, wall: Sequence[stacks.Sample], alloc: Sequence[stacks.Sample]
+    ) -> Account:
         fork = done.forks[side]
         bytes_each = fork.allocated_bytes / max(1, fork.all_operations)
         return charges.account(wall, alloc, costs.nanos_per_operation(fork), bytes_each, self._sources[side].is_own)

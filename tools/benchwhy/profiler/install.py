@@ -56,7 +56,9 @@ def installed(project: Project, source: str | None = None) -> Profiler | None:
 def _source(project: Project, given: str | None) -> str:
     source = given or os.environ.get("BENCHWHY_PROFILER_SOURCE") or project.settings.profiler.source
     if source not in (known := get_args(ProfilerSource)):
-        raise UserError(f"'{source}' is not a source for --source or BENCHWHY_PROFILER_SOURCE. {suggest(source, known)}")
+        raise UserError(
+            f"'{source}' is not a source for --source or BENCHWHY_PROFILER_SOURCE. {suggest(source, known)}"
+        )
     return source
 
 

@@ -27,7 +27,9 @@ def _locate(lead: Lead, old: Method | None, new: Method | None, base: Sources, h
         return lead.suspect
     kept = _kept_lines(old.file, new.file) if old and new and old.file and new.file else {}
     sign = 1 if lead.suspect.nanos.estimate > 0 else -1
-    gains = {line: sign * (lead.head_lines.get(line, 0) - lead.base_lines.get(kept.get(line, -1), 0)) for line in shown.lines}
+    gains = {
+        line: sign * (lead.head_lines.get(line, 0) - lead.base_lines.get(kept.get(line, -1), 0)) for line in shown.lines
+    }
     if new is None:
         gains = {line: lead.base_lines.get(line, 0) for line in shown.lines}
     touched = old is None or new is None or old.code != new.code

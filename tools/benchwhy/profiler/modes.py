@@ -33,7 +33,9 @@ def check_possible(launch: Launch, mode: str) -> None:
     if mode == "jfr" and catalog.is_older_than(_JFR_SINCE_JMH):
         raise UserError(f"--jfr needs JMH 1.{_JFR_SINCE_JMH} or later, and the project has {catalog.version}.")
     if mode == "alloc" and not recording.can_see_allocation(jdk):
-        raise UserError(f"--mode alloc needs JDK 11 or later, or the debug symbols of JDK {jdk.version}. Try --mode gc.")
+        raise UserError(
+            f"--mode alloc needs JDK 11 or later, or the debug symbols of JDK {jdk.version}. Try --mode gc."
+        )
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class Sitting:
             return
         title = f"{self.case.benchmark} ({found.mode})"
         for name, reverse in (("forward", False), ("reverse", True)):
-            converter.flame_graph([stacks.collapse(relevant)], self._file(found, name, f"flame-{name}.html"), title, reverse=reverse)
+            converter.flame_graph(
+                [stacks.collapse(relevant)], self._file(found, name, f"flame-{name}.html"), title, reverse=reverse
+            )
 
     def _with_gc_profiler(self, found: Profile) -> None:
         @contextmanager
@@ -99,7 +103,9 @@ class Sitting:
         self._measure(found, replace(self.launch, extra_flags=flags, extra_options=("-prof", f"jfr:dir={plain}")), None)
         file = next(plain.glob("*/profile.jfr"), None)
         if file is None:
-            raise FailureError(f"JMH's JFR profiler left no recording. The fork's log is {self.folder / 'jfr/fork.log'}")
+            raise FailureError(
+                f"JMH's JFR profiler left no recording. The fork's log is {self.folder / 'jfr/fork.log'}"
+            )
         shutil.move(file, self._file(found, "jfr", "profile.jfr"))
 
     def _measure(self, found: Profile, launch: Launch, observer: Observer | None) -> None:

@@ -36,7 +36,9 @@ def platform_name() -> str:
     system, processor = platform.system(), platform.machine()
     names = {("Linux", "x86_64"): "linux-x64", ("Linux", "aarch64"): "linux-arm64", ("Darwin", processor): "macos"}
     if (system, processor) not in names:
-        raise UserError(f"async-profiler has no build for {system} on {processor}. Build it, and set ASYNC_PROFILER_HOME.")
+        raise UserError(
+            f"async-profiler has no build for {system} on {processor}. Build it, and set ASYNC_PROFILER_HOME."
+        )
     return names[system, processor]
 
 

@@ -49,7 +49,15 @@ class Sources:
     def methods(self, names: Iterable[str]) -> dict[str, Method]:
         """Read the methods of the classes that these methods are in. A class that this side lacks is left out."""
         classes = sorted({name.rpartition(".")[0] for name in names})
-        options = ["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "-p", "-c", "-l", "-cp", self._harness.classpath]
+        options = [
+            "-J-Dfile.encoding=UTF-8",
+            "-J-Dstdout.encoding=UTF-8",
+            "-p",
+            "-c",
+            "-l",
+            "-cp",
+            self._harness.classpath,
+        ]
         listing = processes.capture([self._harness.jdk.tool("javap"), *options, *classes]).out if classes else ""
         methods: dict[str, Method] = {}
         for text in listing.split("\n}\n"):

@@ -36,7 +36,9 @@ def prepare(name: str, build: Build, jdk: Jdk) -> Harness:
     libraries = os.pathsep.join(map(str, build.classpath))
 
     def compile_driver(folder: Path) -> None:
-        done = processes.capture([jdk.tool("javac"), "-proc:none", "-nowarn", "-cp", libraries, "-d", folder, *_SOURCES])
+        done = processes.capture(
+            [jdk.tool("javac"), "-proc:none", "-nowarn", "-cp", libraries, "-d", folder, *_SOURCES]
+        )
         if done.status != 0:
             raise UserError(f"benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{done.err[:1000]}")
 

@@ -52,7 +52,9 @@ class Tally(NamedTuple):
     def cost(self) -> float:
         """Nanoseconds per operation, a group's members counting by their threads."""
         roles = zip(self.roles[::3], self.roles[1::3], self.roles[2::3], strict=True)
-        return max(1e-9, sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in roles) / sum(self.roles[::3]))
+        return max(
+            1e-9, sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in roles) / sum(self.roles[::3])
+        )
 
 
 class HungError(FailureError):
@@ -159,7 +161,9 @@ class LiveFork:
         with self._log.open("rb") as log:
             log.seek(max(self._log_start, self._log.stat().st_size - (1 << 20)))
             _, thrown, text = log.read().decode(errors="replace").rpartition("<failure>\n")
-        lines = [line for line in text.splitlines() if line.strip() and "org.openjdk.jmh." not in line.partition("at ")[2]]
+        lines = [
+            line for line in text.splitlines() if line.strip() and "org.openjdk.jmh." not in line.partition("at ")[2]
+        ]
         if thrown:
             what, lines = "threw", lines[:_LINES_SHOWN]
         else:

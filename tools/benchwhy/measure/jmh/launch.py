@@ -9,7 +9,9 @@ from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
 
-_INITIAL_HEAP = re.compile(r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE)
+_INITIAL_HEAP = re.compile(
+    r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE
+)
 _LARGEST_HEAP = re.compile(r"-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)", re.IGNORECASE)
 
 

@@ -12,7 +12,7 @@ from benchwhy.measure.jmh.catalog import MODES, Benchmark, Catalog
 MOST_CASES = 5000
 _NAMES_SHOWN = 40
 # What JMH lists for a @Param that has no values.
-_BLANK = "blank_blank_blank_2014"
+BLANK = "blank_blank_blank_2014"
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,6 @@ def _matching(selector: str, every: Sequence[str]) -> list[str]:
 def _values(benchmark: Benchmark, selection: Selection) -> dict[str, list[str]]:
     values = {name: selection.params.get(name, own) for name, own in sorted((benchmark.params or {}).items())}
     for name, given in values.items():
-        if given in ([], [_BLANK]):
+        if given in ([], [BLANK]):
             raise UserError(f"The parameter '{name}' of {benchmark.name} has no values. Pass --param {name}=VALUE.")
     return values

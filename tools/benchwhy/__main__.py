@@ -1,0 +1,5 @@
+"""`python -m benchwhy`."""
+
+from benchwhy.cli import main
+
+main()

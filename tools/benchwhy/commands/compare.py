@@ -1,0 +1,69 @@
+"""`compare` and `run`."""
+
+from benchwhy.analysis.looks import Looks
+from benchwhy.commands import explain, session
+from benchwhy.commands.live import Board
+from benchwhy.commands.request import Ref, Request
+from benchwhy.commands.session import Launches, Session
+from benchwhy.errors import FailureError, UserError
+from benchwhy.measure import campaign
+from benchwhy.notices import notice
+from benchwhy.profiler import install
+from benchwhy.progress import Progress
+from benchwhy.report import summary
+from benchwhy.report.model import Report
+from benchwhy.results import Run
+
+_FORKS = 5
+
+
+def compare(
+    request: Request,
+    base: Ref,
+    head: Ref,
+    *,
+    threshold: float,
+    budget_seconds: float | None = None,
+    pairs: int | None = None,
+    explaining: bool = False,
+) -> Report:
+    """Tell for each case whether the head is slower than the base."""
+
+    def check(run: Run, _launches: Launches, progress: Progress) -> None:
+        run.fixed_pairs = pairs
+        for case in run.cases:
+            case.threshold = threshold
+        if explaining:
+            install.obtain(request.project, progress)
+
+    def work(now: Session) -> None:
+        board = Board(now)
+        if pairs:
+            campaign.measure_exactly(board.series, pairs, board)
+        else:
+            budget = budget_seconds or campaign.default_budget(len(board.series))
+            campaign.measure_until_decided(board.series, Looks(now.run.compared), budget, board)
+        now.progress.clear()
+        if explaining:
+            _explain_the_slower(now)
+
+    return session.conduct(request, "compare", [base, head], work, check)
+
+
+def run(request: Request, ref: Ref, forks: int | None = None) -> Report:
+    """Measure one ref."""
+
+    def work(now: Session) -> None:
+        board = Board(now)
+        campaign.measure_exactly(board.series, forks or _FORKS, board)
+
+    return session.conduct(request, "run", [ref], work)
+
+
+def _explain_the_slower(now: Session) -> None:
+    for index, case in enumerate(now.run.cases):
+        if case.plan and summary.summarise_case(now.run, case).verdict == "slower":
+            try:
+                explain.investigate(now, index, case.plan)
+            except (FailureError, UserError) as failure:
+                case.notices.append(notice("explain-failed", reason=str(failure)))

@@ -1,0 +1,95 @@
+"""`doctor`."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import psutil
+
+from benchwhy import cache, processes
+from benchwhy.analysis import verdict
+from benchwhy.build import jdk
+from benchwhy.commands import sides
+from benchwhy.commands.request import Ref, Request
+from benchwhy.errors import FailureError
+from benchwhy.measure import machine
+from benchwhy.measure.jmh import selection
+from benchwhy.measure.jmh.launch import Launch
+from benchwhy.measure.series import Series
+from benchwhy.measure.trial import Subject
+from benchwhy.profiler import install, origins
+from benchwhy.progress import Progress
+from benchwhy.report import figures
+from benchwhy.results import Case
+
+_PAIRS = 8
+_MINUTE = 60
+_BUSY_PER_CENT = 25
+
+
+def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
+    """Yield findings about the toolchain and the machine, and then what a comparison can resolve here."""
+    yield from _toolchain(request)
+    yield from _machine()
+    with Progress() as progress:
+        yield _resolution(request, pairs or _PAIRS, progress)
+
+
+def _toolchain(request: Request) -> Iterator[str]:
+    yield f"git       {processes.capture([processes.require('git'), '--version']).out.strip()}"
+    for each in dict.fromkeys([*request.jdks, *jdk.installed()]):
+        yield f"JDK       {each.version} in {each.home}{' (used)' if each == request.jdks[0] else ''}"
+    maven = origins.find_maven(request.project.folder)
+    yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
+    profiler = install.installed(request.project)
+    yield f"profiler  {profiler.library if profiler else 'not installed yet. `profile` installs it on first use.'}"
+    builds = cache.folder("builds")
+    yield f"cache     {builds.parent}, {figures.size(shutil.disk_usage(builds).free)} free"
+
+
+def _machine() -> Iterator[str]:
+    found = machine.describe()
+    yield f"machine   {found.processor}, {found.cpus:g} CPUs, {figures.size(machine.free_memory())} of memory free"
+    if not machine.usable_cpus():
+        yield "          Threads cannot be pinned on this system, so pairs will scatter more."
+    elif found.cpus < len(machine.usable_cpus()):
+        yield "          The container's CPU quota can stall a fork in mid-turn. A CPU set (--cpuset-cpus) is steadier."
+    if found.cpus < 2:
+        yield "          With one CPU, the JIT and the collector take their time from the benchmark."
+    busy = psutil.cpu_percent(0.5)
+    yield f"load      {busy:.0f}% of the CPUs in use" + (
+        ". Verdicts still hold, but take longer." if busy > _BUSY_PER_CENT else ""
+    )
+
+
+def _resolution(request: Request, pairs: int, progress: Progress) -> str:
+    harness = sides.prepare(request, [Ref()], progress)[0].harnesses[0]
+    default = request.project.settings.profile.benchmark
+    wanted = (
+        request.selection
+        if request.selection.selectors or not default
+        else replace(request.selection, selectors=[default])
+    )
+    choice = selection.choose([harness.catalog], wanted)[0]
+    launches = [
+        Launch(harness, declared, choice.mode, choice.params, request.options)
+        for declared in choice.declared
+        if declared
+    ] * 2
+    case = Case(choice.name, choice.params, choice.mode, [0, 1])
+    series = Series(case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes)
+    progress.say(f"Comparing {choice.name} with itself")
+    with machine.exclusive(lambda: progress.say("Waiting for another benchwhy run on this machine")):
+        while len(case.trials) < pairs and not case.failure:
+            series.add_trial()
+    if case.failure:
+        raise FailureError(case.failure)
+    spread = float(np.std(series.values, ddof=1))
+    in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_a_trial)
+    smallest = verdict.resolvable(spread, in_a_minute)
+    return (
+        f"noise     A pair of identical forks takes {series.seconds_a_trial:.1f} s, and differs by {spread:.2%}"
+        f" (standard deviation of {pairs}).\n"
+        f"          In a minute, this machine resolves a change of {smallest:.1%} in {choice.name}."
+    )

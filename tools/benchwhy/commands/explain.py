@@ -1,0 +1,67 @@
+"""`explain`."""
+
+import time
+
+from benchwhy.commands import session, single
+from benchwhy.commands.request import Ref, Request
+from benchwhy.commands.session import Launches, Session
+from benchwhy.errors import FailureError, UserError
+from benchwhy.measure import planning
+from benchwhy.profiler import install
+from benchwhy.profiler.convert import Converter
+from benchwhy.profiler.explanation import Inquiry
+from benchwhy.progress import Progress
+from benchwhy.report import names
+from benchwhy.report.model import Report
+from benchwhy.results import Plan, Run
+
+
+def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) -> Report:
+    """Tell which methods account for the change in one benchmark."""
+    request = single.with_default_benchmark(request)
+
+    def check(run: Run, launches: Launches, progress: Progress) -> None:
+        single.check_one_benchmark(run, "explain")
+        if not launches:
+            raise UserError(
+                f"{run.cases[0].benchmark} is in the {run.cases[0].only_in} only, so it has no change to explain."
+            )
+        run.cases[:] = [run.cases[index] for index in launches]
+        kept = list(launches.values())
+        launches.clear()
+        launches.update(enumerate(kept))
+        install.obtain(request.project, progress)
+
+    def work(now: Session) -> None:
+        for index, case in enumerate(now.run.cases):
+            start = time.monotonic()
+            try:
+                planned = planning.plan(now.subject(index), request.wishes)
+                case.threads, case.unit_nanos, case.pilot_seconds = (
+                    planned.threads,
+                    planned.unit_nanos,
+                    time.monotonic() - start,
+                )
+                case.notices += planned.notices
+                inquiry = investigate(now, index, planned.plan, pairs, case.pilot_seconds)
+                case.plan, case.trials = inquiry.plan, inquiry.trials
+                case.jvm_flags = [launch.flags(inquiry.plan.heap_bytes) for launch in inquiry.subject.launches]
+            except FailureError as failure:
+                case.failure = str(failure)
+            now.save(index)
+
+    return session.conduct(request, "explain", [base, head], work, check)
+
+
+def investigate(now: Session, index: int, plan: Plan, pairs: int | None = None, spent_seconds: float = 0) -> Inquiry:
+    """Profile both sides of a case, and add the explanation to it."""
+    case, subject = now.run.cases[index], now.subject(index)
+    head, name = subject.launches[-1], names.without_package(case.benchmark)
+    converter = Converter(install.obtain(now.request.project, now.progress), head.harness.jdk)
+    inquiry = Inquiry(subject, plan, converter, now.request.wishes.with_jmh_options(head).measure_seconds)
+    found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
+    graphs = inquiry.draw(now.folder / "explain" / single.folder_name(case, index), name)
+    found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}
+    case.explanation = found
+    now.save(index)
+    return inquiry

@@ -1,0 +1,48 @@
+"""The turns and pairs behind one case, for the page."""
+
+import shlex
+from collections.abc import Iterator
+from functools import partial
+
+from benchwhy.report import charts, figures, tables
+from benchwhy.report.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain
+from benchwhy.report.model import CaseReport
+from benchwhy.report.words import Words
+from benchwhy.results import Case, Plan
+
+
+def fold(label: str, made: CaseReport, case: Case, words: Words, *, opened: bool) -> Fold:
+    """Return the details of a case that has been measured."""
+    change = plain(figures.change(made.change.estimate)) if made.change else []
+    return Fold(
+        joined([code(label), tables.verdict(made, words), change], " "), list(_blocks(made, case, words)), opened
+    )
+
+
+def schedule(plan: Plan, words: Words) -> Line:
+    """Return which schedule was used, and why."""
+    how = words.line(
+        f"schedule.{plan.schedule}" if plan.turn_seconds else f"schedule.{plan.schedule}-shots",
+        turn=figures.nanos(plan.turn_seconds * 1e9),
+    )
+    return joined([how, words.line(f"reason.{plan.reason}")], words.text("join.sentences"))
+
+
+def _blocks(made: CaseReport, case: Case, words: Words) -> Iterator[Block]:
+    yield Paragraph(code(case.benchmark), "aside")
+    yield Chart(words.text("chart.pairs" if made.pairs else "chart.forks"), partial(charts.trials, made))
+    sides = [words.text("column.base"), words.text("column.head")] if made.pairs else [words.text("column.score")]
+    yield Chart(words.text("chart.turns"), partial(charts.turns, case, sides))
+    facts = [schedule(case.plan, words)] if case.plan else []
+    warmups = [fork.warmup_seconds for trial in case.trials for fork in trial.forks]
+    facts.append(
+        words.line("details.time", warmup=sum(warmups) / len(warmups), total=figures.duration(made.seconds or 0))
+    )
+    if made.confidence:
+        facts.append(words.line("details.confidence", confidence=f"{made.confidence * 100:.6g}%"))
+    if made.noise:
+        facts.append(
+            words.line("details.noise", **{name: getattr(made.noise, name) for name in made.noise.__struct_fields__})
+        )
+    facts.append(words.line("details.flags", threads=case.threads, flags=shlex.join(made.jvm_flags or [])))
+    yield Bullets(facts)

@@ -1,0 +1,76 @@
+"""A document as GitHub's Markdown, short enough for a pull-request comment."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
+from benchwhy.report.words import Words
+
+# GitHub refuses a comment of more than 65,536 characters.
+LONGEST = 60_000
+_MOST_ROWS = 50
+_LONGEST_NAME = 200
+_LONGEST_VERBATIM = 3000
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
+_MARKS = {"slower": "🔴", "failed": "❌", "faster": "🟢", "inconclusive": "🟡"}
+
+
+def render(blocks: Sequence[Block], words: Words) -> str:
+    """Return the Markdown. What does not fit is the least important, and is left to the page."""
+    *parts, last = (text for block in blocks if (text := _block(block, words)))
+    ending = _line(words.line("lead.cut"))
+    room = LONGEST - len((last + ending).encode()) - 8
+    kept = []
+    for part in parts:
+        room -= len(part.encode()) + 2
+        if room < 0:
+            kept.append(ending)
+            break
+        kept.append(part)
+    return "\n\n".join([*kept, last]) + "\n"
+
+
+def _block(block: Block, words: Words) -> str:
+    match block:
+        case Heading(line):
+            return f"#### {_line(line)}"
+        case Paragraph(line, role):
+            return {"lead": "### {}", "aside": "<sub>{}</sub>"}.get(role, "{}").format(_line(line))
+        case Verbatim(text):
+            fence = _longer_run(text, 3)
+            return f"{fence}text\n{text[:_LONGEST_VERBATIM]}\n{fence}"
+        case Bullets(lines):
+            return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _rest(lines, words)
+        case Table(columns, rows):
+            head = [
+                [_span(Span(column.title)) for column in columns],
+                ["--:" if column.figures else ":--" for column in columns],
+            ]
+            body = [[_line(cell, in_table=True) for cell in row] for row in rows[:_MOST_ROWS]]
+            return "\n".join(f"| {' | '.join(row)} |" for row in head + body) + _rest(rows, words)
+    return ""
+
+
+def _rest(items: Sequence[object], words: Words) -> str:
+    return f"\n\n{_line(words.line('lead.rest', count=len(items) - _MOST_ROWS))}" if len(items) > _MOST_ROWS else ""
+
+
+def _line(line: Line, *, in_table: bool = False) -> str:
+    return "".join(_span(span, in_table=in_table) for span in line)
+
+
+def _span(span: Span, *, in_table: bool = False) -> str:
+    text = re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]", " ", span.text)
+    if span.style == "code" and text.strip():
+        text = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
+        fence, pad = _longer_run(text, 1), " " if "`" in text else ""
+        return fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence
+    text = _MARKUP.sub(r"\\\g<0>", text)
+    if span.link:
+        return f"[{text}]({quote(span.link)})"
+    return f"{_MARKS[span.style]} {text}" if span.style in _MARKS else text
+
+
+def _longer_run(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

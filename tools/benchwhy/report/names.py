@@ -1,0 +1,30 @@
+"""Short names that still tell the cases of one report apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from benchwhy.report.model import CaseReport
+
+
+def without_package(name: str) -> str:
+    """Return Class.method. A package is taken to be the leading parts that do not begin with a capital."""
+    return re.sub(r"^([a-z_]\w*\.)+(?=[A-Z])", "", name)
+
+
+def labels(cases: Sequence[CaseReport]) -> list[str]:
+    """Name each case. Its package, mode and JDK are added only where another case differs in nothing else."""
+    full_names: dict[str, set[str]] = defaultdict(set)
+    modes: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        full_names[without_package(case.benchmark)].add(case.benchmark)
+        modes[case.benchmark].add(case.mode)
+    several_jdks = len({case.java for case in cases}) > 1
+    made = []
+    for case in cases:
+        short = without_package(case.benchmark)
+        details = [f"{name}={value}" for name, value in case.params.items()]
+        details += [case.mode] * (len(modes[case.benchmark]) > 1) + [f"JDK {case.java}"] * several_jdks
+        name = short if len(full_names[short]) == 1 else case.benchmark
+        made.append(f"{name} ({', '.join(details)})" if details else name)
+    return made

@@ -1,0 +1,23 @@
+"""Writing a run's reports."""
+
+from pathlib import Path
+
+import msgspec
+
+from benchwhy import store
+from benchwhy.report import layout, markdown, page, summary, terminal
+from benchwhy.report.document import Paragraph
+from benchwhy.report.model import Report
+from benchwhy.report.words import Words
+from benchwhy.results import Run
+
+
+def publish(run: Run, folder: Path, words: Words) -> Report:
+    """Write report.json, report.md and report.html, and print the report."""
+    report = summary.summarise(run)
+    store.write(folder / "report.json", msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    blocks = layout.document(report, run, words)
+    store.write(folder / "report.md", markdown.render(blocks, words).encode())
+    store.write(folder / "report.html", page.render(blocks, words.text(f"title.{run.kind}"), words.language).encode())
+    terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder)
+    return report

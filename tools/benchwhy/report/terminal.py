@@ -1,0 +1,72 @@
+"""A document in the terminal."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Table, Verbatim
+
+_STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
+_ROLES = {"lead": "bold", "aside": "dim"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# A log has no width of its own, and a table is easier to search with its rows unbroken.
+_LOG_WIDTH = 200
+
+
+def printable(text: str) -> str:
+    """Keep a name, or a program's output, from steering the terminal."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def show(blocks: Sequence[Block], folder: Path) -> None:
+    """Print a document. Its links lead into `folder`."""
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = _LOG_WIDTH
+    for block in blocks:
+        match block:
+            case Heading(line):
+                console.print(_text(line, folder, "bold underline"), soft_wrap=True)
+            case Paragraph(line, role):
+                console.print(_text(line, folder, _ROLES.get(role, "")), soft_wrap=True)
+            case Verbatim(text):
+                console.print(Text(printable(text)), soft_wrap=True)
+            case Bullets(lines):
+                console.print(Text("\n").join(Text("- ") + _text(line, folder) for line in lines), soft_wrap=True)
+            case Table():
+                console.print(fitted(block, console))
+            case _:
+                continue
+        console.print()
+
+
+def fitted(table: Table, console: Console) -> RichTable:
+    """Return a table, with as many of its lesser columns as fit."""
+    shown = list(range(len(table.columns)))
+    lesser = [at for at in shown if not table.columns[at].essential]
+    cells = [[_text(cell, Path()) for cell in row] for row in table.rows]
+    widths = [
+        max(Text(column.title).cell_len, *(row[at].cell_len for row in cells), 0) + 2
+        for at, column in enumerate(table.columns)
+    ]
+    while lesser and sum(widths[at] for at in shown) > console.width:
+        shown.remove(lesser.pop(0))
+    made = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for at in shown:
+        column = table.columns[at]
+        made.add_column(
+            Text(column.title), justify="right" if column.figures else "left", no_wrap=column.figures, overflow="fold"
+        )
+    for row in cells:
+        made.add_row(*(row[at] for at in shown))
+    return made
+
+
+def _text(line: Line, folder: Path, style: str = "") -> Text:
+    texts = ((f"{span.text}: {folder / span.link}" if span.link else span.text, span.style) for span in line)
+    return Text.assemble(*((printable(text), _STYLES.get(own, "")) for text, own in texts), style=style)

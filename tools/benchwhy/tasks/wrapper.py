@@ -1,0 +1,83 @@
+"""What makes a function a benchwhy task: its help, and errors and signals turned into exit statuses."""
+
+import inspect
+import signal
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NoReturn
+
+from invoke.context import Context
+from invoke.exceptions import Exit
+from invoke.tasks import Task
+
+from benchwhy.errors import BenchwhyError, Status, UserError
+from benchwhy.tasks.flags import HELP, REPEATABLE
+
+Body = Callable[..., Status | None]
+
+
+class _Task(Task[Any]):
+    def arg_opts(self, name: str, default: str, taken_names: set[str]) -> dict[str, Any]:
+        """Invoke repeats only a flag whose default is a list, which a function should not have."""
+        return super().arg_opts(name, default, taken_names) | ({"kind": list, "default": []} if name in REPEATABLE else {})
+
+
+def jmh_arguments(context: Context) -> list[str]:
+    """Return what follows `--`. Invoke's own copy has lost its quoting."""
+    return sys.argv[sys.argv.index("--") + 1 :] if getattr(context, "remainder", "") and "--" in sys.argv else []
+
+
+def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
+    """Declare a task. Every flag is optional and long, since a positional would swallow `--help`."""
+
+    def declare(body: Body) -> Task[Any]:
+        flags = list(inspect.signature(body).parameters)[1:]
+
+        @wraps(body)
+        def guarded(context: Context, **given: object) -> None:
+            if status := _status_of(lambda: body(context, **given), dry=context.config.run.dry):
+                raise Exit(code=int(status))
+
+        return _Task(
+            guarded,
+            name=name,
+            positional=[],
+            auto_shortflags=False,
+            help={flag: own_help.get(flag) or HELP[flag] for flag in flags},
+        )
+
+    return declare
+
+
+def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None:
+    # Invoke turns this off, and scipy would be compiled again on every run.
+    sys.dont_write_bytecode = False
+    endings = [number for name in ("SIGTERM", "SIGHUP") if (number := getattr(signal, name, None))]
+    before = {
+        number: signal.signal(number, _interrupt) for number in endings if signal.getsignal(number) != signal.SIG_IGN
+    }
+    try:
+        if sys.platform == "win32":
+            raise UserError("benchwhy runs on Linux and macOS. On Windows, use WSL.")
+        if dry:
+            raise UserError("benchwhy's tasks have no dry run. `list` shows what would be measured.")
+        return work()
+    except BenchwhyError as error:
+        return _complain(str(error), error.status)
+    except OSError as error:
+        return _complain(f"{error.filename}: {error.strerror}." if error.filename else str(error), Status.BAD_INPUT)
+    except KeyboardInterrupt:
+        return _complain("interrupted.", Status.INTERRUPTED)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _complain(message: str, status: Status) -> Status:
+    print(f"benchwhy: {message}", file=sys.stderr)
+    return status
