@@ -32,6 +32,13 @@ class Side(Struct, frozen=True, omit_defaults=True):
     edited: bool = False
 
 
+class Heap(Struct, frozen=True):
+    """What a fork starts with. A `held` heap is not enlarged merely to make collections rarer."""
+
+    initial_bytes: int | None = None
+    held: bool = False
+
+
 class Plan(Struct, frozen=True):
     """How a case is measured. `reason` is the code of the sentence that says why.
 
@@ -49,7 +56,7 @@ class Plan(Struct, frozen=True):
     await_jit: bool = False
     warmup_iterations: int | None = None
     warmup_iteration_seconds: float | None = None
-    heap_bytes: int | None = None
+    heap: Heap = Heap()
     pinned: bool = False
 
 

@@ -14,7 +14,8 @@ from benchwhy.results import Fork, Role, Trial
 
 Series = NDArray[np.float64]
 
-_BYTES_A_TURN = 4096
+# JMH makes about 500 bytes of results in each turn.
+_BYTES_A_TURN = 2048
 _SMALLEST_OBJECT_BYTES = 16
 
 

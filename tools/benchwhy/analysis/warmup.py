@@ -9,8 +9,8 @@ import numpy as np
 from benchwhy.analysis import costs
 from benchwhy.results import Fork, Trial
 
-# A JIT that compiles for this part of the time is still at work.
-BUSY_JIT = 0.1
+# A JIT that compiles for this part of the time is still at work. JMH's own code between turns takes up to 0.2.
+BUSY_JIT = 0.3
 # A shared machine alone moves a score by a third for seconds on end.
 _COLD_FACTOR = 1.5
 _LEAST_SHIFT = 0.02

@@ -45,7 +45,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
                 case.notices += planned.notices
                 inquiry = investigate(now, index, planned.plan, pairs, case.pilot_seconds)
                 case.plan, case.trials = inquiry.plan, inquiry.trials
-                case.jvm_flags = [launch.flags(inquiry.plan.heap_bytes) for launch in inquiry.subject.launches]
+                case.jvm_flags = [launch.flags(inquiry.plan.heap) for launch in inquiry.subject.launches]
             except FailureError as failure:
                 case.failure = str(failure)
             now.save(index)

@@ -14,7 +14,7 @@ from benchwhy.measure.table import Table
 from benchwhy.measure.trial import Subject
 from benchwhy.measure.wishes import Wishes, own_iterations
 from benchwhy.notices import Notice, notice
-from benchwhy.results import Plan, Schedule
+from benchwhy.results import Heap, Plan, Schedule
 
 # Shorter turns cancel little more noise, and the controller would take over 3% of a CPU.
 TURN_SECONDS = 0.008
@@ -23,6 +23,9 @@ _WHOLE_FORK_TURN_SECONDS = 0.1
 _WHOLE_FORK_SECONDS = 2.0
 _PROFILED_SECONDS = 5.0
 _PROFILED_WARMUP_SECONDS = 3.0
+# Left alone, a collector takes gigabytes to save a per cent or two, and each fork would spend seconds
+# touching them. The heap is held unless collections then take more than G1's own goal of the time.
+_HELD_GC_SHARE = 0.08
 # Metaspace, code cache, stacks and the collector's tables.
 _BYTES_BESIDE_HEAP = 200 << 20
 
@@ -59,7 +62,7 @@ def plan(subject: Subject, wishes: Wishes) -> Planned:
         raise
     except FailureError:  # They may want the same port or file. If not, this fails in the same way.
         return _plan(subject, wishes, "forks", "cannot-share")
-    if not _both_fit(subject, planned.plan.heap_bytes or 0):
+    if not _both_fit(subject, planned.plan.heap.initial_bytes or 0):
         return _plan(subject, wishes, "forks", "memory")
     if any(found.code == "notices-freeze" for found in planned.notices):
         return _plan(subject, wishes, "forks", "notices-freeze")
@@ -99,14 +102,19 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
     usual = TURN_SECONDS if schedule == "lockstep" else _WHOLE_FORK_TURN_SECONDS
     turn_seconds = wishes.turn_seconds or (own.measure_seconds if keeps_own else usual)
     own_warmup_seconds = own.warmup_seconds if keeps_own else None
-    flights = []
-    for sides in subject.groups(schedule):
-        with subject.seated(sides, None) as table:
-            if head.mode == "ss":
-                flights.append(_one_shot(table))
-            else:
-                flights.append(pilot.fly(table, wishes, turn_seconds, own_warmup_seconds))
-                table.finish()
+    held = len(subject.launches) > 1 and head.mode != "ss" and head.own_heap_bytes is None
+    while True:
+        flights = []
+        for sides in subject.groups(schedule):
+            with subject.seated(sides, Heap(held=held)) as table:
+                if head.mode == "ss":
+                    flights.append(_one_shot(table))
+                else:
+                    flights.append(pilot.fly(table, wishes, turn_seconds, own_warmup_seconds))
+                    table.finish()
+        if not held or max(flight.gc_share for flight in flights) <= _HELD_GC_SHARE:
+            break
+        held = False
     if head.mode == "ss":
         shots = Plan(schedule, "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count)
         planned = Planned(shots, 0, fixed_length=True)
@@ -114,8 +122,8 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
         planned = _from_flights(flights, wishes, schedule, own_warmup_seconds)
         if any(flight.grows for flight in flights):
             _fix_durations(planned, subject, wishes)
-    heap_bytes = max(flight.heap_bytes for flight in flights)
-    planned.plan = replace(planned.plan, heap_bytes=heap_bytes, reason=reason or planned.plan.reason)
+    heap = Heap(max(flight.heap_bytes for flight in flights), held)
+    planned.plan = replace(planned.plan, heap=heap, reason=reason or planned.plan.reason)
     planned.threads, planned.unit_nanos = table.forks[-1].threads, table.forks[-1].unit_nanos
     return planned
 

@@ -9,7 +9,7 @@ from benchwhy.errors import FailureError
 from benchwhy.measure import threads
 from benchwhy.measure.jmh.fork import Counters, LiveFork, Tally
 from benchwhy.measure.jmh.launch import Launch
-from benchwhy.results import Fork, Role
+from benchwhy.results import Fork, Heap, Role
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,11 @@ class Table:
 
 
 @contextmanager
-def seated(
-    launches: Sequence[Launch], logs: Sequence[Path], heap_bytes: int | None, *, flip: bool = False
-) -> Iterator[Table]:
+def seated(launches: Sequence[Launch], logs: Sequence[Path], heap: Heap, *, flip: bool = False) -> Iterator[Table]:
     """Start a fork for each launch, the last one first if `flip`."""
     order = sorted(range(len(launches)), reverse=flip)
     with ExitStack() as stack:
-        forks = {side: stack.enter_context(LiveFork(launches[side], heap_bytes, logs[side])) for side in order}
+        forks = {side: stack.enter_context(LiveFork(launches[side], heap, logs[side])) for side in order}
         for fork in forks.values():
             fork.await_start()
         yield Table([forks[side] for side in sorted(forks)], order)

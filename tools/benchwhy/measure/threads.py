@@ -12,7 +12,7 @@ import psutil
 from benchwhy.measure import machine
 
 # With its other threads this busy, a worker may be waiting for its own fork and not for a stranger.
-BUSY_HELPERS = 0.1
+BUSY_HELPERS = 0.3
 _RUNNING_COMPILER = re.compile(rb"\((C[12] Compiler|JVMCI)[^)]*\) R ")
 
 

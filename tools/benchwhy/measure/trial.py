@@ -10,7 +10,7 @@ from benchwhy.measure import table, warming
 from benchwhy.measure.jmh.fork import LiveFork
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.measure.table import Block
-from benchwhy.results import Plan, Trial
+from benchwhy.results import Heap, Plan, Trial
 
 # Given a fork and its side, surrounds its turns: with a profiler, say.
 Observer = Callable[[LiveFork, int], AbstractContextManager[object]]
@@ -28,12 +28,10 @@ class Subject:
         sides = list(range(len(self.launches)))
         return [sides] if schedule == "lockstep" else [[side] for side in sorted(sides, reverse=flip)]
 
-    def seated(
-        self, sides: Sequence[int], heap_bytes: int | None, *, flip: bool = False
-    ) -> AbstractContextManager[table.Table]:
+    def seated(self, sides: Sequence[int], heap: Heap, *, flip: bool = False) -> AbstractContextManager[table.Table]:
         """Start the forks of some sides."""
         return table.seated(
-            [self.launches[side] for side in sides], [self.logs[side] for side in sides], heap_bytes, flip=flip
+            [self.launches[side] for side in sides], [self.logs[side] for side in sides], heap, flip=flip
         )
 
 
@@ -43,7 +41,7 @@ def measure(subject: Subject, plan: Plan, number: int, observer: Observer | None
     single_shot = subject.launches[0].mode == "ss"
     blocks: dict[int, Block] = {}
     for sides in subject.groups(plan.schedule, flip=flip):
-        with subject.seated(sides, plan.heap_bytes, flip=flip) as forks:
+        with subject.seated(sides, plan.heap, flip=flip) as forks:
             operations = [plan.warmup_operations[side] if plan.warmup_operations else 0 for side in sides]
             warmed = warming.warm_up(forks, plan, operations)
             forks.place(pinned=plan.pinned)

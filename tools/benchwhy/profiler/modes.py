@@ -120,7 +120,7 @@ class Sitting:
                 yield
 
         done, _ = trial.measure(Subject([launch], [self._file(found, "log", "fork.log")]), plan, 0, observing)
-        self.case.jvm_flags = [launch.flags(None)]
+        self.case.jvm_flags = [launch.flags(plan.heap)]
         found.nanos_per_operation = costs.nanos_per_operation(done.forks[0])
 
     def _file(self, found: Profile, role: str, name: str) -> Path:

@@ -20,7 +20,9 @@ Body = Callable[..., Status | None]
 class _Task(Task[Any]):
     def arg_opts(self, name: str, default: str, taken_names: set[str]) -> dict[str, Any]:
         """Invoke repeats only a flag whose default is a list, which a function should not have."""
-        return super().arg_opts(name, default, taken_names) | ({"kind": list, "default": []} if name in REPEATABLE else {})
+        return super().arg_opts(name, default, taken_names) | (
+            {"kind": list, "default": []} if name in REPEATABLE else {}
+        )
 
 
 def jmh_arguments(context: Context) -> list[str]:

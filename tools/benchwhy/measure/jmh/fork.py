@@ -12,6 +12,7 @@ from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.processes import Child
+from benchwhy.results import Heap
 
 # JMH's own limit for an iteration, which it cannot enforce on a worker that ignores interrupts.
 PATIENCE_SECONDS = 600.0
@@ -64,7 +65,7 @@ class HungError(FailureError):
 class LiveFork:
     """Ended, with all that it started, when the `with` block is left."""
 
-    def __init__(self, launch: Launch, heap_bytes: int | None, log: Path) -> None:
+    def __init__(self, launch: Launch, heap: Heap, log: Path) -> None:
         self.launch = launch
         self.threads = 1
         self.unit_nanos = 1.0
@@ -78,7 +79,7 @@ class LiveFork:
                 stack.callback(os.close, pipe)
             output = childs.enter_context(log.open("ab"))
             self._log_start = output.tell()
-            argv = launch.argv(heap_bytes, orders, replies)
+            argv = launch.argv(heap, orders, replies)
             cwd = launch.harness.build.workdir
             self.process = own.enter_context(Child(argv, cwd=cwd, stdout=output, pass_fds=(orders, replies)))
             self._resources = own.pop_all()

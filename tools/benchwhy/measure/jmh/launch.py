@@ -1,6 +1,7 @@
 """The command that starts one fork."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote_plus
@@ -8,6 +9,7 @@ from urllib.parse import quote_plus
 from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
+from benchwhy.results import Heap
 
 _INITIAL_HEAP = re.compile(
     r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE
@@ -38,17 +40,18 @@ class Launch:
         """The initial heap, if the benchmark or the user sets one."""
         return self._bytes(_INITIAL_HEAP)
 
-    def flags(self, heap_bytes: int | None) -> list[str]:
+    def flags(self, heap: Heap) -> list[str]:
         """Return the effective flags. Ours come first, so that any of the benchmark's wins.
 
         A page that is first touched during a turn can make an allocating benchmark ten times slower.
         """
-        heap = []
-        if heap_bytes and self.own_heap_bytes is None:
-            heap = [f"-Xms{min(heap_bytes, self._bytes(_LARGEST_HEAP) or heap_bytes) >> 20}m"]
-        return [*heap, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
+        ours = []
+        if self.own_heap_bytes is None:
+            size = min(heap.initial_bytes or 0, self._bytes(_LARGEST_HEAP) or sys.maxsize)
+            ours = [f"-Xms{size >> 20}m"] * bool(size) + ["-XX:GCTimeRatio=2"] * heap.held
+        return [*ours, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
 
-    def argv(self, heap_bytes: int | None, orders: int, replies: int) -> list[str | Path]:
+    def argv(self, heap: Heap, orders: int, replies: int) -> list[str | Path]:
         """Return the command, given the descriptors of the fork's two pipes."""
         harness = self.harness
         arguments = [
@@ -61,7 +64,7 @@ class Launch:
         ]
         return [
             harness.jdk.tool("java"),
-            *self.flags(heap_bytes),
+            *self.flags(heap),
             *harness.catalog.flags,
             *([f"-XX:CompileCommandFile={harness.hints}"] if harness.hints.exists() else []),
             "-Djmh.ignoreLock=true",
