@@ -1,0 +1,68 @@
+"""The project's checks. `nox` runs them all, and `nox -l` lists them."""
+
+import sys
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_existing_virtualenvs = True
+
+ROOT = Path(__file__).parent
+PYPROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+
+
+def _install(session: nox.Session, *groups: str, product: bool = True) -> None:
+    session.install(*(["-e", str(ROOT)] if product else []), *nox.project.dependency_groups(PYPROJECT, *groups))
+
+
+def _dev(session: nox.Session, module: str, *arguments: str) -> None:
+    session.run("python", "-m", f"dev.{module}", *arguments, env={"PYTHONPATH": str(ROOT / "tools")})
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code, tests too."""
+    _install(session, "lint", product=False)
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Run strict mypy on the source."""
+    _install(session, "types")
+    session.run("mypy")
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Build the English and Chinese manuals into site/."""
+    _install(session, "docs", product=False)
+    _dev(session, "manual", str(ROOT / "docs"), *(session.posargs or [str(ROOT / "site")]))
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests. Arguments after `--` go to pytest."""
+    _install(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session(default=False, venv_backend="none")
+def ci(session: nox.Session) -> None:
+    """Run the tests, if the tools changed since the merge base with the ref after `--` (default: main)."""
+    answer = session.run(sys.executable, ROOT / "tools/dev/gate.py", *session.posargs, silent=True, log=False)
+    decision, _, reason = str(answer).strip().partition(": ")
+    if decision == "skip":
+        session.skip(reason)
+    session.log(f"Running the tests: {reason}")
+    session.notify("tests", posargs=[])
+
+
+@nox.session(default=False)
+def benchmark(session: nox.Session) -> None:
+    """Measure benchwhy itself, in about an hour. `-- --help` lists the parts."""
+    _install(session)
+    _dev(session, "benchmark", *session.posargs)

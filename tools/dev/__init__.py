@@ -1,0 +1,1 @@
+"""What benchwhy's developers run. None of it is in the wheel."""
