@@ -1,0 +1,1 @@
+"""`nox -s benchmark`: how quick and how right benchwhy is, on this machine."""

@@ -1,0 +1,64 @@
+"""The sample project with more workloads, and benchwhy run on it as a user would."""
+
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from benchwhy.errors import Status
+from dev.scratch import BENCHWHY, SAMPLE, Edits, Scratch, report_in
+
+_PLACES = {"Benchmark": "jmh/src/main/java/dev/benchwhy/sample/bench", "": "core/src/main/java/dev/benchwhy/sample"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The one case of a run, and the seconds that the whole command took."""
+
+    case: dict[str, Any]
+    seconds: float
+
+
+class Lab:
+    """Every run is kept under `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._scratch = Scratch.copy_of(SAMPLE, folder / "project")
+        for source in Path(__file__).with_name("java").glob("*.java"):
+            place = next(place for ending, place in _PLACES.items() if source.stem.endswith(ending))
+            shutil.copy(source, self.project / place)
+        self._scratch.commit("Add workloads")
+        self._numbers = count(1)
+        self.jar = self._build("main")
+
+    @property
+    def project(self) -> Path:
+        """The repository's folder."""
+        return self._scratch.folder
+
+    def plant(self, name: str, edits: Edits) -> str:
+        """Commit a change and build it, so that no timing includes a build."""
+        if not self._scratch.git("branch", "--list", name):
+            self._build(self._scratch.branch(name, edits))
+        return name
+
+    def run(self, task: str, head: str, benchmark: str, *flags: str) -> Outcome:
+        """Run `compare` or `explain` on one case, with main as the base."""
+        output = self.folder / f"{next(self._numbers):03}-{task}-{head}-{benchmark}"
+        start = time.monotonic()
+        self._benchwhy(task, "--base", "main", "--head", head, "--benchmark", benchmark, "--output", output, *flags)
+        [case] = report_in(output)["cases"]
+        return Outcome(case, time.monotonic() - start)
+
+    def _build(self, ref: str) -> Path:
+        return Path(self._benchwhy("build", "--ref", ref).strip())
+
+    def _benchwhy(self, *arguments: str | Path) -> str:
+        done = subprocess.run([*BENCHWHY, *arguments], cwd=self.project, capture_output=True, text=True, check=False)
+        if done.returncode not in {Status.FINE, Status.SLOWER}:
+            raise RuntimeError(f"benchwhy {arguments[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout

@@ -1,0 +1,51 @@
+"""What benchwhy itself costs: its start-up, and the controller's CPU during turns."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import median
+
+from benchwhy.commands import request, sides
+from benchwhy.measure import planning, trial
+from benchwhy.measure.jmh import selection
+from benchwhy.measure.jmh.fork import LiveFork
+from benchwhy.measure.jmh.launch import Launch
+from benchwhy.measure.trial import Subject
+from benchwhy.progress import Progress
+from dev.benchmark.lab import Lab
+from dev.scratch import BENCHWHY
+
+_STARTS = 15
+
+
+def measure(lab: Lab, rounds: int) -> Iterator[str]:
+    """Time `--help`, and this process while it gives out turns."""
+    yield f"benchwhy --help: {median(_help_seconds() for _ in range(_STARTS)):.2f} s"
+    subject = _subject(lab)
+    plan = planning.plan(subject, request.read_wishes(None, "2s")).plan
+    shares = []
+
+    @contextmanager
+    def observer(_fork: LiveFork, _side: int) -> Iterator[None]:
+        cpu, wall = time.process_time(), time.monotonic()
+        yield
+        shares.append((time.process_time() - cpu) / (time.monotonic() - wall))
+
+    for number in range(rounds):
+        trial.measure(subject, plan, number, observer)
+    yield f"Controller during turns of {plan.turn_seconds * 1000:g} ms: {median(shares):.1%} of a CPU"
+
+
+def _help_seconds() -> float:
+    start = time.monotonic()
+    subprocess.run([*BENCHWHY, "--help"], check=True, capture_output=True)
+    return time.monotonic() - start
+
+
+def _subject(lab: Lab) -> Subject:
+    asked = request.read(str(lab.project), [], benchmark=["PartitionBenchmark.route"])
+    [harness] = sides.prepare(asked, [request.Ref("main")], Progress())[0].harnesses
+    [choice] = selection.choose([harness.catalog], asked.selection)
+    launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
+    return Subject(launches * 2, [lab.folder / "overhead.log"] * 2)

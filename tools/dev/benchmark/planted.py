@@ -1,0 +1,63 @@
+"""Known regressions: are they found, how soon, at what size, and is the right method named."""
+
+from collections.abc import Iterator
+from statistics import fmean, median
+
+from dev.benchmark import plants
+from dev.benchmark.lab import Lab, Outcome
+
+_REPEATED = ("route", "line", "job", "levels", "batch")
+_ONE_MORE_ROUND = {"RepeatedBenchmark.java": {"rounds = 20": "rounds = 21"}}
+
+
+def five_per_cent(lab: Lab, rounds: int) -> Iterator[str]:
+    """Compare 21 rounds of each workload with 20."""
+    head = lab.plant("five", _ONE_MORE_ROUND)
+    outcomes = []
+    for name in _REPEATED * max(1, rounds // 2):
+        outcomes.append(lab.run("compare", head, f"RepeatedBenchmark.{name}"))
+        yield _verdict(name, outcomes[-1])
+    found = sum(outcome.case["verdict"] == "slower" for outcome in outcomes)
+    estimate = fmean(outcome.case["change"]["estimate"] for outcome in outcomes)
+    seconds = median(outcome.seconds for outcome in outcomes)
+    yield f"Planted 5%: found {found} of {len(outcomes)}, mean estimate {estimate:+.2%}, median {seconds:.0f} s"
+
+
+def blind_spots(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Compare the changes that a careless lockstep would miss."""
+    for plant in plants.FOR_VERDICTS:
+        yield _verdict(plant.name, lab.run("compare", lab.plant(plant.name, plant.edits), plant.benchmark))
+
+
+def explanations(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Explain each planted regression, and identical code."""
+    right, seconds = 0, []
+    for plant in plants.FOR_EXPLANATIONS:
+        outcome = lab.run("explain", lab.plant(plant.name, plant.edits), plant.benchmark)
+        named = [suspect["method"] for suspect in outcome.case["suspects"]]
+        is_right = bool(named) and named[0].endswith(f".{plant.method}")
+        right += is_right
+        seconds.append(outcome.seconds)
+        yield f"{_suspects(plant.name, outcome)}  {'right' if is_right else f'WRONG, it is {plant.method}'}"
+    same = [lab.run("explain", "main", benchmark) for benchmark in (plants.ALONE, plants.SHARED)]
+    yield from (_suspects("identical", outcome) for outcome in same)
+    seconds += [outcome.seconds for outcome in same]
+    yield (
+        f"First suspect right in {right} of {len(plants.FOR_EXPLANATIONS)}. "
+        f"Methods named on identical code: {sum(len(outcome.case['suspects']) for outcome in same)}. "
+        f"Median {median(seconds):.0f} s, longest {max(seconds):.0f} s"
+    )
+
+
+def _verdict(name: str, outcome: Outcome) -> str:
+    case = outcome.case
+    change = "{estimate:+.1%} ({low:+.1%} to {high:+.1%})".format(**case["change"])
+    return f"{name:20}{case['verdict']:14}{change}, {len(case['pairs'])} pairs, {outcome.seconds:.0f} s"
+
+
+def _suspects(name: str, outcome: Outcome) -> str:
+    named = ", ".join(
+        f"{suspect['method'].rpartition('.')[2]} ({suspect['cause']}, {suspect['share']:.0%})"
+        for suspect in outcome.case["suspects"]
+    )
+    return f"{name:20}{outcome.case['change']['estimate']:+7.1%} {outcome.seconds:4.0f} s  {named or 'nobody'}"
