@@ -46,8 +46,9 @@ def split(trials: Sequence[Trial], *, lockstep: bool) -> Noise | None:
     scatter = float(np.mean([sampling_variance(turns) for turns in series]))
     # A cold fork is slow early, and that lean also shifts its value. Drift leans either way.
     leaning_with_value = max(0, float(np.cov(values, lean)[0, 1]))
-    warmup = min(float(np.mean(lean**2)), leaning_with_value + float(lean.mean()) ** 2)
-    drift = max(0, float(np.mean(lean**2)) - warmup - scatter)
+    beyond_scatter = max(0, float(np.mean(lean**2)) - scatter)
+    warmup = min(beyond_scatter, leaning_with_value + float(lean.mean()) ** 2)
+    drift = beyond_scatter - warmup
     if lockstep:
         shared = float(np.mean([_shared_scatter(trial) for trial in trials]))
         machine, within = scatter * shared, scatter * (1 - shared) + drift

@@ -17,6 +17,7 @@ _LONGEST_JIT_SECONDS = 30
 # How long a fork is watched for a late change of speed: its declared warm-up, within these limits.
 _HORIZON_SECONDS = (3, 10)
 _LONGEST_WATCH_SECONDS = 20
+_PROBES = 8
 _LONGER_TURNS = 10
 _LONGEST_PROBED_TURN = 0.1
 
@@ -62,12 +63,17 @@ def fly(table: Table, wishes: Wishes, turn_seconds: float, own_warmup_seconds: f
 
 def _invocation_seconds(table: Table, enough: float) -> float:
     """An iteration cannot end in the middle of an invocation, so the briefest one lasts as long."""
-    quickest = math.inf
-    for _ in range(5):
-        quickest = min(quickest, max(tally.wall_nanos for tally in table.all_at_once([0.001] * len(table.forks))) / 1e9)
-        if not enough < quickest < _BLOCK_SECONDS:
-            break
-    return quickest
+    longest = 0.0
+    for fork in table.forks:
+        quickest = math.inf
+        with table.frozen(but=fork):
+            for _ in range(_PROBES):
+                fork.begin(0.001, measured=False)
+                quickest = min(quickest, fork.tally().wall_nanos / 1e9)
+                if not enough < quickest < _BLOCK_SECONDS:
+                    break
+        longest = max(longest, quickest)
+    return longest
 
 
 def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:

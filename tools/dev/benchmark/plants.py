@@ -55,8 +55,8 @@ FOR_EXPLANATIONS = [
         "reentrant-lock",
         "Regions.idOf",
         {
-            "int idOf(": "final java.util.concurrent.locks.Lock lock = new java.util.concurrent.locks.ReentrantLock();\n"
-            "        int idOf(",
+            "int idOf(": "private final ReentrantLock lock = new ReentrantLock();\n        int idOf(",
+            "import java.util.Map;": "import java.util.Map;\nimport java.util.concurrent.locks.ReentrantLock;",
             _LOOKUP: "lock.lock();\n            try { return ids.get(name); } finally { lock.unlock(); }",
         },
         SHARED,
