@@ -1,0 +1,131 @@
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
+
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_OFFLINE = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The tests leave the user's cache alone, and do not depend on what is in it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BENCHWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "GITHUB_BASE_REF", "FORCE_COLOR"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+    folder: Path
+
+    @property
+    def report(self):
+        assert (self.folder / "report.json").exists(), self.err
+        return report_in(self.folder)
+
+    @property
+    def case(self):
+        [case] = self.report["cases"]
+        return case
+
+    @property
+    def cases(self):
+        return {case["benchmark"].rpartition("bench.")[2]: case for case in self.report["cases"]}
+
+
+@pytest.fixture(scope="session")
+def benchwhy(tmp_path_factory):
+    """Runs the command in a folder. A task that writes reports gets an --output."""
+    runs, numbers = tmp_path_factory.mktemp("runs"), count()
+
+    def run(cwd, task, *arguments, output=None, command=BENCHWHY, env=None):
+        folder = output or runs / str(next(numbers))
+        flags = ["--output", folder] if task in {"compare", "run", "profile", "explain"} else []
+        done = subprocess.run(
+            [*command, task, *flags, *arguments],
+            cwd=getattr(cwd, "folder", cwd),
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return Done(done.returncode, done.stdout, done.stderr, folder)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """The sample and the benchmarks in java/, with no settings file. On the branch `slower`, Work takes twice as long."""
+    made = Scratch.copy_of(SAMPLE, tmp_path_factory.mktemp("project") / "my project")
+    for source in Path(__file__).with_name("java").glob("*.java"):
+        shutil.copy(source, made.folder / "jmh/src/main/java/dev/benchwhy/sample/bench")
+    made.commit("Add unusual benchmarks")
+    made.branch(
+        "slower",
+        {
+            "Work.java": {"times = 1;": "times = 2;", "changed = false;": "changed = true;"},
+            "Unusual.java": {"long oldName(": "long newName("},
+        },
+    )
+    return made
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """A repository with one small file."""
+    (tmp_path / "seed").mkdir()
+    (tmp_path / "seed/file.txt").write_text("one\n")
+    return Scratch.copy_of(tmp_path / "seed", tmp_path / "repository")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = next(filter(None, map(shutil.which, (os.environ.get("BROWSER_FOR_TESTS", ""), *_BROWSERS))), None)
+    if path is None:
+        outcome = pytest.fail if os.environ.get("CI") else pytest.skip
+        outcome("Chromium is missing: install it with 'apt install chromium', or set BROWSER_FOR_TESTS.")
+    with sync_playwright() as playwright:
+        arguments = [*_OFFLINE, "--disable-component-update", "--disable-sync"]
+        launched = playwright.chromium.launch(executable_path=path, args=arguments)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. The test fails if the page raises an error or asks the network for anything."""
+    faults, pages = [], []
+
+    def open_file(file, **options):
+        page = browser.new_page(offline=True, **options)
+        pages.append(page)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
+        page.goto(file.as_uri())
+        return page
+
+    yield open_file
+    for page in pages:
+        page.close()
+    assert not faults

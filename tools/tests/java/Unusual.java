@@ -1,0 +1,207 @@
+package dev.benchwhy.sample.bench;
+
+import java.io.RandomAccessFile;
+import java.nio.channels.FileLock;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.openjdk.jmh.annotations.*;
+
+/** Benchmarks that short turns, or a careless controller, would get wrong. */
+public class Unusual {
+    @State(Scope.Thread)
+    @BenchmarkMode(Mode.AverageTime)
+    @OutputTimeUnit(TimeUnit.MICROSECONDS)
+    public abstract static class Timed {
+    }
+
+    public static class Plain extends Timed {
+        @Benchmark
+        public long both() {
+            return Work.steady(2000) + Work.planted(1000);
+        }
+
+        @Benchmark
+        public long oldName() {
+            return 1;
+        }
+    }
+
+    public static class Shapes extends Timed {
+        @Benchmark
+        @BenchmarkMode({Mode.Throughput, Mode.SampleTime})
+        public long modes() {
+            return Work.planted(5000);
+        }
+
+        @Benchmark
+        @BenchmarkMode(Mode.SingleShotTime)
+        @Warmup(iterations = 3)
+        @Measurement(iterations = 6)
+        public void shots() throws InterruptedException {
+            Thread.sleep(30 * Work.times);
+        }
+
+        @Benchmark
+        @Threads(2)
+        public long threads() {
+            return Work.planted(5000);
+        }
+
+        @Benchmark
+        @Group("group")
+        public long quick() {
+            return Work.steady(10);
+        }
+
+        @Benchmark
+        @Group("group")
+        public long slow() {
+            return Work.planted(5000);
+        }
+
+        @Benchmark
+        public void longOperation() throws InterruptedException {
+            Thread.sleep(30 * Work.times);
+        }
+    }
+
+    @Warmup(iterations = 1, time = 150, timeUnit = TimeUnit.MILLISECONDS)
+    @Measurement(iterations = 2, time = 150, timeUnit = TimeUnit.MILLISECONDS)
+    public static class Fixture extends Timed {
+        @Setup(Level.Iteration)
+        public void reset() {
+        }
+
+        @Benchmark
+        public long work() {
+            return Work.planted(5000);
+        }
+    }
+
+    @Warmup(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
+    @Measurement(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
+    public static class Growing extends Timed {
+        private int size;
+
+        @Benchmark
+        public long work() {
+            size += 20;
+            return Work.steady(size);
+        }
+    }
+
+    /** Earns a permit every 100 microseconds, frozen or not. */
+    public static class Limited extends Timed {
+        private long next;
+
+        @Benchmark
+        public void acquire() {
+            long now = System.nanoTime();
+            next = next == 0 ? now : next + 100_000;
+            while (System.nanoTime() < next) {
+                Work.steady(1);
+            }
+        }
+    }
+
+    /** Only one JVM at a time can hold the file. */
+    public static class Exclusive extends Timed {
+        private RandomAccessFile file;
+        private FileLock lock;
+
+        @Setup
+        public void open() throws Exception {
+            file = new RandomAccessFile(System.getProperty("file"), "rw");
+            lock = java.util.Objects.requireNonNull(file.getChannel().tryLock(), "in use");
+        }
+
+        @Benchmark
+        public long work() {
+            return Work.planted(5000);
+        }
+    }
+
+    /** In the head, it is three times as slow until it has run for two seconds. */
+    @Warmup(iterations = 4, time = 1)
+    public static class Late extends Timed {
+        private int calls;
+
+        @Benchmark
+        public void work() {
+            long end = System.nanoTime() + (Work.changed && ++calls < 6600 ? 300_000 : 100_000);
+            while (System.nanoTime() < end) {
+                Work.steady(1);
+            }
+        }
+    }
+
+    public static class Hidden extends Timed {
+        private static volatile long spins;
+        private int calls;
+
+        @State(Scope.Benchmark)
+        public static class Pollers {
+            @Setup
+            public void start() {
+                for (int count = 0; Work.changed && count < 3 * Runtime.getRuntime().availableProcessors(); count++) {
+                    Thread poller = new Thread(() -> {
+                        while (true) {
+                            spins++;
+                        }
+                    });
+                    poller.setDaemon(true);
+                    poller.start();
+                }
+            }
+        }
+
+        @Benchmark
+        public long busyThreads(Pollers pollers) {
+            return Work.steady(5000);
+        }
+
+        @Benchmark
+        public void rareStall() {
+            long end = System.nanoTime() + 100_000;
+            while (System.nanoTime() < end) {
+                Work.steady(1);
+            }
+            if (Work.changed && ++calls % 1000 == 0) {
+                LockSupport.parkNanos(100_000_000);
+            }
+        }
+    }
+
+    @Fork(jvmArgsAppend = {"-Ddeclared=yes", "-Xms64m", "-Xmx96m"})
+    public static class Flags extends Timed {
+        @Param("plain")
+        public String text;
+
+        @Benchmark
+        public long check() {
+            return Work.steady(100);
+        }
+
+        @TearDown
+        public void print() {
+            System.out.println("declared=" + System.getProperty("declared") + " given=" + System.getProperty("given")
+                    + " text=" + text.chars().sum());
+        }
+    }
+
+    public static class Faulty extends Timed {
+        @Benchmark
+        public void throwing() {
+            if (Work.changed) {
+                throw new IllegalStateException("planted fault");
+            }
+        }
+
+        @Benchmark
+        public void exiting() {
+            if (Work.changed) {
+                Runtime.getRuntime().halt(7);
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+"""Reports of runs whose right answers are known."""
+
+import re
+import string
+
+import msgspec
+import pytest
+from markdown_it import MarkdownIt
+
+import made
+from benchwhy import store
+from benchwhy.errors import UserError
+from benchwhy.report import publish
+from benchwhy.report.words import Words
+from dev.scratch import ROOT, report_in
+
+HOSTILE = "<script>alert(1)</script>|`x`[a](b)\x1b[31m{0}"
+
+
+@pytest.fixture
+def mixed():
+    return made.run(
+        made.case("Same.run", made.around(0)),
+        made.case("Quick.run", made.around(-0.2)),
+        made.case("Slow.run", made.around(0.06), "thrpt"),
+        made.case("Noisy.run", made.around(0.01, 0.05)),
+        made.case("New.run", [], only_in="head"),
+    )
+
+
+def published(run, folder, language="en"):
+    store.save(folder, run)
+    return publish.publish(run, folder, Words(language))
+
+
+def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
+    assert published(mixed, tmp_path).status == 3
+    report = report_in(tmp_path)
+    assert (report["schema"], report["kind"], report["diagnostic"]) == ("benchwhy/1", "compare", False)
+    _, _, slow, noisy, new = report["cases"]
+    assert [case["verdict"] for case in report["cases"]] == ["unchanged", "faster", "slower", "inconclusive", "added"]
+    assert (slow["benchmark"], slow["params"], slow["mode"], slow["unit"]) == ("a.b.Slow.run", {}, "thrpt", "ops/ns")
+    assert slow["score"] == pytest.approx(1 / 1060, 0.001)
+    assert slow["change"]["low"] < 0.06 < slow["change"]["high"] < 0.065
+    assert slow["pairs"] == pytest.approx(made.around(0.06), abs=0.002)
+    assert noisy["seconds_to_settle"] > 36
+    assert {warning["code"] for warning in noisy["warnings"]} == {"needs-time", "noisy-between-forks"}
+    assert not {"change", "score", "pairs"} & new.keys()
+
+
+def test_a_failure_wins_over_a_slowdown(mixed, tmp_path):
+    mixed.cases[0].failure = "It threw."
+    assert published(mixed, tmp_path).status == 4
+    assert report_in(tmp_path)["cases"][0]["verdict"] == "failed"
+
+
+def test_the_worst_comes_first_everywhere(mixed, tmp_path, capsys, visit):
+    published(mixed, tmp_path)
+    page = visit(tmp_path / "report.html")
+    texts = capsys.readouterr().out, (tmp_path / "report.md").read_text(), page.inner_text("main")
+    for text in texts:
+        assert list(dict.fromkeys(re.findall(r"(\w+)\.run", text))) == ["Slow", "Noisy", "Quick", "Same", "New"]
+
+
+def test_the_page_draws_intervals_pairs_and_turns_light_and_dark(mixed, tmp_path, visit):
+    published(mixed, tmp_path)
+    colours = set()
+    for scheme in ("light", "dark"):
+        page = visit(tmp_path / "report.html", color_scheme=scheme)
+        colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(colours) == 2
+    plot = page.locator("svg").first
+    slow, same = (plot.locator(f".interval.{name} .line").bounding_box() for name in ("slower", "unchanged"))
+    left, right = (line.bounding_box()["x"] for line in plot.locator(".threshold .line").all())
+    assert left < same["x"] < same["x"] + same["width"] < right < slow["x"]
+    assert page.locator("details[open] svg").first.locator(".dot").count() == 12
+    assert page.locator("details[open] svg").last.locator(".series .line").count() == 2
+
+
+def test_users_text_stays_text(tmp_path, capsys, visit):
+    cases = (
+        made.case("A.run", made.around(0.1), params={"p": HOSTILE}),
+        made.case("B.run", [], failure=f"```\n{HOSTILE}"),
+    )
+    published(made.run(*cases), tmp_path)
+    assert "\x1b" not in capsys.readouterr().out
+    page = visit(tmp_path / "report.html")
+    assert (page.locator("script").count(), "<script>alert(1)</script>" in page.inner_text("table")) == (0, True)
+    html = MarkdownIt("commonmark").enable("table").render((tmp_path / "report.md").read_text())
+    assert ("<script" in html, "<a " in html, "&lt;/script&gt;|`x`[a](b)" in html) == (False, False, True)
+
+
+def test_the_markdown_fits_a_comment_however_many_cases(tmp_path):
+    cases = [made.case(f"Broken{at}.run", [], failure="错" * 2000) for at in range(300)]
+    published(made.run(*cases), tmp_path)
+    text = (tmp_path / "report.md").read_text()
+    assert len(text.encode()) < 65_536
+    assert "300 failed" in text
+    assert "250 more are in `report.html`" in text
+
+
+def test_reports_are_made_again_from_the_folder(mixed, tmp_path, benchwhy):
+    published(mixed, tmp_path / "run")
+    done = benchwhy(tmp_path, "report", "--input", "run", "--output", "copy", "--lang", "zh")
+    assert (done.status, report_in(tmp_path / "copy")) == (3, report_in(tmp_path / "run"))
+    assert "变慢" in (tmp_path / "copy/report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [("run.json", b"benchwhy/1", b"benchwhy/9", "Upgrade"), ("case-2.json", b"}", b"", "case-2.json is not as")],
+)
+def test_a_run_that_cannot_be_read_says_why(mixed, tmp_path, file, old, new, message):
+    store.save(tmp_path, mixed)
+    path = tmp_path / "raw" / file
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(UserError, match=message):
+        store.load(tmp_path)
+
+
+def test_a_run_is_stored_whole(mixed, tmp_path):
+    store.save(tmp_path, mixed)
+    assert msgspec.json.encode(store.load(tmp_path)) == msgspec.json.encode(mixed)
+
+
+def test_both_languages_have_every_sentence_with_the_same_facts():
+    def facts(language):
+        sentences = Words(language).sentences.items()
+        return {key: {name for _, name, _, _ in string.Formatter().parse(text) if name} for key, text in sentences}
+
+    assert facts("zh") == facts("en")
+
+
+def test_every_warning_has_a_sentence():
+    source = "".join(file.read_text() for file in (ROOT / "tools/benchwhy").rglob("*.py"))
+    codes = {f"warning.{code}" for code in re.findall(r'notice\("([\w-]+)"', source)}
+    assert len(codes) > 8
+    assert codes <= Words("en").sentences.keys()

@@ -1,0 +1,82 @@
+"""Refs and working trees, on real git repositories."""
+
+from pathlib import Path
+
+import pytest
+
+from benchwhy.build import source
+from benchwhy.build.git import Repository
+from benchwhy.errors import UserError
+from dev.scratch import Scratch
+
+
+def exported(found, folder):
+    found.export(folder)
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_text() for path in files}
+
+
+def everything_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_working_tree_has_edits_and_new_files_but_no_build_output(repository, tmp_path):
+    files = {"file.txt": "two", "新 file.txt": "new", "pom.xml": "", ".gitignore": "*.log"}
+    for name, text in {**files, "a.log": "", "target/A.class": ""}.items():
+        (repository.folder / name).parent.mkdir(exist_ok=True)
+        (repository.folder / name).write_text(text)
+    assert exported(source.working_tree(repository.folder, tmp_path / "snapshot"), tmp_path / "out") == files
+
+
+def test_the_users_tree_index_and_branch_are_never_written(repository, tmp_path, monkeypatch):
+    first = repository.git("rev-parse", "HEAD")
+    repository.edit({"file.txt": {"one": "staged"}})
+    repository.git("add", ".")
+    repository.edit({"file.txt": {"staged": "edited"}})
+    monkeypatch.setenv("GIT_INDEX_FILE", str(repository.folder / ".git/index"))
+    before = everything_in(repository.folder)
+    assert exported(source.at_commit(repository.folder, "main", first), tmp_path / "a") == {"file.txt": "one\n"}
+    assert exported(source.working_tree(repository.folder, tmp_path / "s"), tmp_path / "b") == {"file.txt": "edited\n"}
+    assert everything_in(repository.folder) == before
+
+
+def test_equal_files_are_one_build_whatever_the_commit(repository, tmp_path):
+    first, second = repository.git("rev-parse", "HEAD"), repository.commit("Nothing")
+    contents = {source.at_commit(repository.folder, "it", commit).content for commit in (first, second)}
+    assert contents == {source.working_tree(repository.folder, tmp_path / "clean").content}
+    repository.edit({"file.txt": {"one": "two"}})
+    assert source.working_tree(repository.folder, tmp_path / "edited").content not in contents
+
+
+def test_a_folder_outside_git_can_be_measured(tmp_path):
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/a").write_text("x")
+    found = source.working_tree(tmp_path / "plain", tmp_path / "snapshot")
+    assert (found.commit, found.project, exported(found, tmp_path / "out")) == (None, Path(), {"a": "x"})
+
+
+@pytest.fixture
+def shallow_clone(repository, tmp_path):
+    repository.branch("feature", {"file.txt": {"one": "two"}})
+    repository.git("update-ref", "refs/pull/7/head", repository.branch("other", {"file.txt": {"one": "three"}}))
+    repository.commit("Move on")
+    repository.git("clone", "--quiet", "--depth=1", "--branch=feature", repository.folder.as_uri(), tmp_path / "clone")
+    return Scratch(tmp_path / "clone")
+
+
+@pytest.mark.parametrize(("ref", "theirs"), [("main", "main"), ("origin/main", "main"), ("HEAD~1", "feature~1")])
+def test_what_a_ci_checkout_leaves_out_is_fetched(repository, shallow_clone, ref, theirs):
+    assert Repository(shallow_clone.folder).commit(ref) == repository.git("rev-parse", theirs)
+
+
+def test_the_default_base_is_where_the_branch_began(repository, shallow_clone):
+    head = shallow_clone.git("rev-parse", "HEAD")
+    assert Repository(shallow_clone.folder).merge_base(head) == repository.git("rev-parse", "main~1")
+
+
+def test_a_pull_request_is_fetched_without_a_new_ref(repository, shallow_clone):
+    refs = shallow_clone.git("show-ref")
+    assert Repository(shallow_clone.folder).pull_request(7) == repository.git("rev-parse", "other")
+    assert shallow_clone.git("show-ref") == refs
+    with pytest.raises(UserError, match="no pull request 8"):
+        Repository(shallow_clone.folder).pull_request(8)

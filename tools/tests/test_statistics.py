@@ -1,0 +1,145 @@
+"""Seeded simulations of whole runs."""
+
+from itertools import takewhile
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from benchwhy.analysis import stopping, verdict
+from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
+from benchwhy.findings import Interval
+from benchwhy.measure import campaign
+
+FORKS = {
+    "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
+    "heavy-tailed": lambda rng, shape: 0.02 * rng.standard_t(2, shape),
+    "skewed": lambda rng, shape: 0.02 * rng.lognormal(0, 1, shape),
+    "two-speed": lambda rng, shape: rng.normal(0, 0.002, shape) + 0.15 * (rng.random(shape) < 0.5),
+    "seldom-slow": lambda rng, shape: rng.normal(0, 0.002, shape) + 0.15 * (rng.random(shape) < 0.1),
+}
+
+
+def pairs_of(kind, rng, shape):
+    return FORKS[kind](rng, shape) - FORKS[kind](rng, shape)
+
+
+def half_width_per_spread(pairs, alpha):
+    values = np.linspace(-0.01, 0.01, pairs)
+    return np.log1p(verdict.change(list(values), alpha).high) / values.std(ddof=1)
+
+
+@pytest.mark.parametrize("kind", FORKS)
+@pytest.mark.parametrize("cases", [1, 5, 30, 200])
+def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, cases):
+    """This is the worst case for false alarms too: no threshold, no case stops early, and the budget ends oddly."""
+    rng, looks, runs = np.random.default_rng(cases), Looks(cases), max(1000, 20_000 // cases)
+    counts = [*takewhile(lambda count: count < 35, (count for count, _ in looks.planned())), 35]
+    missed = 0
+    for _ in range(10):
+        values, wrong = pairs_of(kind, rng, (runs // 10, cases, 35)), np.zeros(runs // 10, bool)
+        for count in counts:
+            seen = values[..., :count]
+            half = half_width_per_spread(count, looks.alpha(count)) * seen.std(-1, ddof=1)
+            wrong |= (abs(seen.mean(-1)) > half).any(-1)
+        missed += wrong.sum()
+    assert missed / runs <= FALSE_ALARM_RATE
+
+
+@pytest.mark.parametrize("kind", FORKS)
+@pytest.mark.parametrize("pairs", [2, 3, 4, 6, 20])
+def test_a_fixed_number_of_pairs_covers_a_real_change(kind, pairs):
+    rng = np.random.default_rng(pairs)
+    alpha = Looks(fixed=True).alpha(pairs)
+    intervals = [verdict.change(row, alpha) for row in pairs_of(kind, rng, (3000, pairs)) + np.log(1.06)]
+    # Two standard errors of the simulation itself are allowed.
+    assert np.mean([found.low <= 0.06 <= found.high for found in intervals]) >= 0.99 - 2 * np.sqrt(0.01 / 3000)
+
+
+def test_the_looks_spend_no_more_than_the_rate():
+    looks = Looks(7)
+    assert 7 * (sum(alpha for _, alpha in looks.planned()) + looks.alpha(3)) <= FALSE_ALARM_RATE
+
+
+@pytest.mark.parametrize(
+    ("interval", "expected"),
+    [
+        (Interval(0.04, 0.001, 0.08), "slower"),
+        (Interval(-0.04, -0.08, -0.001), "faster"),
+        (Interval(0.02, 0.01, 0.03), "unchanged"),
+        (Interval(0.02, 0.005, 0.035), "inconclusive"),
+        (Interval(0.2, -0.001, 0.4), "inconclusive"),
+        (Interval(0, -0.031, 0.01), "inconclusive"),
+        (None, "inconclusive"),
+    ],
+)
+def test_verdicts(interval, expected):
+    assert verdict.judge(interval, 0.03) == expected
+
+
+@pytest.mark.parametrize("values", [[0.0], [0.0, 0.0], [0.1, 0.1, 0.1]])
+def test_a_few_pairs_that_agree_decide_nothing(values):
+    assert verdict.judge(verdict.change(values, 0.01), 0.03) == "inconclusive"
+
+
+class SimulatedSeries:
+    seconds_a_trial = 3.0
+
+    def __init__(self, draws, clock):
+        self.case = SimpleNamespace(trials=[], failure=None, threshold=0.03, pilot_seconds=0)
+        self.values, self._draws, self._clock = self.case.trials, iter(draws), clock
+
+    def add_trial(self):
+        self._clock.now += self.seconds_a_trial
+        self.case.trials.append(next(self._draws))
+
+
+@pytest.fixture
+def simulate(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(campaign, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def run(draws, budget):
+        everything = {at: SimulatedSeries(row, clock) for at, row in enumerate(draws)}
+        looks = Looks(len(everything))
+        campaign.measure_until_decided(everything, looks, budget, lambda *_: None)
+        values = [series.values for series in everything.values()]
+        return [verdict.judge(verdict.change(row, looks.alpha(len(row))), 0.03) for row in values], values
+
+    return run
+
+
+@pytest.mark.parametrize("kind", FORKS)
+def test_campaigns_on_identical_code_raise_few_alarms(simulate, kind):
+    rng = np.random.default_rng(1)
+    runs = [simulate(pairs_of(kind, rng, (2, 60)), 180)[0] for _ in range(400)]
+    assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= 4
+
+
+def test_campaigns_find_five_per_cent_without_bias(simulate):
+    rng = np.random.default_rng(2)
+    runs = [simulate(rng.normal(np.log(1.05), 0.02, (1, 60)), 180) for _ in range(300)]
+    assert np.mean([verdicts == ["slower"] for verdicts, _ in runs]) > 0.97
+    assert np.mean([np.expm1(np.mean(values)) for _, values in runs]) == pytest.approx(0.05, abs=0.003)
+
+
+def test_time_goes_to_the_doubtful_case(simulate):
+    rng = np.random.default_rng(3)
+    draws = [rng.normal(mean, spread, 200) for mean, spread in ((0, 0.002), (0.3, 0.01), (0, 0.025), (0, 1))]
+    verdicts, values = simulate(draws, 400)
+    steady, obvious, doubtful, hopeless = map(len, values)
+    assert verdicts[:3] == ["unchanged", "slower", "unchanged"]
+    assert steady == obvious == next(Looks(4).planned())[0] < doubtful
+    assert steady + obvious + doubtful + hopeless <= 400 / 3
+
+
+def test_every_case_gets_an_interval_however_small_the_budget(simulate):
+    verdicts, values = simulate(np.zeros((3, 5)), 1)
+    assert (verdicts, list(map(len, values))) == (["inconclusive"] * 3, [2, 2, 2])
+
+
+def test_a_case_that_cannot_be_decided_in_the_budget_stops():
+    values = [0.2, -0.2] * 20
+    count = next(count for count, _ in Looks().planned() if count > 20)
+    assert stopping.is_over(values[:count], Looks(), 0.03, affordable=3)
+    assert not stopping.is_over(values[:count], Looks(), 0.03, affordable=2000)
