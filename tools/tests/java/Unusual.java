@@ -189,6 +189,20 @@ public class Unusual {
         }
     }
 
+    public static class Order extends Timed {
+        @Setup
+        public void sign() throws Exception {
+            try (java.io.Writer file = new java.io.FileWriter(System.getProperty("order"), true)) {
+                file.write(Work.changed ? "head " : "base ");
+            }
+        }
+
+        @Benchmark
+        public long work() {
+            return Work.steady(100);
+        }
+    }
+
     public static class Faulty extends Timed {
         @Benchmark
         public void throwing() {

@@ -1,0 +1,185 @@
+"""Comparisons on real JVMs. The planted effects are far larger than any machine's noise."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from benchwhy import store
+from dev.scratch import BENCHWHY, report_in
+
+SLOWER = ("--base", "main", "--head", "slower")
+BRIEF = ("--warmup", "0.3", "--measure", "0.4")
+
+
+def codes(case):
+    return {warning["code"] for warning in case["warnings"]}
+
+
+def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Plain", "--explain", "--measure", "0.5")
+    cases, case = done.cases, done.cases["Unusual.Plain.both"]
+    assert (done.status, done.report["diagnostic"]) == (3, False)
+    assert {name: case["verdict"] for name, case in cases.items()} == {
+        "Unusual.Plain.both": "slower",
+        "Unusual.Plain.oldName": "removed",
+        "Unusual.Plain.newName": "added",
+    }
+    assert 0.2 < case["change"]["estimate"] < 0.5
+    assert (case["plan"]["schedule"], case["plan"]["reason"]) == ("lockstep", "short-turns")
+    assert case["plan"]["pinned"] == (sys.platform == "linux")
+    assert "-XX:+AlwaysPreTouch" in case["jvm_flags"]
+    assert not any("DebugNonSafepoints" in flag for flag in case["jvm_flags"])
+    suspect = case["suspects"][0]
+    assert (suspect["method"], suspect["cause"]) == ("dev.benchwhy.sample.bench.Work.planted", "cpu")
+    assert done.out.startswith("Work.planted added ")
+    assert (done.folder / "report.md").read_text().startswith("### `Work.planted` added ")
+    page = visit(done.folder / "report.html")
+    page.get_by_text("Differential flame graph of the head").click()
+    assert "head against base" in page.inner_text("h1")
+
+
+def test_identical_builds_are_said_to_be(benchwhy, project):
+    project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
+    flags = ("--benchmark", "ParseBenchmark", "--pairs", "1", *BRIEF)
+    done = benchwhy(project, "compare", "--base", "main", "--head", "comment", *flags)
+    assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"identical"}, "inconclusive")
+    assert 3000 < done.case["allocation"]["head"] < 30_000
+
+
+def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
+    done = benchwhy(
+        project, "compare", *SLOWER, "--benchmark", "Shapes", "--benchmark", "Fixture", "--pairs", "1", *BRIEF
+    )
+    found = {(case["benchmark"].partition("Unusual.")[2], case["mode"]): case for case in done.report["cases"]}
+    assert {key: (case["plan"]["reason"], case["threads"]) for key, case in found.items() if case["threads"] == 1} == {
+        ("Fixture.work", "avgt"): ("iteration-fixture", 1),
+        ("Shapes.longOperation", "avgt"): ("long-operations", 1),
+        ("Shapes.modes", "thrpt"): ("short-turns", 1),
+        ("Shapes.modes", "sample"): ("short-turns", 1),
+        ("Shapes.shots", "ss"): ("single-shot", 1),
+    }
+    assert [found[name, "avgt"]["threads"] for name in ("Shapes.threads", "Shapes.group")] == [2, 2]
+    assert {key: case["pairs"] for key, case in found.items() if not 0.2 < case["pairs"][0] < 3} == {}
+    assert found["Fixture.work", "avgt"]["plan"]["turn_seconds"] == 0.15
+    assert found["Shapes.shots", "ss"]["plan"]["turns"] == 6
+    assert 60_000 < found["Shapes.shots", "ss"]["score"] < 120_000
+    assert found["Shapes.modes", "thrpt"]["score"] < found["Shapes.modes", "thrpt"]["base_score"]
+
+
+@pytest.mark.parametrize("name", ["Hidden.busyThreads", "Hidden.rareStall"])
+def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
+    done = benchwhy(
+        project, "compare", *SLOWER, "--benchmark", name, "--pairs", "1", "--warmup", "0.3", "--measure", "1"
+    )
+    assert done.case["pairs"][0] > 0.25
+
+
+def test_a_side_that_warms_up_late_is_not_judged_cold(benchwhy, project):
+    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Late", "--pairs", "1", "--measure", "0.5").case
+    assert case["plan"]["warmup_seconds"] > 1.5
+    assert abs(case["pairs"][0]) < 0.4
+
+
+def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
+    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--pairs", "1").case
+    assert (case["plan"]["reason"], case["plan"]["warmup_seconds"]) == ("growing-state", 0.2)
+    assert "growing-state" in codes(case)
+
+
+def test_a_timer_that_notices_the_freeze_gets_whole_forks(benchwhy, project):
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--pairs", "1", *BRIEF)
+    assert (done.case["plan"]["schedule"], done.case["plan"]["reason"]) == ("forks", "notices-freeze")
+    assert done.case["score"] == pytest.approx(100, 0.25)
+    assert "frozen between turns" in done.out
+
+
+def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
+    flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
+    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", *flags).case
+    assert (case["plan"]["schedule"], case["plan"]["reason"]) == ("forks", "cannot-share")
+
+
+def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
+    flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", *flags)
+    pilot, counted = "base head ", "base head head base "
+    assert (tmp_path / "order").read_text() == pilot + counted
+    assert len(done.case["pairs"]) == 2
+
+
+def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project):
+    text = "a b;$(x)'é中"
+    flags = ("--forks", "2", "--param", f"text={text}", *BRIEF, "--", "-jvmArgsAppend", '-Dgiven="two words"')
+    done = benchwhy(project, "run", "--benchmark", "Flags", *flags)
+    case = done.case
+    assert f"declared=yes given=two words text={sum(map(ord, text))}" in (done.folder / "logs/case-1.log").read_text()
+    assert [flag for flag in case["jvm_flags"] if flag.startswith("-Xm")] == ["-Xms64m", "-Xmx96m"]
+    assert (done.status, case["params"], case["unit"], case["direction"]) == (0, {"text": text}, "us/op", "lower")
+    assert case["score"] == pytest.approx(sum(case["forks"]) / 2)
+    assert case["error"] > case["cv"] * case["score"] > 0
+    assert done.report["sides"][0]["commit"] == project.git("rev-parse", "main")
+
+
+def test_a_fault_in_one_case_exits_4_and_spares_the_others(benchwhy, project):
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Faulty|Plain.both", "--pairs", "1", *BRIEF)
+    cases = done.cases
+    assert done.status == 4
+    assert (
+        "slower threw.\n  java.lang.IllegalStateException: planted fault" in cases["Unusual.Faulty.throwing"]["failure"]
+    )
+    assert "ended early with status 7" in cases["Unusual.Faulty.exiting"]["failure"]
+    assert len(cases["Unusual.Plain.both"]["pairs"]) == 1
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_run_keeps_its_pairs_and_leaves_no_jvm(project, tmp_path, ending, status):
+    output = tmp_path / "run"
+    command = [*BENCHWHY, "compare", *SLOWER, "--benchmark", "Plain.both", "--pairs", "99", *BRIEF, "--output", output]
+    with psutil.Popen(command, cwd=project.folder, stdout=subprocess.DEVNULL, start_new_session=True) as run:
+        try:
+            wait_for(lambda: store.is_run(output) and store.load(output).cases[0].trials)
+            forks = wait_for(lambda: len(children := run.children()) == 2 and frozen(children) and children)
+        finally:
+            os.kill(run.pid, ending)
+        assert run.wait(60) == status
+    wait_for(lambda: not any(map(alive, forks)))
+    assert store.load(output).cases[0].trials
+    if ending != signal.SIGKILL:
+        assert (report_in(output)["finished"], len(report_in(output)["cases"][0]["pairs"]) > 0) == (False, True)
+
+
+def state(process):
+    try:
+        return process.status()
+    except psutil.NoSuchProcess:
+        return psutil.STATUS_ZOMBIE
+
+
+def frozen(processes):
+    return psutil.STATUS_STOPPED in map(state, processes)
+
+
+def alive(process):
+    return state(process) != psutil.STATUS_ZOMBIE
+
+
+def test_doctor_measures_what_the_machine_can_resolve(benchwhy, project):
+    done = benchwhy(
+        project, "doctor", "--benchmark", "Plain.both", "--pairs", "3", "--", "-wi", "0", "-i", "1", "-r", "200ms"
+    )
+    assert done.status == 0, done.err
+    assert [line.split()[0] for line in done.out.splitlines()[:2]] == ["git", "JDK"]
+    assert "In a minute, this machine resolves a change of " in done.out

@@ -1,0 +1,35 @@
+"""Explanations with the real profiler."""
+
+BRIEF = ("--warmup", "1", "--measure", "0.6")
+
+
+def test_the_edited_line_that_allocates_is_named(benchwhy, project, visit):
+    edits = {
+        "        long hash = 0xcbf29ce484222325L;": "        last = new long[4096];\n        long hash = 0xcbf29ce484222325L;",
+        "    private final int partitions;": "    private final int partitions;\n    static long[] last;",
+    }
+    project.branch("buffer", {"Partitioner.java": edits})
+    done = benchwhy(project, "explain", "--base", "main", "--head", "buffer", "--benchmark", "route", *BRIEF)
+    suspect = done.case["suspects"][0]
+    assert (done.status, done.report["diagnostic"], "verdict" in done.case) == (0, True, False)
+    assert (suspect["method"], suspect["touched"]) == ("dev.benchwhy.sample.Partitioner.hash", True)
+    assert suspect["cause"] in {"alloc", "gc"}
+    assert (suspect["file"], suspect["line"]) == ("core/src/main/java/dev/benchwhy/sample/Partitioner.java", 18)
+    added = done.case["explanation"]["allocation"][0]
+    assert added["method"] == suspect["method"]
+    assert 0.9 < added["change"]["estimate"] / (64 * 4096 * 8) < 1.1
+    base, head = (
+        sum(
+            int(line.rpartition(" ")[2])
+            for line in (done.folder / done.case["explanation"]["files"][side]).read_text().splitlines()
+        )
+        for side in ("base", "head")
+    )
+    assert 0.7 < head / base / (1 + done.case["change"]["estimate"]) < 1.4
+    assert "Partitioner.java:18" in visit(done.folder / "report.html").inner_text("table")
+
+
+def test_identical_code_names_nobody(benchwhy, project):
+    done = benchwhy(project, "explain", "--base", "main", "--benchmark", "route", "--pairs", "3", *BRIEF)
+    assert done.case["suspects"] == []
+    assert done.out.startswith("No method is named for PartitionBenchmark.route")
