@@ -75,7 +75,7 @@ def benchwhy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
-    """The sample and the benchmarks in java/, with no settings file. On the branch `slower`, Work takes twice as long."""
+    """The sample and the benchmarks in java/, with no settings file. The branch `slower` doubles Work.planted."""
     made = Scratch.copy_of(SAMPLE, tmp_path_factory.mktemp("project") / "my project")
     for source in Path(__file__).with_name("java").glob("*.java"):
         shutil.copy(source, made.folder / "jmh/src/main/java/dev/benchwhy/sample/bench")

@@ -5,7 +5,7 @@ BRIEF = ("--warmup", "1", "--measure", "0.6")
 
 def test_the_edited_line_that_allocates_is_named(benchwhy, project, visit):
     edits = {
-        "        long hash = 0xcbf29ce484222325L;": "        last = new long[4096];\n        long hash = 0xcbf29ce484222325L;",
+        "long hash = 0x": "last = new long[4096];\n        long hash = 0x",
         "    private final int partitions;": "    private final int partitions;\n    static long[] last;",
     }
     project.branch("buffer", {"Partitioner.java": edits})

@@ -3,7 +3,6 @@
 import re
 import string
 
-import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
@@ -120,7 +119,7 @@ def test_a_run_that_cannot_be_read_says_why(mixed, tmp_path, file, old, new, mes
 
 def test_a_run_is_stored_whole(mixed, tmp_path):
     store.save(tmp_path, mixed)
-    assert msgspec.json.encode(store.load(tmp_path)) == msgspec.json.encode(mixed)
+    assert store.load(tmp_path) == mixed
 
 
 def test_both_languages_have_every_sentence_with_the_same_facts():

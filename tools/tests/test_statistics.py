@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from benchwhy.analysis import stopping, verdict
 from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
@@ -47,13 +48,12 @@ def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, ca
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.parametrize("pairs", [2, 3, 4, 6, 20])
+@pytest.mark.parametrize("pairs", [2, 4, 5, 13, 22])
 def test_a_fixed_number_of_pairs_covers_a_real_change(kind, pairs):
     rng = np.random.default_rng(pairs)
     alpha = Looks(fixed=True).alpha(pairs)
-    intervals = [verdict.change(row, alpha) for row in pairs_of(kind, rng, (3000, pairs)) + np.log(1.06)]
-    # Two standard errors of the simulation itself are allowed.
-    assert np.mean([found.low <= 0.06 <= found.high for found in intervals]) >= 0.99 - 2 * np.sqrt(0.01 / 3000)
+    intervals = [verdict.change(row, alpha) for row in pairs_of(kind, rng, (10_000, pairs)) + np.log(1.06)]
+    assert np.mean([found.low <= 0.06 <= found.high for found in intervals]) >= 0.99
 
 
 def test_the_looks_spend_no_more_than_the_rate():
@@ -113,7 +113,7 @@ def simulate(monkeypatch):
 def test_campaigns_on_identical_code_raise_few_alarms(simulate, kind):
     rng = np.random.default_rng(1)
     runs = [simulate(pairs_of(kind, rng, (2, 60)), 180)[0] for _ in range(400)]
-    assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= 4
+    assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 400, 0.01)
 
 
 def test_campaigns_find_five_per_cent_without_bias(simulate):

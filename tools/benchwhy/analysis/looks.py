@@ -16,6 +16,9 @@ _GROWTH = 1.3
 _SPENT = 0.25
 # For the one look that falls between planned ones, when the budget ends or the user interrupts.
 _RESERVE = 0.1
+# On forks with two speeds Student's interval misses up to a third more often than it says. Planned looks
+# overlap enough to make up for that; a single look has to hold something back.
+_SINGLE_LOOK = 0.6
 
 
 def fewest_pairs(alpha: float) -> int:
@@ -49,4 +52,4 @@ class Looks:
     def alpha(self, pairs: int) -> float:
         """Return the error rate of an interval from this many pairs."""
         share = FALSE_ALARM_RATE / self.cases
-        return share if self.fixed else dict(self.planned()).get(pairs, share * _RESERVE)
+        return share * _SINGLE_LOOK if self.fixed else dict(self.planned()).get(pairs, share * _RESERVE)

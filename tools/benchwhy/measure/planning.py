@@ -86,6 +86,8 @@ def without_pilot(launch: Launch, wishes: Wishes) -> Plan:
         await_jit=wishes.warmup_seconds is None,
         # These profilers work around every iteration, and older ones sleep there.
         warmup_iteration_seconds=own.warmup_seconds if keeps_own else turn_seconds if launch.extra_options else None,
+        # Touching a growing heap would fill the samples. JMH's profilers show the collector as it is, growth and all.
+        heap=Heap(held=not launch.extra_options),
     )
 
 

@@ -34,7 +34,7 @@ class Inquiry:
     """One case, profiled pair after pair. `trials` are its measurements, made with the profiler attached."""
 
     def __init__(self, subject: Subject, plan: Plan, converter: Converter, seconds: float | None) -> None:
-        launches = [replace(launch, extra_flags=recording.JVM_FLAGS) for launch in subject.launches]
+        launches = [replace(launch, extra_flags=recording.jvm_flags(converter.jdk)) for launch in subject.launches]
         self.subject = replace(subject, launches=launches)
         if plan.reason == "short-turns":
             plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))

@@ -74,7 +74,7 @@ class Sitting:
             text = recording.summary(fork, converter.profiler)
             self._file(found, "summary", "summary.txt").write_text(text, encoding="utf-8")
 
-        self._measure(found, replace(self.launch, extra_flags=recording.JVM_FLAGS), observer)
+        self._measure(found, replace(self.launch, extra_flags=recording.jvm_flags(converter.jdk)), observer)
         shutil.copy(file, self._file(found, "jfr", "profile.jfr"))
         [samples] = converter.samples([file], found.mode)
         self._file(found, "collapsed", "stacks.collapsed").write_text(stacks.collapse(samples), encoding="utf-8")
@@ -99,7 +99,8 @@ class Sitting:
         self._measure(found, replace(self.launch, extra_options=("-prof", "gc")), observer)
 
     def _with_flight_recorder(self, found: Profile, plain: Path) -> None:
-        flags = (*recording.JVM_FLAGS, *(["-XX:+FlightRecorder"] if self.launch.harness.jdk.major < 13 else []))
+        jdk = self.launch.harness.jdk
+        flags = (*recording.jvm_flags(jdk), *(["-XX:+FlightRecorder"] if jdk.major < 13 else []))
         self._measure(found, replace(self.launch, extra_flags=flags, extra_options=("-prof", f"jfr:dir={plain}")), None)
         file = next(plain.glob("*/profile.jfr"), None)
         if file is None:

@@ -11,9 +11,6 @@ from benchwhy.build.jdk import Jdk
 from benchwhy.measure.jmh.fork import LiveFork
 from benchwhy.profiler.install import Profiler
 
-# Without these, compiled code can tell where it is only at safepoints, and inlined methods vanish.
-JVM_FLAGS = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints")
-
 EVENTS = {
     # ctimer needs no privilege, so a container and a laptop give the same kind of profile.
     "cpu": f"event={'ctimer' if sys.platform == 'linux' else 'cpu'},interval=4ms",
@@ -22,6 +19,16 @@ EVENTS = {
     "lock": "lock=0",
     "alloc": "alloc=256k",
 }
+
+
+def jvm_flags(jdk: Jdk) -> tuple[str, ...]:
+    """Return the flags with which compiled code knows in which method a sample falls.
+
+    By default it can tell only at safepoints. And from JDK 9, once C2 has inlined a boxing call late, it books
+    the loops of everything compiled with that call to the method that boxes.
+    """
+    late_boxing = ("-XX:-AggressiveUnboxing",) if jdk.major > 8 else ()
+    return ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", *late_boxing)
 
 
 def can_see_allocation(jdk: Jdk) -> bool:

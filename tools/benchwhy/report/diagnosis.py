@@ -22,6 +22,7 @@ from benchwhy.report.document import (
 from benchwhy.report.words import Words
 from benchwhy.results import Case
 
+_OVERSHOOT = 1.5
 _AMOUNTS: dict[str, Callable[[float], str]] = {"lock": figures.nanos, "alloc": figures.size}
 
 
@@ -70,6 +71,8 @@ def explanation(label: str, found: Explanation, words: Words) -> Iterator[Block]
     change = figures.change(found.change.estimate)
     facts = [words.line("why.measured", pairs=found.pairs, change=change, limits=tables.limits(found.change, words))]
     facts += [] if found.unexplained is None else [words.line("why.unexplained", share=found.unexplained)]
+    if sum(suspect.share for suspect in found.suspects) > _OVERSHOOT:
+        facts.append(words.line("why.overshoot"))
     yield Paragraph(joined(facts, words.text("join.sentences")), "aside")
     yield from _links({role: found.files[role] for role in ("gained", "lost") if role in found.files}, words)
 

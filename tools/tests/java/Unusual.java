@@ -17,7 +17,7 @@ public class Unusual {
     public static class Plain extends Timed {
         @Benchmark
         public long both() {
-            return Work.steady(2000) + Work.planted(1000);
+            return Work.steady(2000) + Work.planted(1000) + Work.boxed();
         }
 
         @Benchmark

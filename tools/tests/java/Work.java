@@ -5,6 +5,7 @@ final class Work {
     static int times = 1;
     static boolean changed = false;
     private static long seed = 1;
+    private static Long last;
 
     private Work() {
     }
@@ -15,6 +16,12 @@ final class Work {
             state = (state ^ state >>> 29) * 0xbf58476d1ce4e5b9L;
         }
         return state;
+    }
+
+    /** Unless it is told otherwise, C2 books the loops that it compiles beside this to this. */
+    static long boxed() {
+        last = seed + 1000;
+        return last;
     }
 
     static long planted(int rounds) {
