@@ -144,6 +144,15 @@ def wait_for(condition):
     return found
 
 
+@pytest.fixture
+def interruptible():
+    """A job in the background of a script ignores Ctrl-C, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_keeps_its_pairs_and_leaves_no_jvm(project, tmp_path, ending, status):
     output = tmp_path / "run"
