@@ -47,7 +47,7 @@ def scratch() -> Iterator[Path]:
         shutil.rmtree(path, ignore_errors=True)
 
 
-def made_once(entry: Path, make: Callable[[Path], None]) -> Path:
+def made_once(entry: Path, make: Callable[[Path], object]) -> Path:
     """Return a folder that is either complete or absent, having `make` fill it the first time."""
     with lock(entry):
         if not entry.exists():

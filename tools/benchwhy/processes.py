@@ -33,8 +33,8 @@ def require(program: str) -> str:
 class Child:
     """A process and its descendants, all ended when the `with` block is left.
 
-    They get a process group, but stay in our session: should we be killed while the group is frozen,
-    the kernel then sends it SIGHUP and SIGCONT, and no stopped JVM is left behind.
+    They get a session, so that a prompt from ssh fails instead of stopping them for ever. A `freezable` group
+    stays in ours: should we be killed, the kernel then sends it SIGHUP and SIGCONT, and no stopped JVM is left.
     """
 
     def __init__(
@@ -46,6 +46,7 @@ class Child:
         stdout: IO[bytes] | int = subprocess.PIPE,
         stderr: IO[bytes] | int = subprocess.STDOUT,
         pass_fds: Sequence[int] = (),
+        freezable: bool = False,
     ) -> None:
         # A git hook exports the variables that tie git to the user's own index and repository.
         inherited = {name: value for name, value in os.environ.items() if name not in _GIT_LOCATION}
@@ -58,7 +59,8 @@ class Child:
                 stdout=stdout,
                 stderr=stderr,
                 pass_fds=pass_fds,
-                process_group=0,
+                process_group=0 if freezable else None,
+                start_new_session=not freezable,
             )
         except OSError as error:
             raise UserError(f"Cannot start {argv[0]}: {error.strerror}.") from error

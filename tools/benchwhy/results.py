@@ -44,7 +44,7 @@ class Plan(Struct, frozen=True):
 
     A fork warms up for at least `warmup_seconds` and its side's `warmup_operations`. If
     `await_jit`, it then goes on while the JIT is busy. With `warmup_iterations`, it runs that many
-    of the benchmark's own in place of all this.
+    of the benchmark's own in place of all this. `own_durations` must not be changed, as the score depends on them.
     """
 
     schedule: Schedule
@@ -58,6 +58,7 @@ class Plan(Struct, frozen=True):
     warmup_iteration_seconds: float | None = None
     heap: Heap = Heap()
     pinned: bool = False
+    own_durations: bool = False
 
 
 class Role(Struct, frozen=True):
@@ -72,16 +73,18 @@ class Fork(Struct, frozen=True):
     """One JVM's measurement. The counters cover its turns and not its warm-up.
 
     `preempted` is how long, in each turn, other programs kept the worker from its CPU. It is empty
-    where that cannot be told from waiting that the fork causes itself.
+    where that cannot be told from waiting that the fork causes itself. `allocated_bytes` is unknown
+    if threads came or went, since a thread takes its count with it.
     """
 
     roles: list[Role]
     preempted: list[float] = []
+    seconds: float = 0
     warmup_seconds: float = 0
     jit_seconds: float = 0
     gc_seconds: float = 0
     gc_count: int = 0
-    allocated_bytes: float = 0
+    allocated_bytes: float | None = None
     all_operations: float = 0
 
 

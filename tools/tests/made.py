@@ -10,7 +10,12 @@ TURN_NANOS = 8e6
 def fork(costs, **fields):
     """A fork whose turns all last as long, with the given nanoseconds per operation."""
     operations = [TURN_NANOS / float(cost) for cost in costs]
-    return Fork([Role(1, [TURN_NANOS] * len(operations), operations)], all_operations=sum(operations), **fields)
+    return Fork(
+        [Role(1, [TURN_NANOS] * len(operations), operations)],
+        seconds=len(operations) * TURN_NANOS / 1e9,
+        all_operations=sum(operations),
+        **fields,
+    )
 
 
 def pair(change, rng, scatter=0.002, turns=40):

@@ -52,6 +52,8 @@ def test_a_command_that_installs_reaches_neither_the_other_side_nor_the_users_re
         "package dev.benchwhy.sample; class Added {}"
     )
     users = local_repository.users(sample.folder) / "dev/benchwhy/sample"
+    (sample.folder / ".mvn").mkdir()
+    (sample.folder / ".mvn/maven.config").write_text(f"-Dmaven.repo.local={users.parents[2]}\n")
     before = {path: path.stat().st_mtime_ns for path in users.rglob("*.jar")}
     assert "Added" in classes(benchwhy(sample, "build"))
     assert "Added" not in classes(benchwhy(sample, "build", "--ref", "main"))
@@ -71,8 +73,32 @@ def test_a_module_without_a_runnable_jar_runs_from_its_class_path(benchwhy, samp
     assert "ParseBenchmark.line  (thrpt)" in benchwhy(sample, "list").out
 
 
+@pytest.mark.parametrize("listed", ["<module>jmh</module>", ""], ids=["in the reactor", "standalone"])
+def test_from_inside_the_benchmarks_folder_the_library_is_built_too(benchwhy, sample, listed):
+    sample.edit({"pom.xml": {"<module>jmh</module>": listed}})
+    assert "LineParser" in classes(benchwhy(sample.folder / "jmh", "build"))
+
+
+def test_a_module_that_is_downloaded_instead_of_built_is_reported(benchwhy, sample):
+    (sample.folder / "vendored").mkdir()
+    (sample.folder / "vendored/pom.xml").write_text(
+        "<project><groupId>com.lmax</groupId><artifactId>disruptor</artifactId></project>"
+    )
+    done = benchwhy(sample, "run", "--benchmark", "route", "--forks", "1", "--warmup", "0", "--measure", "0.2")
+    assert done.report["warnings"] == [{"code": "published-module", "facts": {"jar": "disruptor-3.4.4.jar"}}]
+
+
+def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
+    (tmp_path / "pom.xml").write_text(
+        "<project><parent><groupId>a.b</groupId></parent><artifactId>core_${scala}</artifactId>"
+        "<properties><scala>2.12</scala></properties>"
+        "<profiles><profile><properties><scala>2.13</scala></properties></profile></profiles></project>"
+    )
+    assert pom.own_artifacts(tmp_path, {"scala": 3}) == {Path(f"a/b/core_{each}") for each in ("2.12", "2.13", "3")}
+
+
 def test_several_modules_with_benchmarks_are_listed(sample):
     (sample.folder / "core/src/B.java").write_text("import org.openjdk.jmh.annotations.*; @Benchmark")
     with pytest.raises(UserError, match="Several modules have benchmarks: core, jmh"):
-        pom.benchmark_module(sample.folder, None)
-    assert pom.benchmark_module(sample.folder, "jmh").folder == sample.folder / "jmh"
+        pom.benchmark_module(sample.folder, sample.folder, None)
+    assert pom.benchmark_module(sample.folder, sample.folder, "jmh").folder == sample.folder / "jmh"

@@ -112,12 +112,16 @@ def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
     assert len(done.case["pairs"]) == 2
 
 
-def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project):
+def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_path):
+    (tmp_path / "hints").write_text("exclude *Work.steady\n")
+    given = f'-Dgiven="two words" -XX:CompileCommandFile={tmp_path}/hints -XX:+PrintCompilation'
     text = "a b;$(x)'é中"
-    flags = ("--forks", "2", "--param", f"text={text}", *BRIEF, "--", "-jvmArgsAppend", '-Dgiven="two words"')
+    flags = ("--forks", "2", "--param", f"text={text}", *BRIEF, "--", "-jvmArgsAppend", given)
     done = benchwhy(project, "run", "--benchmark", "Flags", *flags)
     case = done.case
-    assert f"declared=yes given=two words text={sum(map(ord, text))}" in (done.folder / "logs/case-1.log").read_text()
+    log = (done.folder / "logs/case-1.log").read_text()
+    assert f"declared=yes given=two words text={sum(map(ord, text))}" in log
+    assert "Excluding compile: static dev.benchwhy.sample.bench.Work::steady" in log
     assert [flag for flag in case["jvm_flags"] if flag.startswith("-Xm")] == ["-Xms64m", "-Xmx96m"]
     assert (done.status, case["params"], case["unit"], case["direction"]) == (0, {"text": text}, "us/op", "lower")
     assert case["score"] == pytest.approx(sum(case["forks"]) / 2)

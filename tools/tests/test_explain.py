@@ -33,3 +33,10 @@ def test_identical_code_names_nobody(benchwhy, project):
     done = benchwhy(project, "explain", "--base", "main", "--benchmark", "route", "--pairs", "3", *BRIEF)
     assert done.case["suspects"] == []
     assert done.out.startswith("No method is named for PartitionBenchmark.route")
+
+
+def test_single_shots_in_whole_forks(benchwhy, project):
+    flags = ("--benchmark", "Shapes.shots", "--schedule", "forks", "--pairs", "2")
+    done = benchwhy(project, "explain", "--base", "main", "--head", "slower", *flags)
+    assert (done.status, done.case["plan"]["turns"]) == (0, 6)
+    assert 0.5 < done.case["change"]["estimate"] < 1.5

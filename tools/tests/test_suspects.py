@@ -26,7 +26,7 @@ def account(nanos, rng, allocated=None):
     alloc = samples({f"{path} byte[]": size for path, size in (allocated or {}).items()})
     cost = whole * rng.lognormal(0, 0.007)
     return charges.account(
-        samples(counts), alloc, cost, sum((allocated or {}).values()), lambda at: at.name[:2] == "p."
+        samples(counts), alloc, [cost], sum((allocated or {}).values()), lambda at: at.name[:2] == "p."
     )
 
 
@@ -104,6 +104,32 @@ def test_an_extracted_method_is_not_blamed():
 def test_a_stack_that_vanished_explains_a_speed_up():
     found, [suspect] = explain({path: nanos for path, nanos in BASE.items() if "leaf" not in path})
     assert (suspect.method, found.nanos < 0) == ("p.A.leaf", True)
+
+
+def explain_threads(costs, stacks_of):
+    """`stacks_of(side)` gives collapsed stacks without their weights, and how many samples each is due."""
+    rng = np.random.default_rng(0)
+
+    def one(side):
+        wall = stacks.parse("\n".join(f"{stack} {rng.poisson(due)}" for stack, due in stacks_of(side).items()))
+        return charges.account(
+            wall, [], np.multiply(costs[side], rng.lognormal(0, 0.005)), 0, lambda at: at.name[:2] == "p."
+        )
+
+    return [lead.suspect.method for lead in suspects.explain([(one(0), one(1)) for _ in range(9)])[1]]
+
+
+def test_only_the_member_of_a_group_that_slowed_is_named():
+    members = {f"{WORKER.replace('run_avgt', f'{name}_avgt')};p.B.{name}_[j]": 2500 for name in ("write", "read")}
+    assert explain_threads([[50, 5], [50, 10]], lambda _: members) == ["p.B.write"]
+
+
+@pytest.mark.parametrize(("polls", "named"), [((2500, 2500), ["p.B.run"]), ((0, 5000), ["p.Poller.poll", "p.B.run"])])
+def test_a_background_thread_is_named_only_if_it_got_busier(polls, named):
+    def stacks_of(side):
+        return {f"{WORKER};p.B.run_[j]": 2500, "[poller tid=9];p.Poller.poll_[j]": polls[side]}
+
+    assert explain_threads([[100], [130]], stacks_of) == named
 
 
 def test_a_fixture_is_outside_the_measured_time():

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchwhy.analysis.stacks import Frame, Sample
 from benchwhy.findings import Cause
@@ -32,6 +32,7 @@ class Charge:
     path: tuple[Frame, ...]
     cause: Cause
     amount: float
+    background: bool = False
 
 
 @dataclass
@@ -52,17 +53,31 @@ def method_of(name: str) -> str:
 
 
 def account(
-    wall: Sequence[Sample], alloc: Sequence[Sample], nanos: float, bytes_each: float, is_own: Callable[[Frame], bool]
+    wall: Sequence[Sample],
+    alloc: Sequence[Sample],
+    nanos: Sequence[float],
+    bytes_each: float,
+    is_own: Callable[[Frame], bool],
 ) -> Account:
-    """Share out a fork's measured cost by its samples. Their number alone says nothing, as time is fixed."""
-    made = Account(nanos)
-    timed = [found for sample in wall if (found := _timed(sample))]
-    each = nanos / (sum(sample.weight for sample in timed) or 1)
-    made.stacks = [sample._replace(weight=sample.weight * each) for sample in timed]
+    """Share out a fork's measured cost by its samples. Their number alone says nothing, as time is fixed.
+
+    `nanos` has a part for each member of a group, in the order of their names, or else the whole.
+    """
+    made = Account(sum(nanos))
+    members: dict[str, list[Sample]] = defaultdict(list)
+    for sample in wall:
+        if found := _timed(sample):
+            members[found.thread].append(found)
+    timed = [sample for samples in members.values() for sample in samples]
+    parts = zip((members[name] for name in sorted(members)), nanos, strict=True)
+    for samples, cost in parts if len(members) == len(nanos) else [(timed, made.nanos)]:
+        seen = sum(sample.weight for sample in samples)
+        made.stacks += [sample._replace(weight=sample.weight * cost / seen) for sample in samples]
+    each = made.nanos / (sum(sample.weight for sample in timed) or 1)
     made.time = [_charge(sample.frames, sample.weight, is_own) for sample in made.stacks]
     # Another thread that runs the project's code can hold up the workers, or take their CPU.
     others = (_charge(sample.frames, sample.weight * each, is_own) for sample in wall if not _is_worker(sample))
-    made.time += [one for one in others if one.path and one.cause in {"cpu", "alloc"}]
+    made.time += [replace(one, background=True) for one in others if one.path and one.cause in {"cpu", "alloc"}]
     byte = bytes_each / (sum(sample.weight for sample in alloc) or 1)
     counted = (found for sample in alloc if (found := _timed(sample) if _is_worker(sample) else sample))
     made.allocation = [_charge(sample.frames[:-1], sample.weight * byte, is_own) for sample in counted]
@@ -75,12 +90,15 @@ def _is_worker(sample: Sample) -> bool:
 
 
 def _timed(sample: Sample) -> Sample | None:
-    """Return the part of a stack inside JMH's loop, unless it is in a fixture, where the clock is stopped."""
+    """Return the part of a stack inside JMH's loop, unless it is in a fixture, where the clock is stopped.
+
+    Its thread is named after the benchmark method.
+    """
     for at, frame in enumerate(sample.frames):
         if stub := _STUB.search(frame.name):
             inner = sample.frames[at + 1 :]
             in_fixture = len(inner) > 0 and inner[0].is_users and not inner[0].name.endswith(f".{stub[1]}")
-            return None if in_fixture else sample._replace(frames=inner)
+            return None if in_fixture else Sample(stub[1], inner, sample.weight)
     return None
 
 

@@ -21,7 +21,13 @@ _SMALLEST_OBJECT_BYTES = 16
 
 def nanos_per_operation(fork: Fork) -> float:
     """Return a fork's cost as JMH would: a group's members count by their threads."""
-    return _cost(fork.roles, [np.asarray(role.nanos) for role in fork.roles])
+    return sum(parts(fork))
+
+
+def parts(fork: Fork) -> list[float]:
+    """Return what each role adds to `nanos_per_operation`."""
+    threads = sum(role.threads for role in fork.roles)
+    return [role.threads / threads * sum(role.nanos) / sum(role.operations) for role in fork.roles]
 
 
 def score(cost: float, mode: str, unit_nanos: float) -> float:
@@ -36,9 +42,12 @@ def unit(mode: str, unit_nanos: float) -> str:
 
 
 def bytes_per_operation(forks: Sequence[Fork]) -> float | None:
-    """Return what an operation allocates, or None if that is lost among the results that JMH makes each turn."""
+    """Return what an operation allocates, or None if that is unknown or lost among what JMH makes each turn."""
+    forks = [fork for fork in forks if fork.allocated_bytes is not None]
+    if not forks:
+        return None
     operations = max(1, sum(fork.all_operations for fork in forks))
-    allocated = sum(fork.allocated_bytes for fork in forks) / operations
+    allocated = sum(fork.allocated_bytes or 0 for fork in forks) / operations
     turns = sum(role.threads * len(role.nanos) for fork in forks for role in fork.roles)
     jmhs_own = _BYTES_A_TURN * turns / operations
     if allocated > jmhs_own:
@@ -65,11 +74,11 @@ def influences(trial: Trial) -> list[Series]:
         weights = [
             role.threads * nanos.sum() / sum(role.operations) for role, nanos in zip(fork.roles, times, strict=True)
         ]
-        parts = [
+        moves = [
             nanos / nanos.sum() - np.divide(role.operations, sum(role.operations))
             for role, nanos in zip(fork.roles, times, strict=True)
         ]
-        series.append(np.average(parts, axis=0, weights=weights))
+        series.append(np.average(moves, axis=0, weights=weights))
     return series
 
 

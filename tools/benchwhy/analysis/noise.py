@@ -37,9 +37,10 @@ def sampling_variance(influence: Series) -> float:
 
 def split(trials: Sequence[Trial], *, lockstep: bool) -> Noise | None:
     """Divide the variance of the trials' values among its sources."""
-    series = [costs.influence(trial) for trial in trials]
-    if len(trials) < _FEWEST_TRIALS or min(map(len, series)) < _FEWEST_TURNS:
+    trials = [trial for trial in trials if len(trial.forks[0].roles[0].nanos) >= _FEWEST_TURNS]
+    if len(trials) < _FEWEST_TRIALS:
         return None
+    series = [costs.influence(trial) for trial in trials]
     values = np.array([costs.log_value(trial) for trial in trials])
     # The first half of a trial's turns reads `lean` above its value, and the second half as much below.
     lean = np.array([2 * turns[: len(turns) // 2].sum() for turns in series])

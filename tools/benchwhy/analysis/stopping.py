@@ -13,6 +13,7 @@ SHORTEST_SECONDS = 0.6
 LONGEST_SECONDS = 4.0
 # Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
 _LEAST_FORK_SPREAD = 0.007
+_ENOUGH_PAIRS = 5
 
 
 def is_over(log_changes: Sequence[float], looks: Looks, threshold: float, affordable: float) -> bool:
@@ -36,7 +37,8 @@ def best_seconds(trials: Sequence[Trial], turn_seconds: float, overhead_seconds:
     variances = [noise.sampling_variance(costs.influence(trial)) for trial in trials]
     lengths = [len(trial.forks[0].roles[0].nanos) * turn_seconds for trial in trials]
     within = float(np.mean(np.multiply(variances, lengths)))
-    between = _LEAST_FORK_SPREAD**2
-    if len(trials) > 2:
+    # Until there are enough pairs to tell, forks that scatter much are taken to differ much too.
+    between = max(_LEAST_FORK_SPREAD**2, variances[0] / 4 if len(trials) < _ENOUGH_PAIRS else 0)
+    if len(trials) > 1:
         between = max(between, float(np.var([costs.log_value(trial) for trial in trials], ddof=1) - np.mean(variances)))
     return min(LONGEST_SECONDS, max(SHORTEST_SECONDS, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))

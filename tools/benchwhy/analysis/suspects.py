@@ -42,7 +42,7 @@ class Lead:
 def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
     """Return the change, and the methods that stand out from the noise in its direction, largest first."""
     matching = renames.match(*([charge for pair in measured for charge in pair[side].time] for side in (0, 1)))
-    pairs = [(_matched(base, matching), _matched(head, matching)) for base, head in measured]
+    pairs = _without_bystanders([(_matched(base, matching), _matched(head, matching)) for base, head in measured])
     change = verdict.change([math.log(head.nanos / base.nanos) for base, head in pairs], FALSE_ALARM_RATE / len(LOOKS))
     assert change is not None, "an explanation needs two pairs"
     usual = float(np.mean([base.nanos for base, _ in pairs]))
@@ -73,6 +73,22 @@ def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
 
 def _matched(side: Account, matching: renames.Matching) -> Account:
     return replace(side, time=matching.apply(side.time), allocation=matching.apply(side.allocation))
+
+
+def _without_bystanders(pairs: Sequence[Pair]) -> list[Pair]:
+    """A thread that is always as busy seems to grow with any slowdown. Keep the methods whose share moved."""
+
+    def shares(side: Account) -> dict[str, float]:
+        amounts = charges.by_method([one for one in side.time if one.background])
+        return {name: amount / side.nanos for name, amount in amounts.items()}
+
+    def kept(side: Account) -> Account:
+        return replace(
+            side, time=[one for one in side.time if not (one.background and one.path) or one.path[-1].name in moved]
+        )
+
+    moved = _gains(pairs, shares, [1.0] * len(pairs), _LEAST_CHANGE)
+    return [(kept(base), kept(head)) for base, head in pairs]
 
 
 def _gains(pairs: Sequence[Pair], measure: _Measure, scales: Sequence[float], least: float) -> dict[str, Interval]:

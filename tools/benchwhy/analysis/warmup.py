@@ -29,7 +29,7 @@ def floor(fork: Fork) -> float:
 
 def jit_is_busy(fork: Fork) -> bool:
     """Tell whether the JIT did much during a fork's turns."""
-    return fork.jit_seconds * 1e9 > BUSY_JIT * max(sum(fork.roles[0].nanos), 0.2e9)
+    return fork.jit_seconds > BUSY_JIT * max(fork.seconds, 0.2)
 
 
 def cold_blocks(blocks: Sequence[Fork]) -> int:
@@ -70,4 +70,4 @@ def seconds_between_stalls(blocks: Sequence[Fork], *, turn_seconds: float) -> fl
     nanos = np.concatenate([block.roles[0].nanos for block in blocks])
     preempted = np.concatenate([block.preempted or np.zeros(len(block.roles[0].nanos)) for block in blocks])
     stalls = int(np.sum(nanos - preempted - np.median(nanos) > max(_STALL_NANOS, 2e9 * turn_seconds)))
-    return float(nanos.sum()) / 1e9 / stalls if stalls else 0
+    return sum(block.seconds for block in blocks) / stalls if stalls else 0

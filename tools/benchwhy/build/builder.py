@@ -27,7 +27,7 @@ class Build:
     classpath: list[Path]
     workdir: Path
     fingerprint: str
-    cached: bool
+    published: list[str]
 
 
 class _Finished(msgspec.Struct):
@@ -36,6 +36,7 @@ class _Finished(msgspec.Struct):
     classpath: list[str]
     workdir: str
     fingerprint: str
+    published: list[str] = []
 
 
 def build(source: Source, settings: BuildSettings, jdk: Jdk) -> Build:
@@ -44,8 +45,7 @@ def build(source: Source, settings: BuildSettings, jdk: Jdk) -> Build:
     tree, marker = entry / "tree", entry / "build.json"
     with cache.lock(entry):
         finished = msgspec.json.decode(marker.read_bytes(), type=_Finished) if marker.exists() else None
-        cached = finished is not None and all(Path(path).exists() for path in finished.classpath)
-        if finished is None or not cached:
+        if finished is None or not all(Path(path).exists() for path in finished.classpath):
             shutil.rmtree(entry, ignore_errors=True)
             entry.mkdir()
             source.export(tree)
@@ -54,7 +54,7 @@ def build(source: Source, settings: BuildSettings, jdk: Jdk) -> Build:
             unfinished.write_bytes(msgspec.json.encode(finished))
             unfinished.replace(marker)
     paths = [Path(path) for path in finished.classpath]
-    return Build(entry, tree, paths, Path(finished.workdir), finished.fingerprint, cached)
+    return Build(entry, tree, paths, Path(finished.workdir), finished.fingerprint, finished.published)
 
 
 def _make(job: Job) -> _Finished:
@@ -73,4 +73,4 @@ def _make(job: Job) -> _Finished:
             f"The build of {job.name} made no {classpath.BENCHMARK_LIST}, so JMH's annotation processor did not run. "
             f"Name jmh-generator-annprocess in the compiler's annotationProcessorPaths. The log is {job.log}"
         )
-    return _Finished([str(entry) for entry in entries], str(workdir), classpath.fingerprint(entries))
+    return _Finished([str(entry) for entry in entries], str(workdir), classpath.fingerprint(entries), job.published)

@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from benchwhy.build import classpath, maven
+from benchwhy.build import classpath, local_repository, maven
 from benchwhy.build.job import Job
 from benchwhy.errors import UserError
 
@@ -13,6 +13,8 @@ def build(job: Job, command: str | list[str]) -> tuple[list[Path], Path]:
     """Run the command, and return the benchmarks' class path and their working folder."""
     argv = ["sh", "-c", command] if isinstance(command, str) else command
     with maven.own_repository(job) as repository:
+        for config in job.project.glob(".mvn/maven.config"):
+            config.write_bytes(os.fsencode(local_repository.without_choice(os.fsdecode(config.read_bytes()))))
         job.run(argv, env=_isolating(repository))
     return find_output(job)
 
@@ -40,5 +42,7 @@ def _isolating(repository: str) -> dict[str, str]:
 
     MAVEN_OPTS and MAVEN_ARGS are split at spaces, while the JVM itself understands quotes in JAVA_TOOL_OPTIONS.
     """
-    name = "JAVA_TOOL_OPTIONS" if " " in repository else "MAVEN_OPTS"
-    return {name: f"{os.environ.get(name, '')} {shlex.quote(repository) if ' ' in repository else repository}".strip()}
+    env = {name: local_repository.without_choice(os.environ.get(name, "")) for name in ("MAVEN_ARGS", "MAVEN_OPTS")}
+    if " " in repository:
+        return env | {"JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} {shlex.quote(repository)}"}
+    return env | {"MAVEN_OPTS": f"{env['MAVEN_OPTS']} {repository}"}

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy import processes
@@ -22,7 +22,10 @@ _LINES_SHOWN = 15
 
 @dataclass(frozen=True)
 class Job:
-    """`entry` is the build's folder in the cache, `tree` the exported files, `project` a folder among them."""
+    """`entry` is the build's folder in the cache, `tree` the exported files, `project` a folder among them.
+
+    `published` gathers the jars of the project's own modules that were downloaded instead of built.
+    """
 
     name: str
     entry: Path
@@ -30,6 +33,7 @@ class Job:
     project: Path
     jdk: Jdk
     settings: BuildSettings
+    published: list[str] = field(default_factory=list)
 
     @property
     def log(self) -> Path:

@@ -44,6 +44,17 @@ def private(view: Path, shared: Path, hidden: set[Path]) -> Iterator[None]:
                 _share(view / entry, shared / entry)
 
 
+def downloaded(view: Path, artifacts: set[Path]) -> list[str]:
+    """Return the jars of these artifacts that came from a remote. For an installed file Maven notes no remote."""
+    notes = (note for artifact in sorted(artifacts) for note in (view / artifact).glob("*/_remote.repositories"))
+    return [jar for note in notes for jar in re.findall(r"^(.+\.jar)>.+=", note.read_text("latin-1"), re.MULTILINE)]
+
+
+def without_choice(options: str) -> str:
+    """Take the choice of a local repository out of Maven's options."""
+    return _PROPERTY.sub("", options)
+
+
 def _others(root: Path, folder: Path, own: set[Path]) -> list[Path]:
     entries = (folder / path.name for path in (root / folder).glob("*") if path.is_dir())
     return [entry for entry in entries if entry not in own]

@@ -17,19 +17,20 @@ _SKIPPED = ("maven.javadoc", "maven.source", "gpg", "jacoco", "rat", "checkstyle
 @contextmanager
 def own_repository(job: Job) -> Iterator[str]:
     """Lend the job a private local repository, as the option that names it."""
-    view = job.entry / "repository"
-    with local_repository.private(view, local_repository.users(job.project), pom.own_artifacts(job.tree)):
+    view, own = job.entry / "repository", pom.own_artifacts(job.tree, job.settings.properties)
+    with local_repository.private(view, local_repository.users(job.project), own):
         yield f"-Dmaven.repo.local={view}"
+    job.published.extend(local_repository.downloaded(view, own))
 
 
 def build(job: Job) -> tuple[list[Path], Path]:
     """Build, and return the benchmarks' class path and their module's folder."""
-    module = pom.benchmark_module(job.project, job.settings.module)
+    module = pom.benchmark_module(job.tree, job.project, job.settings.module)
     with own_repository(job) as repository:
         maven = [*job.launcher("mvnw", "mvn"), "-B", repository, *_options(job, module)]
         if not module.in_reactor:
-            job.run([*maven, "install"])
-        cwd = job.project if module.in_reactor and (job.project / "pom.xml").exists() else module.folder
+            job.run([*maven, "install"], cwd=module.root)
+        cwd = module.root if module.in_reactor else module.folder
         if cwd != module.folder:
             maven += ["-pl", module.folder.relative_to(cwd), "-am"]
         target = module.folder / "target"

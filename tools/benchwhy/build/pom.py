@@ -1,7 +1,10 @@
 """What the POMs say about where the benchmarks are."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree as ET
@@ -9,6 +12,8 @@ from xml.etree import ElementTree as ET
 from benchwhy.errors import FailureError, UserError
 
 SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
+_NAMING = ("groupId", "artifactId")
+_NESTED_PROPERTIES = 4
 _BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
 
 
@@ -16,27 +21,30 @@ _BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
 class Module:
     """The module that holds the benchmarks.
 
-    Unless it is `in_reactor`, it is a project of its own that needs the library installed first.
+    Unless it is `in_reactor` of the POM in `root`, it is a project of its own that needs that one installed first.
     """
 
     folder: Path
+    root: Path
     in_reactor: bool
     profiles: list[str]
     profile_runs_jmh: bool
     bundled: bool
 
 
-def benchmark_module(project: Path, chosen: str | None) -> Module:
+def benchmark_module(tree: Path, project: Path, chosen: str | None) -> Module:
     """Find the one module with benchmarks, and the profiles that it needs."""
     folder = (project / chosen).resolve() if chosen else _only_module_with_benchmarks(project)
     if not (folder / "pom.xml").is_file():
         raise UserError(f"There is no pom.xml in the module '{chosen}'. Check module in benchwhy.toml.")
-    reactor = dict(_reactor(project, [], set()))
+    root = _outermost(project, tree, folder)
+    reactor = dict(_reactor(root, [], set()))
     pom = _parse(folder / "pom.xml")
     needed = [profile for profile in pom.findall("{*}profiles/{*}profile") if _adds_benchmarks(profile, pom)][:1]
     plugins = {name for part in (pom, *needed) for name in _texts(part, "{*}build/{*}plugins/{*}plugin/{*}artifactId")}
     return Module(
         folder,
+        root if reactor else folder,
         in_reactor=folder in reactor or not reactor,
         profiles=reactor.get(folder, []) + [name for profile in needed for name in _texts(profile, "{*}id")],
         profile_runs_jmh=any("exec-maven-plugin" in _texts(profile, ".//{*}artifactId") for profile in needed),
@@ -44,17 +52,45 @@ def benchmark_module(project: Path, chosen: str | None) -> Module:
     )
 
 
-def own_artifacts(root: Path) -> set[Path]:
-    """Return the folders that the POMs under `root` would fill in a Maven repository."""
-    found: set[Path] = set()
+def own_artifacts(root: Path, given: Mapping[str, object]) -> set[Path]:
+    """Return the folders that the POMs under `root` could fill in a Maven repository, under any profile."""
+    poms = []
     for folder in _folders_with_a_pom(root):
-        try:
-            pom = _parse(folder / "pom.xml")
-        except FailureError:  # Maven cannot install from it either.
-            continue
-        groups = _texts(pom, "{*}groupId") + _texts(pom, "{*}parent/{*}groupId")
-        found.update(Path(*group.split("."), name) for group in groups for name in _texts(pom, "{*}artifactId"))
+        with suppress(FailureError):  # Maven cannot install from it either.
+            poms.append(_parse(folder / "pom.xml"))
+    values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
+    for pom in poms:
+        for each in pom.findall(".//{*}properties/*"):
+            values[each.tag.rpartition("}")[2]].add((each.text or "").strip())
+    found: set[Path] = set()
+    for pom in poms:
+        known = values | {f"project.parent.{part}": set(_texts(pom, f"{{*}}parent/{{*}}{part}")) for part in _NAMING}
+        groups, names = (
+            _spellings(_texts(pom, f"{{*}}{part}") or _texts(pom, f"{{*}}parent/{{*}}{part}"), known)
+            for part in _NAMING
+        )
+        found.update(Path(*group.split("."), name) for group in groups for name in names)
     return found
+
+
+def _spellings(texts: Iterable[str], values: Mapping[str, set[str]]) -> set[str]:
+    """Put in every value that each ${property} has anywhere, as in core_${scala.binary.version}."""
+    spellings = set(texts)
+    for _ in range(_NESTED_PROPERTIES):
+        for text in list(spellings):
+            if used := re.search(r"\$\{(.+?)\}", text):
+                spellings.update(text.replace(used[0], value) for value in values.get(used[1], ()))
+    return {text for text in spellings if "${" not in text}
+
+
+def _outermost(project: Path, tree: Path, module: Path) -> Path:
+    """From inside the benchmarks' own folder, the build must still start where the code under test is built."""
+    needs = set(_texts(_parse(module / "pom.xml"), ".//{*}dependency/{*}artifactId"))
+    for above in reversed([folder for folder in project.parents if folder.is_relative_to(tree)]):
+        for folder, _ in _reactor(above, [], set()):
+            if folder == module or needs.intersection(_texts(_parse(folder / "pom.xml"), "{*}artifactId")):
+                return above
+    return project
 
 
 def benchmark_sources(folder: Path) -> Iterator[Path]:

@@ -93,6 +93,9 @@ def _enrol(run: Run, launches: Launches, lineup: Lineup, request: Request) -> No
     fingerprints = {harness.build.fingerprint for harness in lineup.harnesses}
     if len(places) > 1 and len(fingerprints) == 1 and notice("identical") not in run.notices:
         run.notices.append(notice("identical"))
+    for jar in sorted({jar for harness in lineup.harnesses for jar in harness.build.published}):
+        if notice("published-module", jar=jar) not in run.notices:
+            run.notices.append(notice("published-module", jar=jar))
     for choice in selection.choose([harness.catalog for harness in lineup.harnesses], request.selection):
         run.cases.append(_case(choice, places))
         if None not in choice.declared:

@@ -32,10 +32,10 @@ def notices_turns(table: Table, turn_seconds: float, *, pinned: bool) -> bool:
 
 
 def _undisturbed(table: Table, side: int, turn_seconds: float) -> float:
-    """The first iteration uses up whatever the fork gained while it was frozen."""
+    """The first iteration uses up whatever the fork gained while it was frozen. Warm-up has its own batch size."""
     fork = table.forks[side]
     with table.frozen(but=fork):
         for _ in range(2):
-            fork.begin(max(_SECONDS, 2 * turn_seconds), measured=False)
+            fork.begin(max(_SECONDS, 2 * turn_seconds), measured=True)
             tally = fork.tally()
     return tally.cost

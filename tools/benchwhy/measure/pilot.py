@@ -123,7 +123,7 @@ def _conclude(table: Table, flight: Flight, blocks: list[list[Block]]) -> None:
         # Growing the heap stalls a pilot, but the counted forks start with all that it came to need.
         if warm := [block.result for block in side[cold:] if not block.heap_grew]:
             period = warmup.seconds_between_stalls(warm, turn_seconds=flight.turn_seconds)
-            share = sum(fork.gc_seconds for fork in warm) * 1e9 / sum(sum(fork.roles[0].nanos) for fork in warm)
+            share = sum(fork.gc_seconds for fork in warm) / sum(fork.seconds for fork in warm)
             flight.gc_share = max(flight.gc_share, share)
             flight.stall_period_seconds = max(flight.stall_period_seconds, period)
     flight.warmup_seconds += cold * len(blocks[0][0].result.roles[0].nanos) * flight.turn_seconds

@@ -118,7 +118,9 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
             break
         held = False
     if head.mode == "ss":
-        shots = Plan(schedule, "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count)
+        shots = Plan(
+            schedule, "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count, own_durations=True
+        )
         planned = Planned(shots, 0, fixed_length=True)
     else:
         planned = _from_flights(flights, wishes, schedule, own_warmup_seconds)
@@ -180,6 +182,7 @@ def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
         else wishes.warmup_seconds,
         warmup_operations=[],
         await_jit=False,
+        own_durations=True,
     )
     planned.fixed_length = True
     planned.notices.append(notice("growing-state"))

@@ -117,15 +117,17 @@ def _block(
     if not all(sum(role.nanos) > 0 for role in roles):
         raise FailureError(f"JMH timed no operation in the fork of {fork.launch.harness.name}. Try a longer --turn.")
     wall_nanos = sum(tally.wall_nanos for tally in tallies)
+    grew, started = after.heap_bytes > before.heap_bytes, after.threads_started > before.threads_started
+    same_threads = not started and after.threads_alive == before.threads_alive
     result = Fork(
         roles,
         preempted=watch.preempted(wall_nanos),
+        seconds=wall_nanos / 1e9,
         warmup_seconds=warmup_seconds,
         jit_seconds=(after.jit_millis - before.jit_millis) / 1000,
         gc_seconds=(after.gc_millis - before.gc_millis) / 1000,
         gc_count=int(after.gc_count - before.gc_count),
-        allocated_bytes=max(0, after.allocated_bytes - before.allocated_bytes),
+        allocated_bytes=after.allocated_bytes - before.allocated_bytes if same_threads else None,
         all_operations=sum(tally.all_operations for tally in tallies),
     )
-    grew, started = after.heap_bytes > before.heap_bytes, after.threads_started > before.threads_started
     return Block(result, int(after.heap_bytes), grew, started, watch.helpers_share(wall_nanos))

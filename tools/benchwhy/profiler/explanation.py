@@ -38,7 +38,7 @@ class Inquiry:
         self.subject = replace(subject, launches=launches)
         if plan.reason == "short-turns":
             plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))
-        if plan.reason not in {"single-shot", "growing-state"}:
+        if not plan.own_durations:
             plan = structs.replace(plan, turns=planning.turns_for(seconds or _SAMPLED_SECONDS, plan.turn_seconds))
         self.plan = plan
         self.trials: list[Trial] = []
@@ -120,5 +120,6 @@ class Inquiry:
         self, done: Trial, side: int, wall: Sequence[stacks.Sample], alloc: Sequence[stacks.Sample]
     ) -> Account:
         fork = done.forks[side]
-        bytes_each = fork.allocated_bytes / max(1, fork.all_operations)
-        return charges.account(wall, alloc, costs.nanos_per_operation(fork), bytes_each, self._sources[side].is_own)
+        allocated = sum(sample.weight for sample in alloc) if fork.allocated_bytes is None else fork.allocated_bytes
+        bytes_each = allocated / max(1, fork.all_operations)
+        return charges.account(wall, alloc, costs.parts(fork), bytes_each, self._sources[side].is_own)

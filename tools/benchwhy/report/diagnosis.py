@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from benchwhy.analysis import costs
+from benchwhy.analysis.suspects import LOOKS
 from benchwhy.findings import Explanation, Interval, Profile, Row, Shift, Suspect
 from benchwhy.report import figures, names, tables
 from benchwhy.report.document import (
@@ -29,8 +30,9 @@ _AMOUNTS: dict[str, Callable[[float], str]] = {"lock": figures.nanos, "alloc": f
 def sentence(label: str, found: Explanation, words: Words) -> Line:
     """Return the one sentence that says why."""
     if not found.suspects:
-        key = "same" if found.change.low <= 0 <= found.change.high else "nobody"
-        return words.line(f"why.{key}", case=label, change=figures.change(found.change.estimate))
+        doubtful = "few" if found.pairs < LOOKS[0] else "same"
+        key = doubtful if found.change.low <= 0 <= found.change.high else "nobody"
+        return words.line(f"why.{key}", case=label, change=figures.change(found.change.estimate), needed=LOOKS[0])
     first = found.suspects[0]
     return words.line(
         "why.slower" if found.nanos > 0 else "why.faster",

@@ -29,6 +29,7 @@ public class Unusual {
     public static class Shapes extends Timed {
         @Benchmark
         @BenchmarkMode({Mode.Throughput, Mode.SampleTime})
+        @Measurement(batchSize = 10)
         public long modes() {
             return Work.planted(5000);
         }
@@ -65,10 +66,16 @@ public class Unusual {
         }
     }
 
+    public abstract static class Resetting extends Timed {
+        @Setup(Level.Iteration)
+        public void reset() {
+        }
+    }
+
     @Warmup(iterations = 1, time = 150, timeUnit = TimeUnit.MILLISECONDS)
     @Measurement(iterations = 2, time = 150, timeUnit = TimeUnit.MILLISECONDS)
-    public static class Fixture extends Timed {
-        @Setup(Level.Iteration)
+    public static class Fixture extends Resetting {
+        @Override
         public void reset() {
         }
 

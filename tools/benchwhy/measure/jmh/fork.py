@@ -14,8 +14,9 @@ from benchwhy.measure.jmh.launch import Launch
 from benchwhy.processes import Child
 from benchwhy.results import Heap
 
-# JMH's own limit for an iteration, which it cannot enforce on a worker that ignores interrupts.
+# JMH's default limit for an iteration, which it cannot enforce on a worker that ignores interrupts.
 PATIENCE_SECONDS = 600.0
+_LONGEST_POLL = 2**31 - 1
 _EXIT_SECONDS = 5
 _LINES_SHOWN = 8
 
@@ -38,6 +39,7 @@ class Counters(NamedTuple):
     gc_millis: float
     allocated_bytes: float
     threads_started: float
+    threads_alive: float
     heap_bytes: float
 
 
@@ -70,6 +72,7 @@ class LiveFork:
         self.threads = 1
         self.unit_nanos = 1.0
         self._log = log
+        self._patience_seconds = PATIENCE_SECONDS
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as own, ExitStack() as childs:
@@ -81,7 +84,9 @@ class LiveFork:
             self._log_start = output.tell()
             argv = launch.argv(heap, orders, replies)
             cwd = launch.harness.build.workdir
-            self.process = own.enter_context(Child(argv, cwd=cwd, stdout=output, pass_fds=(orders, replies)))
+            self.process = own.enter_context(
+                Child(argv, cwd=cwd, stdout=output, pass_fds=(orders, replies), freezable=True)
+            )
             self._resources = own.pop_all()
         self._answer = select.poll()
         self._answer.register(self._replies, select.POLLIN)
@@ -94,7 +99,8 @@ class LiveFork:
 
     def await_start(self) -> None:
         """Wait until JMH is ready for the first iteration."""
-        threads, self.unit_nanos = self._numbers()
+        threads, self.unit_nanos, timeout = self._numbers()
+        self._patience_seconds = max(self._patience_seconds, timeout)
         self.threads = int(threads)
 
     def begin(self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False) -> None:
@@ -149,9 +155,9 @@ class LiveFork:
     def _receive(self) -> bytes:
         data = b""
         while len(data) < 8 or len(data) < 8 + int.from_bytes(data[:8]):
-            if not self._answer.poll(1000 * (PATIENCE_SECONDS + self._expected_seconds)):
-                side = self.launch.harness.name
-                raise HungError(f"The fork of {side} hung: no answer in {PATIENCE_SECONDS:g} s. Its log is {self._log}")
+            if not self._answer.poll(min(1000 * (self._patience_seconds + self._expected_seconds), _LONGEST_POLL)):
+                side, seconds = self.launch.harness.name, self._patience_seconds
+                raise HungError(f"The fork of {side} hung: no answer in {seconds:g} s. Its log is {self._log}")
             if not (more := os.read(self._replies, 65536)):
                 self._report_death()
             data += more

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote_plus
 
+from benchwhy import cache
 from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
 from benchwhy.results import Heap
 
+_HINTS = "-XX:CompileCommandFile="
 _INITIAL_HEAP = re.compile(
     r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE
 )
@@ -66,12 +68,23 @@ class Launch:
             harness.jdk.tool("java"),
             *self.flags(heap),
             *harness.catalog.flags,
-            *([f"-XX:CompileCommandFile={harness.hints}"] if harness.hints.exists() else []),
+            *([f"{_HINTS}{self._all_hints()}"] if harness.hints.exists() else []),
             "-Djmh.ignoreLock=true",
             *("-cp", harness.classpath, f"{PACKAGE}.BenchwhyFork"),
             # Encoded, so that the JVM's locale cannot garble a parameter.
             *map(quote_plus, arguments),
         ]
+
+    def _all_hints(self) -> Path:
+        """The JVM reads only the last such file, so the benchmark's own are joined with JMH's, as JMH does."""
+        own = [
+            self.harness.build.workdir / flag.removeprefix(_HINTS) for flag in self.own_flags if flag.startswith(_HINTS)
+        ]
+        if not own:
+            return self.harness.hints
+        text = b"\n".join(file.read_bytes() for file in (self.harness.hints, *own))
+        folder = self.harness.hints.with_name(cache.key(text))
+        return cache.made_once(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
 
     def _bytes(self, pattern: re.Pattern[str]) -> int | None:
         found = [match for flag in self.own_flags if (match := pattern.match(flag))]

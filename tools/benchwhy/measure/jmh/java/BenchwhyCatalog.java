@@ -64,7 +64,6 @@ public final class BenchwhyCatalog {
         fields.put("name", entry.getUsername());
         fields.put("mode", entry.getMode().shortLabel());
         fields.put("params", entry.getParams());
-        fields.put("forks", entry.getForks());
         fields.put("warmup_count", entry.getWarmupIterations());
         fields.put("warmup_seconds", entry.getWarmupTime());
         fields.put("measure_count", entry.getMeasurementIterations());
@@ -83,7 +82,7 @@ public final class BenchwhyCatalog {
             Class<?> type = load(entry.getUserClassQName());
             Set<Class<?>> seen = new HashSet<>();
             boolean found = hasIterationFixture(type, seen);
-            for (Method method : type.getMethods()) {
+            for (Method method : declaredAnywhere(type)) {
                 Group group = method.getAnnotation(Group.class);
                 if (method.isAnnotationPresent(Benchmark.class)
                         && name.equals(group == null ? method.getName() : group.value())) {
@@ -101,7 +100,7 @@ public final class BenchwhyCatalog {
         if (!seen.add(state)) {
             return false;
         }
-        for (Method method : state.getMethods()) {
+        for (Method method : declaredAnywhere(state)) {
             Setup setup = method.getAnnotation(Setup.class);
             TearDown tearDown = method.getAnnotation(TearDown.class);
             if (setup != null && setup.value() == Level.Iteration
@@ -116,6 +115,15 @@ public final class BenchwhyCatalog {
     private static boolean takesIterationFixture(Method method, Set<Class<?>> seen) {
         return Arrays.stream(method.getParameterTypes())
                 .anyMatch(type -> type.isAnnotationPresent(State.class) && hasIterationFixture(type, seen));
+    }
+
+    /** JMH honours the annotation of a method even where a subclass overrides it without one. */
+    private static List<Method> declaredAnywhere(Class<?> type) {
+        List<Method> methods = new ArrayList<>();
+        for (Class<?> above = type; above != null; above = above.getSuperclass()) {
+            methods.addAll(Arrays.asList(above.getDeclaredMethods()));
+        }
+        return methods;
     }
 
     /** JMH writes a nested class with dots, so each dot from the right may stand for a dollar sign. */

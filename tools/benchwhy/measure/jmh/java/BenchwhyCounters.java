@@ -36,6 +36,7 @@ final class BenchwhyCounters {
             collectionMillis,
             allocatedBytes(threads),
             threads.getTotalStartedThreadCount(),
+            threads.getThreadCount(),
             Runtime.getRuntime().totalMemory(),
         };
     }

@@ -116,7 +116,8 @@ public final class BenchwhyFork extends Runner {
             }
         }
         try {
-            link.reply(params.getThreads(), params.getTimeUnit().toNanos(1));
+            link.reply(params.getThreads(), params.getTimeUnit().toNanos(1),
+                    params.getTimeout().convertTo(TimeUnit.SECONDS));
             while (obey(link.next())) {
                 // Each order is answered inside obey.
             }
