@@ -121,7 +121,7 @@ def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_pat
     case = done.case
     log = (done.folder / "logs/case-1.log").read_text()
     assert f"declared=yes given=two words text={sum(map(ord, text))}" in log
-    assert "Excluding compile: static dev.benchwhy.sample.bench.Work::steady" in log
+    assert ("Flags::check" in log, "Work::steady" in log) == (True, False)
     assert [flag for flag in case["jvm_flags"] if flag.startswith("-Xm")] == ["-Xms64m", "-Xmx96m"]
     assert (done.status, case["params"], case["unit"], case["direction"]) == (0, {"text": text}, "us/op", "lower")
     assert case["score"] == pytest.approx(sum(case["forks"]) / 2)

@@ -27,7 +27,7 @@ def jvm_flags(jdk: Jdk) -> tuple[str, ...]:
     By default it can tell only at safepoints. And from JDK 9, once C2 has inlined a boxing call late, it books
     the loops of everything compiled with that call to the method that boxes.
     """
-    late_boxing = ("-XX:-AggressiveUnboxing",) if jdk.major > 8 else ()
+    late_boxing = ("-XX:+UnlockExperimentalVMOptions", "-XX:-AggressiveUnboxing") if jdk.major > 8 else ()
     return ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", *late_boxing)
 
 

@@ -21,7 +21,7 @@ WORKLOADS: dict[str, list[str]] = {
     "LogBenchmark.levels": [],
     "HandOffBenchmark.blockingQueue": [],
 }
-_BUDGET = "40s"
+_BUDGET = "60s"
 _PLAIN_PAIRS_A_ROUND = 3
 
 
