@@ -48,7 +48,7 @@ def test_scores_are_as_jmh_prints_them(mode, score, unit):
 
 @pytest.mark.parametrize(("cost", "allocated", "expected"), [(1000, 8000 * 64, 64), (1000, 500, 0), (8e6, 500, None)])
 def test_bytes_per_operation_leave_out_what_jmh_makes(cost, allocated, expected):
-    assert costs.bytes_per_operation([made.fork([cost], allocated_bytes=allocated)]) == expected
+    assert costs.bytes_per_operation(made.fork([cost], allocated_bytes=allocated)) == expected
 
 
 def noisy_trials(source):

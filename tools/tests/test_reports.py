@@ -11,6 +11,7 @@ from benchwhy import store
 from benchwhy.errors import UserError
 from benchwhy.report import publish
 from benchwhy.report.words import Words
+from benchwhy.results import Trial
 from dev.scratch import ROOT, report_in
 
 HOSTILE = "<script>alert(1)</script>|`x`[a](b)\x1b[31m{0}"
@@ -45,6 +46,14 @@ def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
     assert noisy["seconds_to_settle"] > 36
     assert {warning["code"] for warning in noisy["warnings"]} == {"needs-time", "noisy-between-forks"}
     assert not {"change", "score", "pairs"} & new.keys()
+
+
+@pytest.mark.parametrize(("heads", "shown"), [([200, 200, 200], "| 100 B → 200 B |"), ([60, 100, 200], "| 120 B |")])
+def test_allocation_is_shown_as_changed_only_beyond_noise(tmp_path, heads, shown):
+    case = made.case("A.run", [0])
+    case.trials = [Trial([made.fork([1000], allocated_bytes=8000 * each) for each in (100, head)], 3) for head in heads]
+    published(made.run(case), tmp_path)
+    assert shown in (tmp_path / "report.md").read_text()
 
 
 def test_a_failure_wins_over_a_slowdown(mixed, tmp_path):

@@ -41,18 +41,15 @@ def unit(mode: str, unit_nanos: float) -> str:
     return f"ops/{name}" if mode == "thrpt" else f"{name}/op"
 
 
-def bytes_per_operation(forks: Sequence[Fork]) -> float | None:
+def bytes_per_operation(fork: Fork) -> float | None:
     """Return what an operation allocates, or None if that is unknown or lost among what JMH makes each turn."""
-    forks = [fork for fork in forks if fork.allocated_bytes is not None]
-    if not forks:
+    if fork.allocated_bytes is None:
         return None
-    operations = max(1, sum(fork.all_operations for fork in forks))
-    allocated = sum(fork.allocated_bytes or 0 for fork in forks) / operations
-    turns = sum(role.threads * len(role.nanos) for fork in forks for role in fork.roles)
-    jmhs_own = _BYTES_A_TURN * turns / operations
-    if allocated > jmhs_own:
-        return allocated
-    return 0 if jmhs_own < _SMALLEST_OBJECT_BYTES else None
+    operations = max(1, fork.all_operations)
+    jmhs_own = _BYTES_A_TURN * sum(role.threads * len(role.nanos) for role in fork.roles)
+    if fork.allocated_bytes > jmhs_own:
+        return fork.allocated_bytes / operations
+    return 0 if jmhs_own / operations < _SMALLEST_OBJECT_BYTES else None
 
 
 def turn_costs(fork: Fork) -> Series:

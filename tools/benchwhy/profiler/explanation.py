@@ -1,5 +1,6 @@
 """Profiling both sides in turns, until the samples tell which methods account for the change."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -28,6 +29,7 @@ _TURN_SECONDS = 0.02
 _WELL_EXPLAINED = 0.3
 # The graph's weights are whole numbers. Both sides get the same scale, on which the base adds up to this.
 _GRAPH_TOTAL = 100_000
+_PACKAGE = re.compile(r"(?:^|(?<=;))(?:[a-z_]\w*\.)+(?=[A-Z])", re.MULTILINE)
 
 
 class Inquiry:
@@ -91,6 +93,8 @@ class Inquiry:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / files["base"]).write_text(base, encoding="utf-8")
         (folder / files["head"]).write_text(head, encoding="utf-8")
+        # A frame's box is seldom wide enough for its package as well as its method.
+        base, head = (_PACKAGE.sub("", text) for text in (base, head))
         self._converter.flame_graph(
             [base, head], folder / files["gained"], f"{title}: head against base, per operation"
         )

@@ -90,18 +90,21 @@ def _failures(cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
 
 
 def _notes(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
-    """A sentence that holds for several cases is said once."""
+    """A sentence that holds for several cases is said once, and those about the same cases stand together."""
     about: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
         for warning in case.warnings:
             about[tuple(words.warning(warning))].append(label)
         if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
             about[tuple(details.schedule(case.plan, words))].append(label)
+    sentences: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    for sentence, shared_by in about.items():
+        sentences[tuple(shared_by)].append(sentence)
     lines = [words.warning(warning) for warning in report.warnings]
-    for sentence, labels in about.items():
+    for labels, said in sentences.items():
         more = words.line("join.more", count=len(labels) - _MOST_NAMED) if len(labels) > _MOST_NAMED else []
         named = joined([*map(code, labels[:_MOST_NAMED]), more], words.text("join.list"))
-        lines.append([*named, *words.line("join.colon"), *sentence])
+        lines.append([*named, *words.line("join.colon"), *joined(said, words.text("join.sentences"))])
     if lines:
         yield Heading(words.line("lead.notes"))
         yield Bullets(lines)

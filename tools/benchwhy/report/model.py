@@ -13,10 +13,11 @@ from benchwhy.results import Kind, Machine, Plan, Side
 
 
 class Allocation(Struct, frozen=True, omit_defaults=True):
-    """Bytes allocated per operation. For one ref there is only the head."""
+    """Bytes allocated per operation. For one ref there is only the head. `change` is in bytes too."""
 
     head: float
     base: float | None = None
+    change: Interval | None = None
 
 
 class CaseReport(Struct, omit_defaults=True):

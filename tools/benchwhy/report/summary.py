@@ -12,6 +12,7 @@ from benchwhy.results import SCHEMA, Case, Run
 
 # JMH's own level for the error of a score.
 _SCORE_ALPHA = 0.001
+_ALLOCATION_ALPHA = 0.01
 _HIGH_CV = 0.05
 
 
@@ -70,14 +71,24 @@ def _add_scores(made: CaseReport, run: Run, case: Case) -> None:
     if base:
         made.base_score = float(np.mean(base[0]))
         made.pairs = [math.expm1(costs.log_value(trial)) for trial in case.trials]
-    allocated = [costs.bytes_per_operation(side) for side in reversed(sides)]
-    if None not in allocated and not run.diagnostic:
-        made.allocation = Allocation(*(each or 0 for each in allocated))
+    made.allocation = None if run.diagnostic else _allocation(case)
     made.plan, made.seconds = case.plan, case.pilot_seconds + sum(trial.seconds for trial in case.trials)
     made.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule == "lockstep")
     for place, forks in zip(case.sides, sides, strict=True):
         if case.mode != "ss" and 2 * sum(map(warmup.jit_is_busy, forks)) > len(forks):
             made.warnings.append(notice("jit-busy", side=run.sides[place].name))
+
+
+def _allocation(case: Case) -> Allocation | None:
+    """Forks of the same code can allocate differently, as the JIT removes some objects in one and not in another."""
+    rows = ([costs.bytes_per_operation(fork) for fork in trial.forks] for trial in case.trials)
+    known = np.array([row for row in rows if None not in row], dtype=float)
+    if not known.size:
+        return None
+    *base, head = map(float, known.mean(axis=0))
+    gains = list(known[:, -1] - known[:, 0])
+    change = verdict.mean_interval(gains, _ALLOCATION_ALPHA) if base and len(gains) > 1 else None
+    return Allocation(head, base[0] if base else None, change)
 
 
 def _add_verdict(made: CaseReport, run: Run, case: Case) -> None:

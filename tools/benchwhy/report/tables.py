@@ -11,7 +11,7 @@ from benchwhy.report.words import Words
 Labelled = tuple[str, CaseReport]
 
 WORST_FIRST = ("failed", "slower", "inconclusive", "faster", "unchanged", "added", "removed", None)
-# Bytes per operation that differ by less are shown as one figure.
+# Bytes per operation that differ by less, or by no more than noise, are shown as one figure.
 _SAME_ALLOCATION = 0.01
 
 
@@ -93,6 +93,6 @@ def _score(score: float | None, case: CaseReport) -> Line:
 def _allocation(allocation: Allocation | None) -> Line:
     if allocation is None:
         return []
-    base, head = allocation.base, allocation.head
-    same = base is None or abs(head - base) <= _SAME_ALLOCATION * base
+    base, head, change = allocation.base, allocation.head, allocation.change
+    same = base is None or abs(head - base) <= _SAME_ALLOCATION * base or (change and change.low <= 0 <= change.high)
     return plain(figures.size(head) if same else f"{figures.size(base or 0)} → {figures.size(head)}")

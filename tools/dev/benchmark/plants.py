@@ -37,7 +37,7 @@ _DIAGNOSTICS = (
 SYNCHRONIZED = Plant("synchronized", "Regions.idOf", {"int idOf(": "synchronized int idOf("}, SHARED)
 
 FOR_EXPLANATIONS = [
-    Plant("small-cpu", "Ingest.checksum", {"at < 32; at++": "at < 48; at++"}),
+    Plant("small-cpu", "Ingest.checksum", {"at < 32; at++": "at < 44; at++"}),
     Plant("large-cpu", "Ingest.digest", {"round < 128": "round < 192"}),
     Plant(
         "boxing",
