@@ -99,3 +99,9 @@ def test_one_side_that_speeds_up_a_little_is_seen_through_drift():
 def test_growth_is_told_from_noise():
     assert warmup.grows(blocks(100, 110, 125, 122, 140, 150, 170, 180))
     assert not warmup.grows(blocks(100, 140, 90, 130, 95, 120, 100, 135))
+
+
+@pytest.mark.parametrize(("stall", "period"), [(200e6, 4.2), (25e6, 0)])
+def test_only_a_stall_that_matters_lengthens_the_pairs(stall, period):
+    fork = Fork([Role(1, [8e6] * 499 + [8e6 + stall], [8000] * 500)], seconds=4 + stall / 1e9)
+    assert warmup.seconds_between_stalls([fork], turn_seconds=0.008) == pytest.approx(period)

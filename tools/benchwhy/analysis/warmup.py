@@ -20,6 +20,7 @@ _GROWTH_CONCORDANCE = 0.9
 _FEWEST_BLOCKS = 6
 # A shorter stall that costs 3% recurs within the shortest measurement.
 _STALL_NANOS = 20e6
+_STALL_SHARE = 0.01
 
 
 def floor(fork: Fork) -> float:
@@ -66,8 +67,9 @@ def grows(blocks: Sequence[Fork]) -> bool:
 
 
 def seconds_between_stalls(blocks: Sequence[Fork], *, turn_seconds: float) -> float:
-    """Return how far apart one side's long stalls were, or 0 if it had none."""
+    """Return how far apart one side's long stalls were, or 0 if it had none that matter."""
     nanos = np.concatenate([block.roles[0].nanos for block in blocks])
     preempted = np.concatenate([block.preempted or np.zeros(len(block.roles[0].nanos)) for block in blocks])
-    stalls = int(np.sum(nanos - preempted - np.median(nanos) > max(_STALL_NANOS, 2e9 * turn_seconds)))
-    return sum(block.seconds for block in blocks) / stalls if stalls else 0
+    excess = nanos - preempted - np.median(nanos)
+    stalls = excess[excess > max(_STALL_NANOS, 2e9 * turn_seconds)]
+    return sum(block.seconds for block in blocks) / len(stalls) if stalls.sum() > _STALL_SHARE * nanos.sum() else 0

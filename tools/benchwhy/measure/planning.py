@@ -17,7 +17,7 @@ from benchwhy.notices import Notice, notice
 from benchwhy.results import Heap, Plan, Schedule
 
 # Shorter turns cancel little more noise, and the controller would take over 3% of a CPU.
-TURN_SECONDS = 0.008
+TURN_SECONDS = 0.009
 # A whole fork runs its iterations back to back. There are several, so that its scatter can be seen.
 _WHOLE_FORK_TURN_SECONDS = 0.1
 _WHOLE_FORK_SECONDS = 2.0

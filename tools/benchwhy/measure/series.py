@@ -4,7 +4,7 @@ import time
 
 from msgspec.structs import replace
 
-from benchwhy.analysis import costs, stopping
+from benchwhy.analysis import costs, stopping, warmup
 from benchwhy.errors import FailureError
 from benchwhy.measure import planning, trial
 from benchwhy.measure.planning import Planned
@@ -77,5 +77,9 @@ class Series:
         if planned.fixed_length or not trials:
             return plan
         overhead = trials[-1].seconds - 2 * len(trials[-1].forks[0].roles[0].nanos) * plan.turn_seconds
-        seconds = max(planned.least_seconds, stopping.best_seconds(trials, plan.turn_seconds, overhead))
+        sides = zip(*(done.forks for done in trials), strict=True)
+        stalls = any(warmup.seconds_between_stalls(side, turn_seconds=plan.turn_seconds) for side in sides)
+        # A stall that the pilot saw, and two long pairs did not, was the machine's.
+        least = planned.least_seconds if stalls or len(trials) < 2 else 0
+        seconds = max(least, stopping.best_seconds(trials, plan.turn_seconds, overhead))
         return replace(plan, turns=planning.turns_for(seconds, plan.turn_seconds))

@@ -21,7 +21,7 @@ WORKLOADS: dict[str, list[str]] = {
     "LogBenchmark.levels": [],
     "HandOffBenchmark.blockingQueue": [],
 }
-_BUDGET = "60s"
+_BUDGET = "45s"
 _PLAIN_PAIRS_A_ROUND = 3
 
 
