@@ -34,8 +34,6 @@ _DIAGNOSTICS = (
     "if (value > 1000) { " + "System.err.println(String.valueOf(value).concat(Long.toString(value))); " * 20 + "}"
 )
 
-SYNCHRONIZED = Plant("synchronized", "Regions.idOf", {"int idOf(": "synchronized int idOf("}, SHARED)
-
 FOR_EXPLANATIONS = [
     Plant("small-cpu", "Ingest.checksum", {"at < 32; at++": "at < 44; at++"}),
     Plant("large-cpu", "Ingest.digest", {"round < 128": "round < 192"}),
@@ -50,7 +48,7 @@ FOR_EXPLANATIONS = [
         },
     ),
     Plant("bigger-buffer", "Ingest.encode", {"new byte[64]": "new byte[4096]"}),
-    SYNCHRONIZED,
+    Plant("synchronized", "Regions.idOf", {"int idOf(": "synchronized int idOf("}, SHARED),
     Plant(
         "reentrant-lock",
         "Regions.idOf",
@@ -116,7 +114,7 @@ FOR_VERDICTS = [
     }}"""
         },
     ),
-    SYNCHRONIZED,
+    Plant("contention", "Ingest.digest", {"static long digest(": "static synchronized long digest("}, SHARED),
     Plant(
         "gc-pressure",
         "Ingest.commit",
