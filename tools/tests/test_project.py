@@ -112,7 +112,8 @@ def test_the_manual_has_every_task_flag_and_warning(language):
 
 def test_the_commands_in_the_manual_have_real_flags():
     text = "".join(page.read_text() for page in (*ROOT.glob("docs/*/*.md"), *ROOT.glob("README*.md")))
-    commands = re.findall(r"^(?:\$ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", text, re.MULTILINE)
+    examples = "".join(text.split("```")[1::2])
+    commands = re.findall(r"^(?:\$ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", examples, re.MULTILINE)
     assert len(commands) > 10
     for task, rest in commands:
         known = {f"--{flag.name}" for flag in ns[task].get_arguments(ignore_unknown_help=True)}
