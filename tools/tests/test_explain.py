@@ -30,7 +30,7 @@ def test_the_edited_line_that_allocates_is_named(benchwhy, project, visit):
 
 
 def test_identical_code_names_nobody(benchwhy, project):
-    done = benchwhy(project, "explain", "--base", "main", "--benchmark", "route", "--pairs", "3", *BRIEF)
+    done = benchwhy(project, "explain", "--base", "main", "--benchmark", "route", "--pairs", "6", *BRIEF)
     assert done.case["suspects"] == []
     assert done.out.startswith("No method is named for PartitionBenchmark.route")
 

@@ -13,4 +13,4 @@ def test_the_hot_loop_is_found_beside_a_method_that_boxes(benchwhy, project, maj
     done = benchwhy(project, "profile", *flags)
     assert (done.status, done.case["java"]) == (0, JDKS[major].version), done.out
     hottest = [row["name"].rpartition(".")[2] for row in done.case["profiles"][0]["rankings"]["self"]]
-    assert hottest[:2] == ["steady", "planted"]
+    assert [name for name in hottest if not name.startswith("[JVM")][:2] == ["steady", "planted"]

@@ -6,7 +6,7 @@ import pytest
 
 from benchwhy.build import jdk
 
-BRIEF = ("--", "-wi", "1", "-w", "300ms", "-i", "2", "-r", "400ms")
+BRIEF = ("--", "-wi", "1", "-w", "1s", "-i", "2", "-r", "400ms")
 PACKAGE = "dev.benchwhy.sample"
 
 

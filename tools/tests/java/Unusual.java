@@ -88,12 +88,13 @@ public class Unusual {
     @Warmup(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
     @Measurement(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
     public static class Growing extends Timed {
-        private int size;
+        private double size = 2000;
 
+        /** A call's time is in proportion to the size, so the size doubles about every second. */
         @Benchmark
         public long work() {
-            size += 20;
-            return Work.steady(size);
+            size = Math.min(5e6, size + size * size * 1e-9);
+            return Work.steady((int) size);
         }
     }
 
