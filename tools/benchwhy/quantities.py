@@ -1,7 +1,8 @@
-"""Durations, counts and percentages as people type them."""
+"""Durations, sizes, counts, percentages and JVM flags as people type them."""
 
 import math
 import re
+from collections.abc import Iterable
 
 from benchwhy.errors import UserError
 
@@ -31,3 +32,16 @@ def fraction(text: str | float, what: str) -> float:
     if not match or not 0 < float(match[1]) < 100:
         raise UserError(f"{what} must be a percentage above 0 and below 100, such as 3 or 2.5, not '{text}'.")
     return float(match[1]) / 100
+
+
+def size(text: str, what: str) -> float:
+    """Read a size such as 500MB or 10GiB, and return it in bytes."""
+    match = re.fullmatch(r"(\d+\.?\d*) ?([kmgt])(i?)b?", text.strip().lower())
+    if not match:
+        raise UserError(f"{what} must be a size such as 500MB or 10GB, not '{text}'.")
+    return float(match[1]) * float((1024 if match[3] else 1000) ** " kmgt".index(match[2]))
+
+
+def words(texts: Iterable[str]) -> list[str]:
+    """Read JVM flags as JMH does: it splits at spaces outside double quotes, and drops the quotes."""
+    return [flag.replace('"', "") for flag in re.findall(r'(?:"[^"]*"|[^\s"])+', " ".join(texts))]

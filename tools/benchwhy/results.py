@@ -23,20 +23,25 @@ class Machine(Struct, frozen=True):
 
 
 class Side(Struct, frozen=True, omit_defaults=True):
-    """One build on one JDK. `edited` means that the files differ from `commit`."""
+    """One build on one JDK. `edited` means that the files differ from `commit`. `build_java` is given if not `java`."""
 
     name: str
     java: str
     jmh: str
     commit: str | None = None
     edited: bool = False
+    build_java: str | None = None
 
 
 class Heap(Struct, frozen=True):
-    """What a fork starts with. A `held` heap is not enlarged merely to make collections rarer."""
+    """What a fork starts with. A `held` heap is not enlarged merely to make collections rarer.
+
+    Where the sides' JVMs differ, each gets what it took by itself: the base `base_bytes`.
+    """
 
     initial_bytes: int | None = None
     held: bool = False
+    base_bytes: int | None = None
 
 
 class Plan(Struct, frozen=True):

@@ -1,9 +1,11 @@
 """benchwhy.toml. Every key is optional, and so is the file."""
 
+import os
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +17,7 @@ FILE_NAME = "benchwhy.toml"
 _LARGEST_BYTES = 1 << 20
 
 ProfilerSource = Literal["auto", "release", "maven"]
+_Value = str | int | float | bool
 
 
 class BuildSettings(Struct, frozen=True):
@@ -25,13 +28,50 @@ class BuildSettings(Struct, frozen=True):
     properties: dict[str, str | int | bool] = {}
     command: str | list[str] | None = None
     jar: str | None = None
+    classpath: list[str] = []
+    workdir: str | None = None
+    java: str | int | None = None
+    wrapper: bool = True
+
+    def spelled(self) -> dict[str, str]:
+        """Return the properties as text."""
+        return {name: _spelled(value) for name, value in self.properties.items()}
 
     def definitions(self, flag: str) -> list[str]:
         """Return the properties as a build tool takes them."""
-        spelled = {
-            name: str(value).lower() if isinstance(value, bool) else value for name, value in self.properties.items()
+        return [f"{flag}{name}={value}" for name, value in self.spelled().items()]
+
+
+class Suite(Struct, frozen=True):
+    """A named selection. `jmh` holds what would follow `--`, and the keys of `thresholds` select benchmarks."""
+
+    benchmarks: list[str] = []
+    exclude: list[str] = []
+    params: dict[str, _Value | list[_Value]] = {}
+    jmh: list[str] = []
+    module: str | None = None
+    threshold: float | str | None = None
+    thresholds: dict[str, float | str] = {}
+    budget: float | str | None = None
+
+    def values(self) -> dict[str, list[str]]:
+        """Return each parameter's values as text."""
+        return {
+            name: [_spelled(value) for value in (given if isinstance(given, list) else [given])]
+            for name, given in self.params.items()
         }
-        return [f"{flag}{name}={value}" for name, value in spelled.items()]
+
+
+class CacheSettings(Struct, frozen=True):
+    """How much room the builds may take."""
+
+    limit: str = "10GB"
+
+    @property
+    def limit_bytes(self) -> float:
+        """The limit, or BENCHWHY_CACHE_LIMIT in its place."""
+        given = os.environ.get("BENCHWHY_CACHE_LIMIT")
+        return quantities.size(given or self.limit, "BENCHWHY_CACHE_LIMIT" if given else "cache.limit")
 
 
 class ProfilerSettings(Struct, frozen=True):
@@ -56,6 +96,8 @@ class Settings(Struct, frozen=True):
     build: BuildSettings = BuildSettings()
     profile: ProfileSettings = ProfileSettings()
     profiler: ProfilerSettings = ProfilerSettings()
+    cache: CacheSettings = CacheSettings()
+    suites: dict[str, Suite] = {}
 
 
 @dataclass(frozen=True)
@@ -85,11 +127,8 @@ def _read(file: Path) -> Settings:
         raise UserError(f"{file} is larger than 1 MB, so it cannot be a settings file.")
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        _refuse_unknown_keys(table, msgspec.inspect.type_info(Settings), "")
-        settings = msgspec.convert(table, Settings)
-        quantities.fraction(settings.threshold, "threshold")
-        if settings.budget is not None:
-            quantities.seconds(settings.budget, "budget")
+        settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
+        _check_quantities(settings)
     except UnicodeDecodeError as error:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, UserError) as error:
@@ -97,14 +136,40 @@ def _read(file: Path) -> Settings:
     return settings
 
 
-def _refuse_unknown_keys(table: Any, shape: msgspec.inspect.Type, prefix: str) -> None:  # noqa: ANN401
+def _checked(table: object, shape: msgspec.inspect.Type, prefix: str) -> object:
+    """Refuse unknown keys. TOML reads an unquoted `jmh.version` as nested tables, which are joined again here."""
     if not isinstance(table, dict):
-        return
+        return table
+    if isinstance(shape, msgspec.inspect.DictType):
+        if not isinstance(shape.value_type, msgspec.inspect.StructType):
+            return dict(_joined(table, ""))
+        return {key: _checked(value, shape.value_type, f"{prefix}{key}.") for key, value in table.items()}
+    if isinstance(shape, msgspec.inspect.StructType):
+        known = {field.encode_name: field.type for field in shape.fields}
+        if unknown := [key for key in table if key not in known]:
+            raise UserError(f"unknown key {prefix}{unknown[0]}. {suggest(unknown[0], known)}")
+        return {key: _checked(value, known[key], f"{prefix}{key}.") for key, value in table.items()}
+    return table
+
+
+def _joined(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:
     for key, value in table.items():
-        if isinstance(shape, msgspec.inspect.DictType):
-            _refuse_unknown_keys(value, shape.value_type, f"{prefix}{key}.")
-        elif isinstance(shape, msgspec.inspect.StructType):
-            known = {field.encode_name: field.type for field in shape.fields}
-            if key not in known:
-                raise UserError(f"unknown key {prefix}{key}. {suggest(key, known)}")
-            _refuse_unknown_keys(value, known[key], f"{prefix}{key}.")
+        yield from _joined(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def _check_quantities(settings: Settings) -> None:
+    quantities.size(settings.cache.limit, "cache.limit")
+    parts: dict[str, Settings | Suite] = {"": settings}
+    for name, suite in settings.suites.items():
+        parts[f"suites.{name}."] = suite
+        for selector, threshold in suite.thresholds.items():
+            quantities.fraction(threshold, f"suites.{name}.thresholds.{selector}")
+    for prefix, part in parts.items():
+        if part.threshold is not None:
+            quantities.fraction(part.threshold, f"{prefix}threshold")
+        if part.budget is not None:
+            quantities.seconds(part.budget, f"{prefix}budget")
+
+
+def _spelled(value: _Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

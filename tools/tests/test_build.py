@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from benchwhy.build import local_repository, pom
-from benchwhy.errors import UserError
 from dev.scratch import SAMPLE, Scratch
 
 
@@ -82,7 +81,8 @@ def test_from_inside_the_benchmarks_folder_the_library_is_built_too(benchwhy, sa
 def test_a_module_that_is_downloaded_instead_of_built_is_reported(benchwhy, sample):
     (sample.folder / "vendored").mkdir()
     (sample.folder / "vendored/pom.xml").write_text(
-        "<project><groupId>com.lmax</groupId><artifactId>disruptor</artifactId></project>"
+        "<project><modelVersion>4.0.0</modelVersion><groupId>com.lmax</groupId><artifactId>disruptor</artifactId>"
+        "<version>99-SNAPSHOT</version></project>"
     )
     done = benchwhy(sample, "run", "--benchmark", "route", "--forks", "1", "--warmup", "0", "--measure", "0.2")
     assert done.report["warnings"] == [{"code": "published-module", "facts": {"jar": "disruptor-3.4.4.jar"}}]
@@ -95,10 +95,3 @@ def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
         "<profiles><profile><properties><scala>2.13</scala></properties></profile></profiles></project>"
     )
     assert pom.own_artifacts(tmp_path, {"scala": 3}) == {Path(f"a/b/core_{each}") for each in ("2.12", "2.13", "3")}
-
-
-def test_several_modules_with_benchmarks_are_listed(sample):
-    (sample.folder / "core/src/B.java").write_text("import org.openjdk.jmh.annotations.*; @Benchmark")
-    with pytest.raises(UserError, match="Several modules have benchmarks: core, jmh"):
-        pom.benchmark_module(sample.folder, sample.folder, None)
-    assert pom.benchmark_module(sample.folder, sample.folder, "jmh").folder == sample.folder / "jmh"

@@ -11,13 +11,9 @@ import pytest
 
 from benchwhy import store
 from dev.scratch import BENCHWHY, report_in
+from layout import SLOWER, codes
 
-SLOWER = ("--base", "main", "--head", "slower")
 BRIEF = ("--warmup", "0.3", "--measure", "0.4")
-
-
-def codes(case):
-    return {warning["code"] for warning in case["warnings"]}
 
 
 def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):

@@ -30,7 +30,17 @@ from benchwhy.measure.jmh.selection import Selection
         (["compare", "--", "-prof", "gc"], "a profiler changes the scores"),
         (["compare", "--", "-Xmx1g"], "-jvmArgsAppend"),
         (["compare", "--pr", "7"], "--pr needs a remote"),
-        (["build"], "no pom.xml"),
+        (["build"], "No source file of working tree has a JMH @Benchmark"),
+        (["init"], "has a JMH @Benchmark"),
+        (["compare", "--suite", "quick"], "has no suite 'quick'"),
+        (["compare", "--head-env", "NAME"], "--head-env must look like NAME=VALUE"),
+        (["compare", "--base-jvm-args", "Xmx1g"], "takes JVM flags"),
+        (["compare", "--head-jar", "a.jar"], "needs something to be compared with"),
+        (["compare", "--base-jar", "a.jar", "--overlay"], "A jar is not built again"),
+        (["compare", "--overlay"], "--overlay has nothing to lay"),
+        (["run", "--jar", "a.jar"], "There is no 'a.jar'"),
+        (["run", "--jar", "file.txt"], "does not hold JMH"),
+        (["run", "--build-java", "6"], "No JDK 6 was found"),
         (["profile", "--mode", "cpuu"], "Did you mean cpu?"),
         (["profile", "--mode", "none"], "Add --jfr"),
         (["profile", "--", "-f", "2"], "exactly one fork"),
@@ -85,15 +95,24 @@ def test_settings_as_editors_save_them(tmp_path, data):
         (b"[build]\nprofiles = 'x'", "Expected `array`, got `str` - at `build.profiles`"),
         (b"threshold = 3%", "line 1"),
         (b"threshold = -1", "must be a percentage"),
+        (b"[suites.pr]\nbenchmark = ['x']", "unknown key suites.pr.benchmark. Did you mean benchmarks"),
+        (b"[suites.pr.thresholds]\nA.b = 0", "suites.pr.thresholds.A.b must be a percentage"),
+        (b"cache.limit = '10'", "cache.limit must be a size"),
         (b"project = 'gone'", "is not a folder"),
         (b"#" * (2 << 20), "larger than 1 MB"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_bad_settings_name_the_cause(tmp_path, data, message):
     (tmp_path / "benchwhy.toml").write_bytes(data)
     with pytest.raises(UserError, match=message):
         settings.open_project(tmp_path)
+
+
+def test_a_property_with_dots_needs_no_quotes(tmp_path):
+    (tmp_path / "benchwhy.toml").write_text('[build.properties]\nnetty.version = "4.2"\nskip.it = true')
+    found = settings.open_project(tmp_path).settings.build
+    assert found.definitions("-D") == ["-Dnetty.version=4.2", "-Dskip.it=true"]
 
 
 def test_jmh_options():
@@ -123,6 +142,9 @@ def test_a_name_needs_no_escaping_and_matches_no_longer_one(selector):
     [
         (Selection(["Stack"]), "(?s)No benchmark matches 'Stack'.*a.Queue.put"),
         (Selection(["("]), "nor a regular expression"),
+        (Selection(["Queue.putt"]), "Did you mean Queue.put"),
+        (Selection(["Queue"], suite=Selection(["Store"])), "No benchmark of the suite matches 'Queue'"),
+        (Selection(suite=Selection(params={"sise": ["1"]})), "Did you mean size"),
         (Selection(params={"sise": ["1"]}), "Did you mean size"),
         (Selection(params={"size": list(map(str, range(6000)))}), "more than 5000 cases"),
     ],
@@ -135,3 +157,10 @@ def test_a_bad_selection_is_refused(chosen, message):
 def test_parameters_replace_the_declared_values():
     chosen = Selection(["Insert.job"], params=selection.parse_params([r"size=7,a\,b=c"]))
     assert [choice.params for choice in selection.choose([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
+
+
+def test_the_narrowest_selector_sets_a_benchmarks_threshold():
+    found = selection.thresholds([CATALOG], {"Insert.job": 0.1, "Store": 0.2})
+    assert found == {"a.Store.Insert.job": 0.1, "a.Store.Insert.jobs": 0.2}
+    with pytest.raises(UserError, match=r"threshold for 'Queve'.*Did you mean"):
+        selection.thresholds([CATALOG], {"Queve": 0.1})

@@ -80,3 +80,23 @@ def test_a_pull_request_is_fetched_without_a_new_ref(repository, shallow_clone):
     assert shallow_clone.git("show-ref") == refs
     with pytest.raises(UserError, match="no pull request 8"):
         Repository(shallow_clone.folder).pull_request(8)
+
+
+def test_a_detached_head_has_a_default_base_too(repository, shallow_clone):
+    shallow_clone.git("switch", "--quiet", "--detach")
+    head = source.working_tree(shallow_clone.folder, shallow_clone.folder / "unused")
+    assert Repository(shallow_clone.folder).merge_base(head.commit) == repository.git("rev-parse", "main~1")
+
+
+def test_each_commit_gets_its_own_version_of_a_submodule(repository, tmp_path):
+    library = Scratch.copy_of(tmp_path / "seed", tmp_path / "library")
+    repository.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.folder, "inner")
+    first, inner = repository.commit("Add a submodule"), Scratch(repository.folder / "inner")
+    inner.edit({"file.txt": {"one": "two"}})
+    inner.commit("Change")
+    second = repository.commit("Update the submodule")
+    inner.edit({"file.txt": {"two": "edited"}})
+    sources = [source.at_commit(repository.folder, "it", commit) for commit in (first, second)]
+    sources.append(source.working_tree(repository.folder, tmp_path / "snapshot"))
+    found = [exported(each, tmp_path / str(at))["inner/file.txt"] for at, each in enumerate(sources)]
+    assert found == ["one\n", "two\n", "edited\n"]

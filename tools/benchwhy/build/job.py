@@ -13,11 +13,31 @@ from benchwhy.errors import FailureError
 from benchwhy.settings import BuildSettings
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|: error: |^> (?!Task )|^e: ")
+_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|^(\S.*: )?error: |^e: ")
+_GRADLE_CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\* Try:", re.MULTILINE | re.DOTALL)
 _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
 )
 _LINES_SHOWN = 15
+_WRONG_JDK = (
+    r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
+    r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"
+    r"|invalid flag: --release|Cannot find a Java installation"
+)
+_NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
+_ADVICE = {
+    _WRONG_JDK: "It may need another JDK: choose one with --build-java.",
+    _NO_DOWNLOAD: "To build without the project's wrapper, set wrapper = false under [build] in benchwhy.toml.",
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a build made: the benchmarks' class path, the folder that they run in, and flags for their JVM."""
+
+    classpath: list[Path]
+    workdir: Path
+    flags: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -44,15 +64,18 @@ class Job:
         """Run a command, and raise with the tool's own error lines if it fails."""
         with self.log.open("ab") as log:
             log.write(os.fsencode(f"$ {shlex.join(map(str, argv))}\n"))
-        if not processes.logged(argv, self.log, cwd=cwd or self.project, env=self.jdk.environment() | dict(env or {})):
+        variables = self.jdk.environment() | dict(env or {})
+        if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
             lines = error_lines(self.log).replace(f"{self.tree}/", "")
-            raise FailureError(f"The build of {self.name} failed:\n{lines}\nThe whole log is {self.log}")
+            said = self.log.read_text(errors="replace")
+            advice = "".join(f"{advice}\n" for sign, advice in _ADVICE.items() if re.search(sign, said))
+            raise FailureError(f"The build of {self.name} failed:\n{lines}\n{advice}The whole log is {self.log}")
 
-    def launcher(self, wrapper: str, program: str) -> list[str | Path]:
-        """Return the project's wrapper script if it has one, or else the installed program."""
-        for folder in (self.project, *self.project.parents):
+    def launcher(self, wrapper: str, program: str, cwd: Path) -> list[str | Path]:
+        """Return the nearest wrapper script if the project has one, or else the installed program."""
+        for folder in (cwd, *cwd.parents):
             script = folder / wrapper
-            if folder.is_relative_to(self.tree) and script.is_file():
+            if self.settings.wrapper and folder.is_relative_to(self.tree) and script.is_file():
                 # A wrapper that was committed on Windows has lost its execute bit.
                 script.chmod(0o755)
                 return [script]
@@ -61,6 +84,9 @@ class Job:
 
 def error_lines(log: Path) -> str:
     """Return the lines of a build's log that say what went wrong, or else its last lines."""
-    lines = _COLOUR.sub("", log.read_text(errors="replace")).splitlines()
-    errors = list(dict.fromkeys(line for line in lines if _ERROR.search(line) and not _MAVEN_FOOTER.search(line)))
+    text = _COLOUR.sub("", log.read_text(errors="replace"))
+    lines = text.splitlines()
+    errors = [line for line in lines if _ERROR.search(line) and not _MAVEN_FOOTER.search(line)]
+    errors += [line.strip() for cause in _GRADLE_CAUSE.findall(text) for line in cause.splitlines() if line.strip()]
+    errors = list(dict.fromkeys(errors))
     return "\n".join(f"  {line}" for line in errors[:_LINES_SHOWN] or lines[-_LINES_SHOWN:])

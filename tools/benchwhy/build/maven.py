@@ -6,12 +6,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchwhy.build import classpath, local_repository, pom
-from benchwhy.build.job import Job
+from benchwhy.build.job import Job, Output
+from benchwhy.build.survey import Module
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 _CLASSPATH_FILE = "target/benchwhy.classpath"
 # Checks and by-products that change no class, but take time and can fail a work in progress.
-_SKIPPED = ("maven.javadoc", "maven.source", "gpg", "jacoco", "rat", "checkstyle", "spotbugs", "spotless.check")
+_SKIPPED = (
+    "maven.javadoc",
+    "maven.source",
+    "gpg",
+    "jacoco",
+    "rat",
+    "checkstyle",
+    "spotbugs",
+    "spotless.check",
+    "pmd",
+    "cpd",
+    "japicmp",
+    "cyclonedx",
+    "spdx",
+)
 
 
 @contextmanager
@@ -23,30 +38,31 @@ def own_repository(job: Job) -> Iterator[str]:
     job.published.extend(local_repository.downloaded(view, own))
 
 
-def build(job: Job) -> tuple[list[Path], Path]:
-    """Build, and return the benchmarks' class path and their module's folder."""
-    module = pom.benchmark_module(job.tree, job.project, job.settings.module)
+def build(job: Job, found: Module) -> Output:
+    """Build the module with all that it needs of the project."""
+    module = pom.place(job.tree, (job.project / found.folder).resolve())
     with own_repository(job) as repository:
-        maven = [*job.launcher("mvnw", "mvn"), "-B", repository, *_options(job, module)]
-        if not module.in_reactor:
-            job.run([*maven, "install"], cwd=module.root)
-        cwd = module.root if module.in_reactor else module.folder
+        options = ["-B", repository, *_options(job, module)]
+        for other in module.needs:
+            job.run([*job.launcher("mvnw", "mvn", other), *options, "install"], cwd=other)
+        cwd = module.root
+        maven = [*job.launcher("mvnw", "mvn", cwd), *options]
         if cwd != module.folder:
             maven += ["-pl", module.folder.relative_to(cwd), "-am"]
         target = module.folder / "target"
         if module.bundled:
             job.run([*maven, "package"], cwd=cwd)
             if jar := classpath.runnable_jar(sorted(target.glob("*.jar"))):
-                return [jar], module.folder
+                return Output([jar], module.folder)
         # In one invocation with `package`, the sibling modules resolve to this build's own jars.
         listing = [f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={_CLASSPATH_FILE}"]
         job.run([*maven, "package", *listing], cwd=cwd)
     listed = os.fsdecode((module.folder / _CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
     entries = [target / "test-classes", target / "classes", *(Path(entry) for entry in listed if entry)]
-    return [entry for entry in entries if entry.exists()], module.folder
+    return Output([entry for entry in entries if entry.exists()], module.folder)
 
 
-def _options(job: Job, module: pom.Module) -> list[str]:
+def _options(job: Job, module: pom.Place) -> list[str]:
     skipped = [*_SKIPPED, "exec"] if module.profile_runs_jmh else _SKIPPED
     profiles = dict.fromkeys(module.profiles + job.settings.profiles)
     return [

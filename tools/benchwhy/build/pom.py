@@ -1,4 +1,4 @@
-"""What the POMs say about where the benchmarks are."""
+"""What the POMs say about how a module is built."""
 
 import os
 import re
@@ -9,44 +9,40 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
-from benchwhy.errors import FailureError, UserError
-
-SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
 _NAMING = ("groupId", "artifactId")
 _NESTED_PROPERTIES = 4
 _BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
 
+# Each module's folder, the top one first, with the profiles that bring it into the build.
+_Reactor = dict[Path, list[str]]
+
 
 @dataclass(frozen=True)
-class Module:
-    """The module that holds the benchmarks.
-
-    Unless it is `in_reactor` of the POM in `root`, it is a project of its own that needs that one installed first.
-    """
+class Place:
+    """How a module is built: from `root`, once the separate projects in `needs` are installed in that order."""
 
     folder: Path
     root: Path
-    in_reactor: bool
+    needs: list[Path]
     profiles: list[str]
     profile_runs_jmh: bool
     bundled: bool
 
 
-def benchmark_module(tree: Path, project: Path, chosen: str | None) -> Module:
-    """Find the one module with benchmarks, and the profiles that it needs."""
-    folder = (project / chosen).resolve() if chosen else _only_module_with_benchmarks(project)
-    if not (folder / "pom.xml").is_file():
-        raise UserError(f"There is no pom.xml in the module '{chosen}'. Check module in benchwhy.toml.")
-    root = _outermost(project, tree, folder)
-    reactor = dict(_reactor(root, [], set()))
-    pom = _parse(folder / "pom.xml")
-    needed = [profile for profile in pom.findall("{*}profiles/{*}profile") if _adds_benchmarks(profile, pom)][:1]
+def place(tree: Path, folder: Path) -> Place:
+    """Find the reactor that a module is in, the projects beside it that it depends on, and the profiles it needs."""
+    reactors = _reactors(tree)
+    own: _Reactor = next((reactor for reactor in reactors if folder in reactor), {folder: []})
+    pom = _pom(folder)
+    poms = [pom, *(_pom(above) for above in folder.parents if above in own)]
+    profiles = (profile for each in poms for profile in each.findall("{*}profiles/{*}profile"))
+    needed = [profile for profile in profiles if _adds_benchmarks(profile, pom)][:1]
     plugins = {name for part in (pom, *needed) for name in _texts(part, "{*}build/{*}plugins/{*}plugin/{*}artifactId")}
-    return Module(
+    return Place(
         folder,
-        root if reactor else folder,
-        in_reactor=folder in reactor or not reactor,
-        profiles=reactor.get(folder, []) + [name for profile in needed for name in _texts(profile, "{*}id")],
+        next(iter(own)),
+        _providers([folder], own, [reactor for reactor in reactors if reactor is not own]),
+        profiles=own[folder] + [name for profile in needed for name in _texts(profile, "{*}id")],
         profile_runs_jmh=any("exec-maven-plugin" in _texts(profile, ".//{*}artifactId") for profile in needed),
         bundled=bool(plugins & _BUNDLERS),
     )
@@ -54,10 +50,7 @@ def benchmark_module(tree: Path, project: Path, chosen: str | None) -> Module:
 
 def own_artifacts(root: Path, given: Mapping[str, object]) -> set[Path]:
     """Return the folders that the POMs under `root` could fill in a Maven repository, under any profile."""
-    poms = []
-    for folder in _folders_with_a_pom(root):
-        with suppress(FailureError):  # Maven cannot install from it either.
-            poms.append(_parse(folder / "pom.xml"))
+    poms = [_pom(folder) for folder in _folders_with_a_pom(root)]
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
         for each in pom.findall(".//{*}properties/*"):
@@ -83,39 +76,49 @@ def _spellings(texts: Iterable[str], values: Mapping[str, set[str]]) -> set[str]
     return {text for text in spellings if "${" not in text}
 
 
-def _outermost(project: Path, tree: Path, module: Path) -> Path:
-    """From inside the benchmarks' own folder, the build must still start where the code under test is built."""
-    needs = set(_texts(_parse(module / "pom.xml"), ".//{*}dependency/{*}artifactId"))
-    for above in reversed([folder for folder in project.parents if folder.is_relative_to(tree)]):
-        for folder, _ in _reactor(above, [], set()):
-            if folder == module or needs.intersection(_texts(_parse(folder / "pom.xml"), "{*}artifactId")):
-                return above
-    return project
+def _reactors(tree: Path) -> list[_Reactor]:
+    """Return the separate builds in a tree, the largest first."""
+    found: list[_Reactor] = []
+    for top in _folders_with_a_pom(tree):
+        if not any(top in reactor for reactor in found):
+            found.append(dict(_reactor(top, [], set())))
+    return sorted(found, key=len, reverse=True)
 
 
-def benchmark_sources(folder: Path) -> Iterator[Path]:
-    """Yield the files under a folder that declare JMH benchmarks."""
-    for path in folder.rglob("*"):
-        if path.suffix in SOURCE_ENDINGS and path.is_file():
-            text = path.read_bytes()
-            if b"org.openjdk.jmh.annotations" in text and (b"@Benchmark" in text or b"annotations.Benchmark" in text):
-                yield path
+def _providers(modules: list[Path], own: _Reactor, others: list[_Reactor]) -> list[Path]:
+    """Return the tops of the other reactors that some modules need, each after those that it needs itself."""
+    needed, unread = set(modules), list(modules)
+    wanted: set[tuple[str, str]] = set()
+    names = {folder: _name(_pom(folder)) for reactor in (own, *others) for folder in reactor}
+    while unread:
+        pom = _pom(unread.pop())
+        wanted.update(map(_name, [*pom.findall(".//{*}dependency"), *pom.findall("{*}parent")]))
+        unread += [folder for folder in own.keys() - needed if _is_among(names[folder], wanted)]
+        needed.update(unread)
+    wanted = {name for name in wanted if not any(_is_among(names[folder], [name]) for folder in own)}
+    tops = []
+    for other in others:
+        if provided := [folder for folder in other if _is_among(names[folder], wanted)]:
+            tops += [*_providers(provided, other, [each for each in others if each is not other]), next(iter(other))]
+    return list(dict.fromkeys(tops))
 
 
-def _only_module_with_benchmarks(project: Path) -> Path:
-    found = [folder for folder in _folders_with_a_pom(project) if any(benchmark_sources(folder / "src"))]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        names = ", ".join(sorted(str(folder.relative_to(project)) for folder in found))
-        raise UserError(f"Several modules have benchmarks: {names}. Set module under [build] in benchwhy.toml.")
-    raise UserError("No Maven module has a JMH @Benchmark under src/. Set module under [build] in benchwhy.toml.")
+def _name(element: ET.Element) -> tuple[str, str]:
+    groups = [*_texts(element, "{*}groupId"), *_texts(element, "{*}parent/{*}groupId"), ""]
+    return groups[0], "".join(_texts(element, "{*}artifactId"))
+
+
+def _is_among(name: tuple[str, str], names: Iterable[tuple[str, str]]) -> bool:
+    """A group that is spelled with a property is taken to match."""
+    return any(name[1] == artifact != "" and (name[0] == group or "${" in name[0] + group) for group, artifact in names)
 
 
 def _folders_with_a_pom(root: Path) -> Iterator[Path]:
     for folder, inner, files in os.walk(root):
         # A POM under a module's src/ is test data or a template.
-        inner[:] = [name for name in inner if name != ".git" and not ("pom.xml" in files and name in {"src", "target"})]
+        inner[:] = [
+            name for name in sorted(inner) if name != ".git" and not ("pom.xml" in files and name in {"src", "target"})
+        ]
         if "pom.xml" in files:
             yield Path(folder)
 
@@ -126,7 +129,7 @@ def _reactor(folder: Path, profiles: list[str], seen: set[Path]) -> Iterator[tup
         return
     seen.add(folder)
     yield folder, profiles
-    pom = _parse(folder / "pom.xml")
+    pom = _pom(folder)
     for part in (pom, *pom.findall("{*}profiles/{*}profile")):
         for name in _texts(part, "{*}modules/{*}module"):
             inner = (folder / name.removesuffix("pom.xml")).resolve()
@@ -134,10 +137,12 @@ def _reactor(folder: Path, profiles: list[str], seen: set[Path]) -> Iterator[tup
 
 
 def _adds_benchmarks(profile: ET.Element, pom: ET.Element) -> bool:
-    """Tell whether a profile brings in JMH itself, or a folder of benchmark sources."""
+    """Tell whether a profile brings in JMH or a folder of benchmarks, or is named for them and sets the compiler."""
     dependencies = "{*}dependencies/{*}dependency/{*}artifactId"
     added = set(_texts(profile, dependencies)) - set(_texts(pom, dependencies))
     sources = " ".join(_texts(profile, ".//{*}sources/{*}source")).lower()
+    if "maven-compiler-plugin" in _texts(profile, ".//{*}artifactId"):
+        sources += " ".join(_texts(profile, "{*}id")).lower()
     return any(name.startswith("jmh-") for name in added) or "jmh" in sources or "bench" in sources
 
 
@@ -145,8 +150,8 @@ def _texts(element: ET.Element, path: str) -> list[str]:
     return [found.text.strip() for found in element.findall(path) if found.text]
 
 
-def _parse(file: Path) -> ET.Element:
-    try:
-        return ET.parse(file).getroot()
-    except (ET.ParseError, ValueError, LookupError) as error:
-        raise FailureError(f"Cannot read {file} as XML: {error}.") from error
+def _pom(folder: Path) -> ET.Element:
+    """Most POMs of a tree have no part in the build, and Maven itself reports a broken one that has."""
+    with suppress(ET.ParseError, ValueError, LookupError):
+        return ET.parse(folder / "pom.xml").getroot()
+    return ET.Element("project")

@@ -27,12 +27,12 @@ def compare(
     pairs: int | None = None,
     explaining: bool = False,
 ) -> Report:
-    """Tell for each case whether the head is slower than the base."""
+    """Tell for each case whether the head is slower than the base. `threshold` is for those without their own."""
 
     def check(run: Run, _launches: Launches, progress: Progress) -> None:
         run.fixed_pairs = pairs
         for case in run.cases:
-            case.threshold = threshold
+            case.threshold = case.threshold or threshold
         if explaining:
             install.obtain(request.project, progress)
 

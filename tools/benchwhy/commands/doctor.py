@@ -42,6 +42,8 @@ def _toolchain(request: Request) -> Iterator[str]:
         yield f"JDK       {each.version} in {each.home}{' (used)' if each == request.jdks[0] else ''}"
     maven = origins.find_maven(request.project.folder)
     yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
+    if gradle := shutil.which("gradle"):
+        yield f"Gradle    {gradle}"
     profiler = install.installed(request.project)
     yield f"profiler  {profiler.library if profiler else 'not installed yet. `profile` installs it on first use.'}"
     builds = cache.folder("builds")
@@ -64,11 +66,11 @@ def _machine() -> Iterator[str]:
 
 
 def _resolution(request: Request, pairs: int, progress: Progress) -> str:
-    harness = sides.prepare(request, [Ref()], progress)[0].harnesses[0]
+    harness = sides.prepare(request, [Ref()], progress)[0].head
     default = request.project.settings.profile.benchmark
     wanted = (
         request.selection
-        if request.selection.selectors or not default
+        if request.selection.selectors or request.selection.suite or not default
         else replace(request.selection, selectors=[default])
     )
     choice = selection.choose([harness.catalog], wanted)[0]

@@ -23,9 +23,9 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
     def check(run: Run, launches: Launches, progress: Progress) -> None:
         single.check_one_benchmark(run, "explain")
         if not launches:
-            raise UserError(
-                f"{run.cases[0].benchmark} is in the {run.cases[0].only_in} only, so it has no change to explain."
-            )
+            case = run.cases[0]
+            advice = " --overlay runs it on the base's code." if case.only_in == "head" else ""
+            raise UserError(f"{case.benchmark} is in the {case.only_in} only, so it has no change to explain.{advice}")
         run.cases[:] = [run.cases[index] for index in launches]
         kept = list(launches.values())
         launches.clear()
@@ -45,7 +45,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
                 case.notices += planned.notices
                 inquiry = investigate(now, index, planned.plan, pairs, case.pilot_seconds)
                 case.plan, case.trials = inquiry.plan, inquiry.trials
-                case.jvm_flags = [launch.flags(inquiry.plan.heap) for launch in inquiry.subject.launches]
+                case.jvm_flags = inquiry.subject.flags(inquiry.plan.heap)
             except FailureError as failure:
                 case.failure = str(failure)
             now.save(index)

@@ -10,15 +10,14 @@ from pathlib import Path
 
 from benchwhy import store
 from benchwhy.commands import sides
+from benchwhy.commands.differences import Differences
 from benchwhy.commands.request import Ref, Request
 from benchwhy.commands.sides import Lineup
 from benchwhy.errors import FailureError
 from benchwhy.measure import machine
 from benchwhy.measure.jmh import selection
 from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.jmh.selection import Choice
 from benchwhy.measure.trial import Subject
-from benchwhy.notices import notice
 from benchwhy.progress import Progress
 from benchwhy.report import publish
 from benchwhy.report.model import Report
@@ -90,25 +89,18 @@ def conduct(
 def _enrol(run: Run, launches: Launches, lineup: Lineup, request: Request) -> None:
     places = [len(run.sides) + at for at in range(len(lineup.sides))]
     run.sides += lineup.sides
-    fingerprints = {harness.build.fingerprint for harness in lineup.harnesses}
-    if len(places) > 1 and len(fingerprints) == 1 and notice("identical") not in run.notices:
-        run.notices.append(notice("identical"))
-    for jar in sorted({jar for harness in lineup.harnesses for jar in harness.build.published}):
-        if notice("published-module", jar=jar) not in run.notices:
-            run.notices.append(notice("published-module", jar=jar))
-    for choice in selection.choose([harness.catalog for harness in lineup.harnesses], request.selection):
-        run.cases.append(_case(choice, places))
-        if None not in choice.declared:
+    differences = Differences(lineup)
+    run.notices += [found for found in differences.of_the_run() if found not in run.notices]
+    thresholds = selection.thresholds(lineup.catalogs, request.thresholds)
+    for choice in selection.choose(lineup.catalogs, request.selection):
+        case = Case(choice.name, choice.params, choice.mode, places, thresholds.get(choice.name))
+        case.notices = list(differences.of_a_case(choice))
+        run.cases.append(case)
+        if None in choice.declared:
+            case.only_in = "head" if choice.declared[-1] else "base"
+        else:
             launches[len(run.cases) - 1] = [
                 Launch(harness, declared, choice.mode, choice.params, request.options)
                 for harness, declared in zip(lineup.harnesses, choice.declared, strict=True)
-                if declared
+                if harness and declared
             ]
-
-
-def _case(choice: Choice, places: list[int]) -> Case:
-    case = Case(choice.name, choice.params, choice.mode, places)
-    if None in choice.declared:
-        case.only_in = "head" if choice.declared[-1] else "base"
-    case.notices = [notice("own-jvm", jvm=jvm) for jvm in {each.jvm for each in choice.declared if each and each.jvm}]
-    return case

@@ -1,48 +1,106 @@
 """From refs to builds that are ready to be measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from msgspec import structs
 
 from benchwhy import cache
-from benchwhy.build import builder, source
+from benchwhy.build import builder, overlay, shelf, source, survey
+from benchwhy.build.builder import Build
+from benchwhy.build.jdk import Jdk
 from benchwhy.build.source import Source
+from benchwhy.build.survey import Module
 from benchwhy.commands.request import Ref, Request
 from benchwhy.errors import UserError
 from benchwhy.measure.jmh import driver
+from benchwhy.measure.jmh.catalog import Catalog
 from benchwhy.measure.jmh.driver import Harness
+from benchwhy.notices import Notice, notice
 from benchwhy.progress import Progress
 from benchwhy.results import Side
 
-MERGE_BASE = Ref("")
+_FILES_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """The sides that are measured against each other on one JDK, base first."""
+    """The sides that are measured against each other, base first. A base with no benchmarks has no harness.
 
-    harnesses: list[Harness]
+    With `same_benchmarks`, the sides' benchmarks are known to come from the same source.
+    """
+
+    harnesses: list[Harness | None]
     sides: list[Side]
+    notices: list[Notice]
+    same_benchmarks: bool
+
+    @property
+    def head(self) -> Harness:
+        """The last side, which always has benchmarks."""
+        return [harness for harness in self.harnesses if harness][-1]
+
+    @property
+    def catalogs(self) -> list[Catalog]:
+        """Each side's benchmarks."""
+        return [harness.catalog if harness else Catalog("", [], []) for harness in self.harnesses]
+
+
+@dataclass
+class _Material:
+    """What a side is made from: a source, or else its ref's jar."""
+
+    ref: Ref
+    source: Source | None
+    module: Module | None = None
+    edited: bool = False
+    has_benchmarks: bool = True
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        name = self.source.name if self.source else self.ref.jar or ""
+        return f"{name} with {self.ref.variant}" if self.ref.variant else name
 
 
 def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> list[Lineup]:
-    """Build each ref for each JDK. The head is the last, and the base may be MERGE_BASE."""
-    lineups = []
-    with cache.scratch() as snapshot:
-        head = _source(request, refs[-1]) or source.working_tree(request.project.folder, snapshot)
-        sources = [*(_source(request, ref) or _merge_base(request, head) for ref in refs[:-1]), head]
-        for jdk in request.jdks:
-            harnesses = []
-            for each in sources:
-                progress.say(f"Building {each.name} with JDK {jdk.version}")
-                harnesses.append(
-                    driver.prepare(each.name, builder.build(each, request.project.settings.build, jdk), jdk)
-                )
-            sides = [
-                Side(each.name, jdk.version, harness.catalog.version, each.commit, edited=each.snapshot is not None)
-                for each, harness in zip(sources, harnesses, strict=True)
-            ]
-            lineups.append(Lineup(harnesses, sides))
+    """Build each ref for each JDK. The head is the last."""
+    with cache.scratch() as scratch:
+        materials = _materials(request, refs, scratch)
+        lineups = [_lineup(request, materials, jdk, progress) for jdk in request.jdks]
+    for harness in (harness for lineup in lineups for harness in lineup.harnesses if harness):
+        if not harness.build.is_intact():
+            raise UserError(
+                f"A later build changed a file on the class path of {harness.name}, so the sides would share it. "
+                "Have the build keep what it makes inside the project's folder."
+            )
+    shelf.trim(request.project.settings.cache.limit_bytes)
     return lineups
+
+
+def _materials(request: Request, refs: Sequence[Ref], scratch: Path) -> list[_Material]:
+    settings = request.project.settings.build
+    head = _Material(refs[-1], _source(request, refs[-1]))
+    if not head.source and not head.ref.jar:
+        head.source = source.working_tree(request.project.folder, scratch / "snapshot")
+    materials = [*(_Material(ref, _base(request, ref, head)) for ref in refs[:-1]), head]
+    for each in materials:
+        each.edited = each.source is not None and each.source.snapshot is not None
+    for each in reversed(materials):
+        if each.source and head.source and head.module:
+            if each.ref.overlay:
+                each.source = _overlay(each, each.source, head.source, head.module, request, scratch)
+            each.module = _counterpart(head.module, survey.modules(each.source))
+            each.has_benchmarks = each.module is not None
+        elif each.source:
+            found = survey.modules(each.source)
+            # A command builds what it builds, however many modules have benchmarks.
+            if not (settings.command and not settings.module and len(found) > 1 and not refs[0].overlay):
+                each.module = survey.choose(found, settings.module, request.selection.wants_any)
+    if refs[0].overlay and not head.module:
+        raise UserError(f"No source file of {head.name} has a JMH @Benchmark, so --overlay has nothing to lay.")
+    return materials
 
 
 def _source(request: Request, ref: Ref) -> Source | None:
@@ -53,8 +111,68 @@ def _source(request: Request, ref: Ref) -> Source | None:
     return source.at_commit(folder, ref.name, source.repository_of(folder).commit(ref.name)) if ref.name else None
 
 
-def _merge_base(request: Request, head: Source) -> Source:
-    repository = source.repository_of(request.project.folder)
-    if head.commit is None:
-        raise UserError(f"Nothing of {request.project.folder} is committed, so there is no base to compare with.")
-    return source.at_commit(request.project.folder, "merge base", repository.merge_base(head.commit))
+def _base(request: Request, ref: Ref, head: _Material) -> Source | None:
+    """With no base named, variants compare the head with itself, and anything else with its merge base."""
+    folder = request.project.folder
+    if ref.jar or ref.name:
+        return _source(request, ref)
+    if ref.variant or head.ref.variant:
+        return head.source
+    if head.source is None or head.source.commit is None:
+        raise UserError(f"Nothing of {folder} is committed, so there is no base to compare with.")
+    return source.at_commit(folder, "merge base", source.repository_of(folder).merge_base(head.source.commit))
+
+
+def _overlay(side: _Material, base: Source, head: Source, module: Module, request: Request, scratch: Path) -> Source:
+    laid = overlay.lay(base, head, module, request.selection.wants_any, scratch)
+    for code, files in (("overlay", laid.files), ("overlay-build", laid.build_files)):
+        if files:
+            names = [Path(file).name if code == "overlay" else file for file in files]
+            shown = ", ".join(names[:_FILES_NAMED] + ["…"] * (len(names) > _FILES_NAMED))
+            side.notices.append(notice(code, count=len(files), files=shown))
+    return replace(laid.source, name=f"{base.name} + the head's benchmarks") if side.notices else base
+
+
+def _counterpart(module: Module, found: Sequence[Module]) -> Module | None:
+    """Return the base's module for the head's: the same folder, or else one with the same benchmarks."""
+    names = {name for file in module.files for name in file.names}
+    moved = [other for other in found if any(names.intersection(file.names) for file in other.files)]
+    return next((other for other in found if other.folder == module.folder), moved[0] if moved else None)
+
+
+def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress: Progress) -> Lineup:
+    """Variants on two JDKs are built with the older, so that both run the same class files."""
+    jdks = [each.ref.variant.jdk or jdk for each in materials]
+    build_jdk = request.build_jdk or min(jdks, key=lambda each: each.major)
+    harnesses: list[Harness | None] = []
+    sides = []
+    for each, its_jdk in zip(materials, jdks, strict=True):
+        harness, variant = None, each.ref.variant
+        if each.has_benchmarks:
+            built = _build(request, each, build_jdk, progress)
+            harness = replace(driver.prepare(each.name, built, its_jdk), flags=variant.flags, env=variant.env)
+        harnesses.append(harness)
+        sides.append(
+            Side(
+                each.name,
+                its_jdk.version,
+                harness.catalog.version if harness else "none",
+                each.source.commit if each.source else None,
+                edited=each.edited,
+                build_java=build_jdk.version if each.source and build_jdk != its_jdk else None,
+            )
+        )
+    base, head = materials[0], materials[-1]
+    same = base.ref.overlay or (base.source is not None and base.source is head.source)
+    return Lineup(harnesses, sides, base.notices, same_benchmarks=same)
+
+
+def _build(request: Request, side: _Material, jdk: Jdk, progress: Progress) -> Build:
+    settings = request.project.settings.build
+    if side.source is None:
+        return builder.prebuilt(side.ref.jar or "", request.project.folder / (settings.workdir or ""))
+    progress.say(f"Building {side.name} with JDK {jdk.version}")
+    # The module and the JDK are in the cache's key as they were found, however they were named.
+    settings = structs.replace(settings, java=None, properties=settings.properties | side.ref.variant.properties)
+    settings = structs.replace(settings, module=None) if side.module else settings
+    return builder.build(replace(side.source, name=side.name), side.module, settings, jdk)

@@ -16,7 +16,7 @@ def with_default_benchmark(request: Request) -> Request:
     if len(request.jdks) > 1:
         raise UserError("This task profiles on one JDK. Give --java once.")
     default = request.project.settings.profile.benchmark
-    if request.selection.selectors or default is None:
+    if request.selection.selectors or request.selection.suite or default is None:
         return request
     return replace(request, selection=replace(request.selection, selectors=[default]))
 

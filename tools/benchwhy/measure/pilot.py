@@ -29,7 +29,7 @@ class Flight:
     turn_seconds: float
     warmup_seconds: float
     warmup_operations: list[float]
-    heap_bytes: int = 0
+    heap_bytes: list[int] = field(default_factory=list)
     gc_share: float = 0
     pinned: bool = False
     stall_period_seconds: float = 0
@@ -57,7 +57,7 @@ def fly(table: Table, wishes: Wishes, turn_seconds: float, own_warmup_seconds: f
     free_to_choose = wishes.turn_seconds is None and own_warmup_seconds is None
     if free_to_choose and len(table.forks) > 1 and flight.turn_seconds <= _LONGEST_PROBED_TURN and not flight.grows:
         _probe(table, flight)
-    flight.heap_bytes = int(max(fork.counters().heap_bytes for fork in table.forks))
+    flight.heap_bytes = [int(fork.counters().heap_bytes) for fork in table.forks]
     return flight
 
 

@@ -54,7 +54,7 @@ def plan(subject: Subject, wishes: Wishes) -> Planned:
         return _plan(subject, wishes, "forks", "one-side")
     if wishes.schedule != "auto":
         return _plan(subject, wishes, wishes.schedule, "asked" if wishes.schedule == "forks" else None)
-    if not _both_fit(subject, 0):
+    if not _both_fit(subject, Heap()):
         return _plan(subject, wishes, "forks", "memory")
     try:
         planned = _plan(subject, wishes, "lockstep", None)
@@ -62,7 +62,7 @@ def plan(subject: Subject, wishes: Wishes) -> Planned:
         raise
     except FailureError:  # They may want the same port or file. If not, this fails in the same way.
         return _plan(subject, wishes, "forks", "cannot-share")
-    if not _both_fit(subject, planned.plan.heap.initial_bytes or 0):
+    if not _both_fit(subject, planned.plan.heap):
         return _plan(subject, wishes, "forks", "memory")
     if any(found.code == "notices-freeze" for found in planned.notices):
         return _plan(subject, wishes, "forks", "notices-freeze")
@@ -91,8 +91,9 @@ def without_pilot(launch: Launch, wishes: Wishes) -> Plan:
     )
 
 
-def _both_fit(subject: Subject, heap_bytes: int) -> bool:
-    needed = sum((launch.own_heap_bytes or heap_bytes) + _BYTES_BESIDE_HEAP for launch in subject.launches)
+def _both_fit(subject: Subject, heap: Heap) -> bool:
+    sides = zip(subject.launches, subject.heaps(heap), strict=True)
+    needed = sum((launch.own_heap_bytes or own.initial_bytes or 0) + _BYTES_BESIDE_HEAP for launch, own in sides)
     return needed < machine.free_memory()
 
 
@@ -104,7 +105,7 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
     usual = TURN_SECONDS if schedule == "lockstep" else _WHOLE_FORK_TURN_SECONDS
     turn_seconds = wishes.turn_seconds or (own.measure_seconds if keeps_own else usual)
     own_warmup_seconds = own.warmup_seconds if keeps_own else None
-    held = len(subject.launches) > 1 and head.mode != "ss" and head.own_heap_bytes is None
+    held = len(subject.launches) > 1 and subject.has_one_jvm and head.mode != "ss" and head.own_heap_bytes is None
     while True:
         flights = []
         for sides in subject.groups(schedule):
@@ -126,7 +127,7 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
         planned = _from_flights(flights, wishes, schedule, own_warmup_seconds)
         if any(flight.grows for flight in flights):
             _fix_durations(planned, subject, wishes)
-    heap = Heap(max(flight.heap_bytes for flight in flights), held)
+    heap = subject.heap([size for flight in flights for size in flight.heap_bytes], held=held)
     planned.plan = replace(planned.plan, heap=heap, reason=reason or planned.plan.reason)
     planned.threads, planned.unit_nanos = table.forks[-1].threads, table.forks[-1].unit_nanos
     return planned
@@ -136,7 +137,7 @@ def _one_shot(table: Table) -> Flight:
     """Single shots are run as declared. This one shows the heap, and fills the system's file cache."""
     blocks = table.take_turns(0, 1, last=True)
     table.finish(torn_down=True)
-    return Flight(0, 0, [], heap_bytes=max(block.heap_bytes for block in blocks))
+    return Flight(0, 0, [], heap_bytes=[block.heap_bytes for block in blocks])
 
 
 def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, own_warmup: float | None) -> Planned:

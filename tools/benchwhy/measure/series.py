@@ -57,16 +57,15 @@ class Series:
         """A heap that grows in a turn touches its new pages there, so such a pair is done again with more."""
         while True:
             plan = self.case.plan = planned.plan = self._with_best_length(planned)
-            self.case.jvm_flags = [launch.flags(plan.heap) for launch in self._subject.launches]
+            self.case.jvm_flags = self._subject.flags(plan.heap)
             done, blocks = trial.measure(self._subject, plan, len(self.case.trials))
             sides = zip(blocks, self._subject.launches, strict=True)
-            grown = [block.heap_bytes for block, launch in sides if block.heap_grew and launch.own_heap_bytes is None]
-            if not grown or self._heap_raises == _HEAP_RAISES:
+            grown = [block.heap_bytes * (block.heap_grew and launch.own_heap_bytes is None) for block, launch in sides]
+            if not any(grown) or self._heap_raises == _HEAP_RAISES:
                 break
             self._heap_raises += 1
-            planned.plan = replace(
-                plan, heap=replace(plan.heap, initial_bytes=max(plan.heap.initial_bytes or 0, *grown))
-            )
+            before = [heap.initial_bytes or 0 for heap in self._subject.heaps(plan.heap)]
+            planned.plan = replace(plan, heap=self._subject.heap(list(map(max, before, grown)), held=plan.heap.held))
             self.case.pilot_seconds += done.seconds
         if any(block.heap_grew for block in blocks) and notice("heap-grew") not in self.case.notices:
             self.case.notices.append(notice("heap-grew"))

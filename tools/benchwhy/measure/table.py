@@ -92,11 +92,11 @@ class Table:
 
 
 @contextmanager
-def seated(launches: Sequence[Launch], logs: Sequence[Path], heap: Heap, *, flip: bool = False) -> Iterator[Table]:
-    """Start a fork for each launch, the last one first if `flip`."""
-    order = sorted(range(len(launches)), reverse=flip)
+def seated(seats: Sequence[tuple[Launch, Heap, Path]], *, flip: bool = False) -> Iterator[Table]:
+    """Start a fork for each launch, heap and log, the last one first if `flip`."""
+    order = sorted(range(len(seats)), reverse=flip)
     with ExitStack() as stack:
-        forks = {side: stack.enter_context(LiveFork(launches[side], heap, logs[side])) for side in order}
+        forks = {side: stack.enter_context(LiveFork(*seats[side])) for side in order}
         for fork in forks.values():
             fork.await_start()
         yield Table([forks[side] for side in sorted(forks)], order)

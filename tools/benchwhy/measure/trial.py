@@ -30,9 +30,26 @@ class Subject:
 
     def seated(self, sides: Sequence[int], heap: Heap, *, flip: bool = False) -> AbstractContextManager[table.Table]:
         """Start the forks of some sides."""
-        return table.seated(
-            [self.launches[side] for side in sides], [self.logs[side] for side in sides], heap, flip=flip
-        )
+        heaps = self.heaps(heap)
+        return table.seated([(self.launches[side], heaps[side], self.logs[side]) for side in sides], flip=flip)
+
+    @property
+    def has_one_jvm(self) -> bool:
+        """Whether the sides' JVMs start alike. If not, how each sizes its heap is part of what is compared."""
+        starts = [(launch.harness.jdk, launch.harness.env, launch.own_flags) for launch in self.launches]
+        return starts[0] == starts[-1]
+
+    def heap(self, sizes: Sequence[int], *, held: bool) -> Heap:
+        """Return the heap for sides that have needed these sizes."""
+        return Heap(max(sizes), held) if self.has_one_jvm else Heap(sizes[-1], held, sizes[0])
+
+    def heaps(self, heap: Heap) -> list[Heap]:
+        """Return each side's heap."""
+        return [Heap(heap.base_bytes or heap.initial_bytes, heap.held)] * (len(self.launches) - 1) + [heap]
+
+    def flags(self, heap: Heap) -> list[list[str]]:
+        """Return each side's effective JVM flags."""
+        return [launch.flags(own) for launch, own in zip(self.launches, self.heaps(heap), strict=True)]
 
 
 def measure(subject: Subject, plan: Plan, number: int, observer: Observer | None = None) -> tuple[Trial, list[Block]]:

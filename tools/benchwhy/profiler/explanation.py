@@ -36,7 +36,7 @@ class Inquiry:
     """One case, profiled pair after pair. `trials` are its measurements, made with the profiler attached."""
 
     def __init__(self, subject: Subject, plan: Plan, converter: Converter, seconds: float | None) -> None:
-        launches = [replace(launch, extra_flags=recording.jvm_flags(converter.jdk)) for launch in subject.launches]
+        launches = [replace(launch, extra_flags=recording.jvm_flags(launch.harness.jdk)) for launch in subject.launches]
         self.subject = replace(subject, launches=launches)
         if plan.reason == "short-turns":
             plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))
@@ -46,7 +46,7 @@ class Inquiry:
         self.trials: list[Trial] = []
         self._converter = converter
         self._sources = [Sources(launch.harness) for launch in launches]
-        self._allocation = recording.can_see_allocation(converter.jdk)
+        self._allocation = all(recording.can_see_allocation(launch.harness.jdk) for launch in launches)
         self._pairs: list[Pair] = []
 
     def explain(self, pairs: int | None, spent_seconds: float, on_pair: Callable[[int], None]) -> Explanation:

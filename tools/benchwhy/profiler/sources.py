@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from benchwhy import processes
 from benchwhy.analysis import charges
 from benchwhy.analysis.stacks import Frame
-from benchwhy.build.pom import SOURCE_ENDINGS
+from benchwhy.build.survey import SOURCE_ENDINGS
 from benchwhy.measure.jmh.driver import Harness
 
 _MEMBER = re.compile(r"^  (?=\S)", re.MULTILINE)
@@ -29,12 +30,16 @@ class Method:
 
 
 class Sources:
-    """The project's own code is that of the packages for which its tree has source files."""
+    """The project's own code is that of the packages for which its tree has source files.
+
+    A jar has no tree. There it is the packages that begin as the benchmarks' do, such as org.apache.kafka.
+    """
 
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
-        self.tree = harness.build.tree
+        self.tree = harness.build.tree or harness.build.entry
         self._folders: dict[str, list[Path]] = defaultdict(list)
+        self._stems = () if harness.build.tree else tuple({_stem(each.name) for each in harness.catalog.benchmarks})
         for folder, inner, files in os.walk(self.tree):
             inner[:] = sorted(name for name in inner if name != ".git")
             if any(name.endswith(SOURCE_ENDINGS) for name in files):
@@ -44,7 +49,7 @@ class Sources:
 
     def is_own(self, frame: Frame) -> bool:
         """Tell whether a frame is the project's."""
-        return frame.name.rsplit(".", 2)[0] in self._folders and frame.is_users
+        return (frame.name.rsplit(".", 2)[0] in self._folders or frame.name.startswith(self._stems)) and frame.is_users
 
     def methods(self, names: Iterable[str]) -> dict[str, Method]:
         """Read the methods of the classes that these methods are in. A class that this side lacks is left out."""
@@ -73,6 +78,11 @@ class Sources:
         named = re.search(r'Compiled from "(.+)"', heading)
         files = (folder / named[1] for folder in self._folders.get(owner.rpartition(".")[0], []) if named)
         return next((file for file in files if file.is_file()), None)
+
+
+def _stem(benchmark: str) -> str:
+    package = list(takewhile(lambda part: not part[0].isupper(), benchmark.split(".")[:-2]))
+    return "".join(f"{part}." for part in package[: 3 if package[1:2] in (["apache"], ["github"]) else 2])
 
 
 def _name(owner: str, member: str) -> str | None:

@@ -111,7 +111,16 @@ def _notes(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[
 
 
 def _circumstances(report: Report, words: Words) -> Line:
-    sides = [words.line("footer.side", side=_side(side, words), java=side.java, jmh=side.jmh) for side in report.sides]
+    sides = [
+        words.line(
+            "footer.built" if side.build_java else "footer.side",
+            side=_side(side, words),
+            java=side.java,
+            build_java=side.build_java,
+            jmh=side.jmh,
+        )
+        for side in report.sides
+    ]
     machine = report.machine
     rest = words.line(
         "footer.machine",

@@ -4,6 +4,6 @@ from invoke.collection import Collection
 
 from benchwhy.tasks.diagnosing import explain, profile
 from benchwhy.tasks.measuring import compare, report, run
-from benchwhy.tasks.preparing import build, doctor, install_profiler, list_benchmarks
+from benchwhy.tasks.preparing import build, cache, doctor, init, install_profiler, list_benchmarks
 
-ns = Collection(build, list_benchmarks, run, compare, profile, explain, report, install_profiler, doctor)
+ns = Collection(build, list_benchmarks, run, compare, profile, explain, report, install_profiler, doctor, init, cache)

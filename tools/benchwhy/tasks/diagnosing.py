@@ -1,10 +1,9 @@
 """The tasks that attach a profiler."""
 
-from collections.abc import Sequence
-
 from invoke.context import Context
 
 from benchwhy.errors import Status
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 _ONE_BENCHMARK = "NAME or a regex, for one method. Default: the one in benchwhy.toml."
@@ -21,75 +20,41 @@ _ONE_JDK = "VERSION or a JDK's folder. Default: JAVA_HOME, or java on PATH."
 )
 def profile(
     context: Context,
+    side: OneSide,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    lengths: Lengths,
     mode: str = "cpu",
     jfr: bool = False,
-    ref: str | None = None,
-    pr: str | None = None,
-    warmup: str | None = None,
-    measure: str | None = None,
-    project: str = ".",
-    output: str | None = None,
-    benchmark: Sequence[str] = (),
-    param: Sequence[str] = (),
-    java: Sequence[str] = (),
-    lang: str = "en",
 ) -> Status:
     """Profile one benchmark of one ref.
 
     JMH's options go after `--`.
     """
     from benchwhy.commands import profile as command
-    from benchwhy.commands import request
+    from benchwhy.tasks import reading
 
-    wishes = request.read_wishes(warmup, measure)
-    asked = request.read(
-        project,
-        java,
-        output=output,
-        benchmark=benchmark,
-        param=param,
-        lang=lang,
-        jmh=jmh_arguments(context),
-        wishes=wishes,
-    )
-    return command.profile(asked, request.read_ref(ref, pr, "--ref"), mode, jfr=jfr).status
+    asked = reading.request(building, choosing, reporting, lengths, jmh=jmh_arguments(context))
+    return command.profile(asked, reading.one_ref(side), mode, jfr=jfr).status
 
 
 @task("explain", benchmark=_ONE_BENCHMARK, java=_ONE_JDK)
 def explain(
     context: Context,
-    base: str | None = None,
-    head: str | None = None,
-    pr: str | None = None,
-    pairs: str | None = None,
-    schedule: str = "auto",
-    warmup: str | None = None,
-    measure: str | None = None,
-    turn: str | None = None,
-    project: str = ".",
-    output: str | None = None,
-    benchmark: Sequence[str] = (),
-    param: Sequence[str] = (),
-    java: Sequence[str] = (),
-    lang: str = "en",
+    sides: TwoSides,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    lengths: Lengths,
+    pairing: Pairing,
 ) -> Status:
     """Name the methods that account for one benchmark's change.
 
     JMH's options go after `--`.
     """
     from benchwhy.commands import explain as command
-    from benchwhy.commands import request
+    from benchwhy.tasks import reading
 
-    wishes = request.read_wishes(warmup, measure, turn, schedule)
-    asked = request.read(
-        project,
-        java,
-        output=output,
-        benchmark=benchmark,
-        param=param,
-        lang=lang,
-        jmh=jmh_arguments(context),
-        wishes=wishes,
-    )
-    refs = request.read_ref(base, None, "--base"), request.read_ref(head, pr, "--head")
-    return command.explain(asked, *refs, asked.count("--pairs", pairs, 2)).status
+    asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
+    return command.explain(asked, *reading.two_refs(sides, building), asked.count("--pairs", pairing.pairs, 2)).status

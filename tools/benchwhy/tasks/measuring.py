@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from invoke.context import Context
 
 from benchwhy.errors import Status
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 
@@ -16,52 +17,35 @@ from benchwhy.tasks.wrapper import jmh_arguments, task
 )
 def compare(
     context: Context,
-    base: str | None = None,
-    head: str | None = None,
-    pr: str | None = None,
+    sides: TwoSides,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    lengths: Lengths,
+    pairing: Pairing,
     threshold: str | None = None,
     budget: str | None = None,
-    pairs: str | None = None,
-    schedule: str = "auto",
     explain: bool = False,
-    warmup: str | None = None,
-    measure: str | None = None,
-    turn: str | None = None,
-    project: str = ".",
-    output: str | None = None,
-    benchmark: Sequence[str] = (),
-    param: Sequence[str] = (),
-    java: Sequence[str] = (),
-    lang: str = "en",
 ) -> Status:
     """Tell whether the head is slower than the base. Exits 3 if so.
 
     JMH's options go after `--`.
     """
+    from dataclasses import replace
+
     from benchwhy import quantities
     from benchwhy.commands import compare as command
-    from benchwhy.commands import request
+    from benchwhy.tasks import reading
 
-    wishes = request.read_wishes(warmup, measure, turn, schedule)
-    asked = request.read(
-        project,
-        java,
-        output=output,
-        benchmark=benchmark,
-        param=param,
-        lang=lang,
-        jmh=jmh_arguments(context),
-        wishes=wishes,
-    )
+    asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
     settings = asked.project.settings
     allowed = settings.budget if budget is None else budget
     return command.compare(
-        asked,
-        request.read_ref(base, None, "--base"),
-        request.read_ref(head, pr, "--head"),
+        asked if threshold is None else replace(asked, thresholds={}),
+        *reading.two_refs(sides, building),
         threshold=quantities.fraction(settings.threshold if threshold is None else threshold, "--threshold"),
         budget_seconds=None if allowed is None else quantities.seconds(allowed, "--budget"),
-        pairs=asked.count("--pairs", pairs, 1),
+        pairs=asked.count("--pairs", pairing.pairs, 1),
         explaining=explain,
     ).status
 
@@ -69,37 +53,22 @@ def compare(
 @task("run", forks="How many forks each case gets. Default: 5.")
 def run(
     context: Context,
-    ref: str | None = None,
-    pr: str | None = None,
+    side: OneSide,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    lengths: Lengths,
     forks: str | None = None,
-    warmup: str | None = None,
-    measure: str | None = None,
-    project: str = ".",
-    output: str | None = None,
-    benchmark: Sequence[str] = (),
-    param: Sequence[str] = (),
-    java: Sequence[str] = (),
-    lang: str = "en",
 ) -> Status:
     """Measure one ref, on each JDK given.
 
     JMH's options go after `--`.
     """
     from benchwhy.commands import compare as command
-    from benchwhy.commands import request
+    from benchwhy.tasks import reading
 
-    wishes = request.read_wishes(warmup, measure)
-    asked = request.read(
-        project,
-        java,
-        output=output,
-        benchmark=benchmark,
-        param=param,
-        lang=lang,
-        jmh=jmh_arguments(context),
-        wishes=wishes,
-    )
-    return command.run(asked, request.read_ref(ref, pr, "--ref"), asked.count("--forks", forks, 1)).status
+    asked = reading.request(building, choosing, reporting, lengths, jmh=jmh_arguments(context))
+    return command.run(asked, reading.one_ref(side), asked.count("--forks", forks, 1)).status
 
 
 @task("report", input="DIR, the folder of a run.", output="A new folder for a copy of the run. Default: its own.")

@@ -1,37 +1,50 @@
 """The tasks that get a project or a machine ready."""
 
-from collections.abc import Sequence
-
 from invoke.context import Context
 
+from benchwhy.tasks.flags import Building, Choosing, OneSide
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 
-@task("build")
-def build(
-    _: Context, ref: str | None = None, pr: str | None = None, project: str = ".", java: Sequence[str] = ()
-) -> None:
-    """Build a ref's benchmarks, and print their class path."""
-    from benchwhy.commands import builds, request
+@task("init", module="The folder of the benchmarks' module. Default: the one that has most.")
+def init(_: Context, project: str = ".", module: str | None = None, build_java: str | None = None) -> None:
+    """Write a benchwhy.toml for a project."""
+    from pathlib import Path
 
-    print(*builds.build(request.read(project, java), request.read_ref(ref, pr, "--ref")), sep="\n")
+    from benchwhy import settings
+    from benchwhy.commands import init as command
+
+    print(command.init(settings.open_project(Path(project).expanduser()), module, build_java))
+
+
+@task("build")
+def build(_: Context, side: OneSide, building: Building) -> None:
+    """Build a ref's benchmarks, and print their class path."""
+    from benchwhy.commands import builds
+    from benchwhy.tasks import reading
+
+    print(*builds.build(reading.request(building), reading.one_ref(side)), sep="\n")
 
 
 @task("list")
-def list_benchmarks(
-    _: Context,
-    ref: str | None = None,
-    pr: str | None = None,
-    project: str = ".",
-    benchmark: Sequence[str] = (),
-    java: Sequence[str] = (),
-) -> None:
+def list_benchmarks(_: Context, side: OneSide, building: Building, choosing: Choosing) -> None:
     """List a ref's benchmarks, with their modes and parameters."""
-    from benchwhy.commands import builds, request
+    from benchwhy.commands import builds
     from benchwhy.report.terminal import printable
+    from benchwhy.tasks import reading
 
-    lines = builds.listing(request.read(project, java, benchmark=benchmark), request.read_ref(ref, pr, "--ref"))
-    print(*map(printable, lines), sep="\n")
+    print(*map(printable, builds.listing(reading.request(building, choosing), reading.one_ref(side))), sep="\n")
+
+
+@task("cache", clear="Remove every build that no run is using.")
+def cache(_: Context, clear: bool = False, project: str = ".") -> None:
+    """Show how much room the cached builds take, or remove them."""
+    from pathlib import Path
+
+    from benchwhy import settings
+    from benchwhy.commands import upkeep
+
+    print(upkeep.describe_cache(settings.open_project(Path(project).expanduser()), clear=clear))
 
 
 @task(
@@ -55,18 +68,11 @@ def install_profiler(_: Context, source: str | None = None, mirror: str | None =
     benchmark="NAME of the benchmark to compare with itself. Default: the one in benchwhy.toml, or the first.",
     pairs="How many pairs to measure. Default: 8.",
 )
-def doctor(
-    context: Context,
-    project: str = ".",
-    benchmark: Sequence[str] = (),
-    param: Sequence[str] = (),
-    java: Sequence[str] = (),
-    pairs: str | None = None,
-) -> None:
+def doctor(context: Context, building: Building, choosing: Choosing, pairs: str | None = None) -> None:
     """Check the toolchain and the machine, and measure how small a change it can resolve."""
     from benchwhy.commands import doctor as command
-    from benchwhy.commands import request
+    from benchwhy.tasks import reading
 
-    asked = request.read(project, java, benchmark=benchmark, param=param, jmh=jmh_arguments(context))
+    asked = reading.request(building, choosing, jmh=jmh_arguments(context))
     for finding in command.examine(asked, asked.count("--pairs", pairs, 3)):
         print(finding, flush=True)

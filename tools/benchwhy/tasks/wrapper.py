@@ -12,17 +12,16 @@ from invoke.exceptions import Exit
 from invoke.tasks import Task
 
 from benchwhy.errors import BenchwhyError, Status, UserError
-from benchwhy.tasks.flags import HELP, REPEATABLE
+from benchwhy.tasks.flags import GROUPS, HELP
 
 Body = Callable[..., Status | None]
 
 
 class _Task(Task[Any]):
-    def arg_opts(self, name: str, default: str, taken_names: set[str]) -> dict[str, Any]:
+    def arg_opts(self, name: str, default: Any, taken_names: set[str]) -> dict[str, Any]:  # noqa: ANN401
         """Invoke repeats only a flag whose default is a list, which a function should not have."""
-        return super().arg_opts(name, default, taken_names) | (
-            {"kind": list, "default": []} if name in REPEATABLE else {}
-        )
+        repeatable = {"kind": list, "default": []} if isinstance(default, tuple) else {}
+        return super().arg_opts(name, default, taken_names) | repeatable
 
 
 def jmh_arguments(context: Context) -> list[str]:
@@ -34,13 +33,19 @@ def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
     """Declare a task. Every flag is optional and long, since a positional would swallow `--help`."""
 
     def declare(body: Body) -> Task[Any]:
-        flags = list(inspect.signature(body).parameters)[1:]
+        first, *own = inspect.signature(body).parameters.values()
+        groups = {each.name: each.annotation for each in own if each.annotation in GROUPS}
+        parameters = [flag for each in own for flag in _flags_of(each)]
+        flags = [flag.name for flag in parameters]
 
         @wraps(body)
         def guarded(context: Context, **given: object) -> None:
+            for parameter, group in groups.items():
+                given[parameter] = group(**{flag: given.pop(flag) for flag in group._fields if flag in given})
             if status := _status_of(lambda: body(context, **given), dry=context.config.run.dry):
                 raise Exit(code=int(status))
 
+        guarded.__signature__ = inspect.Signature([first, *parameters])  # type: ignore[attr-defined]
         return _Task(
             guarded,
             name=name,
@@ -50,6 +55,13 @@ def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
         )
 
     return declare
+
+
+def _flags_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
+    if parameter.annotation not in GROUPS:
+        return [parameter]
+    defaults = parameter.annotation._field_defaults
+    return [inspect.Parameter(name, parameter.kind, default=default) for name, default in defaults.items()]
 
 
 def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None:

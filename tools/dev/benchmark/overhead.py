@@ -12,7 +12,10 @@ from benchwhy.measure.jmh import selection
 from benchwhy.measure.jmh.fork import LiveFork
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.measure.trial import Subject
+from benchwhy.measure.wishes import Wishes
 from benchwhy.progress import Progress
+from benchwhy.tasks import reading
+from benchwhy.tasks.flags import Building, Choosing
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY
 
@@ -23,7 +26,7 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     """Time `--help`, and this process while it gives out turns."""
     yield f"benchwhy --help: {median(_help_seconds() for _ in range(_STARTS)):.2f} s"
     subject = _subject(lab)
-    plan = planning.plan(subject, request.read_wishes(None, "2s")).plan
+    plan = planning.plan(subject, Wishes(measure_seconds=2)).plan
     shares = []
 
     @contextmanager
@@ -44,8 +47,8 @@ def _help_seconds() -> float:
 
 
 def _subject(lab: Lab) -> Subject:
-    asked = request.read(str(lab.project), [], benchmark=["PartitionBenchmark.route"])
-    [harness] = sides.prepare(asked, [request.Ref("main")], Progress())[0].harnesses
+    asked = reading.request(Building(str(lab.project)), Choosing(["PartitionBenchmark.route"]))
+    harness = sides.prepare(asked, [request.Ref("main")], Progress())[0].head
     [choice] = selection.choose([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return Subject(launches * 2, [lab.folder / "overhead.log"] * 2)

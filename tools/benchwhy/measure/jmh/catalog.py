@@ -8,7 +8,10 @@ MODES = ("thrpt", "avgt", "sample", "ss")
 
 
 class Benchmark(Struct, frozen=True):
-    """One benchmark in one mode, with what its annotations declare. None is undeclared."""
+    """One benchmark in one mode, with what its annotations declare. None is undeclared.
+
+    `classes` are its own, its states' and their superclasses.
+    """
 
     name: str
     mode: str
@@ -22,6 +25,7 @@ class Benchmark(Struct, frozen=True):
     flags: list[str] | None = None
     append: list[str] | None = None
     iteration_fixture: bool = False
+    classes: list[str] = []
 
 
 class Catalog(Struct, frozen=True):
@@ -36,6 +40,11 @@ class Catalog(Struct, frozen=True):
         """JMH's version, which a careless repackaging can lose."""
         found = re.search(r"\d+\.\d+[\w.-]*", self.banner)
         return found[0] if found else "unknown"
+
+    @property
+    def has_compiler_blackholes(self) -> bool:
+        """Whether results are consumed for free, as from JMH 1.34 on JDK 17."""
+        return "-DcompilerBlackholesEnabled=true" in self.flags
 
     def is_older_than(self, minor: int) -> bool:
         """Tell whether this is known to be a JMH before 1.`minor`."""

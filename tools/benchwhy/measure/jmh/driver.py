@@ -1,7 +1,7 @@
 """Getting a build ready to be driven: benchwhy's Java classes compiled for its JMH, and its catalog read."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -19,7 +19,7 @@ _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
 @dataclass(frozen=True)
 class Harness:
-    """A build on a JDK."""
+    """A build on a JDK. `flags` and `env` are what this side's forks alone are given."""
 
     name: str
     build: Build
@@ -27,6 +27,8 @@ class Harness:
     classpath: str
     catalog: Catalog
     hints: Path
+    flags: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
 
 
 def prepare(name: str, build: Build, jdk: Jdk) -> Harness:
@@ -47,6 +49,11 @@ def prepare(name: str, build: Build, jdk: Jdk) -> Harness:
 
     def list_benchmarks(folder: Path) -> None:
         done = processes.capture([jdk.tool("java"), "-cp", everything, f"{PACKAGE}.BenchwhyCatalog", folder])
+        if "UnsupportedClassVersionError" in done.err:
+            raise UserError(
+                f"The classes of {name} are too new for JDK {jdk.version}. "
+                f"Choose a newer --java, or build for an older one.\n{done.err.splitlines()[0]}"
+            )
         if done.status != 0:
             raise FailureError(f"JMH cannot list the benchmarks of {name} on JDK {jdk.version}:\n{done.err[:1000]}")
 

@@ -83,9 +83,9 @@ class LiveFork:
             output = childs.enter_context(log.open("ab"))
             self._log_start = output.tell()
             argv = launch.argv(heap, orders, replies)
-            cwd = launch.harness.build.workdir
+            cwd, env = launch.harness.build.workdir, launch.harness.env
             self.process = own.enter_context(
-                Child(argv, cwd=cwd, stdout=output, pass_fds=(orders, replies), freezable=True)
+                Child(argv, cwd=cwd, env=env, stdout=output, pass_fds=(orders, replies), freezable=True)
             )
             self._resources = own.pop_all()
         self._answer = select.poll()

@@ -1,12 +1,13 @@
 """The command that starts one fork."""
 
+import os
 import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote_plus
 
-from benchwhy import cache
+from benchwhy import cache, quantities
 from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
@@ -33,9 +34,10 @@ class Launch:
 
     @property
     def own_flags(self) -> list[str]:
-        """The flags of @Fork, and the user's around them. JMH itself would drop the former for the latter."""
-        declared = (self.benchmark.prepend, self.benchmark.flags, self.benchmark.append)
-        return [*self.options.prepend, *(flag for part in declared for flag in part or []), *self.options.append]
+        """The flags of @Fork and the build, and the user's around them. JMH itself would keep only the latter."""
+        declared = (self.benchmark.prepend, self.benchmark.flags, self.benchmark.append, self.harness.build.flags)
+        parts = (self.options.prepend, *declared, self.options.append, self.harness.flags)
+        return [flag for part in parts for flag in part or []]
 
     @property
     def own_heap_bytes(self) -> int | None:
@@ -87,5 +89,8 @@ class Launch:
         return cache.made_once(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
 
     def _bytes(self, pattern: re.Pattern[str]) -> int | None:
-        found = [match for flag in self.own_flags if (match := pattern.match(flag))]
+        variables = os.environ | self.harness.env
+        early = quantities.words(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
+        flags = [*early, *self.own_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
+        found = [match for flag in flags if (match := pattern.match(flag))]
         return int(found[-1][1]) << 10 * " kmgt".index(found[-1][2].lower() or " ") if found else None

@@ -74,9 +74,7 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
         return [item for value in given.get(option, []) for item in value.split(",")]
 
     def jvm_flags(*options: str) -> list[str]:
-        # JMH splits at spaces outside double quotes, and drops the quotes.
-        values = " ".join(value for option in options for value in given.get(option, []))
-        return [flag.replace('"', "") for flag in re.findall(r'(?:"[^"]*"|[^\s"])+', values)]
+        return quantities.words(value for option in options for value in given.get(option, []))
 
     passed = {option: values[-1] for option, values in given.items() if option in _PASSED}
     for option, value in passed.items():

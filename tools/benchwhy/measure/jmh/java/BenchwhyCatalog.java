@@ -72,49 +72,69 @@ public final class BenchwhyCatalog {
         fields.put("prepend", entry.getJvmArgsPrepend());
         fields.put("flags", entry.getJvmArgs());
         fields.put("append", entry.getJvmArgsAppend());
-        fields.put("iteration_fixture", hasIterationFixture(entry));
+        Set<Class<?>> classes = classesOf(entry);
+        // A benchmark's own iterations are right whether or not it has such a fixture.
+        fields.put("iteration_fixture", classes.isEmpty() || classes.stream().anyMatch(BenchwhyCatalog::hasIterationFixture));
+        fields.put("classes", classes.stream().map(Class::getName).sorted().toArray());
         return fields;
     }
 
-    private static boolean hasIterationFixture(BenchmarkListEntry entry) {
+    /** The benchmark's class, the states that it takes, and their superclasses; none if they cannot be read. */
+    private static Set<Class<?>> classesOf(BenchmarkListEntry entry) {
         String name = entry.getUsername().substring(entry.getUserClassQName().length() + 1);
         try {
             Class<?> type = load(entry.getUserClassQName());
-            Set<Class<?>> seen = new HashSet<>();
-            boolean found = hasIterationFixture(type, seen);
+            Set<Class<?>> found = new HashSet<>();
+            addWithStates(type, found);
             for (Method method : declaredAnywhere(type)) {
                 Group group = method.getAnnotation(Group.class);
                 if (method.isAnnotationPresent(Benchmark.class)
                         && name.equals(group == null ? method.getName() : group.value())) {
-                    found |= takesIterationFixture(method, seen);
+                    addStatesOf(method, found);
                 }
             }
             return found;
+        } catch (UnsupportedClassVersionError tooNew) {
+            // With --enable-preview among its flags, the fork can still load it.
+            if (!tooNew.getMessage().contains("--enable-preview")) {
+                throw tooNew;
+            }
         } catch (ClassNotFoundException | LinkageError unreadable) {
-            // The benchmark's own iterations are right whether or not it has such a fixture.
-            return true;
+            // The fork reports it, if this benchmark is selected.
+        }
+        return Collections.emptySet();
+    }
+
+    private static void addWithStates(Class<?> type, Set<Class<?>> found) {
+        if (type != null && type != Object.class && found.add(type)) {
+            addWithStates(type.getSuperclass(), found);
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.isAnnotationPresent(Setup.class) || method.isAnnotationPresent(TearDown.class)) {
+                    addStatesOf(method, found);
+                }
+            }
         }
     }
 
-    private static boolean hasIterationFixture(Class<?> state, Set<Class<?>> seen) {
-        if (!seen.add(state)) {
-            return false;
+    private static void addStatesOf(Method method, Set<Class<?>> found) {
+        for (Class<?> type : method.getParameterTypes()) {
+            // JMH's own Blackhole and BenchmarkParams were states in some versions.
+            if (type.isAnnotationPresent(State.class) && !type.getName().startsWith("org.openjdk.jmh.infra.")) {
+                addWithStates(type, found);
+            }
         }
-        for (Method method : declaredAnywhere(state)) {
+    }
+
+    private static boolean hasIterationFixture(Class<?> type) {
+        for (Method method : type.getDeclaredMethods()) {
             Setup setup = method.getAnnotation(Setup.class);
             TearDown tearDown = method.getAnnotation(TearDown.class);
             if (setup != null && setup.value() == Level.Iteration
-                    || tearDown != null && tearDown.value() == Level.Iteration
-                    || (setup != null || tearDown != null) && takesIterationFixture(method, seen)) {
+                    || tearDown != null && tearDown.value() == Level.Iteration) {
                 return true;
             }
         }
         return false;
-    }
-
-    private static boolean takesIterationFixture(Method method, Set<Class<?>> seen) {
-        return Arrays.stream(method.getParameterTypes())
-                .anyMatch(type -> type.isAnnotationPresent(State.class) && hasIterationFixture(type, seen));
     }
 
     /** JMH honours the annotation of a method even where a subclass overrides it without one. */

@@ -1,0 +1,147 @@
+"""From flags as they were typed to a request and its refs, checked before anything is built."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from benchwhy import quantities, settings, store
+from benchwhy.build import jdk
+from benchwhy.commands.request import Ref, Request, Variant
+from benchwhy.errors import UserError, suggest
+from benchwhy.measure.jmh import options, selection
+from benchwhy.measure.jmh.selection import Selection
+from benchwhy.measure.wishes import SCHEDULES, Wishes
+from benchwhy.report.words import Words
+from benchwhy.settings import Project, Suite
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
+
+_EVERYTHING, _USUAL_REPORTS, _ANY_LENGTHS, _ANY_PAIRING = Choosing(), Reporting(), Lengths(), Pairing()
+
+
+def request(
+    building: Building,
+    choosing: Choosing = _EVERYTHING,
+    reporting: Reporting = _USUAL_REPORTS,
+    lengths: Lengths = _ANY_LENGTHS,
+    pairing: Pairing = _ANY_PAIRING,
+    *,
+    jmh: Sequence[str] = (),
+) -> Request:
+    """Make a request. A flag wins over the suite, and the suite over the other settings."""
+    wishes, project = _wishes(lengths, pairing), settings.open_project(Path(building.project).expanduser())
+    suite = _suite(project, choosing.suite)
+    project = _with_suite(project, suite, building.module)
+    own, typed, parsed = options.parse(suite.jmh), options.parse(jmh), options.parse([*suite.jmh, *jmh])
+    folder = Path(reporting.output).expanduser() if reporting.output else None
+    store.check_unused(folder)
+    chosen = Selection(
+        [*choosing.benchmark, *typed.includes],
+        typed.excludes,
+        selection.parse_params([*choosing.param, *typed.params]),
+        typed.modes or own.modes,
+        suite=Selection(
+            suite.benchmarks + own.includes,
+            suite.exclude + own.excludes,
+            selection.parse_params(own.params) | suite.values(),
+        )
+        if choosing.suite
+        else None,
+    )
+    jdks = list(dict.fromkeys(jdk.find(wanted) for wanted in building.java)) or [jdk.find()]
+    build_java = building.build_java or project.settings.build.java
+    build_jdk = jdk.find(str(build_java)) if build_java else None
+    thresholds = {name: quantities.fraction(value, name) for name, value in suite.thresholds.items()}
+    return Request(project, jdks, folder, chosen, parsed, wishes, Words(reporting.lang), build_jdk, thresholds)
+
+
+def one_ref(side: OneSide) -> Ref:
+    """Make the ref of a task that has one."""
+    return _ref({"--ref": side.ref, "--pr": side.pr, "--jar": side.jar})
+
+
+def two_refs(sides: TwoSides, building: Building) -> tuple[Ref, Ref]:
+    """Make the base and the head."""
+    base = _ref({"--base": sides.base, "--pr": None, "--base-jar": sides.base_jar})
+    head = _ref({"--head": sides.head, "--pr": sides.pr, "--head-jar": sides.head_jar})
+    base = replace(
+        base,
+        overlay=sides.overlay,
+        variant=_variant("base", sides.base_java, sides.base_jvm_args, sides.base_env, sides.base_property),
+    )
+    head = replace(
+        head, variant=_variant("head", sides.head_java, sides.head_jvm_args, sides.head_env, sides.head_property)
+    )
+    if head.jar and not (base.jar or base.name):
+        if not (base.variant or head.variant):
+            raise UserError("--head-jar needs something to be compared with: --base-jar, --base, or a variant.")
+        base = replace(base, jar=head.jar)
+    if any(ref.jar and ref.variant.properties for ref in (base, head)) or (sides.overlay and (base.jar or head.jar)):
+        raise UserError("A jar is not built again, so it can take neither a build property nor --overlay.")
+    if len(building.java) > 1 and base.variant.jdk and head.variant.jdk:
+        raise UserError("--base-java and --head-java choose both JDKs, so --java has no use. Leave it out.")
+    return base, head
+
+
+def _ref(flags: dict[str, str | None]) -> Ref:
+    """The flags are those for a name, a pull request and a jar."""
+    given = [flag for flag, value in flags.items() if value is not None]
+    if len(given) > 1:
+        raise UserError(f"{given[0]} and {given[1]} both name what to measure. Give one of them.")
+    if given and not flags[given[0]]:
+        raise UserError(f"{given[0]} is empty. Give it a value, or leave the flag out.")
+    name, pr, jar = flags.values()
+    return Ref(name, None if pr is None else quantities.count(pr.removeprefix("#"), "--pr", 1, 999_999_999), jar)
+
+
+def _variant(
+    side: str, java: str | None, jvm_args: Sequence[str], env: Sequence[str], properties: Sequence[str]
+) -> Variant:
+    flags = quantities.words(jvm_args)
+    if flags and not flags[0].startswith(("-", "@")):
+        raise UserError(f"--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{flags[0]}'.")
+    return Variant(
+        jdk.find(java) if java else None,
+        flags,
+        _assignments(env, f"--{side}-env"),
+        _assignments(properties, f"--{side}-property"),
+    )
+
+
+def _assignments(texts: Sequence[str], flag: str) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text or text.startswith(("=", "-")):
+            raise UserError(f"{flag} must look like NAME=VALUE, not '{text}'.")
+    return {name: value for name, _, value in (text.partition("=") for text in texts)}
+
+
+def _suite(project: Project, name: str | None) -> Suite:
+    suites = project.settings.suites
+    if name is not None and name not in suites:
+        raise UserError(f"{project.home / settings.FILE_NAME} has no suite '{name}'. {suggest(name, suites)}")
+    return suites[name] if name is not None else Suite()
+
+
+def _with_suite(project: Project, suite: Suite, module: str | None) -> Project:
+    old = project.settings
+    build = structs.replace(old.build, module=module or suite.module or old.build.module)
+    new = structs.replace(
+        old, build=build, threshold=suite.threshold or old.threshold, budget=suite.budget or old.budget
+    )
+    return replace(project, settings=new)
+
+
+def _wishes(lengths: Lengths, pairing: Pairing) -> Wishes:
+    chosen = next((known for known in SCHEDULES if known == pairing.schedule), None)
+    if chosen is None:
+        raise UserError(f"--schedule must be one of {', '.join(SCHEDULES)}, not '{pairing.schedule}'.")
+    turn_seconds = None if pairing.turn is None else quantities.seconds(pairing.turn, "--turn")
+    if turn_seconds and turn_seconds < 0.001:
+        raise UserError(f"--turn must be at least 1ms, not '{pairing.turn}'.")
+    return Wishes(
+        chosen,
+        None if lengths.warmup is None else quantities.seconds(lengths.warmup, "--warmup", zero=True),
+        turn_seconds,
+        None if lengths.measure is None else quantities.seconds(lengths.measure, "--measure"),
+    )

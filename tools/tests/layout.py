@@ -1,0 +1,47 @@
+"""Small projects laid out as people's are. Each gets the same two classes, and a branch that triples their cost."""
+
+import shutil
+from pathlib import Path
+
+from dev.scratch import Scratch
+
+FOLDER = Path(__file__).with_name("layouts")
+# Where the code under test goes, the benchmark's module, and its sources in that module.
+PLACES = {
+    "test-sources": ("util/src/main/java", "lib", "src/test/java"),
+    "classifier": ("src/main/java", ".", "src/speed/java"),
+    "profile": ("src/main/java", ".", "src/test/java"),
+    "beside": ("lib/src/main/java", "bench", "src/main/java"),
+    "gradle-plugin": ("lib/src/main/java", "bench", "src/jmh/java"),
+    "gradle-shadow": ("lib/src/main/java", "bench", "src/main/java"),
+    "script": ("code", ".", "code"),
+}
+TRIPLED = {"Mixer.java": {"TIMES = 1;": "TIMES = 3;"}}
+BRIEF = ("--pairs", "1", "--warmup", "0.3", "--measure", "0.4")
+SLOWER = ("--base", "main", "--head", "slower")
+
+
+def make(name, folder, inner="."):
+    """Commit a layout in a repository, or in a folder of it."""
+    code, module, sources = PLACES[name]
+    seed = folder.with_name(f"{folder.name}-seed")
+    project = shutil.copytree(FOLDER / name, seed / inner)
+    for file, place in (
+        ("Mixer", f"{code}/org/example/mix"),
+        ("MixBenchmark", f"{module}/{sources}/org/example/mix/bench"),
+    ):
+        (project / place).mkdir(parents=True, exist_ok=True)
+        shutil.copy(FOLDER / f"{file}.java", project / place)
+    (project / module / "seed.txt").write_text("seed")
+    made = Scratch.copy_of(seed, folder)
+    made.branch("slower", TRIPLED)
+    return made
+
+
+def is_tripled(done):
+    assert done.status in {0, 3}, done.out + done.err
+    return 1 < done.case["pairs"][0] < 4
+
+
+def codes(part):
+    return {warning["code"] for warning in part["warnings"]}

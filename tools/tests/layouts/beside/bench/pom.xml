@@ -1,0 +1,29 @@
+<!-- No POM joins this to the library, whose installed snapshot it needs. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example.mix</groupId>
+  <artifactId>bench</artifactId>
+  <version>1-SNAPSHOT</version>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+    <jmh.version>1.37</jmh.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.example.mix</groupId>
+      <artifactId>lib</artifactId>
+      <version>1-SNAPSHOT</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-generator-annprocess</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,11 @@
+<assembly>
+  <id>speed</id>
+  <formats><format>jar</format></formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+  <dependencySets>
+    <dependencySet><scope>test</scope><unpack>true</unpack></dependencySet>
+  </dependencySets>
+  <fileSets>
+    <fileSet><directory>target/test-classes</directory><outputDirectory>.</outputDirectory></fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,7 @@
+package other;
+
+public class OtherBenchmark {
+    @org.openjdk.jmh.annotations.Benchmark
+    public void idle() {
+    }
+}
