@@ -110,3 +110,12 @@ def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):
     done = benchwhy(among_tests.folder / "java/mix", "compare", "--module", "lib", *versions, *BRIEF)
     assert [side["jmh"] for side in done.report["sides"]] == ["1.17", "1.36"]
     assert (codes(done.report), abs(done.case["pairs"][0]) < 0.5) == ({"jmh-changed"}, True)
+
+
+def test_a_property_reaches_the_maven_of_a_command_and_wins_over_the_pom(benchwhy, tmp_path):
+    made = layout.make("classifier", tmp_path / "project")
+    (made.folder / "benchwhy.toml").write_text('[build]\ncommand = "mvn -B -q package"\n')
+    (made.folder / ".mvn").mkdir()
+    (made.folder / ".mvn/maven.config").write_text("-Djmh.version=1.35\n")
+    done = benchwhy(made, "compare", "--head-property", "jmh.version=1.36", *BRIEF)
+    assert [side["jmh"] for side in done.report["sides"]] == ["1.35", "1.36"]

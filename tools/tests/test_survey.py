@@ -29,7 +29,7 @@ def test_modules_are_found_with_their_tool(tmp_path):
         "old/pom.xml": "",
         "old/src/test/java/B.java": f"// 基准\n{benchmark('B')}".encode("gbk"),
         "old/src/main/resources/template/src/C.java": benchmark("C"),
-        "words/src/main/java/D.java": f'{IMPORT} /* @Benchmark void a() */ @BenchmarkMode(1) class D {{ s("@Benchmark b()"); }}',
+        "words/src/D.java": f'{IMPORT} /* @Benchmark a() */ @BenchmarkMode class D {{ s("@Benchmark b()"); }}',
     }
     found = survey.modules_in(tmp_path, written(tmp_path, files))
     assert [(each.folder, each.tool, [file.names for file in each.files]) for each in found] == [

@@ -1,7 +1,9 @@
 """Building with the user's own command."""
 
 import os
+import re
 import shlex
+from pathlib import Path
 
 from benchwhy.build import classpath, gradle, local_repository, maven
 from benchwhy.build.job import Job, Output
@@ -16,9 +18,8 @@ def build(job: Job, command: str | list[str], module: Module | None) -> Output:
     env = {f"ORG_GRADLE_PROJECT_{name}": value for name, value in job.settings.spelled().items()}
     env["GRADLE_OPTS"] = " ".join([os.environ.get("GRADLE_OPTS", ""), *gradle.NO_DAEMONS])
     with maven.own_repository(job) as repository:
-        for config in job.project.glob(".mvn/maven.config"):
-            config.write_bytes(os.fsencode(local_repository.without_choice(os.fsdecode(config.read_bytes()))))
-        job.run(argv, env=env | _for_maven([repository, *job.settings.definitions("-D")]))
+        _configure_maven(job)
+        job.run(argv, env=env | _for_maven(repository))
     return find_output(job, module)
 
 
@@ -46,12 +47,29 @@ def find_output(job: Job, module: Module | None) -> Output:
     return Output([jar], holder if module is None and holder.is_relative_to(job.project) else folder)
 
 
-def _for_maven(options: list[str]) -> dict[str, str]:
-    """Get the options to any Maven that the command starts.
+def _configure_maven(job: Job) -> None:
+    """A property in MAVEN_OPTS would lose to the POM's own, and Maven reads MAVEN_ARGS only from 3.9."""
+    above = (folder / ".mvn" for folder in (job.project, *job.project.parents) if folder.is_relative_to(job.tree))
+    nearest = next(filter(Path.is_dir, above), job.project / ".mvn")
+    definitions = job.settings.definitions("-D")
+    for config in (folder / "maven.config" for folder in {nearest, *job.project.rglob(".mvn")}):
+        if config.is_file() or definitions:
+            own = os.fsdecode(config.read_bytes()) if config.is_file() else ""
+            # Of two definitions there, some versions of Maven take the first.
+            for name in job.settings.properties:
+                own = re.sub(rf"(?<!\S)-D{re.escape(name)}(=\S*)?(?!\S)", "", own)
+            lines = [*local_repository.without_choice(own).splitlines(), *definitions]
+            config.parent.mkdir(exist_ok=True)
+            config.unlink(missing_ok=True)
+            config.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines if line.strip())))
+
+
+def _for_maven(option: str) -> dict[str, str]:
+    """Get the option to any Maven that the command starts.
 
     MAVEN_OPTS and MAVEN_ARGS are split at spaces, while the JVM itself understands quotes in JAVA_TOOL_OPTIONS.
     """
     env = {name: local_repository.without_choice(os.environ.get(name, "")) for name in ("MAVEN_ARGS", "MAVEN_OPTS")}
-    if any(" " in option for option in options):
-        return env | {"JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} {shlex.join(options)}"}
-    return env | {"MAVEN_OPTS": " ".join([env["MAVEN_OPTS"], *options])}
+    if " " in option:
+        return env | {"JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} {shlex.quote(option)}"}
+    return env | {"MAVEN_OPTS": " ".join([env["MAVEN_OPTS"], option])}
