@@ -18,6 +18,7 @@ _GRADLE_CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\* Try:", re.MULTILINE
 _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
 )
+_STACK_FRAME = re.compile(r"\s+(at \S+\(.*\)|\.\.\. \d+ more)$")
 _LINES_SHOWN = 15
 _WRONG_JDK = (
     r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
@@ -85,7 +86,7 @@ class Job:
 def error_lines(log: Path) -> str:
     """Return the lines of a build's log that say what went wrong, or else its last lines."""
     text = _COLOUR.sub("", log.read_text(errors="replace"))
-    lines = text.splitlines()
+    lines = [line for line in text.splitlines() if not _STACK_FRAME.match(line)]
     errors = [line for line in lines if _ERROR.search(line) and not _MAVEN_FOOTER.search(line)]
     errors += [line.strip() for cause in _GRADLE_CAUSE.findall(text) for line in cause.splitlines() if line.strip()]
     errors = list(dict.fromkeys(errors))
