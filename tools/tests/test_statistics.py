@@ -116,6 +116,12 @@ def test_campaigns_on_identical_code_raise_few_alarms(simulate, kind):
     assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 400, 0.01)
 
 
+def test_slow_pairs_stretch_the_default_budget_and_not_a_given_one(simulate, monkeypatch):
+    monkeypatch.setattr(SimulatedSeries, "seconds_a_trial", 60.0)
+    draws = np.random.default_rng(3).normal([[0.2], [0.1]], [[0.002], [0.5]], (2, 60))
+    assert [list(map(len, simulate(draws, budget)[1])) for budget in (None, 180)] == [[6, 6], [2, 2]]
+
+
 def test_campaigns_find_five_per_cent_without_bias(simulate):
     rng = np.random.default_rng(2)
     runs = [simulate(rng.normal(np.log(1.05), 0.02, (1, 60)), 180) for _ in range(300)]

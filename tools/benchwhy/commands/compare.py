@@ -41,8 +41,7 @@ def compare(
         if pairs:
             campaign.measure_exactly(board.series, pairs, board)
         else:
-            budget = budget_seconds or campaign.default_budget(len(board.series))
-            campaign.measure_until_decided(board.series, Looks(now.run.compared), budget, board)
+            campaign.measure_until_decided(board.series, Looks(now.run.compared), budget_seconds, board)
         now.progress.clear()
         if explaining:
             _explain_the_slower(now)

@@ -16,11 +16,6 @@ _LEAST_DEFAULT_SECONDS = 180
 Listener = Callable[[int, float], None]
 
 
-def default_budget(cases: int) -> float:
-    """Return the seconds that a comparison may take when the user does not say."""
-    return max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * cases)
-
-
 def measure_exactly(everything: Mapping[int, Series], count: int, listener: Listener) -> None:
     """Give every case the same number of trials, a round at a time, so that a slow minute falls on all alike."""
     for _ in range(count):
@@ -30,10 +25,17 @@ def measure_exactly(everything: Mapping[int, Series], count: int, listener: List
                 listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
 
 
-def measure_until_decided(everything: Mapping[int, Series], looks: Looks, budget: float, listener: Listener) -> None:
-    """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look."""
-    deadline = time.monotonic() + budget
+def measure_until_decided(
+    everything: Mapping[int, Series], looks: Looks, budget: float | None, listener: Listener
+) -> None:
+    """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look.
+
+    Unless the user set the budget, every case reaches its first look. A real project can take half a minute to warm
+    each pair up, and fewer pairs would spend minutes to decide nothing.
+    """
+    deadline = time.monotonic() + (budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * len(everything)))
     first_look = next(looks.planned())[0]
+    first_pairs = _FIRST_PAIRS if budget else first_look
     aims = dict.fromkeys(everything, first_look)
 
     def add_pair(index: int) -> None:
@@ -44,14 +46,14 @@ def measure_until_decided(everything: Mapping[int, Series], looks: Looks, budget
             del aims[index]
         elif looks.is_planned(len(series.values)):
             aims[index] = verdict.pairs_to_decide(series.values, looks, threshold) or 10 * len(series.values)
-        owed = dict.fromkeys(aims, _FIRST_PAIRS)
+        owed = dict.fromkeys(aims, first_pairs)
         listener(index, max(_seconds_left(everything, owed), min(left, _seconds_left(everything, aims))))
 
     def affordable(index: int) -> bool:
         return index in aims and time.monotonic() + everything[index].seconds_a_trial <= deadline
 
     for index, series in everything.items():
-        while index in aims and len(series.case.trials) < _FIRST_PAIRS:
+        while index in aims and len(series.case.trials) < first_pairs:
             add_pair(index)
     while waiting := list(filter(affordable, aims)):
         index = min(waiting, key=lambda at: len(everything[at].case.trials))

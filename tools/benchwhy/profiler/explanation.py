@@ -21,7 +21,7 @@ from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.sources import Sources
 from benchwhy.results import Plan, Trial
 
-# No pair is begun that would end later. The rest of two minutes is for reading the recordings.
+# After the first look, no pair is begun that would end later. The rest of two minutes is for reading the recordings.
 _SECONDS = 105
 _SAMPLED_SECONDS = 2.5
 # Long enough that the sampler, which is frozen with its fork, is seldom cut off.
@@ -54,7 +54,8 @@ class Inquiry:
         start = time.monotonic() - spent_seconds
 
         def has_time() -> bool:
-            return bool(pairs) or len(self.trials) < 2 or time.monotonic() + self.trials[-1].seconds < start + _SECONDS
+            owed = bool(pairs) or len(self.trials) < LOOKS[0]
+            return owed or time.monotonic() + self.trials[-1].seconds < start + _SECONDS
 
         for look in [pairs] if pairs else LOOKS:
             with recording.plain_folder() as plain:

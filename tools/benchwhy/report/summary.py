@@ -103,7 +103,8 @@ def _add_verdict(made: CaseReport, run: Run, case: Case) -> None:
     if made.verdict != "inconclusive" or case.failure:
         return
     if len(values) < fewest_pairs(alpha):
-        made.warnings.append(notice("few-pairs", needed=fewest_pairs(alpha)))
+        enough = fewest_pairs(alpha) if looks.fixed else next(looks.planned())[0]
+        made.warnings.append(notice("few-pairs", needed=max(enough, len(values) + 1)))
     if made.change and (needed := verdict.pairs_to_decide(values, looks, threshold)):
         made.seconds_to_settle = case.pilot_seconds + needed * float(np.mean([trial.seconds for trial in case.trials]))
         made.warnings.append(notice("needs-time", needed=needed, seconds=made.seconds_to_settle))

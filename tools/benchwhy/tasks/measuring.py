@@ -12,7 +12,7 @@ from benchwhy.tasks.wrapper import jmh_arguments, task
 @task(
     "compare",
     threshold="The smallest change that matters, in per cent. Default: 3.",
-    budget="The time for measuring, such as 10m. Default: 90s a case, and at least 3m.",
+    budget="The time for measuring, such as 10m. Default: 90s a case, or what a first verdict takes.",
     explain="Also name the methods behind each slower case.",
 )
 def compare(
