@@ -59,6 +59,7 @@ def test_a_change_spread_over_everything_is_shared_out():
         ("org.library.call", "cpu"),
         ("java.lang.Thread.sleep", "wait"),
         ("ObjectMonitor::enter", "lock"),
+        ("java.lang.Object.hashCode ObjectSynchronizer::FastHashCode", "cpu"),
         ("java.util.concurrent.locks.ReentrantLock.lock java.Unsafe.park", "lock"),
         ("MemAllocator::allocate", "alloc"),
     ],

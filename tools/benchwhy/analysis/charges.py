@@ -16,7 +16,8 @@ _CAUSES: dict[Cause, re.Pattern[str]] = {
     "gc": re.compile(r"SafepointSynchronize::block|VMThread::execute|do_collection_pause|ZPageAllocator::\w*stall"),
     "wait": re.compile(r"ConditionObject\.await|Object\.wait|Thread\.(sleep|yield|join)"),
     "lock": re.compile(
-        r"ObjectMonitor::|ObjectSynchronizer::|LightweightSynchronizer::|monitor_?(enter|exit)|complete_monitor_"
+        # An identity hash lives in the same word as a lock, and in the same class of the JVM.
+        r"ObjectMonitor::|(Object|Lightweight)Synchronizer::(?!FastHashCode)|monitor_?(enter|exit)|complete_monitor_"
         r"|locks\.(ReentrantLock|ReentrantReadWriteLock|StampedLock)|concurrent\.Semaphore"
     ),
     "alloc": re.compile(r"MemAllocator::|OptoRuntime::new_|Runtime1::new_|Klass::allocate"),
