@@ -56,6 +56,13 @@ def test_a_profile_that_brings_in_jmh_on_the_newest_jdk(benchwhy, tmp_path):
     assert is_tripled(benchwhy(project, "compare", *SLOWER, "--java", newest.home, *BRIEF))
 
 
+def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy, tmp_path):
+    project = layout.make("profile", tmp_path / "project")
+    project.edit({"pom.xml": {"org.example.mix": "org.codehaus.plexus", ">mix<": ">plexus-interpolation<"}})
+    done = benchwhy(project, "run", "--forks", "1", "--warmup", "0", "--measure", "0.2")
+    assert (done.status, codes(done.report)) == (0, set())
+
+
 def test_a_project_beside_the_library_gets_that_refs_snapshot(benchwhy, tmp_path):
     project = layout.make("beside", tmp_path / "project")
     assert is_tripled(benchwhy(project.folder / "bench", "compare", *SLOWER, *BRIEF))

@@ -59,6 +59,8 @@ def build(job: Job, found: Module) -> Output:
         job.run([*maven, "package", *listing], cwd=cwd)
     listed = os.fsdecode((module.folder / _CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
     entries = [target / "test-classes", target / "classes", *(Path(entry) for entry in listed if entry)]
+    # Maven's plugins use released versions of some projects, such as Commons Lang.
+    job.published[:] = [jar for jar in job.published if jar in {entry.name for entry in entries}]
     return Output([entry for entry in entries if entry.exists()], module.folder)
 
 
