@@ -76,10 +76,12 @@ def _listing() -> str:
 
 
 def _candidates() -> Iterator[Path]:
-    # setup-java names its JDKs JAVA_HOME_17_X64 and so on.
-    yield from (Path(home) for name, home in sorted(os.environ.items()) if name.startswith("JAVA_HOME") and home)
+    if default := os.environ.get("JAVA_HOME"):
+        yield Path(default)
     if java := shutil.which("java"):
         yield _home_of(java)
+    # setup-java names its JDKs JAVA_HOME_17_X64 and so on.
+    yield from (Path(home) for name, home in sorted(os.environ.items()) if name.startswith("JAVA_HOME_") and home)
     yield from _toolchains()
     if sdkman := os.environ.get("SDKMAN_CANDIDATES_DIR"):
         yield from sorted(Path(sdkman).glob("java/*"))
