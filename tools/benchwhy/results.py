@@ -4,12 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from benchwhy.findings import Explanation, Profile
+from benchwhy.findings import Explanation, Metric, Profile
 from benchwhy.notices import Notice
 
 SCHEMA = "benchwhy/1"
 
-Kind = Literal["run", "compare", "profile", "explain"]
+Kind = Literal["run", "compare", "profile", "explain", "scale", "diff", "report"]
 Schedule = Literal["lockstep", "forks"]
 
 
@@ -23,11 +23,14 @@ class Machine(Struct, frozen=True):
 
 
 class Side(Struct, frozen=True, omit_defaults=True):
-    """One build on one JDK. `edited` means that the files differ from `commit`. `build_java` is given if not `java`."""
+    """One build on one JDK, or a side's result files.
+
+    `edited` means that the files differ from `commit`. `build_java` is given if it is not `java`.
+    """
 
     name: str
-    java: str
-    jmh: str
+    java: str | None = None
+    jmh: str | None = None
     commit: str | None = None
     edited: bool = False
     build_java: str | None = None
@@ -100,8 +103,30 @@ class Trial(Struct, frozen=True):
     seconds: float
 
 
+class Reading(Struct, omit_defaults=True):
+    """One side of a case, as a harness that times itself printed it. Its figures are in `unit`.
+
+    `forks` has the mean of each process, and `iterations` the values behind each, where they are few enough to keep.
+    `score` and `error` are the harness's own. `step` is the value of the last digit that it prints. `setup` holds
+    what it tells about the machine and the JVM.
+    """
+
+    unit: str
+    forks: list[float] = []
+    iterations: list[list[float]] = []
+    score: float | None = None
+    error: float | None = None
+    step: float = 0
+    metrics: list[Metric] = []
+    setup: dict[str, str] = {}
+
+
 class Case(Struct, omit_defaults=True):
-    """One benchmark, mode and choice of parameters. `sides` are places in the run's list."""
+    """One benchmark, mode and choice of parameters. `sides` are places in the run's list.
+
+    It has `trials` if benchwhy drove JMH, or else `readings`, base first, which took `seconds`. Threads that are not
+    known are 0.
+    """
 
     benchmark: str
     params: dict[str, str]
@@ -119,16 +144,26 @@ class Case(Struct, omit_defaults=True):
     notices: list[Notice] = []
     profiles: list[Profile] = []
     explanation: Explanation | None = None
+    readings: list[Reading] = []
+    seconds: float = 0
+
+    @property
+    def measured(self) -> int:
+        """How many forks, or pairs of them, it has."""
+        return len(self.readings[-1].forks) if self.readings else len(self.trials)
 
 
 class Run(Struct):
-    """One task's measurements. With `fixed_pairs`, the data were looked at only once."""
+    """One task's measurements. With `fixed_pairs`, the data were looked at only once.
+
+    `machine` is None for results that were measured elsewhere. `over` is the parameter that was named as the size.
+    """
 
     schema: str
     kind: Kind
     version: str
     created: str
-    machine: Machine
+    machine: Machine | None
     sides: list[Side] = []
     cases: list[Case] = []
     fixed_pairs: int | None = None
@@ -136,11 +171,17 @@ class Run(Struct):
     finished: bool = False
     failure: str | None = None
     notices: list[Notice] = []
+    over: str | None = None
 
     @property
     def diagnostic(self) -> bool:
         """Whether a profiler was attached, so that the scores must never be compared."""
         return self.kind in {"profile", "explain"}
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether each case has a base and a head."""
+        return self.kind in {"compare", "explain", "diff"} or any(len(case.sides) > 1 for case in self.cases[:1])
 
     @property
     def compared(self) -> int:

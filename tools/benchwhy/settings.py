@@ -1,16 +1,18 @@
 """benchwhy.toml. Every key is optional, and so is the file."""
 
 import os
+import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Struct
 
 from benchwhy import quantities
+from benchwhy.analysis import units
 from benchwhy.errors import UserError, suggest
 
 FILE_NAME = "benchwhy.toml"
@@ -54,12 +56,19 @@ class Suite(Struct, frozen=True):
     thresholds: dict[str, float | str] = {}
     budget: float | str | None = None
 
-    def values(self) -> dict[str, list[str]]:
-        """Return each parameter's values as text."""
-        return {
-            name: [_spelled(value) for value in (given if isinstance(given, list) else [given])]
-            for name, given in self.params.items()
-        }
+
+class HarnessSettings(Struct, frozen=True):
+    """How benchmarks other than JMH's are run and read. Paths are relative to the project."""
+
+    kind: str | None = None
+    command: str | list[str] | None = None
+    params: dict[str, _Value | list[_Value]] = {}
+    results: str | None = None
+    patterns: list[str] = []
+    unit: str | None = None
+    packages: list[str] = msgspec.field(default_factory=lambda: ["./..."])
+    cpus: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    timeout: float | str = "10m"
 
 
 class CacheSettings(Struct, frozen=True):
@@ -94,6 +103,7 @@ class Settings(Struct, frozen=True):
     threshold: float | str = 3
     budget: float | str | None = None
     build: BuildSettings = BuildSettings()
+    harness: HarnessSettings = msgspec.field(default_factory=HarnessSettings)
     profile: ProfileSettings = ProfileSettings()
     profiler: ProfilerSettings = ProfilerSettings()
     cache: CacheSettings = CacheSettings()
@@ -107,6 +117,23 @@ class Project:
     folder: Path
     home: Path
     settings: Settings
+
+    @property
+    def harness(self) -> str:
+        """The kind of harness: as the settings say, or else as the project's files suggest."""
+        own = self.settings.harness
+        if own.kind or own.command:
+            return own.kind or "command"
+        is_jvm = self.settings.build.command or any(self.folder.glob("pom.xml")) or any(self.folder.glob("*.gradle*"))
+        return "go" if (self.folder / "go.mod").is_file() and not is_jvm else "jmh"
+
+
+def as_text(params: Mapping[str, _Value | list[_Value]]) -> dict[str, list[str]]:
+    """Return each parameter's values as text."""
+    return {
+        name: [_spelled(value) for value in (given if isinstance(given, list) else [given])]
+        for name, given in params.items()
+    }
 
 
 def open_project(home: Path) -> Project:
@@ -129,6 +156,7 @@ def _read(file: Path) -> Settings:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
         _check_quantities(settings)
+        _check_harness(settings.harness)
     except UnicodeDecodeError as error:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, UserError) as error:
@@ -169,6 +197,20 @@ def _check_quantities(settings: Settings) -> None:
             quantities.fraction(part.threshold, f"{prefix}threshold")
         if part.budget is not None:
             quantities.seconds(part.budget, f"{prefix}budget")
+
+
+def _check_harness(harness: HarnessSettings) -> None:
+    quantities.seconds(harness.timeout, "harness.timeout")
+    if harness.unit and not units.time_unit(harness.unit):
+        raise UserError(f"harness.unit cannot be '{harness.unit}'. {suggest(harness.unit, units.NANOS)}")
+    if empty := [name for name, values in harness.params.items() if values == []]:
+        raise UserError(f"harness.params.{empty[0]} has no values.")
+    try:
+        groups = {name for pattern in harness.patterns for name in re.compile(pattern).groupindex}
+    except re.error as error:
+        raise UserError(f"{error.pattern!r} in harness.patterns is not a regular expression: {error}.") from error
+    if harness.patterns and "time" not in groups:
+        raise UserError("one of harness.patterns must have the group (?P<time>...).")
 
 
 def _spelled(value: _Value) -> str:

@@ -1,5 +1,6 @@
 """A run's folder: raw/run.json, one file for each case beside it, and the reports."""
 
+import re
 import time
 from contextlib import suppress
 from itertools import count
@@ -12,6 +13,7 @@ from benchwhy.errors import UserError
 from benchwhy.results import SCHEMA, Case, Run
 
 _HEADER = "raw/run.json"
+_LONGEST_FOLDER_NAME = 80
 _Shape = TypeVar("_Shape")
 
 
@@ -48,6 +50,16 @@ def new_folder(wanted: Path | None, home: Path, kind: str) -> Path:
             folder.mkdir()
             break
     return folder
+
+
+def folder_name(case: Case, index: int) -> str:
+    """Return a name for a case's files. The number keeps it apart from values that differ only in odd letters."""
+    parts = [
+        str(index + 1),
+        case.benchmark.rpartition(".")[2],
+        *(f"{name}={value}" for name, value in case.params.items()),
+    ]
+    return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
 
 def write(file: Path, data: bytes) -> None:

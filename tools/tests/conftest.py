@@ -16,6 +16,7 @@ _BROWSERS = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_WRITING = {"compare", "run", "scale", "profile", "explain", "diff"}
 _OFFLINE = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking")
 
 
@@ -58,7 +59,7 @@ def benchwhy(tmp_path_factory):
 
     def run(cwd, task, *arguments, output=None, command=BENCHWHY, env=None):
         folder = output or runs / str(next(numbers))
-        flags = ["--output", folder] if task in {"compare", "run", "profile", "explain"} else []
+        flags = ["--output", folder] if output or task in _WRITING else []
         done = subprocess.run(
             [*command, task, *flags, *arguments],
             cwd=getattr(cwd, "folder", cwd),

@@ -4,9 +4,10 @@ import pytest
 
 from benchwhy import quantities, settings
 from benchwhy.errors import UserError
-from benchwhy.measure.jmh import options, selection
+from benchwhy.measure import selection
+from benchwhy.measure.jmh import cases, options
 from benchwhy.measure.jmh.catalog import Benchmark, Catalog
-from benchwhy.measure.jmh.selection import Selection
+from benchwhy.measure.selection import Selection
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ CATALOG = Catalog(
 
 @pytest.mark.parametrize("selector", ["a.Store.Insert.job", "Insert.job", "Store$Insert.job", "Insert#job", "job$"])
 def test_a_name_needs_no_escaping_and_matches_no_longer_one(selector):
-    assert selection.names([CATALOG], Selection([selector])) == ["a.Store.Insert.job"]
+    assert selection.names(cases.names([CATALOG]), Selection([selector])) == ["a.Store.Insert.job"]
 
 
 @pytest.mark.parametrize(
@@ -151,16 +152,16 @@ def test_a_name_needs_no_escaping_and_matches_no_longer_one(selector):
 )
 def test_a_bad_selection_is_refused(chosen, message):
     with pytest.raises(UserError, match=message):
-        selection.choose([CATALOG], chosen)
+        cases.choose([CATALOG], chosen)
 
 
 def test_parameters_replace_the_declared_values():
     chosen = Selection(["Insert.job"], params=selection.parse_params([r"size=7,a\,b=c"]))
-    assert [choice.params for choice in selection.choose([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
+    assert [choice.params for choice in cases.choose([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
 
 
 def test_the_narrowest_selector_sets_a_benchmarks_threshold():
-    found = selection.thresholds([CATALOG], {"Insert.job": 0.1, "Store": 0.2})
+    found = selection.thresholds(cases.names([CATALOG]), {"Insert.job": 0.1, "Store": 0.2})
     assert found == {"a.Store.Insert.job": 0.1, "a.Store.Insert.jobs": 0.2}
     with pytest.raises(UserError, match=r"threshold for 'Queve'.*Did you mean"):
-        selection.thresholds([CATALOG], {"Queve": 0.1})
+        selection.thresholds(cases.names([CATALOG]), {"Queve": 0.1})

@@ -11,6 +11,7 @@ from benchwhy.analysis import stopping, verdict
 from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
 from benchwhy.findings import Interval
 from benchwhy.measure import campaign
+from benchwhy.results import Case
 
 FORKS = {
     "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
@@ -86,7 +87,7 @@ class SimulatedSeries:
     seconds_a_trial = 3.0
 
     def __init__(self, draws, clock):
-        self.case = SimpleNamespace(trials=[], failure=None, threshold=0.03, pilot_seconds=0)
+        self.case = Case("a.B.c", {}, "avgt", [0, 1], threshold=0.03)
         self.values, self._draws, self._clock = self.case.trials, iter(draws), clock
 
     def add_trial(self):

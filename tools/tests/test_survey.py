@@ -6,7 +6,7 @@ import pytest
 
 from benchwhy.build import overlay, pom, source, survey
 from benchwhy.errors import UserError
-from benchwhy.measure.jmh.selection import Selection
+from benchwhy.measure.selection import Selection
 
 IMPORT = "import org.openjdk.jmh.annotations.*;"
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from benchwhy.analysis import units
 from benchwhy.results import Fork, Role, Trial
 
 Series = NDArray[np.float64]
@@ -37,7 +38,7 @@ def score(cost: float, mode: str, unit_nanos: float) -> float:
 
 def unit(mode: str, unit_nanos: float) -> str:
     """Return the unit that JMH prints."""
-    name = {1: "ns", 1e3: "us", 1e6: "ms", 1e9: "s", 60e9: "min", 3600e9: "hr"}.get(unit_nanos, "day")
+    name = next(name for name, nanos in units.NANOS.items() if nanos == unit_nanos)
     return f"ops/{name}" if mode == "thrpt" else f"{name}/op"
 
 

@@ -9,17 +9,22 @@ from typing import NamedTuple
 _THREAD = re.compile(r"\[(.*?) ?tid=\d+\];?")
 _FRAME = re.compile(r"(.*?)(?::(\d+))?(?:_\[(\w)\])?")
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
+_TEST_RUNNERS = ("org.junit.", "junit.framework.", "org.testng.", "org.apache.maven.surefire.", "worker.org.gradle.")
 _JMH = re.compile(r"org\.openjdk\.jmh\.(?!samples)|.*_jmh(Test|Type)")
 # Classes and methods that a compiler or the JVM made up, which have no source of their own.
 _SYNTHETIC = re.compile(r"\$\$Lambda|\.access\$\d+$|\.lambda\$null\$")
 
 
 class Frame(NamedTuple):
-    """`tier` is j for compiled, i for inlined, 1 for C1, 0 for interpreted, k for the kernel; empty for native code."""
+    """`tier` is j for compiled, i for inlined, 1 for C1, 0 for interpreted, k for the kernel; empty for native code.
+
+    Go's functions pass for compiled Java methods. Those of its own library are marked `standard`.
+    """
 
     name: str
     line: int
     tier: str
+    standard: bool = False
 
     @property
     def is_java(self) -> bool:
@@ -34,7 +39,8 @@ class Frame(NamedTuple):
     @property
     def is_users(self) -> bool:
         """Whether it is the project's or a library's."""
-        return self.is_java and not (self.name.startswith(_JDK) or self.is_jmh or _SYNTHETIC.search(self.name))
+        others = self.standard or self.name.startswith(_JDK + _TEST_RUNNERS) or self.is_jmh
+        return self.is_java and not (others or _SYNTHETIC.search(self.name))
 
 
 class Sample(NamedTuple):

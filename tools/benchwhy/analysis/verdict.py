@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
-import numpy as np
 from scipy.special import chdtri, stdtrit
 
 from benchwhy.analysis.looks import Looks, fewest_pairs
@@ -13,9 +13,9 @@ from benchwhy.findings import Interval
 Verdict = Literal["slower", "faster", "unchanged", "inconclusive", "failed", "added", "removed"]
 
 # With too few pairs to rule out forks at two speeds, the speeds are taken to be up to this far apart.
-_TWO_SPEEDS = math.log(1.3)
+TWO_SPEEDS = math.log(1.3)
 # Keeps the limits finite, for JSON, when two or three pairs disagree wildly.
-_WIDEST = 20.0
+WIDEST = 20.0
 
 
 def mean_interval(values: Sequence[float], alpha: float) -> Interval:
@@ -24,16 +24,21 @@ def mean_interval(values: Sequence[float], alpha: float) -> Interval:
     Identical code gives symmetric differences, for which heavy tails make this interval wider than it
     need be, not narrower (Efron 1969, "Student's t-test under symmetry conditions").
     """
-    mean = float(np.mean(values))
-    half = _half_width(float(np.std(values, ddof=1)), len(values), alpha)
+    mean, half = fmean(values), _half_width(spread(values), len(values), alpha)
     return Interval(mean, mean - half, mean + half)
+
+
+def spread(values: Sequence[float]) -> float:
+    """Return the standard deviation of two or more values. For so few, numpy takes ten times as long."""
+    mean = fmean(values)
+    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1))
 
 
 def change(log_changes: Sequence[float], alpha: float) -> Interval | None:
     """Return the change in time per operation, where 0.06 is 6% slower."""
     if len(log_changes) < 2:
         return None
-    return _change(float(np.mean(log_changes)), float(np.std(log_changes, ddof=1)), len(log_changes), alpha)
+    return _change(fmean(log_changes), spread(log_changes), len(log_changes), alpha)
 
 
 def judge(interval: Interval | None, threshold: float) -> Verdict:
@@ -55,14 +60,16 @@ def pairs_to_decide(
     If `hopeful`, grant it a spread and a mean that are as kind as its pairs make at all plausible.
     """
     count = len(log_changes)
-    mean, spread = float(np.mean(log_changes)), float(np.std(log_changes, ddof=1))
+    mean, scatter = fmean(log_changes), spread(log_changes)
     means = [mean]
     if hopeful:
-        doubt = 2 * spread / math.sqrt(count)
+        doubt = 2 * scatter / math.sqrt(count)
         means = [mean - doubt, min(max(0, mean - doubt), mean + doubt), mean + doubt]
-        spread *= math.sqrt((count - 1) / chdtri(count - 1, 0.05))
+        scatter *= math.sqrt((count - 1) / chdtri(count - 1, 0.05))
     for pairs, alpha in Looks(looks.cases).planned():
-        if pairs > count and any(judge(_change(at, spread, pairs, alpha), threshold) != "inconclusive" for at in means):
+        if pairs > count and any(
+            judge(_change(at, scatter, pairs, alpha), threshold) != "inconclusive" for at in means
+        ):
             return pairs
     return None
 
@@ -73,9 +80,9 @@ def resolvable(spread: float, pairs: int) -> float:
 
 
 def _change(mean: float, spread: float, pairs: int, alpha: float) -> Interval:
-    half = min(_WIDEST, _half_width(spread, pairs, alpha))
+    half = min(WIDEST, _half_width(spread, pairs, alpha))
     if pairs < fewest_pairs(alpha):
-        half = max(half, _TWO_SPEEDS)
+        half = max(half, TWO_SPEEDS)
     return Interval(math.expm1(mean), math.expm1(mean - half), math.expm1(mean + half))
 
 

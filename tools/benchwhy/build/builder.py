@@ -63,7 +63,7 @@ def build(source: Source, module: Module | None, settings: BuildSettings, jdk: J
             shutil.rmtree(entry, ignore_errors=True)
             entry.mkdir()
             source.export(tree)
-            finished = _make(Job(source.name, entry, tree, tree / source.project, jdk, settings), module)
+            finished = _make(Job(source.name, entry, tree, tree / source.project, jdk, settings), jdk, module)
             shelf.weigh(entry)
             store.write(marker, msgspec.json.encode(finished))
     return _opened(finished, entry, tree, lease)
@@ -94,11 +94,11 @@ def _opened(finished: _Finished, entry: Path, tree: Path | None, lease: shelf.Le
     )
 
 
-def _make(job: Job, module: Module | None) -> _Finished:
+def _make(job: Job, jdk: Jdk, module: Module | None) -> _Finished:
     output = _run(job, module)
     entries = classpath.expanded(output.classpath)
     if module and generator.is_needed(entries):
-        entries.append(generator.generate(job, entries, (job.project / module.folder).resolve()))
+        entries.append(generator.generate(job, jdk, entries, (job.project / module.folder).resolve()))
     if not classpath.holds(entries, classpath.JMH_RUNNER):
         raise UserError(f"JMH is not on the class path that {job.name} built. The log is {job.log}")
     if not classpath.holds(entries, classpath.BENCHMARK_LIST):

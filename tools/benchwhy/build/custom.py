@@ -13,14 +13,22 @@ from benchwhy.errors import UserError
 
 def build(job: Job, command: str | list[str], module: Module | None) -> Output:
     """Run the command, and find what it made."""
-    argv = ["sh", "-c", command] if isinstance(command, str) else command
-    # Gradle makes a project property of each of these, and Maven a property of each -D.
+    run(job, command)
+    return find_output(job, module)
+
+
+def run(job: Job, command: str | list[str]) -> None:
+    """Run a shell line, or a list of arguments."""
+    with maven.own_repository(job):
+        _configure_maven(job)
+        job.run(["sh", "-c", command] if isinstance(command, str) else command, env=environment(job))
+
+
+def environment(job: Job) -> dict[str, str]:
+    """Return the variables that give any Gradle this build's properties, and any Maven its own repository."""
     env = {f"ORG_GRADLE_PROJECT_{name}": value for name, value in job.settings.spelled().items()}
     env["GRADLE_OPTS"] = " ".join([os.environ.get("GRADLE_OPTS", ""), *gradle.NO_DAEMONS])
-    with maven.own_repository(job) as repository:
-        _configure_maven(job)
-        job.run(argv, env=env | _for_maven(repository))
-    return find_output(job, module)
+    return env | _for_maven(maven.repository_option(job))
 
 
 def find_output(job: Job, module: Module | None) -> Output:

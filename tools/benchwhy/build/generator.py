@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from benchwhy.build import classpath, survey
+from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job
 
 _PROCESSOR = "org.openjdk.jmh.generators.BenchmarkProcessor"
@@ -15,7 +16,7 @@ def is_needed(entries: list[Path]) -> bool:
     return not classpath.holds(entries, classpath.BENCHMARK_LIST) and classpath.holds(entries, processor)
 
 
-def generate(job: Job, entries: list[Path], module: Path) -> Path:
+def generate(job: Job, jdk: Jdk, entries: list[Path], module: Path) -> Path:
     """Process the module's compiled classes, and return the folder that completes the class path."""
     folder, arguments = job.entry / "generated", job.entry / "generated.arguments"
     folder.mkdir()
@@ -27,5 +28,5 @@ def generate(job: Job, entries: list[Path], module: Path) -> Path:
     arguments.write_text("\n".join(names), encoding="utf-8")
     # Class files for the oldest JVM that benchwhy measures, since the build's JDK may be newer than that one.
     options = ["-source", "8", "-target", "8", "-nowarn", "-implicit:none", "-processor", _PROCESSOR]
-    job.run([job.jdk.tool("javac"), *options, "-cp", os.pathsep.join(map(str, entries)), "-d", folder, f"@{arguments}"])
+    job.run([jdk.tool("javac"), *options, "-cp", os.pathsep.join(map(str, entries)), "-d", folder, f"@{arguments}"])
     return folder

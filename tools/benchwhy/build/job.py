@@ -13,13 +13,14 @@ from benchwhy.errors import FailureError
 from benchwhy.settings import BuildSettings
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|^(\S.*: )?error: |^e: ")
+_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|^(\S.*: )?error: |^e: |^\S+\.go:\d+:\d+: ")
 _GRADLE_CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\* Try:", re.MULTILINE | re.DOTALL)
 _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
 )
 _STACK_FRAME = re.compile(r"\s+(at \S+\(.*\)|\.\.\. \d+ more)$")
 _LINES_SHOWN = 15
+_LONGEST_LINE = 1000
 _WRONG_JDK = (
     r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
     r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"
@@ -52,7 +53,7 @@ class Job:
     entry: Path
     tree: Path
     project: Path
-    jdk: Jdk
+    jdk: Jdk | None
     settings: BuildSettings
     published: list[str] = field(default_factory=list)
 
@@ -65,10 +66,10 @@ class Job:
         """Run a command, and raise with the tool's own error lines if it fails."""
         with self.log.open("ab") as log:
             log.write(os.fsencode(f"$ {shlex.join(map(str, argv))}\n"))
-        variables = self.jdk.environment() | dict(env or {})
+        variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
         if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
-            lines = error_lines(self.log).replace(f"{self.tree}/", "")
             said = self.log.read_text(errors="replace")
+            lines = error_lines(said).replace(f"{self.tree}/", "")
             advice = "".join(f"{advice}\n" for sign, advice in _ADVICE.items() if re.search(sign, said))
             raise FailureError(f"The build of {self.name} failed:\n{lines}\n{advice}The whole log is {self.log}")
 
@@ -83,11 +84,11 @@ class Job:
         return [processes.require(program)]
 
 
-def error_lines(log: Path) -> str:
+def error_lines(log: str) -> str:
     """Return the lines of a build's log that say what went wrong, or else its last lines."""
-    text = _COLOUR.sub("", log.read_text(errors="replace"))
+    text = _COLOUR.sub("", log)
     lines = [line for line in text.splitlines() if not _STACK_FRAME.match(line)]
     errors = [line for line in lines if _ERROR.search(line) and not _MAVEN_FOOTER.search(line)]
     errors += [line.strip() for cause in _GRADLE_CAUSE.findall(text) for line in cause.splitlines() if line.strip()]
     errors = list(dict.fromkeys(errors))
-    return "\n".join(f"  {line}" for line in errors[:_LINES_SHOWN] or lines[-_LINES_SHOWN:])
+    return "\n".join(f"  {line[:_LONGEST_LINE]}" for line in errors[:_LINES_SHOWN] or lines[-_LINES_SHOWN:])

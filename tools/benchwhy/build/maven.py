@@ -10,6 +10,7 @@ from benchwhy.build.job import Job, Output
 from benchwhy.build.survey import Module
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+_REPOSITORY = "repository"
 _CLASSPATH_FILE = "target/benchwhy.classpath"
 # Checks and by-products that change no class, but take time and can fail a work in progress.
 _SKIPPED = (
@@ -32,10 +33,15 @@ _SKIPPED = (
 @contextmanager
 def own_repository(job: Job) -> Iterator[str]:
     """Lend the job a private local repository, as the option that names it."""
-    view, own = job.entry / "repository", pom.own_artifacts(job.tree, job.settings.properties)
+    view, own = job.entry / _REPOSITORY, pom.own_artifacts(job.tree, job.settings.properties)
     with local_repository.private(view, local_repository.users(job.project), own):
-        yield f"-Dmaven.repo.local={view}"
+        yield repository_option(job)
     job.published.extend(local_repository.downloaded(view, own))
+
+
+def repository_option(job: Job) -> str:
+    """Return the option that names the job's private repository."""
+    return f"-Dmaven.repo.local={job.entry / _REPOSITORY}"
 
 
 def build(job: Job, found: Module) -> Output:

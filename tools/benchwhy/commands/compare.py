@@ -3,15 +3,16 @@
 from benchwhy.analysis.looks import Looks
 from benchwhy.commands import explain, session
 from benchwhy.commands.live import Board
-from benchwhy.commands.request import Ref, Request
-from benchwhy.commands.session import Launches, Session
+from benchwhy.commands.session import Session
 from benchwhy.errors import FailureError, UserError
-from benchwhy.measure import campaign
+from benchwhy.harnesses.bench import Bench
+from benchwhy.measure import campaign, selection
 from benchwhy.notices import notice
 from benchwhy.profiler import install
 from benchwhy.progress import Progress
 from benchwhy.report import summary
 from benchwhy.report.model import Report
+from benchwhy.request import Ref, Request
 from benchwhy.results import Run
 
 _FORKS = 5
@@ -28,16 +29,18 @@ def compare(
     explaining: bool = False,
 ) -> Report:
     """Tell for each case whether the head is slower than the base. `threshold` is for those without their own."""
+    if explaining:
+        explain.check_harness(request)
 
-    def check(run: Run, _launches: Launches, progress: Progress) -> None:
+    def check(run: Run, bench: Bench, progress: Progress) -> None:
         run.fixed_pairs = pairs
-        for case in run.cases:
-            case.threshold = case.threshold or threshold
+        if run.cases:
+            selection.thresholds(bench.names(), request.thresholds)
         if explaining:
             install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
-        board = Board(now)
+        board = Board(now, threshold)
         if pairs:
             campaign.measure_exactly(board.series, pairs, board)
         else:

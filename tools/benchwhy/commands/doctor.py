@@ -10,17 +10,17 @@ import psutil
 from benchwhy import cache, processes
 from benchwhy.analysis import verdict
 from benchwhy.build import jdk
-from benchwhy.commands import sides
-from benchwhy.commands.request import Ref, Request
 from benchwhy.errors import FailureError
+from benchwhy.harnesses.kinds.jmh import lineup
 from benchwhy.measure import machine
-from benchwhy.measure.jmh import selection
+from benchwhy.measure.jmh import cases
 from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.series import Series
+from benchwhy.measure.series import ForkSeries
 from benchwhy.measure.trial import Subject
 from benchwhy.profiler import install, origins
 from benchwhy.progress import Progress
 from benchwhy.report import figures
+from benchwhy.request import Ref, Request
 from benchwhy.results import Case
 
 _PAIRS = 8
@@ -32,18 +32,20 @@ def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
     """Yield findings about the toolchain and the machine, and then what a comparison can resolve here."""
     yield from _toolchain(request)
     yield from _machine()
-    with Progress() as progress:
-        yield _resolution(request, pairs or _PAIRS, progress)
+    if request.project.harness == "jmh":
+        with Progress() as progress:
+            yield _resolution(request, pairs or _PAIRS, progress)
+    else:
+        yield "noise     Compare a ref with itself to see it: `benchwhy compare --base HEAD --head HEAD`."
 
 
 def _toolchain(request: Request) -> Iterator[str]:
     yield f"git       {processes.capture([processes.require('git'), '--version']).out.strip()}"
     for each in dict.fromkeys([*request.jdks, *jdk.installed()]):
-        yield f"JDK       {each.version} in {each.home}{' (used)' if each == request.jdks[0] else ''}"
+        yield f"JDK       {each.version} in {each.home}{' (used)' if each in request.jdks[:1] else ''}"
     maven = origins.find_maven(request.project.folder)
     yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
-    if gradle := shutil.which("gradle"):
-        yield f"Gradle    {gradle}"
+    yield from (f"{name.title():10}{path}" for name in ("gradle", "go") if (path := shutil.which(name)))
     profiler = install.installed(request.project)
     yield f"profiler  {profiler.library if profiler else 'not installed yet. `profile` installs it on first use.'}"
     builds = cache.folder("builds")
@@ -66,21 +68,21 @@ def _machine() -> Iterator[str]:
 
 
 def _resolution(request: Request, pairs: int, progress: Progress) -> str:
-    harness = sides.prepare(request, [Ref()], progress)[0].head
+    harness = lineup.prepare(request, [Ref()], progress)[0].head
     default = request.project.settings.profile.benchmark
     wanted = (
         request.selection
         if request.selection.selectors or request.selection.suite or not default
         else replace(request.selection, selectors=[default])
     )
-    choice = selection.choose([harness.catalog], wanted)[0]
+    choice = cases.choose([harness.catalog], wanted)[0]
     launches = [
         Launch(harness, declared, choice.mode, choice.params, request.options)
         for declared in choice.declared
         if declared
     ] * 2
     case = Case(choice.name, choice.params, choice.mode, [0, 1])
-    series = Series(case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes)
+    series = ForkSeries(case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes)
     progress.say(f"Comparing {choice.name} with itself")
     with machine.exclusive(lambda: progress.say("Waiting for another benchwhy run on this machine")):
         while len(case.trials) < pairs and not case.failure:

@@ -1,27 +1,34 @@
 """`explain`."""
 
 import time
+from typing import cast
 
+from benchwhy import store
 from benchwhy.commands import session, single
-from benchwhy.commands.request import Ref, Request
-from benchwhy.commands.session import Launches, Session
+from benchwhy.commands.session import Session
 from benchwhy.errors import FailureError, UserError
+from benchwhy.harnesses.bench import Bench
+from benchwhy.harnesses.kinds.jmh import Jmh
 from benchwhy.measure import planning
+from benchwhy.measure.trial import Subject
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.explanation import Inquiry
 from benchwhy.progress import Progress
 from benchwhy.report import names
 from benchwhy.report.model import Report
+from benchwhy.request import Ref, Request
 from benchwhy.results import Plan, Run
 
 
 def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) -> Report:
     """Tell which methods account for the change in one benchmark."""
+    check_harness(request)
     request = single.with_default_benchmark(request)
 
-    def check(run: Run, launches: Launches, progress: Progress) -> None:
-        single.check_one_benchmark(run, "explain")
+    def check(run: Run, bench: Bench, progress: Progress) -> None:
+        single.check_one_benchmark((case.benchmark for case in run.cases), "explain")
+        launches = cast("Jmh", bench).launches
         if not launches:
             case = run.cases[0]
             advice = " --overlay runs it on the base's code." if case.only_in == "head" else ""
@@ -36,7 +43,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
         for index, case in enumerate(now.run.cases):
             start = time.monotonic()
             try:
-                planned = planning.plan(now.subject(index), request.wishes)
+                planned = planning.plan(_subject(now, index), request.wishes)
                 case.threads, case.unit_nanos, case.pilot_seconds = (
                     planned.threads,
                     planned.unit_nanos,
@@ -53,15 +60,25 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
     return session.conduct(request, "explain", [base, head], work, check)
 
 
+def check_harness(request: Request) -> None:
+    """Refuse a harness whose operations benchwhy cannot count while a profiler runs."""
+    if request.project.harness != "jmh":
+        raise UserError("An explanation needs a JMH benchmark. Here, run `profile --ref REF` for each side.")
+
+
 def investigate(now: Session, index: int, plan: Plan, pairs: int | None = None, spent_seconds: float = 0) -> Inquiry:
     """Profile both sides of a case, and add the explanation to it."""
-    case, subject = now.run.cases[index], now.subject(index)
+    case, subject = now.run.cases[index], _subject(now, index)
     head, name = subject.launches[-1], names.without_package(case.benchmark)
     converter = Converter(install.obtain(now.request.project, now.progress), head.harness.jdk)
     inquiry = Inquiry(subject, plan, converter, now.request.wishes.with_jmh_options(head).measure_seconds)
     found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
-    graphs = inquiry.draw(now.folder / "explain" / single.folder_name(case, index), name)
+    graphs = inquiry.draw(now.folder / "explain" / store.folder_name(case, index), name)
     found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}
     case.explanation = found
     now.save(index)
     return inquiry
+
+
+def _subject(now: Session, index: int) -> Subject:
+    return cast("Jmh", now.bench).subject(index, now.folder)

@@ -1,32 +1,38 @@
 """Saving and showing a run as it is measured."""
 
+from benchwhy import store
 from benchwhy.analysis.looks import Looks
 from benchwhy.commands.session import Session
-from benchwhy.measure.series import Series
+from benchwhy.measure import selection
 from benchwhy.report import figures, names, summary, tables, terminal
 
 
 class Board:
-    """Listens to a campaign. Only the case that changed is computed again."""
+    """Listens to a campaign. Only the case that changed is computed again.
 
-    def __init__(self, session: Session) -> None:
+    `threshold` is for the cases without their own, in a run that gives verdicts.
+    """
+
+    def __init__(self, session: Session, threshold: float | None = None) -> None:
         self._session = session
         run = session.run
-        self._cases = [summary.summarise_case(run, case) for case in run.cases]
-        self._labels = names.labels(self._cases)
+        self.series = session.bench.series(run, session.folder)
+        if threshold:
+            own = selection.thresholds(session.bench.names(), session.request.thresholds)
+            for case in run.cases:
+                case.threshold = own.get(case.benchmark, threshold)
+        store.save(session.folder, run)
         self._looks = Looks(run.compared)
-        self.series = {
-            index: Series(run.cases[index], session.subject(index), session.request.wishes)
-            for index in session.launches
-        }
+        self._cases = [summary.summarise_case(run, case, self._looks.cases) for case in run.cases]
+        self._labels = names.labels(self._cases)
         session.progress.say(f"Cases to measure: {len(self.series)}")
 
     def __call__(self, index: int, seconds_left: float) -> None:
         """Take note that a case has one more trial, or has failed."""
         session, words = self._session, self._session.request.words
         session.save(index)
-        case = self._cases[index] = summary.summarise_case(session.run, session.run.cases[index])
-        count, compares = len(case.forks or []), session.run.kind == "compare"
+        case = self._cases[index] = summary.summarise_case(session.run, session.run.cases[index], self._looks.cases)
+        count, compares = len(case.forks or []), len(session.run.cases[index].sides) > 1
         # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
         if case.verdict != "failed" and (session.run.fixed_pairs or not self._looks.is_planned(count)):
             case.verdict = None

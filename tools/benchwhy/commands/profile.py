@@ -1,15 +1,19 @@
 """`profile`."""
 
+from benchwhy import store
+from benchwhy.build import jdk
 from benchwhy.commands import session, single
-from benchwhy.commands.request import Ref, Request
-from benchwhy.commands.session import Launches, Session
-from benchwhy.errors import UserError, suggest
-from benchwhy.profiler import install, modes
+from benchwhy.commands.session import Session
+from benchwhy.errors import FailureError, UserError, suggest
+from benchwhy.findings import Profile
+from benchwhy.harnesses.bench import Bench
+from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
-from benchwhy.profiler.modes import ASYNC_MODES, MODES, Sitting
+from benchwhy.profiler.sitting import ASYNC_MODES, MODES, Sitting
 from benchwhy.progress import Progress
 from benchwhy.report import names
 from benchwhy.report.model import Report
+from benchwhy.request import Ref, Request
 from benchwhy.results import Run
 
 
@@ -21,29 +25,41 @@ def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False)
         raise UserError(
             f"profile runs exactly one fork, so JMH's -f {request.options.forks} cannot be used. Leave it out."
         )
-    needs_async = bool(set(wanted) & set(ASYNC_MODES))
+    # Flame graphs are drawn by a Java program, whatever was profiled.
+    drawing_jdk = (request.jdks or [jdk.find()])[0] if set(wanted) & set(ASYNC_MODES) else None
 
-    def check(run: Run, launches: Launches, progress: Progress) -> None:
-        single.check_one_benchmark(run, "profile")
-        for each in wanted:
-            if each in {mode, "jfr"}:
-                modes.check_possible(launches[0][0], each)
-        if needs_async:
+    def check(run: Run, bench: Bench, progress: Progress) -> None:
+        named = [each for each in wanted if each in {mode, "jfr"}]
+        if impossible := [each for each in named if each not in bench.modes]:
+            raise UserError(
+                f"The {request.project.harness} harness has no {impossible[0]} profile. "
+                f"It has: {', '.join(bench.modes) or 'none'}."
+            )
+        bench.enrol_for_profiles(run, named)
+        single.check_one_benchmark((case.benchmark for case in run.cases), "profile")
+        if drawing_jdk:
             install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
-        converter = Converter(install.obtain(request.project, now.progress), request.jdks[0]) if needs_async else None
+        converter = Converter(install.obtain(request.project, now.progress), drawing_jdk) if drawing_jdk else None
         for index, case in enumerate(now.run.cases):
-            folder = now.folder / single.folder_name(case, index) if len(now.run.cases) > 1 else now.folder
-            sitting = Sitting(case, now.launches[index][0], request.wishes, now.folder, folder)
-            for each in wanted:
-                now.progress.say(
-                    f"Profiling {names.without_package(case.benchmark)} ({index + 1} of {len(now.run.cases)}): {each}"
-                )
-                case.profiles.append(sitting.profile(each, converter))
-                now.save(index)
+            folder = now.folder / store.folder_name(case, index) if len(now.run.cases) > 1 else now.folder
+            for each in (each for each in wanted if each in now.bench.modes):
+                _sit(now, index, Sitting(case, Profile(each), now.folder, folder, converter))
 
     return session.conduct(request, "profile", [ref], work, check)
+
+
+def _sit(now: Session, index: int, sitting: Sitting) -> None:
+    """A failure is recorded, so that the other modes still run."""
+    name = names.without_package(sitting.case.benchmark)
+    now.progress.say(f"Profiling {name} ({index + 1} of {len(now.run.cases)}): {sitting.found.mode}")
+    try:
+        now.bench.profile(index, sitting)
+    except (FailureError, UserError) as failure:
+        sitting.found.failure = str(failure)
+    sitting.case.profiles.append(sitting.found)
+    now.save(index)
 
 
 def _modes(mode: str, *, jfr: bool) -> list[str]:

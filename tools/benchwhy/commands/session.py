@@ -9,42 +9,34 @@ from importlib import metadata
 from pathlib import Path
 
 from benchwhy import store
-from benchwhy.commands import sides
-from benchwhy.commands.differences import Differences
-from benchwhy.commands.request import Ref, Request
-from benchwhy.commands.sides import Lineup
 from benchwhy.errors import FailureError
+from benchwhy.harnesses.bench import Bench, prepare
 from benchwhy.measure import machine
-from benchwhy.measure.jmh import selection
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.trial import Subject
 from benchwhy.progress import Progress
 from benchwhy.report import publish
 from benchwhy.report.model import Report
-from benchwhy.results import SCHEMA, Case, Kind, Run
-
-Launches = dict[int, list[Launch]]
+from benchwhy.request import Ref, Request
+from benchwhy.results import SCHEMA, Kind, Machine, Run
 
 
 @dataclass(frozen=True)
 class Session:
-    """A run in progress. `launches` has the cases that every side can run, by their place in the run."""
+    """A run in progress."""
 
     request: Request
     run: Run
     folder: Path
-    launches: Launches
+    bench: Bench
     progress: Progress
-
-    def subject(self, index: int) -> Subject:
-        """Return a case's launches, with a log for each."""
-        launches = self.launches[index]
-        roles = ("-base", "-head") if len(launches) > 1 else ("",)
-        return Subject(launches, [self.folder / f"logs/case-{index + 1}{role}.log" for role in roles])
 
     def save(self, index: int) -> None:
         """Store what a case has so far."""
         store.save_case(self.folder, self.run, index)
+
+
+def new_run(kind: Kind, measured_on: Machine | None = None) -> Run:
+    """Return a run that begins now."""
+    return Run(SCHEMA, kind, metadata.version("benchwhy"), datetime.now(UTC).strftime("%FT%TZ"), measured_on)
 
 
 def conduct(
@@ -52,30 +44,27 @@ def conduct(
     kind: Kind,
     refs: Sequence[Ref],
     work: Callable[[Session], None],
-    check: Callable[[Run, Launches, Progress], None] | None = None,
+    check: Callable[[Run, Bench, Progress], None] | None = None,
 ) -> Report:
     """Run a task, and report however it ends.
 
     `check` may still refuse the request. No folder exists by then, so the same --output can be used again.
     """
-    start = time.monotonic()
-    created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    run = Run(SCHEMA, kind, metadata.version("benchwhy"), created, machine.describe())
-    launches: Launches = {}
+    start, run, bench = time.monotonic(), new_run(kind, machine.describe()), None
     with Progress() as progress:
         try:
-            for lineup in sides.prepare(request, refs, progress):
-                _enrol(run, launches, lineup, request)
+            bench = prepare(request, refs, progress)
+            bench.enrol(run)
         except FailureError as failure:
-            run.failure = str(failure)
-        if check and not run.failure:
-            check(run, launches, progress)
+            run.failure, bench = str(failure), None
+        if check and bench:
+            check(run, bench, progress)
         folder = store.new_folder(request.output, request.project.home, kind)
         store.save(folder, run)
         try:
-            if not run.failure:
+            if bench:
                 with machine.exclusive(lambda: progress.say("Waiting for another benchwhy run on this machine")):
-                    work(Session(request, run, folder, launches, progress))
+                    work(Session(request, run, folder, bench, progress))
                 run.finished = True
         finally:
             run.seconds = time.monotonic() - start
@@ -84,23 +73,3 @@ def conduct(
                 progress.clear()
             report = publish.publish(run, folder, request.words)
     return report
-
-
-def _enrol(run: Run, launches: Launches, lineup: Lineup, request: Request) -> None:
-    places = [len(run.sides) + at for at in range(len(lineup.sides))]
-    run.sides += lineup.sides
-    differences = Differences(lineup)
-    run.notices += [found for found in differences.of_the_run() if found not in run.notices]
-    thresholds = selection.thresholds(lineup.catalogs, request.thresholds)
-    for choice in selection.choose(lineup.catalogs, request.selection):
-        case = Case(choice.name, choice.params, choice.mode, places, thresholds.get(choice.name))
-        case.notices = list(differences.of_a_case(choice))
-        run.cases.append(case)
-        if None in choice.declared:
-            case.only_in = "head" if choice.declared[-1] else "base"
-        else:
-            launches[len(run.cases) - 1] = [
-                Launch(harness, declared, choice.mode, choice.params, request.options)
-                for harness, declared in zip(lineup.harnesses, choice.declared, strict=True)
-                if harness and declared
-            ]

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from benchwhy.analysis import stopping, verdict
 from benchwhy.analysis.looks import Looks
-from benchwhy.measure.series import Series
+from benchwhy.results import Case
 
 # The fewest that give an interval. Every case gets them, whatever the budget.
 _FIRST_PAIRS = 2
@@ -16,10 +17,30 @@ _LEAST_DEFAULT_SECONDS = 180
 Listener = Callable[[int, float], None]
 
 
+class Series(Protocol):
+    """The measuring of one case, by any harness. A failure is recorded in the case."""
+
+    case: Case
+
+    @property
+    def values(self) -> list[float]:
+        """The log change that each pair showed; for one side, the log of each cost."""
+
+    @property
+    def seconds_a_trial(self) -> float:
+        """How long the next trial is likely to take."""
+
+    def add_trial(self) -> None:
+        """Measure one more fork of each side."""
+
+
 def measure_exactly(everything: Mapping[int, Series], count: int, listener: Listener) -> None:
-    """Give every case the same number of trials, a round at a time, so that a slow minute falls on all alike."""
-    for _ in range(count):
-        for index, series in everything.items():
+    """Give every case the same number of trials, a round at a time, so that a slow minute falls on all alike.
+
+    Every other round goes backwards, so that a steady drift does too.
+    """
+    for done in range(count):
+        for index, series in reversed(list(everything.items())) if done % 2 else everything.items():
             if not series.case.failure:
                 series.add_trial()
                 listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
@@ -53,24 +74,24 @@ def measure_until_decided(
         return index in aims and time.monotonic() + everything[index].seconds_a_trial <= deadline
 
     for index, series in everything.items():
-        while index in aims and len(series.case.trials) < first_pairs:
+        while index in aims and series.case.measured < first_pairs:
             add_pair(index)
     while waiting := list(filter(affordable, aims)):
-        index = min(waiting, key=lambda at: len(everything[at].case.trials))
+        index = min(waiting, key=lambda at: everything[at].case.measured)
         add_pair(index)
-        while affordable(index) and not looks.is_planned(len(everything[index].case.trials)):
+        while affordable(index) and not looks.is_planned(everything[index].case.measured):
             add_pair(index)
 
 
 def _seconds_left(everything: Mapping[int, Series], aims: Mapping[int, int]) -> float:
     """A case that has not begun is taken to be like the others."""
-    begun = [series for series in everything.values() if series.case.trials]
+    begun = [series for series in everything.values() if series.case.measured]
     pilot = sum(series.case.pilot_seconds for series in begun) / max(1, len(begun))
     usual = sum(series.seconds_a_trial for series in begun) / max(1, len(begun))
     left = 0.0
     for index, aim in aims.items():
         series = everything[index]
         if not series.case.failure:
-            done = len(series.case.trials)
+            done = series.case.measured
             left += max(0, aim - done) * series.seconds_a_trial if done else pilot + aim * usual
     return left

@@ -1,4 +1,4 @@
-"""The pilot and the trials of one case."""
+"""The pilot and the trials of one JMH case."""
 
 import time
 
@@ -16,7 +16,7 @@ from benchwhy.results import Case, Plan, Trial
 _HEAP_RAISES = 2
 
 
-class Series:
+class ForkSeries:
     """Adds to a case, and records there a failure, which ends the series."""
 
     def __init__(self, case: Case, subject: Subject, wishes: Wishes) -> None:

@@ -70,7 +70,8 @@ def from_maven(folder: Path, project: Path) -> None:
         for artifact in ("async-profiler", "jfr-converter"):
             goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact=tools.profiler:{artifact}:{VERSION}"]
             if not processes.logged([launcher, "-B", "-q", *goal, "-DoutputDirectory=."], scratch / "log", cwd=scratch):
-                raise UnreachableError(f"Maven cannot resolve {artifact}:\n{job.error_lines(scratch / 'log')}")
+                said = job.error_lines((scratch / "log").read_text(errors="replace"))
+                raise UnreachableError(f"Maven cannot resolve {artifact}:\n{said}")
             advice = f"Check Maven's mirror, and remove tools/profiler/{artifact} from its local repository."
             _check(scratch / f"{artifact}-{VERSION}.jar", advice)
         with zipfile.ZipFile(scratch / f"async-profiler-{VERSION}.jar") as jar:

@@ -1,5 +1,6 @@
 """Charts as SVG without styles or scripts. The page's style sheet colours them, light or dark."""
 
+import math
 from collections.abc import Sequence
 from xml.etree import ElementTree as ET
 
@@ -9,7 +10,7 @@ from pygal.etree import etree
 
 from benchwhy.analysis import costs
 from benchwhy.report import figures
-from benchwhy.report.model import CaseReport
+from benchwhy.report.model import CaseReport, Growth
 from benchwhy.report.tables import Labelled
 from benchwhy.results import Case
 
@@ -17,6 +18,7 @@ from benchwhy.results import Case
 etree.to_etree()
 
 _WIDTH = 860
+_SIDES = ("base", "head")
 _POINTS = 120
 _LABEL_LENGTH = 46
 _BARE = {"css": [], "js": [], "no_prefix": True, "disable_xml_declaration": True, "width": _WIDTH, "margin": 12}
@@ -57,13 +59,16 @@ def intervals(cases: Sequence[Labelled]) -> str:
 
 
 def trials(case: CaseReport) -> str:
-    """Draw the change that each pair showed, or the score of each fork."""
-    values = [100 * pair for pair in case.pairs] if case.pairs else case.forks or []
+    """Draw the change that each pair showed, or the score of each fork, the base's first."""
+    values = [100 * pair for pair in case.pairs] if case.pairs else [*(case.base_forks or []), *(case.forks or [])]
     ends = (0.5, len(values) + 0.5)
     chart = _xy(height=190, xrange=ends, value_formatter=_per_cent if case.pairs else figures.number, max_scale=6)
     chart.x_labels = list(range(1, len(values) + 1, 1 + len(values) // 25))
-    _add(chart, case.verdict or "head", list(enumerate(values, 1)), stroke=False, dots_size=4)
-    for sign in (-100, 100) if case.threshold else ():
+    points, bases = list(enumerate(values, 1)), 0 if case.pairs else len(case.base_forks or [])
+    for style, own in (("base", points[:bases]), (case.verdict or "head", points[bases:])):
+        if own:
+            _add(chart, style, own, stroke=False, dots_size=4)
+    for sign in (-100, 100) if case.threshold and case.pairs else ():
         _add(chart, "threshold", [(end, sign * (case.threshold or 0)) for end in ends], show_dots=False)
     return _svg(chart)
 
@@ -74,11 +79,28 @@ def turns(case: Case, sides: Sequence[str]) -> str:
     chart = _xy(
         height=210, value_formatter=figures.nanos, show_legend=len(sides) > 1, legend_at_bottom=True, max_scale=6
     )
-    for name, style, fork in zip(sides, ("base", "head")[-len(sides) :], middle.forks, strict=True):
+    for name, style, fork in zip(sides, _SIDES[-len(sides) :], middle.forks, strict=True):
         each = costs.turn_costs(fork)
         groups = np.array_split(np.arange(len(each)), min(len(each), _POINTS))
         points = [(int(group[0]) + 1, float(each[group].mean())) for group in groups]
         _add(chart, style, points, title=name, show_dots=len(points) < 2)
+    return _svg(chart)
+
+
+def growth(sweep: Growth, sides: Sequence[str]) -> str:
+    """Draw each side's costs and its fitted curve, on logarithmic axes."""
+    fits = [(name, style, fit) for name, style, fit in zip(sides, _SIDES, (sweep.base, sweep.head), strict=True) if fit]
+    logs = [math.log10(cost) for _, _, fit in fits for cost in (*fit.costs, *fit.fitted)]
+    low, high = math.floor(min(logs)), math.floor(max(logs)) + 1
+    places = list(map(math.log10, sweep.sizes))
+    chart = _xy(height=280, range=(low, high), show_legend=len(fits) > 1, legend_at_bottom=True, margin_right=40)
+    chart.y_labels = [{"value": power, "label": figures.nanos(10.0**power)} for power in range(low, high + 1)]
+    ticks = list(zip(places, sweep.sizes, strict=True))[:: 1 + len(places) // 10]
+    chart.x_labels = [{"value": place, "label": f"{size:,.10g}"} for place, size in ticks]
+    for name, style, fit in fits:
+        _add(chart, style, list(zip(places, map(math.log10, fit.costs), strict=True)), name, stroke=False, dots_size=4)
+    for _, style, fit in fits:
+        _add(chart, style, list(zip(places, map(math.log10, fit.fitted), strict=True)), None, show_dots=False)
     return _svg(chart)
 
 
@@ -89,7 +111,7 @@ def _xy(**options: object) -> pygal.XY:
 
 
 def _add(
-    chart: pygal.XY, style: str, points: Sequence[tuple[float, float]], title: str = "", **options: object
+    chart: pygal.XY, style: str, points: Sequence[tuple[float, float]], title: str | None = "", **options: object
 ) -> None:
     chart.add(title, points, **options)
     chart.classes_of_series.append(style)

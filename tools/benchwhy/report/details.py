@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchwhy.report import charts, figures, tables
-from benchwhy.report.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain
+from benchwhy.report.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain, table
 from benchwhy.report.model import CaseReport
 from benchwhy.report.words import Words
 from benchwhy.results import Case, Plan
@@ -30,7 +30,11 @@ def schedule(plan: Plan, words: Words) -> Line:
 
 def _blocks(made: CaseReport, case: Case, words: Words) -> Iterator[Block]:
     yield Paragraph(code(case.benchmark), "aside")
-    yield Chart(words.text("chart.pairs" if made.pairs else "chart.forks"), partial(charts.trials, made))
+    caption = "pairs" if made.pairs else "both" if made.base_forks else "forks"
+    yield Chart(words.text(f"chart.{caption}"), partial(charts.trials, made))
+    if case.readings:
+        yield from _printed(made, words)
+        return
     sides = [words.text("column.base"), words.text("column.head")] if made.pairs else [words.text("column.score")]
     yield Chart(words.text("chart.turns"), partial(charts.turns, case, sides))
     facts = [schedule(case.plan, words)] if case.plan else []
@@ -46,3 +50,23 @@ def _blocks(made: CaseReport, case: Case, words: Words) -> Iterator[Block]:
         )
     facts.append(words.line("details.flags", threads=case.threads, flags=shlex.join(made.jvm_flags or [])))
     yield Bullets(facts)
+
+
+def _printed(made: CaseReport, words: Words) -> Iterator[Block]:
+    before = {metric.name: metric.score for metric in made.base_metrics or []}
+    if made.metrics:
+        columns = [
+            words.column("metric"),
+            *(words.column(key, figures=True) for key in ("base", "head" if before else "value")),
+        ]
+        rows = [
+            [code(metric.name), *(_amount(score, metric.unit) for score in (before.get(metric.name), metric.score))]
+            for metric in made.metrics
+        ]
+        yield table(columns, rows)
+    if made.confidence:
+        yield Paragraph(words.line("details.confidence", confidence=f"{made.confidence * 100:.6g}%"))
+
+
+def _amount(score: float | None, unit: str) -> Line:
+    return plain("" if score is None else f"{figures.number(score)} {unit}".strip())

@@ -4,17 +4,34 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.report import charts, details, diagnosis, figures, names, tables
-from benchwhy.report.document import Block, Bullets, Chart, Heading, Line, Paragraph, Span, Verbatim, code, joined
+from benchwhy.report import charts, details, diagnosis, figures, names, shapes, tables
+from benchwhy.report.document import (
+    Block,
+    Bullets,
+    Chart,
+    Heading,
+    Line,
+    Paragraph,
+    Span,
+    Verbatim,
+    code,
+    joined,
+    plain,
+)
 from benchwhy.report.model import Report
 from benchwhy.report.tables import Labelled
 from benchwhy.report.words import Words
 from benchwhy.results import Run, Side
 
 _ROWS_A_CHART = 40
+# Of more cases than this, only the worst are charted.
+_MOST_CHARTED = 200
 _MOST_DETAILS = 200
+_MOST_PRINTED_DETAILS = 20
 _MOST_NAMED = 3
 _MOST_LEADS = 5
+# From this factor on, per cent are hard to picture.
+_TIMES = 2
 
 
 def document(report: Report, run: Run, words: Words) -> list[Block]:
@@ -22,30 +39,39 @@ def document(report: Report, run: Run, words: Words) -> list[Block]:
     labels = names.labels(report.cases)
     order = sorted(range(len(labels)), key=lambda at: tables.rank(report.cases[at]))
     cases = [(labels[at], report.cases[at]) for at in order]
-    blocks = [*_leads(report, cases, words), *_overview(report, cases, words), *_failures(cases, words)]
+    sweeps = shapes.labelled(report.growth)
+    parts = [list(_overview(report, cases, words, compared=run.has_two_sides)), list(shapes.blocks(sweeps, words))]
+    if report.kind == "scale":
+        parts.reverse()
+    blocks = [*_leads(report, cases, sweeps, words), *parts[0], *parts[1], *_failures(cases, words)]
     for at in order:
         if found := report.cases[at].explanation:
             blocks += diagnosis.explanation(labels[at], found, words)
         for profile in run.cases[at].profiles:
             blocks += diagnosis.profile(labels[at], run.cases[at], profile, words)
-    blocks += _notes(report, cases, words)
+    blocks += _notes(report, cases, sweeps, words)
     measured = [at for at in order if run.cases[at].trials][:_MOST_DETAILS]
+    measured += [at for at in order if run.cases[at].readings and report.cases[at].forks][:_MOST_PRINTED_DETAILS]
     blocks += [
         details.fold(labels[at], report.cases[at], run.cases[at], words, opened=at == measured[0]) for at in measured
     ]
-    return [*blocks, Paragraph(_circumstances(report, words), "aside")]
+    return [*blocks, Paragraph(_circumstances(report, words, compared=run.has_two_sides), "aside")]
 
 
-def _leads(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
+def _leads(
+    report: Report, cases: Sequence[Labelled], sweeps: Sequence[shapes.Labelled], words: Words
+) -> Iterator[Block]:
     reasons = [diagnosis.sentence(label, case.explanation, words) for label, case in cases if case.explanation]
+    reasons += [shapes.sentence(*each, words) for each in sweeps if report.kind == "scale"]
     yield from (Paragraph(reason, "lead") for reason in reasons[:_MOST_LEADS])
     if report.failure:
         yield Paragraph([Span(words.text("lead.failed"), "failed")], "lead")
         yield Verbatim(report.failure)
-    elif report.kind == "compare":
+    elif report.kind in {"compare", "diff"}:
         yield Paragraph(_tally(cases, words), "" if reasons else "lead")
-    elif report.kind != "explain":
-        yield Paragraph(words.line(f"lead.{report.kind}", side=_side(report.sides[0], words)), "lead")
+    elif not reasons and report.kind != "explain":
+        key = "profile" if report.kind == "profile" else "run"
+        yield Paragraph(words.line(f"lead.{key}", side=_side(report.sides[-1], words)), "lead")
     if not report.finished and not report.failure:
         yield Paragraph(words.line("lead.unfinished"))
     if report.diagnostic:
@@ -58,27 +84,35 @@ def _tally(cases: Sequence[Labelled], words: Words) -> Line:
         [Span(words.text("lead.count", count=count, verdict=words.text(f"verdict.{verdict}")), verdict or "")]
         for verdict, count in counts.items()
     ]
-    worst = [
-        words.line("lead.worst", case=label, change=f"{case.change.estimate:.1%}")
+    worst = (
+        _largest(label, case.change.estimate, words)
         for label, case in cases
-        if case.verdict == "slower" and case.change
-    ]
+        if case.change and case.verdict in {"slower", "faster"}
+    )
     return joined(
-        [*worst[:1], [*joined(parts, words.text("join.list")), *words.line("join.stop")]], words.text("join.sentences")
+        [next(worst, []), [*joined(parts, words.text("join.list")), *words.line("join.stop")]],
+        words.text("join.sentences"),
     )
 
 
-def _overview(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
-    if cases and report.kind == "run":
+def _largest(label: str, change: float, words: Words) -> Line:
+    way, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
+    if times < _TIMES:
+        return words.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
+    return words.line(f"lead.times-{way}", case=label, times=figures.number(times, 3))
+
+
+def _overview(report: Report, cases: Sequence[Labelled], words: Words, *, compared: bool) -> Iterator[Block]:
+    if cases and not report.diagnostic and not compared:
         yield tables.scores(cases, words)
-    if cases and report.kind == "compare":
+    elif cases and not report.diagnostic:
         yield tables.comparisons(cases, words)
         thresholds = sorted({case.threshold for _, case in cases if case.threshold})
         if thresholds:
             shown = words.text("join.list").join(f"{threshold * 100:g}%" for threshold in thresholds)
             yield Paragraph(words.line("lead.reading", threshold=shown), "aside")
-        drawn = [(label, case) for label, case in cases if case.change and not case.failure]
-        for start in range(0, len(drawn), _ROWS_A_CHART):
+        drawn = [(label, case) for label, case in cases if case.change and case.threshold and not case.failure]
+        for start in range(0, len(drawn) if len(drawn) <= _MOST_CHARTED else 1, _ROWS_A_CHART):
             yield Chart(words.text("chart.intervals"), partial(charts.intervals, drawn[start : start + _ROWS_A_CHART]))
 
 
@@ -89,7 +123,9 @@ def _failures(cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
             yield Verbatim(case.failure)
 
 
-def _notes(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
+def _notes(
+    report: Report, cases: Sequence[Labelled], sweeps: Sequence[shapes.Labelled], words: Words
+) -> Iterator[Block]:
     """A sentence that holds for several cases is said once, and those about the same cases stand together."""
     about: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
@@ -97,6 +133,9 @@ def _notes(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[
             about[tuple(words.warning(warning))].append(label)
         if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
             about[tuple(details.schedule(case.plan, words))].append(label)
+    for label, sweep in sweeps:
+        for warning in sweep.warnings:
+            about[tuple(words.warning(warning))].append(label)
     sentences: dict[tuple[str, ...], list[Line]] = defaultdict(list)
     for sentence, shared_by in about.items():
         sentences[tuple(shared_by)].append(sentence)
@@ -110,32 +149,22 @@ def _notes(report: Report, cases: Sequence[Labelled], words: Words) -> Iterator[
         yield Bullets(lines)
 
 
-def _circumstances(report: Report, words: Words) -> Line:
-    sides = [
-        words.line(
-            "footer.built" if side.build_java else "footer.side",
-            side=_side(side, words),
-            java=side.java,
-            build_java=side.build_java,
-            jmh=side.jmh,
-        )
-        for side in report.sides
+def _circumstances(report: Report, words: Words, *, compared: bool) -> Line:
+    roles = [words.line("footer.base"), words.line("footer.head")] if compared else [[]]
+    parts: list[Line] = [
+        [*roles[at % len(roles)], *_side_and_tools(side, words)] for at, side in enumerate(report.sides)
     ]
-    machine = report.machine
-    rest = words.line(
-        "footer.machine",
-        processor=machine.processor,
-        cpus=machine.cpus,
-        memory=figures.size(machine.memory_bytes),
-        system=machine.system,
-        created=report.created,
-        time=figures.duration(report.seconds),
-        version=report.version,
-    )
-    roles = [words.line("footer.base"), words.line("footer.head")] if report.kind in {"compare", "explain"} else [[]]
-    return joined(
-        [*([*roles[at % len(roles)], *side] for at, side in enumerate(sides)), rest], words.text("join.sentences")
-    )
+    if machine := report.machine:
+        facts = {"processor": machine.processor, "cpus": machine.cpus, "system": machine.system}
+        when = {"created": report.created, "time": figures.duration(report.seconds)}
+        parts.append(words.line("footer.machine", **facts, memory=figures.size(machine.memory_bytes), **when))
+    return joined([*parts, words.line("footer.version", version=report.version)], words.text("join.sentences"))
+
+
+def _side_and_tools(side: Side, words: Words) -> Line:
+    java = words.line("footer.built" if side.build_java else "footer.java", java=side.java, build_java=side.build_java)
+    parts = [code(_side(side, words)), java if side.java else [], plain(f"JMH {side.jmh}" if side.jmh else "")]
+    return [*joined(parts, words.text("join.list")), *words.line("join.stop")]
 
 
 def _side(side: Side, words: Words) -> str:

@@ -4,27 +4,31 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from benchwhy.report.model import CaseReport
+from benchwhy.report.model import CaseReport, Growth
 
 
 def without_package(name: str) -> str:
     """Return Class.method. A package is taken to be the leading parts that do not begin with a capital."""
-    return re.sub(r"^([a-z_]\w*\.)+(?=[A-Z])", "", name)
+    return re.sub(r"^([a-z_][\w/-]*\.)+(?=[A-Z])", "", name)
 
 
-def labels(cases: Sequence[CaseReport]) -> list[str]:
-    """Name each case. Its package, mode and JDK are added only where another case differs in nothing else."""
+def labels(cases: Sequence[CaseReport | Growth]) -> list[str]:
+    """Name each case. Its package, mode, threads and JDK are added only where another case differs in nothing else."""
     full_names: dict[str, set[str]] = defaultdict(set)
     modes: dict[str, set[str]] = defaultdict(set)
+    threads: dict[str, set[int]] = defaultdict(set)
     for case in cases:
+        threads[case.benchmark].update([case.threads] if case.threads else [])
         full_names[without_package(case.benchmark)].add(case.benchmark)
         modes[case.benchmark].add(case.mode)
-    several_jdks = len({case.java for case in cases}) > 1
+    several_jdks = len({case.java for case in cases} - {None}) > 1
     made = []
     for case in cases:
         short = without_package(case.benchmark)
         details = [f"{name}={value}" for name, value in case.params.items()]
-        details += [case.mode] * (len(modes[case.benchmark]) > 1) + [f"JDK {case.java}"] * several_jdks
+        details += [case.mode] * (len(modes[case.benchmark]) > 1)
+        details += [f"threads: {case.threads}"] * (len(threads[case.benchmark]) > 1)
+        details += [f"JDK {case.java}"] * (several_jdks and case.java is not None)
         name = short if len(full_names[short]) == 1 else case.benchmark
         made.append(f"{name} ({', '.join(details)})" if details else name)
     return made

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from benchwhy import store
-from benchwhy.report import layout, markdown, page, summary, terminal
+from benchwhy.report import export, layout, markdown, page, summary, terminal
 from benchwhy.report.document import Paragraph
 from benchwhy.report.model import Report
 from benchwhy.report.words import Words
@@ -13,11 +13,20 @@ from benchwhy.results import Run
 
 
 def publish(run: Run, folder: Path, words: Words) -> Report:
-    """Write report.json, report.md and report.html, and print the report."""
+    """Write report.json, report.md, report.html and the exports, and print the report."""
     report = summary.summarise(run)
     store.write(folder / "report.json", msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    if not report.diagnostic:
+        _export(report, folder, compared=run.has_two_sides)
     blocks = layout.document(report, run, words)
     store.write(folder / "report.md", markdown.render(blocks, words).encode())
     store.write(folder / "report.html", page.render(blocks, words.text(f"title.{run.kind}"), words.language).encode())
-    terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder)
+    terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder, words)
     return report
+
+
+def _export(report: Report, folder: Path, *, compared: bool) -> None:
+    store.write(folder / "results.csv", export.table(report.cases, compared=compared))
+    store.write(folder / "results.json", export.jmh_json(report.cases))
+    if compared:
+        store.write(folder / "results-base.json", export.jmh_json(report.cases, base=True))

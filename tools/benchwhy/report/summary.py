@@ -4,21 +4,22 @@ import math
 
 import numpy as np
 
-from benchwhy.analysis import costs, noise, verdict, warmup
+from benchwhy.analysis import costs, noise, readings, verdict, warmup
 from benchwhy.analysis.looks import Looks, fewest_pairs
+from benchwhy.analysis.unpaired import Suite
 from benchwhy.notices import notice
+from benchwhy.report import printed, sweeps
 from benchwhy.report.model import Allocation, CaseReport, Report
 from benchwhy.results import SCHEMA, Case, Run
 
-# JMH's own level for the error of a score.
-_SCORE_ALPHA = 0.001
 _ALLOCATION_ALPHA = 0.01
 _HIGH_CV = 0.05
 
 
 def summarise(run: Run) -> Report:
     """Return the report of a run, finished or not."""
-    cases = [summarise_case(run, case) for case in run.cases]
+    compared, suite = run.compared, printed.suite_of(run.cases) if run.kind == "diff" else None
+    cases = [summarise_case(run, case, compared, suite) for case in run.cases]
     return Report(
         SCHEMA,
         run.kind,
@@ -27,26 +28,29 @@ def summarise(run: Run) -> Report:
         run.created,
         run.finished,
         run.seconds,
-        run.machine,
         run.sides,
         run.notices,
         cases,
         run.failure,
+        run.machine,
+        [] if run.diagnostic else sweeps.fitted(cases, run.over, compared=run.has_two_sides),
     )
 
 
-def summarise_case(run: Run, case: Case) -> CaseReport:
-    """Return the report of one case."""
-    made = CaseReport(case.benchmark, case.params, case.mode, run.sides[case.sides[-1]].java, list(case.notices))
+def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Suite | None = None) -> CaseReport:
+    """Return the report of one case. Whoever makes many passes the run's `compared`; a diff's cases need its suite."""
+    made = CaseReport(case.benchmark, case.params, case.mode, list(case.notices), run.sides[case.sides[-1]].java)
     made.failure, made.profiles = case.failure, case.profiles or None
-    if case.trials or case.profiles:
+    if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
         made.threads, made.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
         made.direction = "higher" if case.mode == "thrpt" else "lower"
         made.jvm_flags = case.jvm_flags[-1] if case.jvm_flags else None
     if case.trials:
         _add_scores(made, run, case)
-    if run.kind == "compare":
-        _add_verdict(made, run, case)
+    elif case.readings:
+        printed.add_scores(made, case)
+    if run.has_two_sides and not run.diagnostic:
+        _add_verdict(made, case, Looks(compared or run.compared, fixed=run.fixed_pairs is not None), suite)
     if case.explanation:
         made.explanation, made.suspects = case.explanation, case.explanation.suspects
         made.change = made.change or case.explanation.change
@@ -66,10 +70,10 @@ def _add_scores(made: CaseReport, run: Run, case: Case) -> None:
     )
     made.forks, made.score = head, float(np.mean(head))
     if len(head) > 1:
-        made.error = verdict.mean_interval(head, _SCORE_ALPHA).high - made.score
+        made.error = verdict.mean_interval(head, printed.SCORE_ALPHA).high - made.score
         made.cv = float(np.std(head, ddof=1)) / made.score
     if base:
-        made.base_score = float(np.mean(base[0]))
+        made.base_score, made.base_forks = float(np.mean(base[0])), base[0]
         made.pairs = [math.expm1(costs.log_value(trial)) for trial in case.trials]
     made.allocation = None if run.diagnostic else _allocation(case)
     made.plan, made.seconds = case.plan, case.pilot_seconds + sum(trial.seconds for trial in case.trials)
@@ -91,22 +95,37 @@ def _allocation(case: Case) -> Allocation | None:
     return Allocation(head, base[0] if base else None, change)
 
 
-def _add_verdict(made: CaseReport, run: Run, case: Case) -> None:
+def _add_verdict(made: CaseReport, case: Case, looks: Looks, suite: Suite | None) -> None:
+    """A case without a threshold, as in `scale`, gets its change and no verdict."""
     if case.only_in:
         made.verdict = "added" if case.only_in == "head" else "removed"
         return
-    looks, values = Looks(run.compared, fixed=run.fixed_pairs is not None), list(map(math.log1p, made.pairs or []))
-    alpha, threshold = looks.alpha(len(values)), case.threshold or 0
-    made.threshold, made.change = threshold, verdict.change(values, alpha)
-    made.verdict = verdict.judge(made.change, threshold)
-    made.confidence = 1 - alpha if made.change else None
-    if made.verdict != "inconclusive" or case.failure:
-        return
-    if len(values) < fewest_pairs(alpha):
-        enough = fewest_pairs(alpha) if looks.fixed else next(looks.planned())[0]
+    if suite is None:
+        values = readings.paired(case.readings, case.mode) if case.readings else list(map(math.log1p, made.pairs or []))
+        made.pairs, alpha = list(map(math.expm1, values)) or None, looks.alpha(len(values))
+        made.change, made.confidence = verdict.change(values, alpha), 1 - alpha if len(values) > 1 else None
+    elif case.readings:
+        made.change = printed.unpaired_change(made, case, suite)
+    if made.change and case.readings:
+        made.change = readings.blurred(made.change, case.readings[0], case.readings[1], case.mode)
+    if case.threshold:
+        made.threshold, made.verdict = case.threshold, verdict.judge(made.change, case.threshold)
+    if made.verdict == "inconclusive" and not case.failure:
+        if suite is None:
+            _add_what_would_settle(made, case, looks)
+        elif made.confidence:
+            made.warnings.append(notice("more-forks"))
+
+
+def _add_what_would_settle(made: CaseReport, case: Case, looks: Looks) -> None:
+    values = list(map(math.log1p, made.pairs or []))
+    if len(values) < (fewest := fewest_pairs(looks.alpha(len(values)))):
+        enough = fewest if looks.fixed else next(looks.planned())[0]
         made.warnings.append(notice("few-pairs", needed=max(enough, len(values) + 1)))
-    if made.change and (needed := verdict.pairs_to_decide(values, looks, threshold)):
-        made.seconds_to_settle = case.pilot_seconds + needed * float(np.mean([trial.seconds for trial in case.trials]))
+    if made.change is None or notice("coarse") in made.warnings:
+        return
+    if needed := verdict.pairs_to_decide(values, looks, case.threshold or 0):
+        made.seconds_to_settle = case.pilot_seconds + needed * ((made.seconds or 0) - case.pilot_seconds) / len(values)
         made.warnings.append(notice("needs-time", needed=needed, seconds=made.seconds_to_settle))
-    elif made.change:
+    else:
         made.warnings.append(notice("out-of-reach"))

@@ -65,7 +65,7 @@ def scores(cases: Sequence[Labelled], words: Words) -> Table:
             code(label),
             verdict(case, words),
             _score(case.score, case),
-            plain("" if case.error is None else f"± {figures.number(case.error, 2)}"),
+            plain("" if not case.error else f"± {figures.number(case.error, 2)}"),
             plain("" if case.cv is None else f"{case.cv:.1%}"),
             plain(words.text(f"direction.{case.direction}") if case.direction else ""),
             _allocation(case.allocation),

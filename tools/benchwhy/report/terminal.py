@@ -10,12 +10,14 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Table, Verbatim
+from benchwhy.report.words import Words
 
 _STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
 _ROLES = {"lead": "bold", "aside": "dim"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A log has no width of its own, and a table is easier to search with its rows unbroken.
 _LOG_WIDTH = 200
+_MOST_ROWS = 100
 
 
 def printable(text: str) -> str:
@@ -23,7 +25,7 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def show(blocks: Sequence[Block], folder: Path) -> None:
+def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:
     """Print a document. Its links lead into `folder`."""
     console = Console(highlight=False)
     if not console.is_terminal:
@@ -37,9 +39,12 @@ def show(blocks: Sequence[Block], folder: Path) -> None:
             case Verbatim(text):
                 console.print(Text(printable(text)), soft_wrap=True)
             case Bullets(lines):
-                console.print(Text("\n").join(Text("- ") + _text(line, folder) for line in lines), soft_wrap=True)
-            case Table():
-                console.print(fitted(block, console))
+                shown = (Text("- ") + _text(line, folder) for line in lines[:_MOST_ROWS])
+                console.print(Text("\n").join(shown), soft_wrap=True)
+                _tell_the_rest(len(lines), console, words)
+            case Table(columns, rows):
+                console.print(fitted(Table(columns, rows[:_MOST_ROWS]), console))
+                _tell_the_rest(len(rows), console, words)
             case _:
                 continue
         console.print()
@@ -65,6 +70,11 @@ def fitted(table: Table, console: Console) -> RichTable:
     for row in cells:
         made.add_row(*(row[at] for at in shown))
     return made
+
+
+def _tell_the_rest(count: int, console: Console, words: Words) -> None:
+    if count > _MOST_ROWS:
+        console.print(_text(words.line("lead.rest", count=count - _MOST_ROWS), Path()))
 
 
 def _text(line: Line, folder: Path, style: str = "") -> Text:

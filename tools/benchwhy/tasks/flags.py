@@ -100,6 +100,8 @@ HELP = {
     "warmup": "How long each fork warms up, such as 5s. Default: as long as it needs.",
     "measure": "How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
     "turn": "The length of a turn, such as 50ms. Default: chosen for the benchmark.",
+    "threshold": "The smallest change that matters, in per cent. Default: 3.",
+    "over": "NAME of the parameter that is the size. Default: each that looks like one.",
     "pairs": "Measure exactly this many pairs of forks.",
     **{f"{side}_{flag}": text.format(side=side) for side in ("base", "head") for flag, text in _OF_A_SIDE.items()},
 }

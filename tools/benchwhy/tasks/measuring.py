@@ -1,7 +1,5 @@
 """The tasks that give scores and verdicts."""
 
-from collections.abc import Sequence
-
 from invoke.context import Context
 
 from benchwhy.errors import Status
@@ -11,7 +9,6 @@ from benchwhy.tasks.wrapper import jmh_arguments, task
 
 @task(
     "compare",
-    threshold="The smallest change that matters, in per cent. Default: 3.",
     budget="The time for measuring, such as 10m. Default: 90s a case, or what a first verdict takes.",
     explain="Also name the methods behind each slower case.",
 )
@@ -31,19 +28,17 @@ def compare(
 
     JMH's options go after `--`.
     """
-    from dataclasses import replace
-
     from benchwhy import quantities
     from benchwhy.commands import compare as command
     from benchwhy.tasks import reading
 
     asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
-    settings = asked.project.settings
-    allowed = settings.budget if budget is None else budget
+    asked, fraction = reading.with_threshold(asked, threshold)
+    allowed = asked.project.settings.budget if budget is None else budget
     return command.compare(
-        asked if threshold is None else replace(asked, thresholds={}),
+        asked,
         *reading.two_refs(sides, building),
-        threshold=quantities.fraction(settings.threshold if threshold is None else threshold, "--threshold"),
+        threshold=fraction,
         budget_seconds=None if allowed is None else quantities.seconds(allowed, "--budget"),
         pairs=asked.count("--pairs", pairing.pairs, 1),
         explaining=explain,
@@ -71,13 +66,34 @@ def run(
     return command.run(asked, reading.one_ref(side), asked.count("--forks", forks, 1)).status
 
 
-@task("report", input="DIR, the folder of a run.", output="A new folder for a copy of the run. Default: its own.")
-def report(_: Context, input: Sequence[str] = (), output: str | None = None, lang: str = "en") -> Status:  # noqa: A002
-    """Make a run's reports again from its raw results."""
-    from pathlib import Path
+@task(
+    "scale",
+    over="NAME of the parameter that is the size.",
+    base="The ref to compare the growth with. Without any flag for two sides, one ref is measured.",
+    pairs="How many forks, or pairs of forks, each size gets. Default: 4.",
+)
+def scale(
+    context: Context,
+    sides: TwoSides,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    lengths: Lengths,
+    pairing: Pairing,
+    over: str | None = None,
+    ref: str | None = None,
+    jar: str | None = None,
+) -> Status:
+    """Tell how cost grows with a parameter. Of two refs, exits 3 if the head's shape is worse.
 
-    from benchwhy.commands import render
-    from benchwhy.report.words import Words
+    JMH's options go after `--`.
+    """
+    from benchwhy.commands import scale as command
+    from benchwhy.errors import UserError
+    from benchwhy.tasks import reading
 
-    folders = [Path(each).expanduser() for each in input]
-    return render.render(folders, Path(output).expanduser() if output else None, Words(lang)).status
+    if not over:
+        raise UserError("scale needs --over NAME, the parameter that is the size. `list` shows the parameters.")
+    asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
+    refs = reading.one_or_two_refs(OneSide(ref, None, jar), sides, building)
+    return command.scale(asked, refs, over, asked.count("--pairs", pairing.pairs, 1)).status

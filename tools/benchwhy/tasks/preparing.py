@@ -19,7 +19,7 @@ def init(_: Context, project: str = ".", module: str | None = None, build_java: 
 
 @task("build")
 def build(_: Context, side: OneSide, building: Building) -> None:
-    """Build a ref's benchmarks, and print their class path."""
+    """Build a ref's benchmarks, and print their class path or folder."""
     from benchwhy.commands import builds
     from benchwhy.tasks import reading
 

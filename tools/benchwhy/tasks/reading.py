@@ -8,12 +8,13 @@ from msgspec import structs
 
 from benchwhy import quantities, settings, store
 from benchwhy.build import jdk
-from benchwhy.commands.request import Ref, Request, Variant
 from benchwhy.errors import UserError, suggest
-from benchwhy.measure.jmh import options, selection
-from benchwhy.measure.jmh.selection import Selection
+from benchwhy.measure import selection
+from benchwhy.measure.jmh import options
+from benchwhy.measure.selection import Selection
 from benchwhy.measure.wishes import SCHEDULES, Wishes
 from benchwhy.report.words import Words
+from benchwhy.request import Ref, Request, Variant
 from benchwhy.settings import Project, Suite
 from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
 
@@ -28,14 +29,16 @@ def request(
     pairing: Pairing = _ANY_PAIRING,
     *,
     jmh: Sequence[str] = (),
+    measures: bool = True,
 ) -> Request:
     """Make a request. A flag wins over the suite, and the suite over the other settings."""
     wishes, project = _wishes(lengths, pairing), settings.open_project(Path(building.project).expanduser())
     suite = _suite(project, choosing.suite)
     project = _with_suite(project, suite, building.module)
-    own, typed, parsed = options.parse(suite.jmh), options.parse(jmh), options.parse([*suite.jmh, *jmh])
+    is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *jmh]
+    own, typed, parsed = (options.parse(each if is_jmh else ()) for each in (suite.jmh, jmh, arguments))
     folder = Path(reporting.output).expanduser() if reporting.output else None
-    store.check_unused(folder)
+    store.check_unused(folder if measures else None)
     chosen = Selection(
         [*choosing.benchmark, *typed.includes],
         typed.excludes,
@@ -44,16 +47,31 @@ def request(
         suite=Selection(
             suite.benchmarks + own.includes,
             suite.exclude + own.excludes,
-            selection.parse_params(own.params) | suite.values(),
+            selection.parse_params(own.params) | settings.as_text(suite.params),
         )
         if choosing.suite
         else None,
     )
-    jdks = list(dict.fromkeys(jdk.find(wanted) for wanted in building.java)) or [jdk.find()]
-    build_java = building.build_java or project.settings.build.java
+    jdks = list(dict.fromkeys(jdk.find(wanted) for wanted in building.java))
+    jdks = jdks or ([jdk.find()] if is_jmh and measures else [])
+    build_java = building.build_java or (project.settings.build.java if measures else None)
     build_jdk = jdk.find(str(build_java)) if build_java else None
     thresholds = {name: quantities.fraction(value, name) for name, value in suite.thresholds.items()}
-    return Request(project, jdks, folder, chosen, parsed, wishes, Words(reporting.lang), build_jdk, thresholds)
+    words = Words(reporting.lang)
+    return Request(project, jdks, folder, chosen, parsed, wishes, words, build_jdk, thresholds, arguments)
+
+
+def with_threshold(asked: Request, flag: str | None) -> tuple[Request, float]:
+    """Return the threshold for cases without their own. The flag takes theirs away."""
+    threshold = quantities.fraction(asked.project.settings.threshold if flag is None else flag, "--threshold")
+    return asked if flag is None else replace(asked, thresholds={}), threshold
+
+
+def paths(texts: Sequence[str]) -> list[Path]:
+    """Return the files that a repeatable flag names."""
+    if "" in texts:
+        raise UserError("A flag that names a file is empty. Give it a value.")
+    return [Path(text).expanduser() for text in texts]
 
 
 def one_ref(side: OneSide) -> Ref:
@@ -82,6 +100,14 @@ def two_refs(sides: TwoSides, building: Building) -> tuple[Ref, Ref]:
     if len(building.java) > 1 and base.variant.jdk and head.variant.jdk:
         raise UserError("--base-java and --head-java choose both JDKs, so --java has no use. Leave it out.")
     return base, head
+
+
+def one_or_two_refs(side: OneSide, sides: TwoSides, building: Building) -> list[Ref]:
+    """Make two refs if any flag for two is given, and otherwise one."""
+    given = [name for name, value in sides._asdict().items() if value or value == ""]
+    if given and side != OneSide():
+        raise UserError(f"--ref and --jar measure one side, and --{given[0].replace('_', '-')} is for two. Use --head.")
+    return list(two_refs(sides, building)) if given else [one_ref(side)]
 
 
 def _ref(flags: dict[str, str | None]) -> Ref:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
-from benchwhy.commands import request, sides
+from benchwhy import request
+from benchwhy.harnesses.kinds.jmh import lineup
 from benchwhy.measure import planning, trial
-from benchwhy.measure.jmh import selection
+from benchwhy.measure.jmh import cases
 from benchwhy.measure.jmh.fork import LiveFork
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.measure.trial import Subject
@@ -48,7 +49,7 @@ def _help_seconds() -> float:
 
 def _subject(lab: Lab) -> Subject:
     asked = reading.request(Building(str(lab.project)), Choosing(["PartitionBenchmark.route"]))
-    harness = sides.prepare(asked, [request.Ref("main")], Progress())[0].head
-    [choice] = selection.choose([harness.catalog], asked.selection)
+    harness = lineup.prepare(asked, [request.Ref("main")], Progress())[0].head
+    [choice] = cases.choose([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return Subject(launches * 2, [lab.folder / "overhead.log"] * 2)

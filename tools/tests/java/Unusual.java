@@ -26,6 +26,16 @@ public class Unusual {
         }
     }
 
+    public static class Sizes extends Timed {
+        @Param({"200", "2000", "20000"})
+        public int n;
+
+        @Benchmark
+        public long sized() {
+            return Work.steady(Work.changed ? n * n / 200 : n);
+        }
+    }
+
     public static class Shapes extends Timed {
         @Benchmark
         @BenchmarkMode({Mode.Throughput, Mode.SampleTime})

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from benchwhy.build import classpath
-from benchwhy.commands.sides import Lineup
+from benchwhy.harnesses.kinds.jmh.lineup import Lineup
+from benchwhy.measure.jmh.cases import Choice
 from benchwhy.measure.jmh.catalog import Benchmark
-from benchwhy.measure.jmh.selection import Choice
 from benchwhy.notices import Notice, notice
 
 

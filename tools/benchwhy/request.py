@@ -8,7 +8,7 @@ from benchwhy import quantities
 from benchwhy.build.jdk import Jdk
 from benchwhy.errors import UserError
 from benchwhy.measure.jmh.options import JmhOptions
-from benchwhy.measure.jmh.selection import Selection
+from benchwhy.measure.selection import Selection
 from benchwhy.measure.wishes import Wishes
 from benchwhy.report.words import Words
 from benchwhy.settings import Project
@@ -44,13 +44,20 @@ class Ref:
     variant: Variant = field(default_factory=Variant)
     overlay: bool = False
 
+    def describe(self, name: str) -> str:
+        """Return what a side is called, given what its source is."""
+        return f"{name} with {self.variant}" if self.variant else name
+
 
 @dataclass(frozen=True)
 class Request:
-    """The flags that the tasks share. `thresholds` are a suite's, by selector."""
+    """The flags that the tasks share. `thresholds` are a suite's, by selector.
+
+    What follows `--` is in `options` for JMH, and in `arguments` for any other harness. Only JMH needs a JDK.
+    """
 
     project: Project
-    jdks: list[Jdk]
+    jdks: list[Jdk] = field(default_factory=list)
     output: Path | None = None
     selection: Selection = field(default_factory=Selection)
     options: JmhOptions = field(default_factory=JmhOptions)
@@ -58,6 +65,7 @@ class Request:
     words: Words = field(default_factory=lambda: Words("en"))
     build_jdk: Jdk | None = None
     thresholds: dict[str, float] = field(default_factory=dict)
+    arguments: list[str] = field(default_factory=list)
 
     def count(self, flag: str, text: str | None, least: int) -> int | None:
         """Return the number of pairs or forks that a flag asks for, or else JMH's -f."""

@@ -7,18 +7,19 @@ from pathlib import Path
 from msgspec import structs
 
 from benchwhy import cache
-from benchwhy.build import builder, overlay, shelf, source, survey
+from benchwhy.build import builder, overlay, shelf, survey
 from benchwhy.build.builder import Build
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.source import Source
 from benchwhy.build.survey import Module
-from benchwhy.commands.request import Ref, Request
 from benchwhy.errors import UserError
+from benchwhy.harnesses import sources
 from benchwhy.measure.jmh import driver
 from benchwhy.measure.jmh.catalog import Catalog
 from benchwhy.measure.jmh.driver import Harness
 from benchwhy.notices import Notice, notice
 from benchwhy.progress import Progress
+from benchwhy.request import Ref, Request
 from benchwhy.results import Side
 
 _FILES_NAMED = 5
@@ -60,8 +61,7 @@ class _Material:
 
     @property
     def name(self) -> str:
-        name = self.source.name if self.source else self.ref.jar or ""
-        return f"{name} with {self.ref.variant}" if self.ref.variant else name
+        return self.ref.describe(self.source.name if self.source else self.ref.jar or "")
 
 
 def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> list[Lineup]:
@@ -81,10 +81,8 @@ def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> list[L
 
 def _materials(request: Request, refs: Sequence[Ref], scratch: Path) -> list[_Material]:
     settings = request.project.settings.build
-    head = _Material(refs[-1], _source(request, refs[-1]))
-    if not head.source and not head.ref.jar:
-        head.source = source.working_tree(request.project.folder, scratch / "snapshot")
-    materials = [*(_Material(ref, _base(request, ref, head)) for ref in refs[:-1]), head]
+    materials = list(map(_Material, refs, sources.of(request.project.folder, refs, scratch)))
+    head = materials[-1]
     for each in materials:
         each.edited = each.source is not None and each.source.snapshot is not None
     for each in reversed(materials):
@@ -101,26 +99,6 @@ def _materials(request: Request, refs: Sequence[Ref], scratch: Path) -> list[_Ma
     if refs[0].overlay and not head.module:
         raise UserError(f"No source file of {head.name} has a JMH @Benchmark, so --overlay has nothing to lay.")
     return materials
-
-
-def _source(request: Request, ref: Ref) -> Source | None:
-    folder = request.project.folder
-    if ref.pull_request:
-        commit = source.repository_of(folder).pull_request(ref.pull_request)
-        return source.at_commit(folder, f"pull request {ref.pull_request}", commit)
-    return source.at_commit(folder, ref.name, source.repository_of(folder).commit(ref.name)) if ref.name else None
-
-
-def _base(request: Request, ref: Ref, head: _Material) -> Source | None:
-    """With no base named, variants compare the head with itself, and anything else with its merge base."""
-    folder = request.project.folder
-    if ref.jar or ref.name:
-        return _source(request, ref)
-    if ref.variant or head.ref.variant:
-        return head.source
-    if head.source is None or head.source.commit is None:
-        raise UserError(f"Nothing of {folder} is committed, so there is no base to compare with.")
-    return source.at_commit(folder, "merge base", source.repository_of(folder).merge_base(head.source.commit))
 
 
 def _overlay(side: _Material, base: Source, head: Source, module: Module, request: Request, scratch: Path) -> Source:

@@ -1,19 +1,17 @@
-"""From the user's selectors and parameters to cases."""
+"""Which benchmarks and parameter values the user selects."""
 
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import product
 
 from benchwhy.errors import UserError, suggest
-from benchwhy.measure.jmh.catalog import MODES, Benchmark, Catalog
 
 MOST_CASES = 5000
 _NAMES_SHOWN = 40
-# What JMH lists for a @Param that has no values.
-BLANK = "blank_blank_blank_2014"
+
+# Tells whether the benchmark with these parameters is selected.
+Wanted = Callable[[str, Mapping[str, str]], bool]
 
 
 @dataclass(frozen=True)
@@ -35,16 +33,6 @@ class Selection:
         return matched and (self.suite is None or self.suite.wants_any(candidates))
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A case, and how each side declares it; None on a side that lacks it."""
-
-    name: str
-    mode: str
-    params: dict[str, str]
-    declared: list[Benchmark | None]
-
-
 def parse_params(assignments: Iterable[str]) -> dict[str, list[str]]:
     r"""Read NAME=VALUE,VALUE as JMH's -p does, except that `\,` is a comma within a value."""
     params: dict[str, list[str]] = {}
@@ -56,9 +44,9 @@ def parse_params(assignments: Iterable[str]) -> dict[str, list[str]]:
     return params
 
 
-def names(catalogs: Sequence[Catalog], selection: Selection) -> list[str]:
+def names(every: Sequence[str], selection: Selection) -> list[str]:
     """Return the benchmarks that are selected."""
-    every = names(catalogs, selection.suite) if selection.suite else _every(catalogs)
+    every = names(every, selection.suite) if selection.suite else every
     chosen = set() if selection.selectors else set(every)
     for selector in selection.selectors:
         if not (found := _matching(selector, every)):
@@ -70,38 +58,27 @@ def names(catalogs: Sequence[Catalog], selection: Selection) -> list[str]:
     return sorted(chosen)
 
 
-def params(catalogs: Sequence[Catalog], selection: Selection) -> dict[str, list[str]]:
-    """Return the values that replace the declared ones, and refuse a parameter that no selected benchmark has."""
-    chosen = set(names(catalogs, selection))
-    declared = (benchmark for catalog in catalogs for benchmark in catalog.benchmarks if benchmark.name in chosen)
-    known = {name for benchmark in declared for name in benchmark.params or {}}
-    if unknown := sorted(selection.params.keys() - known):
-        raise UserError(f"No selected benchmark has a parameter '{unknown[0]}'. {suggest(unknown[0], known)}")
-    return (params(catalogs, selection.suite) if selection.suite else {}) | selection.params
+def params(known: Sequence[tuple[str, Iterable[str]]], selection: Selection) -> dict[str, list[str]]:
+    """Return the values that are asked for. `known` has benchmarks with their parameters, and any other is refused."""
+    chosen = set(names(sorted({name for name, _ in known}), selection))
+    declared = {param for name, own in known if name in chosen for param in own}
+    if unknown := sorted(selection.params.keys() - declared):
+        raise UserError(f"No selected benchmark has a parameter '{unknown[0]}'. {suggest(unknown[0], declared)}")
+    return (params(known, selection.suite) if selection.suite else {}) | selection.params
 
 
-def choose(catalogs: Sequence[Catalog], selection: Selection) -> list[Choice]:
-    """Return the selected cases of all sides."""
-    chosen = set(names(catalogs, selection))
-    declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in chosen] for catalog in catalogs]
-    selection = replace(selection, params=params(catalogs, selection))
-    choices: dict[object, Choice] = {}
-    for side, benchmarks in enumerate(declared):
-        for benchmark in benchmarks:
-            values = _values(benchmark, selection)
-            if len(choices) + math.prod(map(len, values.values())) > MOST_CASES:
-                raise UserError(f"That selects more than {MOST_CASES} cases. Narrow it with --benchmark or --param.")
-            modes = selection.modes or [benchmark.mode]
-            for mode, combination in product(MODES if "all" in modes else modes, product(*values.values())):
-                given = dict(zip(values, combination, strict=True))
-                blank = Choice(benchmark.name, mode, given, [None] * len(catalogs))
-                choices.setdefault((benchmark.name, mode, *sorted(given.items())), blank).declared[side] = benchmark
-    return sorted(choices.values(), key=lambda choice: (choice.name, MODES.index(choice.mode)))
+def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) -> Wanted:
+    """Return the test for cases whose parameters cannot be set, only chosen from."""
+    chosen, given = set(names(sorted({name for name, _ in cases}), selection)), params(cases, selection)
+    for param, values in given.items():
+        known = {own[param] for name, own in cases if name in chosen and param in own}
+        if known and (missing := [value for value in values if value not in known]):
+            raise UserError(f"No selected benchmark has {param}={missing[0]}. {suggest(missing[0], known)}")
+    return lambda name, own: name in chosen and all(own.get(key, each[0]) in each for key, each in given.items())
 
 
-def thresholds(catalogs: Sequence[Catalog], given: Mapping[str, float]) -> dict[str, float]:
+def thresholds(every: Sequence[str], given: Mapping[str, float]) -> dict[str, float]:
     """Return the threshold of each benchmark that a selector matches. Of several, the narrowest wins."""
-    every = _every(catalogs)
     matches = {selector: _matching(selector, every) for selector in given}
     if unknown := [selector for selector, found in matches.items() if not found]:
         raise UserError(f"The suite has a threshold for '{unknown[0]}'. {_no_match(unknown[0], every, '')}")
@@ -115,10 +92,6 @@ def listing(candidates: Sequence[str]) -> str:
     return "".join(f"\n  {name}" for name in [*candidates[:_NAMES_SHOWN], *more]) or " none."
 
 
-def _every(catalogs: Sequence[Catalog]) -> list[str]:
-    return sorted({benchmark.name for catalog in catalogs for benchmark in catalog.benchmarks})
-
-
 def _no_match(selector: str, every: Sequence[str], context: str) -> UserError:
     parts = [name.split(".")[-2:] for name in every]
     nearest = get_close_matches(selector, {word for part in parts for word in (*part, ".".join(part))}, n=1)
@@ -129,17 +102,9 @@ def _no_match(selector: str, every: Sequence[str], context: str) -> UserError:
 def _matching(selector: str, every: Sequence[str]) -> list[str]:
     """A full name or Class.method means just that, though as a regex it would match longer names too."""
     dotted = re.sub(r"[$#](?=\w)", ".", selector)
-    if exact := [name for name in every if "." in dotted and f".{name}".endswith(f".{dotted}")]:
+    if exact := [name for name in every if name == dotted or ("." in dotted and name.endswith(f".{dotted}"))]:
         return exact
     try:
         return list(filter(re.compile(dotted).search, every))
     except re.error as error:
         raise UserError(f"'{selector}' is neither a benchmark's name nor a regular expression: {error}.") from error
-
-
-def _values(benchmark: Benchmark, selection: Selection) -> dict[str, list[str]]:
-    values = {name: selection.params.get(name, own) for name, own in sorted((benchmark.params or {}).items())}
-    for name, given in values.items():
-        if given in ([], [BLANK]):
-            raise UserError(f"The parameter '{name}' of {benchmark.name} has no values. Pass --param {name}=VALUE.")
-    return values

@@ -1,0 +1,48 @@
+"""The BENCH lines of Hadoop's scheduler benchmarks."""
+
+import re
+from statistics import fmean
+
+from benchwhy.formats.result import Key, Result, UnreadableError, lines, printed
+from benchwhy.results import Reading
+
+_LINE = re.compile(r"\bBENCH +(?=\w+=)(.*)")
+_NOT_PARAMETERS = {"op", "fork", "warmups", "n", "median_ms", "all_ms"}
+
+
+def recognises(text: str) -> bool:
+    """Tell whether there is such a line."""
+    return "BENCH" in text and any(_LINE.search(line) for _, line in lines(text))
+
+
+def read(text: str) -> list[Result]:
+    """Lines with one `fork` label count as one fork. The score is the mean of the printed medians."""
+    results: dict[Key, Result] = {}
+    forks: dict[Key, dict[str, list[float]]] = {}
+    medians: dict[Key, list[float]] = {}
+    for number, line in lines(text):
+        if found := _LINE.search(line):
+            fields = dict(re.findall(r"(\w+)=(\S*)", found[1]))
+            times, step = _times(fields, number)
+            params = {name: value for name, value in fields.items() if name not in _NOT_PARAMETERS}
+            result = Result(fields["op"], params, "avgt", 0, Reading("ms/op", step=step))
+            results.setdefault(result.key, result)
+            forks.setdefault(result.key, {}).setdefault(fields.get("fork", ""), []).extend(times)
+            medians.setdefault(result.key, []).append(printed(fields["median_ms"], number)[0])
+    for key, result in results.items():
+        if reading := result.reading:
+            reading.iterations = list(forks[key].values())
+            reading.forks, reading.score = list(map(fmean, reading.iterations)), fmean(medians[key])
+    return list(results.values())
+
+
+def _times(fields: dict[str, str], line: int) -> tuple[list[float], float]:
+    if missing := [name for name in ("op", "median_ms", "all_ms") if not fields.get(name)]:
+        raise UnreadableError(line, f"the BENCH line has no {missing[0]}. Is it cut off?")
+    texts = fields["all_ms"].split(",")
+    if fields.get("n", str(len(texts))) != str(len(texts)):
+        raise UnreadableError(line, f"n is {fields['n']}, and all_ms has {len(texts)} values. Is the line cut off?")
+    if len({len(text.partition(".")[2]) for text in texts}) > 1 and "." not in texts[-1].rstrip("."):
+        raise UnreadableError(line, "the line is cut off.")
+    numbers = [printed(text, line) for text in texts]
+    return [value for value, _ in numbers], min(step for _, step in numbers)

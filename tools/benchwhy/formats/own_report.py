@@ -1,0 +1,67 @@
+"""benchwhy's own report.json. Of a comparison, the head's scores are read."""
+
+from msgspec import Struct
+
+from benchwhy.findings import Metric
+from benchwhy.formats import json_text
+from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.results import SCHEMA, Machine, Reading
+
+
+class _Case(Struct):
+    benchmark: str
+    params: dict[str, str]
+    mode: str
+    java: str | None = None
+    threads: int = 0
+    score: float | None = None
+    unit: str = ""
+    error: float | None = None
+    step: float = 0
+    forks: list[float] = []
+    metrics: list[Metric] = []
+    jvm_flags: list[str] | None = None
+    verdict: str | None = None
+    failure: str | None = None
+
+
+class _Report(Struct):
+    schema: str
+    diagnostic: bool
+    cases: list[_Case]
+    machine: Machine | None = None
+
+
+def recognises(text: str) -> bool:
+    """Tell whether the text names benchwhy's schema."""
+    return json_text.opens(text, "{", "schema") and '"benchwhy/' in text[:1000]
+
+
+def read(text: str) -> list[Result]:
+    """Scores that were taken under a profiler are refused."""
+    report = json_text.decode(text, "{", _Report)
+    if report.schema != SCHEMA:
+        raise UnreadableError("its schema", f"this benchwhy reads {SCHEMA}, and not {report.schema}. Upgrade it.")
+    if report.diagnostic:
+        raise UnreadableError("a diagnostic run", "a profiler was attached, so its scores compare with no others.")
+    kept = (case for case in report.cases if case.verdict != "removed" and (case.score is not None or case.failure))
+    return [_result(case, report.machine) for case in kept]
+
+
+def _result(case: _Case, machine: Machine | None) -> Result:
+    result = Result(case.benchmark, case.params, case.mode, case.threads, None, case.failure)
+    if case.score is not None:
+        setup = {"java": case.java, "machine": f"{machine.processor}, {machine.cpus:g} CPUs" if machine else None}
+        if case.jvm_flags is not None:
+            # The pilot sizes the heap anew for every run.
+            setup["flags"] = " ".join(flag for flag in case.jvm_flags if not flag.startswith("-Xms"))
+        result.reading = Reading(
+            case.unit,
+            [checked(fork, case.benchmark) for fork in case.forks],
+            score=checked(case.score, case.benchmark),
+            error=case.error,
+            step=case.step,
+            metrics=case.metrics,
+            setup={name: value for name, value in setup.items() if value is not None},
+        )
+    return result

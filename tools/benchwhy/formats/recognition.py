@@ -1,0 +1,28 @@
+"""Telling a format from its content."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from benchwhy.formats import bench_lines, go_text, google_json, jmh_csv, jmh_json, jmh_text, own_report, patterns
+from benchwhy.formats.result import Result, UnreadableError
+
+
+class Format(Protocol):
+    """A module of this package, or a project's patterns."""
+
+    def recognises(self, text: str) -> bool:
+        """Tell whether the text is meant to be in this format."""
+
+    def read(self, text: str) -> list[Result]:
+        """Return the results, or raise UnreadableError."""
+
+
+_JSON: tuple[Format, ...] = (own_report, jmh_json, google_json)
+_TEXT: tuple[Format, ...] = (bench_lines, jmh_csv, jmh_text, go_text, patterns.MESOS)
+
+
+def read(text: str, own: Sequence[Format] = ()) -> list[Result] | None:
+    """Return the results, or None if the text is in no known format. `own` formats win over the other logs."""
+    if "\0" in text[:1000]:
+        raise UnreadableError(1, "it is not UTF-8 text. If it is compressed or UTF-16, unpack it or save it as UTF-8.")
+    return next((each.read(text) for each in (*_JSON, *own, *_TEXT) if each.recognises(text)), None)

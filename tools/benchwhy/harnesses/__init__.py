@@ -1,0 +1,1 @@
+"""What stands between the tasks and each kind of benchmark."""

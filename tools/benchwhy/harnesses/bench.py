@@ -1,0 +1,52 @@
+"""What the tasks ask of a harness."""
+
+import importlib
+import pkgutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from benchwhy.errors import UserError, suggest
+from benchwhy.harnesses import kinds
+from benchwhy.measure.campaign import Series
+from benchwhy.profiler.sitting import Sitting
+from benchwhy.progress import Progress
+from benchwhy.request import Ref, Request
+from benchwhy.results import Run
+
+
+class Bench(Protocol):
+    """A project's benchmarks, built for each side. `modes` are the profiles that it can make."""
+
+    modes: Sequence[str]
+
+    def outputs(self) -> list[str]:
+        """Return where the head's build is."""
+
+    def listing(self) -> list[str]:
+        """Return lines that show what is selected."""
+
+    def names(self) -> list[str]:
+        """Return every benchmark that is known so far, selected or not."""
+
+    def enrol(self, run: Run) -> None:
+        """Add the sides to a run, and the cases that are known without measuring."""
+
+    def series(self, run: Run, folder: Path) -> Mapping[int, Series]:
+        """Add the other cases, and return what measures each, by its place in the run."""
+
+    def enrol_for_profiles(self, run: Run, modes: Sequence[str], /) -> None:
+        """Give the run a case for each process to be profiled, or refuse these modes."""
+
+    def profile(self, index: int, sitting: Sitting) -> None:
+        """Profile the case at that place."""
+
+
+def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> Bench:
+    """Build each ref for the project's kind of harness. The head is the last."""
+    known = {each.name.replace("_", "-"): each.name for each in pkgutil.iter_modules(kinds.__path__)}
+    kind = request.project.harness
+    if kind not in known:
+        raise UserError(f"harness.kind cannot be '{kind}'. {suggest(kind, known)}")
+    bench: Bench = importlib.import_module(f"{kinds.__name__}.{known[kind]}").BENCH(request, refs, progress)
+    return bench

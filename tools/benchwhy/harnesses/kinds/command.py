@@ -1,0 +1,77 @@
+"""Any command that prints its results: one process for each combination of parameters, and each fork."""
+
+import math
+import re
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from benchwhy import settings
+from benchwhy.errors import UserError
+from benchwhy.formats import recognition
+from benchwhy.formats.patterns import Patterns
+from benchwhy.formats.result import Result, UnreadableError
+from benchwhy.harnesses import template
+from benchwhy.harnesses.self_timed import Program, SelfTimed, with_jvm_flags
+from benchwhy.measure import calls
+from benchwhy.measure.calls import Call
+from benchwhy.measure.selection import MOST_CASES
+from benchwhy.profiler import whole_jvm
+from benchwhy.profiler.sitting import MODES, Sitting
+
+
+class Command(SelfTimed):
+    """Besides its parameters, the command can have {fork}, the fork's number, and {out}, a file for its results."""
+
+    modes = (*MODES, "jfr")
+
+    def check(self) -> None:
+        """Read the command and the matrix. --param replaces a parameter's values."""
+        wanted, own = self.request.selection, settings.as_text(self.settings.params)
+        given = (wanted.suite.params if wanted.suite else {}) | wanted.params
+        self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in own.items()}
+        self._words = template.words(self.settings, [*own, "fork", "out"])
+        self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))
+        if unused := [name for name in own if not any(f"{{{name}}}" in word for word in self._words)]:
+            raise UserError(f"harness.command has no {{{unused[0]}}}, so that parameter would change nothing.")
+        if math.prod(map(len, self._matrix.values())) > MOST_CASES:
+            raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --param.")
+        if self.request.wishes.measure_seconds:
+            raise UserError("--measure cannot tell a command how long to run. Give it an argument after `--`.")
+
+    def calls(self, program: Program) -> list[Call]:
+        """Return a call for each combination of parameters."""
+        combinations = (dict(zip(self._matrix, values, strict=True)) for values in product(*self._matrix.values()))
+        return [self._call(program, params) for params in combinations]
+
+    def read(self, call: Call, text: str) -> list[Result]:
+        """Read any known format, or the project's patterns."""
+        results = recognition.read(text, [Patterns(self.settings.patterns, self.settings.unit)])
+        if not results:
+            raise UnreadableError("from first line to last", "no result was found. Check patterns under [harness].")
+        return [replace(result, params=call.params | result.params | call.params) for result in results]
+
+    def profile_call(self, call: Call, sitting: Sitting) -> None:
+        """Profile the JVM that the command starts."""
+
+        def run(flags: list[str]) -> None:
+            with_flags = replace(call, env=with_jvm_flags(dict(call.env), flags))
+            calls.run(with_flags, 1, sitting.file("log", "command.log"), self.seconds)
+
+        whole_jvm.profile(sitting, run)
+
+    def _call(self, program: Program, params: dict[str, str]) -> Call:
+        def argv(fork: int, out: Path) -> list[str]:
+            values = params | {"fork": str(fork), "out": str(out)}
+            return [*(template.filled(word, values) for word in self._words), *self.request.arguments]
+
+        results = None
+        if self.settings.results:
+            results = (program.folder / template.filled(self.settings.results, params)).resolve()
+            # It is removed before each process.
+            if not results.is_relative_to(program.built.job.tree):
+                raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
+        return Call(program.side.name, "", params, argv, program.folder, program.env, results)
+
+
+BENCH = Command

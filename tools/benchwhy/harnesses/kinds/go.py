@@ -1,0 +1,113 @@
+"""Go's own benchmarks: a test binary for each package and side, and a process for each benchmark."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from benchwhy import processes
+from benchwhy.build.job import Job
+from benchwhy.errors import FailureError
+from benchwhy.formats import go_text
+from benchwhy.formats.result import Result
+from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
+from benchwhy.measure import calls, machine
+from benchwhy.measure.calls import Call
+from benchwhy.profiler import pprof
+from benchwhy.profiler.sitting import Sitting
+
+_PROFILED_SECONDS = 5
+_BENCHMARK = re.compile(rb"^func Benchmark", re.MULTILINE)
+_FIELDS = "{{.ImportPath}}\t{{.Dir}}"
+
+
+class _Package(msgspec.Struct):
+    path: str
+    folder: str
+    binary: str
+
+
+class Go(SelfTimed):
+    """What follows `--` goes to the test binaries."""
+
+    modes = tuple(pprof.FLAGS)
+
+    def check(self) -> None:
+        """Go must be installed."""
+        self._go = processes.require("go")
+
+    def build_key(self) -> object:
+        """Return the toolchain's version and settings, and the packages."""
+        names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
+        return processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out, self.settings.packages
+
+    def build(self, job: Job) -> None:
+        """Compile each package that has a benchmark, after the build's own command if there is one."""
+        super().build(job)
+        listed = processes.capture([self._go, "list", "-e", "-f", _FIELDS, *self.settings.packages], cwd=job.project)
+        if listed.status != 0:
+            raise FailureError(f"The build of {job.name} failed:\n{listed.err[:2000]}")
+        packages: list[_Package] = []
+        for path, _, folder in (line.partition("\t") for line in listed.out.splitlines()):
+            if folder and any(_BENCHMARK.search(file.read_bytes()) for file in Path(folder).glob("*_test.go")):
+                binary = job.entry / f"{len(packages)}.test"
+                job.run([self._go, "test", "-c", "-vet=off", "-o", binary, path])
+                packages += [_Package(path, folder, str(binary))] * binary.exists()
+        (job.entry / "packages.json").write_bytes(msgspec.json.encode(packages))
+
+    def calls(self, program: Program) -> list[Call]:
+        """Only running a benchmark tells its sub-benchmarks, so each selected one is run for one operation."""
+        packages = msgspec.json.decode((program.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
+        functions = [
+            (package, name)
+            for package in packages
+            for name in self.ask(_in(package, program), [package.binary, "-test.list", "^Benchmark"]).split()
+            if name.startswith("Benchmark")
+        ]
+        wants = self.request.selection.wants_any
+        chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
+        with machine.exclusive(lambda: self.progress.say("Waiting for another benchwhy run on this machine")):
+            return [
+                self._call(_in(package, program), package, name)
+                for package, function in chosen
+                for name in self._names_under(function, package, program)
+            ]
+
+    def read(self, call: Call, text: str) -> list[Result]:
+        """The call knows its name better than the text, in which size-64 could end in a number of CPUs."""
+        return [replace(result, benchmark=call.name, params=call.params) for result in go_text.read(text)]
+
+    def profile_call(self, call: Call, sitting: Sitting) -> None:
+        """Profile with Go's own profilers."""
+        raw, seconds = sitting.file("pprof", "profile.pprof"), self.request.wishes.measure_seconds or _PROFILED_SECONDS
+        binary, *rest = call.argv(1, raw)
+        argv = [binary, *rest[:-1], f"-test.benchtime={seconds:f}s", *self.request.arguments, rest[-1]]
+        argv += [flag.format(raw) for flag in pprof.FLAGS[sitting.found.mode]]
+        calls.run(replace(call, argv=lambda *_: argv), 1, sitting.file("log", "test.log"), self.seconds)
+        pprof.describe(sitting, self._go, binary, raw, call.cwd)
+
+    def _names_under(self, function: str, package: _Package, program: Program) -> list[str]:
+        """One that fails here is kept whole, so that it fails again as a case."""
+        once = [package.binary, "-test.run=^$", "-test.benchtime=1x", "-test.cpu=1", f"-test.bench=^{function}$"]
+        try:
+            printed = self.ask(_in(package, program), once)
+        except FailureError:
+            return [function]
+        return list(dict.fromkeys(re.findall(rf"^{function}(?:/\S*)?(?= *\t)", printed, re.MULTILINE)))
+
+    def _call(self, program: Program, package: _Package, name: str) -> Call:
+        seconds = self.request.wishes.measure_seconds or SHORT_SECONDS
+        exactly = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
+        argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
+        argv += [*self.request.arguments, f"-test.bench={exactly}"]
+        benchmark, params = go_text.identify(package.path, name)
+        return Call(program.side.name, benchmark, params, lambda *_: argv, program.folder, program.env)
+
+
+def _in(package: _Package, program: Program) -> Program:
+    """`go test` runs a binary in its package's folder, where it finds testdata/."""
+    return replace(program, folder=Path(package.folder))
+
+
+BENCH = Go

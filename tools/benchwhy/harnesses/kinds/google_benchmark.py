@@ -1,0 +1,44 @@
+"""Google Benchmark, one benchmark a process."""
+
+import re
+from pathlib import Path
+
+from benchwhy.formats import google_json
+from benchwhy.formats.result import Result
+from benchwhy.harnesses import template
+from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
+from benchwhy.measure.calls import Call
+
+
+class GoogleBenchmark(SelfTimed):
+    """The command is the benchmarks' program."""
+
+    def check(self) -> None:
+        """Read the command."""
+        self._words = template.words(self.settings)
+
+    def calls(self, program: Program) -> list[Call]:
+        """Return a call for each name that the program lists."""
+        listed = self.ask(program, [*self._words, *self.request.arguments, "--benchmark_list_tests=true"])
+        return [self._call(program, name) for name in listed.splitlines() if name.strip()]
+
+    def read(self, _call: Call, text: str) -> list[Result]:
+        """Read its JSON."""
+        return google_json.read(text)
+
+    def _call(self, program: Program, name: str) -> Call:
+        # Its regular expressions are POSIX's, in which only these may be escaped.
+        exactly = re.sub(r"[.^$*+?()\[{|\\]", r"\\\g<0>", name)
+        # Versions before 1.8 refuse a unit here.
+        seconds = f"--benchmark_min_time={self.request.wishes.measure_seconds or SHORT_SECONDS:f}"
+
+        def argv(_fork: int, out: Path) -> list[str]:
+            own = [f"--benchmark_filter=^{exactly}$", f"--benchmark_out={out}", "--benchmark_out_format=json"]
+            return [*self._words, seconds, *self.request.arguments, *own]
+
+        benchmark, params, threads = google_json.identify(name)
+        params |= {"threads": str(threads)} if "/threads:" in name else {}
+        return Call(program.side.name, benchmark, params, argv, program.folder, program.env)
+
+
+BENCH = GoogleBenchmark

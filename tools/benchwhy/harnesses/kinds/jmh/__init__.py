@@ -1,0 +1,94 @@
+"""JMH, which benchwhy drives from inside its forks."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchwhy.harnesses.kinds.jmh import lineup, profiles
+from benchwhy.harnesses.kinds.jmh.differences import Differences
+from benchwhy.harnesses.kinds.jmh.lineup import Lineup
+from benchwhy.measure import selection
+from benchwhy.measure.jmh import cases
+from benchwhy.measure.jmh.launch import Launch
+from benchwhy.measure.series import ForkSeries
+from benchwhy.measure.trial import Subject
+from benchwhy.profiler.sitting import MODES, Sitting
+from benchwhy.progress import Progress
+from benchwhy.request import Ref, Request
+from benchwhy.results import Case, Run
+
+
+class Jmh:
+    """`launches` has the cases that every side can run, by their place in the run."""
+
+    modes: Sequence[str] = (*MODES, "jfr")
+
+    def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
+        self._request = request
+        self._lineups = lineup.prepare(request, refs, progress)
+        self.launches: dict[int, list[Launch]] = {}
+
+    def outputs(self) -> list[str]:
+        """Return the class path on each JDK."""
+        return [os.pathsep.join(map(str, each.head.build.classpath)) for each in self._lineups]
+
+    def listing(self) -> list[str]:
+        """Return a line for each selected benchmark and its modes, and an indented one for each parameter."""
+        catalog, wanted = self._lineups[0].head.catalog, self._request.selection
+        lines, given = [], cases.params([catalog], wanted)
+        for name in selection.names(cases.names([catalog]), wanted):
+            declared = [benchmark for benchmark in catalog.benchmarks if benchmark.name == name]
+            lines.append(f"{name}  ({', '.join(benchmark.mode for benchmark in declared)})")
+            for param, own in sorted((declared[0].params or {}).items()):
+                values = given.get(param, own)
+                lines.append(f"    {param} = {', '.join(value for value in values if value != cases.BLANK)}")
+        return lines
+
+    def names(self) -> list[str]:
+        """Return the benchmarks of all sides."""
+        return cases.names([catalog for each in self._lineups for catalog in each.catalogs])
+
+    def enrol(self, run: Run) -> None:
+        """Add the sides and the cases of each JDK."""
+        for each in self._lineups:
+            self._enrol(run, each)
+
+    def series(self, run: Run, folder: Path) -> dict[int, ForkSeries]:
+        """Return what measures each case."""
+        wishes = self._request.wishes
+        return {index: ForkSeries(run.cases[index], self.subject(index, folder), wishes) for index in self.launches}
+
+    def subject(self, index: int, folder: Path) -> Subject:
+        """Return a case's launches, with a log for each in the run's folder."""
+        launches = self.launches[index]
+        roles = ("-base", "-head") if len(launches) > 1 else ("",)
+        return Subject(launches, [folder / f"logs/case-{index + 1}{role}.log" for role in roles])
+
+    def enrol_for_profiles(self, _run: Run, modes: Sequence[str]) -> None:
+        """Each case is a process already."""
+        for mode in modes:
+            profiles.check_possible(self.launches[0][0], mode)
+
+    def profile(self, index: int, sitting: Sitting) -> None:
+        """Profile one fork."""
+        profiles.profile(sitting, self.launches[index][0], self._request.wishes)
+
+    def _enrol(self, run: Run, sides: Lineup) -> None:
+        places = [len(run.sides) + at for at in range(len(sides.sides))]
+        run.sides += sides.sides
+        differences = Differences(sides)
+        run.notices += [found for found in differences.of_the_run() if found not in run.notices]
+        for choice in cases.choose(sides.catalogs, self._request.selection):
+            case = Case(choice.name, choice.params, choice.mode, places, notices=list(differences.of_a_case(choice)))
+            run.cases.append(case)
+            if None in choice.declared:
+                case.only_in = "head" if choice.declared[-1] else "base"
+            else:
+                self.launches[len(run.cases) - 1] = [
+                    Launch(harness, declared, choice.mode, choice.params, self._request.options)
+                    for harness, declared in zip(sides.harnesses, choice.declared, strict=True)
+                    if harness and declared
+                ]
+
+
+BENCH = Jmh

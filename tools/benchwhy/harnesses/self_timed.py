@@ -1,0 +1,243 @@
+"""What harnesses that time themselves share. A new one says how to build, what to call and how to read it."""
+
+import os
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from benchwhy import cache, quantities
+from benchwhy.build import custom, jdk, programs, shelf
+from benchwhy.build.jdk import Jdk
+from benchwhy.build.job import Job
+from benchwhy.build.programs import Built
+from benchwhy.build.source import Source
+from benchwhy.errors import UserError
+from benchwhy.formats.result import Result
+from benchwhy.harnesses import sources
+from benchwhy.measure import selection
+from benchwhy.measure.alternation import Alternation, ProcessSeries
+from benchwhy.measure.calls import Call
+from benchwhy.measure.calls import run as run_call
+from benchwhy.measure.selection import MOST_CASES, Selection
+from benchwhy.profiler.sitting import Sitting
+from benchwhy.progress import Progress
+from benchwhy.request import Ref, Request
+from benchwhy.results import Case, Run, Side
+
+# How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
+SHORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Program:
+    """One side, built. Its processes get `env`, and run in `folder` unless their harness knows better."""
+
+    side: Side
+    built: Built
+    folder: Path
+    env: dict[str, str]
+
+
+@dataclass(frozen=True)
+class _Group:
+    """The same call on each side that has it. `places` are the sides' in the run."""
+
+    calls: list[Call | None]
+    places: list[int]
+
+    @property
+    def call(self) -> Call:
+        return [call for call in self.calls if call][-1]
+
+
+class SelfTimed(ABC):
+    """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named."""
+
+    modes: Sequence[str] = ()
+    on_a_jvm = False
+
+    def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
+        self.request, self.settings, self.progress = request, request.project.settings.harness, progress
+        self.seconds = quantities.seconds(self.settings.timeout, "harness.timeout")
+        self._names: set[str] = set()
+        self._groups: list[_Group] = []
+        self._call_params: set[str] = set()
+        _check_flags(request, refs)
+        self.check()
+        jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
+        with cache.scratch() as scratch:
+            found = list(zip(refs, filter(None, sources.of(request.project.folder, refs, scratch)), strict=True))
+            self._lineups = [[self._program(ref, source, each) for ref, source in found] for each in jdks]
+        shelf.trim(request.project.settings.cache.limit_bytes)
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse settings, or a machine, that cannot work, before anything is built."""
+
+    @abstractmethod
+    def calls(self, program: Program) -> list[Call]:
+        """Return the processes that a side's benchmarks run in."""
+
+    @abstractmethod
+    def read(self, call: Call, text: str, /) -> list[Result]:
+        """Return the results of one process, or raise UnreadableError."""
+
+    def build(self, job: Job) -> None:
+        """Build a side. What the result depends on, besides the files and the build's settings, is `build_key`."""
+        if job.settings.command:
+            custom.run(job, job.settings.command)
+
+    def build_key(self) -> object:
+        """Return what else a cached build depends on."""
+        return None
+
+    def profile_call(self, call: Call, sitting: Sitting) -> None:
+        """Profile a process, in one of `modes`."""
+        raise UserError(f"{call.name} cannot be profiled in the mode {sitting.found.mode}.")
+
+    def ask(self, program: Program, argv: Sequence[str]) -> str:
+        """Return what a program prints, for a harness that must ask it what benchmarks it has."""
+        call = Call(program.side.name, "", {}, lambda *_: argv, program.folder, program.env)
+        return run_call(call, 0, program.built.job.log, self.seconds).text
+
+    def outputs(self) -> list[str]:
+        """Return the folder of the head's build."""
+        return [str(lineup[-1].folder) for lineup in self._lineups]
+
+    def listing(self) -> list[str]:
+        """Return a line for each process."""
+        self._group([self._lineups[0]])
+        return [
+            " ".join([call.name, *map("=".join, call.params.items())])
+            if call.name
+            else shlex.join(call.argv(1, Path("results")))
+            for call in (group.call for group in self._groups)
+        ]
+
+    def names(self) -> list[str]:
+        """Return the names of the calls, and of the results so far."""
+        return sorted(self._names)
+
+    def enrol(self, run: Run) -> None:
+        """Add the sides. Only a process's output tells its cases."""
+        run.sides += [program.side for lineup in self._lineups for program in lineup]
+        self._group(self._lineups)
+
+    def series(self, run: Run, folder: Path) -> dict[int, ProcessSeries]:
+        """Run each call's first round, which counts, and add the cases that it printed."""
+        found: list[tuple[Case, ProcessSeries | None]] = []
+        for number, group in enumerate(self._groups, 1):
+            self.progress.say(f"Starting program {number} of {len(self._groups)}")
+            found += self._cases(group, folder / f"logs/program-{number}")
+        self._names.update(case.benchmark for case, _ in found)
+        if printed := [(case.benchmark, case.params) for case, series in found if series or not case.failure]:
+            test = selection.among(printed, self._late_selection())
+            found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
+        run.cases += [case for case, _ in found]
+        return {index: series for index, (_, series) in enumerate(found) if series}
+
+    def enrol_for_profiles(self, run: Run, _modes: Sequence[str]) -> None:
+        """Make each call a case."""
+        if not self.modes:
+            raise UserError(f"The {self.request.project.harness} harness has no profiler. Try `perf record`.")
+        run.cases += [_blank(group) for group in self._groups]
+
+    def profile(self, index: int, sitting: Sitting) -> None:
+        """Profile the call at that place."""
+        self.profile_call(self._groups[index].call, sitting)
+
+    def _program(self, ref: Ref, source: Source, given: Jdk | None) -> Program:
+        own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
+        settings = structs.replace(own, java=None, properties=own.properties | variant.properties)
+        its_jdk = variant.jdk or given
+        self.progress.say(f"Building {name}")
+        built = programs.build(
+            replace(source, name=name), settings, self.request.build_jdk or its_jdk, self.build_key(), self.build
+        )
+        env = (its_jdk.environment() if its_jdk else {}) | custom.environment(built.job) | variant.env
+        if variant.flags:
+            env = with_jvm_flags(env, variant.flags)
+        side = Side(
+            name, its_jdk.version if its_jdk else None, commit=source.commit, edited=source.snapshot is not None
+        )
+        return Program(side, built, built.job.project / (own.workdir or ""), env)
+
+    def _group(self, lineups: Sequence[Sequence[Program]]) -> None:
+        groups: dict[object, _Group] = {}
+        for number, lineup in enumerate(lineups):
+            places = [number * len(lineup) + at for at in range(len(lineup))]
+            for at, program in enumerate(lineup):
+                for call in self.calls(program):
+                    blank = _Group([None] * len(lineup), places)
+                    groups.setdefault((number, call.name, *call.params.items()), blank).calls[at] = call
+        if not groups:
+            raise UserError(f"{lineups[0][-1].side.name} has no benchmarks. Check [harness] in benchwhy.toml.")
+        self._groups = list(groups.values())
+        self._names.update(filter(None, (group.call.name for group in self._groups)))
+        self._call_params = {name for group in self._groups for name in group.call.params}
+        if self._names:
+            cases = [(group.call.name, group.call.params) for group in self._groups]
+            test = selection.among(cases, _with_params(self.request.selection, self._call_params.__contains__))
+            self._groups = [group for group in self._groups if test(group.call.name, group.call.params)]
+        if len(self._groups) > MOST_CASES:
+            raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --benchmark or --param.")
+
+    def _late_selection(self) -> Selection:
+        """Return what is left to select, once the calls have been."""
+        wanted = _with_params(self.request.selection, lambda name: name not in self._call_params)
+        if not self._groups[0].call.name:
+            return wanted
+        return Selection(params=(wanted.suite.params if wanted.suite else {}) | wanted.params)
+
+    def _cases(self, group: _Group, stem: Path) -> list[tuple[Case, ProcessSeries | None]]:
+        calls = [call for call in group.calls if call]
+        if len(calls) < len(group.calls):
+            return [(structs.replace(_blank(group), only_in="head" if group.calls[-1] else "base"), None)]
+        logs = [Path(f"{stem}{role}.log") for role in (("-base", "-head") if len(calls) > 1 else ("",))]
+        alternation = Alternation(calls, logs, self.read, seconds=self.seconds, cpus=self.settings.cpus)
+        first = alternation.round(0)
+        if first.failure:
+            return [(structs.replace(_blank(group), failure=first.failure), None)]
+        found: list[tuple[Case, ProcessSeries | None]] = []
+        for key, result in (first.sides[0] | first.sides[-1]).items():
+            case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
+            case.notices = list(result.notices)
+            if all(key in side for side in first.sides):
+                found.append((case, ProcessSeries(case, key, alternation)))
+            else:
+                case.only_in, case.failure = "head" if key in first.sides[-1] else "base", result.failure
+                found.append((case, None))
+        return found
+
+
+def with_jvm_flags(env: dict[str, str], flags: Sequence[str]) -> dict[str, str]:
+    """Return variables that give the flags to every JVM that a command starts."""
+    before = env.get("JAVA_TOOL_OPTIONS", os.environ.get("JAVA_TOOL_OPTIONS", ""))
+    return env | {"JAVA_TOOL_OPTIONS": f"{before} {shlex.join(flags)}".strip()}
+
+
+def _blank(group: _Group) -> Case:
+    return Case(group.call.name or "command", group.call.params, "avgt", group.places, threads=0)
+
+
+def _with_params(wanted: Selection, kept: Callable[[str], bool]) -> Selection:
+    """A parameter selects among the calls if they have it, and otherwise among what they print."""
+    params = {name: values for name, values in wanted.params.items() if kept(name)}
+    return replace(wanted, params=params, suite=wanted.suite and _with_params(wanted.suite, kept))
+
+
+def _check_flags(request: Request, refs: Sequence[Ref]) -> None:
+    wishes = request.wishes
+    for_jmh = {
+        "--jar": any(ref.jar for ref in refs),
+        "--overlay": any(ref.overlay for ref in refs),
+        "--schedule lockstep": wishes.schedule == "lockstep",
+        "--turn": wishes.turn_seconds is not None,
+        "--warmup": wishes.warmup_seconds is not None,
+    }
+    if given := [flag for flag, is_given in for_jmh.items() if is_given]:
+        raise UserError(f"{given[0]} is for JMH, and this project's harness is {request.project.harness}.")

@@ -1,0 +1,34 @@
+"""From refs to the files that each side is built from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchwhy.build import source
+from benchwhy.build.source import Source
+from benchwhy.errors import UserError
+from benchwhy.request import Ref
+
+
+def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
+    """Return each ref's source, or None for a jar. The working tree is copied into `scratch`."""
+    *bases, ref = refs
+    head = _named(project, ref) or (None if ref.jar else source.working_tree(project, scratch / "snapshot"))
+    return [*(_base(project, base, ref, head) for base in bases), head]
+
+
+def _named(project: Path, ref: Ref) -> Source | None:
+    if ref.pull_request:
+        commit = source.repository_of(project).pull_request(ref.pull_request)
+        return source.at_commit(project, f"pull request {ref.pull_request}", commit)
+    return source.at_commit(project, ref.name, source.repository_of(project).commit(ref.name)) if ref.name else None
+
+
+def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source | None:
+    """With no base named, variants compare the head with itself, and anything else with its merge base."""
+    if ref.jar or ref.name:
+        return _named(project, ref)
+    if ref.variant or head_ref.variant:
+        return head
+    if head is None or head.commit is None:
+        raise UserError(f"Nothing of {project} is committed, so there is no base to compare with.")
+    return source.at_commit(project, "merge base", source.repository_of(project).merge_base(head.commit))

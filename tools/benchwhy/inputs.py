@@ -1,0 +1,99 @@
+"""Result files that were measured elsewhere, read as the cases of one side."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from benchwhy import store
+from benchwhy.analysis import readings
+from benchwhy.errors import UserError
+from benchwhy.formats import recognition
+from benchwhy.formats.patterns import Patterns
+from benchwhy.formats.result import Result, UnreadableError
+from benchwhy.notices import notice
+from benchwhy.report import summary
+from benchwhy.settings import HarnessSettings
+
+LARGEST_BYTES = 2 * 10**9
+_FORMATS = "JMH's JSON, CSV or text, Go's text, Google Benchmark's JSON, BENCH lines, or Mesos's lines"
+
+
+def read(paths: Sequence[Path], settings: HarnessSettings) -> list[Result]:
+    """Read files, folders of files, and runs. The forks of a case that several have on one JDK are joined."""
+    found: dict[object, list[tuple[Result, Path]]] = defaultdict(list)
+    for file in list(_files(paths)):
+        for result in _read(file, Patterns(settings.patterns, settings.unit)):
+            same = found[result.key, result.reading and result.reading.setup.get("java")]
+            # The same forks twice would pass for twice the evidence.
+            if all(result.reading != known.reading for known, _ in same):
+                same.append((result, file))
+    return [_joined(same) for same in found.values()]
+
+
+def check_sizes(paths: Sequence[Path]) -> None:
+    """Refuse what is missing or too large, before anything is read."""
+    if (size := sum(file.stat().st_size for file in _files(paths))) > LARGEST_BYTES:
+        names = ", ".join(map(str, paths))
+        raise UserError(f"{names}: {size / 1e9:.1f} GB is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"{path} does not exist.")
+        if not path.is_dir() or store.is_run(path):
+            yield path
+        elif inner := sorted(each for each in path.glob("[!.]*") if each.is_file() or store.is_run(each)):
+            yield from inner
+        else:
+            raise UserError(f"The folder {path} has no result files.")
+
+
+def _read(file: Path, patterns: Patterns) -> list[Result]:
+    try:
+        results = recognition.read(text := _text(file), [patterns])
+    except UnreadableError as error:
+        raise UserError(f"{file}, {error}") from error
+    if not text[:1000].strip():
+        raise UserError(f"{file} is empty. JMH leaves it so when a run ends early.")
+    if results is None:
+        begins = text[:1000].strip().splitlines()[0][:40]
+        raise UserError(
+            f"{file} is not {_FORMATS}. It begins, at line 1, with {begins!r}. "
+            "For another kind of log, set patterns under [harness] in benchwhy.toml."
+        )
+    if not results:
+        raise UserError(f"{file} has no results. JMH writes none when every benchmark fails.")
+    return results
+
+
+def _text(file: Path) -> str:
+    if file.is_dir():
+        return msgspec.json.encode(summary.summarise(store.load(file))).decode()
+    with file.open("rb") as stream:
+        # A pipe has no size to check.
+        data = stream.read(-1 if file.is_file() else LARGEST_BYTES + 1)
+    if len(data) > LARGEST_BYTES:
+        raise UserError(f"{file} is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def _joined(same: Sequence[tuple[Result, Path]]) -> Result:
+    (whole, first_file), *others = same
+    for result, file in others:
+        if whole.reading is None or result.reading is None:
+            whole = replace(whole, reading=whole.reading or result.reading)
+        elif whole.reading.setup == result.reading.setup and (both := readings.joined(whole.reading, result.reading)):
+            whole = replace(whole, reading=both)
+        else:
+            raise UserError(
+                f"{first_file} and {file} both have {whole.benchmark}, measured in different ways or with no forks "
+                "to put together. To compare them, use `diff`."
+            )
+        whole.failure = whole.failure or result.failure
+    if len({file for _, file in same}) > 1:
+        whole.notices = [*whole.notices, notice("joined")]
+    return whole

@@ -1,0 +1,60 @@
+"""From JMH's catalogs and a selection to cases."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from benchwhy.errors import UserError
+from benchwhy.measure import selection
+from benchwhy.measure.jmh.catalog import MODES, Benchmark, Catalog
+from benchwhy.measure.selection import MOST_CASES, Selection
+
+# What JMH lists for a @Param that has no values.
+BLANK = "blank_blank_blank_2014"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A case, and how each side declares it; None on a side that lacks it."""
+
+    name: str
+    mode: str
+    params: dict[str, str]
+    declared: list[Benchmark | None]
+
+
+def names(catalogs: Sequence[Catalog]) -> list[str]:
+    """Return every benchmark of any side."""
+    return sorted({benchmark.name for catalog in catalogs for benchmark in catalog.benchmarks})
+
+
+def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str]]:
+    """Return the values that replace the declared ones."""
+    return selection.params([(each.name, each.params or {}) for side in catalogs for each in side.benchmarks], wanted)
+
+
+def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[Choice]:
+    """Return the selected cases of all sides."""
+    chosen, replaced = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
+    declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in chosen] for catalog in catalogs]
+    choices: dict[object, Choice] = {}
+    for side, benchmarks in enumerate(declared):
+        for benchmark in benchmarks:
+            values = _values(benchmark, replaced)
+            if len(choices) + math.prod(map(len, values.values())) > MOST_CASES:
+                raise UserError(f"That selects more than {MOST_CASES} cases. Narrow it with --benchmark or --param.")
+            modes = wanted.modes or [benchmark.mode]
+            for mode, combination in product(MODES if "all" in modes else modes, product(*values.values())):
+                given = dict(zip(values, combination, strict=True))
+                blank = Choice(benchmark.name, mode, given, [None] * len(catalogs))
+                choices.setdefault((benchmark.name, mode, *sorted(given.items())), blank).declared[side] = benchmark
+    return sorted(choices.values(), key=lambda choice: (choice.name, MODES.index(choice.mode)))
+
+
+def _values(benchmark: Benchmark, replaced: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    values = {name: replaced.get(name, own) for name, own in sorted((benchmark.params or {}).items())}
+    for name, given in values.items():
+        if given in ([], [BLANK]):
+            raise UserError(f"The parameter '{name}' of {benchmark.name} has no values. Pass --param {name}=VALUE.")
+    return values

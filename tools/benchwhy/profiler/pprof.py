@@ -1,0 +1,62 @@
+"""Go's profiles, read with `go tool pprof`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchwhy import processes
+from benchwhy.analysis.stacks import Frame, Sample
+from benchwhy.errors import FailureError
+from benchwhy.profiler.sitting import Sitting
+
+# The test binary's flags for each mode. {} is the profile's file.
+FLAGS = {
+    "cpu": ("-test.cpuprofile={}",),
+    "lock": ("-test.mutexprofile={}", "-test.mutexprofilefraction=1"),
+    "alloc": ("-test.memprofile={}", "-test.memprofilerate=65536"),
+}
+_MEASURES = {
+    "cpu": ("-sample_index=samples",),
+    "lock": ("-sample_index=delay", "-unit=ns"),
+    "alloc": ("-sample_index=alloc_space", "-unit=B"),
+}
+_SEPARATOR = re.compile(r"^-+\+-+$", re.MULTILINE)
+_FRAME = re.compile(r"^ *(?:(?P<weight>[\d.]+)\w*)? {3}(?P<name>\S.*?) (?P<file>/.*?):(?P<line>\d+)", re.MULTILINE)
+_SIZE = re.compile(r"^ *bytes: +(\S+)", re.MULTILINE)
+
+
+def describe(sitting: Sitting, go: str, binary: str, profile: Path, cwd: Path) -> None:
+    """Write a profile's summary and stacks, rank them and draw them."""
+    mode = sitting.found.mode
+
+    def pprof(*flags: str) -> str:
+        done = processes.capture([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], cwd=cwd)
+        if done.status != 0:
+            raise FailureError(f"go tool pprof failed:\n{done.err[:1000]}")
+        return done.out
+
+    sitting.file("summary", "summary.txt").write_text(pprof("-top"), encoding="utf-8", errors="replace")
+    root = processes.capture([go, "env", "GOROOT"], cwd=cwd).out.strip()
+    sitting.draw(list(_samples(pprof("-traces", "-lines"), mode, root)), if_none="no-go-samples")
+
+
+def _samples(traces: str, mode: str, root: str) -> Iterator[Sample]:
+    """As in a JVM's profile, the stack of an allocation or a lock ends in a frame that says what it was."""
+    for trace in _SEPARATOR.split(traces)[1:]:
+        lines = list(_FRAME.finditer(trace))
+        if not (lines and float(lines[0]["weight"] or 0)):
+            continue
+        frames = [
+            Frame(
+                re.sub(r"\[.*\]", "[...]", line["name"]).replace(";", ","),
+                int(line["line"]),
+                "j",
+                standard=line["file"].startswith(f"{root}/") or line["name"] == "main.main",
+            )
+            for line in reversed(lines)
+        ]
+        if mode == "alloc":
+            frames.append(Frame(f"{size[1]} objects" if (size := _SIZE.search(trace)) else "objects", 0, "i"))
+        elif mode == "lock":
+            frames.append(Frame(re.sub(r"[(*)]|\.\w+$", "", frames[-1].name), 0, "i"))
+        yield Sample("goroutines", tuple(frames), float(lines[0]["weight"]))

@@ -1,0 +1,47 @@
+"""Profiling a JVM that someone else's command starts, from its start to its end.
+
+Every JVM of the command gets the flags, Maven's own too. The one that started last is taken to be the benchmark's.
+"""
+
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from benchwhy.errors import FailureError
+from benchwhy.findings import Metric
+from benchwhy.notices import notice
+from benchwhy.profiler import recording
+from benchwhy.profiler.sitting import ASYNC_MODES, Sitting
+
+# A pause as JDK 9 and later log it, and as JDK 8 does.
+_PAUSE = re.compile(r"\bPause .* ([\d.,]+)ms$|\[(?:Full )?GC .*, ([\d.,]+) secs\]", re.MULTILINE)
+
+
+def profile(sitting: Sitting, run: Callable[[list[str]], None]) -> None:
+    """`run` runs the command, with more flags for its JVMs."""
+    mode, converter = sitting.found.mode, sitting.converter
+    with recording.plain_folder() as folder:
+        if converter and mode in ASYNC_MODES:
+            agent = f"-agentpath:{converter.profiler.library}=start,{recording.EVENTS[mode]},jfr,file={folder}/%p.jfr"
+            run([*recording.jvm_flags(converter.jdk), agent])
+            file = _last(folder)
+            shutil.copy(file, sitting.file("jfr", "profile.jfr"))
+            sitting.draw(*converter.samples([file], mode))
+        elif mode == "gc":
+            run([f"-Xloggc:{folder}/%p.log"])
+            log = Path(shutil.copy(_last(folder), sitting.file("summary", "gc.log"))).read_text(errors="replace")
+            pauses = [float((new or old).replace(",", ".")) * (1 if new else 1000) for new, old in _PAUSE.findall(log)]
+            sitting.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
+        else:
+            # Given a folder, each JVM names its file after its process.
+            run([f"-XX:StartFlightRecording=settings=profile,dumponexit=true,filename={folder}"])
+            shutil.copy(_last(folder), sitting.file("jfr", "profile.jfr"))
+    sitting.found.warnings.append(notice("whole-jvm"))
+
+
+def _last(folder: Path) -> Path:
+    files = {int(pid[0]): file for file in folder.iterdir() if (pid := re.search(r"\d+", file.name))}
+    if not files:
+        raise FailureError("The command started no JVM that reads JAVA_TOOL_OPTIONS, so there is nothing to profile.")
+    return files[max(files)]

@@ -1,0 +1,62 @@
+"""The report of a case whose scores a harness printed."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from benchwhy.analysis import readings, unpaired, verdict
+from benchwhy.analysis.unpaired import Suite
+from benchwhy.findings import Interval
+from benchwhy.notices import notice
+from benchwhy.report.model import Allocation, CaseReport
+from benchwhy.results import Case, Reading
+
+# JMH's own level for the error of a score.
+SCORE_ALPHA = 0.001
+_ALLOCATED = ("B/op", "gc.alloc.rate.norm")
+# Rounding by more than this part of a score is worth a warning.
+_COARSE = 0.01
+
+
+def suite_of(cases: Sequence[Case]) -> Suite:
+    """Return what the cases of a diff tell about each other."""
+    compared = (case for case in cases if len(case.readings) == 2)
+    return Suite.of([[readings.log_costs(side, case.mode) for side in case.readings] for case in compared])
+
+
+def add_scores(made: CaseReport, case: Case) -> None:
+    """Fill in each side's scores."""
+    sides: list[Reading | None] = [None, *case.readings]
+    base, head = (case.readings[0], None) if case.only_in == "base" else sides[-2:]
+    made.unit, made.seconds, made.threads = case.readings[-1].unit, case.seconds or None, case.threads or None
+    made.direction = "higher" if case.mode == "thrpt" else "lower"
+    made.java = case.readings[-1].setup.get("java", made.java)
+    if base:
+        made.base_score, made.base_forks, made.base_metrics = readings.score(base), base.forks, base.metrics or None
+    if head:
+        made.score, made.forks, made.metrics = readings.score(head), head.forks or None, head.metrics or None
+        made.error, made.step = head.error, head.step or None
+        if len(head.forks) > 1 and (mean := fmean(head.forks)):
+            made.error = verdict.mean_interval(head.forks, SCORE_ALPHA).high - mean
+            made.cv = verdict.spread(head.forks) / mean
+        if (allocated := _allocated(head)) is not None:
+            made.allocation = Allocation(allocated, _allocated(base) if base else None)
+    if any(readings.rounding(side) > _COARSE for side in case.readings):
+        made.warnings.append(notice("coarse"))
+
+
+def unpaired_change(made: CaseReport, case: Case, suite: Suite) -> Interval:
+    """Return the change between sides that were measured apart, and warn of too few forks."""
+    forks = min(len(side.forks) for side in case.readings)
+    if forks > 1:
+        made.confidence = 1 - suite.alpha
+        return suite.change(*(readings.log_costs(side, case.mode) for side in case.readings))
+    made.warnings.append(notice("one-fork", factor=math.exp(unpaired.ALLOWANCE)))
+    errors = [side.error / score for side in case.readings if side.error and (score := readings.score(side))]
+    base, head = (readings.log_costs(side, case.mode) for side in case.readings)
+    return suite.change(base, head, errors)
+
+
+def _allocated(reading: Reading) -> float | None:
+    """JMH spreads the few bytes that it allocates itself over the operations."""
+    return next((round(metric.score, 1) for metric in reading.metrics if metric.name in _ALLOCATED), None)

@@ -1,0 +1,88 @@
+"""Result files with known scores, as each harness prints them."""
+
+import json
+from statistics import fmean
+
+
+def jmh_entry(name, forks, *, params=None, mode="avgt", unit="us/op", **fields):
+    raw = [fork if isinstance(fork, list) else [fork] for fork in forks]
+    score = fmean(value for fork in raw for value in fork)
+    metric = {"score": score, "scoreError": "NaN", "scoreUnit": unit, "rawData": raw}
+    own = {"benchmark": f"a.b.{name}", "mode": mode, "threads": 1, "params": params or {}, "primaryMetric": metric}
+    return own | fields
+
+
+def jmh_json(*entries):
+    return json.dumps(entries, indent=4) + "\n"
+
+
+def jmh_csv(rows, mark=".", delimiter=","):
+    """Each row is a name, a parameter, a score and a unit."""
+    titles = ("Benchmark", "Mode", "Threads", "Samples", "Score", f"Score Error (99{mark}9%)", "Unit", "Param: p")
+    lines = [[f'"{title}"' for title in titles]]
+    for name, param, score, unit in rows:
+        number = f"{score:.6f}".replace(".", mark)
+        quoted = f'"{number}"' if mark == delimiter else number
+        lines.append([f'"a.b.{name}"', f'"{_mode(unit)}"', "1", "5", quoted, "NaN", f'"{unit}"', f'"{param}"'])
+    return "".join(delimiter.join(line) + "\r\n" for line in lines)
+
+
+def jmh_text(rows, mark=".", sign="±"):
+    lines = [f"{'Benchmark':24}{'(p)':>12}   Mode  Cnt {'Score':>16}   Error   Units"]
+    for name, param, score, unit in rows:
+        figures = f"{score:16.3f} {sign} {score / 100:.3f}".replace(".", mark)
+        lines.append(f"{name:24}{param:>12} {_mode(unit):>6}    5 {figures} {unit:>7}")
+    return "\n".join(lines) + "\n"
+
+
+def _mode(unit):
+    return "thrpt" if unit.startswith("ops/") else "avgt"
+
+
+def mesos(*rows):
+    return "".join(
+        f"Agent resources size: {4 * size} ({size} frameworks)\nMade 20 reserve and unreserve operations in {time}\n"
+        for size, time in rows
+    )
+
+
+GO = """goos: linux
+goarch: amd64
+pkg: example.com/one
+cpu: A processor
+BenchmarkSort/size=10/random-8   \t 1000\t       100.0 ns/op\t      64 B/op\t       2 allocs/op\t  7.000 swaps/op
+BenchmarkSort/size=10/random-8   \t 1000\t       110.0 ns/op\t      64 B/op\t       2 allocs/op\t  7.000 swaps/op
+BenchmarkSort/size=10/random-8   \t 1000\t       150.0 ns/op\t      64 B/op\t       2 allocs/op\t  7.000 swaps/op
+BenchmarkTalks-8   \tstarting 3 servers
+ 500\t      2500 ns/op
+--- FAIL: BenchmarkBroken-8
+    one_test.go:9: no server
+PASS
+pkg: example.com/two
+BenchmarkTalks 1 42.50 MB/s
+"""
+
+BENCH = """12:00:01 INFO starting
+BENCH fork=1 requested=10 queues=11 op=refresh warmups=2 n=3 median_ms=41.5 all_ms=44.0,41.5,40.5
+[INFO] BENCH fork=2 requested=10 queues=11 op=refresh warmups=2 n=3 median_ms=43.5 all_ms=43.5,43.0,45.5
+BENCH fork=1 requested=10 queues=11 op=validate-legacy warmups=2 n=2 median_ms=0.0 all_ms=0.0,0.0
+"""
+
+GOOGLE = json.dumps(
+    {
+        "context": {"num_cpus": 2, "mhz_per_cpu": 2000},
+        "benchmarks": [
+            {"name": "BM_Copy/8/threads:2", "real_time": 1.5, "time_unit": "us", "items": float("nan")},
+            {"name": "BM_Copy/8/threads:2", "real_time": 2500.0, "time_unit": "ns"},
+            {"name": "BM_Copy/8/threads:2_mean", "real_time": 2.0, "time_unit": "us"},
+            {"name": "BM_Copy/8/threads:2_stddev", "real_time": 0.7, "time_unit": "us"},
+            {"name": "BM_Copy_BigO", "real_coefficient": 1.0},
+            {"name": "BM_Only_mean", "run_type": "aggregate", "real_time": 7.5, "time_unit": "ms"},
+            {"name": "BM_Only_cv", "run_type": "aggregate", "real_time": 0.1, "time_unit": "ms"},
+            {"name": "BM_rolling_mean", "real_time": 3.5, "time_unit": "s"},
+            {"name": "BM_Skipped", "skipped": True, "real_time": 0.0},
+            {"name": "BM_Broken", "error_occurred": True, "error_message": "no disk", "real_time": 0.0},
+        ],
+    },
+    indent=2,
+)
