@@ -8,6 +8,7 @@ import sys
 EXERCISED = (
     "tools",
     "benchmarks",
+    "examples",
     "docs",
     "tasks.py",
     "noxfile.py",
