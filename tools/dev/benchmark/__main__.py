@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchwhy.build import jdk
 from benchwhy.measure import machine
-from dev.benchmark import overhead, planted, same_code
+from dev.benchmark import large_files, overhead, planted, same_code
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -16,6 +16,7 @@ PARTS = {
     "five-per-cent": planted.five_per_cent,
     "blind-spots": planted.blind_spots,
     "explanations": planted.explanations,
+    "large-files": large_files.measure,
 }
 
 
