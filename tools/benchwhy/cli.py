@@ -53,7 +53,8 @@ class _Program(Program):
         named = next((ns[name] for name in self.argv if name in ns.task_names), None)
         if word is None:
             return Exit(f"benchwhy: {error}", Status.BAD_INPUT)
-        known = [f"--{flag.name}" for flag in named.get_arguments(ignore_unknown_help=True)] if named else ns.task_names
+        flags = named.get_arguments(ignore_unknown_help=True) if named else []
+        known = [f"--{flag.name.replace('_', '-')}" for flag in flags] if named else ns.task_names
         return Exit(
             f"benchwhy: '{word[1]}' is not a {'flag of this task' if named else 'task'}. {suggest(word[1], known)}",
             Status.BAD_INPUT,

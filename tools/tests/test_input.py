@@ -45,7 +45,7 @@ from benchwhy.measure.selection import Selection
         (["profile", "--mode", "cpuu"], "Did you mean cpu?"),
         (["profile", "--mode", "none"], "Add --jfr"),
         (["profile", "--", "-f", "2"], "exactly one fork"),
-        (["report", "--input", "."], "is not a run's folder"),
+        (["report", "--input", "."], "file.txt is not JMH's JSON"),
         (["install-profiler", "--source", "npm"], "'npm' is not a source"),
     ],
 )

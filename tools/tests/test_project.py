@@ -102,10 +102,14 @@ def test_faults_in_the_manual_are_found(tmp_path):
     ]
 
 
+def flags_of(task):
+    return {f"--{flag.name.replace('_', '-')}" for flag in ns[task].get_arguments(ignore_unknown_help=True)}
+
+
 @pytest.mark.parametrize("language", manual.LANGUAGES)
 def test_the_manual_has_every_task_flag_and_warning(language):
     text = "".join(page.read_text() for page in (ROOT / "docs" / language).glob("*.md"))
-    flags = {f"--{flag.name}" for name in ns.task_names for flag in ns[name].get_arguments(ignore_unknown_help=True)}
+    flags = {flag for name in ns.task_names for flag in flags_of(name)}
     warnings = {key.partition(".")[2] for key in Words(language).sentences if key.startswith(("warning.", "reason."))}
     assert [word for word in (*ns.task_names, *flags, *warnings) if f"`{word}" not in text] == []
 
@@ -116,5 +120,4 @@ def test_the_commands_in_the_manual_have_real_flags():
     commands = re.findall(r"^(?:\$ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", examples, re.MULTILINE)
     assert len(commands) > 10
     for task, rest in commands:
-        known = {f"--{flag.name}" for flag in ns[task].get_arguments(ignore_unknown_help=True)}
-        assert set(re.findall(r"--[a-z]+", rest.partition(" -- ")[0])) <= known, (task, rest)
+        assert set(re.findall(r"--[a-z-]+", rest.partition(" -- ")[0])) <= flags_of(task), (task, rest)
