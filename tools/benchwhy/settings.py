@@ -124,7 +124,7 @@ class Project:
         own = self.settings.harness
         if own.kind or own.command:
             return own.kind or "command"
-        is_jvm = self.settings.build.command or any(self.folder.glob("pom.xml")) or any(self.folder.glob("*.gradle*"))
+        is_jvm = (self.folder / "pom.xml").exists() or any(self.folder.glob("*.gradle*"))
         return "go" if (self.folder / "go.mod").is_file() and not is_jvm else "jmh"
 
 

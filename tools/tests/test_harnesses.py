@@ -150,6 +150,23 @@ def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
     assert done.report["growth"][0]["head"]["exponent"] == pytest.approx(2, abs=0.7)
 
 
+def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp_path):
+    made = example("gtest-allocator", tmp_path, "gtest/gtest.h")
+    (made.folder / "allocator_test.cc").write_text(
+        "#include <gtest/gtest.h>\n"
+        'TEST(A, DISABLED_Took) { puts("Sorting took 1.250ms"); }\n'
+        "TEST(A, Silent) { usleep(20000); }\n"
+        "TEST(A, Wrong) { ASSERT_EQ(1, 2); }\n"
+        "TEST(B, Skipped) { GTEST_SKIP(); }\n"
+    )
+    done = benchwhy(made, "run", "--benchmark", "A[.]", "--forks", "1")
+    took, silent, wrong = done.report["cases"]
+    assert (took["benchmark"], took["score"], silent["score"] >= 20) == ("A.DISABLED_Took.Sorting", 1.25, True)
+    assert (done.status, "whole-case" in codes(silent), "Expected equality" in wrong["failure"]) == (4, True, True)
+    done = benchwhy(made, "run", "--benchmark", "Skipped")
+    assert (done.status, "was skipped" in done.err) == (2, True)
+
+
 def test_google_benchmark(benchwhy, tmp_path):
     made = example("google-benchmark", tmp_path, "benchmark/benchmark.h")
     made.branch("slower", {"lookup.cc": {"ids(state.range(0))": "ids(8 * state.range(0))"}})

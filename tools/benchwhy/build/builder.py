@@ -12,7 +12,7 @@ from benchwhy.build import classpath, custom, generator, gradle, maven, shelf
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job, Output
 from benchwhy.build.source import Source
-from benchwhy.build.survey import Module
+from benchwhy.build.survey import NOT_JMH, Module
 from benchwhy.errors import UserError
 from benchwhy.settings import BuildSettings
 
@@ -117,7 +117,7 @@ def _run(job: Job, module: Module | None) -> Output:
     if job.settings.command:
         return custom.build(job, job.settings.command, module)
     if module is None:
-        raise UserError(f"No source file of {job.name} has a JMH @Benchmark. Check --project.")
+        raise UserError(f"No source file of {job.name} has a JMH @Benchmark. {NOT_JMH}")
     if module.tool is None:
         raise UserError(
             f"The benchmarks of {job.name} have no pom.xml or build.gradle. "

@@ -17,6 +17,7 @@ from benchwhy.errors import UserError, suggest
 SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
 GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
 GRADLE_FILES = ("build.gradle", "build.gradle.kts", *GRADLE_SETTINGS)
+NOT_JMH = "Check --project. For another harness, set [harness] in benchwhy.toml."
 # Raise this when a change here means that the surveys in users' caches must be made again.
 _RECIPE = 1
 _COMMENT_OR_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/', re.DOTALL)

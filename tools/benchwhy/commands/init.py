@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from benchwhy import cache
 from benchwhy.build import source, survey
-from benchwhy.build.survey import Module
+from benchwhy.build.survey import NOT_JMH, Module
 from benchwhy.errors import UserError
 from benchwhy.settings import FILE_NAME, Project
 
@@ -23,10 +23,12 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
     file = project.home / FILE_NAME
     if file.exists():
         raise UserError(f"{file} exists. Edit it, or delete it and run `init` again.")
+    if project.harness == "go":
+        return "A Go module needs no settings. Next: `benchwhy list`."
     with cache.scratch() as snapshot:
         found = survey.modules(source.working_tree(project.folder, snapshot))
     if not found:
-        raise UserError(f"No source file in {project.folder} has a JMH @Benchmark. Check --project.")
+        raise UserError(f"No source file in {project.folder} has a JMH @Benchmark. {NOT_JMH}")
     chosen = survey.choose(found, module, bool) if module else None
     chosen = chosen or max(found, key=lambda each: sum(len(one.names) for one in each.files))
     example = _quoted(next(name for one in chosen.files for name in one.names).split(".")[-2])

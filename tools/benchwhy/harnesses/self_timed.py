@@ -133,6 +133,8 @@ class SelfTimed(ABC):
         for number, group in enumerate(self._groups, 1):
             self.progress.say(f"Starting program {number} of {len(self._groups)}")
             found += self._cases(group, folder / f"logs/program-{number}")
+        if not found:
+            raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
         self._names.update(case.benchmark for case, _ in found)
         if printed := [(case.benchmark, case.params) for case, series in found if series or not case.failure]:
             test = selection.among(printed, self._late_selection())
