@@ -33,6 +33,11 @@ class FailureError(BenchwhyError):
     status = Status.FAILED
 
 
+def plainly(error: Exception) -> str:
+    """Return an error's text without the `$.` that msgspec puts before a field's path."""
+    return str(error).replace("`$.", "`")
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known word, or else all of them."""
     choices = sorted(set(known))

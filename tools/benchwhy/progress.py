@@ -27,6 +27,10 @@ class Progress:
         """Add a line that stays."""
         self.console.print(Text(line))
 
+    def waiting(self) -> None:
+        """Say that another run is measuring."""
+        self.say("Waiting for another benchwhy run on this machine")
+
     def show(self, table: RenderableType, line: str) -> None:
         """Replace the table and the line below it."""
         self._live.start()

@@ -1,6 +1,7 @@
 """What a task was asked."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +9,10 @@ from benchwhy import quantities
 from benchwhy.build.jdk import Jdk
 from benchwhy.errors import UserError
 from benchwhy.measure.jmh.options import JmhOptions
-from benchwhy.measure.selection import Selection
+from benchwhy.measure.selection import Selection, thresholds
 from benchwhy.measure.wishes import Wishes
 from benchwhy.report.words import Words
+from benchwhy.results import Case
 from benchwhy.settings import Project
 
 
@@ -66,6 +68,12 @@ class Request:
     build_jdk: Jdk | None = None
     thresholds: dict[str, float] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
+
+    def set_thresholds(self, cases: Sequence[Case], names: Sequence[str], default: float) -> None:
+        """Give each case the suite's threshold for it, or else the default. `names` are all known benchmarks."""
+        own = thresholds(names, self.thresholds)
+        for case in cases:
+            case.threshold = own.get(case.benchmark, default)
 
     def count(self, flag: str, text: str | None, least: int) -> int | None:
         """Return the number of pairs or forks that a flag asks for, or else JMH's -f."""

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from benchwhy import quantities
 from benchwhy.analysis import units
-from benchwhy.errors import UserError, suggest
+from benchwhy.errors import UserError, plainly, suggest
 
 FILE_NAME = "benchwhy.toml"
 _LARGEST_BYTES = 1 << 20
@@ -160,7 +160,7 @@ def _read(file: Path) -> Settings:
     except UnicodeDecodeError as error:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, UserError) as error:
-        raise UserError(f"{file}: {str(error).replace('`$.', '`')}") from error
+        raise UserError(f"{file}: {plainly(error)}") from error
     return settings
 
 

@@ -84,7 +84,7 @@ def _resolution(request: Request, pairs: int, progress: Progress) -> str:
     case = Case(choice.name, choice.params, choice.mode, [0, 1])
     series = ForkSeries(case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes)
     progress.say(f"Comparing {choice.name} with itself")
-    with machine.exclusive(lambda: progress.say("Waiting for another benchwhy run on this machine")):
+    with machine.exclusive(progress.waiting):
         while len(case.trials) < pairs and not case.failure:
             series.add_trial()
     if case.failure:

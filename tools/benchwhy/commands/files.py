@@ -43,9 +43,7 @@ def diff(
     run = session.new_run("diff")
     run.sides, run.cases = [_side(base, old), _side(head, new)], matching.cases(old, new)
     run.notices = list(matching.differences(run.cases))
-    own = selection.thresholds(sorted({case.benchmark for case in run.cases}), request.thresholds)
-    for case in run.cases:
-        case.threshold = own.get(case.benchmark, threshold)
+    request.set_thresholds(run.cases, sorted({case.benchmark for case in run.cases}), threshold)
     return _published(request, run, over)
 
 

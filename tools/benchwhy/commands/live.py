@@ -3,7 +3,6 @@
 from benchwhy import store
 from benchwhy.analysis.looks import Looks
 from benchwhy.commands.session import Session
-from benchwhy.measure import selection
 from benchwhy.report import figures, names, summary, tables, terminal
 
 
@@ -18,9 +17,7 @@ class Board:
         run = session.run
         self.series = session.bench.series(run, session.folder)
         if threshold:
-            own = selection.thresholds(session.bench.names(), session.request.thresholds)
-            for case in run.cases:
-                case.threshold = own.get(case.benchmark, threshold)
+            session.request.set_thresholds(run.cases, session.bench.names(), threshold)
         store.save(session.folder, run)
         self._looks = Looks(run.compared)
         self._cases = [summary.summarise_case(run, case, self._looks.cases) for case in run.cases]

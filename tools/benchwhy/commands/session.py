@@ -63,7 +63,7 @@ def conduct(
         store.save(folder, run)
         try:
             if bench:
-                with machine.exclusive(lambda: progress.say("Waiting for another benchwhy run on this machine")):
+                with machine.exclusive(progress.waiting):
                     work(Session(request, run, folder, bench, progress))
                 run.finished = True
         finally:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from benchwhy.analysis import units
+from benchwhy.errors import plainly
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
@@ -84,7 +85,7 @@ def _row(fields: dict[str, Any], place: str) -> _Row:
     try:
         row = msgspec.convert(fields, _Row)
     except msgspec.ValidationError as error:
-        raise UnreadableError(place, f"{str(error).replace('`$.', '`')}.") from error
+        raise UnreadableError(place, f"{plainly(error)}.") from error
     if row.time_unit not in units.NANOS:
         raise UnreadableError(place, f"'{row.time_unit[:40]}' is not a unit of time.")
     return row

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from benchwhy.formats import jmh_table
 from benchwhy.formats.jmh_table import Row
-from benchwhy.formats.result import JMH_MODES, Result, UnreadableError, lines, printed
+from benchwhy.formats.result import Result, UnreadableError, lines, printed
+from benchwhy.measure.jmh.catalog import MODES
 
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
 _NEEDED = {"benchmark", "mode", "score", "unit"}
@@ -52,7 +53,7 @@ def _records(text: str) -> Iterator[_Record]:
         elif titles:
             cells = _cells(line, delimiter)
             named = {title.lower(): cell for title, cell in zip(titles, cells, strict=False)}
-            is_row = named.get("mode", "").lower() in JMH_MODES
+            is_row = named.get("mode", "").lower() in MODES
             # JMH ends every row, so one that stops at a delimiter has lost its last cell.
             unended = number == len(numbered) and len(cells) == len(titles) and titles[-1] and not cells[-1]
             short = line.count('"') % 2 or any(titles[len(cells) :]) or unended

@@ -7,9 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from benchwhy.errors import plainly
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
-from benchwhy.formats.result import JMH_MODES, Result, UnreadableError, checked
+from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.measure.jmh.catalog import MODES
 from benchwhy.notices import notice
 from benchwhy.results import Reading
 
@@ -57,7 +59,7 @@ def read(text: str) -> list[Result]:
         try:
             results.append(_result(_ENTRY.decode(raw), f"result {number}"))
         except (msgspec.ValidationError, ValueError, OverflowError) as error:
-            raise UnreadableError(f"result {number}", f"{str(error).replace('`$.', '`')}.") from error
+            raise UnreadableError(f"result {number}", f"{plainly(error)}.") from error
     return results
 
 
@@ -67,7 +69,7 @@ def metric_name(name: str) -> str:
 
 
 def _result(entry: _Entry, place: str) -> Result:
-    if entry.mode not in JMH_MODES:
+    if entry.mode not in MODES:
         raise UnreadableError(place, f"JMH has no mode '{entry.mode[:40]}'.")
     primary = entry.primary_metric
     params = {name: str(value) for name, value in entry.params.items()}

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from benchwhy.formats import jmh_log, jmh_table
 from benchwhy.formats.jmh_table import Row
-from benchwhy.formats.result import JMH_MODES, Result, UnreadableError, lines, printed
+from benchwhy.formats.result import Result, UnreadableError, lines, printed
+from benchwhy.measure.jmh.catalog import MODES
 
 _HEADER = re.compile(r"\bBenchmark\s+((?:\(\S+\)\s+)*)Mode\s.*\bUnits\b")
-_MODE = re.compile(rf"(?<=\s)({'|'.join(JMH_MODES)})(?=\s|$)")
+_MODE = re.compile(rf"(?<=\s)({'|'.join(MODES)})(?=\s|$)")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+|NaN")
 _TINY = re.compile(r"\S{1,3} (?:0|10(\S*))(?: |$)")
 # JMH prints three decimals, and a smaller score as the nearest power of ten.

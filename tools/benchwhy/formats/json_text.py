@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
+from benchwhy.errors import plainly
 from benchwhy.formats.result import UnreadableError
 
 _Shape = TypeVar("_Shape")
@@ -32,7 +33,7 @@ def decode(text: str, bracket: str, shape: type[_Shape]) -> _Shape:
     try:
         return msgspec.json.decode(part, type=shape)
     except msgspec.ValidationError as error:
-        raise UnreadableError("its JSON", f"{str(error).replace('`$.', '`')}.") from error
+        raise UnreadableError("its JSON", f"{plainly(error)}.") from error
     except RecursionError as error:
         raise UnreadableError("its JSON", "it is nested too deeply to hold results.") from error
     except msgspec.DecodeError as error:

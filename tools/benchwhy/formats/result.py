@@ -9,7 +9,6 @@ from decimal import Decimal
 from benchwhy.notices import Notice
 from benchwhy.results import Reading
 
-JMH_MODES = ("thrpt", "avgt", "sample", "ss")
 # Colours, and the time that GitHub Actions and Jenkins put before each line of a log.
 _DECORATION = re.compile(r"\x1b\[[\d;]*[A-Za-z]|^\ufeff?\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ")
 # No result is this long, and a pattern could take minutes on a line that is.

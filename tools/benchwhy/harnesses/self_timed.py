@@ -193,7 +193,7 @@ class SelfTimed(ABC):
         wanted = _with_params(self.request.selection, lambda name: name not in self._call_params)
         if not self._groups[0].call.name:
             return wanted
-        return Selection(params=(wanted.suite.params if wanted.suite else {}) | wanted.params)
+        return Selection(params=wanted.all_params)
 
     def _cases(self, group: _Group, stem: Path) -> list[tuple[Case, ProcessSeries | None]]:
         calls = [call for call in group.calls if call]

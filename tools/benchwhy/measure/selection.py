@@ -27,6 +27,11 @@ class Selection:
     modes: list[str] = field(default_factory=list)
     suite: "Selection | None" = None
 
+    @property
+    def all_params(self) -> dict[str, list[str]]:
+        """The suite's parameters, with these laid over them."""
+        return (self.suite.params if self.suite else {}) | self.params
+
     def wants_any(self, candidates: Sequence[str]) -> bool:
         """Tell whether the selectors match any of some names."""
         matched = not self.selectors or any(_matching(selector, candidates) for selector in self.selectors)

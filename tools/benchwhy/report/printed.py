@@ -47,13 +47,12 @@ def add_scores(made: CaseReport, case: Case) -> None:
 
 def unpaired_change(made: CaseReport, case: Case, suite: Suite) -> Interval:
     """Return the change between sides that were measured apart, and warn of too few forks."""
-    forks = min(len(side.forks) for side in case.readings)
-    if forks > 1:
+    base, head = (readings.log_costs(side, case.mode) for side in case.readings)
+    if min(len(base), len(head)) > 1:
         made.confidence = 1 - suite.alpha
-        return suite.change(*(readings.log_costs(side, case.mode) for side in case.readings))
+        return suite.change(base, head)
     made.warnings.append(notice("one-fork", factor=math.exp(unpaired.ALLOWANCE)))
     errors = [side.error / score for side in case.readings if side.error and (score := readings.score(side))]
-    base, head = (readings.log_costs(side, case.mode) for side in case.readings)
     return suite.change(base, head, errors)
 
 

@@ -27,8 +27,7 @@ class Command(SelfTimed):
 
     def check(self) -> None:
         """Read the command and the matrix. --param replaces a parameter's values."""
-        wanted, own = self.request.selection, settings.as_text(self.settings.params)
-        given = (wanted.suite.params if wanted.suite else {}) | wanted.params
+        given, own = self.request.selection.all_params, settings.as_text(self.settings.params)
         self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in own.items()}
         self._words = template.words(self.settings, [*own, "fork", "out"])
         self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))

@@ -67,7 +67,7 @@ class Go(SelfTimed):
         ]
         wants = self.request.selection.wants_any
         chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
-        with machine.exclusive(lambda: self.progress.say("Waiting for another benchwhy run on this machine")):
+        with machine.exclusive(self.progress.waiting):
             return [
                 self._call(_in(package, program), package, name)
                 for package, function in chosen
