@@ -1,17 +1,25 @@
 """The user's cache of builds and tools, shared safely by concurrent runs."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
+from benchwhy import store
 from benchwhy.errors import UserError
+from benchwhy.progress import Progress
+
+_SEAL = "seal.json"
+_ABANDONED_SECONDS = 7 * 24 * 3600
 
 
 def folder(name: str) -> Path:
@@ -48,10 +56,46 @@ def scratch() -> Iterator[Path]:
 
 
 def made_once(entry: Path, make: Callable[[Path], object]) -> Path:
-    """Return a folder that is either complete or absent, having `make` fill it the first time."""
+    """Return a folder that is either whole or absent, having `make` fill it the first time."""
     with lock(entry):
-        if not entry.exists():
+        if not is_whole(entry):
+            clear(entry)
             with scratch() as unfinished:
                 make(unfinished)
+                seal(unfinished, unfinished.rglob("*"))
                 unfinished.rename(entry)
     return entry
+
+
+def seal(entry: Path, files: Iterable[Path]) -> None:
+    """Mark an entry as finished, with the checksums of the files that it is no use without."""
+    sums = {os.path.relpath(file, entry): _checksum(file) for file in files if file.is_file()}
+    store.write(entry / _SEAL, json.dumps(sums).encode())
+
+
+def is_whole(entry: Path) -> bool:
+    """Tell whether an entry was finished, and is still as it was then."""
+    try:
+        return all(_checksum(entry / name) == known for name, known in json.loads((entry / _SEAL).read_bytes()).items())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+        return False
+
+
+def clear(entry: Path) -> None:
+    """Remove an entry that must be made again. One that was finished and is no longer whole is worth a word."""
+    if (entry / _SEAL).exists() and not is_whole(entry):
+        Progress().say(f"The cache's {entry} is damaged, and is made again")
+    (entry / _SEAL).unlink(missing_ok=True)
+    shutil.rmtree(entry, ignore_errors=True)
+
+
+def sweep() -> None:
+    """Remove the scratch folders that killed runs left behind."""
+    for path in folder("scratch").iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())

@@ -1,8 +1,18 @@
 """What can go wrong, and the exit status that tells a script about it."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import IntEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from benchwhy.deadlock.evidence import Hang
+
+_ADVICE = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Make room, as with `benchwhy cache --clear`, and use --resume."),
+    **dict.fromkeys((errno.EROFS, errno.EACCES), " --output and BENCHWHY_CACHE choose where benchwhy writes."),
+}
 
 
 class Status(IntEnum):
@@ -31,6 +41,25 @@ class FailureError(BenchwhyError):
     """The project's build or benchmark failed."""
 
     status = Status.FAILED
+    hang: "Hang | None" = None
+
+
+class HungError(FailureError):
+    """A benchmark's process had to be ended."""
+
+    def __init__(self, message: str, hang: "Hang") -> None:
+        super().__init__(message)
+        self.hang = hang
+
+
+class FloodError(FailureError):
+    """A benchmark's process printed too much."""
+
+
+def of_the_system(error: OSError) -> str:
+    """Return what the system refused, with what to do about a full or read-only disk."""
+    advice = _ADVICE.get(error.errno or 0, "")
+    return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.{advice}"
 
 
 def plainly(error: Exception) -> str:

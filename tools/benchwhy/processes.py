@@ -1,15 +1,21 @@
 """The one place that starts and stops child processes."""
 
+import atexit
 import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO, Self
 
+import psutil
+
+from benchwhy import interrupts, reaper
 from benchwhy.errors import UserError
 
 Argv = Sequence[str | Path]
@@ -31,8 +37,37 @@ def require(program: str) -> str:
     raise UserError(f"{program} is not on PATH. {_HOW_TO_GET[program]}")
 
 
+def family(pid: int) -> list[psutil.Process]:
+    """Return a process and its descendants, in the order in which they started."""
+    with suppress(psutil.Error):
+        first = psutil.Process(pid)
+        return [first, *sorted(first.children(recursive=True), key=lambda each: (each.create_time(), each.pid))]
+    return []
+
+
+@cache
+def _reaper() -> "subprocess.Popen[bytes]":
+    """It has a session of its own, so that a signal for ours does not take it along."""
+    started = subprocess.Popen(
+        [sys.executable, "-P", reaper.__file__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    atexit.register(started.communicate)
+    return started
+
+
+def _tell_the_reaper(group: int) -> None:
+    if pipe := _reaper().stdin:
+        with suppress(BrokenPipeError):
+            pipe.write(b"%d\n" % group)
+
+
 class Child:
-    """A process and its descendants, all ended when the `with` block is left.
+    """A process and its descendants, all ended when the `with` block is left, or by the reaper if we die first.
 
     They get a session, so that a prompt from ssh fails instead of stopping them for ever. A `freezable` group
     stays in ours: should we be killed, the kernel then sends it SIGHUP and SIGCONT, and no stopped JVM is left.
@@ -51,21 +86,24 @@ class Child:
     ) -> None:
         # A git hook exports the variables that tie git to the user's own index and repository.
         inherited = {name: value for name, value in os.environ.items() if name not in _GIT_LOCATION}
-        try:
-            self._process = subprocess.Popen(
-                argv,
-                cwd=cwd,
-                env=inherited | dict(env or {}),
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                pass_fds=pass_fds,
-                process_group=0 if freezable else None,
-                start_new_session=not freezable,
-            )
-        except OSError as error:
-            raise UserError(f"Cannot start {argv[0]}: {error.strerror}.") from error
-        self.pid = self._process.pid
+        with interrupts.deferred():
+            _reaper()
+            try:
+                self._process = subprocess.Popen(
+                    argv,
+                    cwd=cwd,
+                    env=inherited | dict(env or {}),
+                    stdin=subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                    pass_fds=pass_fds,
+                    process_group=0 if freezable else None,
+                    start_new_session=not freezable,
+                )
+            except OSError as error:
+                raise UserError(f"Cannot start {argv[0]}: {error.strerror}.") from error
+            self.pid = self._process.pid
+            _tell_the_reaper(self.pid)
 
     def __enter__(self) -> Self:
         return self
@@ -87,19 +125,24 @@ class Child:
             return self._process.wait(seconds)
         return None
 
-    def output(self) -> tuple[bytes, bytes]:
-        """Wait, and return what was written to the two pipes."""
-        return self._process.communicate()
+    def output(self, seconds: float | None = None) -> tuple[bytes, bytes]:
+        """Wait, and return what was written to the two pipes. That is nothing if it takes more than `seconds`."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.communicate(timeout=seconds)
+        return b"", b""
 
     def stop(self) -> None:
-        """Ask the group to end, then make sure that it has."""
-        try:
+        """Ask the group to end, then make sure that it has, and with it any descendant that left the group."""
+        with interrupts.deferred(), self._process:
+            strays = family(self.pid)[1:] if self._process.poll() is None else []
             self._signal(signal.SIGTERM)
             self.thaw()
             self.wait(_GRACE_SECONDS)
-        finally:
             self._signal(signal.SIGKILL)
-            self._process.wait()
+            for stray in strays:
+                with suppress(psutil.Error):
+                    stray.kill()
+            _tell_the_reaper(-self.pid)
 
     def _signal(self, number: int) -> None:
         # macOS answers "not permitted" for a group that holds only zombies.
@@ -119,11 +162,13 @@ class Completed:
     err: str
 
 
-def capture(argv: Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Completed:
-    """Run a short command and keep its output."""
+def capture(
+    argv: Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None, seconds: float | None = None
+) -> Completed:
+    """Run a short command and keep its output. It has no status if it takes more than `seconds`."""
     with Child(argv, cwd=cwd, env=env, stderr=subprocess.PIPE) as child:
-        out, err = child.output()
-        return Completed(child.wait(), os.fsdecode(out), err.decode(errors="replace").strip())
+        out, err = child.output(seconds)
+        return Completed(child.wait(0), os.fsdecode(out), err.decode(errors="replace").strip())
 
 
 def logged(argv: Argv, log: Path, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> bool:

@@ -6,6 +6,8 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
+from benchwhy.privacy import printable
+
 
 class Progress:
     """A terminal gets a table that is redrawn in place, and a log gets lines.
@@ -25,7 +27,7 @@ class Progress:
 
     def say(self, line: str) -> None:
         """Add a line that stays."""
-        self.console.print(Text(line))
+        self.console.print(Text(printable(line)))
 
     def waiting(self) -> None:
         """Say that another run is measuring."""

@@ -1,11 +1,16 @@
 """Durations, sizes, counts, percentages and JVM flags as people type them."""
 
 import math
+import os
 import re
 from collections.abc import Iterable
 
 from benchwhy.errors import UserError
 
+# The most bytes that one benchmark process may print.
+LARGEST_OUTPUT = 100 * 10**6
+# What a log keeps of more than that.
+FLOOD_KEPT = 10**6
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}
 _LONGEST_SECONDS = 7 * 24 * 3600
 
@@ -40,6 +45,14 @@ def size(text: str, what: str) -> float:
     if not match:
         raise UserError(f"{what} must be a size such as 500MB or 10GB, not '{text}'.")
     return float(match[1]) * float((1024 if match[3] else 1000) ** " kmgt".index(match[2]))
+
+
+def switch(name: str) -> bool:
+    """Read a variable that is true or false, in the spellings that Go's ParseBool takes."""
+    text = os.environ.get(name, "").strip().lower()
+    if text not in {"1", "t", "true", "", "0", "f", "false"}:
+        raise UserError(f"{name} must be true or false, not '{text}'.")
+    return text in {"1", "t", "true"}
 
 
 def words(texts: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchwhy import quantities
 from benchwhy.build.jdk import Jdk
+from benchwhy.deadlock.watchdog import Patience
 from benchwhy.errors import UserError
 from benchwhy.measure.jmh.options import JmhOptions
 from benchwhy.measure.selection import Selection, thresholds
@@ -56,6 +57,7 @@ class Request:
     """The flags that the tasks share. `thresholds` are a suite's, by selector.
 
     What follows `--` is in `options` for JMH, and in `arguments` for any other harness. Only JMH needs a JDK.
+    With `resume`, the run in `output` goes on. With `tracking`, processes get the lock-order agent.
     """
 
     project: Project
@@ -68,6 +70,9 @@ class Request:
     build_jdk: Jdk | None = None
     thresholds: dict[str, float] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
+    patience: Patience = field(default_factory=Patience)
+    resume: bool = False
+    tracking: bool = False
 
     def set_thresholds(self, cases: Sequence[Case], names: Sequence[str], default: float) -> None:
         """Give each case the suite's threshold for it, or else the default. `names` are all known benchmarks."""

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from benchwhy.deadlock.evidence import Hang, LockFinding
+from benchwhy.errors import FailureError
 from benchwhy.findings import Explanation, Metric, Profile
 from benchwhy.notices import Notice
 
@@ -25,7 +27,8 @@ class Machine(Struct, frozen=True):
 class Side(Struct, frozen=True, omit_defaults=True):
     """One build on one JDK, or a side's result files.
 
-    `edited` means that the files differ from `commit`. `build_java` is given if it is not `java`.
+    `edited` means that the files differ from `commit`, and `content` is equal for equal files. `committed` is in
+    seconds since 1970. `build_java` is given if it is not `java`.
     """
 
     name: str
@@ -34,6 +37,9 @@ class Side(Struct, frozen=True, omit_defaults=True):
     commit: str | None = None
     edited: bool = False
     build_java: str | None = None
+    content: str | None = None
+    committed: int | None = None
+    subject: str | None = None
 
 
 class Heap(Struct, frozen=True):
@@ -53,6 +59,7 @@ class Plan(Struct, frozen=True):
     A fork warms up for at least `warmup_seconds` and its side's `warmup_operations`. If
     `await_jit`, it then goes on while the JIT is busy. With `warmup_iterations`, it runs that many
     of the benchmark's own in place of all this. `own_durations` must not be changed, as the score depends on them.
+    Unless the plan has a `fixed_length`, later pairs choose their own, from `least_seconds` up.
     """
 
     schedule: Schedule
@@ -67,6 +74,8 @@ class Plan(Struct, frozen=True):
     heap: Heap = Heap()
     pinned: bool = False
     own_durations: bool = False
+    least_seconds: float = 0
+    fixed_length: bool = False
 
 
 class Role(Struct, frozen=True):
@@ -146,6 +155,12 @@ class Case(Struct, omit_defaults=True):
     explanation: Explanation | None = None
     readings: list[Reading] = []
     seconds: float = 0
+    hang: Hang | None = None
+    locks: list[LockFinding] = []
+
+    def fail(self, error: FailureError) -> None:
+        """Record why the case cannot go on."""
+        self.failure, self.hang = str(error), error.hang
 
     @property
     def measured(self) -> int:
@@ -157,6 +172,8 @@ class Run(Struct):
     """One task's measurements. With `fixed_pairs`, the data were looked at only once.
 
     `machine` is None for results that were measured elsewhere. `over` is the parameter that was named as the size.
+    `recipe` has a checksum of each thing that must be the same for the run to be resumed, and `command` tells how it
+    was begun. A `tracked` run had its locks followed.
     """
 
     schema: str
@@ -172,11 +189,15 @@ class Run(Struct):
     failure: str | None = None
     notices: list[Notice] = []
     over: str | None = None
+    recipe: dict[str, str] = {}
+    command: str = ""
+    resumes: int = 0
+    tracked: bool = False
 
     @property
     def diagnostic(self) -> bool:
-        """Whether a profiler was attached, so that the scores must never be compared."""
-        return self.kind in {"profile", "explain"}
+        """Whether a profiler or the agent was attached, so that the scores must never be compared."""
+        return self.kind in {"profile", "explain"} or self.tracked
 
     @property
     def has_two_sides(self) -> bool:

@@ -71,6 +71,13 @@ class HarnessSettings(Struct, frozen=True):
     timeout: float | str = "10m"
 
 
+class DeadlockSettings(Struct, frozen=True):
+    """How long a process may make no progress, and how long a JMH fork may take over one answer."""
+
+    timeout: float | str = 60
+    limit: float | str = "10m"
+
+
 class CacheSettings(Struct, frozen=True):
     """How much room the builds may take."""
 
@@ -106,6 +113,7 @@ class Settings(Struct, frozen=True):
     harness: HarnessSettings = msgspec.field(default_factory=HarnessSettings)
     profile: ProfileSettings = ProfileSettings()
     profiler: ProfilerSettings = ProfilerSettings()
+    deadlock: DeadlockSettings = DeadlockSettings()
     cache: CacheSettings = CacheSettings()
     suites: dict[str, Suite] = {}
 
@@ -187,6 +195,8 @@ def _joined(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object
 
 def _check_quantities(settings: Settings) -> None:
     quantities.size(settings.cache.limit, "cache.limit")
+    quantities.seconds(settings.deadlock.timeout, "deadlock.timeout", zero=True)
+    quantities.seconds(settings.deadlock.limit, "deadlock.limit")
     parts: dict[str, Settings | Suite] = {"": settings}
     for name, suite in settings.suites.items():
         parts[f"suites.{name}."] = suite

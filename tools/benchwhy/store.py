@@ -1,18 +1,26 @@
 """A run's folder: raw/run.json, one file for each case beside it, and the reports."""
 
+import fcntl
+import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from benchwhy import privacy
 from benchwhy.errors import UserError
 from benchwhy.results import SCHEMA, Case, Run
 
+# For what only a run that is resumed needs.
+UNTIL_FINISHED = "raw/unfinished"
 _HEADER = "raw/run.json"
+# All that a run leaves if it is killed before it has stored anything.
+_STUMP = {"raw", f"{_HEADER}.part"}
 _LONGEST_FOLDER_NAME = 80
 _Shape = TypeVar("_Shape")
 
@@ -30,8 +38,36 @@ def is_run(folder: Path) -> bool:
 
 def check_unused(folder: Path | None) -> None:
     """Refuse a folder that holds anything, so that nothing is ever overwritten."""
-    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} exists and is not an empty folder. Choose another --output.")
+    if folder is None or not folder.exists():
+        return
+    if not folder.is_dir() or any(each.relative_to(folder).as_posix() not in _STUMP for each in folder.rglob("*")):
+        resume = ", or continue its run with --resume" if is_run(folder) else ""
+        raise UserError(f"{folder} exists and is not an empty folder. Choose another --output{resume}.")
+
+
+def latest(home: Path, kind: str) -> Path | None:
+    """Return the newest of the runs that were given no folder."""
+    runs = filter(is_run, home.glob(f".benchwhy/{kind}-*"))
+    return max(runs, key=lambda folder: (folder / _HEADER).stat().st_mtime, default=None)
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Keep any other process from continuing the run in a folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise UserError(f"The run in {folder} is still going on.") from error
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def within_its_run(file: Path) -> str:
+    """Return a file's path as a report links it."""
+    return file.relative_to(next(filter(is_run, file.parents), file.anchor)).as_posix()
 
 
 def new_folder(wanted: Path | None, home: Path, kind: str) -> Path:
@@ -66,20 +102,27 @@ def write(file: Path, data: bytes) -> None:
     """Replace a file in one step, so that an interruption leaves the old content or the new."""
     file.parent.mkdir(parents=True, exist_ok=True)
     unfinished = file.with_name(f"{file.name}.part")
-    unfinished.write_bytes(data)
+    try:
+        unfinished.write_bytes(data)
+    except OSError as error:
+        with suppress(OSError):
+            unfinished.unlink()
+        raise OSError(error.errno, error.strerror, str(file)) from error
     unfinished.replace(file)
 
 
 def save_case(folder: Path, run: Run, index: int) -> None:
     """Store one case. This follows every pair, so it must not cost more as the suite grows."""
-    write(_case_file(folder, index), msgspec.json.encode(run.cases[index]))
+    write(_case_file(folder, index), msgspec.json.encode(privacy.hidden(run.cases[index])))
 
 
 def save(folder: Path, run: Run) -> None:
-    """Store a whole run."""
+    """Store a whole run. At every moment the folder holds one that can be read."""
+    rest = msgspec.Raw(msgspec.json.encode(privacy.hidden(msgspec.structs.replace(run, cases=[]))))
+    if not is_run(folder):
+        write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, 0)))
     for index in range(len(run.cases)):
         save_case(folder, run, index)
-    rest = msgspec.Raw(msgspec.json.encode(msgspec.structs.replace(run, cases=[])))
     write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, len(run.cases))))
 
 
@@ -87,11 +130,11 @@ def load(folder: Path) -> Run:
     """Read a run back, finished or not."""
     if not is_run(folder):
         raise UserError(f"{folder} is not a run's folder: it has no {_HEADER}. Check --input.")
-    header = _read(folder / _HEADER, _Header)
+    header = read(folder / _HEADER, _Header)
     if header.schema != SCHEMA:
         raise UserError(f"{folder} is in the format {header.schema}, and this benchwhy reads {SCHEMA}. Upgrade it.")
-    run = _read(folder / _HEADER, Run, header.run)
-    run.cases = [_read(_case_file(folder, index), Case) for index in range(header.cases)]
+    run = read(folder / _HEADER, Run, header.run)
+    run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
     return run
 
 
@@ -99,7 +142,8 @@ def _case_file(folder: Path, index: int) -> Path:
     return folder / f"raw/case-{index + 1}.json"
 
 
-def _read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _Shape:
+def read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _Shape:
+    """Read a file of JSON that benchwhy wrote."""
     try:
         return msgspec.json.decode(part or file.read_text(encoding="utf-8-sig"), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,16 +18,33 @@ _BROWSERS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 _WRITING = {"compare", "run", "scale", "profile", "explain", "diff"}
+_PROGRAM = """
+import os, sys, time
+size, fork = sys.argv[1:3]
+COST = 10
+with open(os.environ["DIARY"], "a") as diary:
+    print(COST, size, fork, file=diary)
+if size == "crash":
+    sys.exit("no such size")
+time.sleep(60 * (size == "hang"))
+with open("times.txt", "a") as times:
+    print(f"put took {COST}.00{fork} ms\\nget took 0.0020 s", file=times)
+"""
 _OFFLINE = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """The tests leave the user's cache alone, and do not depend on what is in it."""
+    """The tests leave the user's cache and the machine's lock alone, and depend on neither."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BENCHWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
-        for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "GITHUB_BASE_REF", "FORCE_COLOR"):
+        patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
+        for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "FORCE_COLOR"):
             patch.delenv(name, raising=False)
+        for name in [name for name in os.environ if name.startswith(("DEADLOCK_", "GITHUB_"))]:
+            patch.delenv(name)
+        # Maven's own JVM lives for seconds, and ends sooner without the second compiler.
+        patch.setenv("MAVEN_OPTS", f"{os.environ.get('MAVEN_OPTS', '')} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         yield
 
 
@@ -97,6 +115,19 @@ def repository(tmp_path):
     (tmp_path / "seed").mkdir()
     (tmp_path / "seed/file.txt").write_text("one\n")
     return Scratch.copy_of(tmp_path / "seed", tmp_path / "repository")
+
+
+@pytest.fixture
+def command(repository, tmp_path, monkeypatch):
+    monkeypatch.setenv("DIARY", str(tmp_path / "diary"))
+    (repository.folder / "bench.py").write_text(_PROGRAM)
+    (repository.folder / "benchwhy.toml").write_text(
+        f'[harness]\ncommand = "{sys.executable} -S bench.py {{size}} {{fork}}"\nparams = {{ size = [1, 2] }}\n'
+        "results = 'times.txt'\npatterns = ['(?P<name>\\w+) took (?P<time>.*)']\ntimeout = 3\n"
+    )
+    repository.commit("Add a benchmark")
+    repository.branch("slower", {"bench.py": {"COST = 10": "COST = 12"}})
+    return repository
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,13 @@
 """Small projects laid out as people's are. Each gets the same two classes, and a branch that triples their cost."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
-from dev.scratch import Scratch
+import pytest
+
+from dev.scratch import ROOT, Scratch
 
 FOLDER = Path(__file__).with_name("layouts")
 # Where the code under test goes, the benchmark's module, and its sources in that module.
@@ -45,3 +49,18 @@ def is_tripled(done):
 
 def codes(part):
     return {warning["code"] for warning in part["warnings"]}
+
+
+def need(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing.")
+
+
+def example(name, tmp_path, header=None):
+    if header:
+        need(shutil.which("c++"), "A C++ compiler")
+        done = subprocess.run(
+            ["c++", "-E", "-xc++", "-"], input=f"#include <{header}>".encode(), capture_output=True, check=False
+        )
+        need(done.returncode == 0, header)
+    return Scratch.copy_of(ROOT / "examples" / name, tmp_path / "my example")

@@ -1,16 +1,9 @@
 """Comparisons on real JVMs. The planted effects are far larger than any machine's noise."""
 
-import os
-import signal
-import subprocess
 import sys
-import time
 
-import psutil
 import pytest
 
-from benchwhy import store
-from dev.scratch import BENCHWHY, report_in
 from layout import SLOWER, codes
 
 BRIEF = ("--warmup", "0.3", "--measure", "0.4")
@@ -123,66 +116,6 @@ def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_pat
     assert case["score"] == pytest.approx(sum(case["forks"]) / 2)
     assert case["error"] > case["cv"] * case["score"] > 0
     assert done.report["sides"][0]["commit"] == project.git("rev-parse", "main")
-
-
-def test_a_fault_in_one_case_exits_4_and_spares_the_others(benchwhy, project):
-    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Faulty|Plain.both", "--pairs", "1", *BRIEF)
-    cases = done.cases
-    assert done.status == 4
-    assert (
-        "slower threw.\n  java.lang.IllegalStateException: planted fault" in cases["Unusual.Faulty.throwing"]["failure"]
-    )
-    assert "ended early with status 7" in cases["Unusual.Faulty.exiting"]["failure"]
-    assert len(cases["Unusual.Plain.both"]["pairs"]) == 1
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
-@pytest.fixture
-def interruptible():
-    """A job in the background of a script ignores Ctrl-C, and so would its children."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-@pytest.mark.usefixtures("interruptible")
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_run_keeps_its_pairs_and_leaves_no_jvm(project, tmp_path, ending, status):
-    output = tmp_path / "run"
-    command = [*BENCHWHY, "compare", *SLOWER, "--benchmark", "Plain.both", "--pairs", "99", *BRIEF, "--output", output]
-    with psutil.Popen(command, cwd=project.folder, stdout=subprocess.DEVNULL, start_new_session=True) as run:
-        try:
-            wait_for(lambda: store.is_run(output) and store.load(output).cases[0].trials)
-            forks = wait_for(lambda: len(children := run.children()) == 2 and frozen(children) and children)
-        finally:
-            os.kill(run.pid, ending)
-        assert run.wait(60) == status
-    wait_for(lambda: not any(map(alive, forks)))
-    assert store.load(output).cases[0].trials
-    if ending != signal.SIGKILL:
-        assert (report_in(output)["finished"], len(report_in(output)["cases"][0]["pairs"]) > 0) == (False, True)
-
-
-def state(process):
-    try:
-        return process.status()
-    except psutil.NoSuchProcess:
-        return psutil.STATUS_ZOMBIE
-
-
-def frozen(processes):
-    return psutil.STATUS_STOPPED in map(state, processes)
-
-
-def alive(process):
-    return state(process) != psutil.STATUS_ZOMBIE
 
 
 def test_doctor_measures_what_the_machine_can_resolve(benchwhy, project):

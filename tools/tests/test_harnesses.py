@@ -1,62 +1,18 @@
 """Harnesses that time themselves: the examples, with their real toolchains, and any command."""
 
-import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from dev.scratch import ROOT, Scratch
-from layout import SLOWER, codes
+from layout import SLOWER, codes, example, need
 
 TRACKED = ("--head-env", "DEADLOCK_DETECTION_ENABLED=true")
-PROGRAM = """
-import os, sys, time
-size, fork = sys.argv[1:3]
-COST = 10
-with open(os.environ["DIARY"], "a") as diary:
-    print(COST, size, fork, file=diary)
-if size == "crash":
-    sys.exit("no such size")
-time.sleep(60 * (size == "hang"))
-with open("times.txt", "a") as times:
-    print(f"put took {COST}.00{fork} ms\\nget took 0.0020 s", file=times)
-"""
-
-
-def need(present, what):
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing.")
-
-
-def example(name, tmp_path, header=None):
-    if header:
-        need(shutil.which("c++"), "A C++ compiler")
-        done = subprocess.run(
-            ["c++", "-E", "-xc++", "-"], input=f"#include <{header}>".encode(), capture_output=True, check=False
-        )
-        need(done.returncode == 0, header)
-    return Scratch.copy_of(ROOT / "examples" / name, tmp_path / "my example")
 
 
 @pytest.fixture(scope="module")
 def go(tmp_path_factory):
     need(shutil.which("go"), "Go")
     return example("go-locking", tmp_path_factory.mktemp("go"))
-
-
-@pytest.fixture
-def command(repository, tmp_path, monkeypatch):
-    monkeypatch.setenv("DIARY", str(tmp_path / "diary"))
-    (repository.folder / "bench.py").write_text(PROGRAM)
-    (repository.folder / "benchwhy.toml").write_text(
-        f'[harness]\ncommand = "{sys.executable} -S bench.py {{size}} {{fork}}"\nparams = {{ size = [1, 2] }}\n'
-        "results = 'times.txt'\npatterns = ['(?P<name>\\w+) took (?P<time>.*)']\ntimeout = 3\n"
-    )
-    repository.commit("Add a benchmark")
-    repository.branch("slower", {"bench.py": {"COST = 10": "COST = 12"}})
-    return repository
 
 
 def test_processes_alternate_and_their_cases_share_them(benchwhy, command, tmp_path):
@@ -90,7 +46,7 @@ def test_sizes_go_forwards_and_backwards(benchwhy, command, tmp_path):
 def test_a_process_that_fails_or_hangs_fails_its_own_cases(benchwhy, command):
     done = benchwhy(command, "run", "--param", "size=crash,hang,1", "--forks", "2")
     crash, hang, put, _ = done.report["cases"]
-    assert (done.status, "no such size" in crash["failure"], "did not end in 3 s" in hang["failure"]) == (4, True, True)
+    assert (done.status, "no such size" in crash["failure"], hang["hang"]["at_limit"]) == (4, True, True)
     assert put["forks"] == [10.001, 10.002]
 
 

@@ -57,9 +57,11 @@ def test_a_fixed_number_of_pairs_covers_a_real_change(kind, pairs):
     assert np.mean([found.low <= 0.06 <= found.high for found in intervals]) >= 0.99
 
 
-def test_the_looks_spend_no_more_than_the_rate():
-    looks = Looks(7)
-    assert 7 * (sum(alpha for _, alpha in looks.planned()) + looks.alpha(3)) <= FALSE_ALARM_RATE
+def test_the_looks_spend_no_more_than_the_rate_however_often_a_run_is_resumed():
+    planned = sum(alpha for _, alpha in Looks(7).planned())
+    assert 7 * (planned + sum(Looks(7, resumes=count).alpha(3) for count in range(20))) <= FALSE_ALARM_RATE
+    cut_short = sum(Looks(7, fixed=True, resumes=count, cut_short=True).alpha(6) for count in range(20))
+    assert 7 * (Looks(7, fixed=True).alpha(9) + cut_short) <= FALSE_ALARM_RATE
 
 
 @pytest.mark.parametrize(
@@ -150,3 +152,16 @@ def test_a_case_that_cannot_be_decided_in_the_budget_stops():
     count = next(count for count, _ in Looks().planned() if count > 20)
     assert stopping.is_over(values[:count], Looks(), 0.03, affordable=3)
     assert not stopping.is_over(values[:count], Looks(), 0.03, affordable=2000)
+
+
+def test_a_resumed_campaign_leaves_decided_cases_and_counts_the_time_spent(simulate, monkeypatch):
+    draws = np.random.default_rng(4).normal([[0.3], [0.03]], [[0.002], [0.02]], (2, 200))
+    _, whole = simulate(draws, 90)
+    begin = SimulatedSeries.__init__
+
+    def resumed(series, row, clock):
+        begin(series, row[6:], clock)
+        series.values.extend(row[:6])
+
+    monkeypatch.setattr(SimulatedSeries, "__init__", resumed)
+    assert simulate(draws, 90)[1] == whole

@@ -14,8 +14,10 @@ MOST_PAIRS = 2000
 _GROWTH = 1.3
 # Each planned look spends this part of what the earlier ones left.
 _SPENT = 0.25
-# For the one look that falls between planned ones, when the budget ends or the user interrupts.
+# For the looks that fall between planned ones, when the budget ends or the user interrupts.
 _RESERVE = 0.1
+# Each of those leaves this part of the reserve to the next, since a run can be resumed any number of times.
+_LEFT_FOR_RESUMING = 0.25
 # On forks with two speeds Student's interval misses up to a third more often than it says. Planned looks
 # overlap enough to make up for that; a single look has to hold something back.
 _SINGLE_LOOK = 0.6
@@ -32,10 +34,12 @@ def fewest_pairs(alpha: float) -> int:
 
 @dataclass(frozen=True)
 class Looks:
-    """The looks at one of `cases` cases. With `fixed` pairs there is a single one."""
+    """The looks at one of `cases` cases. With `fixed` pairs there is a single one, unless the case is `cut_short`."""
 
     cases: int = 1
     fixed: bool = False
+    resumes: int = 0
+    cut_short: bool = False
 
     def planned(self) -> Iterator[tuple[int, float]]:
         """Yield the number of pairs and the error rate of each planned look."""
@@ -52,4 +56,7 @@ class Looks:
     def alpha(self, pairs: int) -> float:
         """Return the error rate of an interval from this many pairs."""
         share = FALSE_ALARM_RATE / self.cases
-        return share * _SINGLE_LOOK if self.fixed else dict(self.planned()).get(pairs, share * _RESERVE)
+        unplanned = share * _RESERVE * (1 - _LEFT_FOR_RESUMING) * _LEFT_FOR_RESUMING**self.resumes
+        if self.fixed:
+            return unplanned if self.cut_short else share * _SINGLE_LOOK
+        return dict(self.planned()).get(pairs, unplanned)

@@ -1,13 +1,13 @@
 """Builds, cached by content, JDK and settings."""
 
 import os
-import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from benchwhy import cache, store
+from benchwhy import cache
 from benchwhy.build import classpath, custom, generator, gradle, maven, shelf
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job, Output
@@ -21,8 +21,6 @@ _RECIPE = 2
 
 
 class _Finished(msgspec.Struct):
-    """Written last, so an entry without it is a build that failed or was interrupted."""
-
     classpath: list[str]
     workdir: str
     fingerprint: str
@@ -56,17 +54,20 @@ class Build:
 def build(source: Source, module: Module | None, settings: BuildSettings, jdk: Jdk) -> Build:
     """Build a source in a folder of its own, unless that has been done."""
     entry = shelf.entry(_RECIPE, source.content, source.project, module and module.folder, settings, jdk)
-    tree, marker, lease = entry / "tree", entry / "build.json", shelf.Lease(entry)
-    with cache.lock(entry):
-        finished = msgspec.json.decode(marker.read_bytes(), type=_Finished) if marker.exists() else None
-        if finished is None or finished.borrowed != _borrowed(list(map(Path, finished.classpath)), entry):
-            shutil.rmtree(entry, ignore_errors=True)
-            entry.mkdir()
-            source.export(tree)
-            finished = _make(Job(source.name, entry, tree, tree / source.project, jdk, settings), jdk, module)
-            shelf.weigh(entry)
-            store.write(marker, msgspec.json.encode(finished))
-    return _opened(finished, entry, tree, lease)
+    tree, marker = entry / "tree", entry / "build.json"
+
+    def make() -> Iterator[Path]:
+        source.export(tree)
+        finished = _make(Job(source.name, entry, tree, tree / source.project, jdk, settings), jdk, module)
+        marker.write_bytes(msgspec.json.encode(finished))
+        own = [path for path in map(Path, finished.classpath) if path.resolve().is_relative_to(entry)]
+        return (file for path in (marker, *own) for file in (path, *path.rglob("*")) if _is_code(file, path))
+
+    def read() -> _Finished:
+        return msgspec.json.decode(marker.read_bytes(), type=_Finished)
+
+    lease = shelf.stock(entry, make, lambda: read().borrowed == _borrowed(list(map(Path, read().classpath)), entry))
+    return _opened(read(), entry, tree, lease)
 
 
 def prebuilt(text: str, workdir: Path) -> Build:
@@ -125,6 +126,11 @@ def _run(job: Job, module: Module | None) -> Output:
         )
     output = maven.build(job, module) if module.tool == "maven" else gradle.build(job, module)
     return custom.find_output(job, module) if job.settings.jar or job.settings.classpath else output
+
+
+def _is_code(file: Path, part: Path) -> bool:
+    """A benchmark may write to the other files in a folder of its class path."""
+    return file == part or file.suffix == ".class" or file.parent.name == "META-INF"
 
 
 def _borrowed(entries: list[Path], entry: Path) -> str:

@@ -1,5 +1,6 @@
 """Questions to a git repository. Nothing here writes to its working tree, index or branches."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from benchwhy.errors import UserError
 # Optional locks let `git status` rewrite the index. Nobody could answer a password prompt.
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
+_LONGEST_SUBJECT = 200
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ class Repository:
         if not found:
             raise UserError(f"'{ref}' is not a commit, branch or tag of {self.root}. Check it, or `git fetch` first.")
         return found
+
+    def headline(self, commit: str) -> tuple[int, str]:
+        """Return when a commit was made, in seconds since 1970, and its subject."""
+        shown = self.git("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%ct %s", commit)
+        seconds, _, subject = shown.partition(" ")
+        return int(seconds), os.fsencode(subject).decode(errors="replace")[:_LONGEST_SUBJECT]
 
     def pull_request(self, number: int) -> str:
         """Fetch the head of a pull request and return its commit."""

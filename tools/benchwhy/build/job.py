@@ -28,6 +28,7 @@ _WRONG_JDK = (
 )
 _NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
 _ADVICE = {
+    "No space left on device": "The disk is full: make room, as with `benchwhy cache --clear`.",
     _WRONG_JDK: "It may need another JDK: choose one with --build-java.",
     _NO_DOWNLOAD: "To build without the project's wrapper, set wrapper = false under [build] in benchwhy.toml.",
 }

@@ -7,6 +7,7 @@ downloaded twice, a stale snapshot is not found, and `install` does not reach th
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -65,7 +66,10 @@ def _share(downloaded: Path, place: Path) -> None:
         # A read-only repository only means that the next build downloads again.
         with suppress(OSError):
             place.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(downloaded, place)
+            # Across file systems a move is a copy, and half of one must never pass for a download.
+            with tempfile.TemporaryDirectory(prefix=".benchwhy-", dir=place.parent) as beside:
+                Path(shutil.copytree(downloaded, Path(beside, "copy"), symlinks=True)).rename(place)
+            shutil.rmtree(downloaded)
             downloaded.symlink_to(place)
 
 

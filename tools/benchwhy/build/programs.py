@@ -1,10 +1,10 @@
 """Builds that leave a tree of files to run programs in, cached like those of JMH."""
 
-import shutil
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from benchwhy import cache
 from benchwhy.build import shelf
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job
@@ -26,14 +26,15 @@ class Built:
 def build(source: Source, settings: BuildSettings, jdk: Jdk | None, key: object, make: Callable[[Job], None]) -> Built:
     """Build a source with `make`, unless that has been done. `key` is whatever else the result depends on."""
     entry = shelf.entry(_RECIPE, "programs", source.content, source.project, settings, jdk, key)
-    tree, lease = entry / "tree", shelf.Lease(entry)
-    job = Job(source.name, entry, tree, tree / source.project, jdk, settings)
-    with cache.lock(entry):
-        if not (entry / "finished").exists():
-            shutil.rmtree(entry, ignore_errors=True)
-            entry.mkdir()
-            source.export(tree)
-            make(job)
-            shelf.weigh(entry)
-            (entry / "finished").touch()
-    return Built(job, lease)
+    job = Job(source.name, entry, entry / "tree", entry / "tree" / source.project, jdk, settings)
+
+    def made() -> Iterator[Path]:
+        source.export(job.tree)
+        make(job)
+        # Only these are sealed, since the benchmarks may write to any other file.
+        yield from (file for file in entry.iterdir() if file.suffix in {".json", ".test"})
+        yield from (
+            file for file in job.tree.rglob("*") if file.suffix in {".jar", ".class"} or os.access(file, os.X_OK)
+        )
+
+    return Built(job, shelf.stock(entry, made))

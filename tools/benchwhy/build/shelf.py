@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import weakref
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,9 +45,20 @@ class Stored:
     size: int
 
 
-def weigh(folder: Path) -> None:
-    """Note the size of a finished entry, so that it is not walked again."""
-    (folder / _SIZE).write_text(str(_walked_size(folder)))
+def stock(folder: Path, make: Callable[[], Iterable[Path]], is_current: Callable[[], bool] = lambda: True) -> Lease:
+    """Have `make` fill an entry, unless it is whole and current. It returns the files that must stay as they are.
+
+    A build writes its own path into what it makes, so it cannot be made elsewhere and moved into place.
+    """
+    lease = Lease(folder)
+    with cache.lock(folder):
+        if not (cache.is_whole(folder) and is_current()):
+            cache.clear(folder)
+            folder.mkdir()
+            files = list(make())
+            (folder / _SIZE).write_text(str(_walked_size(folder)))
+            cache.seal(folder, files)
+    return lease
 
 
 def contents() -> list[Stored]:
@@ -64,6 +76,7 @@ def contents() -> list[Stored]:
 
 def trim(limit_bytes: float) -> None:
     """Remove entries until the rest fit the limit, or are all in use."""
+    cache.sweep()
     stored = contents()
     total = sum(each.size for each in stored)
     for each in stored:

@@ -1,9 +1,13 @@
 """`compare` and `run`."""
 
+from dataclasses import replace
+
+from benchwhy import quantities
 from benchwhy.analysis.looks import Looks
 from benchwhy.commands import explain, session
 from benchwhy.commands.live import Board
 from benchwhy.commands.session import Session
+from benchwhy.deadlock import agent
 from benchwhy.errors import FailureError, UserError
 from benchwhy.harnesses.bench import Bench
 from benchwhy.measure import campaign, selection
@@ -49,22 +53,25 @@ def compare(
         if explaining:
             _explain_the_slower(now)
 
-    return session.conduct(request, "compare", [base, head], work, check)
+    return session.conduct(
+        request, "compare", [base, head], work, check, terms=(threshold, budget_seconds, pairs, explaining)
+    )
 
 
 def run(request: Request, ref: Ref, forks: int | None = None) -> Report:
-    """Measure one ref."""
+    """Measure one ref. DEADLOCK_DETECTION_ENABLED has its locks tracked."""
+    request = replace(request, tracking=quantities.switch(agent.SWITCH))
 
     def work(now: Session) -> None:
         board = Board(now)
         campaign.measure_exactly(board.series, forks or _FORKS, board)
 
-    return session.conduct(request, "run", [ref], work)
+    return session.conduct(request, "run", [ref], work, terms=forks)
 
 
 def _explain_the_slower(now: Session) -> None:
     for index, case in enumerate(now.run.cases):
-        if case.plan and summary.summarise_case(now.run, case).verdict == "slower":
+        if case.plan and not case.explanation and summary.summarise_case(now.run, case).verdict == "slower":
             try:
                 explain.investigate(now, index, case.plan)
             except (FailureError, UserError) as failure:

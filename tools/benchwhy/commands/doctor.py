@@ -10,6 +10,8 @@ import psutil
 from benchwhy import cache, processes
 from benchwhy.analysis import verdict
 from benchwhy.build import jdk
+from benchwhy.deadlock.guard import Guard
+from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.errors import FailureError
 from benchwhy.harnesses.kinds.jmh import lineup
 from benchwhy.measure import machine
@@ -77,7 +79,7 @@ def _resolution(request: Request, pairs: int, progress: Progress) -> str:
     )
     choice = cases.choose([harness.catalog], wanted)[0]
     launches = [
-        Launch(harness, declared, choice.mode, choice.params, request.options)
+        Launch(harness, declared, choice.mode, choice.params, request.options, Guard(Watchdog(request.patience)))
         for declared in choice.declared
         if declared
     ] * 2

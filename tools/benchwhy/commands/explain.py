@@ -28,15 +28,11 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
 
     def check(run: Run, bench: Bench, progress: Progress) -> None:
         single.check_one_benchmark((case.benchmark for case in run.cases), "explain")
-        launches = cast("Jmh", bench).launches
-        if not launches:
+        if all(case.only_in for case in run.cases):
             case = run.cases[0]
             advice = " --overlay runs it on the base's code." if case.only_in == "head" else ""
             raise UserError(f"{case.benchmark} is in the {case.only_in} only, so it has no change to explain.{advice}")
-        run.cases[:] = [run.cases[index] for index in launches]
-        kept = list(launches.values())
-        launches.clear()
-        launches.update(enumerate(kept))
+        bench.narrow(run, lambda case: not case.only_in)
         install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
@@ -54,7 +50,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
                 case.plan, case.trials = inquiry.plan, inquiry.trials
                 case.jvm_flags = inquiry.subject.flags(inquiry.plan.heap)
             except FailureError as failure:
-                case.failure = str(failure)
+                case.fail(failure)
             now.save(index)
 
     return session.conduct(request, "explain", [base, head], work, check)

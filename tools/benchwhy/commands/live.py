@@ -42,6 +42,7 @@ class Board:
             table = (tables.comparisons if compares else tables.scores)(rows, words)
             session.progress.show(terminal.fitted(table, console), left)
         elif case.verdict or count == 1 or not compares or session.run.fixed_pairs:
-            state = "failed" if case.failure else f"{'pair' if compares else 'fork'} {count}"
+            failed = f"failed ({case.hang.kind})" if case.hang else "failed"
+            state = failed if case.failure else f"{'pair' if compares else 'fork'} {count}"
             change = f", {figures.change(case.change.estimate)} so far" if case.change and not case.failure else ""
-            session.progress.say(terminal.printable(f"{self._labels[index]}: {state}{change}. {left}"))
+            session.progress.say(f"{self._labels[index]}: {state}{change}. {left}")

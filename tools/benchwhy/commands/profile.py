@@ -1,9 +1,10 @@
 """`profile`."""
 
-from benchwhy import store
+from benchwhy import quantities, store
 from benchwhy.build import jdk
 from benchwhy.commands import session, single
 from benchwhy.commands.session import Session
+from benchwhy.deadlock import agent
 from benchwhy.errors import FailureError, UserError, suggest
 from benchwhy.findings import Profile
 from benchwhy.harnesses.bench import Bench
@@ -58,16 +59,19 @@ def _sit(now: Session, index: int, sitting: Sitting) -> None:
         now.bench.profile(index, sitting)
     except (FailureError, UserError) as failure:
         sitting.found.failure = str(failure)
+        sitting.case.hang = sitting.case.hang or (failure.hang if isinstance(failure, FailureError) else None)
     sitting.case.profiles.append(sitting.found)
     now.save(index)
 
 
 def _modes(mode: str, *, jfr: bool) -> list[str]:
-    known = {**{each: [each] for each in MODES}, "all": list(MODES), "none": []}
+    known = {**{each: [each] for each in (*MODES, "deadlock")}, "all": list(MODES), "none": []}
     if mode not in known:
         raise UserError(
             f"--mode cannot be '{mode}'. {'Use --mode none --jfr.' if mode == 'jfr' else suggest(mode, known)}"
         )
-    if mode == "none" and not jfr:
+    # The agent gets a fork of its own, as it would be in every other profile.
+    wanted = [*known[mode], *["jfr"] * jfr, *["deadlock"] * (quantities.switch(agent.SWITCH) and mode != "deadlock")]
+    if not wanted:
         raise UserError("--mode none records nothing by itself. Add --jfr, or choose another mode.")
-    return known[mode] + ["jfr"] * jfr
+    return wanted

@@ -1,5 +1,8 @@
 """What every measuring task does around its own work: build, choose cases, keep results, report."""
 
+import shlex
+import shutil
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,7 +11,8 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
-from benchwhy import store
+from benchwhy import interrupts, privacy, store
+from benchwhy.commands import resuming
 from benchwhy.errors import FailureError
 from benchwhy.harnesses.bench import Bench, prepare
 from benchwhy.measure import machine
@@ -45,12 +49,15 @@ def conduct(
     refs: Sequence[Ref],
     work: Callable[[Session], None],
     check: Callable[[Run, Bench, Progress], None] | None = None,
+    *,
+    terms: object = None,
 ) -> Report:
-    """Run a task, and report however it ends.
+    """Run a task, and report however it ends. `terms` are the task's own flags, which --resume must repeat.
 
     `check` may still refuse the request. No folder exists by then, so the same --output can be used again.
     """
     start, run, bench = time.monotonic(), new_run(kind, machine.describe()), None
+    run.command, run.tracked = shlex.join(["benchwhy", *sys.argv[1:]]), request.tracking
     with Progress() as progress:
         try:
             bench = prepare(request, refs, progress)
@@ -59,17 +66,33 @@ def conduct(
             run.failure, bench = str(failure), None
         if check and bench:
             check(run, bench, progress)
-        folder = store.new_folder(request.output, request.project.home, kind)
-        store.save(folder, run)
-        try:
-            if bench:
-                with machine.exclusive(progress.waiting):
-                    work(Session(request, run, folder, bench, progress))
-                run.finished = True
-        finally:
-            run.seconds = time.monotonic() - start
+        run.recipe = resuming.recipe(run, request, (terms, [(str(ref.variant), ref.overlay) for ref in refs]))
+        begun = resuming.folder(request, kind)
+        folder = begun or store.new_folder(request.output, request.project.home, kind)
+        with store.held(folder):
+            run = resuming.continued(run, begun) if begun else run
+            if request.resume:
+                progress.say(
+                    f"Resuming the run in {folder}" if begun else f"No run to resume, so one begins in {folder}"
+                )
             store.save(folder, run)
-            with suppress(OSError):  # The terminal may have hung up.
-                progress.clear()
-            report = publish.publish(run, folder, request.words)
+            try:
+                if bench and not run.finished:
+                    with machine.exclusive(progress.waiting):
+                        work(Session(request, run, folder, bench, progress))
+                    run.finished = True
+            finally:
+                run.seconds += time.monotonic() - start
+                report = _conclude(run, folder, request, progress)
     return report
+
+
+def _conclude(run: Run, folder: Path, request: Request, progress: Progress) -> Report:
+    with interrupts.deferred():
+        with suppress(OSError):  # The terminal may have hung up.
+            progress.clear()
+        privacy.hide_in_logs(folder)
+        store.save(folder, run)
+        if run.finished:
+            shutil.rmtree(folder / store.UNTIL_FINISHED, ignore_errors=True)
+        return publish.publish(run, folder, request.words)

@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -12,7 +12,7 @@ from benchwhy.measure.campaign import Series
 from benchwhy.profiler.sitting import Sitting
 from benchwhy.progress import Progress
 from benchwhy.request import Ref, Request
-from benchwhy.results import Run
+from benchwhy.results import Case, Run
 
 
 class Bench(Protocol):
@@ -31,6 +31,9 @@ class Bench(Protocol):
 
     def enrol(self, run: Run) -> None:
         """Add the sides to a run, and the cases that are known without measuring."""
+
+    def narrow(self, run: Run, wanted: Callable[[Case], bool], /) -> None:
+        """Leave out the other cases, known or not."""
 
     def series(self, run: Run, folder: Path) -> Mapping[int, Series]:
         """Add the other cases, and return what measures each, by its place in the run."""

@@ -1,6 +1,5 @@
 """What harnesses that time themselves share. A new one says how to build, what to call and how to read it."""
 
-import os
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,18 +8,22 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy import cache, quantities
+from benchwhy import cache, quantities, store
 from benchwhy.build import custom, jdk, programs, shelf
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job
 from benchwhy.build.programs import Built
 from benchwhy.build.source import Source
+from benchwhy.deadlock import agent
+from benchwhy.deadlock.evidence import add_new
+from benchwhy.deadlock.guard import Guard
+from benchwhy.deadlock.watchdog import Patience, Watchdog
 from benchwhy.errors import UserError
 from benchwhy.formats.result import Result
 from benchwhy.harnesses import sources
 from benchwhy.measure import selection
 from benchwhy.measure.alternation import Alternation, ProcessSeries
-from benchwhy.measure.calls import Call
+from benchwhy.measure.calls import Call, with_jvm_flags
 from benchwhy.measure.calls import run as run_call
 from benchwhy.measure.selection import MOST_CASES, Selection
 from benchwhy.profiler.sitting import Sitting
@@ -41,6 +44,10 @@ class Program:
     folder: Path
     env: dict[str, str]
 
+    def call(self, name: str, params: dict[str, str], argv: Callable[[int, Path], Sequence[str]]) -> Call:
+        """Return one of its processes."""
+        return Call(self.side.name, name, params, argv, self.folder, self.env, tree=self.built.job.tree)
+
 
 @dataclass(frozen=True)
 class _Group:
@@ -55,14 +62,20 @@ class _Group:
 
 
 class SelfTimed(ABC):
-    """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named."""
+    """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
+
+    One that `takes_the_agent` may start a JVM, if only through a script.
+    """
 
     modes: Sequence[str] = ()
     on_a_jvm = False
+    takes_the_agent = False
 
     def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
         self.request, self.settings, self.progress = request, request.project.settings.harness, progress
-        self.seconds = quantities.seconds(self.settings.timeout, "harness.timeout")
+        limit = quantities.seconds(self.settings.timeout, "harness.timeout")
+        self._patience = Patience(request.patience.timeout_seconds, limit)
+        self._wanted: Callable[[Case], bool] = lambda _: True
         self._names: set[str] = set()
         self._groups: list[_Group] = []
         self._call_params: set[str] = set()
@@ -99,10 +112,19 @@ class SelfTimed(ABC):
         """Profile a process, in one of `modes`."""
         raise UserError(f"{call.name} cannot be profiled in the mode {sitting.found.mode}.")
 
+    def run_for(self, sitting: Sitting, call: Call, log: str) -> None:
+        """Run a call that is being profiled, and keep its output under that name."""
+        tracking = sitting.found.mode == "deadlock"
+        guard = self._guard(tracking=tracking)
+        try:
+            switch = {agent.SWITCH: "true"} if tracking else {}
+            run_call(replace(call, env={**call.env, **switch}), 1, sitting.file("log", log), guard)
+        finally:
+            add_new(sitting.case.locks, guard.findings)
+
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
-        call = Call(program.side.name, "", {}, lambda *_: argv, program.folder, program.env)
-        return run_call(call, 0, program.built.job.log, self.seconds).text
+        return run_call(program.call("", {}, lambda *_: argv), 0, program.built.job.log, self._guard()).text
 
     def outputs(self) -> list[str]:
         """Return the folder of the head's build."""
@@ -127,20 +149,28 @@ class SelfTimed(ABC):
         run.sides += [program.side for lineup in self._lineups for program in lineup]
         self._group(self._lineups)
 
+    def narrow(self, _run: Run, wanted: Callable[[Case], bool]) -> None:
+        """Keep these cases, when they are known. If there are none, all stay, for the caller to say so."""
+        self._wanted = wanted
+
     def series(self, run: Run, folder: Path) -> dict[int, ProcessSeries]:
-        """Run each call's first round, which counts, and add the cases that it printed."""
+        """Run each call's first round, which counts, and add the cases that it printed, unless the run has them."""
         found: list[tuple[Case, ProcessSeries | None]] = []
         for number, group in enumerate(self._groups, 1):
             self.progress.say(f"Starting program {number} of {len(self._groups)}")
-            found += self._cases(group, folder / f"logs/program-{number}")
+            found += self._cases(group, folder, f"program-{number}")
         if not found:
             raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
         self._names.update(case.benchmark for case, _ in found)
         if printed := [(case.benchmark, case.params) for case, series in found if series or not case.failure]:
             test = selection.among(printed, self._late_selection())
             found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
-        run.cases += [case for case, _ in found]
-        return {index: series for index, (_, series) in enumerate(found) if series}
+        found = [(case, series) for case, series in found if self._wanted(case)] or found
+        run.cases = run.cases or [case for case, _ in found]
+        measured = {index: series for index, (_, series) in enumerate(found) if series}
+        for index, series in measured.items():
+            series.case = run.cases[index]
+        return measured
 
     def enrol_for_profiles(self, run: Run, _modes: Sequence[str]) -> None:
         """Make each call a case."""
@@ -152,6 +182,12 @@ class SelfTimed(ABC):
         """Profile the call at that place."""
         self.profile_call(self._groups[index].call, sitting)
 
+    def _guard(self, *, tracking: bool = False) -> Guard:
+        jar = None
+        if tracking and self.takes_the_agent and jdk.installed():
+            jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0], self.progress)
+        return Guard(Watchdog(self._patience), jar)
+
     def _program(self, ref: Ref, source: Source, given: Jdk | None) -> Program:
         own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
         settings = structs.replace(own, java=None, properties=own.properties | variant.properties)
@@ -161,11 +197,8 @@ class SelfTimed(ABC):
             replace(source, name=name), settings, self.request.build_jdk or its_jdk, self.build_key(), self.build
         )
         env = (its_jdk.environment() if its_jdk else {}) | custom.environment(built.job) | variant.env
-        if variant.flags:
-            env = with_jvm_flags(env, variant.flags)
-        side = Side(
-            name, its_jdk.version if its_jdk else None, commit=source.commit, edited=source.snapshot is not None
-        )
+        env = with_jvm_flags(env, variant.flags)
+        side = structs.replace(sources.side(name, source), java=its_jdk.version if its_jdk else None)
         return Program(side, built, built.job.project / (own.workdir or ""), env)
 
     def _group(self, lineups: Sequence[Sequence[Program]]) -> None:
@@ -195,31 +228,26 @@ class SelfTimed(ABC):
             return wanted
         return Selection(params=wanted.all_params)
 
-    def _cases(self, group: _Group, stem: Path) -> list[tuple[Case, ProcessSeries | None]]:
+    def _cases(self, group: _Group, folder: Path, name: str) -> list[tuple[Case, ProcessSeries | None]]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
             return [(structs.replace(_blank(group), only_in="head" if group.calls[-1] else "base"), None)]
-        logs = [Path(f"{stem}{role}.log") for role in (("-base", "-head") if len(calls) > 1 else ("",))]
-        alternation = Alternation(calls, logs, self.read, seconds=self.seconds, cpus=self.settings.cpus)
-        first = alternation.round(0)
+        logs = [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if len(calls) > 1 else ("",))]
+        guard, rounds = self._guard(tracking=self.request.tracking), folder / store.UNTIL_FINISHED / name
+        alternation = Alternation(calls, logs, self.read, guard=guard, folder=rounds, cpus=self.settings.cpus)
+        first, sides = alternation.round(0), alternation.results(0)
         if first.failure:
-            return [(structs.replace(_blank(group), failure=first.failure), None)]
+            return [(structs.replace(_blank(group), failure=first.failure, hang=first.hang, locks=first.locks), None)]
         found: list[tuple[Case, ProcessSeries | None]] = []
-        for key, result in (first.sides[0] | first.sides[-1]).items():
+        for key, result in (sides[0] | sides[-1]).items():
             case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
             case.notices = list(result.notices)
-            if all(key in side for side in first.sides):
+            if all(key in side for side in sides):
                 found.append((case, ProcessSeries(case, key, alternation)))
             else:
-                case.only_in, case.failure = "head" if key in first.sides[-1] else "base", result.failure
+                case.only_in, case.failure = "head" if key in sides[-1] else "base", result.failure
                 found.append((case, None))
         return found
-
-
-def with_jvm_flags(env: dict[str, str], flags: Sequence[str]) -> dict[str, str]:
-    """Return variables that give the flags to every JVM that a command starts."""
-    before = env.get("JAVA_TOOL_OPTIONS", os.environ.get("JAVA_TOOL_OPTIONS", ""))
-    return env | {"JAVA_TOOL_OPTIONS": f"{before} {shlex.join(flags)}".strip()}
 
 
 def _blank(group: _Group) -> Case:

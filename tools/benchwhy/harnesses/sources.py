@@ -7,6 +7,7 @@ from benchwhy.build import source
 from benchwhy.build.source import Source
 from benchwhy.errors import UserError
 from benchwhy.request import Ref
+from benchwhy.results import Side
 
 
 def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
@@ -14,6 +15,15 @@ def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]
     *bases, ref = refs
     head = _named(project, ref) or (None if ref.jar else source.working_tree(project, scratch / "snapshot"))
     return [*(_base(project, base, ref, head) for base in bases), head]
+
+
+def side(name: str, files: Source) -> Side:
+    """Return what a run records of a source."""
+    if files.repository is None or files.commit is None:
+        return Side(name, edited=True, content=files.content)
+    committed, subject = files.repository.headline(files.commit)
+    edited = files.snapshot is not None
+    return Side(name, commit=files.commit, edited=edited, content=files.content, committed=committed, subject=subject)
 
 
 def _named(project: Path, ref: Ref) -> Source | None:

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
+import msgspec
 from msgspec.structs import replace
 
+from benchwhy import privacy, store
 from benchwhy.analysis import readings
+from benchwhy.deadlock.evidence import Hang, LockFinding, add_new
+from benchwhy.deadlock.guard import Guard
 from benchwhy.errors import FailureError
 from benchwhy.formats.result import Key, Result, UnreadableError
 from benchwhy.measure import calls, machine
@@ -16,17 +19,25 @@ from benchwhy.measure.calls import Call
 from benchwhy.results import Case, Reading
 
 
-@dataclass
-class Round:
-    """What one process of each side printed, base first, or why one of them failed."""
+class Round(msgspec.Struct):
+    """What one process of each side printed, base first, or why one of them failed.
 
-    sides: list[dict[Key, Result]] = field(default_factory=list)
+    `cpus` is how many the rounds after it may use.
+    """
+
+    printed: list[list[Result]] = []
     failure: str | None = None
+    hang: Hang | None = None
+    locks: list[LockFinding] = []
     seconds: float = 0
+    cpus: int | None = None
 
 
 class Alternation:
-    """One call of each side. Its processes may print several cases, which then share each round."""
+    """One call of each side. Its processes may print several cases, which then share each round.
+
+    Rounds are kept in `folder`, since a case may not have taken them yet when the run is interrupted.
+    """
 
     def __init__(
         self,
@@ -34,39 +45,54 @@ class Alternation:
         logs: Sequence[Path],
         read: Callable[[Call, str], list[Result]],
         *,
-        seconds: float,
+        guard: Guard,
+        folder: Path,
         cpus: int | None,
     ) -> None:
-        self._sides, self._logs, self._read, self._seconds = sides, logs, read, seconds
-        self._cpus = cpus
+        self._sides, self._logs, self._read, self._guard = sides, logs, read, guard
+        self._folder, self._cpus = folder, cpus
         self.rounds: list[Round] = []
+        self._by_key: dict[int, list[dict[Key, Result]]] = {}
+        while self._next_file().exists():
+            self.rounds.append(store.read(self._next_file(), Round))
 
     def round(self, number: int) -> Round:
         """Return a round, which is run when the first case asks for it. None is run after a failure."""
-        if number == len(self.rounds) and not (self.rounds and self.rounds[-1].failure):
-            start, done = time.monotonic(), Round()
+        while number >= len(self.rounds) and not (self.rounds and self.rounds[-1].failure):
+            start, done = time.monotonic(), Round(cpus=self.rounds[-1].cpus if self.rounds else self._cpus)
             try:
-                done.sides = self._run(number)
+                self._run(len(self.rounds), done)
             except FailureError as failure:
-                done.failure = str(failure)
-            done.seconds = time.monotonic() - start
+                done.failure, done.hang = str(failure), failure.hang
+            done.locks, done.seconds = list(self._guard.findings), time.monotonic() - start
+            done = privacy.hidden(done)
+            store.write(self._next_file(), msgspec.json.encode(done))
             self.rounds.append(done)
         return self.rounds[min(number, len(self.rounds) - 1)]
 
-    def _run(self, number: int) -> list[dict[Key, Result]]:
-        """Each virtual CPU has neighbours of its own, so programs that prove to have one thread get the same one."""
-        cpus = machine.usable_cpus()[: self._cpus] if self._cpus else []
-        order = sorted(range(len(self._sides)), reverse=number % 2 == 1)
-        answers = {at: calls.run(self._sides[at], number + 1, self._logs[at], self._seconds, cpus) for at in order}
-        if number == 0 and self._cpus is None and all(answer.single_threaded for answer in answers.values()):
-            self._cpus = 1
-        return [self._results(at, answers[at].text) for at in sorted(answers)]
+    def results(self, number: int) -> list[dict[Key, Result]]:
+        """Return what each side printed in a round."""
+        if number not in self._by_key:
+            self._by_key[number] = [{each.key: each for each in side} for side in self.round(number).printed]
+        return self._by_key[number]
 
-    def _results(self, at: int, text: str) -> dict[Key, Result]:
+    def _next_file(self) -> Path:
+        return self._folder / f"{len(self.rounds) + 1}.json"
+
+    def _run(self, number: int, done: Round) -> None:
+        """Each virtual CPU has neighbours of its own, so programs that prove to have one thread get the same one."""
+        cpus = machine.usable_cpus()[: done.cpus] if done.cpus else []
+        order = sorted(range(len(self._sides)), reverse=number % 2 == 1)
+        answers = {at: calls.run(self._sides[at], number + 1, self._logs[at], self._guard, cpus) for at in order}
+        if number == 0 and done.cpus is None and all(answer.single_threaded for answer in answers.values()):
+            done.cpus = 1
+        done.printed = [self._results(at, answers[at].text) for at in sorted(answers)]
+
+    def _results(self, at: int, text: str) -> list[Result]:
         try:
-            return {result.key: result for result in self._read(self._sides[at], text)}
+            return self._read(self._sides[at], text)
         except UnreadableError as error:
-            raise FailureError(f"The output of {self._sides[at].side}, {error} Its log is {self._logs[at]}") from error
+            raise FailureError(f"The output of {self._sides[at].side}, {error}\nIts log is {self._logs[at]}") from error
 
 
 class ProcessSeries:
@@ -86,20 +112,22 @@ class ProcessSeries:
     def seconds_a_trial(self) -> float:
         """How long the next trial is likely to take. The cases that a process prints share its time."""
         rounds = self._alternation.rounds
-        return fmean(done.seconds for done in rounds[-3:]) / max(1, len(rounds[0].sides[-1]))
+        return fmean(done.seconds for done in rounds[-3:]) / max(1, len(rounds[0].printed[-1]))
 
     def add_trial(self) -> None:
         """Take the next round."""
         done = self._alternation.round(self.case.measured)
+        add_new(self.case.locks, done.locks)
+        if done.failure:
+            self.case.failure, self.case.hang = done.failure, done.hang
+            return
         try:
-            if done.failure:
-                raise FailureError(done.failure)
-            new = [self._one_fork(side.get(self._key)) for side in done.sides]
+            new = [self._one_fork(side.get(self._key)) for side in self._alternation.results(self.case.measured)]
             before: Sequence[Reading | None] = self.case.readings or [None] * len(new)
             self.case.readings = [self._added(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
             self.case.seconds += done.seconds
         except FailureError as failure:
-            self.case.failure = str(failure)
+            self.case.fail(failure)
 
     def _one_fork(self, result: Result | None) -> Reading:
         if result is None or result.reading is None or result.failure:

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,12 +11,15 @@ import psutil
 
 from benchwhy import cache
 from benchwhy.build import job
-from benchwhy.errors import FailureError
+from benchwhy.deadlock import watchdog
+from benchwhy.deadlock.guard import Guard
+from benchwhy.deadlock.watchdog import Watched
+from benchwhy.errors import FailureError, HungError
 from benchwhy.processes import Child
+from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
 
-_LARGEST_OUTPUT = 100 * 10**6
-# Seldom, since looking takes a CPU for a moment.
-_FIRST_LOOK_SECONDS, _LOOK_SECONDS = 0.02, 1.0
+# Ever more seldom, since looking takes a CPU for a moment.
+_FIRST_LOOK_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Call:
     """One process of one side. `name` is empty if only its output tells which benchmarks it runs.
 
     `argv` is given the fork's number and a new file, which holds the results if the program makes it. Failing that
-    they are in `results`, or else in the output.
+    they are in `results`, or else in the output. `tree` holds its sources.
     """
 
     side: str
@@ -35,6 +37,7 @@ class Call:
     cwd: Path
     env: Mapping[str, str]
     results: Path | None = None
+    tree: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -45,39 +48,77 @@ class Answer:
     single_threaded: bool
 
 
-def run(call: Call, fork: int, log: Path, seconds: float, cpus: Sequence[int] = ()) -> Answer:
-    """Run a call for at most so long, on some CPUs or on any, and add its output to a log."""
+def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()) -> Answer:
+    """Run a call under a guard, on some CPUs or on any, and add its output to a log."""
     log.parent.mkdir(parents=True, exist_ok=True)
     if call.results:  # A program may append to it.
         call.results.unlink(missing_ok=True)
     with cache.scratch() as scratch, log.open("ab") as whole:
         own, output = scratch / "results", scratch / "output"
-        argv = call.argv(fork, own)
+        argv, env = call.argv(fork, own), with_jvm_flags(call.env, guard.jvm_flags(log))
+        name, status, hung = f"{Path(argv[0]).name} of {call.side}", None, None
         whole.write(os.fsencode(f"$ {shlex.join(argv)}\n"))
         try:
-            with output.open("wb") as stream, _started(call, argv, stream.fileno(), cpus) as child:
-                status, threads = _wait(child, seconds, output)
+            with output.open("wb") as stream, _started(call, argv, env, stream.fileno(), cpus) as child:
+                census = _Census(child)
+                guard.watchdog.wait(
+                    Watched(name, child.pid, census.wait, lambda: output.stat().st_size, log, call.tree)
+                )
+                status = child.wait()
+        except HungError as error:
+            hung = error
         finally:
-            whole.write(printed := _start_of(output))
+            whole.write(data := _start_of(output))
+            guard.collect(log, call.tree, printed := data.decode(errors="replace"))
         if status != 0:
-            raise FailureError(
-                f"{Path(argv[0]).name} of {call.side} {_ending(status, seconds, len(printed))}:\n"
-                f"{job.error_lines(printed.decode(errors='replace'))}\nIts log is {log}"
+            ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
+            failure = FailureError(f"{name} {ending}:\n{job.error_lines(printed)}\nIts log is {log}")
+            raise (
+                watchdog.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
             )
         if call.results and not call.results.is_file():
-            raise FailureError(f"{Path(argv[0]).name} of {call.side} left no {call.results.name}. Its log is {log}")
+            raise FailureError(f"{name} left no {call.results.name}.\nIts log is {log}")
         file = own if own.exists() else call.results or output
-        return Answer(_start_of(file).decode("utf-8-sig", errors="replace"), threads == 1)
+        if file.stat().st_size > LARGEST_OUTPUT:
+            raise watchdog.flooded(name, log)
+        return Answer(file.read_bytes().decode("utf-8-sig", errors="replace"), census.threads == 1)
+
+
+def with_jvm_flags(env: Mapping[str, str], flags: Sequence[str]) -> dict[str, str]:
+    """Return variables that give the flags to every JVM that a command starts."""
+    before = env.get("JAVA_TOOL_OPTIONS", os.environ.get("JAVA_TOOL_OPTIONS", ""))
+    return dict(env) | ({"JAVA_TOOL_OPTIONS": f"{before} {shlex.join(flags)}".strip()} if flags else {})
+
+
+class _Census:
+    """Waits for a process, and meanwhile counts the most threads that it has."""
+
+    def __init__(self, child: Child) -> None:
+        self._child, self._pause = child, _FIRST_LOOK_SECONDS
+        self.threads = 0
+
+    def wait(self, seconds: float) -> bool:
+        while self._child.wait(pause := min(self._pause, seconds)) is None:
+            if self.threads <= 1:
+                with suppress(psutil.Error):
+                    process = psutil.Process(self._child.pid)
+                    self.threads = max(self.threads, process.num_threads() + len(process.children()))
+            self._pause, seconds = 1.5 * self._pause, seconds - pause
+            if seconds <= 0:
+                return False
+        return True
 
 
 @contextmanager
-def _started(call: Call, argv: Sequence[str], output: int, cpus: Sequence[int]) -> Iterator[Child]:
+def _started(
+    call: Call, argv: Sequence[str], env: Mapping[str, str], output: int, cpus: Sequence[int]
+) -> Iterator[Child]:
     """A child inherits the CPUs of the thread that starts it."""
     before = os.sched_getaffinity(0) if cpus else None
     try:
         if cpus:
             os.sched_setaffinity(0, cpus)
-        child = Child(argv, cwd=call.cwd, env=call.env, stdout=output)
+        child = Child(argv, cwd=call.cwd, env=env, stdout=output)
     finally:
         if before:
             os.sched_setaffinity(0, before)
@@ -85,28 +126,6 @@ def _started(call: Call, argv: Sequence[str], output: int, cpus: Sequence[int]) 
         yield child
 
 
-def _wait(child: Child, seconds: float, output: Path) -> tuple[int | None, int]:
-    """Return the exit status, or None if it has to be ended, and the most threads that were seen."""
-    deadline, pause, threads = time.monotonic() + seconds, _FIRST_LOOK_SECONDS, 0
-    while (status := child.wait(pause)) is None:
-        if time.monotonic() > deadline or output.stat().st_size > _LARGEST_OUTPUT:
-            break
-        if threads <= 1:
-            with suppress(psutil.Error):
-                process = psutil.Process(child.pid)
-                threads = max(threads, process.num_threads() + len(process.children()))
-        pause = min(_LOOK_SECONDS, 1.5 * pause)
-    return None if output.stat().st_size > _LARGEST_OUTPUT else status, threads
-
-
 def _start_of(file: Path) -> bytes:
     with file.open("rb") as stream:
-        return stream.read(_LARGEST_OUTPUT)
-
-
-def _ending(status: int | None, seconds: float, size: int) -> str:
-    if size >= _LARGEST_OUTPUT:
-        return f"printed more than {_LARGEST_OUTPUT // 10**6} MB"
-    if status is None:
-        return f"did not end in {seconds:g} s (harness.timeout)"
-    return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+        return stream.read(FLOOD_KEPT if file.stat().st_size > LARGEST_OUTPUT else LARGEST_OUTPUT)

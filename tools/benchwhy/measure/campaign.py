@@ -41,7 +41,7 @@ def measure_exactly(everything: Mapping[int, Series], count: int, listener: List
     """
     for done in range(count):
         for index, series in reversed(list(everything.items())) if done % 2 else everything.items():
-            if not series.case.failure:
+            if not series.case.failure and series.case.measured <= done:
                 series.add_trial()
                 listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
 
@@ -52,35 +52,49 @@ def measure_until_decided(
     """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look.
 
     Unless the user set the budget, every case reaches its first look. A real project can take half a minute to warm
-    each pair up, and fewer pairs would spend minutes to decide nothing.
+    each pair up, and fewer pairs would spend minutes to decide nothing. What the cases have already counts as spent.
     """
-    deadline = time.monotonic() + (budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * len(everything)))
+    spent = sum(each.case.pilot_seconds + each.case.measured * each.seconds_a_trial for each in everything.values())
+    deadline = time.monotonic() - spent + (budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * len(everything)))
     first_look = next(looks.planned())[0]
     first_pairs = _FIRST_PAIRS if budget else first_look
     aims = dict.fromkeys(everything, first_look)
 
+    def review(index: int) -> None:
+        if aim := _aim(everything[index], looks, deadline - time.monotonic(), aims.pop(index)):
+            aims[index] = aim
+
     def add_pair(index: int) -> None:
-        series = everything[index]
-        series.add_trial()
-        left, threshold = deadline - time.monotonic(), series.case.threshold or 0
-        if series.case.failure or stopping.is_over(series.values, looks, threshold, left / series.seconds_a_trial):
-            del aims[index]
-        elif looks.is_planned(len(series.values)):
-            aims[index] = verdict.pairs_to_decide(series.values, looks, threshold) or 10 * len(series.values)
-        owed = dict.fromkeys(aims, first_pairs)
+        everything[index].add_trial()
+        review(index)
+        left, owed = deadline - time.monotonic(), dict.fromkeys(aims, first_pairs)
         listener(index, max(_seconds_left(everything, owed), min(left, _seconds_left(everything, aims))))
 
     def affordable(index: int) -> bool:
         return index in aims and time.monotonic() + everything[index].seconds_a_trial <= deadline
 
+    for index in everything:
+        review(index)
     for index, series in everything.items():
         while index in aims and series.case.measured < first_pairs:
             add_pair(index)
     while waiting := list(filter(affordable, aims)):
-        index = min(waiting, key=lambda at: everything[at].case.measured)
+        index = min(waiting, key=lambda at: (everything[at].case.measured, at))
         add_pair(index)
         while affordable(index) and not looks.is_planned(everything[index].case.measured):
             add_pair(index)
+
+
+def _aim(series: Series, looks: Looks, seconds_left: float, before: int) -> int | None:
+    """Return how many pairs a case is likely to end with, or None if it gets no more."""
+    if series.case.failure:
+        return None
+    values, threshold = series.values, series.case.threshold or 0
+    if values and stopping.is_over(values, looks, threshold, seconds_left / series.seconds_a_trial):
+        return None
+    if looks.is_planned(len(values)):
+        return verdict.pairs_to_decide(values, looks, threshold) or 10 * len(values)
+    return before
 
 
 def _seconds_left(everything: Mapping[int, Series], aims: Mapping[int, int]) -> float:

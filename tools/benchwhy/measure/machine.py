@@ -66,7 +66,7 @@ def free_memory() -> int:
 @contextmanager
 def exclusive(on_wait: Callable[[], None]) -> Iterator[None]:
     """Keep other benchwhy runs from measuring. This stands in for JMH's lock, which admits one fork only."""
-    lock = FileLock(Path(tempfile.gettempdir()) / "benchwhy.lock", mode=0o666)
+    lock = FileLock(Path(tempfile.gettempdir()) / "benchwhy.lock", mode=0o666, is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except Timeout:

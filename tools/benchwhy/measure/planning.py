@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from benchwhy.analysis.stopping import LONGEST_SECONDS, SHORTEST_SECONDS
-from benchwhy.errors import FailureError
+from benchwhy.errors import FailureError, FloodError, HungError
 from benchwhy.measure import machine, pilot
-from benchwhy.measure.jmh.fork import HungError
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.measure.pilot import Flight
 from benchwhy.measure.table import Table
@@ -32,11 +31,9 @@ _BYTES_BESIDE_HEAP = 200 << 20
 
 @dataclass
 class Planned:
-    """A plan and what came to light with it. Each side is measured for at least `least_seconds`."""
+    """A plan and what came to light with it."""
 
     plan: Plan
-    least_seconds: float
-    fixed_length: bool
     threads: int = 1
     unit_nanos: float = 1
     notices: list[Notice] = field(default_factory=list)
@@ -58,7 +55,7 @@ def plan(subject: Subject, wishes: Wishes) -> Planned:
         return _plan(subject, wishes, "forks", "memory")
     try:
         planned = _plan(subject, wishes, "lockstep", None)
-    except HungError:
+    except (HungError, FloodError):
         raise
     except FailureError:  # They may want the same port or file. If not, this fails in the same way.
         return _plan(subject, wishes, "forks", "cannot-share")
@@ -122,7 +119,7 @@ def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | No
         shots = Plan(
             schedule, "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count, own_durations=True
         )
-        planned = Planned(shots, 0, fixed_length=True)
+        planned = Planned(replace(shots, fixed_length=True))
     else:
         planned = _from_flights(flights, wishes, schedule, own_warmup_seconds)
         if any(flight.grows for flight in flights):
@@ -162,12 +159,12 @@ def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, own
         await_jit=adaptive,
         warmup_iteration_seconds=own_warmup,
         pinned=first.pinned,
+        least_seconds=seconds,
+        fixed_length=wishes.measure_seconds is not None or schedule == "forks",
     )
     notices = [notice("unsettled", side=side) for flight in flights for side in flight.unsettled if adaptive]
     notices += [notice("notices-freeze")] if first.notices_freeze else []
-    return Planned(
-        made, seconds, fixed_length=wishes.measure_seconds is not None or schedule == "forks", notices=notices
-    )
+    return Planned(made, notices=notices)
 
 
 def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
@@ -184,6 +181,6 @@ def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
         warmup_operations=[],
         await_jit=False,
         own_durations=True,
+        fixed_length=True,
     )
-    planned.fixed_length = True
     planned.notices.append(notice("growing-state"))

@@ -60,5 +60,5 @@ def _stream(client: httpx.Client, url: str, target: Path, console: Console) -> N
             bar.advance(task, file.write(chunk))
             if file.tell() > _LARGEST_BYTES:
                 raise UnreachableError(
-                    f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the profiler."
+                    f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the file that was asked for."
                 )

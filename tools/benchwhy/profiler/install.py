@@ -27,10 +27,9 @@ def obtain(project: Project, progress: Progress, source: str | None = None, mirr
     source = _source(project, source)
     if found := installed(project, source):
         return found
-    mirror = mirror or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
     makers = {
         "maven": partial(origins.from_maven, project=project.folder),
-        "release": partial(origins.from_release, mirror=mirror, progress=progress),
+        "release": partial(origins.from_release, mirror=mirror_of(project, mirror), progress=progress),
     }
     faults = []
     for name in _candidates(source):
@@ -50,7 +49,12 @@ def installed(project: Project, source: str | None = None) -> Profiler | None:
     source = _source(project, source)
     if source == "auto" and (home := os.environ.get("ASYNC_PROFILER_HOME")):
         return _at_home(Path(home).expanduser().resolve())
-    return next((_in(_entry(name)) for name in _candidates(source) if _entry(name).exists()), None)
+    return next((_in(_entry(name)) for name in _candidates(source) if cache.is_whole(_entry(name))), None)
+
+
+def mirror_of(project: Project, given: str | None) -> str | None:
+    """Return the mirror that the flag, the variable or the setting names."""
+    return given or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
 
 
 def _source(project: Project, given: str | None) -> str:

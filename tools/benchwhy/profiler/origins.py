@@ -1,4 +1,4 @@
-"""The two places that async-profiler comes from. Each fills a folder with the library and the converter."""
+"""Where async-profiler and ASM come from, and the checksums that they must have."""
 
 import hashlib
 import platform
@@ -16,6 +16,7 @@ from benchwhy.profiler.download import UnreachableError
 from benchwhy.progress import Progress
 
 VERSION = "4.5"
+ASM_VERSION = "9.9"
 LIBRARY = "libasyncProfiler.so"
 CONVERTER = "jfr-converter.jar"
 RELEASE_URL = f"https://github.com/async-profiler/async-profiler/releases/download/v{VERSION}"
@@ -26,6 +27,8 @@ SHA256 = {
     "async-profiler-4.5-macos.zip": "46d04ef81f532a065a0b3877e488aa706afa14aa2ea14433b323db9e6fda76dc",
     "async-profiler-4.5.jar": "d0184907de67ca63363f1a6333c75eb7414fb3e13c564641304fe0fdca97363e",
     "jfr-converter-4.5.jar": "d8a5452b26adb11a2a0abf0c53799a6fd60dbccb0647efa5a734e3c46ced3df4",
+    "asm-9.9.jar": "03d99a74ad1ee5c71334ef67437f4ef4fe3488caa7c96d8645abc73c8e2017d4",
+    "asm-tree-9.9.jar": "42178f3775c9c63f9e5e1446747d29b4eca4d91bd6e75e5c43cfa372a47d38c6",
 }
 # The release's jfrconv is a script with the jar appended, which `java -jar` runs as it is.
 _WANTED = {"lib/libasyncProfiler.so": LIBRARY, "lib/libasyncProfiler.dylib": LIBRARY, "bin/jfrconv": CONVERTER}
@@ -52,7 +55,7 @@ def from_release(folder: Path, mirror: str | None, progress: Progress) -> None:
     with cache.scratch() as scratch:
         archive = scratch / archive_name()
         download.fetch(f"{(mirror or RELEASE_URL).rstrip('/')}/{archive.name}", archive, progress.console)
-        _check(archive, "Check the mirror and any proxy.")
+        check(archive, "Check the mirror and any proxy.")
         for name, data in _members(archive):
             path = PurePosixPath(name)
             if path.is_absolute() or ".." in path.parts:
@@ -62,21 +65,25 @@ def from_release(folder: Path, mirror: str | None, progress: Progress) -> None:
 
 
 def from_maven(folder: Path, project: Path) -> None:
-    """Have the user's Maven resolve the makers' jars, so that its mirrors and credentials apply."""
-    launcher = find_maven(project)
+    """Take the library and the converter from the makers' jars."""
+    with cache.scratch() as scratch:
+        with zipfile.ZipFile(resolved(f"tools.profiler:async-profiler:{VERSION}", scratch, project)) as jar:
+            (folder / LIBRARY).write_bytes(jar.read(f"{platform_name()}/{LIBRARY}"))
+        resolved(f"tools.profiler:jfr-converter:{VERSION}", scratch, project).rename(folder / CONVERTER)
+
+
+def resolved(artifact: str, folder: Path, project: Path) -> Path:
+    """Have the user's Maven put a jar into a folder, so that its mirrors and credentials apply, and check it."""
+    launcher, (group, name, version) = find_maven(project), artifact.split(":")
     if launcher is None:
         raise UnreachableError("Maven is not on PATH, and the project has no ./mvnw.")
-    with cache.scratch() as scratch:
-        for artifact in ("async-profiler", "jfr-converter"):
-            goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact=tools.profiler:{artifact}:{VERSION}"]
-            if not processes.logged([launcher, "-B", "-q", *goal, "-DoutputDirectory=."], scratch / "log", cwd=scratch):
-                said = job.error_lines((scratch / "log").read_text(errors="replace"))
-                raise UnreachableError(f"Maven cannot resolve {artifact}:\n{said}")
-            advice = f"Check Maven's mirror, and remove tools/profiler/{artifact} from its local repository."
-            _check(scratch / f"{artifact}-{VERSION}.jar", advice)
-        with zipfile.ZipFile(scratch / f"async-profiler-{VERSION}.jar") as jar:
-            (folder / LIBRARY).write_bytes(jar.read(f"{platform_name()}/{LIBRARY}"))
-        (scratch / f"jfr-converter-{VERSION}.jar").rename(folder / CONVERTER)
+    goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."]
+    if not processes.logged([launcher, "-B", "-q", *goal], folder / "log", cwd=folder):
+        said = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError(f"Maven cannot resolve {name}:\n{said}")
+    jar = folder / f"{name}-{version}.jar"
+    check(jar, f"Check Maven's mirror, and remove {group.replace('.', '/')}/{name} from its local repository.")
+    return jar
 
 
 def find_maven(project: Path) -> str | None:
@@ -84,7 +91,8 @@ def find_maven(project: Path) -> str | None:
     return shutil.which("mvn") or shutil.which("mvnw", path=project)
 
 
-def _check(file: Path, advice: str) -> None:
+def check(file: Path, advice: str) -> None:
+    """Refuse a file that is not the one pinned under its name."""
     found = hashlib.sha256(file.read_bytes()).hexdigest()
     if found != SHA256[file.name]:
         raise UserError(

@@ -19,6 +19,15 @@ EVENTS = {
     "lock": "lock=0",
     "alloc": "alloc=256k",
 }
+_PRIVATE_EVENTS = ("jdk.InitialEnvironmentVariable", "jdk.SystemProcess")
+
+
+def without_environment(folder: Path) -> Path:
+    """Write settings that keep Flight Recorder from copying the environment, and other processes' command lines."""
+    events = (f'<event name="{name}"><setting name="enabled">false</setting></event>' for name in _PRIVATE_EVENTS)
+    file = folder / "private.jfc"
+    file.write_text(f'<configuration version="2.0" label="benchwhy">{"".join(events)}</configuration>')
+    return file
 
 
 def jvm_flags(jdk: Jdk) -> tuple[str, ...]:

@@ -35,7 +35,8 @@ def profile(sitting: Sitting, run: Callable[[list[str]], None]) -> None:
             sitting.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
         else:
             # Given a folder, each JVM names its file after its process.
-            run([f"-XX:StartFlightRecording=settings=profile,dumponexit=true,filename={folder}"])
+            settings = f"settings=profile,settings={recording.without_environment(folder)}"
+            run([f"-XX:StartFlightRecording={settings},dumponexit=true,filename={folder}"])
             shutil.copy(_last(folder), sitting.file("jfr", "profile.jfr"))
     sitting.found.warnings.append(notice("whole-jvm"))
 

@@ -39,7 +39,9 @@ def intervals(cases: Sequence[Labelled]) -> str:
         show_x_guides=True,
         x_value_formatter=_per_cent,
     )
-    chart.y_labels = [{"value": rows - at, "label": _cut(label)} for at, (label, _, _) in enumerate(changes)]
+    chart.y_labels = [
+        {"value": rows - at, "label": shortened(label, _LABEL_LENGTH)} for at, (label, _, _) in enumerate(changes)
+    ]
     for sign in (-100, 100):
         edge = [
             (sign * (case.threshold or 0), rows - at + half)
@@ -140,6 +142,7 @@ def _per_cent(value: float) -> str:
     return f"{value:+.4g}%" if value else "0"
 
 
-def _cut(label: str) -> str:
+def shortened(label: str, length: int) -> str:
+    """Return the end of a label, in letters that XML can hold."""
     shown = "".join(letter if letter.isprintable() else " " for letter in label)
-    return shown if len(shown) <= _LABEL_LENGTH else f"…{shown[1 - _LABEL_LENGTH :]}"
+    return shown if len(shown) <= length else f"…{shown[1 - length :]}"

@@ -107,7 +107,15 @@ def profile(label: str, case: Case, found: Profile, words: Words) -> Iterator[Bl
     if found.nanos_per_operation:
         score = figures.number(costs.score(found.nanos_per_operation, case.mode, case.unit_nanos))
         yield Paragraph(words.line("profile.score", score=score, unit=costs.unit(case.mode, case.unit_nanos)), "aside")
-    shown = ("forward", "reverse", "summary", "collapsed", "jfr", "pprof", *(["log"] if found.failure else []))
+    shown = (
+        "forward",
+        "reverse",
+        "summary",
+        "collapsed",
+        "jfr",
+        "pprof",
+        *(["log"] if found.failure or found.mode == "deadlock" else []),
+    )
     yield from _links({role: found.files[role] for role in shown if role in found.files}, words)
 
 

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.report import charts, details, diagnosis, figures, names, shapes, tables
+from benchwhy.errors import Status
+from benchwhy.report import charts, deadlocks, details, diagnosis, figures, names, shapes, tables
 from benchwhy.report.document import (
     Block,
     Bullets,
@@ -49,6 +50,7 @@ def document(report: Report, run: Run, words: Words) -> list[Block]:
             blocks += diagnosis.explanation(labels[at], found, words)
         for profile in run.cases[at].profiles:
             blocks += diagnosis.profile(labels[at], run.cases[at], profile, words)
+        blocks += deadlocks.findings(labels[at], run.cases[at].locks, words)
     blocks += _notes(report, cases, sweeps, words)
     measured = [at for at in order if run.cases[at].trials][:_MOST_DETAILS]
     measured += [at for at in order if run.cases[at].readings and report.cases[at].forks][:_MOST_PRINTED_DETAILS]
@@ -72,6 +74,12 @@ def _leads(
     elif not reasons and report.kind != "explain":
         key = "profile" if report.kind == "profile" else "run"
         yield Paragraph(words.line(f"lead.{key}", side=_side(report.sides[-1], words)), "lead")
+    tracked = report.kind == "run" and report.diagnostic
+    tracked |= any(each.mode == "deadlock" for _, case in cases for each in case.profiles or [])
+    if (count := sum(len(case.locks or []) for _, case in cases)) or (tracked and report.status == Status.FINE):
+        yield Paragraph(
+            [Span(words.text("deadlock.found", count=count), "slower")] if count else words.line("deadlock.none")
+        )
     if not report.finished and not report.failure:
         yield Paragraph(words.line("lead.unfinished"))
     if report.diagnostic:
@@ -103,7 +111,7 @@ def _largest(label: str, change: float, words: Words) -> Line:
 
 
 def _overview(report: Report, cases: Sequence[Labelled], words: Words, *, compared: bool) -> Iterator[Block]:
-    if cases and not report.diagnostic and not compared:
+    if cases and report.kind not in {"profile", "explain"} and not compared:
         yield tables.scores(cases, words)
     elif cases and not report.diagnostic:
         yield tables.comparisons(cases, words)
@@ -118,9 +126,12 @@ def _overview(report: Report, cases: Sequence[Labelled], words: Words, *, compar
 
 def _failures(cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
     for label, case in cases:
+        if case.failure or case.hang:
+            yield Heading(words.line(f"lead.case-{case.hang.kind if case.hang else 'failed'}", case=label))
         if case.failure:
-            yield Heading(words.line("lead.case-failed", case=label))
             yield Verbatim(case.failure)
+        if case.hang:
+            yield from deadlocks.hang(case.hang, words)
 
 
 def _notes(

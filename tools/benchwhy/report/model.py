@@ -7,6 +7,7 @@ from msgspec import Struct
 from benchwhy.analysis.growth import Shape
 from benchwhy.analysis.noise import Noise
 from benchwhy.analysis.verdict import Verdict
+from benchwhy.deadlock.evidence import Hang, LockFinding
 from benchwhy.errors import Status
 from benchwhy.findings import Explanation, Interval, Metric, Profile, Suspect
 from benchwhy.notices import Notice
@@ -56,6 +57,8 @@ class CaseReport(Struct, omit_defaults=True):
     suspects: list[Suspect] | None = None
     explanation: Explanation | None = None
     profiles: list[Profile] | None = None
+    hang: Hang | None = None
+    locks: list[LockFinding] | None = None
 
 
 class Fit(Struct, frozen=True, omit_defaults=True):

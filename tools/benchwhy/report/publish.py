@@ -1,10 +1,11 @@
 """Writing a run's reports."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from benchwhy import store
+from benchwhy import privacy, store
 from benchwhy.report import export, layout, markdown, page, summary, terminal
 from benchwhy.report.document import Paragraph
 from benchwhy.report.model import Report
@@ -14,6 +15,7 @@ from benchwhy.results import Run
 
 def publish(run: Run, folder: Path, words: Words) -> Report:
     """Write report.json, report.md, report.html and the exports, and print the report."""
+    run = privacy.hidden(run)
     report = summary.summarise(run)
     store.write(folder / "report.json", msgspec.json.format(msgspec.json.encode(report)) + b"\n")
     if not report.diagnostic:
@@ -21,7 +23,8 @@ def publish(run: Run, folder: Path, words: Words) -> Report:
     blocks = layout.document(report, run, words)
     store.write(folder / "report.md", markdown.render(blocks, words).encode())
     store.write(folder / "report.html", page.render(blocks, words.text(f"title.{run.kind}"), words.language).encode())
-    terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder, words)
+    with suppress(OSError):  # The terminal may have hung up.
+        terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder, words)
     return report
 
 

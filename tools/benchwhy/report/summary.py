@@ -41,6 +41,7 @@ def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Sui
     """Return the report of one case. Whoever makes many passes the run's `compared`; a diff's cases need its suite."""
     made = CaseReport(case.benchmark, case.params, case.mode, list(case.notices), run.sides[case.sides[-1]].java)
     made.failure, made.profiles = case.failure, case.profiles or None
+    made.hang, made.locks = case.hang, case.locks or None
     if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
         made.threads, made.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
         made.direction = "higher" if case.mode == "thrpt" else "lower"
@@ -50,7 +51,10 @@ def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Sui
     elif case.readings:
         printed.add_scores(made, case)
     if run.has_two_sides and not run.diagnostic:
-        _add_verdict(made, case, Looks(compared or run.compared, fixed=run.fixed_pairs is not None), suite)
+        fixed = run.fixed_pairs or 0
+        _add_verdict(
+            made, case, Looks(compared or run.compared, bool(fixed), run.resumes, case.measured < fixed), suite
+        )
     if case.explanation:
         made.explanation, made.suspects = case.explanation, case.explanation.suspects
         made.change = made.change or case.explanation.change

@@ -1,6 +1,5 @@
 """A document in the terminal."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,20 +8,15 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from benchwhy.privacy import printable
 from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Table, Verbatim
 from benchwhy.report.words import Words
 
 _STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
 _ROLES = {"lead": "bold", "aside": "dim"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A log has no width of its own, and a table is easier to search with its rows unbroken.
 _LOG_WIDTH = 200
 _MOST_ROWS = 100
-
-
-def printable(text: str) -> str:
-    """Keep a name, or a program's output, from steering the terminal."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:

@@ -12,7 +12,7 @@ _ONE_JDK = "VERSION or a JDK's folder. Default: JAVA_HOME, or java on PATH."
 
 @task(
     "profile",
-    mode="cpu (default), wall, lock, alloc, gc, all or none.",
+    mode="cpu (default), wall, lock, alloc, gc, all (those five), deadlock or none.",
     jfr="Also keep a recording from JMH's JFR profiler.",
     benchmark=_ONE_BENCHMARK,
     java=_ONE_JDK,

@@ -28,11 +28,18 @@ class Reporting(NamedTuple):
     lang: str = "en"
 
 
+class Resuming(NamedTuple):
+    """Whether a run goes on from where it was interrupted. The flag's value is optional."""
+
+    resume: str | bool | None = None
+
+
 class Lengths(NamedTuple):
     """How long each fork runs."""
 
     warmup: str | None = None
     measure: str | None = None
+    deadlock_timeout: str | None = None
 
 
 class Pairing(NamedTuple):
@@ -70,7 +77,7 @@ class TwoSides(NamedTuple):
     head_property: Sequence[str] = ()
 
 
-GROUPS = (Building, Choosing, Reporting, Lengths, Pairing, OneSide, TwoSides)
+GROUPS = (Building, Choosing, Reporting, Resuming, Lengths, Pairing, OneSide, TwoSides)
 
 _OF_A_SIDE = {
     "jar": "A built JMH jar, or a class path, as the {side}.",
@@ -99,6 +106,8 @@ HELP = {
     "schedule": "auto (default), lockstep, or forks for whole forks in turn.",
     "warmup": "How long each fork warms up, such as 5s. Default: as long as it needs.",
     "measure": "How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
+    "deadlock_timeout": "How long a process may make no progress. Default: DEADLOCK_TIMEOUT_SECONDS, or 60s.",
+    "resume": "Continue the interrupted run in this folder. Default: the one in --output, or the latest.",
     "turn": "The length of a turn, such as 50ms. Default: chosen for the benchmark.",
     "threshold": "The smallest change that matters, in per cent. Default: 3.",
     "over": "NAME of the parameter that is the size. Default: each that looks like one.",

@@ -3,7 +3,7 @@
 from invoke.context import Context
 
 from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 
@@ -18,6 +18,7 @@ def compare(
     building: Building,
     choosing: Choosing,
     reporting: Reporting,
+    resuming: Resuming,
     lengths: Lengths,
     pairing: Pairing,
     threshold: str | None = None,
@@ -32,7 +33,9 @@ def compare(
     from benchwhy.commands import compare as command
     from benchwhy.tasks import reading
 
-    asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
+    asked = reading.request(
+        building, choosing, reporting, lengths, pairing, resuming=resuming, jmh=jmh_arguments(context)
+    )
     asked, fraction = reading.with_threshold(asked, threshold)
     allowed = asked.project.settings.budget if budget is None else budget
     return command.compare(
@@ -52,6 +55,7 @@ def run(
     building: Building,
     choosing: Choosing,
     reporting: Reporting,
+    resuming: Resuming,
     lengths: Lengths,
     forks: str | None = None,
 ) -> Status:
@@ -62,7 +66,7 @@ def run(
     from benchwhy.commands import compare as command
     from benchwhy.tasks import reading
 
-    asked = reading.request(building, choosing, reporting, lengths, jmh=jmh_arguments(context))
+    asked = reading.request(building, choosing, reporting, lengths, resuming=resuming, jmh=jmh_arguments(context))
     return command.run(asked, reading.one_ref(side), asked.count("--forks", forks, 1)).status
 
 
@@ -78,6 +82,7 @@ def scale(
     building: Building,
     choosing: Choosing,
     reporting: Reporting,
+    resuming: Resuming,
     lengths: Lengths,
     pairing: Pairing,
     over: str | None = None,
@@ -94,6 +99,8 @@ def scale(
 
     if not over:
         raise UserError("scale needs --over NAME, the parameter that is the size. `list` shows the parameters.")
-    asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
+    asked = reading.request(
+        building, choosing, reporting, lengths, pairing, resuming=resuming, jmh=jmh_arguments(context)
+    )
     refs = reading.one_or_two_refs(OneSide(ref, None, jar), sides, building)
     return command.scale(asked, refs, over, asked.count("--pairs", pairing.pairs, 1)).status

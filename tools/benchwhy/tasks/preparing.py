@@ -30,7 +30,7 @@ def build(_: Context, side: OneSide, building: Building) -> None:
 def list_benchmarks(_: Context, side: OneSide, building: Building, choosing: Choosing) -> None:
     """List a ref's benchmarks, with their modes and parameters."""
     from benchwhy.commands import builds
-    from benchwhy.report.terminal import printable
+    from benchwhy.privacy import printable
     from benchwhy.tasks import reading
 
     print(*map(printable, builds.listing(reading.request(building, choosing), reading.one_ref(side))), sep="\n")
@@ -61,6 +61,19 @@ def install_profiler(_: Context, source: str | None = None, mirror: str | None =
     from benchwhy.progress import Progress
 
     print(install.obtain(settings.open_project(Path(project).expanduser()), Progress(), source, mirror).library)
+
+
+@task("install-agent", mirror="The URL of a folder that holds ASM's jars, for a machine without Maven.")
+def install_agent(_: Context, mirror: str | None = None, project: str = ".") -> None:
+    """Make the lock-order agent in the cache, and print the path of its jar."""
+    from pathlib import Path
+
+    from benchwhy import settings
+    from benchwhy.build import jdk
+    from benchwhy.deadlock import agent
+    from benchwhy.progress import Progress
+
+    print(agent.obtain(settings.open_project(Path(project).expanduser()), jdk.find(), Progress(), mirror))
 
 
 @task(

@@ -1,5 +1,6 @@
 """From flags as they were typed to a request and its refs, checked before anything is built."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from msgspec import structs
 
 from benchwhy import quantities, settings, store
 from benchwhy.build import jdk
+from benchwhy.deadlock.watchdog import Patience
 from benchwhy.errors import UserError, suggest
 from benchwhy.measure import selection
 from benchwhy.measure.jmh import options
@@ -16,9 +18,10 @@ from benchwhy.measure.wishes import SCHEDULES, Wishes
 from benchwhy.report.words import Words
 from benchwhy.request import Ref, Request, Variant
 from benchwhy.settings import Project, Suite
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 
 _EVERYTHING, _USUAL_REPORTS, _ANY_LENGTHS, _ANY_PAIRING = Choosing(), Reporting(), Lengths(), Pairing()
+_AFRESH = Resuming()
 
 
 def request(
@@ -28,6 +31,7 @@ def request(
     lengths: Lengths = _ANY_LENGTHS,
     pairing: Pairing = _ANY_PAIRING,
     *,
+    resuming: Resuming = _AFRESH,
     jmh: Sequence[str] = (),
     measures: bool = True,
 ) -> Request:
@@ -37,8 +41,8 @@ def request(
     project = _with_suite(project, suite, building.module)
     is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *jmh]
     own, typed, parsed = (options.parse(each if is_jmh else ()) for each in (suite.jmh, jmh, arguments))
-    folder = Path(reporting.output).expanduser() if reporting.output else None
-    store.check_unused(folder if measures else None)
+    folder, resume = _folder(reporting.output, resuming.resume), resuming.resume is not None
+    store.check_unused(folder if measures and not (resume and folder and store.is_run(folder)) else None)
     chosen = Selection(
         [*choosing.benchmark, *typed.includes],
         typed.excludes,
@@ -57,8 +61,10 @@ def request(
     build_java = building.build_java or (project.settings.build.java if measures else None)
     build_jdk = jdk.find(str(build_java)) if build_java else None
     thresholds = {name: quantities.fraction(value, name) for name, value in suite.thresholds.items()}
-    words = Words(reporting.lang)
-    return Request(project, jdks, folder, chosen, parsed, wishes, words, build_jdk, thresholds, arguments)
+    words, patience = Words(reporting.lang), _patience(project, lengths.deadlock_timeout)
+    return Request(
+        project, jdks, folder, chosen, parsed, wishes, words, build_jdk, thresholds, arguments, patience, resume
+    )
 
 
 def with_threshold(asked: Request, flag: str | None) -> tuple[Request, float]:
@@ -108,6 +114,20 @@ def one_or_two_refs(side: OneSide, sides: TwoSides, building: Building) -> list[
     if given and side != OneSide():
         raise UserError(f"--ref and --jar measure one side, and --{given[0].replace('_', '-')} is for two. Use --head.")
     return list(two_refs(sides, building)) if given else [one_ref(side)]
+
+
+def _folder(output: str | None, resume: str | bool | None) -> Path | None:
+    named = {Path(text).expanduser() for text in (output, resume) if text and isinstance(text, str)}
+    if len({folder.resolve() for folder in named}) > 1:
+        raise UserError("--resume and --output name different folders. A run goes on in its own, so give one of them.")
+    return min(named, default=None)
+
+
+def _patience(project: Project, flag: str | None) -> Patience:
+    own, variable = project.settings.deadlock, "DEADLOCK_TIMEOUT_SECONDS"
+    given = {"--deadlock-timeout": flag, variable: os.environ.get(variable) or None, "deadlock.timeout": own.timeout}
+    timeout = next(quantities.seconds(text, name, zero=True) for name, text in given.items() if text is not None)
+    return Patience(timeout, quantities.seconds(own.limit, "deadlock.limit"))
 
 
 def _ref(flags: dict[str, str | None]) -> Ref:

@@ -1,17 +1,18 @@
 """What makes a function a benchwhy task: its help, and errors and signals turned into exit statuses."""
 
 import inspect
-import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
-from typing import Any, NoReturn
+from typing import Any
 
 from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from benchwhy.errors import BenchwhyError, Status, UserError
+from benchwhy import interrupts, privacy
+from benchwhy.errors import BenchwhyError, Status, UserError, of_the_system
 from benchwhy.tasks.flags import GROUPS, HELP
 
 Body = Callable[..., Status | None]
@@ -50,6 +51,7 @@ def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
             guarded,
             name=name,
             positional=[],
+            optional=[flag for flag in flags if flag == "resume"],
             auto_shortflags=False,
             help={flag: own_help.get(flag) or HELP[flag] for flag in flags},
         )
@@ -67,31 +69,22 @@ def _flags_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
 def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None:
     # Invoke turns this off, and scipy would be compiled again on every run.
     sys.dont_write_bytecode = False
-    endings = [number for name in ("SIGTERM", "SIGHUP") if (number := getattr(signal, name, None))]
-    before = {
-        number: signal.signal(number, _interrupt) for number in endings if signal.getsignal(number) != signal.SIG_IGN
-    }
     try:
         if sys.platform == "win32":
             raise UserError("benchwhy runs on Linux and macOS. On Windows, use WSL.")
         if dry:
             raise UserError("benchwhy's tasks have no dry run. `list` shows what would be measured.")
-        return work()
+        with interrupts.as_keyboard_interrupt():
+            return work()
     except BenchwhyError as error:
         return _complain(str(error), error.status)
     except OSError as error:
-        return _complain(f"{error.filename}: {error.strerror}." if error.filename else str(error), Status.BAD_INPUT)
+        return _complain(of_the_system(error), Status.BAD_INPUT)
     except KeyboardInterrupt:
         return _complain("interrupted.", Status.INTERRUPTED)
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def _interrupt(*_: object) -> NoReturn:
-    raise KeyboardInterrupt
 
 
 def _complain(message: str, status: Status) -> Status:
-    print(f"benchwhy: {message}", file=sys.stderr)
+    with suppress(OSError):  # The terminal may have hung up.
+        print(f"benchwhy: {privacy.printable(message)}", file=sys.stderr)
     return status

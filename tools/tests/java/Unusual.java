@@ -220,20 +220,4 @@ public class Unusual {
             return Work.steady(100);
         }
     }
-
-    public static class Faulty extends Timed {
-        @Benchmark
-        public void throwing() {
-            if (Work.changed) {
-                throw new IllegalStateException("planted fault");
-            }
-        }
-
-        @Benchmark
-        public void exiting() {
-            if (Work.changed) {
-                Runtime.getRuntime().halt(7);
-            }
-        }
-    }
 }

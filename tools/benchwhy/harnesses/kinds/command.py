@@ -12,9 +12,8 @@ from benchwhy.formats import recognition
 from benchwhy.formats.patterns import Patterns
 from benchwhy.formats.result import Result, UnreadableError
 from benchwhy.harnesses import template
-from benchwhy.harnesses.self_timed import Program, SelfTimed, with_jvm_flags
-from benchwhy.measure import calls
-from benchwhy.measure.calls import Call
+from benchwhy.harnesses.self_timed import Program, SelfTimed
+from benchwhy.measure.calls import Call, with_jvm_flags
 from benchwhy.measure.selection import MOST_CASES
 from benchwhy.profiler import whole_jvm
 from benchwhy.profiler.sitting import MODES, Sitting
@@ -23,7 +22,8 @@ from benchwhy.profiler.sitting import MODES, Sitting
 class Command(SelfTimed):
     """Besides its parameters, the command can have {fork}, the fork's number, and {out}, a file for its results."""
 
-    modes = (*MODES, "jfr")
+    modes = (*MODES, "jfr", "deadlock")
+    takes_the_agent = True
 
     def check(self) -> None:
         """Read the command and the matrix. --param replaces a parameter's values."""
@@ -54,10 +54,12 @@ class Command(SelfTimed):
         """Profile the JVM that the command starts."""
 
         def run(flags: list[str]) -> None:
-            with_flags = replace(call, env=with_jvm_flags(dict(call.env), flags))
-            calls.run(with_flags, 1, sitting.file("log", "command.log"), self.seconds)
+            self.run_for(sitting, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
 
-        whole_jvm.profile(sitting, run)
+        if sitting.found.mode == "deadlock":
+            run([])
+        else:
+            whole_jvm.profile(sitting, run)
 
     def _call(self, program: Program, params: dict[str, str]) -> Call:
         def argv(fork: int, out: Path) -> list[str]:
@@ -70,7 +72,7 @@ class Command(SelfTimed):
             # It is removed before each process.
             if not results.is_relative_to(program.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
-        return Call(program.side.name, "", params, argv, program.folder, program.env, results)
+        return replace(program.call("", params, argv), results=results)
 
 
 BENCH = Command

@@ -12,7 +12,7 @@ from benchwhy.errors import FailureError
 from benchwhy.formats import go_text
 from benchwhy.formats.result import Result
 from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
-from benchwhy.measure import calls, machine
+from benchwhy.measure import machine
 from benchwhy.measure.calls import Call
 from benchwhy.profiler import pprof
 from benchwhy.profiler.sitting import Sitting
@@ -31,7 +31,7 @@ class _Package(msgspec.Struct):
 class Go(SelfTimed):
     """What follows `--` goes to the test binaries."""
 
-    modes = tuple(pprof.FLAGS)
+    modes = (*pprof.FLAGS, "deadlock")
 
     def check(self) -> None:
         """Go must be installed."""
@@ -79,13 +79,15 @@ class Go(SelfTimed):
         return [replace(result, benchmark=call.name, params=call.params) for result in go_text.read(text)]
 
     def profile_call(self, call: Call, sitting: Sitting) -> None:
-        """Profile with Go's own profilers."""
-        raw, seconds = sitting.file("pprof", "profile.pprof"), self.request.wishes.measure_seconds or _PROFILED_SECONDS
-        binary, *rest = call.argv(1, raw)
+        """Profile with Go's own profilers. Deadlocks are left to go-deadlock, if the project switches it on."""
+        seconds = self.request.wishes.measure_seconds or _PROFILED_SECONDS
+        binary, *rest = call.argv(1, sitting.folder)
         argv = [binary, *rest[:-1], f"-test.benchtime={seconds:f}s", *self.request.arguments, rest[-1]]
-        argv += [flag.format(raw) for flag in pprof.FLAGS[sitting.found.mode]]
-        calls.run(replace(call, argv=lambda *_: argv), 1, sitting.file("log", "test.log"), self.seconds)
-        pprof.describe(sitting, self._go, binary, raw, call.cwd)
+        raw = sitting.file("pprof", "profile.pprof") if sitting.found.mode in pprof.FLAGS else None
+        argv += [flag.format(raw) for flag in pprof.FLAGS.get(sitting.found.mode, ())]
+        self.run_for(sitting, replace(call, argv=lambda *_: argv), "test.log")
+        if raw:
+            pprof.describe(sitting, self._go, binary, raw, call.cwd)
 
     def _names_under(self, function: str, package: _Package, program: Program) -> list[str]:
         """One that fails here is kept whole, so that it fails again as a case."""
@@ -102,7 +104,7 @@ class Go(SelfTimed):
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
         argv += [*self.request.arguments, f"-test.bench={exactly}"]
         benchmark, params = go_text.identify(package.path, name)
-        return Call(program.side.name, benchmark, params, lambda *_: argv, program.folder, program.env)
+        return program.call(benchmark, params, lambda *_: argv)
 
 
 def _in(package: _Package, program: Program) -> Program:

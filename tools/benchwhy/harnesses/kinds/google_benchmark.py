@@ -38,7 +38,7 @@ class GoogleBenchmark(SelfTimed):
 
         benchmark, params, threads = google_json.identify(name)
         params |= {"threads": str(threads)} if "/threads:" in name else {}
-        return Call(program.side.name, benchmark, params, argv, program.folder, program.env)
+        return program.call(benchmark, params, argv)
 
 
 BENCH = GoogleBenchmark

@@ -49,7 +49,7 @@ class Gtest(SelfTimed):
         argv = [*self._words, f"--gtest_filter={test}", "--gtest_also_run_disabled_tests", "--gtest_color=no"]
         numbered = re.fullmatch(r"(.+)/(\d+)", test)
         name, params = (numbered[1], {"case": f"#{numbered[2]}"}) if numbered else (test, {})
-        return Call(program.side.name, name, params, lambda *_: argv, program.folder, program.env)
+        return program.call(name, params, lambda *_: argv)
 
 
 BENCH = Gtest

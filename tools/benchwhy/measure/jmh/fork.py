@@ -8,17 +8,20 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
+from benchwhy.deadlock import agent, watchdog
+from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
+from benchwhy.measure.jmh import endings
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.processes import Child
+from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
 from benchwhy.results import Heap
 
-# JMH's default limit for an iteration, which it cannot enforce on a worker that ignores interrupts.
-PATIENCE_SECONDS = 600.0
-_LONGEST_POLL = 2**31 - 1
+# An answer that comes this soon costs no more than one system call.
+_PROMPT_SECONDS = 0.25
 _EXIT_SECONDS = 5
-_LINES_SHOWN = 8
+_JMH_TIMEOUT_SECONDS = 600
 
 
 class _Order(IntEnum):
@@ -60,10 +63,6 @@ class Tally(NamedTuple):
         )
 
 
-class HungError(FailureError):
-    """A fork gave no answer."""
-
-
 class LiveFork:
     """Ended, with all that it started, when the `with` block is left."""
 
@@ -72,7 +71,8 @@ class LiveFork:
         self.threads = 1
         self.unit_nanos = 1.0
         self._log = log
-        self._patience_seconds = PATIENCE_SECONDS
+        self._name = f"The fork of {launch.harness.name}"
+        self._limit_seconds = 0.0
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as own, ExitStack() as childs:
@@ -80,10 +80,12 @@ class LiveFork:
             self._replies, replies = os.pipe()
             for stack, pipe in ((childs, orders), (childs, replies), (own, self._orders), (own, self._replies)):
                 stack.callback(os.close, pipe)
-            output = childs.enter_context(log.open("ab"))
+            output = self._output = own.enter_context(log.open("ab"))
+            own.callback(self._after_its_end)
             self._log_start = output.tell()
-            argv = launch.argv(heap, orders, replies)
-            cwd, env = launch.harness.build.workdir, launch.harness.env
+            argv = launch.argv(heap, orders, replies, log)
+            cwd = launch.harness.build.workdir
+            env = launch.harness.env | ({agent.SWITCH: "true"} if launch.guard.agent_jar else {})
             self.process = own.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output, pass_fds=(orders, replies), freezable=True)
             )
@@ -100,7 +102,8 @@ class LiveFork:
     def await_start(self) -> None:
         """Wait until JMH is ready for the first iteration."""
         threads, self.unit_nanos, timeout = self._numbers()
-        self._patience_seconds = max(self._patience_seconds, timeout)
+        # JMH cannot enforce its -to on a worker that ignores interrupts. Its default is no wish of the user's.
+        self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
         self.threads = int(threads)
 
     def begin(self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False) -> None:
@@ -155,27 +158,33 @@ class LiveFork:
     def _receive(self) -> bytes:
         data = b""
         while len(data) < 8 or len(data) < 8 + int.from_bytes(data[:8]):
-            if not self._answer.poll(min(1000 * (self._patience_seconds + self._expected_seconds), _LONGEST_POLL)):
-                side, seconds = self.launch.harness.name, self._patience_seconds
-                raise HungError(f"The fork of {side} hung: no answer in {seconds:g} s. Its log is {self._log}")
+            if not self._has_answered(_PROMPT_SECONDS):
+                tree = self.launch.harness.build.tree
+                watched = Watched(self._name, self.process.pid, self._has_answered, self._printed, self._log, tree)
+                self.launch.guard.watchdog.wait(
+                    watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
+                )
             if not (more := os.read(self._replies, 65536)):
                 self._report_death()
             data += more
+        if self._printed() > LARGEST_OUTPUT:
+            raise watchdog.flooded(self._name, self._log)
         return data[8:]
+
+    def _has_answered(self, seconds: float) -> bool:
+        return bool(self._answer.poll(1000 * seconds))
+
+    def _printed(self) -> int:
+        return os.fstat(self._output.fileno()).st_size - self._log_start
+
+    def _after_its_end(self) -> None:
+        if self._printed() > LARGEST_OUTPUT:
+            self._output.truncate(self._log_start + FLOOD_KEPT)
+        self.launch.guard.collect(self._log, self.launch.harness.build.tree)
 
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
         with self._log.open("rb") as log:
-            log.seek(max(self._log_start, self._log.stat().st_size - (1 << 20)))
-            _, thrown, text = log.read().decode(errors="replace").rpartition("<failure>\n")
-        lines = [
-            line for line in text.splitlines() if line.strip() and "org.openjdk.jmh." not in line.partition("at ")[2]
-        ]
-        if thrown:
-            what, lines = "threw", lines[:_LINES_SHOWN]
-        else:
-            killed = status is not None and status < 0
-            what = f"was killed by signal {-(status or 0)}" if killed else f"ended early with status {status}"
-            lines = lines[-_LINES_SHOWN:]
-        shown = "".join(f"\n  {line[:300].expandtabs(2)}" for line in lines)
-        raise FailureError(f"The fork of {self.launch.harness.name} {what}.{shown}\nIts log is {self._log}")
+            log.seek(self._log_start + max(0, self._printed() - FLOOD_KEPT))
+            ending = endings.describe(status, log.read(FLOOD_KEPT).decode(errors="replace"))
+        raise FailureError(f"{self._name} {ending}\nIts log is {self._log}")

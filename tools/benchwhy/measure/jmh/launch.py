@@ -3,11 +3,12 @@
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote_plus
 
 from benchwhy import cache, quantities
+from benchwhy.deadlock.guard import Guard
 from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.measure.jmh.driver import PACKAGE, Harness
 from benchwhy.measure.jmh.options import JmhOptions
@@ -22,13 +23,14 @@ _LARGEST_HEAP = re.compile(r"-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)", re.IGNOREC
 
 @dataclass(frozen=True)
 class Launch:
-    """One case on one side. `extra_flags` and `extra_options` are a profiler's."""
+    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the guard."""
 
     harness: Harness
     benchmark: Benchmark
     mode: str
     params: dict[str, str]
     options: JmhOptions
+    guard: Guard = field(default_factory=Guard)
     extra_flags: tuple[str, ...] = ()
     extra_options: tuple[str, ...] = ()
 
@@ -55,8 +57,8 @@ class Launch:
             ours = [f"-Xms{size >> 20}m"] * bool(size) + ["-XX:GCTimeRatio=2"] * heap.held
         return [*ours, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
 
-    def argv(self, heap: Heap, orders: int, replies: int) -> list[str | Path]:
-        """Return the command, given the descriptors of the fork's two pipes."""
+    def argv(self, heap: Heap, orders: int, replies: int, log: Path) -> list[str | Path]:
+        """Return the command, given the descriptors of the fork's two pipes. A crash's report goes beside the log."""
         harness = self.harness
         arguments = [
             *(f"/dev/fd/{pipe}" for pipe in (orders, replies)),
@@ -68,7 +70,11 @@ class Launch:
         ]
         return [
             harness.jdk.tool("java"),
+            f"-XX:ErrorFile={str(log.with_suffix('')).replace('%', '%%')}-crash.log",
+            # With a full heap, JMH can lose the error and wait for ever.
+            "-XX:+ExitOnOutOfMemoryError",
             *self.flags(heap),
+            *self.guard.jvm_flags(log),
             *harness.catalog.flags,
             *([f"{_HINTS}{self._all_hints()}"] if harness.hints.exists() else []),
             "-Djmh.ignoreLock=true",

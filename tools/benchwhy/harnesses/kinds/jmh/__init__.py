@@ -1,9 +1,14 @@
 """JMH, which benchwhy drives from inside its forks."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from benchwhy.deadlock import agent
+from benchwhy.deadlock.evidence import add_new
+from benchwhy.deadlock.guard import Guard
+from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.kinds.jmh import lineup, profiles
 from benchwhy.harnesses.kinds.jmh.differences import Differences
 from benchwhy.harnesses.kinds.jmh.lineup import Lineup
@@ -21,11 +26,12 @@ from benchwhy.results import Case, Run
 class Jmh:
     """`launches` has the cases that every side can run, by their place in the run."""
 
-    modes: Sequence[str] = (*MODES, "jfr")
+    modes: Sequence[str] = (*MODES, "jfr", "deadlock")
 
     def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
-        self._request = request
+        self._request, self._progress = request, progress
         self._lineups = lineup.prepare(request, refs, progress)
+        self._agent_jar: Path | None = None
         self.launches: dict[int, list[Launch]] = {}
 
     def outputs(self) -> list[str]:
@@ -53,6 +59,12 @@ class Jmh:
         for each in self._lineups:
             self._enrol(run, each)
 
+    def narrow(self, run: Run, wanted: Callable[[Case], bool]) -> None:
+        """Keep only these cases."""
+        kept = [index for index, case in enumerate(run.cases) if wanted(case)]
+        run.cases = [run.cases[index] for index in kept]
+        self.launches = {new: self.launches[old] for new, old in enumerate(kept) if old in self.launches}
+
     def series(self, run: Run, folder: Path) -> dict[int, ForkSeries]:
         """Return what measures each case."""
         wishes = self._request.wishes
@@ -71,7 +83,16 @@ class Jmh:
 
     def profile(self, index: int, sitting: Sitting) -> None:
         """Profile one fork."""
-        profiles.profile(sitting, self.launches[index][0], self._request.wishes)
+        guard = self._guard(tracking=sitting.found.mode == "deadlock")
+        try:
+            profiles.profile(sitting, replace(self.launches[index][0], guard=guard), self._request.wishes)
+        finally:
+            add_new(sitting.case.locks, guard.findings)
+
+    def _guard(self, *, tracking: bool) -> Guard:
+        if tracking and self._agent_jar is None:
+            self._agent_jar = agent.obtain(self._request.project, self._request.jdks[0], self._progress)
+        return Guard(Watchdog(self._request.patience), self._agent_jar if tracking else None)
 
     def _enrol(self, run: Run, sides: Lineup) -> None:
         places = [len(run.sides) + at for at in range(len(sides.sides))]
@@ -84,8 +105,9 @@ class Jmh:
             if None in choice.declared:
                 case.only_in = "head" if choice.declared[-1] else "base"
             else:
+                guard = self._guard(tracking=self._request.tracking)
                 self.launches[len(run.cases) - 1] = [
-                    Launch(harness, declared, choice.mode, choice.params, self._request.options)
+                    Launch(harness, declared, choice.mode, choice.params, self._request.options, guard)
                     for harness, declared in zip(sides.harnesses, choice.declared, strict=True)
                     if harness and declared
                 ]

@@ -131,11 +131,10 @@ def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress
             harness = replace(driver.prepare(each.name, built, its_jdk), flags=variant.flags, env=variant.env)
         harnesses.append(harness)
         sides.append(
-            Side(
-                each.name,
-                its_jdk.version,
-                harness.catalog.version if harness else "none",
-                each.source.commit if each.source else None,
+            structs.replace(
+                sources.side(each.name, each.source) if each.source else Side(each.name, content=built.fingerprint),
+                java=its_jdk.version,
+                jmh=harness.catalog.version if harness else "none",
                 edited=each.edited,
                 build_java=build_jdk.version if each.source and build_jdk != its_jdk else None,
             )

@@ -44,6 +44,8 @@ def profile(sitting: Sitting, launch: Launch, wishes: Wishes) -> None:
             _with_async_profiler(sitting, launch, wishes, sitting.converter, plain / "profile.jfr")
         elif mode == "gc":
             _with_gc_profiler(sitting, launch, wishes)
+        elif mode == "deadlock":
+            _measure(sitting, launch, wishes, None)
         else:
             _with_flight_recorder(sitting, launch, wishes, plain)
 
@@ -74,7 +76,9 @@ def _with_gc_profiler(sitting: Sitting, launch: Launch, wishes: Wishes) -> None:
 def _with_flight_recorder(sitting: Sitting, launch: Launch, wishes: Wishes, plain: Path) -> None:
     jdk = launch.harness.jdk
     flags = (*recording.jvm_flags(jdk), *(["-XX:+FlightRecorder"] if jdk.major < 13 else []))
-    _measure(sitting, replace(launch, extra_flags=flags, extra_options=("-prof", f"jfr:dir={plain}")), wishes, None)
+    # JMH puts this after settings=, on jcmd's command line.
+    profiler = f"jfr:dir={plain};configName=profile settings={recording.without_environment(plain)}"
+    _measure(sitting, replace(launch, extra_flags=flags, extra_options=("-prof", profiler)), wishes, None)
     file = next(plain.glob("*/profile.jfr"), None)
     if file is None:
         raise FailureError(f"JMH's JFR profiler left no recording. The fork's log is {sitting.folder / 'jfr/fork.log'}")

@@ -1,0 +1,107 @@
+"""Making the lock-order agent from java/ and ASM, and reading what it finds."""
+
+import zipfile
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from benchwhy import cache, processes
+from benchwhy.build.jdk import Jdk
+from benchwhy.deadlock import places
+from benchwhy.deadlock.evidence import LockFinding, Waiter
+from benchwhy.errors import UserError
+from benchwhy.profiler import download, install, origins
+from benchwhy.profiler.download import UnreachableError
+from benchwhy.progress import Progress
+from benchwhy.settings import Project
+
+# The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
+SWITCH = "DEADLOCK_DETECTION_ENABLED"
+_JAR = "benchwhy-agent.jar"
+_ASM = {name: f"org.ow2.asm:{name}:{origins.ASM_VERSION}" for name in ("asm", "asm-tree")}
+# The application may bring its own ASM. A name of the same length can replace ours inside the class files.
+_ASM_PACKAGE, _OWN_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
+_MANIFEST = "Manifest-Version: 1.0\nPremain-Class: dev.benchwhy.locks.Agent\nCan-Retransform-Classes: true\n"
+_SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+
+
+class _Thread(msgspec.Struct):
+    name: str
+    holds: str
+    held_at: str | None
+    wants: str
+    stack: list[str]
+
+
+class _Finding(msgspec.Struct):
+    kind: Literal["order", "upgrade"]
+    threads: list[_Thread]
+
+
+def obtain(project: Project, jdk: Jdk, progress: Progress, mirror: str | None = None) -> Path:
+    """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
+    entry = cache.folder("agent") / cache.key([source.read_bytes() for source in _SOURCES], _ASM)
+    return cache.made_once(entry, partial(_make, project, jdk, progress, install.mirror_of(project, mirror))) / _JAR
+
+
+def flag(jar: Path, file: Path) -> str:
+    """Return the JVM flag that attaches the agent, and has it add its findings to a file."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return f"-javaagent:{jar}={file}"
+
+
+def findings(file: Path, tree: Path | None) -> list[LockFinding]:
+    """Read the agent's file, and remove it. A JVM that was killed can leave half of its last line."""
+    lines = file.read_bytes().split(b"\n")[:-1] if file.exists() else []
+    file.unlink(missing_ok=True)
+    found = []
+    for finding in (msgspec.json.decode(line, type=_Finding) for line in lines):
+        sites = {site for thread in finding.threads for site in (thread.held_at, *thread.stack[:1]) if site}
+        found.append(LockFinding(finding.kind, sorted(sites), [_waiter(thread, tree) for thread in finding.threads]))
+    return found
+
+
+def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
+    taken = places.with_code(places.of_jvm(thread.held_at), tree) if thread.held_at else None
+    waiter = places.waiter(thread.name, list(map(places.of_jvm, thread.stack)), tree)
+    return replace(waiter, holds=thread.holds, held_at=taken, wants=thread.wants)
+
+
+def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, folder: Path) -> None:
+    progress.say(f"Making the lock-order agent with ASM {origins.ASM_VERSION}")
+    with cache.scratch() as classes:
+        for name, artifact in _ASM.items():
+            with cache.scratch() as scratch:
+                _unpack(_fetched(name, artifact, scratch, project, mirror, progress), classes)
+        options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", str(classes), "-d", str(classes)]
+        done = processes.capture([jdk.tool("javac"), *options, *_SOURCES])
+        if done.status != 0:
+            raise UserError(f"JDK {jdk.version} cannot compile the lock-order agent:\n{done.err[:1000]}")
+        with zipfile.ZipFile(folder / _JAR, "w", zipfile.ZIP_DEFLATED) as jar:
+            jar.writestr("META-INF/MANIFEST.MF", _MANIFEST)
+            for file in sorted(classes.rglob("*.class")):
+                jar.write(file, file.relative_to(classes))
+
+
+def _fetched(name: str, artifact: str, folder: Path, project: Project, mirror: str | None, progress: Progress) -> Path:
+    try:
+        return origins.resolved(artifact, folder, project.folder)
+    except UnreachableError as fault:
+        file = folder / f"{name}-{origins.ASM_VERSION}.jar"
+        if mirror is None:
+            raise UserError(f"Cannot get ASM. Install Maven, or name a mirror that has {file.name}. {fault}") from fault
+    download.fetch(f"{mirror.rstrip('/')}/{file.name}", file, progress.console)
+    origins.check(file, "Check the mirror and any proxy.")
+    return file
+
+
+def _unpack(jar: Path, classes: Path) -> None:
+    with zipfile.ZipFile(jar) as archive:
+        for name in archive.namelist():
+            if name.startswith(_ASM_PACKAGE) and name.endswith(".class"):
+                target = classes / name.replace(_ASM_PACKAGE, _OWN_PACKAGE)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(archive.read(name).replace(_ASM_PACKAGE.encode(), _OWN_PACKAGE.encode()))

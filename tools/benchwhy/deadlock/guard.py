@@ -1,0 +1,31 @@
+"""What looks out for the deadlocks of one case."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchwhy.deadlock import agent, go_output
+from benchwhy.deadlock.evidence import LockFinding, add_new
+from benchwhy.deadlock.watchdog import Patience, Watchdog
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A watchdog, the agent's jar if locks are tracked, and what the case's processes have found so far."""
+
+    watchdog: Watchdog = field(default_factory=lambda: Watchdog(Patience()))
+    agent_jar: Path | None = None
+    findings: list[LockFinding] = field(default_factory=list)
+
+    def jvm_flags(self, log: Path) -> list[str]:
+        """Return the flags for a JVM with that log. There are none unless locks are tracked."""
+        return [agent.flag(self.agent_jar, _agents_file(log))] if self.agent_jar else []
+
+    def collect(self, log: Path, tree: Path | None, printed: str = "") -> None:
+        """Add what a process that has ended found."""
+        add_new(self.findings, go_output.findings(printed))
+        if self.agent_jar:
+            add_new(self.findings, agent.findings(_agents_file(log), tree))
+
+
+def _agents_file(log: Path) -> Path:
+    return log.with_name(f"{log.stem}-locks.jsonl")

@@ -1,0 +1,95 @@
+"""What `jcmd Thread.print -l` prints on JDK 8 to 25, and the cycles in it.
+
+The cycles are found here, from the stacks. The JVM's own report knows threads only by names that need not be unique,
+lists bystanders, leaves out where a lock was taken, and misses classes that wait for each other's initialisation.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from benchwhy.deadlock import places
+from benchwhy.deadlock.evidence import Place
+
+_THREAD = re.compile(r'^"(?P<name>.*)" (?P<facts>.*\bnid=(?P<id>0x[0-9a-f]+|\d+).*)$', re.MULTILINE)
+_STATE = re.compile(r"java\.lang\.Thread\.State: (\w+)")
+_CPU = re.compile(r"\bcpu=([\d.,]+)ms")
+_LOCK = re.compile(r"\t- (?P<verb>[^<]*?) *<0x0*(?P<address>[0-9a-f]+)> \(a (?P<type>.*)\)")
+_WANTING = {"waiting to lock", "waiting to re-lock in wait()", "parking to wait for"}
+_INITIALISING = "\t- waiting on the Class initialization monitor for "
+
+
+@dataclass
+class JavaThread:
+    """`id` is the system's. `holds` tells where each lock was taken, which is known of monitors only."""
+
+    name: str
+    id: int
+    state: str
+    cpu_seconds: float | None
+    stack: list[Place] = field(default_factory=list)
+    wants: str | None = None
+    holds: dict[str, Place | None] = field(default_factory=dict)
+
+    @property
+    def is_worker(self) -> bool:
+        """Whether JMH runs the benchmark on it."""
+        return "-jmh-worker-" in self.name or any("_jmhTest." in place.method for place in self.stack)
+
+    @property
+    def runs_users_code(self) -> bool:
+        """Whether it is more than an idle pool's thread, or the JVM's own."""
+        return any(map(places.is_users, self.stack))
+
+
+def read(text: str) -> list[JavaThread]:
+    """Return the threads that have a stack."""
+    text = text.partition("\nFound one Java-level deadlock:")[0]
+    heads = list(_THREAD.finditer(text))
+    ends = [head.start() for head in heads[1:]] + [len(text)]
+    threads = (_thread(head, text[head.end() : end]) for head, end in zip(heads, ends, strict=False))
+    return [thread for thread in threads if thread.stack]
+
+
+def cycles(threads: Sequence[JavaThread]) -> list[list[JavaThread]]:
+    """Return each ring in which a thread wants what the next one holds."""
+    holders = {lock: thread for thread in threads for lock in thread.holds}
+    found, seen = [], set()
+    for first in threads:
+        path: list[JavaThread] = []
+        thread: JavaThread | None = first
+        while thread and thread.id not in seen:
+            seen.add(thread.id)
+            path.append(thread)
+            thread = holders.get(thread.wants or "")
+        if thread and thread in path:
+            found.append(path[path.index(thread) :])
+    return found
+
+
+def _thread(head: re.Match[str], body: str) -> JavaThread:
+    state, cpu = _STATE.search(body), _CPU.search(head["facts"])
+    seconds = float(cpu[1].replace(",", ".")) / 1000 if cpu else None
+    thread = JavaThread(head["name"], int(head["id"], 0), state[1] if state else "RUNNABLE", seconds)
+    released = None
+    for line in body.splitlines():
+        if line.startswith("\tat "):
+            thread.stack.append(place := places.of_jvm(line[4:]))
+            if place.method.endswith(".<clinit>"):
+                thread.holds[place.method] = place
+        elif line.startswith(_INITIALISING):
+            thread.state, thread.wants = "BLOCKED", f"{line.removeprefix(_INITIALISING).strip()}.<clinit>"
+        elif found := _LOCK.match(line):
+            lock, verb = _name(found), found["verb"]
+            # A thread in Object.wait() has let go of that monitor, though a frame below says that it is locked.
+            released = lock if verb.startswith("waiting") else released
+            if verb in _WANTING or (verb == "waiting on" and thread.state == "BLOCKED"):
+                thread.wants = lock
+            elif verb in {"locked", ""} and lock != released:
+                thread.holds[lock] = thread.stack[-1] if verb and thread.stack else None
+    return thread
+
+
+def _name(lock: re.Match[str]) -> str:
+    kind = re.sub(r"\$(Nonfair|Fair)?Sync$", "", re.sub(r"java\.lang\.Class for (.*)", r"\1.class", lock["type"]))
+    return f"{kind}@{lock['address']}"

@@ -1,0 +1,170 @@
+"""Waiting for a process that may have hung. It is not touched until it has been silent for too long."""
+
+import math
+import os
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+from msgspec.structs import replace
+
+from benchwhy import processes, store
+from benchwhy.deadlock import go_output
+from benchwhy.deadlock.evidence import Hang
+from benchwhy.deadlock.examination import Examination, Life, Look
+from benchwhy.errors import FailureError, FloodError, HungError
+from benchwhy.quantities import LARGEST_OUTPUT
+
+_STEP_SECONDS = 1.0
+# How many timeouts in a row a process may spend in one loop or one timed wait.
+_DOUBTS = 3
+_SLOWER_THAN_BEFORE = 1.5
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long a process may make no progress, where 0 is for ever, and how long it may take over one answer."""
+
+    timeout_seconds: float = 60
+    limit_seconds: float = 600
+
+
+@dataclass(frozen=True)
+class Watched:
+    """A process. `ready` waits up to so many seconds for its answer, and `printed` tells the size of its output.
+
+    Its dumps go beside `log`, and its sources are in `tree`.
+    """
+
+    name: str
+    pid: int
+    ready: Callable[[float], bool]
+    printed: Callable[[], int]
+    log: Path
+    tree: Path | None
+
+
+class Watchdog:
+    """One case's. It learns how long that case's slowest answers take, and allows for them."""
+
+    def __init__(self, patience: Patience) -> None:
+        self._timeout_seconds, self._limit_seconds = patience.timeout_seconds or math.inf, patience.limit_seconds
+        self._longest_seconds = 0.0
+
+    def wait(self, watched: Watched, *, expected_seconds: float | None = None, limit_seconds: float = 0) -> None:
+        """Return when the process answers. If no time is expected, whatever it prints counts as progress."""
+        vigil = _Vigil(watched, prints_progress=expected_seconds is None)
+        expected = max(expected_seconds or 0, _SLOWER_THAN_BEFORE * self._longest_seconds)
+        limit = max(self._limit_seconds, limit_seconds) + (expected_seconds or 0)
+        patience = self._timeout_seconds + expected
+        while not vigil.step():
+            if vigil.waited >= limit or vigil.silent >= patience:
+                vigil.examine(at_limit=vigil.waited >= limit)
+                patience = self._timeout_seconds
+        self._longest_seconds = max(self._longest_seconds, vigil.longest_silence)
+
+
+class _Vigil:
+    """One wait. Time is counted in steps, so that it stands still while benchwhy or the process is suspended."""
+
+    def __init__(self, watched: Watched, *, prints_progress: bool) -> None:
+        self._watched, self._prints_progress = watched, prints_progress
+        self.waited = self.silent = self.longest_silence = self._without_progress = 0.0
+        self._size = self._size_when_examined = watched.printed()
+        self._doubts = 0
+        self._earlier: Look | None = None
+
+    def step(self) -> bool:
+        """Wait a moment, and tell whether the answer has come."""
+        answered, size = self._watched.ready(_STEP_SECONDS), self._watched.printed()
+        if size > LARGEST_OUTPUT:
+            raise flooded(self._watched.name, self._watched.log)
+        if not answered and not _is_stopped(self._watched.pid):
+            self._count(_STEP_SECONDS)
+        if self._prints_progress and size != self._size:
+            self.silent = self._without_progress = 0
+            self._size = self._size_when_examined = size
+            self._doubts = 0
+        return answered
+
+    def examine(self, *, at_limit: bool) -> None:
+        """Raise if the process has hung."""
+        # A JVM that cannot give a dump may print why, which is no progress.
+        has_printed = self._watched.printed() != self._size_when_examined
+        watched, first = self._watched, Look.of(self._watched.pid)
+        if watched.ready(_STEP_SECONDS):
+            return
+        second = Look.of(watched.pid)
+        if watched.ready(0):
+            return
+        self._count(time.monotonic() - first.at)
+        found = Examination(first, second, self._earlier, watched.tree)
+        life = Life.MOVING if has_printed else found.life()
+        self._doubts = self._doubts + 1 if life is Life.DOUBTFUL else 0
+        self._earlier, self.silent = second, 0
+        self._size = self._size_when_examined = watched.printed()
+        is_over = life is Life.STILL or self._doubts >= _DOUBTS
+        cycles, dumps = found.cycles(timed=is_over or at_limit), [*first.dumps, *second.dumps]
+        if cycles:
+            names = [waiter.thread for cycle in cycles for waiter in cycle]
+            raise hung(watched.name, Hang("deadlock", names, self._without_progress, cycles), dumps, watched.log)
+        if is_over or at_limit:
+            _ask_go_for_its_dump(watched)
+            stuck, seconds = found.stuck(), self._without_progress if is_over else self.waited
+            names = [waiter.thread for waiter in stuck]
+            hang = Hang("stall", names, seconds, stuck=stuck, cpu=round(found.cpu, 3), at_limit=not is_over)
+            raise hung(watched.name, hang, dumps, watched.log)
+
+    def _count(self, seconds: float) -> None:
+        self.waited += seconds
+        self.silent += seconds
+        self._without_progress += seconds
+        self.longest_silence = max(self.longest_silence, self._without_progress)
+
+
+def hung(name: str, hang: Hang, dumps: Sequence[str], log: Path) -> HungError:
+    """Keep the dumps beside the log, and return the error that tells of the hang."""
+    files = [log.with_name(f"{log.stem}-dump-{number}.txt") for number in range(1, len(dumps) + 1)]
+    for file, dump in zip(files, dumps, strict=True):
+        store.write(file, dump.encode(errors="replace"))
+    if hang.kind == "deadlock":
+        what = f"{name} deadlocked."
+    elif hang.at_limit:
+        what = f"{name} did not end in {hang.seconds:.0f} s, which is past the hard limit."
+    else:
+        what = f"{name} stalled: no progress in {hang.seconds:.0f} s. If it is only slow, raise --deadlock-timeout."
+    return HungError(f"{what}\nIts log is {log}", replace(hang, dumps=list(map(store.within_its_run, files))))
+
+
+def with_goroutines(name: str, hang: Hang | None, output: str, log: Path, tree: Path | None) -> HungError | None:
+    """Return the error for a Go program that printed its goroutines as it hung, or that found them all asleep."""
+    start = max(output.rfind(go_output.ALL_ASLEEP), output.rfind("SIGQUIT: quit") if hang else -1)
+    if start < 0:
+        return None
+    stuck = go_output.goroutines(output[start:], tree)
+    hang = replace(hang or Hang("deadlock", []), threads=[each.thread for each in stuck], stuck=stuck)
+    return hung(name, hang, [output[start:]], log)
+
+
+def flooded(name: str, log: Path) -> FailureError:
+    """Return the error for a process that printed too much."""
+    return FloodError(f"{name} printed more than {LARGEST_OUTPUT // 10**6} MB.\nIts log is {log}")
+
+
+def _is_stopped(pid: int) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+    return False
+
+
+def _ask_go_for_its_dump(watched: Watched) -> None:
+    """A Go test binary prints its goroutines on SIGQUIT, and exits."""
+    for process in processes.family(watched.pid):
+        with suppress(psutil.Error, ProcessLookupError):
+            if process.exe().endswith(".test"):
+                os.kill(process.pid, signal.SIGQUIT)
+                watched.ready(5 * _STEP_SECONDS)

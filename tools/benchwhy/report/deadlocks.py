@@ -1,0 +1,93 @@
+"""The parts of a document that show a hang, and the deadlocks that could happen."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from benchwhy.deadlock.evidence import Hang, LockFinding, Place, Waiter
+from benchwhy.report import names, rings
+from benchwhy.report.document import (
+    Block,
+    Bullets,
+    Chart,
+    Fold,
+    Heading,
+    Line,
+    Paragraph,
+    Span,
+    Verbatim,
+    code,
+    joined,
+    plain,
+    table,
+)
+from benchwhy.report.words import Words
+
+_MOST_SHOWN = 20
+
+
+def hang(found: Hang, words: Words) -> Iterator[Block]:
+    """Yield each cycle, or else where the threads sit, and the dumps."""
+    for cycle in found.cycles[:_MOST_SHOWN]:
+        yield from _cycle(cycle, words)
+    if found.kind == "stall" and found.cpu is not None:
+        yield Paragraph(words.line("deadlock.stall", cpu=found.cpu))
+    if found.stuck:
+        columns = [words.column(key, figures=key == "cpu") for key in ("thread", "state", "cpu", "at", "waits_in")]
+        yield table(columns, [_stuck(waiter) for waiter in found.stuck[:_MOST_SHOWN]])
+        yield _stacks(found.stuck[:_MOST_SHOWN], words)
+    if found.dumps:
+        dumps = enumerate(found.dumps, 1)
+        yield Bullets([[Span(words.text("file.dump", number=number), link=path)] for number, path in dumps])
+
+
+def findings(label: str, found: Sequence[LockFinding], words: Words) -> Iterator[Block]:
+    """Yield what the agent or go-deadlock found in a case."""
+    for finding in found[:_MOST_SHOWN]:
+        yield Heading(words.line(f"deadlock.{finding.kind}", case=label))
+        yield from _cycle(finding.cycle, words) if finding.cycle else [Verbatim(finding.text or "")]
+    if len(found) > _MOST_SHOWN:
+        yield Paragraph(words.line("deadlock.more", count=len(found) - _MOST_SHOWN))
+
+
+def _cycle(cycle: Sequence[Waiter], words: Words) -> Iterator[Block]:
+    columns = [words.column(key) for key in ("thread", "holds", "held_at", "wants", "at")]
+    rows = [
+        [code(_thread(each)), code(_lock(each.holds)), _place(each.held_at), code(_lock(each.wants)), _place(each.at)]
+        for each in cycle
+    ]
+    yield table(columns, rows)
+    ring = [(_thread(each), _lock(each.holds)) for each in cycle]
+    labels = words.text("column.holds"), words.text("column.wants")
+    yield Chart(words.text("chart.cycle"), partial(rings.draw, ring, *labels))
+    yield _stacks(cycle, words)
+
+
+def _stuck(waiter: Waiter) -> list[Line]:
+    cpu, inside = "" if waiter.cpu is None else f"{waiter.cpu:.0%}", names.without_package(waiter.waits_in or "")
+    return [code(_thread(waiter)), plain(waiter.state or ""), plain(cpu), _place(waiter.at), code(inside)]
+
+
+def _stacks(waiters: Sequence[Waiter], words: Words) -> Fold:
+    texts = ["\n  ".join([f'"{each.thread}"', *map(_frame, each.stack)]) for each in waiters]
+    return Fold(words.line("deadlock.stacks"), list(map(Verbatim, texts)))
+
+
+def _thread(waiter: Waiter) -> str:
+    """JMH names its workers after the benchmark, which the heading has."""
+    _, is_worker, number = waiter.thread.rpartition("-jmh-worker-")
+    return f"jmh-worker-{number}" if is_worker else waiter.thread
+
+
+def _lock(name: str | None) -> str:
+    return names.without_package(name or "")
+
+
+def _place(place: Place | None) -> Line:
+    if place is None:
+        return []
+    where = f"{place.file.rpartition('/')[2]}:{place.line}" if place.file and place.line else ""
+    return joined([code(where or names.without_package(place.method)), code(place.code or "")], " ")
+
+
+def _frame(place: Place) -> str:
+    return f"{place.method}({place.file}:{place.line})" if place.file and place.line else place.method
