@@ -66,3 +66,10 @@ def benchmark(session: nox.Session) -> None:
     """Measure benchwhy itself, in about an hour. `-- --help` lists the parts."""
     _install(session)
     _dev(session, "benchmark", *session.posargs)
+
+
+@nox.session(default=False)
+def kills(session: nox.Session) -> None:
+    """Kill 50 runs at seeded random moments, and resume each."""
+    _install(session)
+    _dev(session, "kills", *session.posargs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchwhy.build import jdk
 from benchwhy.measure import machine
-from dev.benchmark import large_files, overhead, planted, same_code
+from dev.benchmark import deadlocks, large_files, overhead, planted, same_code
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -17,6 +17,8 @@ PARTS = {
     "blind-spots": planted.blind_spots,
     "explanations": planted.explanations,
     "large-files": large_files.measure,
+    "lock-tracking": deadlocks.tracking,
+    "watchdog": deadlocks.watchdog,
 }
 
 
