@@ -1,5 +1,6 @@
 """The user's cache of builds and tools, shared safely by concurrent runs."""
 
+import errno
 import hashlib
 import json
 import os
@@ -19,6 +20,7 @@ from benchwhy.errors import UserError
 from benchwhy.progress import Progress
 
 _SEAL = "seal.json"
+_LEAST_FREE_BYTES = 1 << 20
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
 
@@ -87,6 +89,12 @@ def clear(entry: Path) -> None:
         Progress().say(f"The cache's {entry} is damaged, and is made again")
     (entry / _SEAL).unlink(missing_ok=True)
     shutil.rmtree(entry, ignore_errors=True)
+
+
+def check_room(path: Path) -> None:
+    """Name a full disk, for which a build or a benchmark would otherwise take the blame."""
+    if shutil.disk_usage(path).free < _LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
 
 
 def sweep() -> None:

@@ -25,6 +25,7 @@ _HOW_TO_GET = {
     "git": "Install it from https://git-scm.com or with your package manager.",
     "mvn": "Install Maven (`apt install maven`, `brew install maven`), or add ./mvnw to the project.",
     "gradle": "Install Gradle (`brew install gradle`, `sdk install gradle`), or add ./gradlew to the project.",
+    "gh": "Install it from https://cli.github.com or with your package manager.",
     "go": "Install it from https://go.dev/dl or with your package manager.",
     "java": "Install a JDK from 8 to 25 (`apt install default-jdk`, `brew install openjdk`), or set JAVA_HOME.",
 }

@@ -13,7 +13,7 @@ from benchwhy.measure.jmh.options import JmhOptions
 from benchwhy.measure.selection import Selection, thresholds
 from benchwhy.measure.wishes import Wishes
 from benchwhy.report.words import Words
-from benchwhy.results import Case
+from benchwhy.results import Case, Shard
 from benchwhy.settings import Project
 
 
@@ -73,6 +73,7 @@ class Request:
     patience: Patience = field(default_factory=Patience)
     resume: bool = False
     tracking: bool = False
+    shard: Shard | None = None
 
     def set_thresholds(self, cases: Sequence[Case], names: Sequence[str], default: float) -> None:
         """Give each case the suite's threshold for it, or else the default. `names` are all known benchmarks."""

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from benchwhy.bisection import Bisection
 from benchwhy.deadlock.evidence import Hang, LockFinding
 from benchwhy.errors import FailureError
 from benchwhy.findings import Explanation, Metric, Profile
@@ -11,7 +12,7 @@ from benchwhy.notices import Notice
 
 SCHEMA = "benchwhy/1"
 
-Kind = Literal["run", "compare", "profile", "explain", "scale", "diff", "report"]
+Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
 Schedule = Literal["lockstep", "forks"]
 
 
@@ -40,6 +41,18 @@ class Side(Struct, frozen=True, omit_defaults=True):
     content: str | None = None
     committed: int | None = None
     subject: str | None = None
+    variant: str | None = None
+
+
+class Shard(Struct, frozen=True):
+    """One of `count` parts of a run. Numbers begin at 1."""
+
+    number: int
+    count: int
+
+    def takes(self, place: int) -> bool:
+        """Neighbours take about as long as each other, so they are dealt out in turn."""
+        return place % self.count == self.number - 1
 
 
 class Heap(Struct, frozen=True):
@@ -134,7 +147,8 @@ class Case(Struct, omit_defaults=True):
     """One benchmark, mode and choice of parameters. `sides` are places in the run's list.
 
     It has `trials` if benchwhy drove JMH, or else `readings`, base first, which took `seconds`. Threads that are not
-    known are 0.
+    known are 0. A case that a shard measured has its `place` in the whole suite, the number of cases `among` which it
+    shares the chance of a false alarm, and after a merge its `machine`, if that is not the run's.
     """
 
     benchmark: str
@@ -157,10 +171,20 @@ class Case(Struct, omit_defaults=True):
     seconds: float = 0
     hang: Hang | None = None
     locks: list[LockFinding] = []
+    place: int | None = None
+    among: int | None = None
+    machine: Machine | None = None
 
     def fail(self, error: FailureError) -> None:
         """Record why the case cannot go on."""
         self.failure, self.hang = str(error), error.hang
+
+    def move_files(self, folder: str) -> None:
+        """Have its links lead into the folder of another run in which its own now lies."""
+        if self.explanation:
+            self.explanation.files = {role: f"{folder}/{path}" for role, path in self.explanation.files.items()}
+        if self.hang:
+            self.hang = structs.replace(self.hang, dumps=[f"{folder}/{path}" for path in self.hang.dumps])
 
     @property
     def measured(self) -> int:
@@ -193,6 +217,8 @@ class Run(Struct):
     command: str = ""
     resumes: int = 0
     tracked: bool = False
+    shard: Shard | None = None
+    bisection: Bisection | None = None
 
     @property
     def diagnostic(self) -> bool:
@@ -202,9 +228,12 @@ class Run(Struct):
     @property
     def has_two_sides(self) -> bool:
         """Whether each case has a base and a head."""
-        return self.kind in {"compare", "explain", "diff"} or any(len(case.sides) > 1 for case in self.cases[:1])
+        return self.kind in {"compare", "explain", "bisect", "diff"} or any(
+            len(case.sides) > 1 for case in self.cases[:1]
+        )
 
     @property
     def compared(self) -> int:
         """The number of cases among which the chance of a false alarm is shared."""
-        return max(1, sum(case.only_in is None for case in self.cases))
+        own = max(1, sum(case.only_in is None for case in self.cases))
+        return max([own, *(case.among or 0 for case in self.cases)])

@@ -45,6 +45,15 @@ def check_unused(folder: Path | None) -> None:
         raise UserError(f"{folder} exists and is not an empty folder. Choose another --output{resume}.")
 
 
+def runs_under(folder: Path) -> Iterator[Path]:
+    """Yield a folder if it is a run's, or else the runs in the folders below it."""
+    if is_run(folder):
+        yield folder
+    elif folder.is_dir():
+        for inner in sorted(folder.iterdir()):
+            yield from () if inner.is_symlink() or inner.name.startswith(".") else runs_under(inner)
+
+
 def latest(home: Path, kind: str) -> Path | None:
     """Return the newest of the runs that were given no folder."""
     runs = filter(is_run, home.glob(f".benchwhy/{kind}-*"))

@@ -17,7 +17,7 @@ _BROWSERS = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
-_WRITING = {"compare", "run", "scale", "profile", "explain", "diff"}
+_WRITING = {"compare", "run", "scale", "profile", "explain", "bisect", "diff"}
 _PROGRAM = """
 import os, sys, time
 size, fork = sys.argv[1:3]

@@ -5,12 +5,11 @@ import shlex
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import contextmanager
 
 import psutil
 import pytest
 
+from background import started, wait_for
 from benchwhy import store
 from benchwhy.build import jdk
 from dev.scratch import BENCHWHY, report_in
@@ -19,14 +18,6 @@ from layout import SLOWER
 BRIEF = ("--warmup", "0.1", "--measure", "0.2", "--turn", "10ms")
 PLAIN = ("compare", *SLOWER, "--benchmark", "Plain.both", *BRIEF)
 TOKEN = "ghp_planted0123456789"
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def state(process):
@@ -38,25 +29,6 @@ def state(process):
 
 def measured(folder):
     return store.is_run(folder) and sum(case.measured for case in store.load(folder).cases)
-
-
-@contextmanager
-def started(project, *arguments):
-    """A job in the background of a script ignores Ctrl-C, one under nohup SIGHUP, and so would their children."""
-    before = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)}
-    try:
-        run = psutil.Popen(
-            [*BENCHWHY, *arguments], cwd=project.folder, stdout=subprocess.DEVNULL, start_new_session=True
-        )
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-    with run:
-        try:
-            yield run
-        finally:
-            if run.poll() is None:
-                run.kill()
 
 
 def files_with(text, folder):
@@ -76,6 +48,8 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     for name, cause in causes.items():
         assert cause in done.cases[f"Troubled.Dying.{name}"]["failure"]
     assert (done.status, len(done.cases["Unusual.Plain.both"]["pairs"])) == (4, 1)
+    chinese = benchwhy(project, "report", "--input", done.folder, "--lang", "zh").out
+    assert (chinese.count("main 的 fork"), "fork of" in chinese, "Its log" in chinese) == (5, False, False)
     assert list(done.folder.glob("logs/*-crash.log"))
     assert (files_with(TOKEN, done.folder), TOKEN in done.out + done.err) == ([], False)
 
@@ -165,6 +139,24 @@ def test_a_full_disk_is_named_and_the_run_resumes(command, tmp_path):
     full, _, resumed = said.partition("status 2\n")
     assert ("No space left on device. Make room" in full, "Traceback" in said) == (True, False), said
     assert ("Resuming" in resumed, resumed.endswith("status 0\n"), "failed" in resumed) == (True, True, False), said
+
+
+def test_a_build_that_fills_the_cache_is_not_blamed_and_leaves_no_entry_that_passes_for_whole(command, tmp_path):
+    command.edit({"benchwhy.toml": {"[harness]": '[build]\ncommand = "head -c 2000000 /dev/zero >made"\n[harness]'}})
+    said = in_a_small_disk(
+        command,
+        tmp_path / "disk",
+        """export BENCHWHY_CACHE="$0/cache"
+        head -c 3000000 /dev/zero >"$0/filler"
+        benchwhy run --forks 1
+        rm "$0/filler"
+        benchwhy run --forks 1
+        cat "$0"/cache/builds/*/tree/made | wc -c
+        """,
+    )
+    assert ("No space left on device" in said, "status 2" in said, said.endswith("status 0\n2000000\n")) == (
+        True,
+    ) * 3, said
 
 
 def test_a_read_only_folder_is_named(command, tmp_path):

@@ -144,3 +144,18 @@ def test_every_warning_has_a_sentence():
     codes = {f"warning.{code}" for code in re.findall(r'notice\("([\w-]+)"', source)}
     assert len(codes) > 8
     assert codes <= Words("en").sentences.keys()
+
+
+@pytest.mark.parametrize(
+    ("stored", "chinese"),
+    [
+        (
+            "The fork of working tree with -Xmx1g threw.\n  Oops: {0}",
+            "工作区（-Xmx1g）的 fork 抛出了异常。\n  Oops: {0}",
+        ),
+        ("The build of pull request 7 failed:\nThe whole log is a.log", "拉取请求 7 构建失败：\n完整日志：a.log"),
+        ("0.test of merge base deadlocked.", "合并基点的 0.test 发生死锁。"),
+    ],
+)
+def test_a_stored_failure_is_told_in_chinese(stored, chinese):
+    assert (Words("zh").translated(stored), Words("en").translated(stored)) == (chinese, stored)

@@ -41,6 +41,12 @@ def change(log_changes: Sequence[float], alpha: float) -> Interval | None:
     return _change(fmean(log_changes), spread(log_changes), len(log_changes), alpha)
 
 
+def loosely(log_changes: Sequence[float], alpha: float) -> Interval:
+    """Return the change with Student's interval alone, which is enough to steer by and not to judge."""
+    logs = mean_interval(log_changes, alpha)
+    return Interval(*(math.expm1(min(WIDEST, each)) for each in (logs.estimate, logs.low, logs.high)))
+
+
 def judge(interval: Interval | None, threshold: float) -> Verdict:
     """Return the verdict that an interval supports."""
     if interval is None:

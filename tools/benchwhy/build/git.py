@@ -1,4 +1,4 @@
-"""Questions to a git repository. Nothing here writes to its working tree, index or branches."""
+"""Questions to a git repository. None of them writes to its working tree, index or branches."""
 
 import os
 from collections.abc import Mapping
@@ -42,10 +42,10 @@ class Repository:
 
     def commit(self, ref: str) -> str:
         """Return the commit that a ref names, fetching what a CI checkout leaves out."""
-        remote = self._remote()
+        remote = self.remote()
         found = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
         if not found and remote and self._shallow():
-            found = self._fetch(remote, ref.removeprefix(f"{remote}/"))
+            found = self.fetch(remote, ref.removeprefix(f"{remote}/"))
             for deepening in _DEEPENINGS:
                 if found or not self._deepen(remote, deepening, "HEAD"):
                     break
@@ -62,27 +62,37 @@ class Repository:
 
     def pull_request(self, number: int) -> str:
         """Fetch the head of a pull request and return its commit."""
-        remote = self._remote()
+        remote = self.remote()
         if remote is None:
             raise UserError(f"--pr needs a remote to fetch from, and {self.root} has none. Use a ref instead.")
-        if found := self._fetch(remote, f"refs/pull/{number}/head"):
+        if found := self.fetch(remote, f"refs/pull/{number}/head"):
             return found
         raise UserError(f"The remote '{remote}' has no pull request {number}. Check the number.")
 
-    def merge_base(self, head: str) -> str:
-        """Return the commit at which `head` left the default branch."""
-        remote, branch = self._remote(), self._default_branch()
+    def merge_base(self, head: str, ref: str | None = None) -> str:
+        """Return the commit at which `head` left a ref, or else the default branch."""
+        remote, branch = self.remote(), self.commit(ref) if ref else self._default_branch()
         found = self.ask("merge-base", branch, head)
         for deepening in _DEEPENINGS:
             if found or not remote or not self._deepen(remote, deepening, branch, head):
                 break
             found = self.ask("merge-base", branch, head)
         if not found:
-            raise UserError("The head shares no history with the default branch. Name the base with --base.")
+            raise UserError(
+                f"The head shares no history with {ref or 'the default branch'}. Name the base with --base."
+            )
         return found
 
+    def first_parents(self, good: str, bad: str) -> list[str]:
+        """Return the commits from `good` to `bad`, in which a merge stands for its whole branch."""
+        if good == bad or self.merge_base(bad, good) != good:
+            raise UserError("--good must be an ancestor of --bad, and not the same commit. Check their order.")
+        commits = self.git("rev-list", "--first-parent", "--reverse", f"{good}..{bad}").split()
+        # Where `good` came in through a merge, the chain begins before it.
+        return [self.local(f"{commits[0]}^") or good, *commits]
+
     def _default_branch(self) -> str:
-        remote = self._remote()
+        remote = self.remote()
         if remote and (found := self.local(f"refs/remotes/{remote}/HEAD") or self._remote_default(remote)):
             return found
         for place in (f"refs/remotes/{remote}", "refs/heads"):
@@ -93,19 +103,20 @@ class Repository:
 
     def _remote_default(self, remote: str) -> str | None:
         try:
-            return self._fetch(remote, "HEAD")
+            return self.fetch(remote, "HEAD")
         except UserError:  # Offline, the usual names of a default branch are the next best guess.
             return None
 
-    def _remote(self) -> str | None:
-        """In a clone of a fork, pull requests and the default branch belong to upstream."""
+    def remote(self) -> str | None:
+        """Return the remote to use. In a clone of a fork, pull requests and the default branch belong to upstream."""
         remotes = self.git("remote").splitlines()
         return next((name for name in ("upstream", "origin", *remotes) if name in remotes), None)
 
     def _shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"
 
-    def _fetch(self, remote: str, ref: str) -> str | None:
+    def fetch(self, remote: str, ref: str) -> str | None:
+        """Return the commit that a remote's ref names, if it has that ref. No ref is written here."""
         listed = dict(line.split("\t")[::-1] for line in self.git("ls-remote", remote, "--", ref).splitlines())
         target = next((listed[name] for name in (ref, f"refs/tags/{ref}", f"refs/heads/{ref}") if name in listed), None)
         if target and not self.local(target):

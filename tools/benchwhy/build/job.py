@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchwhy import processes
+from benchwhy import cache, processes
 from benchwhy.build.jdk import Jdk
 from benchwhy.errors import FailureError
 from benchwhy.settings import BuildSettings
@@ -69,6 +69,7 @@ class Job:
             log.write(os.fsencode(f"$ {shlex.join(map(str, argv))}\n"))
         variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
         if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
+            cache.check_room(self.entry)
             said = self.log.read_text(errors="replace")
             lines = error_lines(said).replace(f"{self.tree}/", "")
             advice = "".join(f"{advice}\n" for sign, advice in _ADVICE.items() if re.search(sign, said))

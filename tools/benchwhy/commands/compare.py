@@ -44,14 +44,9 @@ def compare(
             install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
-        board = Board(now, threshold)
-        if pairs:
-            campaign.measure_exactly(board.series, pairs, board)
-        else:
-            campaign.measure_until_decided(board.series, Looks(now.run.compared), budget_seconds, board)
-        now.progress.clear()
+        judge(now, threshold, budget_seconds)
         if explaining:
-            _explain_the_slower(now)
+            explain_the_slower(now)
 
     return session.conduct(
         request, "compare", [base, head], work, check, terms=(threshold, budget_seconds, pairs, explaining)
@@ -69,7 +64,18 @@ def run(request: Request, ref: Ref, forks: int | None = None) -> Report:
     return session.conduct(request, "run", [ref], work, terms=forks)
 
 
-def _explain_the_slower(now: Session) -> None:
+def judge(now: Session, threshold: float, budget_seconds: float | None) -> None:
+    """Measure until each case has its verdict, or the run's fixed number of pairs."""
+    board = Board(now, threshold)
+    if now.run.fixed_pairs:
+        campaign.measure_exactly(board.series, now.run.fixed_pairs, board)
+    else:
+        campaign.measure_until_decided(board.series, Looks(now.run.compared), budget_seconds, board)
+    now.progress.clear()
+
+
+def explain_the_slower(now: Session) -> None:
+    """Add an explanation to each slower JMH case that has none."""
     for index, case in enumerate(now.run.cases):
         if case.plan and not case.explanation and summary.summarise_case(now.run, case).verdict == "slower":
             try:

@@ -1,11 +1,11 @@
 """`report` and `diff`: results that are there already."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchwhy import inputs, store
-from benchwhy.commands import matching, session
+from benchwhy.commands import matching, merging, session
 from benchwhy.errors import UserError
 from benchwhy.formats.result import Result
 from benchwhy.measure import selection
@@ -16,12 +16,15 @@ from benchwhy.results import Run, Side
 
 
 def report(request: Request, paths: Sequence[Path], over: str | None = None) -> Report:
-    """Report on result files. One run's folder gets its reports again, in place or in a copy."""
+    """Report on result files. Shards are merged, and one run gets its reports again, in place or in a copy."""
     if not paths:
         raise UserError("Name a result file or a run's folder with --input.")
-    folder = paths[0].parent if paths[0].name == "report.json" else paths[0]
-    if len(paths) == 1 and store.is_run(folder):
-        return _again(request, folder, over)
+    folders = [path.parent if path.name == "report.json" else path for path in paths]
+    runs = {run: store.load(run) for folder in folders for run in store.runs_under(folder)}
+    if any(run.shard for run in runs.values()):
+        return _merged(request, runs, over)
+    if len(paths) == 1 and folders[0] in runs:
+        return _again(request, runs[folders[0]], folders[0], over)
     store.check_unused(request.output)
     inputs.check_sizes(paths)
     [results] = _selected(request, [inputs.read(paths, request.project.settings.harness)])
@@ -47,13 +50,26 @@ def diff(
     return _published(request, run, over)
 
 
-def _again(request: Request, folder: Path, over: str | None) -> Report:
-    run, output = store.load(folder), request.output
+def _merged(request: Request, shards: Mapping[Path, Run], over: str | None) -> Report:
+    run = merging.merged(shards)
+    _take_whole(request, run, over)
+    folder = store.new_folder(request.output, request.project.home, "merged")
+    store.save(folder, run)
+    merging.copy_files(shards, folder)
+    return publish.publish(run, folder, request.words)
+
+
+def _take_whole(request: Request, run: Run, over: str | None) -> None:
     if request.selection != selection.Selection():
         raise UserError("A run's reports always have all of its cases. Leave out --benchmark, --param and --suite.")
     if over:
         sweeps.check(run.cases, over)
         run.over = over
+
+
+def _again(request: Request, run: Run, folder: Path, over: str | None) -> Report:
+    _take_whole(request, run, over)
+    output = request.output
     if output and output.resolve() != folder.resolve():
         if output.resolve().is_relative_to(folder.resolve()):
             raise UserError(f"--output {output} is inside the run that it would copy. Choose another.")

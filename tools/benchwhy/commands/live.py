@@ -21,7 +21,7 @@ class Board:
         store.save(session.folder, run)
         self._looks = Looks(run.compared)
         self._cases = [summary.summarise_case(run, case, self._looks.cases) for case in run.cases]
-        self._labels = names.labels(self._cases)
+        self._labels = names.labels(self._cases, session.request.words)
         session.progress.say(f"Cases to measure: {len(self.series)}")
 
     def __call__(self, index: int, seconds_left: float) -> None:

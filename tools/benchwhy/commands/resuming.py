@@ -17,11 +17,12 @@ def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
     flags = (request.selection, request.options, request.wishes, request.thresholds, request.arguments, terms)
     parts = {
         "task": (run.kind, run.tracked),
-        "code": [side.content for side in run.sides],
+        "code": [(side.commit, side.content) for side in run.sides],
         "JDK": [(side.java, side.build_java) for side in run.sides],
         "settings": (settings.project, settings.build, settings.harness),
         "flags": (flags, [os.environ.get(name) for name in _JVM_VARIABLES]),
         "machine": run.machine,
+        "shard": run.shard,
         "version of benchwhy": run.version,
     }
     return {name: cache.key(part) for name, part in parts.items()}

@@ -51,13 +51,15 @@ def conduct(
     check: Callable[[Run, Bench, Progress], None] | None = None,
     *,
     terms: object = None,
+    inner: bool = False,
 ) -> Report:
     """Run a task, and report however it ends. `terms` are the task's own flags, which --resume must repeat.
 
-    `check` may still refuse the request. No folder exists by then, so the same --output can be used again.
+    `check` may still refuse the request. No folder exists by then, so the same --output can be used again. An
+    `inner` run is a part of another, which speaks for it.
     """
     start, run, bench = time.monotonic(), new_run(kind, machine.describe()), None
-    run.command, run.tracked = shlex.join(["benchwhy", *sys.argv[1:]]), request.tracking
+    run.command, run.tracked, run.shard = shlex.join(["benchwhy", *sys.argv[1:]]), request.tracking, request.shard
     with Progress() as progress:
         try:
             bench = prepare(request, refs, progress)
@@ -71,7 +73,7 @@ def conduct(
         folder = begun or store.new_folder(request.output, request.project.home, kind)
         with store.held(folder):
             run = resuming.continued(run, begun) if begun else run
-            if request.resume:
+            if request.resume and not inner:
                 progress.say(
                     f"Resuming the run in {folder}" if begun else f"No run to resume, so one begins in {folder}"
                 )
@@ -83,11 +85,11 @@ def conduct(
                     run.finished = True
             finally:
                 run.seconds += time.monotonic() - start
-                report = _conclude(run, folder, request, progress)
+                report = _conclude(run, folder, request, progress, quiet=inner)
     return report
 
 
-def _conclude(run: Run, folder: Path, request: Request, progress: Progress) -> Report:
+def _conclude(run: Run, folder: Path, request: Request, progress: Progress, *, quiet: bool) -> Report:
     with interrupts.deferred():
         with suppress(OSError):  # The terminal may have hung up.
             progress.clear()
@@ -95,4 +97,4 @@ def _conclude(run: Run, folder: Path, request: Request, progress: Progress) -> R
         store.save(folder, run)
         if run.finished:
             shutil.rmtree(folder / store.UNTIL_FINISHED, ignore_errors=True)
-        return publish.publish(run, folder, request.words)
+        return publish.publish(run, folder, request.words, quiet=quiet)

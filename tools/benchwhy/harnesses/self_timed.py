@@ -21,11 +21,10 @@ from benchwhy.deadlock.watchdog import Patience, Watchdog
 from benchwhy.errors import UserError
 from benchwhy.formats.result import Result
 from benchwhy.harnesses import sources
-from benchwhy.measure import selection
+from benchwhy.harnesses.roster import Group, Roster
 from benchwhy.measure.alternation import Alternation, ProcessSeries
 from benchwhy.measure.calls import Call, with_jvm_flags
 from benchwhy.measure.calls import run as run_call
-from benchwhy.measure.selection import MOST_CASES, Selection
 from benchwhy.profiler.sitting import Sitting
 from benchwhy.progress import Progress
 from benchwhy.request import Ref, Request
@@ -49,18 +48,6 @@ class Program:
         return Call(self.side.name, name, params, argv, self.folder, self.env, tree=self.built.job.tree)
 
 
-@dataclass(frozen=True)
-class _Group:
-    """The same call on each side that has it. `places` are the sides' in the run."""
-
-    calls: list[Call | None]
-    places: list[int]
-
-    @property
-    def call(self) -> Call:
-        return [call for call in self.calls if call][-1]
-
-
 class SelfTimed(ABC):
     """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
 
@@ -76,9 +63,6 @@ class SelfTimed(ABC):
         limit = quantities.seconds(self.settings.timeout, "harness.timeout")
         self._patience = Patience(request.patience.timeout_seconds, limit)
         self._wanted: Callable[[Case], bool] = lambda _: True
-        self._names: set[str] = set()
-        self._groups: list[_Group] = []
-        self._call_params: set[str] = set()
         _check_flags(request, refs)
         self.check()
         jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
@@ -132,22 +116,21 @@ class SelfTimed(ABC):
 
     def listing(self) -> list[str]:
         """Return a line for each process."""
-        self._group([self._lineups[0]])
         return [
             " ".join([call.name, *map("=".join, call.params.items())])
             if call.name
             else shlex.join(call.argv(1, Path("results")))
-            for call in (group.call for group in self._groups)
+            for call in (group.call for group in self._ask_for_calls(self._lineups[:1]).groups)
         ]
 
     def names(self) -> list[str]:
         """Return the names of the calls, and of the results so far."""
-        return sorted(self._names)
+        return sorted(self._roster.names)
 
     def enrol(self, run: Run) -> None:
         """Add the sides. Only a process's output tells its cases."""
         run.sides += [program.side for lineup in self._lineups for program in lineup]
-        self._group(self._lineups)
+        self._roster = self._ask_for_calls(self._lineups)
 
     def narrow(self, _run: Run, wanted: Callable[[Case], bool]) -> None:
         """Keep these cases, when they are known. If there are none, all stay, for the caller to say so."""
@@ -156,16 +139,23 @@ class SelfTimed(ABC):
     def series(self, run: Run, folder: Path) -> dict[int, ProcessSeries]:
         """Run each call's first round, which counts, and add the cases that it printed, unless the run has them."""
         found: list[tuple[Case, ProcessSeries | None]] = []
-        for number, group in enumerate(self._groups, 1):
-            self.progress.say(f"Starting program {number} of {len(self._groups)}")
-            found += self._cases(group, folder, f"program-{number}")
-        if not found:
+        shard = self.request.shard
+        places = [place for place in range(len(self._roster.groups)) if not shard or shard.takes(place)]
+        for number, place in enumerate(places, 1):
+            self.progress.say(f"Starting program {number} of {len(places)}")
+            for case, series in self._cases(self._roster.groups[place], folder, f"program-{place + 1}"):
+                case.place = place if shard else None
+                found.append((case, series))
+        if not found and not shard:
             raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
-        self._names.update(case.benchmark for case, _ in found)
-        if printed := [(case.benchmark, case.params) for case, series in found if series or not case.failure]:
-            test = selection.among(printed, self._late_selection())
+        self._roster.names.update(case.benchmark for case, _ in found)
+        if printed := [case for case, series in found if series or not case.failure]:
+            test = self._roster.among(printed)
             found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
         found = [(case, series) for case, series in found if self._wanted(case)] or found
+        if shard:  # No shard knows how many cases the others print, so each gets an equal part of the error rate.
+            for case, _ in found:
+                case.among = shard.count * len(found)
         run.cases = run.cases or [case for case, _ in found]
         measured = {index: series for index, (_, series) in enumerate(found) if series}
         for index, series in measured.items():
@@ -176,11 +166,11 @@ class SelfTimed(ABC):
         """Make each call a case."""
         if not self.modes:
             raise UserError(f"The {self.request.project.harness} harness has no profiler. Try `perf record`.")
-        run.cases += [_blank(group) for group in self._groups]
+        run.cases += [group.blank() for group in self._roster.groups]
 
     def profile(self, index: int, sitting: Sitting) -> None:
         """Profile the call at that place."""
-        self.profile_call(self._groups[index].call, sitting)
+        self.profile_call(self._roster.groups[index].call, sitting)
 
     def _guard(self, *, tracking: bool = False) -> Guard:
         jar = None
@@ -198,46 +188,27 @@ class SelfTimed(ABC):
         )
         env = (its_jdk.environment() if its_jdk else {}) | custom.environment(built.job) | variant.env
         env = with_jvm_flags(env, variant.flags)
-        side = structs.replace(sources.side(name, source), java=its_jdk.version if its_jdk else None)
+        side = structs.replace(
+            sources.side(name, source), java=its_jdk.version if its_jdk else None, variant=str(variant) or None
+        )
         return Program(side, built, built.job.project / (own.workdir or ""), env)
 
-    def _group(self, lineups: Sequence[Sequence[Program]]) -> None:
-        groups: dict[object, _Group] = {}
-        for number, lineup in enumerate(lineups):
-            places = [number * len(lineup) + at for at in range(len(lineup))]
-            for at, program in enumerate(lineup):
-                for call in self.calls(program):
-                    blank = _Group([None] * len(lineup), places)
-                    groups.setdefault((number, call.name, *call.params.items()), blank).calls[at] = call
-        if not groups:
+    def _ask_for_calls(self, lineups: Sequence[Sequence[Program]]) -> Roster:
+        roster = Roster([list(map(self.calls, lineup)) for lineup in lineups], self.request.selection)
+        if not roster.groups:
             raise UserError(f"{lineups[0][-1].side.name} has no benchmarks. Check [harness] in benchwhy.toml.")
-        self._groups = list(groups.values())
-        self._names.update(filter(None, (group.call.name for group in self._groups)))
-        self._call_params = {name for group in self._groups for name in group.call.params}
-        if self._names:
-            cases = [(group.call.name, group.call.params) for group in self._groups]
-            test = selection.among(cases, _with_params(self.request.selection, self._call_params.__contains__))
-            self._groups = [group for group in self._groups if test(group.call.name, group.call.params)]
-        if len(self._groups) > MOST_CASES:
-            raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --benchmark or --param.")
+        return roster
 
-    def _late_selection(self) -> Selection:
-        """Return what is left to select, once the calls have been."""
-        wanted = _with_params(self.request.selection, lambda name: name not in self._call_params)
-        if not self._groups[0].call.name:
-            return wanted
-        return Selection(params=wanted.all_params)
-
-    def _cases(self, group: _Group, folder: Path, name: str) -> list[tuple[Case, ProcessSeries | None]]:
+    def _cases(self, group: Group, folder: Path, name: str) -> list[tuple[Case, ProcessSeries | None]]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
-            return [(structs.replace(_blank(group), only_in="head" if group.calls[-1] else "base"), None)]
+            return [(structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base"), None)]
         logs = [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if len(calls) > 1 else ("",))]
         guard, rounds = self._guard(tracking=self.request.tracking), folder / store.UNTIL_FINISHED / name
         alternation = Alternation(calls, logs, self.read, guard=guard, folder=rounds, cpus=self.settings.cpus)
         first, sides = alternation.round(0), alternation.results(0)
         if first.failure:
-            return [(structs.replace(_blank(group), failure=first.failure, hang=first.hang, locks=first.locks), None)]
+            return [(structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks), None)]
         found: list[tuple[Case, ProcessSeries | None]] = []
         for key, result in (sides[0] | sides[-1]).items():
             case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
@@ -248,16 +219,6 @@ class SelfTimed(ABC):
                 case.only_in, case.failure = "head" if key in sides[-1] else "base", result.failure
                 found.append((case, None))
         return found
-
-
-def _blank(group: _Group) -> Case:
-    return Case(group.call.name or "command", group.call.params, "avgt", group.places, threads=0)
-
-
-def _with_params(wanted: Selection, kept: Callable[[str], bool]) -> Selection:
-    """A parameter selects among the calls if they have it, and otherwise among what they print."""
-    params = {name: values for name, values in wanted.params.items() if kept(name)}
-    return replace(wanted, params=params, suite=wanted.suite and _with_params(wanted.suite, kept))
 
 
 def _check_flags(request: Request, refs: Sequence[Ref]) -> None:

@@ -35,10 +35,11 @@ def _named(project: Path, ref: Ref) -> Source | None:
 
 def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source | None:
     """With no base named, variants compare the head with itself, and anything else with its merge base."""
-    if ref.jar or ref.name:
+    branch = ref.name[:-3] if ref.name and ref.name.endswith("...") else None
+    if not branch and (ref.jar or ref.name):
         return _named(project, ref)
-    if ref.variant or head_ref.variant:
+    if not branch and (ref.variant or head_ref.variant):
         return head
     if head is None or head.commit is None:
         raise UserError(f"Nothing of {project} is committed, so there is no base to compare with.")
-    return source.at_commit(project, "merge base", source.repository_of(project).merge_base(head.commit))
+    return source.at_commit(project, "merge base", source.repository_of(project).merge_base(head.commit, branch))

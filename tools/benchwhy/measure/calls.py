@@ -70,6 +70,7 @@ def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()
         finally:
             whole.write(data := _start_of(output))
             guard.collect(log, call.tree, printed := data.decode(errors="replace"))
+        cache.check_room(scratch)
         if status != 0:
             ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
             failure = FailureError(f"{name} {ending}:\n{job.error_lines(printed)}\nIts log is {log}")

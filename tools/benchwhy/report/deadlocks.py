@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchwhy.deadlock.evidence import Hang, LockFinding, Place, Waiter
+from benchwhy.errors import Status
 from benchwhy.report import names, rings
 from benchwhy.report.document import (
     Block,
@@ -20,9 +21,20 @@ from benchwhy.report.document import (
     plain,
     table,
 )
+from benchwhy.report.model import Report
 from benchwhy.report.words import Words
 
 _MOST_SHOWN = 20
+
+
+def tally(report: Report, words: Words) -> Iterator[Block]:
+    """Yield how many findings there are. That there are none is said only if a tracked run went well."""
+    modes = {each.mode for case in report.cases for each in case.profiles or []}
+    tracked = "deadlock" in modes or (report.kind == "run" and report.diagnostic)
+    if count := sum(len(case.locks or []) for case in report.cases):
+        yield Paragraph([Span(words.text("deadlock.found", count=count), "slower")])
+    elif tracked and report.finished and report.status == Status.FINE:
+        yield Paragraph(words.line("deadlock.none"))
 
 
 def hang(found: Hang, words: Words) -> Iterator[Block]:

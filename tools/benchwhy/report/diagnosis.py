@@ -83,7 +83,7 @@ def profile(label: str, case: Case, found: Profile, words: Words) -> Iterator[Bl
     """Yield what one profiler saw."""
     yield Heading(words.line("profile.title", case=label, mode=words.text(f"mode.{found.mode}")))
     if found.failure:
-        yield Verbatim(found.failure)
+        yield Verbatim(words.translated(found.failure))
     yield from (Paragraph(words.warning(warning)) for warning in found.warnings)
     for kind, rows in found.rankings.items():
         columns = [

@@ -101,3 +101,8 @@ def table(columns: Sequence[Column], rows: Sequence[Sequence[Line]]) -> Table:
     """Return a table without the columns that are empty."""
     used = [at for at in range(len(columns)) if any(row[at] for row in rows)]
     return Table([columns[at] for at in used], [[row[at] for at in used] for row in rows])
+
+
+def text_of(line: Line) -> str:
+    """Return a line without its styles."""
+    return "".join(span.text for span in line)

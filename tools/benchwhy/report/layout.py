@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.errors import Status
-from benchwhy.report import charts, deadlocks, details, diagnosis, figures, names, shapes, tables
+from benchwhy.report import charts, culprits, deadlocks, details, diagnosis, figures, names, shapes, tables
 from benchwhy.report.document import (
     Block,
     Bullets,
@@ -37,14 +36,17 @@ _TIMES = 2
 
 def document(report: Report, run: Run, words: Words) -> list[Block]:
     """Lay out a run's report."""
-    labels = names.labels(report.cases)
+    labels = names.labels(report.cases, words)
     order = sorted(range(len(labels)), key=lambda at: tables.rank(report.cases[at]))
     cases = [(labels[at], report.cases[at]) for at in order]
-    sweeps = shapes.labelled(report.growth)
+    sweeps = shapes.labelled(report.growth, words)
     parts = [list(_overview(report, cases, words, compared=run.has_two_sides)), list(shapes.blocks(sweeps, words))]
     if report.kind == "scale":
         parts.reverse()
     blocks = [*_leads(report, cases, sweeps, words), *parts[0], *parts[1], *_failures(cases, words)]
+    if search := report.bisection:
+        blocks = [Paragraph(culprits.answer(labels[search.case], search, words), "lead"), *blocks]
+        blocks += culprits.blocks(search, words)
     for at in order:
         if found := report.cases[at].explanation:
             blocks += diagnosis.explanation(labels[at], found, words)
@@ -65,21 +67,24 @@ def _leads(
 ) -> Iterator[Block]:
     reasons = [diagnosis.sentence(label, case.explanation, words) for label, case in cases if case.explanation]
     reasons += [shapes.sentence(*each, words) for each in sweeps if report.kind == "scale"]
-    yield from (Paragraph(reason, "lead") for reason in reasons[:_MOST_LEADS])
+    if report.kind == "bisect" and report.finished and not report.bisection:
+        reasons.append(words.line("bisect.nothing"))
+    yield from (Paragraph(reason, "" if report.bisection else "lead") for reason in reasons[:_MOST_LEADS])
     if report.failure:
         yield Paragraph([Span(words.text("lead.failed"), "failed")], "lead")
-        yield Verbatim(report.failure)
-    elif report.kind in {"compare", "diff"}:
+        yield Verbatim(words.translated(report.failure))
+    elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
         yield Paragraph(_tally(cases, words), "" if reasons else "lead")
-    elif not reasons and report.kind != "explain":
+    elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"
         yield Paragraph(words.line(f"lead.{key}", side=_side(report.sides[-1], words)), "lead")
-    tracked = report.kind == "run" and report.diagnostic
-    tracked |= any(each.mode == "deadlock" for _, case in cases for each in case.profiles or [])
-    if (count := sum(len(case.locks or []) for _, case in cases)) or (tracked and report.status == Status.FINE):
-        yield Paragraph(
-            [Span(words.text("deadlock.found", count=count), "slower")] if count else words.line("deadlock.none")
-        )
+    yield from deadlocks.tally(report, words)
+    yield from _cautions(report, words)
+
+
+def _cautions(report: Report, words: Words) -> Iterator[Block]:
+    if report.shard:
+        yield Paragraph(words.line("lead.shard", number=report.shard.number, count=report.shard.count))
     if not report.finished and not report.failure:
         yield Paragraph(words.line("lead.unfinished"))
     if report.diagnostic:
@@ -87,9 +92,9 @@ def _leads(
 
 
 def _tally(cases: Sequence[Labelled], words: Words) -> Line:
-    counts = Counter(case.verdict for _, case in cases)
+    counts = Counter(case.verdict for _, case in cases if case.verdict)
     parts: list[Line] = [
-        [Span(words.text("lead.count", count=count, verdict=words.text(f"verdict.{verdict}")), verdict or "")]
+        [Span(words.text("lead.count", count=count, verdict=words.text(f"verdict.{verdict}")), verdict)]
         for verdict, count in counts.items()
     ]
     worst = (
@@ -129,7 +134,7 @@ def _failures(cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
         if case.failure or case.hang:
             yield Heading(words.line(f"lead.case-{case.hang.kind if case.hang else 'failed'}", case=label))
         if case.failure:
-            yield Verbatim(case.failure)
+            yield Verbatim(words.translated(case.failure))
         if case.hang:
             yield from deadlocks.hang(case.hang, words)
 
@@ -179,6 +184,7 @@ def _side_and_tools(side: Side, words: Words) -> Line:
 
 
 def _side(side: Side, words: Words) -> str:
-    if side.commit is None or side.commit.startswith(side.name):
-        return side.name[:12] if side.commit else side.name
-    return words.text("footer.edited" if side.edited else "footer.commit", name=side.name, commit=side.commit[:12])
+    name = words.translated(side.name, "name")
+    if side.commit is None or side.commit.startswith(name):
+        return name[:12] if side.commit else name
+    return words.text("footer.edited" if side.edited else "footer.commit", name=name, commit=side.commit[:12])

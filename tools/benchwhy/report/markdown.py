@@ -16,8 +16,12 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 _MARKS = {"slower": "🔴", "failed": "❌", "faster": "🟢", "inconclusive": "🟡"}
 
 
-def render(blocks: Sequence[Block], words: Words) -> str:
-    """Return the Markdown. What does not fit is the least important, and is left to the page."""
+def render(blocks: Sequence[Block], words: Words, *, links: bool = True) -> str:
+    """Return the Markdown. What does not fit is the least important, and is left to the page.
+
+    Away from the run's folder, the lists of `links` to its files would lead nowhere.
+    """
+    blocks = [block for block in blocks if links or not (isinstance(block, Bullets) and block.lines[0][0].link)]
     *parts, last = (text for block in blocks if (text := _block(block, words)))
     ending = _line(words.line("lead.cut"))
     room = LONGEST - len((last + ending).encode()) - 8

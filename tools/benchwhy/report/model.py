@@ -7,11 +7,12 @@ from msgspec import Struct
 from benchwhy.analysis.growth import Shape
 from benchwhy.analysis.noise import Noise
 from benchwhy.analysis.verdict import Verdict
+from benchwhy.bisection import Bisection
 from benchwhy.deadlock.evidence import Hang, LockFinding
 from benchwhy.errors import Status
 from benchwhy.findings import Explanation, Interval, Metric, Profile, Suspect
 from benchwhy.notices import Notice
-from benchwhy.results import Kind, Machine, Plan, Side
+from benchwhy.results import Kind, Machine, Plan, Shard, Side
 
 
 class Allocation(Struct, frozen=True, omit_defaults=True):
@@ -59,6 +60,7 @@ class CaseReport(Struct, omit_defaults=True):
     profiles: list[Profile] | None = None
     hang: Hang | None = None
     locks: list[LockFinding] | None = None
+    machine: Machine | None = None
 
 
 class Fit(Struct, frozen=True, omit_defaults=True):
@@ -106,6 +108,9 @@ class Report(Struct, omit_defaults=True):
     failure: str | None = None
     machine: Machine | None = None
     growth: list[Growth] = []
+    shard: Shard | None = None
+    culprit: str | None = None
+    bisection: Bisection | None = None
 
     @property
     def status(self) -> Status:

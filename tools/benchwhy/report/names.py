@@ -3,8 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Protocol
 
-from benchwhy.report.model import CaseReport, Growth
+from benchwhy.report.words import Words
+
+
+class Named(Protocol):
+    """What tells a case from the others."""
+
+    benchmark: str
+    params: dict[str, str]
+    mode: str
+    java: str | None
+    threads: int | None
 
 
 def without_package(name: str) -> str:
@@ -12,7 +23,7 @@ def without_package(name: str) -> str:
     return re.sub(r"^([a-z_][\w/-]*\.)+(?=[A-Z])", "", name)
 
 
-def labels(cases: Sequence[CaseReport | Growth]) -> list[str]:
+def labels(cases: Sequence[Named], words: Words) -> list[str]:
     """Name each case. Its package, mode, threads and JDK are added only where another case differs in nothing else."""
     full_names: dict[str, set[str]] = defaultdict(set)
     modes: dict[str, set[str]] = defaultdict(set)
@@ -27,7 +38,7 @@ def labels(cases: Sequence[CaseReport | Growth]) -> list[str]:
         short = without_package(case.benchmark)
         details = [f"{name}={value}" for name, value in case.params.items()]
         details += [case.mode] * (len(modes[case.benchmark]) > 1)
-        details += [f"threads: {case.threads}"] * (len(threads[case.benchmark]) > 1)
+        details += [words.text("join.threads", count=case.threads)] * (len(threads[case.benchmark]) > 1)
         details += [f"JDK {case.java}"] * (several_jdks and case.java is not None)
         name = short if len(full_names[short]) == 1 else case.benchmark
         made.append(f"{name} ({', '.join(details)})" if details else name)

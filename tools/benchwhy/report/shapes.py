@@ -13,9 +13,9 @@ _MOST_CHARTS = 12
 Labelled = tuple[str, Growth]
 
 
-def labelled(sweeps: Sequence[Growth]) -> list[Labelled]:
+def labelled(sweeps: Sequence[Growth], words: Words) -> list[Labelled]:
     """Name each sweep, and put the worst first."""
-    named = zip(names.labels(sweeps), sweeps, strict=True)
+    named = zip(names.labels(sweeps, words), sweeps, strict=True)
     return sorted(named, key=lambda each: (tables.WORST_FIRST.index(each[1].verdict), -each[1].head.exponent))
 
 

@@ -34,6 +34,9 @@ def summarise(run: Run) -> Report:
         run.failure,
         run.machine,
         [] if run.diagnostic else sweeps.fitted(cases, run.over, compared=run.has_two_sides),
+        run.shard,
+        run.bisection.culprit if run.bisection else None,
+        run.bisection,
     )
 
 
@@ -41,7 +44,7 @@ def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Sui
     """Return the report of one case. Whoever makes many passes the run's `compared`; a diff's cases need its suite."""
     made = CaseReport(case.benchmark, case.params, case.mode, list(case.notices), run.sides[case.sides[-1]].java)
     made.failure, made.profiles = case.failure, case.profiles or None
-    made.hang, made.locks = case.hang, case.locks or None
+    made.hang, made.locks, made.machine = case.hang, case.locks or None, case.machine
     if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
         made.threads, made.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
         made.direction = "higher" if case.mode == "thrpt" else "lower"
@@ -53,7 +56,10 @@ def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Sui
     if run.has_two_sides and not run.diagnostic:
         fixed = run.fixed_pairs or 0
         _add_verdict(
-            made, case, Looks(compared or run.compared, bool(fixed), run.resumes, case.measured < fixed), suite
+            made,
+            case,
+            Looks(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed),
+            suite,
         )
     if case.explanation:
         made.explanation, made.suspects = case.explanation, case.explanation.suspects

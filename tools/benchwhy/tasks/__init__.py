@@ -2,24 +2,13 @@
 
 from invoke.collection import Collection
 
-from benchwhy.tasks.diagnosing import explain, profile
-from benchwhy.tasks.files import diff, report
+from benchwhy.tasks.diagnosing import bisect, explain, profile
+from benchwhy.tasks.files import announce, diff, history, report
 from benchwhy.tasks.measuring import compare, run, scale
 from benchwhy.tasks.preparing import build, cache, doctor, init, install_agent, install_profiler, list_benchmarks
 
 ns = Collection(
-    build,
-    list_benchmarks,
-    run,
-    compare,
-    scale,
-    profile,
-    explain,
-    diff,
-    report,
-    install_profiler,
-    install_agent,
-    doctor,
-    init,
-    cache,
+    *(build, list_benchmarks, run, compare, scale, profile, explain, bisect),
+    *(diff, report, history, announce),
+    *(install_profiler, install_agent, doctor, init, cache),
 )

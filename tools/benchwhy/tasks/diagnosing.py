@@ -1,9 +1,9 @@
-"""The tasks that attach a profiler."""
+"""The tasks that tell why."""
 
 from invoke.context import Context
 
 from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 _ONE_BENCHMARK = "NAME or a regex, for one method. Default: the one in benchwhy.toml."
@@ -27,6 +27,7 @@ def profile(
     lengths: Lengths,
     mode: str = "cpu",
     jfr: bool = False,
+    jmh: str = "",
 ) -> Status:
     """Profile one benchmark of one ref.
 
@@ -35,7 +36,7 @@ def profile(
     from benchwhy.commands import profile as command
     from benchwhy.tasks import reading
 
-    asked = reading.request(building, choosing, reporting, lengths, jmh=jmh_arguments(context))
+    asked = reading.request(building, choosing, reporting, lengths, jmh=jmh_arguments(context, jmh))
     return command.profile(asked, reading.one_ref(side), mode, jfr=jfr).status
 
 
@@ -58,3 +59,38 @@ def explain(
 
     asked = reading.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
     return command.explain(asked, *reading.two_refs(sides, building), asked.count("--pairs", pairing.pairs, 2)).status
+
+
+@task(
+    "bisect",
+    good="A ref that was fast.",
+    bad="A later ref that is slow. Default: HEAD.",
+    benchmark="REGEX, or a name such as Class.method. The case that slowed most is followed.",
+    java=_ONE_JDK,
+    budget="The time for each of the two verdicts, on the ends and on the culprit. Default: as in compare.",
+)
+def bisect(
+    context: Context,
+    building: Building,
+    choosing: Choosing,
+    reporting: Reporting,
+    resuming: Resuming,
+    lengths: Lengths,
+    good: str | None = None,
+    bad: str = "HEAD",
+    threshold: str | None = None,
+    budget: str | None = None,
+) -> Status:
+    """Find the commit behind a slowdown, and explain it. Exits 3 if there is a slowdown.
+
+    JMH's options go after `--`.
+    """
+    from benchwhy.commands import bisect as command
+    from benchwhy.errors import UserError
+    from benchwhy.tasks import reading
+
+    if not (good and bad):
+        raise UserError("bisect needs --good REF, a commit that was fast, and takes --bad REF, one that is slow.")
+    asked = reading.request(building, choosing, reporting, lengths, resuming=resuming, jmh=jmh_arguments(context))
+    asked, fraction = reading.with_threshold(asked, threshold)
+    return command.bisect(asked, good, bad, threshold=fraction, budget_seconds=reading.budget(asked, budget)).status

@@ -48,9 +48,58 @@ def report(
     over: str | None = None,
     project: str = ".",
 ) -> Status:
-    """Report on result files, or make a run's reports again."""
+    """Report on result files, merge shards, or make a run's reports again."""
     from benchwhy.commands import files
     from benchwhy.tasks import reading
 
     asked = reading.request(Building(project), choosing, reporting, measures=False)
     return files.report(asked, reading.paths(input), over).status
+
+
+@task(
+    "announce",
+    input="A run's folder, or a folder that holds some. Repeatable.",
+    comment="The number of a pull request. Its one comment is written, in place of the summary.",
+)
+def announce(_: Context, input: Sequence[str] = (), comment: str | None = None, lang: str = "en") -> None:  # noqa: A002
+    """Give GitHub a run's report as the job summary, and its regressions as annotations."""
+    from benchwhy import quantities
+    from benchwhy.commands import announce as command
+    from benchwhy.privacy import printable
+    from benchwhy.report.words import Words
+    from benchwhy.tasks import reading
+
+    number = None if comment is None else quantities.count(comment, "--comment", 1, 999_999_999)
+    for text in command.announce(reading.paths(input), Words(lang), number):
+        print(printable(text))
+
+
+@task(
+    "history",
+    input="A run's folder, or a folder that holds some. Repeatable. Default, with no store: .benchwhy/.",
+    store="The folder that keeps the history. The runs in --input are added to it.",
+    branch="NAME of the git branch that keeps the history, in place of --store.",
+    push="Add the runs to the remote's branch, and not to the local one.",
+    threshold="The smallest step that is shown as a change, in per cent. Default: 3.",
+    project=_SETTINGS,
+    param=_PARAM,
+)
+def history(
+    _: Context,
+    choosing: Choosing,
+    reporting: Reporting,
+    input: Sequence[str] = (),  # noqa: A002
+    store: str | None = None,
+    branch: str | None = None,
+    push: bool = False,
+    threshold: str | None = None,
+    project: str = ".",
+) -> None:
+    """Keep runs, and draw their trends and change points by commit."""
+    from benchwhy.commands import history as command
+    from benchwhy.tasks import reading
+
+    asked = reading.request(Building(project), choosing, reporting, measures=False)
+    asked, fraction = reading.with_threshold(asked, threshold)
+    folder = None if store is None else reading.paths([store])[0]
+    command.history(asked, reading.paths(input), fraction, folder=folder, branch=branch, push=push)

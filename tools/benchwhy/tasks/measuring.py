@@ -24,25 +24,24 @@ def compare(
     threshold: str | None = None,
     budget: str | None = None,
     explain: bool = False,
+    shard: str | None = None,
 ) -> Status:
     """Tell whether the head is slower than the base. Exits 3 if so.
 
     JMH's options go after `--`.
     """
-    from benchwhy import quantities
     from benchwhy.commands import compare as command
     from benchwhy.tasks import reading
 
     asked = reading.request(
         building, choosing, reporting, lengths, pairing, resuming=resuming, jmh=jmh_arguments(context)
     )
-    asked, fraction = reading.with_threshold(asked, threshold)
-    allowed = asked.project.settings.budget if budget is None else budget
+    asked, fraction = reading.with_threshold(reading.with_shard(asked, shard), threshold)
     return command.compare(
         asked,
         *reading.two_refs(sides, building),
         threshold=fraction,
-        budget_seconds=None if allowed is None else quantities.seconds(allowed, "--budget"),
+        budget_seconds=reading.budget(asked, budget),
         pairs=asked.count("--pairs", pairing.pairs, 1),
         explaining=explain,
     ).status
@@ -58,6 +57,7 @@ def run(
     resuming: Resuming,
     lengths: Lengths,
     forks: str | None = None,
+    shard: str | None = None,
 ) -> Status:
     """Measure one ref, on each JDK given.
 
@@ -67,7 +67,7 @@ def run(
     from benchwhy.tasks import reading
 
     asked = reading.request(building, choosing, reporting, lengths, resuming=resuming, jmh=jmh_arguments(context))
-    return command.run(asked, reading.one_ref(side), asked.count("--forks", forks, 1)).status
+    return command.run(reading.with_shard(asked, shard), reading.one_ref(side), asked.count("--forks", forks, 1)).status
 
 
 @task(

@@ -1,6 +1,7 @@
 """From flags as they were typed to a request and its refs, checked before anything is built."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from benchwhy.measure.selection import Selection
 from benchwhy.measure.wishes import SCHEDULES, Wishes
 from benchwhy.report.words import Words
 from benchwhy.request import Ref, Request, Variant
+from benchwhy.results import Shard
 from benchwhy.settings import Project, Suite
 from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 
@@ -71,6 +73,22 @@ def with_threshold(asked: Request, flag: str | None) -> tuple[Request, float]:
     """Return the threshold for cases without their own. The flag takes theirs away."""
     threshold = quantities.fraction(asked.project.settings.threshold if flag is None else flag, "--threshold")
     return asked if flag is None else replace(asked, thresholds={}), threshold
+
+
+def budget(asked: Request, flag: str | None) -> float | None:
+    """Return the seconds that the flag or the settings allow."""
+    allowed = asked.project.settings.budget if flag is None else flag
+    return None if allowed is None else quantities.seconds(allowed, "--budget")
+
+
+def with_shard(asked: Request, flag: str | None) -> Request:
+    """Return the request for one shard."""
+    if flag is None:
+        return asked
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", flag.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise UserError(f"--shard must be I/N with I from 1 to N, such as 2/3, not '{flag}'.")
+    return replace(asked, shard=Shard(int(found[1]), int(found[2])))
 
 
 def paths(texts: Sequence[str]) -> list[Path]:

@@ -1,6 +1,7 @@
 """What makes a function a benchwhy task: its help, and errors and signals turned into exit statuses."""
 
 import inspect
+import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +12,7 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from benchwhy import interrupts, privacy
+from benchwhy import interrupts
 from benchwhy.errors import BenchwhyError, Status, UserError, of_the_system
 from benchwhy.tasks.flags import GROUPS, HELP
 
@@ -25,9 +26,13 @@ class _Task(Task[Any]):
         return super().arg_opts(name, default, taken_names) | repeatable
 
 
-def jmh_arguments(context: Context) -> list[str]:
-    """Return what follows `--`. Invoke's own copy has lost its quoting."""
-    return sys.argv[sys.argv.index("--") + 1 :] if getattr(context, "remainder", "") and "--" in sys.argv else []
+def jmh_arguments(context: Context, line: str = "") -> list[str]:
+    """Return the words of --jmh, and what follows `--`. Invoke's own copy of that has lost its quoting."""
+    rest = sys.argv[sys.argv.index("--") + 1 :] if getattr(context, "remainder", "") and "--" in sys.argv else []
+    try:
+        return [*shlex.split(line), *rest]
+    except ValueError as error:
+        raise UserError(f"--jmh cannot be split into words: {error}.") from error
 
 
 def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
@@ -85,6 +90,8 @@ def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None
 
 
 def _complain(message: str, status: Status) -> Status:
+    from benchwhy import privacy
+
     with suppress(OSError):  # The terminal may have hung up.
         print(f"benchwhy: {privacy.printable(message)}", file=sys.stderr)
     return status

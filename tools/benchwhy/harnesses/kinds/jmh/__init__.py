@@ -58,6 +58,11 @@ class Jmh:
         """Add the sides and the cases of each JDK."""
         for each in self._lineups:
             self._enrol(run, each)
+        if shard := self._request.shard:
+            among = run.compared
+            for place, case in enumerate(run.cases):
+                case.place, case.among = place, among
+            self.narrow(run, lambda case: shard.takes(case.place or 0))
 
     def narrow(self, run: Run, wanted: Callable[[Case], bool]) -> None:
         """Keep only these cases."""

@@ -1,0 +1,88 @@
+"""`announce`: a run's findings, told to GitHub."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchwhy import cache, processes, store
+from benchwhy.errors import UserError
+from benchwhy.report import diagnosis, figures, layout, markdown, names, summary
+from benchwhy.report.document import text_of
+from benchwhy.report.model import CaseReport, Report
+from benchwhy.report.words import Words
+
+_MARK = "<!-- benchwhy -->"
+# GitHub's own account posts for a workflow's token. Anyone could begin a comment with the mark.
+_OURS = f'.[] | select(.user.type == "Bot" and (.body | startswith("{_MARK}"))) | .id'
+
+
+def announce(paths: Sequence[Path], words: Words, pull_request: int | None = None) -> Iterator[str]:
+    """Write the job summary, yield annotations, and keep one comment on a pull request up to date.
+
+    The Markdown is made again from the stored run, whose own report.md a pull request's code could have written.
+    """
+    runs = [store.load(run) for path in paths for run in store.runs_under(path)]
+    if not runs:
+        raise UserError("There is no run in --input. Name a run's folder, or a folder that holds some.")
+    reports = list(map(summary.summarise, runs))
+    texts = [
+        markdown.render(layout.document(*each, words), words, links=False) for each in zip(reports, runs, strict=True)
+    ]
+    if pull_request:
+        if len(runs) > 1:
+            raise UserError(f"A comment holds one report, and --input has {len(runs)}. Merge shards with `report`.")
+        yield _comment(pull_request, f"{_MARK}\n{texts[0]}")
+        return
+    if file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(file).open("a", encoding="utf-8") as page:
+            page.write("\n".join(texts))
+    else:
+        yield from texts
+    for report in reports:
+        yield from _annotations(report, words)
+
+
+def _annotations(report: Report, words: Words) -> Iterator[str]:
+    for label, case in zip(names.labels(report.cases, words), report.cases, strict=True):
+        if case.verdict in {"slower", "failed"}:
+            facts = {"title": f"benchwhy: {label}", **_place(case)}
+            named = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in facts.items())
+            yield f"::error {named}::{_escaped(_message(label, case, words))}"
+
+
+def _place(case: CaseReport) -> dict[str, str]:
+    """Return the first suspect's line, or the line at which a thread hung."""
+    waiters = [*(each for cycle in case.hang.cycles for each in cycle), *case.hang.stuck] if case.hang else []
+    places = [(each.file, each.line) for each in (case.suspects or [])[:1]]
+    places += [(each.at.file, each.at.line) for each in waiters if each.at and each.at.code]
+    return next(({"file": file, "line": str(line or 1)} for file, line in places if file), {})
+
+
+def _message(label: str, case: CaseReport, words: Words) -> str:
+    if case.explanation and case.suspects:
+        return text_of(diagnosis.sentence(label, case.explanation, words))
+    if case.change and case.verdict == "slower":
+        return words.text("lead.slower", case=label, change=figures.change(case.change.estimate).lstrip("+"))
+    return words.translated(case.failure or words.text("lead.case-failed", case=label))
+
+
+def _escaped(text: str, more: str = "") -> str:
+    """As the runner reads a workflow command."""
+    return "".join(f"%{ord(letter):02X}" if letter in f"%\r\n{more}" else letter for letter in text)
+
+
+def _comment(number: int, body: str) -> str:
+    issues = "repos/{owner}/{repo}/issues"
+    known = _api(f"{issues}/{number}/comments", "--paginate", "--jq", _OURS).split()
+    with cache.scratch() as scratch:
+        (scratch / "body").write_text(body, encoding="utf-8")
+        path, method = (f"{issues}/comments/{known[0]}", "PATCH") if known else (f"{issues}/{number}/comments", "POST")
+        _api(path, "--method", method, "--field", f"body=@{scratch / 'body'}", "--silent")
+    return f"{'Updated the' if known else 'Added a'} comment on pull request {number}."
+
+
+def _api(*arguments: str) -> str:
+    done = processes.capture([processes.require("gh"), "api", *arguments])
+    if done.status != 0:
+        raise UserError(f"gh cannot comment. GH_TOKEN needs `pull-requests: write`.\n{done.err[:1000]}")
+    return done.out

@@ -1,0 +1,129 @@
+"""`bisect`. Each step is a run of its own inside the bisection's folder, so resuming repeats none that finished."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from benchwhy import privacy, store
+from benchwhy.analysis import halving, verdict
+from benchwhy.bisection import Bisection, Step
+from benchwhy.build import source
+from benchwhy.commands import compare, session
+from benchwhy.commands.live import Board
+from benchwhy.commands.session import Session
+from benchwhy.errors import UserError
+from benchwhy.harnesses.bench import Bench
+from benchwhy.progress import Progress
+from benchwhy.report import summary
+from benchwhy.report.model import CaseReport, Report
+from benchwhy.request import Ref, Request
+from benchwhy.results import Case, Run
+
+
+def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_seconds: float | None = None) -> Report:
+    """Confirm that `bad` is slower than `good`, and find the commit behind the case that slowed most."""
+    if len(request.jdks) > 1:
+        raise UserError("bisect measures on one JDK. Give --java once.")
+    repository = source.repository_of(request.project.folder)
+    start = repository.commit(good)
+    commits = repository.first_parents(start, repository.commit(bad))
+
+    def work(now: Session) -> None:
+        compare.judge(now, threshold, budget_seconds)
+        cases = enumerate(summary.summarise(now.run).cases)
+        if slower := [(case.change.estimate, at) for at, case in cases if case.verdict == "slower" and case.change]:
+            change, index = max(slower)
+            _Search(now, start, commits, index, math.log1p(change)).conclude(budget_seconds)
+
+    return session.conduct(request, "bisect", [Ref(good), Ref(bad)], work, terms=(threshold, budget_seconds))
+
+
+class _Search:
+    """Follows one case. `whole` is the log change between the ends."""
+
+    def __init__(self, now: Session, good: str, commits: Sequence[str], index: int, whole: float) -> None:
+        self._now, self._good, self._commits, self._whole = now, good, commits, whole
+        self._case, self._found = now.run.cases[index], Bisection(index)
+        self._repository = source.repository_of(now.request.project.folder)
+        self._steps: dict[int, Step] = {}
+        now.run.bisection = self._found
+
+    def conclude(self, budget_seconds: float | None) -> None:
+        """Halve the commits until none is left to try, and then confirm what that points at."""
+        last = len(self._commits) - 1
+        self._narrow_to(0, last)
+        while (place := halving.next_place(self._steps, last)) is not None:
+            self._steps[place] = self._step(self._commits[place])
+            self._found.steps = [self._steps[place] for place in sorted(self._steps)]
+            self._narrow_to(*halving.bracket(self._steps, last))
+        if not self._confirm(*halving.bracket(self._steps, last), budget_seconds):
+            self._narrow_to(*halving.widened(self._steps, last, self._whole))
+
+    def _narrow_to(self, good: int, bad: int) -> None:
+        self._found.after, self._found.suspects = self._commits[good], list(self._commits[good + 1 : bad + 1])
+        self._found.subject = self._repository.headline(self._commits[bad])[1]
+        store.save(self._now.folder, self._now.run)
+
+    def _step(self, commit: str) -> Step:
+        """The ends' plan saves a pilot. A step has no threshold, and so claims no verdict."""
+
+        def work(now: Session) -> None:
+            board = Board(now)
+            for index, series in board.series.items():
+                case, ends = series.case, self._case
+                case.plan, case.threads, case.unit_nanos = case.plan or ends.plan, ends.threads, ends.unit_nanos
+                while self._is_it(case) and not case.failure and not self._is_enough(series.values):
+                    series.add_trial()
+                    board(index, series.seconds_a_trial)
+
+        step = Step(commit, self._repository.headline(commit)[1], "skipped")
+        self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {step.subject}")
+        case, step.folder = self._compare(self._good, commit, "step", work)
+        if case and case.pairs and not case.failure:
+            values = list(map(math.log1p, case.pairs))
+            step.looks, step.pairs = "bad" if halving.looks_bad(values, self._whole) else "good", len(values)
+            step.change, step.clear = verdict.loosely(values, halving.STEP_ALPHA), halving.is_clear(values, self._whole)
+        self._now.progress.say(f"{commit[:12]}: {step.looks}")
+        return step
+
+    def _is_enough(self, values: Sequence[float]) -> bool:
+        return len(values) >= halving.MOST_PAIRS or halving.is_clear(values, self._whole)
+
+    def _confirm(self, good: int, bad: int, budget_seconds: float | None) -> bool:
+        """The step must be a slowdown by itself, and over half of the whole."""
+
+        def work(now: Session) -> None:
+            compare.judge(now, math.expm1(self._whole / 2), budget_seconds)
+            compare.explain_the_slower(now)
+
+        self._now.progress.say(f"Confirming {self._commits[bad][:12]} against {self._commits[good][:12]}")
+        case, folder = self._compare(self._commits[good], self._commits[bad], "confirmation", work)
+        self._found.folder = folder
+        if case is None or folder is None or case.verdict != "slower":
+            return False
+        self._found.change, self._case.explanation = case.change, case.explanation
+        self._case.move_files(folder)
+        return True
+
+    def _compare(
+        self, base: str, head: str, role: str, work: Callable[[Session], None]
+    ) -> tuple[CaseReport | None, str | None]:
+        """Return the case, if both commits have it, and the folder of its run, if it came to one."""
+
+        def check(run: Run, bench: Bench, _progress: Progress) -> None:
+            bench.narrow(run, self._is_it)
+
+        name = f"steps/{role}-{head[:12]}"
+        request = replace(self._now.request, output=self._now.folder / name, resume=True, thresholds={})
+        try:
+            report = session.conduct(request, "compare", [Ref(base[:12]), Ref(head[:12])], work, check, inner=True)
+        except UserError as error:
+            self._now.progress.say(str(error))
+            return None, None
+        return next(filter(self._is_it, report.cases), None), name
+
+    def _is_it(self, case: Case | CaseReport) -> bool:
+        ours = self._case
+        return privacy.hidden([case.benchmark, case.mode, case.params]) == privacy.hidden(
+            [ours.benchmark, ours.mode, ours.params]
+        )

@@ -1,0 +1,82 @@
+"""`history`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from benchwhy import store
+from benchwhy.build import source
+from benchwhy.errors import UserError
+from benchwhy.history import branch as branches
+from benchwhy.history import entries, exports, lines
+from benchwhy.history.entries import Entry
+from benchwhy.history.lines import History
+from benchwhy.measure import selection
+from benchwhy.progress import Progress
+from benchwhy.report import publish, trends
+from benchwhy.request import Request
+from benchwhy.results import SCHEMA
+
+
+def history(
+    request: Request,
+    paths: Sequence[Path],
+    threshold: float,
+    *,
+    folder: Path | None = None,
+    branch: str | None = None,
+    push: bool = False,
+) -> History:
+    """Add the runs under some paths to a folder or a branch, if one is named, and report on all that are known."""
+    if (folder and branch is not None) or (push and branch is None):
+        raise UserError("A history is kept in --store DIR or on --branch NAME, and only a branch can have --push.")
+    store.check_unused(request.output)
+    progress, has_store = Progress(), folder is not None or branch is not None
+    known = _new(paths if paths or has_store else list(request.project.home.glob(".benchwhy")), progress)
+    if branch is not None:
+        known, added = branches.extend(source.repository_of(request.project.home), branch, known, push=push)
+    elif folder:
+        added = sum(entries.add(entry, folder) for entry in known)
+        known = entries.read_all(folder)
+    if not known:
+        raise UserError("There is no run to draw. Measure a commit with `run --ref HEAD`, and name it with --input.")
+    if has_store and paths:
+        progress.say(f"Runs added to the history: {added}")
+    commits = lines.commits_of(known)
+    made = History(SCHEMA, "history", len(known), commits, lines.trends(_selected(known, request), commits, threshold))
+    output = store.new_folder(request.output, request.project.home, "history")
+    store.write(output / "report.json", msgspec.json.encode(made) + b"\n")
+    exports.write(made, output)
+    blocks = trends.document(made, request.words)
+    publish.write(blocks, "history", output, request.words)
+    publish.show(blocks, output, request.words)
+    return made
+
+
+def _new(paths: Sequence[Path], progress: Progress) -> list[Entry]:
+    """A path may be another store."""
+    found = []
+    for path in paths:
+        if not path.is_dir():
+            raise UserError(f"{path} is not a folder. --input takes a run's folder, or a folder that holds some.")
+        runs = list(store.runs_under(path))
+        found += [] if runs else entries.read_all(path)
+        for run in runs:
+            if isinstance(entry := entries.of_run(run), Entry):
+                found.append(entry)
+            else:
+                progress.say(f"Leaving out {run}: {entry}")
+    return found
+
+
+def _selected(known: Sequence[Entry], request: Request) -> Sequence[Entry]:
+    if request.selection == selection.Selection():
+        return known
+    cases = {(each.benchmark, *each.params.items()): each for entry in known for each in entry.measurements}
+    wanted = selection.among([(each.benchmark, each.params) for each in cases.values()], request.selection)
+    return [
+        replace(entry, measurements=[each for each in entry.measurements if wanted(each.benchmark, each.params)])
+        for entry in known
+    ]

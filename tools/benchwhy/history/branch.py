@@ -1,0 +1,76 @@
+"""A history on a git branch of its own. The working tree and the index are never written."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random
+
+from benchwhy import cache
+from benchwhy.build.git import Repository
+from benchwhy.errors import UserError
+from benchwhy.history import entries
+from benchwhy.history.entries import Entry
+
+_OVERTAKEN = ("fetch first", "non-fast-forward", "cannot lock ref", "failed to update ref", "incorrect old value")
+_IDENTITY = {
+    f"GIT_{role}_{fact}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for fact, value in (("NAME", "benchwhy"), ("EMAIL", "benchwhy@localhost"))
+}
+
+
+def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: bool) -> tuple[list[Entry], int]:
+    """Add entries to the local branch, or to the remote's. Return all that both have, and how many were new.
+
+    A writer that another has overtaken begins again from the new tip. Their files cannot conflict.
+    """
+    ref, remote = f"refs/heads/{name}", repository.remote()
+    if repository.ask("check-ref-format", ref) is None:
+        raise UserError(f"--branch cannot be '{name}', which git does not take as a branch's name.")
+    if push and remote is None:
+        raise UserError(f"--push needs a remote, and {repository.root} has none.")
+    if not push and new and repository.ask("symbolic-ref", "HEAD") == ref:
+        raise UserError(f"The branch {name} is checked out here. Name its folder with --store.")
+    return _attempt(repository, ref, remote, new, push=push)
+
+
+def _was_overtaken(error: BaseException) -> bool:
+    return isinstance(error, UserError) and any(sign in str(error) for sign in _OVERTAKEN)
+
+
+@retry(retry=retry_if_exception(_was_overtaken), stop=stop_after_attempt(20), wait=wait_random(0, 2), reraise=True)
+def _attempt(
+    repository: Repository, ref: str, remote: str | None, new: Sequence[Entry], *, push: bool
+) -> tuple[list[Entry], int]:
+    local, theirs = repository.local(ref), repository.fetch(remote, ref) if remote else None
+    with cache.scratch() as scratch:
+        files, env = scratch / "files", {"GIT_INDEX_FILE": str(scratch / "index"), **_IDENTITY}
+        for tip in filter(None, (theirs, local)):
+            _check_out(repository, ref.removeprefix("refs/heads/"), tip, files, env)
+        added = sum(entries.add(entry, files) for entry in new)
+        commit = _commit(repository, files, theirs if push else local or theirs, env) if new or push else None
+        if commit and remote and push:
+            repository.git("push", "--quiet", "--no-verify", remote, f"{commit}:{ref}")
+        elif commit:
+            repository.git("update-ref", ref, commit, local or "")
+        return entries.read_all(files), added
+
+
+def _check_out(repository: Repository, name: str, tip: str, files: Path, env: dict[str, str]) -> None:
+    if set(repository.paths("ls-tree", "--full-tree", "--name-only", tip)) - {entries.FOLDER}:
+        raise UserError(f"The branch {name} holds other files than a history's. Choose a new name for --branch.")
+    repository.git("read-tree", tip, env=env)
+    repository.git("-c", "core.autocrlf=false", "checkout-index", "--all", "--force", f"--prefix={files}/", env=env)
+
+
+def _commit(repository: Repository, files: Path, parent: str | None, env: dict[str, str]) -> str | None:
+    """Return a commit of the files, unless the parent has them all."""
+    if not files.exists():
+        return None
+    git_dir = repository.git("rev-parse", "--absolute-git-dir")
+    Repository(files).git(f"--git-dir={git_dir}", "--work-tree=.", "add", "--all", "--force", env=env)
+    tree = repository.git("write-tree", env=env)
+    if parent and tree == repository.git("rev-parse", f"{parent}^{{tree}}"):
+        return None
+    parents = ["-p", parent] if parent else []
+    return repository.git("commit-tree", "--no-gpg-sign", *parents, "-m", "Add benchmark runs", tree, env=env)

@@ -1,0 +1,62 @@
+"""A report as JUnit's XML, which Jenkins and GitLab show as tests."""
+
+from xml.etree import ElementTree as ET
+
+from benchwhy.report import diagnosis, figures, names, shapes, tables
+from benchwhy.report.document import text_of
+from benchwhy.report.model import CaseReport, Report
+from benchwhy.report.words import Words
+
+_OUTCOMES = {
+    "slower": "failure",
+    "failed": "error",
+    "inconclusive": "skipped",
+    "added": "skipped",
+    "removed": "skipped",
+}
+_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(report: Report, words: Words) -> bytes:
+    """Return a test for each case and each judged shape, and one that fails if the run did."""
+    root = ET.Element("testsuites")
+    suite = ET.SubElement(
+        root, "testsuite", name="benchwhy", timestamp=report.created[:-1], time=f"{report.seconds:.3f}"
+    )
+    for label, case in zip(names.labels(report.cases, words), report.cases, strict=True):
+        _add(suite, case.benchmark.rpartition(".")[0], label, case.verdict, _said(label, case, words), case.seconds)
+    for label, sweep in shapes.labelled(report.growth, words):
+        if sweep.verdict:
+            said = text_of(shapes.sentence(label, sweep, words))
+            _add(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, said)
+    if not report.finished:
+        _add(suite, "", report.kind, "failed", words.translated(report.failure or words.text("lead.unfinished")))
+    suite.attrib |= {"tests": str(len(suite))} | {
+        key: str(len(suite.findall(f"*/{tag}"))) for key, tag in _COUNTS.items()
+    }
+    ET.indent(root)
+    return ET.tostring(root, encoding="unicode", xml_declaration=False).encode() + b"\n"
+
+
+def _said(label: str, case: CaseReport, words: Words) -> str:
+    if case.failure:
+        return words.translated(case.failure)
+    parts = [text_of(tables.verdict(case, words))]
+    if case.change:
+        parts.append(f"{figures.change(case.change.estimate)} ({tables.limits(case.change, words)})")
+    elif case.score is not None:
+        parts.append(f"{figures.number(case.score)} {case.unit}")
+    why = f"\n{text_of(diagnosis.sentence(label, case.explanation, words))}" if case.explanation else ""
+    return " ".join(parts).strip() + why
+
+
+def _add(suite: ET.Element, owner: str, name: str, verdict: str | None, said: str, seconds: float | None = 0) -> None:
+    facts = {"classname": _legal(owner) or "benchwhy", "name": _legal(name), "time": f"{seconds or 0:.3f}"}
+    tag = _OUTCOMES.get(verdict or "")
+    message = {"message": _legal(said.partition("\n")[0])} if tag else {}
+    ET.SubElement(ET.SubElement(suite, "testcase", facts), tag or "system-out", message).text = _legal(said)
+
+
+def _legal(text: str) -> str:
+    """XML has no way to hold most control characters."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

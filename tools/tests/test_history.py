@@ -1,0 +1,153 @@
+"""Change points on seeded series, and histories in folders and on branches."""
+
+import csv
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import made
+from benchwhy import store
+from benchwhy.analysis import changes
+from benchwhy.report import publish
+from benchwhy.report.words import Words
+from benchwhy.results import Case, Side, Trial
+from dev.scratch import Scratch
+
+NOISES = {
+    "normal": lambda rng, count: rng.normal(0, 0.01, count),
+    "loud": lambda rng, count: rng.normal(0, 0.08, count),
+    "heavy-tailed": lambda rng, count: 0.03 * rng.standard_t(3, count),
+    "spiky": lambda rng, count: rng.normal(0, 0.01, count) + 0.3 * (rng.random(count) < 0.03),
+}
+with_ruptures = pytest.mark.skipif(not changes.AVAILABLE, reason="ruptures has no build for this Python.")
+
+
+@with_ruptures
+@pytest.mark.parametrize("count", [12, 40, 200])
+def test_a_five_per_cent_step_is_placed_within_one_commit(count):
+    rng, right = np.random.default_rng(count), 0
+    for _ in range(500):
+        at, step = rng.integers(count // 3, 2 * count // 3), rng.choice([1.05, 1 / 1.05])
+        found = changes.steps(list(NOISES["normal"](rng, count) + np.log(step) * (np.arange(count) >= at)), 0.03)
+        right += len(found) == 1 and abs(found[0][0] - at) <= 1 and (found[0][1] > 0) == (step > 1)
+    assert right / 500 >= (0.99 if count > 12 else 0.85)
+
+
+@with_ruptures
+@pytest.mark.parametrize("count", [8, 30, 200])
+@pytest.mark.parametrize("kind", NOISES)
+def test_flat_series_are_seldom_flagged(kind, count):
+    rng = np.random.default_rng(count)
+    assert sum(bool(changes.steps(list(NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10
+
+
+@with_ruptures
+def test_a_step_that_is_undone_a_creep_and_series_without_noise():
+    assert [at for at, _ in changes.steps([0.0] * 10 + [0.1] * 5 + [0.0] * 10, 0.03)] == [10, 15]
+    creep = changes.steps(list(np.linspace(0, 0.2, 200) + NOISES["normal"](np.random.default_rng(1), 200)), 0.03)
+    assert 0.1 < sum(change for _, change in creep) < 0.2
+    assert (changes.steps([1.0] * 50, 0.03), changes.steps([0.0] * 20 + [0.01] * 20, 0.03)) == ([], [])
+
+
+def commit(number):
+    return f"{number:02}" * 20
+
+
+def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=False):
+    """Writes a run of one throughput case at a commit."""
+    side = Side("HEAD", java, "1.37", commit(number), committed=1_700_000_000 + 3600 * number, subject=f"<i>{number}")
+    trials = [
+        Trial([made.fork([cost] * 4) for cost in [1000.0] * anchor + [nanos * wobble]], 1) for wobble in (0.999, 1.001)
+    ]
+    case = Case("a.b.Parse.line", {"size": "=1"}, "thrpt", [0, 1][: 1 + anchor], trials=trials)
+    run = made.run(case, kind="compare" if anchor else "run")
+    run.sides, run.machine = (
+        [replace(side, commit=commit(0))] * anchor + [side],
+        replace(run.machine, processor=processor),
+    )
+    store.save(folder := folder / f"{number}-{java}-{processor}-{anchor}", run)
+    publish.publish(run, folder, Words("en"), quiet=True)
+    return folder
+
+
+@with_ruptures
+def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
+    for number in range(1, 21):
+        nanos, processor = 1000 * (1.1 if number >= 13 else 1), "One" if number < 7 else "Two"
+        nightly(tmp_path / "runs", number, nanos * (2 if processor == "One" else 1), processor=processor)
+        nightly(tmp_path / "runs", number, 5000, java="1.8.0_402", processor="Two")
+        nightly(tmp_path / "runs", number, nanos, processor=processor, anchor=True)
+    done = benchwhy(tmp_path, "history", "--input", "runs", "--store", "kept", output=tmp_path / "page")
+    lines = {(each["java"], each.get("machine", "any")[:3]): each for each in done.report["trends"]}
+    assert {key: (len(each["values"]), [one["commit"] for one in each["changes"]]) for key, each in lines.items()} == {
+        ("11.0.2", "One"): (6, []),
+        ("11.0.2", "Two"): (14, [commit(13)]),
+        ("1.8.0_402", "Two"): (20, []),
+        ("11.0.2", "any"): (20, [commit(13)]),
+    }
+    assert lines["11.0.2", "Two"]["changes"][0]["change"] == pytest.approx(0.1, abs=0.001)
+    page = visit(done.folder / "report.html", viewport={"width": 375, "height": 700})
+    assert (page.locator("svg.trend").count(), page.locator(".marker.slower").count()) == (4, 2)
+    assert ("<i>13" in page.inner_text("table"), page.evaluate("document.documentElement.scrollWidth")) == (True, 375)
+
+    latest = json.loads((done.folder / "github-action-benchmark.json").read_text())
+    assert sorted(each["value"] for each in latest) == pytest.approx([1.1, 1100, 5000], 0.001)
+    assert len({each["name"] for each in latest}) == 3
+    tests = json.loads((done.folder / "otava/otava.yaml").read_text())["tests"].values()
+    assert [metric["direction"] for each in tests for metric in each["metrics"].values()] == [-1] * 4
+    tables = [list(csv.reader((done.folder / "otava" / each["file"]).read_text().splitlines())) for each in tests]
+    assert sorted(map(len, tables)) == [7, 15, 21, 21]
+
+    again = benchwhy(tmp_path, "history", "--input", "runs", "--store", "kept", output=tmp_path / "again")
+    assert ("history: 0" in again.err, again.report) == (True, done.report)
+
+
+def test_what_has_no_place_in_a_history_is_named(benchwhy, tmp_path):
+    run = store.load(folder := nightly(tmp_path / "runs", 1, 1000))
+    publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Words("en"), quiet=True)
+    done = benchwhy(tmp_path, "history", "--input", "runs")
+    assert (done.status, "not committed" in done.err, "no run to draw" in done.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b"\n", b"\r\n", None),
+        (b'{"schema', b'\xef\xbb\xbf{"schema', None),
+        (b"history/1", b"history/2", "Upgrade"),
+        (b"]}", b"", "not as benchwhy wrote"),
+    ],
+)
+def test_stored_files_as_git_and_editors_leave_them(benchwhy, tmp_path, old, new, message):
+    benchwhy(tmp_path, "history", "--input", nightly(tmp_path, 1, 1000), "--store", "kept")
+    [file] = tmp_path.glob("kept/runs/*/*")
+    file.write_bytes(file.read_bytes().replace(old, new))
+    done = benchwhy(tmp_path, "history", "--store", "kept")
+    assert (done.status, (message or "") in done.err) == (2 if message else 0, True)
+
+
+def test_writers_that_push_at_once_lose_nothing(benchwhy, repository, tmp_path):
+    repository.git("clone", "--quiet", "--bare", ".", tmp_path / "origin.git")
+    clones = [Scratch(tmp_path / f"clone-{number}") for number in range(4)]
+    for clone in clones:
+        repository.git("clone", "--quiet", "--depth=1", (tmp_path / "origin.git").as_uri(), clone.folder)
+    runs = [nightly(tmp_path, number, 1000) for number in range(4)]
+
+    def push(clone, run):
+        return benchwhy(clone, "history", "--input", run, "--branch", "numbers", "--push")
+
+    with ThreadPoolExecutor(4) as pool:
+        assert [done.status for done in pool.map(push, clones, runs)] == [0] * 4
+    assert benchwhy(clones[0], "history", "--branch", "numbers", output=tmp_path / "page").report["runs"] == 4
+    assert (clones[0].git("status", "--porcelain"), clones[0].git("branch", "--list", "numbers")) == ("", "")
+    done = benchwhy(clones[0], "history", "--input", runs[0], "--branch", "main", "--push")
+    assert (done.status, "holds other files" in done.err) == (2, True)
+
+
+def test_a_local_branch(benchwhy, repository, tmp_path):
+    for number in (1, 2, 2):
+        benchwhy(repository, "history", "--input", nightly(tmp_path, number, 1000), "--branch", "numbers")
+    assert repository.git("rev-list", "--count", "numbers") == "2"

@@ -1,0 +1,93 @@
+"""Shards, merging them, and what CI servers are given."""
+
+import shutil
+from xml.etree import ElementTree as ET
+
+import pytest
+
+import made
+from benchwhy import store
+from benchwhy.report import publish
+from benchwhy.report.words import Words
+from benchwhy.results import Machine, Shard
+from layout import SLOWER, codes
+
+FOUR = ("--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
+
+
+def identity(case):
+    return [case.get(field) for field in ("benchmark", "params", "mode", "threshold", "confidence")]
+
+
+@pytest.mark.slow
+def test_three_shards_merged_have_the_cases_and_the_error_rate_of_one_run(benchwhy, project, tmp_path):
+    whole = benchwhy(project, "compare", *SLOWER, *FOUR)
+    for number in (3, 1, 2):
+        shard = benchwhy(
+            project, "compare", *SLOWER, *FOUR, "--shard", f"{number}/3", output=tmp_path / f"all/{number}"
+        )
+        assert (len(shard.report["cases"]), shard.report["shard"]) == (2, {"number": number, "count": 3})
+    merged = benchwhy(project, "report", "--input", tmp_path / "all", output=tmp_path / "merged")
+    assert list(map(identity, merged.report["cases"])) == list(map(identity, whole.report["cases"]))
+    assert (merged.report["sides"], len(merged.report["growth"])) == (whole.report["sides"], 1)
+    assert (merged.folder / "shard-2/logs").is_dir()
+
+
+@pytest.fixture
+def shards(benchwhy, command, tmp_path):
+    """The command has two programs, so the third shard is empty."""
+    for number in (1, 2, 3):
+        done = benchwhy(command, "compare", *SLOWER, "--shard", f"{number}/3", output=tmp_path / f"all/{number}")
+        assert done.status == (0 if number == 3 else 3), done.err
+    return tmp_path / "all"
+
+
+def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, command, shards, tmp_path):
+    def refusal():
+        done = benchwhy(command, "report", "--input", shards, output=tmp_path / "refused")
+        assert (done.status, done.folder.exists()) == (2, False)
+        return done.err
+
+    other = store.load(shards / "2")
+    other.machine = Machine("Linux", "Another processor", 64, 1 << 40)
+    store.save(shards / "2", other)
+    merged = benchwhy(command, "report", "--input", shards, output=tmp_path / "merged")
+    whole = benchwhy(command, "compare", *SLOWER).report["cases"]
+    assert [identity(case)[:4] for case in merged.report["cases"]] == [identity(case)[:4] for case in whole]
+    assert (merged.status, codes(merged.report)) == (3, {"several-workers"})
+    assert sum(1 / case.among for case in store.load(merged.folder).cases) <= 1
+    shutil.copytree(shards / "1", shards / "again")
+    assert "Shard 1/3 is there twice" in refusal()
+    shutil.rmtree(shards / "again")
+    other.finished = False
+    store.save(shards / "2", other)
+    assert "did not finish" in refusal()
+    shutil.rmtree(shards / "2")
+    assert "missing: 2/3" in refusal()
+    benchwhy(
+        command, "compare", "--base", "main", "--head", command.commit("Later"), "--shard", "2/3", output=shards / "2"
+    )
+    assert "different commits" in refusal()
+
+
+def test_every_case_is_in_exactly_one_shard():
+    assert all(sum(Shard(number, 7).takes(place) for number in range(1, 8)) == 1 for place in range(50))
+
+
+def test_junit(tmp_path):
+    run = made.run(
+        made.case("Same.run", made.around(0), params={"text": "<&\x1b>"}),
+        made.case("Slow.run", made.around(0.06)),
+        made.case("Noisy.run", made.around(0.01, 0.05)),
+        made.case("Broken.run", [], failure="It threw.\n\x00"),
+    )
+    publish.publish(run, tmp_path, Words("en"))
+    [suite] = ET.parse(tmp_path / "junit.xml").getroot()
+    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
+    assert [(case.get("name"), case[0].tag) for case in suite] == [
+        ("Same.run (text=<& >)", "system-out"),
+        ("Slow.run", "failure"),
+        ("Noisy.run", "skipped"),
+        ("Broken.run", "error"),
+    ]
+    assert suite[1][0].get("message").startswith("slower +6.0% (")
