@@ -18,6 +18,8 @@ EXERCISED = (
     "README.md",
     "README.zh.md",
     ".ci",
+    ".github",
+    "action.yml",
 )
 _SHOWN = 3
 

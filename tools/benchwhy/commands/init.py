@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from benchwhy import cache
-from benchwhy.build import source, survey
+from benchwhy import cache, store
+from benchwhy.build import git, source, survey
 from benchwhy.build.survey import NOT_JMH, Module
 from benchwhy.errors import UserError
+from benchwhy.github import workflows
 from benchwhy.settings import FILE_NAME, Project
 
 _EXAMPLES = """
@@ -18,13 +19,44 @@ _EXAMPLES = """
 """
 
 
-def init(project: Project, module: str | None = None, build_java: str | None = None) -> str:
-    """Write the settings that a project needs, and say what was found."""
+def init(project: Project, module: str | None = None, build_java: str | None = None, origin: str | None = None) -> str:
+    """Write the settings and the workflows that a project lacks, and say what was found.
+
+    `origin` is what the workflows install benchwhy from.
+    """
     file = project.home / FILE_NAME
-    if file.exists():
+    if file.exists() and (module or build_java):
         raise UserError(f"{file} exists. Edit it, or delete it and run `init` again.")
+    said = [] if file.exists() else [_write_settings(project, module, build_java)]
+    said += _write_workflows(project, build_java or str(project.settings.build.java or ""), origin)
+    if not said:
+        raise UserError(f"{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.")
+    return "\n".join([*said, "Next: `benchwhy list`."])
+
+
+def _write_workflows(project: Project, build_java: str, origin: str | None) -> list[str]:
+    repository = git.containing(project.home)
+    if repository is None:
+        return []
+    setup = workflows.Setup(
+        origin or workflows.own_source(),
+        project.home.relative_to(repository.root).as_posix(),
+        project.harness == "jmh",
+        build_java if build_java.isdigit() else "",
+    )
+    said = []
+    for place, text in workflows.render(setup).items():
+        if not (file := repository.root / place).exists():
+            store.write(file, text.encode())
+            said.append(f"Wrote {file}.")
+            if place.name == "action.yml" and not setup.source:
+                said.append("Set the default of its input `source` to where benchwhy comes from: git+URL@COMMIT.")
+    return said
+
+
+def _write_settings(project: Project, module: str | None, build_java: str | None) -> str:
     if project.harness == "go":
-        return "A Go module needs no settings. Next: `benchwhy list`."
+        return "A Go module needs no settings."
     with cache.scratch() as snapshot:
         found = survey.modules(source.working_tree(project.folder, snapshot))
     if not found:
@@ -32,13 +64,12 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
     chosen = survey.choose(found, module, bool) if module else None
     chosen = chosen or max(found, key=lambda each: sum(len(one.names) for one in each.files))
     example = _quoted(next(name for one in chosen.files for name in one.names).split(".")[-2])
-    with file.open("x", encoding="utf-8") as settings:
-        settings.writelines(f"{line}\n" for line in _build_lines(chosen, found, build_java))
-        settings.write(_EXAMPLES.format(name=example))
+    lines, file = "".join(f"{line}\n" for line in _build_lines(chosen, found, build_java)), project.home / FILE_NAME
+    store.write(file, (lines + _EXAMPLES.format(name=example)).encode())
     if chosen.tool is None:
         return f"Wrote {file}. No pom.xml or build.gradle was found, so fill in its command and class path."
     where = "this folder" if chosen.folder == "." else chosen.folder
-    return f"Wrote {file}. {chosen.tool.title()} builds the benchmarks in {where}. Next: `benchwhy list`."
+    return f"Wrote {file}. {chosen.tool.title()} builds the benchmarks in {where}."
 
 
 def _build_lines(chosen: Module, found: Sequence[Module], build_java: str | None) -> Iterator[str]:

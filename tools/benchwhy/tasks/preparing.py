@@ -6,15 +6,25 @@ from benchwhy.tasks.flags import Building, Choosing, OneSide
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 
-@task("init", module="The folder of the benchmarks' module. Default: the one that has most.")
-def init(_: Context, project: str = ".", module: str | None = None, build_java: str | None = None) -> None:
-    """Write a benchwhy.toml for a project."""
+@task(
+    "init",
+    module="The folder of the benchmarks' module. Default: the one that has most.",
+    install_from="What the workflows have pip install, such as git+URL@COMMIT. Default: where this benchwhy came from.",
+)
+def init(
+    _: Context,
+    project: str = ".",
+    module: str | None = None,
+    build_java: str | None = None,
+    install_from: str | None = None,
+) -> None:
+    """Write a benchwhy.toml and GitHub workflows for a project."""
     from pathlib import Path
 
     from benchwhy import settings
     from benchwhy.commands import init as command
 
-    print(command.init(settings.open_project(Path(project).expanduser()), module, build_java))
+    print(command.init(settings.open_project(Path(project).expanduser()), module, build_java, install_from))
 
 
 @task("build")

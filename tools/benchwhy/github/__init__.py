@@ -1,0 +1,1 @@
+"""The workflows that `init` writes, from templates/."""

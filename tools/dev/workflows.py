@@ -1,0 +1,50 @@
+"""Lints this repository's workflows and those that `init` writes. `--write` makes the former from the templates."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchwhy import store
+from benchwhy.github import workflows
+from benchwhy.github.workflows import Setup
+from dev.scratch import ROOT
+
+_OWN = Setup(action="")
+_USERS = (Setup("git+https://example.org/benchwhy@0123abc", "java/my project", build_java="21"), Setup(is_jmh=False))
+_ACTIONLINT = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"
+
+
+def main() -> None:
+    """Exit with a message at the first fault."""
+    if "--write" in sys.argv:
+        _write(_OWN, ROOT)
+    for place, text in workflows.render(_OWN).items():
+        if (ROOT / place).read_text(encoding="utf-8") != text:
+            sys.exit(f"{place} differs from its template. Edit the template, and run `nox -s lint -- --write`.")
+    _lint(ROOT, "action.yml")
+    for setup in _USERS:
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(["git", "init", "--quiet", folder], check=True)
+            _write(setup, Path(folder))
+            _lint(Path(folder), f"{setup.action}/action.yml")
+
+
+def _write(setup: Setup, root: Path) -> None:
+    for place, text in workflows.render(setup).items():
+        store.write(root / place, text.encode())
+
+
+def _lint(root: Path, action: str) -> None:
+    if not (shutil.which("actionlint") or shutil.which("go")):
+        sys.exit("actionlint is missing: install it with 'brew install actionlint', or install Go, which can run it.")
+    actionlint = ["actionlint"] if shutil.which("actionlint") else ["go", "run", _ACTIONLINT]
+    zizmor = ["zizmor", "--offline", "--quiet", "--strict-collection", ".github/workflows", action]
+    for command in (actionlint, zizmor):
+        if subprocess.call(command, cwd=root):
+            sys.exit(f"{command[0]} found faults in the workflows of {root}.")
+
+
+if __name__ == "__main__":
+    main()
