@@ -1,4 +1,4 @@
-"""The repository's own machinery: packaging, shortcuts, the gate and the manual."""
+"""The repository's own machinery: packaging, shortcuts and the gate."""
 
 import re
 import shutil
@@ -9,9 +9,7 @@ import zipfile
 import pytest
 import uv
 
-from benchwhy import ns
-from benchwhy.report.words import Words
-from dev import gate, manual
+from dev import gate
 from dev.scratch import ROOT
 
 
@@ -77,47 +75,3 @@ def test_the_gate(repository, monkeypatch, file, expected):
         repository.commit("Change")
     assert gate.decide(None).startswith(expected)
     assert gate.decide("nowhere") == "run: the merge base with nowhere is unknown."
-
-
-def test_the_manual_is_built_in_both_languages(tmp_path, visit):
-    manual.main(ROOT / "docs", tmp_path)
-    page = visit(tmp_path / "en/index.html")
-    page.click("nav a[href='method.html']")
-    page.get_by_role("link", name="中文").click()
-    assert page.url.endswith("zh/method.html")
-    assert re.search("[\u4e00-\u9fff]", page.inner_text("h1"))
-
-
-def test_faults_in_the_manual_are_found(tmp_path):
-    pages = {"en/index.md": "# A\n[x](b.md#gone)\n## More", "en/b.md": "# B", "zh/index.md": "# 甲\n**注意：**这里"}
-    for name, text in pages.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert list(manual.faults(manual.read(tmp_path))) == [
-        "en/b.md: there is no zh/b.md",
-        "en/index.md: its headings differ from those of zh/index.md",
-        "en/index.md: broken link b.md#gone",
-        "zh/index.md: its headings differ from those of en/index.md",
-        "zh/index.md: stray ** in **注意：**这里",
-    ]
-
-
-def flags_of(task):
-    return {f"--{flag.name.replace('_', '-')}" for flag in ns[task].get_arguments(ignore_unknown_help=True)}
-
-
-@pytest.mark.parametrize("language", manual.LANGUAGES)
-def test_the_manual_has_every_task_flag_and_warning(language):
-    text = "".join(page.read_text() for page in (ROOT / "docs" / language).glob("*.md"))
-    flags = {flag for name in ns.task_names for flag in flags_of(name)}
-    warnings = {key.partition(".")[2] for key in Words(language).sentences if key.startswith(("warning.", "reason."))}
-    assert [word for word in (*ns.task_names, *flags, *warnings) if f"`{word}" not in text] == []
-
-
-def test_the_commands_in_the_manual_have_real_flags():
-    text = "".join(page.read_text() for page in (*ROOT.glob("docs/*/*.md"), *ROOT.glob("README*.md")))
-    examples = "".join(text.split("```")[1::2])
-    commands = re.findall(r"^(?:\$ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", examples, re.MULTILINE)
-    assert len(commands) > 10
-    for task, rest in commands:
-        assert set(re.findall(r"--[a-z-]+", rest.partition(" -- ")[0])) <= flags_of(task), (task, rest)

@@ -1,0 +1,1 @@
+"""Builds docs/LANGUAGE/*.md into a site, unless the checks find a fault."""
