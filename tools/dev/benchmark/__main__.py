@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchwhy.build import jdk
 from benchwhy.measure import machine
-from dev.benchmark import deadlocks, large_files, overhead, planted, same_code
+from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, same_code
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -19,6 +19,8 @@ PARTS = {
     "large-files": large_files.measure,
     "lock-tracking": deadlocks.tracking,
     "watchdog": deadlocks.watchdog,
+    "bisect": over_time.bisection,
+    "history": over_time.history,
 }
 
 
