@@ -7,7 +7,7 @@ READY := .venv/ready
 NOX := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/nox
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test lint types docs ci benchmark list compare profile explain doctor clean toolchain
+.PHONY: help demo test slow lint types docs ci benchmark list compare profile explain doctor clean toolchain
 
 help: ## List the shortcuts. ARGS="..." passes flags on.
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -15,10 +15,13 @@ help: ## List the shortcuts. ARGS="..." passes flags on.
 demo: toolchain $(READY) ## Plant a regression in the sample, then find and explain it.
 	@PYTHONPATH=tools $(BIN)/python -m dev.demo
 
-test: toolchain $(READY) ## Run the tests.
+test: toolchain $(READY) ## Run the quick tests.
 	@$(NOX) -s tests -- $(ARGS)
 
-lint: $(READY) ## Run ruff.
+slow: toolchain $(READY) ## Run the other tests.
+	@$(NOX) -s slow -- $(ARGS)
+
+lint: $(READY) ## Run ruff, actionlint and zizmor.
 	@$(NOX) -s lint
 
 types: $(READY) ## Run mypy.
@@ -27,7 +30,7 @@ types: $(READY) ## Run mypy.
 docs: $(READY) ## Build both manuals into site/.
 	@$(NOX) -s docs
 
-ci: toolchain $(READY) ## Run the tests, if the tools changed since the merge base.
+ci: toolchain $(READY) ## Run all tests, if the tools changed since the merge base.
 	@$(NOX) -s ci -- $(ARGS)
 
 benchmark: toolchain $(READY) ## Measure benchwhy itself, in about an hour.

@@ -23,10 +23,11 @@ def _dev(session: nox.Session, module: str, *arguments: str) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code, tests too."""
-    _install(session, "lint", product=False)
+    """Run ruff on all code, and actionlint and zizmor on the workflows, those that `init` writes too."""
+    _install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
+    _dev(session, "workflows", *session.posargs)
 
 
 @nox.session
@@ -39,15 +40,22 @@ def types(session: nox.Session) -> None:
 @nox.session
 def docs(session: nox.Session) -> None:
     """Build the English and Chinese manuals into site/."""
-    _install(session, "docs", product=False)
+    _install(session, "docs")
     _dev(session, "manual", str(ROOT / "docs"), *(session.posargs or [str(ROOT / "site")]))
 
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests. Arguments after `--` go to pytest."""
+    """Run the quick tests. Arguments after `--` go to pytest."""
     _install(session, "test")
-    session.run("pytest", *session.posargs)
+    session.run("pytest", "-m", "not slow", *session.posargs)
+
+
+@nox.session
+def slow(session: nox.Session) -> None:
+    """Run the other tests: more build layouts, JDKs, harnesses and kinds of benchmark."""
+    _install(session, "test")
+    session.run("pytest", "-m", "slow", *session.posargs)
 
 
 @nox.session(default=False, venv_backend="none")
@@ -59,6 +67,7 @@ def ci(session: nox.Session) -> None:
         session.skip(reason)
     session.log(f"Running the tests: {reason}")
     session.notify("tests", posargs=[])
+    session.notify("slow", posargs=[])
 
 
 @nox.session(default=False)
@@ -73,3 +82,10 @@ def kills(session: nox.Session) -> None:
     """Kill 50 runs at seeded random moments, and resume each."""
     _install(session)
     _dev(session, "kills", *session.posargs)
+
+
+@nox.session(default=False)
+def screenshots(session: nox.Session) -> None:
+    """Picture a report for the manual: `-- NAME PAGE`."""
+    _install(session, "test", product=False)
+    _dev(session, "screenshots", *session.posargs)

@@ -32,6 +32,7 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     assert "head against base" in page.inner_text("h1")
 
 
+@pytest.mark.slow
 def test_identical_builds_are_said_to_be(benchwhy, project):
     project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
     flags = ("--benchmark", "ParseBenchmark", "--pairs", "1", *BRIEF)
@@ -40,6 +41,7 @@ def test_identical_builds_are_said_to_be(benchwhy, project):
     assert 3000 < done.case["allocation"]["head"] < 30_000
 
 
+@pytest.mark.slow
 def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
     done = benchwhy(
         project, "compare", *SLOWER, "--benchmark", "Shapes", "--benchmark", "Fixture", "--pairs", "1", *BRIEF
@@ -61,6 +63,7 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
 
 
 @pytest.mark.parametrize("name", ["Hidden.busyThreads", "Hidden.rareStall"])
+@pytest.mark.slow
 def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     done = benchwhy(
         project, "compare", *SLOWER, "--benchmark", name, "--pairs", "1", "--warmup", "0.3", "--measure", "1"
@@ -68,18 +71,21 @@ def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     assert done.case["pairs"][0] > 0.25
 
 
+@pytest.mark.slow
 def test_a_side_that_warms_up_late_is_not_judged_cold(benchwhy, project):
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Late", "--pairs", "1", "--measure", "0.5").case
     assert case["plan"]["warmup_seconds"] > 1.5
     assert abs(case["pairs"][0]) < 0.4
 
 
+@pytest.mark.slow
 def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--pairs", "1").case
     assert (case["plan"]["reason"], case["plan"]["warmup_seconds"]) == ("growing-state", 0.2)
     assert "growing-state" in codes(case)
 
 
+@pytest.mark.slow
 def test_a_timer_that_notices_the_freeze_gets_whole_forks(benchwhy, project):
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--pairs", "1", *BRIEF)
     assert (done.case["plan"]["schedule"], done.case["plan"]["reason"]) == ("forks", "notices-freeze")

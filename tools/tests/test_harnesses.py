@@ -78,6 +78,7 @@ def test_go_with_deadlock_detection_off_and_on(benchwhy, go):
     assert "needs a JMH benchmark" in benchwhy(go, "explain", *TRACKED).err
 
 
+@pytest.mark.slow
 def test_gos_three_profiles(benchwhy, go, visit):
     grows = {"q.used += amount": "q.used += amount\n\tkept = make([]byte, 100+amount)\n\truntime.Gosched()"}
     go.branch(
@@ -130,6 +131,7 @@ def test_google_benchmark(benchwhy, tmp_path):
     assert (done.case["benchmark"], done.case["verdict"], done.case["unit"]) == ("BM_FindLast", "slower", "ns")
 
 
+@pytest.mark.slow
 def test_hadoops_scheduler_in_two_releases_and_under_the_profiler(benchwhy, tmp_path):
     made, small = example("yarn-scheduler", tmp_path), ("--param", "requested=10")
     done = benchwhy(made, "compare", "--base-property", "hadoop.version=3.4.0", *small, "--pairs", "1")

@@ -4,6 +4,8 @@ import pytest
 
 from benchwhy.build import jdk
 
+pytestmark = pytest.mark.slow
+
 JDKS = {found.major: found for found in jdk.installed() if 8 <= found.major <= 25}
 
 

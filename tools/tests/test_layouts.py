@@ -11,6 +11,8 @@ import layout
 from benchwhy.build import jdk, local_repository
 from layout import BRIEF, SLOWER, codes, is_tripled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def gradle():

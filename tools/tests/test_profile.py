@@ -100,6 +100,7 @@ def test_each_parameter_combination_gets_a_folder(benchwhy, project):
     assert kept == ["1-job-size=10/jfr/profile.jfr", "2-job-size=20/jfr/profile.jfr"]
 
 
+@pytest.mark.slow
 def test_a_mode_that_fails_does_not_stop_the_others(benchwhy, project, tmp_path):
     for name in ("lib/libasyncProfiler.so", "bin/jfrconv"):
         (tmp_path / name).parent.mkdir()
@@ -120,6 +121,7 @@ def test_several_benchmarks_are_refused_with_the_candidates(benchwhy, project, t
     assert not done.folder.exists()
 
 
+@pytest.mark.slow
 def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchwhy, project):
     project.branch("old-jmh", {"pom.xml": {"1.37": "1.21"}})
     flags = ("--ref", "old-jmh", "--benchmark", "ParseBenchmark.line", *BRIEF)

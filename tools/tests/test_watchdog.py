@@ -27,6 +27,7 @@ def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     assert "<b>auditor</b>" in visit(done.folder / "report.html").locator("svg.ring text").all_text_contents()
 
 
+@pytest.mark.slow
 def test_stalls_are_told_apart(benchwhy, project):
     done = benchwhy(project, "run", "--benchmark", "Troubled.Stall", "--forks", "1", *IMPATIENT, *BRIEF)
     hangs = {name.rpartition(".")[2]: case["hang"] for name, case in done.cases.items()}
@@ -42,6 +43,7 @@ def test_stalls_are_told_apart(benchwhy, project):
     assert (len(hangs["pool"]["stuck"]), workers["stamped"]["waits_in"].endswith("StampedLock.writeLock")) == (2, True)
 
 
+@pytest.mark.slow
 def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     flags = ("--benchmark", "Troubled.Slow", "--mode", "gc", *IMPATIENT, *BRIEF, "--", "-jvmArgsAppend")
     assert benchwhy(project, "profile", *flags, "-Dseconds=12").status == 0
@@ -50,6 +52,7 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     assert (done.status, done.case["hang"]["at_limit"], "hard limit" in done.out) == (4, True, True)
 
 
+@pytest.mark.slow
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags)
@@ -57,6 +60,7 @@ def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
 
 
 @pytest.mark.parametrize("major", sorted({each.major for each in jdk.installed()}))
+@pytest.mark.slow
 def test_the_dumps_of_every_jdk(benchwhy, tmp_path, major):
     made = Scratch.copy_of(Path(__file__).with_name("locks"), tmp_path / "plain")
     (made.folder / "benchwhy.toml").write_text(
@@ -103,6 +107,7 @@ func BenchmarkCrossed(b *testing.B) {
 """
 
 
+@pytest.mark.slow
 def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
     need(shutil.which("go"), "Go")
     made = example("go-locking", tmp_path)
