@@ -14,7 +14,8 @@ HIDDEN = "***"
 _KEY = r"(?:api|access|private|signing)[_.-]?key|(?-i:_KEY)"
 _NAME = rf"[\w.-]*?(?:token|secret|passw(?:or)?d|passphrase|credentials?|{_KEY}|[_.-]pat|auth|authorization)"
 _IS_SECRET = re.compile(rf"{_NAME}(?:[_.-]\w+)?", re.IGNORECASE)
-_ASSIGNMENT = re.compile(r"(?<![\w.-])(?!--[\w-]+=[\w.-]+=)([\w.-]{1,100})=([^\s'\"&]+)")
+# The value is only looked at, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
+_ASSIGNMENT = re.compile(r"(?<![\w.-])([\w.-]{1,100})=(?=([^\s'\"&]{1,4096}))")
 _IN_A_URL = re.compile(r"(?<=://)[^\s/@'\"]+(?=@)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A shorter value, such as "true" or "8080", is a setting, and would be found in many other words.
@@ -27,7 +28,10 @@ def hide(text: str) -> str:
     for secret in _secrets():
         text = text.replace(secret, HIDDEN)
     text = _IN_A_URL.sub(HIDDEN, text) if "://" in text else text
-    return _ASSIGNMENT.sub(_without_value, text) if "=" in text else text
+    for name, value in dict.fromkeys(_ASSIGNMENT.findall(text)) if "=" in text else ():
+        if _is_secret(name, value):
+            text = text.replace(f"{name}={value}", f"{name}={HIDDEN}")
+    return text
 
 
 def hidden(value: _Value) -> _Value:
@@ -51,18 +55,16 @@ def printable(text: str) -> str:
 
 def hide_in_logs(folder: Path) -> None:
     """Go through what the programs of a run printed. A CI job uploads that with the reports."""
-    for file in (*folder.rglob("*.log"), *folder.rglob("*.txt")):
+    for file in filter(Path.is_file, (*folder.rglob("*.log"), *folder.rglob("*.txt"))):
         text = os.fsdecode(file.read_bytes())
         if (without := hide(text)) != text:
             file.write_bytes(os.fsencode(without))
 
 
-def _without_value(assignment: re.Match[str]) -> str:
-    return f"{assignment[1]}={HIDDEN}" if _is_secret(assignment[1], assignment[2]) else assignment[0]
-
-
 def _is_secret(name: str, value: str) -> bool:
-    return len(value) >= _SHORTEST and not value.startswith("/") and bool(_IS_SECRET.fullmatch(name))
+    """A variable such as SSH_AUTH_SOCK names a file."""
+    is_named_so = len(value) >= _SHORTEST and _IS_SECRET.fullmatch(name)
+    return bool(is_named_so) and not (value.startswith("/") and os.access(value.replace("\0", ""), os.F_OK))
 
 
 @lru_cache(maxsize=1)

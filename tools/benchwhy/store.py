@@ -102,7 +102,7 @@ def folder_name(case: Case, index: int) -> str:
     parts = [
         str(index + 1),
         case.benchmark.rpartition(".")[2],
-        *(f"{name}={value}" for name, value in case.params.items()),
+        *(privacy.hide(f"{name}={value}") for name, value in case.params.items()),
     ]
     return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
