@@ -53,6 +53,12 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
 
 
 @pytest.mark.slow
+def test_waiting_for_a_quiet_child_is_no_stall_at_the_first_timeout(benchwhy, project):
+    done = benchwhy(project, "profile", "--benchmark", "Patient", "--mode", "gc", "--deadlock-timeout", "4", *BRIEF)
+    assert done.status == 0, done.out
+
+
+@pytest.mark.slow
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags)

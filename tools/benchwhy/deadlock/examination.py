@@ -77,10 +77,9 @@ class Examination:
         jvms = self._second.threads
         signs = [self._life_of(threads) for threads in jvms.values()]
         others = self._second.cpu_seconds.keys() - jvms.keys()
-        # Nothing tells the work of any other program from its endless loop.
-        if any(self._process_cpu(pid) > _WORKING for pid in others):
-            signs.append(Life.MOVING)
-        return max(signs, default=Life.STILL if not others else Life.DOUBTFUL)
+        # Nothing tells the work of any other program from its endless loop, nor its download from its hang.
+        signs += [Life.MOVING if self._process_cpu(pid) > _WORKING else Life.DOUBTFUL for pid in others]
+        return max(signs, default=Life.STILL)
 
     def stuck(self) -> list[Waiter]:
         """Return the threads of the last JVM that run the user's code, the workers first."""

@@ -97,6 +97,18 @@ public class Troubled {
         }
     }
 
+    public static class Patient extends Unusual.Timed {
+        @Setup
+        public void download() throws Exception {
+            new ProcessBuilder("sleep", "8").start().waitFor();
+        }
+
+        @Benchmark
+        public long afterwards() {
+            return Work.steady(100);
+        }
+    }
+
     public static class Risky extends Unusual.Timed {
         @Benchmark
         public void bothWays() {
