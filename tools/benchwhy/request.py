@@ -1,5 +1,6 @@
 """What a task was asked."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from benchwhy.measure.wishes import Wishes
 from benchwhy.report.words import Words
 from benchwhy.results import Case, Shard
 from benchwhy.settings import Project
+
+_JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,20 @@ class Request:
     tracking: bool = False
     shard: Shard | None = None
 
+    def conditions(self, toolchain: str = "") -> str | None:
+        """Return what changes every score, besides the code, the JDK and a JMH fork's own flags."""
+        options = [word for each in self.options.passed.items() if each[0] not in {"-tu", "-to", "-t"} for word in each]
+        variables = [f"{name}={os.environ[name]}" for name in _JVM_VARIABLES if os.environ.get(name)]
+        words = [*(options if self.project.harness == "jmh" else self.arguments), *variables]
+        return f"{toolchain} {shlex.join(words)}".strip() or None
+
     def set_thresholds(self, cases: Sequence[Case], names: Sequence[str], default: float) -> None:
         """Give each case the suite's threshold for it, or else the default. `names` are all known benchmarks."""
-        own = thresholds(names, self.thresholds)
+        # A shard may know only the names that its own programs printed.
+        given = self.thresholds.items()
+        own = thresholds(
+            names, {key: each for key, each in given if not self.shard or Selection([key]).wants_any(names)}
+        )
         for case in cases:
             case.threshold = own.get(case.benchmark, default)
 

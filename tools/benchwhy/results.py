@@ -29,7 +29,8 @@ class Side(Struct, frozen=True, omit_defaults=True):
     """One build on one JDK, or a side's result files.
 
     `edited` means that the files differ from `commit`, and `content` is equal for equal files. `committed` is in
-    seconds since 1970. `build_java` is given if it is not `java`.
+    seconds since 1970. `build_java` is given if it is not `java`. `conditions` are the toolchain, options and
+    variables that both sides have, and that change scores.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Side(Struct, frozen=True, omit_defaults=True):
     committed: int | None = None
     subject: str | None = None
     variant: str | None = None
+    conditions: str | None = None
 
 
 class Shard(Struct, frozen=True):

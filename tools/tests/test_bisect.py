@@ -72,6 +72,16 @@ def test_the_ends_come_first(benchwhy, repository, history):
     assert "must be an ancestor" in benchwhy(repository, "bisect", "--good", "main", "--bad", commits[0]).err
 
 
+def test_a_merge_that_lost_the_good_ends_speed_is_the_culprit(benchwhy, repository, history):
+    history(110)
+    repository.branch("quick", {"cost.txt": {"110": "100"}})
+    history(110, 110, 110)
+    repository.git("merge", "--quiet", "--no-edit", "--strategy=ours", "quick")
+    merge = repository.git("rev-parse", "HEAD")
+    history(110, 110)
+    assert benchwhy(repository, "bisect", "--good", "quick").report["culprit"] == merge
+
+
 def test_an_unclear_step_gets_more_pairs(benchwhy, repository, history):
     commits = history(100, "100.1 0.06", 112)
     [step] = benchwhy(repository, "bisect", "--good", commits[0]).report["bisection"]["steps"]
@@ -83,6 +93,7 @@ def test_a_killed_bisection_resumes_without_repeating_steps(benchwhy, repository
     with started(repository, "bisect", "--good", commits[0], "--output", output):
         wait_for(lambda: store.is_run(output) and (found := store.load(output).bisection) and len(found.steps) > 1)
     done = benchwhy(repository, "bisect", "--good", commits[0], "--resume", output=output)
+    assert store.load(output).resumes == 0
     runs = [store.load(folder) for folder in (output, *output.glob("steps/*"))]
     pairs = sum(max(case.measured for case in run.cases) for run in runs)
     assert (done.report["culprit"], 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2) == (

@@ -116,6 +116,12 @@ def test_resuming_is_refused_after_a_change(benchwhy, command, edits, flags, cha
     assert store.load(first.folder) == before
 
 
+def test_a_job_that_always_resumes_goes_on_to_the_next_commit(command):
+    for ref in ("main", "main", "slower"):
+        assert benchwhy_here(command, "run", "--ref", ref, "--forks", "1", "--resume").returncode == 0
+    assert len(list(command.folder.glob(".benchwhy/run-*"))) == 2
+
+
 def in_a_small_disk(project, disk, script):
     """Runs shell lines where `disk` is a file system of its own."""
     disk.mkdir()

@@ -105,6 +105,17 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     assert ("history: 0" in again.err, again.report) == (True, done.report)
 
 
+def test_runs_under_other_options_or_variables_are_other_lines(benchwhy, command, tmp_path):
+    ways = [((), {}), (("--", "more"), {}), ((), {"JAVA_TOOL_OPTIONS": "-Xint"}), ((), {})]
+    for number, (options, env) in enumerate(ways):
+        flags = ("--param", "size=1", "--benchmark", "put", "--forks", "1", *options)
+        benchwhy(
+            command, "run", "--ref", command.commit(str(number)), *flags, output=tmp_path / f"runs/{number}", env=env
+        )
+    trends = benchwhy(command, "history", "--input", tmp_path / "runs", output=tmp_path / "page").report["trends"]
+    assert sorted(len(each["values"]) for each in trends) == [1, 1, 2]
+
+
 def test_what_has_no_place_in_a_history_is_named(benchwhy, tmp_path):
     run = store.load(folder := nightly(tmp_path / "runs", 1, 1000))
     publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Words("en"), quiet=True)
@@ -134,6 +145,7 @@ def test_writers_that_push_at_once_lose_nothing(benchwhy, repository, tmp_path):
     clones = [Scratch(tmp_path / f"clone-{number}") for number in range(4)]
     for clone in clones:
         repository.git("clone", "--quiet", "--depth=1", (tmp_path / "origin.git").as_uri(), clone.folder)
+        clone.git("remote", "add", "upstream", tmp_path / "not-ours.git")
     runs = [nightly(tmp_path, number, 1000) for number in range(4)]
 
     def push(clone, run):
@@ -147,7 +159,8 @@ def test_writers_that_push_at_once_lose_nothing(benchwhy, repository, tmp_path):
     assert (done.status, "holds other files" in done.err) == (2, True)
 
 
-def test_a_local_branch(benchwhy, repository, tmp_path):
+def test_a_local_branch_needs_no_network(benchwhy, repository, tmp_path):
+    repository.git("remote", "add", "origin", tmp_path / "gone.git")
     for number in (1, 2, 2):
         benchwhy(repository, "history", "--input", nightly(tmp_path, number, 1000), "--branch", "numbers")
     assert repository.git("rev-list", "--count", "numbers") == "2"

@@ -70,6 +70,19 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
     assert "different commits" in refusal()
 
 
+def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
+    command.edit({"bench.py": {"put took": "put{size} took"}})
+    for selector, status in (("put2", 0), ("nothing", 2)):
+        for number in (1, 2):
+            flags = ("--benchmark", selector, "--forks", "1", "--shard", f"{number}/2")
+            assert benchwhy(command, "run", *flags, output=tmp_path / f"{selector}/{number}").status == 0
+        done = benchwhy(command, "report", "--input", tmp_path / selector, output=tmp_path / f"{selector}-merged")
+        assert (done.status, "No shard has a case" in done.err if status else done.case["benchmark"] == "put2") == (
+            status,
+            True,
+        )
+
+
 def test_every_case_is_in_exactly_one_shard():
     assert all(sum(Shard(number, 7).takes(place) for number in range(1, 8)) == 1 for place in range(50))
 

@@ -1,7 +1,7 @@
 """Questions to a git repository. None of them writes to its working tree, index or branches."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,9 +87,10 @@ class Repository:
         """Return the commits from `good` to `bad`, in which a merge stands for its whole branch."""
         if good == bad or self.merge_base(bad, good) != good:
             raise UserError("--good must be an ancestor of --bad, and not the same commit. Check their order.")
-        commits = self.git("rev-list", "--first-parent", "--reverse", f"{good}..{bad}").split()
-        # Where `good` came in through a merge, the chain begins before it.
-        return [self.local(f"{commits[0]}^") or good, *commits]
+        chain = self.git("rev-list", "--first-parent", "--reverse", f"{good}..{bad}").split()
+        # Where `good` came in through a merge, the commits before that merge never had it.
+        descendants = set(self.git("rev-list", "--ancestry-path", f"{good}..{bad}").split())
+        return [good, *(commit for commit in chain if commit in descendants)]
 
     def _default_branch(self) -> str:
         remote = self.remote()
@@ -107,10 +108,10 @@ class Repository:
         except UserError:  # Offline, the usual names of a default branch are the next best guess.
             return None
 
-    def remote(self) -> str | None:
+    def remote(self, preferred: Sequence[str] = ("upstream", "origin")) -> str | None:
         """Return the remote to use. In a clone of a fork, pull requests and the default branch belong to upstream."""
         remotes = self.git("remote").splitlines()
-        return next((name for name in ("upstream", "origin", *remotes) if name in remotes), None)
+        return next((name for name in (*preferred, *remotes) if name in remotes), None)
 
     def _shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"

@@ -29,7 +29,8 @@ def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_se
     commits = repository.first_parents(start, repository.commit(bad))
 
     def work(now: Session) -> None:
-        compare.judge(now, threshold, budget_seconds)
+        if now.run.bisection is None:
+            compare.judge(now, threshold, budget_seconds)
         cases = enumerate(summary.summarise(now.run).cases)
         if slower := [(case.change.estimate, at) for at, case in cases if case.verdict == "slower" and case.change]:
             change, index = max(slower)

@@ -12,7 +12,7 @@ from benchwhy.notices import notice
 from benchwhy.results import Run
 
 # Both sides of a case were on one worker, so the workers need not be alike.
-_MAY_DIFFER = {"machine", "JDK", "shard"}
+_MAY_DIFFER = {"machine", "toolchain", "shard"}
 _MADE_AGAIN = ("raw", "report.*", "results*", "junit.xml")
 
 
@@ -37,6 +37,8 @@ def merged(shards: Mapping[Path, Run]) -> Run:
             case.machine = None if run.machine == whole.machine else run.machine
             case.move_files(_folder_name(run))
         whole.cases += run.cases
+    if not whole.cases:
+        raise UserError("No shard has a case. Check --benchmark and --param.")
     whole.cases.sort(key=lambda case: case.place or 0)
     whole.notices += [notice("several-workers")] if any(case.machine for case in whole.cases) else []
     return whole

@@ -1,14 +1,11 @@
 """What makes two runs the same, so that one can go on from where the other was interrupted."""
 
-import os
 from pathlib import Path
 
 from benchwhy import cache, store
 from benchwhy.errors import UserError
 from benchwhy.request import Request
 from benchwhy.results import Run
-
-_JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
@@ -18,9 +15,9 @@ def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
     parts = {
         "task": (run.kind, run.tracked),
         "code": [(side.commit, side.content) for side in run.sides],
-        "JDK": [(side.java, side.build_java) for side in run.sides],
+        "toolchain": [(side.java, side.build_java, side.conditions) for side in run.sides],
         "settings": (settings.project, settings.build, settings.harness),
-        "flags": (flags, [os.environ.get(name) for name in _JVM_VARIABLES]),
+        "flags": (flags, request.conditions()),
         "machine": run.machine,
         "shard": run.shard,
         "version of benchwhy": run.version,
@@ -28,10 +25,13 @@ def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
     return {name: cache.key(part) for name, part in parts.items()}
 
 
-def folder(request: Request, kind: str) -> Path | None:
-    """Return the folder of the run that is to be continued, if there is one."""
-    found = (request.output or store.latest(request.project.home, kind)) if request.resume else None
-    return found.resolve() if found and store.is_run(found) else None
+def folder(request: Request, new: Run) -> Path | None:
+    """Return the folder of the run that is to be continued. Unless it is named, another's finished run is not that."""
+    found = (request.output or store.latest(request.project.home, new.kind)) if request.resume else None
+    if not (found and store.is_run(found)):
+        return None
+    is_anothers = not request.output and (old := store.load(found)).finished and old.recipe != new.recipe
+    return None if is_anothers else found.resolve()
 
 
 def continued(new: Run, place: Path) -> Run:
@@ -47,5 +47,6 @@ def continued(new: Run, place: Path) -> Run:
             f"Leave out --resume to start again. It was begun with:\n  {old.command}"
         )
     old.cases = old.cases or new.cases
-    old.resumes += not old.finished
+    # A bisection that has begun does not look at its ends again.
+    old.resumes += not (old.finished or old.bisection)
     return old

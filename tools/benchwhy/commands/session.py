@@ -69,7 +69,7 @@ def conduct(
         if check and bench:
             check(run, bench, progress)
         run.recipe = resuming.recipe(run, request, (terms, [(str(ref.variant), ref.overlay) for ref in refs]))
-        begun = resuming.folder(request, kind)
+        begun = resuming.folder(request, run)
         folder = begun or store.new_folder(request.output, request.project.home, kind)
         with store.held(folder):
             run = resuming.continued(run, begun) if begun else run
@@ -93,8 +93,8 @@ def _conclude(run: Run, folder: Path, request: Request, progress: Progress, *, q
     with interrupts.deferred():
         with suppress(OSError):  # The terminal may have hung up.
             progress.clear()
-        privacy.hide_in_logs(folder)
         store.save(folder, run)
+        privacy.hide_in_logs(folder)
         if run.finished:
             shutil.rmtree(folder / store.UNTIL_FINISHED, ignore_errors=True)
         return publish.publish(run, folder, request.words, quiet=quiet)

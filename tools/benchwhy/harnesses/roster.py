@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from benchwhy.errors import UserError
 from benchwhy.measure import selection
@@ -47,8 +48,10 @@ class Roster:
             raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --benchmark or --param.")
         self.groups = groups
 
-    def among(self, printed: Sequence[Case]) -> Wanted:
-        """Return the test for the cases that the calls printed."""
+    def among(self, printed: Sequence[Case], *, in_part: bool) -> Wanted:
+        """Return the test for the cases that the calls printed. What a shard's part lacks, another may have."""
+        if in_part:
+            return partial(selection.admits, self._rest)
         return selection.among([(case.benchmark, case.params) for case in printed], self._rest)
 
 

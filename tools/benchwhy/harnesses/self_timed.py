@@ -51,12 +51,13 @@ class Program:
 class SelfTimed(ABC):
     """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
 
-    One that `takes_the_agent` may start a JVM, if only through a script.
+    One that `takes_the_agent` may start a JVM, if only through a script. `toolchain` is a compiler's version.
     """
 
     modes: Sequence[str] = ()
     on_a_jvm = False
     takes_the_agent = False
+    toolchain = ""
 
     def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
         self.request, self.settings, self.progress = request, request.project.settings.harness, progress
@@ -150,7 +151,7 @@ class SelfTimed(ABC):
             raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
         self._roster.names.update(case.benchmark for case, _ in found)
         if printed := [case for case, series in found if series or not case.failure]:
-            test = self._roster.among(printed)
+            test = self._roster.among(printed, in_part=shard is not None)
             found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
         found = [(case, series) for case, series in found if self._wanted(case)] or found
         if shard:  # No shard knows how many cases the others print, so each gets an equal part of the error rate.
@@ -189,7 +190,10 @@ class SelfTimed(ABC):
         env = (its_jdk.environment() if its_jdk else {}) | custom.environment(built.job) | variant.env
         env = with_jvm_flags(env, variant.flags)
         side = structs.replace(
-            sources.side(name, source), java=its_jdk.version if its_jdk else None, variant=str(variant) or None
+            sources.side(name, source),
+            java=its_jdk.version if its_jdk else None,
+            variant=str(variant) or None,
+            conditions=self.request.conditions(self.toolchain),
         )
         return Program(side, built, built.job.project / (own.workdir or ""), env)
 

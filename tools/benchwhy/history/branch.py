@@ -1,6 +1,7 @@
 """A history on a git branch of its own. The working tree and the index are never written."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random
@@ -24,7 +25,7 @@ def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: boo
 
     A writer that another has overtaken begins again from the new tip. Their files cannot conflict.
     """
-    ref, remote = f"refs/heads/{name}", repository.remote()
+    ref, remote = f"refs/heads/{name}", repository.remote(("origin",))
     if repository.ask("check-ref-format", ref) is None:
         raise UserError(f"--branch cannot be '{name}', which git does not take as a branch's name.")
     if push and remote is None:
@@ -42,7 +43,10 @@ def _was_overtaken(error: BaseException) -> bool:
 def _attempt(
     repository: Repository, ref: str, remote: str | None, new: Sequence[Entry], *, push: bool
 ) -> tuple[list[Entry], int]:
-    local, theirs = repository.local(ref), repository.fetch(remote, ref) if remote else None
+    local, theirs = repository.local(ref), None
+    # A local branch can be added to offline.
+    with nullcontext() if push or not (local or new) else suppress(UserError):
+        theirs = repository.fetch(remote, ref) if remote else None
     with cache.scratch() as scratch:
         files, env = scratch / "files", {"GIT_INDEX_FILE": str(scratch / "index"), **_IDENTITY}
         for tip in filter(None, (theirs, local)):

@@ -43,7 +43,7 @@ class Entry(Struct, omit_defaults=True):
     machine: Machine
     measurements: list[Measurement]
     anchor: str | None = None
-    variant: str = ""
+    conditions: str = ""
 
 
 class _Versioned(Struct):
@@ -71,7 +71,8 @@ def of_run(folder: Path) -> Entry | str:
         SCHEMA, report.created, head.commit or "", head.committed or 0, head.subject or "", report.machine, measurements
     )
     entry.anchor = base.commit if compared else None
-    entry.variant = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
+    variants = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
+    entry.conditions = f"{head.conditions or ''} {variants}".strip()
     return entry
 
 

@@ -70,11 +70,11 @@ def trends(entries: Sequence[Entry], commits: Sequence[Commit], threshold: float
         for each in entry.measurements:
             machine = None if entry.anchor else _described(each.machine) if each.machine else usual
             case = (each.benchmark, *sorted(each.params.items()), each.mode, each.threads, each.java, each.flags)
-            lines[machine, entry.anchor, entry.variant, case].setdefault(places[entry.commit], []).append(each)
+            lines[machine, entry.anchor, entry.conditions, case].setdefault(places[entry.commit], []).append(each)
     made = []
-    for (machine, anchor, variant, _), points in lines.items():
+    for (machine, anchor, conditions, _), points in lines.items():
         trend = _trend(dict(sorted(points.items())), commits, threshold)
-        trend.machine, trend.anchor, trend.flags = machine, anchor, f"{trend.flags} {variant}".strip()
+        trend.machine, trend.anchor, trend.flags = machine, anchor, f"{trend.flags} {conditions}".strip()
         made.append(trend)
     return sorted(made, key=lambda trend: (trend.benchmark, trend.places[0]))
 

@@ -79,7 +79,13 @@ def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) 
         known = {own[param] for name, own in cases if name in chosen and param in own}
         if known and (missing := [value for value in values if value not in known]):
             raise UserError(f"No selected benchmark has {param}={missing[0]}. {suggest(missing[0], known)}")
-    return lambda name, own: name in chosen and all(own.get(key, each[0]) in each for key, each in given.items())
+    return lambda name, own: name in chosen and _has_values(own, given)
+
+
+def admits(selection: Selection, name: str, own: Mapping[str, str]) -> bool:
+    """Tell whether a case is selected, where the others are not known and so nothing can be refused."""
+    excluded = any(_matching(each, [name]) for part in (selection, selection.suite) if part for each in part.excludes)
+    return selection.wants_any([name]) and not excluded and _has_values(own, selection.all_params)
 
 
 def thresholds(every: Sequence[str], given: Mapping[str, float]) -> dict[str, float]:
@@ -95,6 +101,10 @@ def listing(candidates: Sequence[str]) -> str:
     """Return names one to a line, for an error message."""
     more = [f"and {len(candidates) - _NAMES_SHOWN} more"] if len(candidates) > _NAMES_SHOWN else []
     return "".join(f"\n  {name}" for name in [*candidates[:_NAMES_SHOWN], *more]) or " none."
+
+
+def _has_values(own: Mapping[str, str], given: Mapping[str, list[str]]) -> bool:
+    return all(own.get(key, each[0]) in each for key, each in given.items())
 
 
 def _no_match(selector: str, every: Sequence[str], context: str) -> UserError:

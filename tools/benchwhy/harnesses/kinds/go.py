@@ -36,11 +36,13 @@ class Go(SelfTimed):
     def check(self) -> None:
         """Go must be installed."""
         self._go = processes.require("go")
+        names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
+        self._environment = processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out
+        self.toolchain = self._environment.partition("\n")[0]
 
     def build_key(self) -> object:
         """Return the toolchain's version and settings, and the packages."""
-        names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
-        return processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out, self.settings.packages
+        return self._environment, self.settings.packages
 
     def build(self, job: Job) -> None:
         """Compile each package that has a benchmark, after the build's own command if there is one."""

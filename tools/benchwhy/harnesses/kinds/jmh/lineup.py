@@ -137,6 +137,7 @@ def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress
                 jmh=harness.catalog.version if harness else "none",
                 edited=each.edited,
                 variant=str(variant) or None,
+                conditions=request.conditions(),
                 build_java=build_jdk.version if each.source and build_jdk != its_jdk else None,
             )
         )
