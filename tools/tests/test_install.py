@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchwhy import settings
+from benchwhy import download, pinned, settings
 from benchwhy.errors import UserError
-from benchwhy.profiler import download, install, origins
+from benchwhy.profiler import install, origins
 from benchwhy.progress import Progress
 
 FILES = {"release/lib/libasyncProfiler.so": b"library", "release/bin/jfrconv": b"converter"}
@@ -48,7 +48,7 @@ class Mirror(ThreadingHTTPServer):
                 entry.size = len(content)
                 archive.addfile(entry, io.BytesIO(content))
         self.body = data.getvalue()
-        self._monkeypatch.setitem(origins.SHA256, ARCHIVE, hashlib.sha256(self.body).hexdigest())
+        self._monkeypatch.setitem(pinned.SHA256, ARCHIVE, hashlib.sha256(self.body).hexdigest())
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_a_mirrors_password_is_not_shown(mirror, obtain):
 
 
 def test_auto_turns_to_the_release_when_maven_fails(obtain, monkeypatch):
-    monkeypatch.setattr(origins, "find_maven", lambda _: "false")
+    monkeypatch.setattr(pinned, "find_maven", lambda _: "false")
     assert obtain("auto").library.read_bytes() == b"library"
 
 
@@ -141,7 +141,7 @@ def test_auto_takes_the_users_own_copy_first(mirror, obtain, monkeypatch, tmp_pa
 
 
 def test_a_wrong_hash_from_maven_does_not_lead_to_the_release(mirror, obtain, monkeypatch, tmp_path):
-    monkeypatch.setitem(origins.SHA256, "async-profiler-4.5.jar", "0" * 64)
+    monkeypatch.setitem(pinned.SHA256, "async-profiler-4.5.jar", "0" * 64)
     with pytest.raises(UserError, match="Checksum mismatch"):
         obtain("auto")
     assert (mirror.paths, left_behind(tmp_path)) == ([], [])

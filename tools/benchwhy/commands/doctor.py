@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 import psutil
 
-from benchwhy import cache, processes
+from benchwhy import cache, pinned, processes
 from benchwhy.analysis import verdict
 from benchwhy.build import jdk
+from benchwhy.commands import single
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.errors import FailureError
@@ -19,7 +20,7 @@ from benchwhy.measure.jmh import cases
 from benchwhy.measure.jmh.launch import Launch
 from benchwhy.measure.series import ForkSeries
 from benchwhy.measure.trial import Subject
-from benchwhy.profiler import install, origins
+from benchwhy.profiler import install
 from benchwhy.progress import Progress
 from benchwhy.report import figures
 from benchwhy.request import Ref, Request
@@ -45,7 +46,7 @@ def _toolchain(request: Request) -> Iterator[str]:
     yield f"git       {processes.capture([processes.require('git'), '--version']).out.strip()}"
     for each in dict.fromkeys([*request.jdks, *jdk.installed()]):
         yield f"JDK       {each.version} in {each.home}{' (used)' if each in request.jdks[:1] else ''}"
-    maven = origins.find_maven(request.project.folder)
+    maven = pinned.find_maven(request.project.folder)
     yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
     yield from (f"{name.title():10}{path}" for name in ("gradle", "go") if (path := shutil.which(name)))
     profiler = install.installed(request.project)
@@ -71,12 +72,7 @@ def _machine() -> Iterator[str]:
 
 def _resolution(request: Request, pairs: int, progress: Progress) -> str:
     harness = lineup.prepare(request, [Ref()], progress)[0].head
-    default = request.project.settings.profile.benchmark
-    wanted = (
-        request.selection
-        if request.selection.selectors or request.selection.suite or not default
-        else replace(request.selection, selectors=[default])
-    )
+    wanted = single.with_default_benchmark(replace(request, jdks=request.jdks[:1])).selection
     choice = cases.choose([harness.catalog], wanted)[0]
     launches = [
         Launch(harness, declared, choice.mode, choice.params, request.options, Guard(Watchdog(request.patience)))

@@ -8,20 +8,20 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from benchwhy import cache, processes
+from benchwhy import cache, pinned, processes
 from benchwhy.build.jdk import Jdk
 from benchwhy.deadlock import places
 from benchwhy.deadlock.evidence import LockFinding, Waiter
+from benchwhy.download import UnreachableError
 from benchwhy.errors import UserError
-from benchwhy.profiler import download, install, origins
-from benchwhy.profiler.download import UnreachableError
 from benchwhy.progress import Progress
 from benchwhy.settings import Project
 
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
 _JAR = "benchwhy-agent.jar"
-_ASM = {name: f"org.ow2.asm:{name}:{origins.ASM_VERSION}" for name in ("asm", "asm-tree")}
+_ASM_VERSION = "9.9"
+_ASM = {name: f"org.ow2.asm:{name}:{_ASM_VERSION}" for name in ("asm", "asm-tree")}
 # The application may bring its own ASM. A name of the same length can replace ours inside the class files.
 _ASM_PACKAGE, _OWN_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
 _MANIFEST = "Manifest-Version: 1.0\nPremain-Class: dev.benchwhy.locks.Agent\nCan-Retransform-Classes: true\n"
@@ -44,7 +44,7 @@ class _Finding(msgspec.Struct):
 def obtain(project: Project, jdk: Jdk, progress: Progress, mirror: str | None = None) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
     entry = cache.folder("agent") / cache.key([source.read_bytes() for source in _SOURCES], _ASM)
-    return cache.made_once(entry, partial(_make, project, jdk, progress, install.mirror_of(project, mirror))) / _JAR
+    return cache.made_once(entry, partial(_make, project, jdk, progress, pinned.mirror_of(project, mirror))) / _JAR
 
 
 def flag(jar: Path, file: Path) -> str:
@@ -71,7 +71,7 @@ def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
 
 
 def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, folder: Path) -> None:
-    progress.say(f"Making the lock-order agent with ASM {origins.ASM_VERSION}")
+    progress.say(f"Making the lock-order agent with ASM {_ASM_VERSION}")
     with cache.scratch() as classes:
         for name, artifact in _ASM.items():
             with cache.scratch() as scratch:
@@ -88,14 +88,12 @@ def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, fo
 
 def _fetched(name: str, artifact: str, folder: Path, project: Project, mirror: str | None, progress: Progress) -> Path:
     try:
-        return origins.resolved(artifact, folder, project.folder)
+        return pinned.resolved(artifact, folder, project.folder)
     except UnreachableError as fault:
-        file = folder / f"{name}-{origins.ASM_VERSION}.jar"
+        file = f"{name}-{_ASM_VERSION}.jar"
         if mirror is None:
-            raise UserError(f"Cannot get ASM. Install Maven, or name a mirror that has {file.name}. {fault}") from fault
-    download.fetch(f"{mirror.rstrip('/')}/{file.name}", file, progress.console)
-    origins.check(file, "Check the mirror and any proxy.")
-    return file
+            raise UserError(f"Cannot get ASM. Install Maven, or name a mirror that has {file}. {fault}") from fault
+    return pinned.downloaded(file, mirror, folder, progress)
 
 
 def _unpack(jar: Path, classes: Path) -> None:

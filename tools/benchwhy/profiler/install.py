@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from benchwhy import cache
+from benchwhy import cache, pinned
+from benchwhy.download import UnreachableError
 from benchwhy.errors import UserError, suggest
 from benchwhy.profiler import origins
-from benchwhy.profiler.download import UnreachableError
 from benchwhy.progress import Progress
 from benchwhy.settings import ProfilerSource, Project
 
@@ -29,11 +29,11 @@ def obtain(project: Project, progress: Progress, source: str | None = None, mirr
         return found
     makers = {
         "maven": partial(origins.from_maven, project=project.folder),
-        "release": partial(origins.from_release, mirror=mirror_of(project, mirror), progress=progress),
+        "release": partial(origins.from_release, mirror=pinned.mirror_of(project, mirror), progress=progress),
     }
     faults = []
     for name in _candidates(source):
-        if source == "auto" and name == "maven" and not origins.find_maven(project.folder):
+        if source == "auto" and name == "maven" and not pinned.find_maven(project.folder):
             continue
         progress.say(f"Installing async-profiler {origins.VERSION} (source: {name})")
         try:
@@ -50,11 +50,6 @@ def installed(project: Project, source: str | None = None) -> Profiler | None:
     if source == "auto" and (home := os.environ.get("ASYNC_PROFILER_HOME")):
         return _at_home(Path(home).expanduser().resolve())
     return next((_in(_entry(name)) for name in _candidates(source) if cache.is_whole(_entry(name))), None)
-
-
-def mirror_of(project: Project, given: str | None) -> str | None:
-    """Return the mirror that the flag, the variable or the setting names."""
-    return given or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
 
 
 def _source(project: Project, given: str | None) -> str:
