@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
-from scipy.special import stdtrit
 
+from benchwhy.analysis import student
+from benchwhy.analysis.costs import Series
 from benchwhy.analysis.looks import FALSE_ALARM_RATE
 
 AVAILABLE = find_spec("ruptures") is not None
@@ -23,8 +23,6 @@ _MEDIAN_STEP = 0.954
 _LEAST_SPREAD = 1e-4
 # Noise on real machines has heavier tails than the test assumes.
 _CAUTION = 0.3
-
-Values = NDArray[np.float64]
 
 
 def steps(logs: Sequence[float], threshold: float) -> list[tuple[int, float]]:
@@ -51,7 +49,7 @@ def steps(logs: Sequence[float], threshold: float) -> list[tuple[int, float]]:
     return []
 
 
-def _tested(values: Values, edges: Sequence[int], spread: float, threshold: float) -> tuple[Values, Values]:
+def _tested(values: Series, edges: Sequence[int], spread: float, threshold: float) -> tuple[Series, Series]:
     """Return each step, and how far it is past the hardest of its tests, where 1 is just."""
     levels, sizes = [values[start:end] for start, end in pairwise(edges)], np.diff(edges)
     middles = np.repeat([np.median(level) for level in levels], sizes)
@@ -60,7 +58,7 @@ def _tested(values: Values, edges: Sequence[int], spread: float, threshold: floa
     # Heavy tails count for more in the noise than in the levels.
     residuals = np.clip(values - np.repeat(means, sizes), -_TAIL_SPREADS * spread, _TAIL_SPREADS * spread)
     scatter = max(_LEAST_SPREAD, math.sqrt(float(np.sum(residuals**2)) / freedom))
-    needed = -stdtrit(freedom, _CAUTION * FALSE_ALARM_RATE / len(values) / 2)
+    needed = student.quantile(freedom, _CAUTION * FALSE_ALARM_RATE / len(values))
     errors = scatter * np.sqrt(1 / sizes[:-1] + 1 / sizes[1:])
     changes = np.expm1(np.diff(means))
     holds = [
@@ -70,13 +68,13 @@ def _tested(values: Values, edges: Sequence[int], spread: float, threshold: floa
     return changes, np.minimum(np.abs(np.diff(means)) / errors / needed, np.abs(changes) / threshold) * holds
 
 
-def _holds(level: Values, own: float, other: float) -> bool:
+def _holds(level: Series, own: float, other: float) -> bool:
     """Tell whether enough values in a row are nearer to their own level. Spikes that lie close together are not."""
     nearer = np.abs(level - own) < np.abs(level - other)
     return bool(sliding_window_view(nearer, SHORTEST_LEVEL).all(axis=1).any())
 
 
-def _placed(values: Values, calm: Values, edges: Sequence[int], at: int) -> int:
+def _placed(values: Series, calm: Series, edges: Sequence[int], at: int) -> int:
     """Choose the place again between the levels that are left. Absolute errors keep a spike from drawing it."""
     start, edge, end = edges[at - 1 : at + 2]
     before, after = calm[start:edge].mean(), calm[edge:end].mean()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
+from benchwhy.analysis import student
 from benchwhy.analysis.costs import Series
 from benchwhy.analysis.verdict import Verdict
 from benchwhy.findings import Interval
@@ -74,14 +74,14 @@ def fit(sizes: Sequence[float], forks: Sequence[Sequence[float]]) -> Curve:
     """Fit the log costs of the forks at each of three or more sizes, the smallest first."""
     x, y = np.log(sizes), np.array([math.fsum(each) / len(each) for each in forks])
     counts = np.array([len(each) for each in forks])
-    seen = np.array([_error_of_mean(each, mean) for each, mean in zip(forks, y, strict=True)])
+    seen = np.array([student.error_of_mean(each) for each in forks])
     errors = np.where(counts > 1, seen, _LONE_FORK)
     model = _best_model(x, y, seen)
     parts = (model.pull * errors) ** 2
     freedom = float(parts.sum() ** 2 / np.sum(parts**2 / np.where(counts > 1, counts - 1, 1000))) if parts.any() else 1
     error = math.sqrt(parts.sum())
     misfit = math.sqrt(max(0, model.scatter**2 - seen @ seen / len(seen)) * (model.pull @ model.pull))
-    half = math.hypot(_quantile(freedom, _ALPHA) * error, 2 * misfit)
+    half = math.hypot(student.quantile(freedom, _ALPHA) * error, 2 * misfit)
     exponent = Interval(model.exponent, model.exponent - half, model.exponent + half)
     bad = bool(np.any(np.abs(model.misses) > np.maximum(_BAD, 3 * seen)))
     return Curve(
@@ -102,7 +102,7 @@ def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
     A fixed cost that was removed, or outgrown, steepens a curve and leaves its shape as it was.
     """
     rise = head.exponent.estimate - base.exponent.estimate
-    half = math.hypot(*(_quantile(side.freedom, _ALPHA / sweeps) * side.error for side in (base, head)))
+    half = math.hypot(*(student.quantile(side.freedom, _ALPHA / sweeps) * side.error for side in (base, head)))
     # A bend that both sides have is no doubt about their difference, but what only one has is.
     (x, old), (_, new) = base.points, head.points
     apart = _power(x, new - np.log(head.fitted) - old + np.log(base.fitted))
@@ -113,14 +113,6 @@ def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
     if base.is_steeper_than(head, max(half, THRESHOLD)):
         return change, "faster"
     return change, "unchanged" if abs(rise) + half <= THRESHOLD else "inconclusive"
-
-
-def _error_of_mean(values: Sequence[float], mean: float) -> float:
-    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / max(1, len(values) - 1) / len(values))
-
-
-def _quantile(freedom: float, alpha: float) -> float:
-    return -float(stdtrit(max(1, freedom), alpha / 2))
 
 
 def _power(x: Series, y: Series) -> _Model:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from benchwhy.analysis import verdict
+from benchwhy.analysis import student
 from benchwhy.bisection import Step
 
 # A wrong step costs time but names nobody, since the answer is confirmed at the run's own error rate.
@@ -17,7 +17,7 @@ def is_clear(log_changes: Sequence[float], whole: float) -> bool:
     """Tell whether a commit's interval lies on one side of half the `whole` log change between the ends."""
     if len(log_changes) < _FEWEST_PAIRS:
         return False
-    interval = verdict.mean_interval(log_changes, STEP_ALPHA)
+    interval = student.mean_interval(log_changes, STEP_ALPHA)
     return not interval.low <= whole / 2 <= interval.high
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchwhy.analysis import charges, renames, stacks, verdict
+from benchwhy.analysis import charges, renames, stacks, student, verdict
 from benchwhy.analysis.charges import Account, Charge
 from benchwhy.analysis.looks import FALSE_ALARM_RATE
 from benchwhy.findings import Cause, Explanation, Interval, Shift, Suspect
@@ -100,7 +100,7 @@ def _gains(pairs: Sequence[Pair], measure: _Measure, scales: Sequence[float], le
         values = [
             (head.get(name, 0) - base.get(name, 0)) * scale for (base, head), scale in zip(amounts, scales, strict=True)
         ]
-        gain = verdict.mean_interval(values, _METHOD_ALPHA / len(names))
+        gain = student.mean_interval(values, _METHOD_ALPHA / len(names))
         if gain.low * gain.high > 0 and abs(gain.estimate) >= least:
             gains[name] = gain
     return gains

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Self
 
-from scipy.special import stdtrit
-
+from benchwhy.analysis import student
 from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
 from benchwhy.analysis.verdict import TWO_SPEEDS, WIDEST
 from benchwhy.findings import Interval
@@ -32,18 +32,18 @@ class Suite:
 
     def change(self, base: Sequence[float], head: Sequence[float], errors: Sequence[float] = ()) -> Interval:
         """Return the change, from log costs. `errors` are the printed ones, as parts of their scores."""
-        (old, old_variance), (new, new_variance) = _mean_and_its_variance(base), _mean_and_its_variance(head)
         if min(len(base), len(head)) < 2:
             half = max(ALLOWANCE, math.hypot(*map(math.log1p, errors)), *(max(s) - min(s) for s in (base, head)))
         else:
             # Welch's interval, with the degrees of freedom of Satterthwaite.
+            old_variance, new_variance = (student.error_of_mean(side) ** 2 for side in (base, head))
             variance = old_variance + new_variance + 1e-30
             freedom = variance**2 / (old_variance**2 / (len(base) - 1) + new_variance**2 / (len(head) - 1) + 1e-60)
             # When a few forks happen to agree, their number of degrees is overestimated along with their precision.
-            freedom = max(1, min(freedom, 2 * min(len(base), len(head)) - 2))
-            half = -float(stdtrit(freedom, self.alpha / 2)) * math.sqrt(variance)
+            freedom = min(freedom, 2 * min(len(base), len(head)) - 2)
+            half = student.quantile(freedom, self.alpha) * math.sqrt(variance)
             half = min(WIDEST, max(half, self._hidden_gap(len(base) + len(head))))
-        mean = new - old
+        mean = fmean(head) - fmean(base)
         return Interval(math.expm1(mean), math.expm1(mean - half), math.expm1(mean + half))
 
     def _hidden_gap(self, forks: int) -> float:
@@ -56,8 +56,3 @@ class Suite:
         if tolerated < 0:
             return TWO_SPEEDS
         return min(TWO_SPEEDS, self.ranges[tolerated]) if tolerated < len(self.ranges) else 0
-
-
-def _mean_and_its_variance(values: Sequence[float]) -> tuple[float, float]:
-    mean, count = math.fsum(values) / len(values), len(values)
-    return mean, math.fsum((value - mean) ** 2 for value in values) / max(1, count - 1) / count

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
-from scipy.special import chdtri, stdtrit
+from scipy.special import chdtri
 
+from benchwhy.analysis import student
 from benchwhy.analysis.looks import Looks, fewest_pairs
 from benchwhy.findings import Interval
 
@@ -18,32 +19,16 @@ TWO_SPEEDS = math.log(1.3)
 WIDEST = 20.0
 
 
-def mean_interval(values: Sequence[float], alpha: float) -> Interval:
-    """Return the mean of two or more values and Student's interval for it.
-
-    Identical code gives symmetric differences, for which heavy tails make this interval wider than it
-    need be, not narrower (Efron 1969, "Student's t-test under symmetry conditions").
-    """
-    mean, half = fmean(values), _half_width(spread(values), len(values), alpha)
-    return Interval(mean, mean - half, mean + half)
-
-
-def spread(values: Sequence[float]) -> float:
-    """Return the standard deviation of two or more values. For so few, numpy takes ten times as long."""
-    mean = fmean(values)
-    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1))
-
-
 def change(log_changes: Sequence[float], alpha: float) -> Interval | None:
     """Return the change in time per operation, where 0.06 is 6% slower."""
     if len(log_changes) < 2:
         return None
-    return _change(fmean(log_changes), spread(log_changes), len(log_changes), alpha)
+    return _change(fmean(log_changes), student.spread(log_changes), len(log_changes), alpha)
 
 
 def loosely(log_changes: Sequence[float], alpha: float) -> Interval:
     """Return the change with Student's interval alone, which is enough to steer by and not to judge."""
-    logs = mean_interval(log_changes, alpha)
+    logs = student.mean_interval(log_changes, alpha)
     return Interval(*(math.expm1(min(WIDEST, each)) for each in (logs.estimate, logs.low, logs.high)))
 
 
@@ -66,7 +51,7 @@ def pairs_to_decide(
     If `hopeful`, grant it a spread and a mean that are as kind as its pairs make at all plausible.
     """
     count = len(log_changes)
-    mean, scatter = fmean(log_changes), spread(log_changes)
+    mean, scatter = fmean(log_changes), student.spread(log_changes)
     means = [mean]
     if hopeful:
         doubt = 2 * scatter / math.sqrt(count)
@@ -86,11 +71,7 @@ def resolvable(spread: float, pairs: int) -> float:
 
 
 def _change(mean: float, spread: float, pairs: int, alpha: float) -> Interval:
-    half = min(WIDEST, _half_width(spread, pairs, alpha))
+    half = min(WIDEST, student.quantile(pairs - 1, alpha) * spread / math.sqrt(pairs))
     if pairs < fewest_pairs(alpha):
         half = max(half, TWO_SPEEDS)
     return Interval(math.expm1(mean), math.expm1(mean - half), math.expm1(mean + half))
-
-
-def _half_width(spread: float, count: int, alpha: float) -> float:
-    return float(-stdtrit(count - 1, alpha / 2)) * spread / math.sqrt(count)

@@ -4,11 +4,10 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import psutil
 
 from benchwhy import cache, pinned, processes
-from benchwhy.analysis import verdict
+from benchwhy.analysis import student, verdict
 from benchwhy.build import jdk
 from benchwhy.commands import single
 from benchwhy.deadlock.guard import Guard
@@ -87,7 +86,7 @@ def _resolution(request: Request, pairs: int, progress: Progress) -> str:
             series.add_trial()
     if case.failure:
         raise FailureError(case.failure)
-    spread = float(np.std(series.values, ddof=1))
+    spread = student.spread(series.values)
     in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_a_trial)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from benchwhy.analysis import readings, unpaired, verdict
+from benchwhy.analysis import readings, student, unpaired
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.findings import Interval
 from benchwhy.notices import notice
@@ -12,7 +12,7 @@ from benchwhy.report.model import Allocation, CaseReport
 from benchwhy.results import Case, Reading
 
 # JMH's own level for the error of a score.
-SCORE_ALPHA = 0.001
+_SCORE_ALPHA = 0.001
 _ALLOCATED = ("B/op", "gc.alloc.rate.norm")
 # Rounding by more than this part of a score is worth a warning.
 _COARSE = 0.01
@@ -36,13 +36,17 @@ def add_scores(made: CaseReport, case: Case) -> None:
     if head:
         made.score, made.forks, made.metrics = readings.score(head), head.forks or None, head.metrics or None
         made.error, made.step = head.error, head.step or None
-        if len(head.forks) > 1 and (mean := fmean(head.forks)):
-            made.error = verdict.mean_interval(head.forks, SCORE_ALPHA).high - mean
-            made.cv = verdict.spread(head.forks) / mean
+        add_scatter(made, head.forks)
         if (allocated := _allocated(head)) is not None:
             made.allocation = Allocation(allocated, _allocated(base) if base else None)
     if any(readings.rounding(side) > _COARSE for side in case.readings):
         made.warnings.append(notice("coarse"))
+
+
+def add_scatter(made: CaseReport, forks: Sequence[float]) -> None:
+    """Fill in the error of the head's score, and its coefficient of variation."""
+    if len(forks) > 1 and (mean := fmean(forks)):
+        made.error, made.cv = student.mean_interval(forks, _SCORE_ALPHA).high - mean, student.spread(forks) / mean
 
 
 def unpaired_change(made: CaseReport, case: Case, suite: Suite) -> Interval:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from benchwhy.analysis import costs, noise, readings, verdict, warmup
+from benchwhy.analysis import costs, noise, readings, student, verdict, warmup
 from benchwhy.analysis.looks import Looks, fewest_pairs
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.notices import notice
@@ -79,9 +79,7 @@ def _add_scores(made: CaseReport, run: Run, case: Case) -> None:
         [costs.score(costs.nanos_per_operation(fork), case.mode, case.unit_nanos) for fork in side] for side in sides
     )
     made.forks, made.score = head, float(np.mean(head))
-    if len(head) > 1:
-        made.error = verdict.mean_interval(head, printed.SCORE_ALPHA).high - made.score
-        made.cv = float(np.std(head, ddof=1)) / made.score
+    printed.add_scatter(made, head)
     if base:
         made.base_score, made.base_forks = float(np.mean(base[0])), base[0]
         made.pairs = [math.expm1(costs.log_value(trial)) for trial in case.trials]
@@ -101,7 +99,7 @@ def _allocation(case: Case) -> Allocation | None:
         return None
     *base, head = map(float, known.mean(axis=0))
     gains = list(known[:, -1] - known[:, 0])
-    change = verdict.mean_interval(gains, _ALLOCATION_ALPHA) if base and len(gains) > 1 else None
+    change = student.mean_interval(gains, _ALLOCATION_ALPHA) if base and len(gains) > 1 else None
     return Allocation(head, base[0] if base else None, change)
 
 
