@@ -9,7 +9,7 @@ import pygal
 from pygal.etree import etree
 
 from benchwhy.analysis import costs
-from benchwhy.report import figures
+from benchwhy.report import figures, svg
 from benchwhy.report.model import CaseReport, Growth
 from benchwhy.report.tables import Labelled
 from benchwhy.results import Case
@@ -40,7 +40,7 @@ def intervals(cases: Sequence[Labelled]) -> str:
         x_value_formatter=_per_cent,
     )
     chart.y_labels = [
-        {"value": rows - at, "label": shortened(label, _LABEL_LENGTH)} for at, (label, _, _) in enumerate(changes)
+        {"value": rows - at, "label": svg.shortened(label, _LABEL_LENGTH)} for at, (label, _, _) in enumerate(changes)
     ]
     for sign in (-100, 100):
         edge = [
@@ -140,9 +140,3 @@ def _svg(chart: pygal.XY) -> str:
 
 def _per_cent(value: float) -> str:
     return f"{value:+.4g}%" if value else "0"
-
-
-def shortened(label: str, length: int) -> str:
-    """Return the end of a label, in letters that XML can hold."""
-    shown = "".join(letter if letter.isprintable() else " " for letter in label)
-    return shown if len(shown) <= length else f"…{shown[1 - length :]}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree as ET
 
-from benchwhy.report.charts import shortened
+from benchwhy.report import svg
 
 _WIDTH, _ROW, _BOX_WIDTH, _BOX_HEIGHT, _MARGIN = 860, 84, 320, 34, 10
 _LETTERS = 42
@@ -13,7 +13,7 @@ _LEFT, _RIGHT = _MARGIN + _BOX_WIDTH, _WIDTH - _MARGIN - _BOX_WIDTH
 def draw(ring: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
     """Each entry is a thread and the lock that it holds. It wants the lock of the next, and the last the first's."""
     legend = _ROW * len(ring) - _MARGIN
-    root = ET.Element("svg", {"class": "ring", "viewBox": f"0 0 {_WIDTH} {legend + 2 * _MARGIN}", "role": "img"})
+    root = svg.canvas("ring", _WIDTH, legend + 2 * _MARGIN)
     middles = [_MARGIN + _BOX_HEIGHT / 2 + _ROW * at for at in range(len(ring))]
     for at, (thread, lock) in enumerate(ring):
         _box(root, _MARGIN, middles[at], thread, corner=_BOX_HEIGHT / 2)
@@ -22,23 +22,18 @@ def draw(ring: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
         _arrow(root, "slower", (_LEFT, middles[at] + 6), (_RIGHT, middles[(at + 1) % len(ring)] + 8))
     for x, style, label in ((_LEFT - 60, "base", holds), (_RIGHT - 80, "slower", wants)):
         _arrow(root, style, (x, legend), (x + 50, legend))
-        _add(root, "text", x=x + 58, y=legend + 4).text = label
+        svg.add(root, "text", x=x + 58, y=legend + 4).text = label
     return ET.tostring(root, encoding="unicode")
 
 
 def _box(root: ET.Element, x: float, middle: float, text: str, *, corner: float) -> None:
-    _add(root, "rect", x=x, y=middle - _BOX_HEIGHT / 2, width=_BOX_WIDTH, height=_BOX_HEIGHT, rx=corner)
-    label = _add(root, "text", x=x + _BOX_WIDTH / 2, y=middle + 4)
-    label.text, label.attrib["class"] = shortened(text, _LETTERS), "name"
+    svg.add(root, "rect", x=x, y=middle - _BOX_HEIGHT / 2, width=_BOX_WIDTH, height=_BOX_HEIGHT, rx=corner)
+    svg.add(root, "text", "name", x=x + _BOX_WIDTH / 2, y=middle + 4).text = svg.shortened(text, _LETTERS)
 
 
 def _arrow(root: ET.Element, style: str, start: tuple[float, float], end: tuple[float, float]) -> None:
     (x, y), (to_x, to_y) = start, end
     bend = (x + to_x) / 2
     curve = f"M{x} {y}C{bend} {y} {bend} {to_y} {to_x - 8} {to_y}"
-    ET.SubElement(root, "path", {"class": f"arrow {style}", "d": curve})
-    ET.SubElement(root, "path", {"class": f"dot {style}", "d": f"M{to_x} {to_y}l-10 -4v8z"})
-
-
-def _add(root: ET.Element, tag: str, **numbers: float) -> ET.Element:
-    return ET.SubElement(root, tag, {name: f"{value:g}" for name, value in numbers.items()})
+    svg.add(root, "path", f"arrow {style}", d=curve)
+    svg.add(root, "path", f"dot {style}", d=f"M{to_x} {to_y}l-10 -4v8z")
