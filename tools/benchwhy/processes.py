@@ -21,6 +21,7 @@ from benchwhy.errors import UserError
 Argv = Sequence[str | Path]
 
 _GRACE_SECONDS = 3
+_GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
 _HOW_TO_GET = {
     "git": "Install it from https://git-scm.com or with your package manager.",
     "mvn": "Install Maven (`apt install maven`, `brew install maven`), or add ./mvnw to the project.",
@@ -149,9 +150,6 @@ class Child:
         # macOS answers "not permitted" for a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, number)
-
-
-_GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
 
 
 @dataclass(frozen=True)

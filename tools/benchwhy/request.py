@@ -88,10 +88,8 @@ class Request:
     def set_thresholds(self, cases: Sequence[Case], names: Sequence[str], default: float) -> None:
         """Give each case the suite's threshold for it, or else the default. `names` are all known benchmarks."""
         # A shard may know only the names that its own programs printed.
-        given = self.thresholds.items()
-        own = thresholds(
-            names, {key: each for key, each in given if not self.shard or Selection([key]).wants_any(names)}
-        )
+        known = [key for key in self.thresholds if not self.shard or Selection([key]).wants_any(names)]
+        own = thresholds(names, {key: self.thresholds[key] for key in known})
         for case in cases:
             case.threshold = own.get(case.benchmark, default)
 

@@ -107,6 +107,11 @@ def folder_name(case: Case, index: int) -> str:
     return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
 
+def logs(folder: Path, name: str, sides: int) -> list[Path]:
+    """Return the files for what the one side, or the two, of a case or a program print."""
+    return [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if sides > 1 else ("",))]
+
+
 def write(file: Path, data: bytes) -> None:
     """Replace a file in one step, so that an interruption leaves the old content or the new."""
     file.parent.mkdir(parents=True, exist_ok=True)

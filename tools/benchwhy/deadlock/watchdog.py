@@ -4,19 +4,17 @@ import math
 import os
 import signal
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from msgspec.structs import replace
 
-from benchwhy import processes, store
-from benchwhy.deadlock import go_output
+from benchwhy import processes
+from benchwhy.deadlock import failures
 from benchwhy.deadlock.evidence import Hang
 from benchwhy.deadlock.examination import Examination, Life, Look
-from benchwhy.errors import FailureError, FloodError, HungError
 from benchwhy.quantities import LARGEST_OUTPUT
 
 _STEP_SECONDS = 1.0
@@ -82,7 +80,7 @@ class _Vigil:
         """Wait a moment, and tell whether the answer has come."""
         answered, size = self._watched.ready(_STEP_SECONDS), self._watched.printed()
         if size > LARGEST_OUTPUT:
-            raise flooded(self._watched.name, self._watched.log)
+            raise failures.flooded(self._watched.name, self._watched.log)
         if not answered and not _is_stopped(self._watched.pid):
             self._count(_STEP_SECONDS)
         if self._prints_progress and size != self._size:
@@ -111,48 +109,21 @@ class _Vigil:
         cycles, dumps = found.cycles(timed=is_over or at_limit), [*first.dumps, *second.dumps]
         if cycles:
             names = [waiter.thread for cycle in cycles for waiter in cycle]
-            raise hung(watched.name, Hang("deadlock", names, self._without_progress, cycles), dumps, watched.log)
+            raise failures.hung(
+                watched.name, Hang("deadlock", names, self._without_progress, cycles), dumps, watched.log
+            )
         if is_over or at_limit:
             _ask_go_for_its_dump(watched)
             stuck, seconds = found.stuck(), self._without_progress if is_over else self.waited
             names = [waiter.thread for waiter in stuck]
             hang = Hang("stall", names, seconds, stuck=stuck, cpu=round(found.cpu, 3), at_limit=not is_over)
-            raise hung(watched.name, hang, dumps, watched.log)
+            raise failures.hung(watched.name, hang, dumps, watched.log)
 
     def _count(self, seconds: float) -> None:
         self.waited += seconds
         self.silent += seconds
         self._without_progress += seconds
         self.longest_silence = max(self.longest_silence, self._without_progress)
-
-
-def hung(name: str, hang: Hang, dumps: Sequence[str], log: Path) -> HungError:
-    """Keep the dumps beside the log, and return the error that tells of the hang."""
-    files = [log.with_name(f"{log.stem}-dump-{number}.txt") for number in range(1, len(dumps) + 1)]
-    for file, dump in zip(files, dumps, strict=True):
-        store.write(file, dump.encode(errors="replace"))
-    if hang.kind == "deadlock":
-        what = f"{name} deadlocked."
-    elif hang.at_limit:
-        what = f"{name} did not end in {hang.seconds:.0f} s, which is past the hard limit."
-    else:
-        what = f"{name} stalled: no progress in {hang.seconds:.0f} s. If it is only slow, raise --deadlock-timeout."
-    return HungError(f"{what}\nIts log is {log}", replace(hang, dumps=list(map(store.within_its_run, files))))
-
-
-def with_goroutines(name: str, hang: Hang | None, output: str, log: Path, tree: Path | None) -> HungError | None:
-    """Return the error for a Go program that printed its goroutines as it hung, or that found them all asleep."""
-    start = max(output.rfind(go_output.ALL_ASLEEP), output.rfind("SIGQUIT: quit") if hang else -1)
-    if start < 0:
-        return None
-    stuck = go_output.goroutines(output[start:], tree)
-    hang = replace(hang or Hang("deadlock", []), threads=[each.thread for each in stuck], stuck=stuck)
-    return hung(name, hang, [output[start:]], log)
-
-
-def flooded(name: str, log: Path) -> FailureError:
-    """Return the error for a process that printed too much."""
-    return FloodError(f"{name} printed more than {LARGEST_OUTPUT // 10**6} MB.\nIts log is {log}")
 
 
 def _is_stopped(pid: int) -> bool:

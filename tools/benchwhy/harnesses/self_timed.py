@@ -207,7 +207,7 @@ class SelfTimed(ABC):
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
             return [(structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base"), None)]
-        logs = [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if len(calls) > 1 else ("",))]
+        logs = store.logs(folder, name, len(calls))
         guard, rounds = self._guard(tracking=self.request.tracking), folder / store.UNTIL_FINISHED / name
         alternation = Alternation(calls, logs, self.read, guard=guard, folder=rounds, cpus=self.settings.cpus)
         first, sides = alternation.round(0), alternation.results(0)

@@ -11,7 +11,7 @@ import psutil
 
 from benchwhy import cache
 from benchwhy.build import job
-from benchwhy.deadlock import watchdog
+from benchwhy.deadlock import failures
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError, HungError
@@ -75,13 +75,13 @@ def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()
             ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
             failure = FailureError(f"{name} {ending}:\n{job.error_lines(printed)}\nIts log is {log}")
             raise (
-                watchdog.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
+                failures.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
             )
         if call.results and not call.results.is_file():
             raise FailureError(f"{name} left no {call.results.name}.\nIts log is {log}")
         file = own if own.exists() else call.results or output
         if file.stat().st_size > LARGEST_OUTPUT:
-            raise watchdog.flooded(name, log)
+            raise failures.flooded(name, log)
         return Answer(file.read_bytes().decode("utf-8-sig", errors="replace"), census.threads == 1)
 
 

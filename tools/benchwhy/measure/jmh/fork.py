@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
-from benchwhy.deadlock import agent, watchdog
+from benchwhy.deadlock import agent, failures
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
@@ -168,7 +168,7 @@ class LiveFork:
                 self._report_death()
             data += more
         if self._printed() > LARGEST_OUTPUT:
-            raise watchdog.flooded(self._name, self._log)
+            raise failures.flooded(self._name, self._log)
         return data[8:]
 
     def _has_answered(self, seconds: float) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from benchwhy import store
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.evidence import add_new
 from benchwhy.deadlock.guard import Guard
@@ -78,8 +79,7 @@ class Jmh:
     def subject(self, index: int, folder: Path) -> Subject:
         """Return a case's launches, with a log for each in the run's folder."""
         launches = self.launches[index]
-        roles = ("-base", "-head") if len(launches) > 1 else ("",)
-        return Subject(launches, [folder / f"logs/case-{index + 1}{role}.log" for role in roles])
+        return Subject(launches, store.logs(folder, f"case-{index + 1}", len(launches)))
 
     def enrol_for_profiles(self, _run: Run, modes: Sequence[str]) -> None:
         """Each case is a process already."""
