@@ -59,6 +59,19 @@ def test_waiting_for_a_quiet_child_is_no_stall_at_the_first_timeout(benchwhy, pr
 
 
 @pytest.mark.slow
+def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repository):
+    (repository.folder / "Latch.java").write_text(
+        "class Latch { public static void main(String[] a) throws Exception {"
+        " new java.util.concurrent.CountDownLatch(1).await(); } }"
+    )
+    (repository.folder / "benchwhy.toml").write_text(
+        '[build]\ncommand = "javac Latch.java"\n[harness]\ncommand = ["sh", "-c", "java Latch; echo"]\n'
+    )
+    hang = benchwhy(repository, "run", "--deadlock-timeout", "10").case["hang"]
+    assert (hang["kind"], hang["threads"], hang["seconds"] < 3 * 10) == ("stall", ["main"], True)
+
+
+@pytest.mark.slow
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags)

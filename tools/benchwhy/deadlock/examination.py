@@ -40,6 +40,7 @@ class Look:
     cpu_seconds: dict[int, float] = field(default_factory=dict)
     threads: dict[int, list[JavaThread]] = field(default_factory=dict)
     dumps: list[str] = field(default_factory=list)
+    parents: set[int] = field(default_factory=set)
 
     @classmethod
     def of(cls, pid: int) -> Self:
@@ -48,6 +49,7 @@ class Look:
         for process in processes.family(pid):
             with suppress(psutil.Error):
                 made.cpu_seconds[process.pid] = sum(process.cpu_times()[:4])
+                made.parents.add(process.ppid())
                 if Path(process.exe()).name == "java":
                     made.dumps.append(_dump(process))
                     made.threads[process.pid] = _timed(thread_dump.read(made.dumps[-1]), process)
@@ -78,7 +80,9 @@ class Examination:
         signs = [self._life_of(threads) for threads in jvms.values()]
         others = self._second.cpu_seconds.keys() - jvms.keys()
         # Nothing tells the work of any other program from its endless loop, nor its download from its hang.
-        signs += [Life.MOVING if self._process_cpu(pid) > _WORKING else Life.DOUBTFUL for pid in others]
+        signs += [Life.MOVING for pid in others if self._process_cpu(pid) > _WORKING]
+        # An idle one with children, such as a script, waits for those.
+        signs += [Life.DOUBTFUL for _ in others - self._second.parents]
         return max(signs, default=Life.STILL)
 
     def stuck(self) -> list[Waiter]:
