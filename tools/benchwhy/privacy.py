@@ -28,10 +28,12 @@ def hide(text: str) -> str:
     for secret in _secrets():
         text = text.replace(secret, HIDDEN)
     text = _IN_A_URL.sub(HIDDEN, text) if "://" in text else text
-    for name, value in dict.fromkeys(_ASSIGNMENT.findall(text)) if "=" in text else ():
-        if _is_secret(name, value):
-            text = text.replace(f"{name}={value}", f"{name}={HIDDEN}")
-    return text
+    kept, end = [], 0
+    for found in _ASSIGNMENT.finditer(text) if "=" in text else ():
+        if found.start() >= end and _is_secret(found[1], found[2]):
+            kept += [text[end : found.end()], HIDDEN]
+            end = found.end(2)
+    return "".join([*kept, text[end:]])
 
 
 def hidden(value: _Value) -> _Value:

@@ -50,3 +50,8 @@ def test_a_folder_has_no_secret_in_its_name_and_is_not_taken_for_a_log(tmp_path)
     (tmp_path / name / "fork.log").write_bytes(f"password={SECRET}\n".encode() + b"\xff")
     privacy.hide_in_logs(tmp_path)
     assert (tmp_path / name / "fork.log").read_bytes() == b"password=***\n\xff"
+
+
+def test_a_log_with_a_new_token_on_every_line():
+    log = "".join(f"granted token={number:012} to=client\n" for number in range(200_000))
+    assert set(privacy.hide(log).splitlines()) == {"granted token=*** to=client"}
