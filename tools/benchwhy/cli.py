@@ -1,5 +1,7 @@
 """The `benchwhy` command."""
 
+import atexit
+import gc
 import re
 import sys
 from itertools import pairwise
@@ -63,4 +65,6 @@ class _Program(Program):
 
 def main() -> None:
     """Run the task that the command line names."""
+    # Python's last collections would walk all that numpy and scipy made, for a quarter of a short task's time.
+    atexit.register(gc.freeze)
     _Program(namespace=ns, name="benchwhy", binary="benchwhy", config_class=_Config).run(sys.argv)
