@@ -39,7 +39,8 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BENCHWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
-        for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "FORCE_COLOR"):
+        # Without its bytecode, each of several hundred commands would compile Invoke again.
+        for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE"):
             patch.delenv(name, raising=False)
         for name in [name for name in os.environ if name.startswith(("DEADLOCK_", "GITHUB_"))]:
             patch.delenv(name)

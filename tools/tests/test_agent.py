@@ -89,6 +89,7 @@ def test_a_profile_finds_a_deadlock_that_did_not_happen(benchwhy, project, visit
     assert (done.status, len(done.case["locks"]), "DEADLOCK_EXIT" in done.out) == (4, 1, True)
 
 
+@pytest.mark.slow
 def test_the_variable_makes_a_run_diagnostic_and_leaves_a_comparison_alone(benchwhy, project):
     verbose = ("--", "-jvmArgsAppend", "-verbose:class")
     done = benchwhy(project, "run", "--forks", "2", *RISKY, *verbose, env=ON)

@@ -54,7 +54,15 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     assert (files_with(TOKEN, done.folder), TOKEN in done.out + done.err) == ([], False)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=repr)
+@pytest.mark.parametrize(
+    "ending",
+    [
+        signal.SIGINT,
+        signal.SIGKILL,
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGTERM, signal.SIGHUP)),
+    ],
+    ids=repr,
+)
 def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp_path, ending):
     output, command = tmp_path / "run", (*PLAIN, "--pairs", "4")
     with started(project, *command, "--output", output) as run:

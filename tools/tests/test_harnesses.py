@@ -68,6 +68,7 @@ def test_settings_that_cannot_work(benchwhy, command, old, new, message):
     assert (done.status, message in done.err) == (2, True), done.err
 
 
+@pytest.mark.slow
 def test_go_with_deadlock_detection_off_and_on(benchwhy, go):
     done = benchwhy(go, "compare", *TRACKED, "--benchmark", "BenchmarkLock", "--param", "depth=2", "--pairs", "8")
     case = done.case

@@ -93,6 +93,7 @@ def test_the_wall_clock_sees_a_sleep(benchwhy, project):
     assert row["by"] == [f"{PACKAGE}.bench.Unusual.Shapes.longOperation"]
 
 
+@pytest.mark.slow
 def test_each_parameter_combination_gets_a_folder(benchwhy, project):
     flags = ("--mode", "none", "--jfr", "--benchmark", "TaskStoreBenchmark$Insert.job", "--param", "size=10,20", *BRIEF)
     done = benchwhy(project, "profile", *flags)

@@ -64,6 +64,7 @@ def runner(benchwhy, project, tmp_path_factory):
     return lambda *names, **values: Runner(origin, folder / str(next(numbers)), *names, {"GH_TOKEN": "", **values})
 
 
+@pytest.mark.slow
 def test_a_pull_request_is_compared_in_shards_and_annotated(runner):
     report = runner("pull-request", "report", PR="7")
     for shard in (1, 2):
