@@ -23,6 +23,7 @@ def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     auditor, worker = sorted(cycle, key=lambda each: each["thread"])
     assert (auditor["wants"], auditor["holds"]) == (worker["holds"], worker["wants"])
     assert (worker["at"]["code"], worker["held_at"]["file"].endswith("Troubled.java")) == ("JOURNAL.lock();", True)
+    assert ("Holding frame" in done.out, "Taken at" in done.out) == (True, False)
     assert ["<b>auditor</b>" in (done.folder / dump).read_text() for dump in case["hang"]["dumps"]] == [True, True]
     assert "<b>auditor</b>" in visit(done.folder / "report.html").locator("svg.ring text").all_text_contents()
 

@@ -40,7 +40,8 @@ def tally(report: Report, words: Words) -> Iterator[Block]:
 def hang(found: Hang, words: Words) -> Iterator[Block]:
     """Yield each cycle, or else where the threads sit, and the dumps."""
     for cycle in found.cycles[:_MOST_SHOWN]:
-        yield from _cycle(cycle, words)
+        # A dump tells which frame holds a monitor, and not which line took it.
+        yield from _cycle(cycle, "held_in", words)
     if found.kind == "stall" and found.cpu is not None:
         yield Paragraph(words.line("deadlock.stall", cpu=found.cpu))
     if found.stuck:
@@ -56,13 +57,13 @@ def findings(label: str, found: Sequence[LockFinding], words: Words) -> Iterator
     """Yield what the agent or go-deadlock found in a case."""
     for finding in found[:_MOST_SHOWN]:
         yield Heading(words.line(f"deadlock.{finding.kind}", case=label))
-        yield from _cycle(finding.cycle, words) if finding.cycle else [Verbatim(finding.text or "")]
+        yield from _cycle(finding.cycle, "held_at", words) if finding.cycle else [Verbatim(finding.text or "")]
     if len(found) > _MOST_SHOWN:
         yield Paragraph(words.line("deadlock.more", count=len(found) - _MOST_SHOWN))
 
 
-def _cycle(cycle: Sequence[Waiter], words: Words) -> Iterator[Block]:
-    columns = [words.column(key) for key in ("thread", "holds", "held_at", "wants", "at")]
+def _cycle(cycle: Sequence[Waiter], held_column: str, words: Words) -> Iterator[Block]:
+    columns = [words.column(key) for key in ("thread", "holds", held_column, "wants", "at")]
     rows = [
         [code(_thread(each)), code(_lock(each.holds)), _place(each.held_at), code(_lock(each.wants)), _place(each.at)]
         for each in cycle
