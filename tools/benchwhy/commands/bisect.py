@@ -8,6 +8,7 @@ from benchwhy import privacy, store
 from benchwhy.analysis import halving, verdict
 from benchwhy.bisection import Bisection, Step
 from benchwhy.build import source
+from benchwhy.build.git import Repository
 from benchwhy.commands import compare, session
 from benchwhy.commands.live import Board
 from benchwhy.commands.session import Session
@@ -25,8 +26,7 @@ def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_se
     if len(request.jdks) > 1:
         raise UserError("bisect measures on one JDK. Give --java once.")
     repository = source.repository_of(request.project.folder)
-    start = repository.commit(good)
-    commits = repository.first_parents(start, repository.commit(bad))
+    commits = repository.first_parents(repository.commit(good), repository.commit(bad))
 
     def work(now: Session) -> None:
         if now.run.bisection is None:
@@ -34,18 +34,17 @@ def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_se
         cases = enumerate(summary.summarise(now.run).cases)
         if slower := [(case.change.estimate, at) for at, case in cases if case.verdict == "slower" and case.change]:
             change, index = max(slower)
-            _Search(now, start, commits, index, math.log1p(change)).conclude(budget_seconds)
+            _Search(now, repository, commits, index, math.log1p(change)).conclude(budget_seconds)
 
     return session.conduct(request, "bisect", [Ref(good), Ref(bad)], work, terms=(threshold, budget_seconds))
 
 
 class _Search:
-    """Follows one case. `whole` is the log change between the ends."""
+    """Follows one case. `commits` begin with the good end, and `whole` is the log change between the ends."""
 
-    def __init__(self, now: Session, good: str, commits: Sequence[str], index: int, whole: float) -> None:
-        self._now, self._good, self._commits, self._whole = now, good, commits, whole
+    def __init__(self, now: Session, repository: Repository, commits: Sequence[str], index: int, whole: float) -> None:
+        self._now, self._repository, self._commits, self._whole = now, repository, commits, whole
         self._case, self._found = now.run.cases[index], Bisection(index)
-        self._repository = source.repository_of(now.request.project.folder)
         self._steps: dict[int, Step] = {}
         now.run.bisection = self._found
 
@@ -79,7 +78,7 @@ class _Search:
 
         step = Step(commit, self._repository.headline(commit)[1], "skipped")
         self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {step.subject}")
-        case, step.folder = self._compare(self._good, commit, "step", work)
+        case, step.folder = self._compare(self._commits[0], commit, "step", work)
         if case and case.pairs and not case.failure:
             values = list(map(math.log1p, case.pairs))
             step.looks, step.pairs = "bad" if halving.looks_bad(values, self._whole) else "good", len(values)
