@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
-
 from benchwhy import cache, store
 from benchwhy.history.lines import History, Trend
-from benchwhy.report import names
+from benchwhy.report import export, names
 
 # For Otava, 1 means that more is better.
 _LESS_IS_BETTER = -1
@@ -26,7 +24,7 @@ def write(history: History, folder: Path) -> None:
         for name, trend in zip(full_names, history.trends, strict=True)
         if trend.places[-1] == len(history.commits) - 1
     ]
-    store.write(folder / "github-action-benchmark.json", _pretty(newest))
+    store.write(folder / "github-action-benchmark.json", export.indented(newest))
 
 
 def _for_otava(history: History, full_names: Sequence[str], folder: Path) -> None:
@@ -50,7 +48,7 @@ def _for_otava(history: History, full_names: Sequence[str], folder: Path) -> Non
             "attributes": ["commit"],
             "metrics": {metric: {"direction": _LESS_IS_BETTER}},
         }
-    store.write(folder / "otava.yaml", _pretty({"tests": tests, "test_groups": {"all": list(tests)}}))
+    store.write(folder / "otava.yaml", export.indented({"tests": tests, "test_groups": {"all": list(tests)}}))
 
 
 def _full_name(trend: Trend) -> str:
@@ -62,7 +60,3 @@ def _full_name(trend: Trend) -> str:
 
 def _unit(trend: Trend) -> str:
     return "× anchor" if trend.anchor else "ns/op"
-
-
-def _pretty(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

@@ -41,7 +41,12 @@ def jmh_json(cases: Sequence[CaseReport], *, base: bool = False) -> bytes:
                 "secondaryMetrics": {each.name: {"score": each.score, "scoreUnit": each.unit} for each in metrics},
             }
             entries.append(entry)
-    return msgspec.json.format(msgspec.json.encode(entries)) + b"\n"
+    return indented(entries)
+
+
+def indented(value: object) -> bytes:
+    """Return JSON that a person can read too."""
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def table(cases: Sequence[CaseReport], *, compared: bool) -> bytes:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from benchwhy import privacy, store
 from benchwhy.report import export, junit, layout, markdown, page, summary, terminal
 from benchwhy.report.document import Block, Paragraph
@@ -18,7 +16,7 @@ def publish(run: Run, folder: Path, words: Words, *, quiet: bool = False) -> Rep
     """Write report.json, report.md, report.html and the exports, and print the report unless `quiet`."""
     run = privacy.hidden(run)
     report = summary.summarise(run)
-    store.write(folder / "report.json", msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    store.write(folder / "report.json", export.indented(report))
     if not report.diagnostic:
         _export(report, folder, compared=run.has_two_sides)
         store.write(folder / "junit.xml", junit.render(report, words))
