@@ -145,11 +145,16 @@ def load(folder: Path) -> Run:
     if not is_run(folder):
         raise UserError(f"{folder} is not a run's folder: it has no {_HEADER}. Check --input.")
     header = read(folder / _HEADER, _Header)
-    if header.schema != SCHEMA:
-        raise UserError(f"{folder} is in the format {header.schema}, and this benchwhy reads {SCHEMA}. Upgrade it.")
+    check_format(folder, header.schema, SCHEMA)
     run = read(folder / _HEADER, Run, header.run)
     run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
     return run
+
+
+def check_format(place: Path, found: str, known: str) -> None:
+    """Refuse what was stored in another version of a format."""
+    if found != known:
+        raise UserError(f"{place} is in the format {found}, and this benchwhy reads {known}. Upgrade it.")
 
 
 def _case_file(folder: Path, index: int) -> Path:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from benchwhy import store
 from benchwhy.analysis import units
-from benchwhy.errors import UserError
+from benchwhy.measure.jmh.launch import PRE_TOUCH
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
 from benchwhy.results import Machine
@@ -97,8 +97,7 @@ def read_all(root: Path) -> list[Entry]:
 
 
 def _check_version(file: Path, known: str) -> None:
-    if (schema := store.read(file, _Versioned).schema) != known:
-        raise UserError(f"{file} is in the format {schema}, and this benchwhy reads {known}. Upgrade it.")
+    store.check_format(file, store.read(file, _Versioned).schema, known)
 
 
 def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
@@ -112,7 +111,7 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
         value = (unit_nanos or 1) * (1 / case.score if case.direction == "higher" else case.score)
         error = value * (case.error or 0) / case.score
     # Before this flag come those that the pilot chooses anew for every run.
-    flags = " ".join(case.jvm_flags or []).split("-XX:+AlwaysPreTouch", 1)[-1].strip()
+    flags = " ".join(case.jvm_flags or []).split(PRE_TOUCH, 1)[-1].strip()
     return Measurement(
         case.benchmark, case.params, case.mode, value, error, case.java, case.threads, flags, case.machine
     )

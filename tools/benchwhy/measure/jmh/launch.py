@@ -15,6 +15,8 @@ from benchwhy.measure.jmh.options import JmhOptions
 from benchwhy.results import Heap
 
 _HINTS = "-XX:CompileCommandFile="
+# History tells the flags that a pilot chose from the benchmark's own by their place before this one.
+PRE_TOUCH = "-XX:+AlwaysPreTouch"
 _INITIAL_HEAP = re.compile(
     r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE
 )
@@ -55,7 +57,7 @@ class Launch:
         if self.own_heap_bytes is None:
             size = min(heap.initial_bytes or 0, self._bytes(_LARGEST_HEAP) or sys.maxsize)
             ours = [f"-Xms{size >> 20}m"] * bool(size) + ["-XX:GCTimeRatio=2"] * heap.held
-        return [*ours, "-XX:+AlwaysPreTouch", *self.own_flags, *self.extra_flags]
+        return [*ours, PRE_TOUCH, *self.own_flags, *self.extra_flags]
 
     def argv(self, heap: Heap, orders: int, replies: int, log: Path) -> list[str | Path]:
         """Return the command, given the descriptors of the fork's two pipes. A crash's report goes beside the log."""
