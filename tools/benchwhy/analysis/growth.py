@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ class Curve:
 
 def fit(sizes: Sequence[float], forks: Sequence[Sequence[float]]) -> Curve:
     """Fit the log costs of the forks at each of three or more sizes, the smallest first."""
-    x, y = np.log(sizes), np.array([math.fsum(each) / len(each) for each in forks])
+    x, y = np.log(sizes), np.array([fmean(each) for each in forks])
     counts = np.array([len(each) for each in forks])
     seen = np.array([student.error_of_mean(each) for each in forks])
     errors = np.where(counts > 1, seen, _LONE_FORK)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Protocol
 
 from benchwhy.analysis import growth, units
@@ -121,6 +122,6 @@ def _fit(cases: Mapping[float, CaseReport], *, base: bool) -> tuple[Fit, Curve]:
         shift, sign = math.log(units.nanos(case.unit or "") or 1), -1 if case.mode == "thrpt" else 1
         logs.append([shift + sign * math.log(value) for value in values])
     curve = growth.fit(list(cases), logs)
-    exponent, costs = curve.exponent, [math.exp(math.fsum(each) / len(each)) for each in logs]
+    exponent, costs = curve.exponent, [math.exp(fmean(each)) for each in logs]
     shape = curve.shapes[0] if curve.shapes and not curve.bend and exponent.high - exponent.low < 1 else None
     return Fit(exponent.estimate, exponent.low, exponent.high, costs, curve.fitted, shape, curve.fixed or None), curve
