@@ -10,7 +10,7 @@ from benchwhy import quantities
 from benchwhy.build.jdk import Jdk
 from benchwhy.deadlock.watchdog import Patience
 from benchwhy.errors import UserError
-from benchwhy.measure.jmh.options import JmhOptions
+from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.measure.selection import Selection, thresholds
 from benchwhy.measure.wishes import Wishes
 from benchwhy.report.words import Words

@@ -4,9 +4,9 @@ import pytest
 
 from benchwhy import quantities, settings
 from benchwhy.errors import UserError
+from benchwhy.harnesses.jmh import cases, options
+from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
 from benchwhy.measure import selection
-from benchwhy.measure.jmh import cases, options
-from benchwhy.measure.jmh.catalog import Benchmark, Catalog
 from benchwhy.measure.selection import Selection
 
 

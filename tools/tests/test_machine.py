@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from benchwhy import processes
-from benchwhy.measure import machine, threads
+from benchwhy.harnesses.jmh import threads
+from benchwhy.measure import machine
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,12 @@ from benchwhy.commands import single
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.errors import FailureError
+from benchwhy.harnesses.jmh import cases
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.series import ForkSeries
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import lineup
 from benchwhy.measure import machine
-from benchwhy.measure.jmh import cases
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.series import ForkSeries
-from benchwhy.measure.trial import Subject
 from benchwhy.profiler import install
 from benchwhy.progress import Progress
 from benchwhy.report import figures

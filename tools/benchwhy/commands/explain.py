@@ -8,9 +8,9 @@ from benchwhy.commands import session, single
 from benchwhy.commands.session import Session
 from benchwhy.errors import FailureError, UserError
 from benchwhy.harnesses.bench import Bench
+from benchwhy.harnesses.jmh import planning
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import Jmh
-from benchwhy.measure import planning
-from benchwhy.measure.trial import Subject
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.explanation import Inquiry

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from benchwhy.formats import jmh_table
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.result import Result, UnreadableError, lines, printed
-from benchwhy.measure.jmh.catalog import MODES
+from benchwhy.harnesses.jmh.catalog import MODES
 
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
 _NEEDED = {"benchmark", "mode", "score", "unit"}

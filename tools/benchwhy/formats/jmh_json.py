@@ -11,7 +11,7 @@ from benchwhy.errors import plainly
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
-from benchwhy.measure.jmh.catalog import MODES
+from benchwhy.harnesses.jmh.catalog import MODES
 from benchwhy.notices import notice
 from benchwhy.results import Reading
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from benchwhy.formats import jmh_log, jmh_table
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.result import Result, UnreadableError, lines, printed
-from benchwhy.measure.jmh.catalog import MODES
+from benchwhy.harnesses.jmh.catalog import MODES
 
 _HEADER = re.compile(r"\bBenchmark\s+((?:\(\S+\)\s+)*)Mode\s.*\bUnits\b")
 _MODE = re.compile(rf"(?<=\s)({'|'.join(MODES)})(?=\s|$)")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from benchwhy import store
 from benchwhy.analysis import units
-from benchwhy.measure.jmh.launch import PRE_TOUCH
+from benchwhy.harnesses.jmh.launch import PRE_TOUCH
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
 from benchwhy.results import Machine

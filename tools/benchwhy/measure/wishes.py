@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self, get_args
 
-from benchwhy.measure.jmh.launch import Launch
+from benchwhy.harnesses.jmh.launch import Launch
 
 ScheduleChoice = Literal["auto", "lockstep", "forks"]
 SCHEDULES: tuple[ScheduleChoice, ...] = get_args(ScheduleChoice)

@@ -13,9 +13,9 @@ from benchwhy.analysis import charges, costs, stacks, suspects
 from benchwhy.analysis.charges import Account
 from benchwhy.analysis.suspects import LOOKS, Pair
 from benchwhy.findings import Explanation
-from benchwhy.measure import planning, trial
-from benchwhy.measure.jmh.fork import LiveFork
-from benchwhy.measure.trial import Subject
+from benchwhy.harnesses.jmh import planning, trial
+from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.profiler import locate, recording
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.sources import Sources

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchwhy.build.jdk import Jdk
-from benchwhy.measure.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.fork import LiveFork
 from benchwhy.profiler.install import Profiler
 
 EVENTS = {

@@ -12,7 +12,7 @@ from benchwhy import processes
 from benchwhy.analysis import charges
 from benchwhy.analysis.stacks import Frame
 from benchwhy.build.survey import SOURCE_ENDINGS
-from benchwhy.measure.jmh.driver import Harness
+from benchwhy.harnesses.jmh.driver import Harness
 
 _MEMBER = re.compile(r"^  (?=\S)", re.MULTILINE)
 _INSTRUCTION = re.compile(r"^ +\d+: ([a-z]\w*?)(?:_w)?(?: +(.*))?$", re.MULTILINE)

@@ -12,8 +12,8 @@ from benchwhy import quantities, settings, store
 from benchwhy.build import jdk
 from benchwhy.deadlock.watchdog import Patience
 from benchwhy.errors import UserError, suggest
+from benchwhy.harnesses.jmh import options
 from benchwhy.measure import selection
-from benchwhy.measure.jmh import options
 from benchwhy.measure.selection import Selection
 from benchwhy.measure.wishes import SCHEDULES, Wishes
 from benchwhy.report.words import Words

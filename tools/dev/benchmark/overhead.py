@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from statistics import median
 
 from benchwhy import request
+from benchwhy.harnesses.jmh import cases, planning, trial
+from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import lineup
-from benchwhy.measure import planning, trial
-from benchwhy.measure.jmh import cases
-from benchwhy.measure.jmh.fork import LiveFork
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.trial import Subject
 from benchwhy.measure.wishes import Wishes
 from benchwhy.progress import Progress
 from benchwhy.tasks import reading

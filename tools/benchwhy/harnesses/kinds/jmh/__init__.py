@@ -10,14 +10,14 @@ from benchwhy.deadlock import agent
 from benchwhy.deadlock.evidence import add_new
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watchdog
+from benchwhy.harnesses.jmh import cases
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.series import ForkSeries
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import lineup, profiles
 from benchwhy.harnesses.kinds.jmh.differences import Differences
 from benchwhy.harnesses.kinds.jmh.lineup import Lineup
 from benchwhy.measure import selection
-from benchwhy.measure.jmh import cases
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.series import ForkSeries
-from benchwhy.measure.trial import Subject
 from benchwhy.profiler.sitting import MODES, Sitting
 from benchwhy.progress import Progress
 from benchwhy.request import Ref, Request

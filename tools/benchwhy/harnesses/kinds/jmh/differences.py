@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from benchwhy.build import classpath
+from benchwhy.harnesses.jmh.cases import Choice
+from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.kinds.jmh.lineup import Lineup
-from benchwhy.measure.jmh.cases import Choice
-from benchwhy.measure.jmh.catalog import Benchmark
 from benchwhy.notices import Notice, notice
 
 

@@ -14,9 +14,9 @@ from benchwhy.build.source import Source
 from benchwhy.build.survey import Module
 from benchwhy.errors import UserError
 from benchwhy.harnesses import sources
-from benchwhy.measure.jmh import driver
-from benchwhy.measure.jmh.catalog import Catalog
-from benchwhy.measure.jmh.driver import Harness
+from benchwhy.harnesses.jmh import driver
+from benchwhy.harnesses.jmh.catalog import Catalog
+from benchwhy.harnesses.jmh.driver import Harness
 from benchwhy.notices import Notice, notice
 from benchwhy.progress import Progress
 from benchwhy.request import Ref, Request

@@ -10,10 +10,10 @@ from pathlib import Path
 from benchwhy.analysis import costs
 from benchwhy.errors import FailureError, UserError
 from benchwhy.findings import Metric
-from benchwhy.measure import planning, trial
-from benchwhy.measure.jmh.fork import LiveFork
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.trial import Observer, Subject
+from benchwhy.harnesses.jmh import planning, trial
+from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.trial import Observer, Subject
 from benchwhy.measure.wishes import Wishes
 from benchwhy.profiler import recording
 from benchwhy.profiler.convert import Converter

@@ -6,7 +6,7 @@ A rate limiter earns permits while its fork is frozen, and a peer may time out.
 import math
 
 from benchwhy.analysis import costs
-from benchwhy.measure.table import Table
+from benchwhy.harnesses.jmh.table import Table
 
 _DIFFERENT = math.log(1.3)
 # The machine alone makes two short runs differ that much, but seldom the same way so many times.

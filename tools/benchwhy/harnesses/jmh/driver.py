@@ -11,7 +11,7 @@ from benchwhy.build import classpath
 from benchwhy.build.builder import Build
 from benchwhy.build.jdk import Jdk
 from benchwhy.errors import FailureError, UserError
-from benchwhy.measure.jmh.catalog import Catalog
+from benchwhy.harnesses.jmh.catalog import Catalog
 
 PACKAGE = "org.openjdk.jmh.runner"
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from benchwhy.analysis.stopping import LONGEST_SECONDS, SHORTEST_SECONDS
 from benchwhy.errors import FailureError, FloodError, HungError
-from benchwhy.measure import machine, pilot
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.pilot import Flight
-from benchwhy.measure.table import Table
-from benchwhy.measure.trial import Subject
+from benchwhy.harnesses.jmh import pilot
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.pilot import Flight
+from benchwhy.harnesses.jmh.table import Table
+from benchwhy.harnesses.jmh.trial import Subject
+from benchwhy.measure import machine
 from benchwhy.measure.wishes import Wishes, own_iterations
 from benchwhy.notices import Notice, notice
 from benchwhy.results import Heap, Plan, Schedule

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from benchwhy import quantities
 from benchwhy.errors import UserError, suggest
-from benchwhy.measure.jmh.catalog import MODES
+from benchwhy.harnesses.jmh.catalog import MODES
 
 _BOOLEAN = "(?i)true|false|yes|no"
 # Given to JMH as they are, with the form that JMH accepts.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from benchwhy.errors import UserError
+from benchwhy.harnesses.jmh.catalog import MODES, Benchmark, Catalog
 from benchwhy.measure import selection
-from benchwhy.measure.jmh.catalog import MODES, Benchmark, Catalog
 from benchwhy.measure.selection import MOST_CASES, Selection
 
 # What JMH lists for a @Param that has no values.

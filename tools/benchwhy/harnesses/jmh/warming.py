@@ -4,9 +4,9 @@ import time
 from collections.abc import Sequence
 
 from benchwhy.analysis.warmup import BUSY_JIT
-from benchwhy.measure import threads
-from benchwhy.measure.jmh.fork import Counters, Tally
-from benchwhy.measure.table import Table
+from benchwhy.harnesses.jmh import threads
+from benchwhy.harnesses.jmh.fork import Counters, Tally
+from benchwhy.harnesses.jmh.table import Table
 from benchwhy.results import Plan
 
 _STEP_SECONDS = 0.1

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchwhy.measure import table, warming
-from benchwhy.measure.jmh.fork import LiveFork
-from benchwhy.measure.jmh.launch import Launch
-from benchwhy.measure.table import Block
+from benchwhy.harnesses.jmh import table, warming
+from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.table import Block
 from benchwhy.results import Heap, Plan, Trial
 
 # Given a fork and its side, surrounds its turns: with a profiler, say.

@@ -9,9 +9,9 @@ from urllib.parse import quote_plus
 
 from benchwhy import cache, quantities
 from benchwhy.deadlock.guard import Guard
-from benchwhy.measure.jmh.catalog import Benchmark
-from benchwhy.measure.jmh.driver import PACKAGE, Harness
-from benchwhy.measure.jmh.options import JmhOptions
+from benchwhy.harnesses.jmh.catalog import Benchmark
+from benchwhy.harnesses.jmh.driver import PACKAGE, Harness
+from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.results import Heap
 
 _HINTS = "-XX:CompileCommandFile="

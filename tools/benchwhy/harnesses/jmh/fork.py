@@ -12,8 +12,8 @@ from benchwhy.deadlock import agent, failures
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
-from benchwhy.measure.jmh import endings
-from benchwhy.measure.jmh.launch import Launch
+from benchwhy.harnesses.jmh import endings
+from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.processes import Child
 from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
 from benchwhy.results import Heap

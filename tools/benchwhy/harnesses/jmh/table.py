@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchwhy.errors import FailureError
-from benchwhy.measure import threads
-from benchwhy.measure.jmh.fork import Counters, LiveFork, Tally
-from benchwhy.measure.jmh.launch import Launch
+from benchwhy.harnesses.jmh import threads
+from benchwhy.harnesses.jmh.fork import Counters, LiveFork, Tally
+from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.results import Fork, Heap, Role
 
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 
 from benchwhy.analysis import warmup
-from benchwhy.measure import freeze_probe, threads
-from benchwhy.measure.table import Block, Table
-from benchwhy.measure.warming import Warming
+from benchwhy.harnesses.jmh import freeze_probe, threads
+from benchwhy.harnesses.jmh.table import Block, Table
+from benchwhy.harnesses.jmh.warming import Warming
 from benchwhy.measure.wishes import Wishes
 from benchwhy.results import Trial
 

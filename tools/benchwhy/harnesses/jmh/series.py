@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from benchwhy.analysis import costs, stopping, warmup
 from benchwhy.deadlock.evidence import add_new
 from benchwhy.errors import FailureError
-from benchwhy.measure import planning, trial
-from benchwhy.measure.trial import Subject
+from benchwhy.harnesses.jmh import planning, trial
+from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.measure.wishes import Wishes
 from benchwhy.notices import notice
 from benchwhy.results import Case, Plan, Trial
