@@ -78,6 +78,13 @@ def benchmark(session: nox.Session) -> None:
 
 
 @nox.session(default=False)
+def conformance(session: nox.Session) -> None:
+    """Put benchwhy beside plain JMH, in about three hours. `-- --help` lists the parts."""
+    _install(session)
+    _dev(session, "conformance", *session.posargs)
+
+
+@nox.session(default=False)
 def kills(session: nox.Session) -> None:
     """Kill 50 runs at seeded random moments, and resume each."""
     _install(session)

@@ -23,7 +23,7 @@ class Bisection(Struct, omit_defaults=True):
     """The search for what slowed the run's `case`, known by its place. `steps` are in the order of their commits.
 
     The cause is among `suspects`, the commits that follow `after`. Where those were confirmed to be slower than
-    `after`, by the run in `folder`, there is a `change`.
+    `after`, by the run in `folder`, there is a `change`. All changes are those of `metric`, if that is not time.
     """
 
     case: int
@@ -33,6 +33,7 @@ class Bisection(Struct, omit_defaults=True):
     subject: str | None = None
     change: Interval | None = None
     folder: str | None = None
+    metric: str = "time"
 
     @property
     def culprit(self) -> str | None:

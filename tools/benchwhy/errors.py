@@ -22,6 +22,7 @@ class Status(IntEnum):
     BAD_INPUT = 2
     SLOWER = 3
     FAILED = 4
+    IN_DOUBT = 5
     INTERRUPTED = 130
 
 
@@ -38,10 +39,11 @@ class UserError(BenchwhyError):
 
 
 class FailureError(BenchwhyError):
-    """The project's build or benchmark failed."""
+    """The project's build or benchmark failed. `side` is the place of the side that failed, if that is known."""
 
     status = Status.FAILED
     hang: "Hang | None" = None
+    side: int | None = None
 
 
 class HungError(FailureError):

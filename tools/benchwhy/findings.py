@@ -26,12 +26,17 @@ class Row(Struct, frozen=True, omit_defaults=True):
     by: list[str] = []
 
 
-class Metric(Struct, frozen=True):
-    """A figure from one of JMH's profilers."""
+class Metric(Struct, frozen=True, omit_defaults=True):
+    """A figure beside a case's score. `forks` has its value in each fork, where a harness's output tells them.
+
+    `compared_as` is its name among the metrics, if the harness's own name does not tell that.
+    """
 
     name: str
     score: float
     unit: str
+    forks: list[float] = []
+    compared_as: str | None = None
 
 
 class Profile(Struct, omit_defaults=True):

@@ -94,6 +94,7 @@ def _joined(same: Sequence[tuple[Result, Path]]) -> Result:
                 "to put together. To compare them, use `diff`."
             )
         whole.failure = whole.failure or result.failure
+        whole.aborted = result.aborted if whole.aborted is None else whole.aborted
     if len({file for _, file in same}) > 1:
         whole.notices = [*whole.notices, notice("joined")]
     return whole

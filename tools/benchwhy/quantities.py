@@ -11,6 +11,8 @@ from benchwhy.errors import UserError
 LARGEST_OUTPUT = 100 * 10**6
 # What a log keeps of more than that.
 FLOOD_KEPT = 10**6
+# The variables from which every JVM takes flags.
+JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}
 _LONGEST_SECONDS = 7 * 24 * 3600
 

@@ -13,11 +13,10 @@ from benchwhy.errors import UserError
 from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.measure.selection import Selection, thresholds
 from benchwhy.measure.wishes import Wishes
+from benchwhy.model.metrics import Gate
 from benchwhy.report.words import Words
 from benchwhy.results import Case, Shard
 from benchwhy.settings import Project
-
-_JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 @dataclass(frozen=True)
@@ -77,11 +76,12 @@ class Request:
     resume: bool = False
     tracking: bool = False
     shard: Shard | None = None
+    gate: Gate = field(default_factory=Gate)
 
     def conditions(self, toolchain: str = "") -> str | None:
         """Return what changes every score, besides the code, the JDK and a JMH fork's own flags."""
         options = [word for each in self.options.passed.items() if each[0] not in {"-tu", "-to", "-t"} for word in each]
-        variables = [f"{name}={os.environ[name]}" for name in _JVM_VARIABLES if os.environ.get(name)]
+        variables = [f"{name}={os.environ[name]}" for name in quantities.JVM_VARIABLES if os.environ.get(name)]
         words = [*(options if self.project.harness == "jmh" else self.arguments), *variables]
         return f"{toolchain} {shlex.join(words)}".strip() or None
 

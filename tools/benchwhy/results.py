@@ -8,12 +8,13 @@ from benchwhy.bisection import Bisection
 from benchwhy.deadlock.evidence import Hang, LockFinding
 from benchwhy.errors import FailureError
 from benchwhy.findings import Explanation, Metric, Profile
+from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.notices import Notice
 
 SCHEMA = "benchwhy/1"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
-Schedule = Literal["lockstep", "forks"]
+Schedule = Literal["lockstep", "together", "forks"]
 
 
 class Machine(Struct, frozen=True):
@@ -60,12 +61,14 @@ class Shard(Struct, frozen=True):
 class Heap(Struct, frozen=True):
     """What a fork starts with. A `held` heap is not enlarged merely to make collections rarer.
 
-    Where the sides' JVMs differ, each gets what it took by itself: the base `base_bytes`.
+    Where the sides' JVMs differ, each gets what it took by itself: the base `base_bytes`. An `own` heap is sized by
+    the benchmark's flags and the JVM alone, as in JMH.
     """
 
     initial_bytes: int | None = None
     held: bool = False
     base_bytes: int | None = None
+    own: bool = False
 
 
 class Plan(Struct, frozen=True):
@@ -74,7 +77,8 @@ class Plan(Struct, frozen=True):
     A fork warms up for at least `warmup_seconds` and its side's `warmup_operations`. If
     `await_jit`, it then goes on while the JIT is busy. With `warmup_iterations`, it runs that many
     of the benchmark's own in place of all this. `own_durations` must not be changed, as the score depends on them.
-    Unless the plan has a `fixed_length`, later pairs choose their own, from `least_seconds` up.
+    Unless the plan has a `fixed_length`, later pairs choose their own, from `least_seconds` up. A plan that
+    `needs_control` departs from JMH, so its pairs give a verdict only once a control agrees with them.
     """
 
     schedule: Schedule
@@ -91,10 +95,25 @@ class Plan(Struct, frozen=True):
     own_durations: bool = False
     least_seconds: float = 0
     fixed_length: bool = False
+    needs_control: bool = False
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether each fork runs as in JMH, with its declared iterations and its own heap."""
+        return self.heap.own
+
+    @property
+    def iteration_seconds(self) -> float:
+        """The length of a declared plan's iterations together, warm-up included."""
+        return (self.warmup_iterations or 0) * (self.warmup_iteration_seconds or 0) + self.turns * self.turn_seconds
 
 
 class Role(Struct, frozen=True):
-    """The time and operations of each turn, for all threads or for one member of a group."""
+    """The time and operations of each turn, for all threads or for one member of a group.
+
+    JMH's average time is the mean of its iterations' scores. Declared iterations in that mode are therefore scaled to
+    one number of operations, so that total time over total operations is JMH's score.
+    """
 
     threads: int
     nanos: list[float]
@@ -106,7 +125,11 @@ class Fork(Struct, frozen=True):
 
     `preempted` is how long, in each turn, other programs kept the worker from its CPU. It is empty
     where that cannot be told from waiting that the fork causes itself. `allocated_bytes` is unknown
-    if threads came or went, since a thread takes its count with it.
+    if threads came or went, since a thread takes its count with it. `jmh_bytes` of them are JMH's own.
+
+    `metrics` are its members, counters, percentiles, retained heap and the fields of its result files. `cpu_demand` is
+    the mean number of its threads that were running or ready to run. One that `waits_for_io` reads or writes
+    while it waits, and so may share a disk or a peer with the other side.
     """
 
     roles: list[Role]
@@ -118,6 +141,10 @@ class Fork(Struct, frozen=True):
     gc_count: int = 0
     allocated_bytes: float | None = None
     all_operations: float = 0
+    jmh_bytes: float | None = None
+    metrics: list[Metric] = []
+    cpu_demand: float | None = None
+    waits_for_io: bool = False
 
 
 class Trial(Struct, frozen=True):
@@ -125,6 +152,14 @@ class Trial(Struct, frozen=True):
 
     forks: list[Fork]
     seconds: float
+
+
+class Control(Struct, frozen=True):
+    """One fork of each side, run as JMH would, to check a shorter plan. One that was `cut` ended early."""
+
+    plan: Plan
+    trial: Trial
+    cut: bool = False
 
 
 class Reading(Struct, omit_defaults=True):
@@ -151,6 +186,9 @@ class Case(Struct, omit_defaults=True):
     It has `trials` if benchwhy drove JMH, or else `readings`, base first, which took `seconds`. Threads that are not
     known are 0. A case that a shard measured has its `place` in the whole suite, the number of cases `among` which it
     shares the chance of a false alarm, and after a merge its `machine`, if that is not the run's.
+
+    `declared_seconds` is how long one of JMH's own forks would iterate. A `base_failure` ends the measuring, and is no
+    failure of the case.
     """
 
     benchmark: str
@@ -176,6 +214,9 @@ class Case(Struct, omit_defaults=True):
     place: int | None = None
     among: int | None = None
     machine: Machine | None = None
+    controls: list[Control] = []
+    declared_seconds: float = 0
+    base_failure: str | None = None
 
     def fail(self, error: FailureError) -> None:
         """Record why the case cannot go on."""
@@ -187,6 +228,11 @@ class Case(Struct, omit_defaults=True):
             self.explanation.files = {role: f"{folder}/{path}" for role, path in self.explanation.files.items()}
         if self.hang:
             self.hang = structs.replace(self.hang, dumps=[f"{folder}/{path}" for path in self.hang.dumps])
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether a failure on either side has ended the measuring."""
+        return bool(self.failure or self.base_failure)
 
     @property
     def measured(self) -> int:
@@ -221,6 +267,7 @@ class Run(Struct):
     tracked: bool = False
     shard: Shard | None = None
     bisection: Bisection | None = None
+    gate: Gate = TIME_ALONE
 
     @property
     def diagnostic(self) -> bool:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from benchwhy import quantities
 from benchwhy.analysis import units
 from benchwhy.errors import UserError, plainly, suggest
+from benchwhy.model.metrics import CV, GATED_BY_DEFAULT, TIME, Direction, family
 
 FILE_NAME = "benchwhy.toml"
 _LARGEST_BYTES = 1 << 20
@@ -71,6 +72,16 @@ class HarnessSettings(Struct, frozen=True):
     timeout: float | str = "10m"
 
 
+class MetricSettings(Struct, frozen=True):
+    """How a metric is judged. With `file`, a glob under the benchmark's folder, it is read from that JSON's `field`."""
+
+    threshold: float | str | None = None
+    direction: Direction | None = None
+    file: str | None = None
+    field: str | None = None
+    unit: str = ""
+
+
 class DeadlockSettings(Struct, frozen=True):
     """How long a process may make no progress, and how long a JMH fork may take over one answer."""
 
@@ -109,6 +120,9 @@ class Settings(Struct, frozen=True):
     project: str = "."
     threshold: float | str = 3
     budget: float | str | None = None
+    control: float | str = 60
+    gate: list[str] | None = None
+    metrics: dict[str, MetricSettings] = {}
     build: BuildSettings = BuildSettings()
     harness: HarnessSettings = msgspec.field(default_factory=HarnessSettings)
     profile: ProfileSettings = ProfileSettings()
@@ -165,6 +179,8 @@ def _read(file: Path) -> Settings:
         settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
         _check_quantities(settings)
         _check_harness(settings.harness)
+        for name, metric in settings.metrics.items():
+            _check_metric(name, metric)
     except UnicodeDecodeError as error:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, UserError) as error:
@@ -179,6 +195,8 @@ def _checked(table: object, shape: msgspec.inspect.Type, prefix: str) -> object:
     if isinstance(shape, msgspec.inspect.DictType):
         if not isinstance(shape.value_type, msgspec.inspect.StructType):
             return dict(_joined(table, ""))
+        if prefix == "metrics." and "p0" in table:
+            raise UserError('a percentile has a dot in its name, so quote it: [metrics."p0.99"].')
         return {key: _checked(value, shape.value_type, f"{prefix}{key}.") for key, value in table.items()}
     if isinstance(shape, msgspec.inspect.StructType):
         known = {field.encode_name: field.type for field in shape.fields}
@@ -195,6 +213,7 @@ def _joined(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object
 
 def _check_quantities(settings: Settings) -> None:
     quantities.size(settings.cache.limit, "cache.limit")
+    quantities.seconds(settings.control, "control")
     quantities.seconds(settings.deadlock.timeout, "deadlock.timeout", zero=True)
     quantities.seconds(settings.deadlock.limit, "deadlock.limit")
     parts: dict[str, Settings | Suite] = {"": settings}
@@ -221,6 +240,24 @@ def _check_harness(harness: HarnessSettings) -> None:
         raise UserError(f"{error.pattern!r} in harness.patterns is not a regular expression: {error}.") from error
     if harness.patterns and "time" not in groups:
         raise UserError("one of harness.patterns must have the group (?P<time>...).")
+
+
+def _check_metric(name: str, metric: MetricSettings) -> None:
+    key = f"metrics.{name}"
+    if name in {TIME, CV}:
+        advice = {TIME: "Set threshold at the top.", CV: "It is only shown."}
+        raise UserError(f"{key} cannot be set. {advice[name]}")
+    if metric.threshold is not None:
+        quantities.fraction(metric.threshold, f"{key}.threshold")
+    if family(name) in GATED_BY_DEFAULT and (metric.direction or metric.file):
+        raise UserError(f"{key} is measured by benchwhy, so it takes only a threshold.")
+    if metric.file is None:
+        if metric.field or metric.unit:
+            raise UserError(f"{key} has a field or a unit, and no file to read it from.")
+    elif (path := Path(metric.file)).is_absolute() or ".." in path.parts or not path.parts:
+        raise UserError(f"{key}.file must be a path or a glob inside the folder in which the benchmarks run.")
+    elif any("**" in part and part != "**" for part in path.parts):
+        raise UserError(f"{key}.file can have ** only as a whole folder, as in out/**/*.json.")
 
 
 def _spelled(value: _Value) -> str:

@@ -112,6 +112,11 @@ def logs(folder: Path, name: str, sides: int) -> list[Path]:
     return [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if sides > 1 else ("",))]
 
 
+def files_folder(log: Path, number: int) -> Path:
+    """Return the folder for the result files that a side with that log wrote in one trial, counted from 0."""
+    return log.parent.with_name("files") / log.stem / str(number + 1)
+
+
 def write(file: Path, data: bytes) -> None:
     """Replace a file in one step, so that an interruption leaves the old content or the new."""
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from benchwhy.results import Fork, Role, Trial
 
 Series = NDArray[np.float64]
 
-# JMH makes about 500 bytes of results in each turn.
+# JMH makes about 500 bytes of results in each turn. This bounds them where they were not counted.
 _BYTES_A_TURN = 2048
 _SMALLEST_OBJECT_BYTES = 16
 
@@ -43,10 +43,16 @@ def unit(mode: str, unit_nanos: float) -> str:
 
 
 def bytes_per_operation(fork: Fork) -> float | None:
-    """Return what an operation allocates, or None if that is unknown or lost among what JMH makes each turn."""
+    """Return what an operation allocates, or None if that is unknown or lost among what JMH makes each turn.
+
+    From a byte up it is rounded to whole bytes, so that one object more is exactly its size more.
+    """
     if fork.allocated_bytes is None:
         return None
     operations = max(1, fork.all_operations)
+    if fork.jmh_bytes is not None:
+        exact = max(0, fork.allocated_bytes - fork.jmh_bytes) / operations
+        return round(exact, 0 if exact >= 1 else 1)
     jmhs_own = _BYTES_A_TURN * sum(role.threads * len(role.nanos) for role in fork.roles)
     if fork.allocated_bytes > jmhs_own:
         return fork.allocated_bytes / operations
@@ -61,8 +67,13 @@ def turn_costs(fork: Fork) -> Series:
 
 def log_value(trial: Trial) -> float:
     """Return the log of the head's cost over the base's; for a lone fork, of its cost."""
-    logs = [math.log(_cost(fork.roles, times)) for fork, times in zip(trial.forks, _own_times(trial), strict=True)]
+    logs = log_costs(trial)
     return logs[-1] - sum(logs[:-1])
+
+
+def log_costs(trial: Trial) -> list[float]:
+    """Return the log of each fork's cost, without the time that other programs took from it."""
+    return [math.log(_cost(fork.roles, times)) for fork, times in zip(trial.forks, _own_times(trial), strict=True)]
 
 
 def influences(trial: Trial) -> list[Series]:

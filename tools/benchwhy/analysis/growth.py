@@ -10,8 +10,8 @@ import numpy as np
 
 from benchwhy.analysis import student
 from benchwhy.analysis.costs import Series
-from benchwhy.analysis.verdict import Verdict
 from benchwhy.findings import Interval
+from benchwhy.model.metrics import Verdict
 
 Shape = Literal["constant", "log n", "sqrt n", "linear", "n log n", "quadratic", "cubic"]
 

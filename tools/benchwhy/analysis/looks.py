@@ -1,7 +1,7 @@
 """When a case is judged, and how much of the run's false-alarm rate each look may spend.
 
-The rate is shared equally among the cases, and each case's share among its looks (Bonferroni both
-times), so it holds however the cases depend on each other and wherever a case stops.
+The rate is shared equally among the cases, each case's share among its gated metrics, and each metric's among its
+looks (Bonferroni each time). So it holds however cases and metrics depend on each other, and wherever a case stops.
 """
 
 import math
@@ -34,16 +34,20 @@ def fewest_pairs(alpha: float) -> int:
 
 @dataclass(frozen=True)
 class Looks:
-    """The looks at one of `cases` cases. With `fixed` pairs there is a single one, unless the case is `cut_short`."""
+    """The looks at one of `cases` cases. With `fixed` pairs there is a single one, unless the case is `cut_short`.
+
+    `share` is the part of the case's error rate that one of its metrics may spend.
+    """
 
     cases: int = 1
     fixed: bool = False
     resumes: int = 0
     cut_short: bool = False
+    share: float = 1
 
     def planned(self) -> Iterator[tuple[int, float]]:
         """Yield the number of pairs and the error rate of each planned look."""
-        alpha = FALSE_ALARM_RATE / self.cases * (1 - _RESERVE) * _SPENT
+        alpha = FALSE_ALARM_RATE / self.cases * self.share * (1 - _RESERVE) * _SPENT
         pairs = fewest_pairs(alpha)
         while pairs <= MOST_PAIRS:
             yield pairs, alpha
@@ -55,7 +59,7 @@ class Looks:
 
     def alpha(self, pairs: int) -> float:
         """Return the error rate of an interval from this many pairs."""
-        share = FALSE_ALARM_RATE / self.cases
+        share = FALSE_ALARM_RATE / self.cases * self.share
         unplanned = share * _RESERVE * (1 - _LEFT_FOR_RESUMING) * _LEFT_FOR_RESUMING**self.resumes
         if self.fixed:
             return unplanned if self.cut_short else share * _SINGLE_LOOK

@@ -1,12 +1,11 @@
-"""Whether a case needs more pairs, and how long they should be."""
+"""How long a case's pairs should be."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from benchwhy.analysis import costs, noise, verdict
-from benchwhy.analysis.looks import MOST_PAIRS, Looks
+from benchwhy.analysis import costs, noise
 from benchwhy.results import Trial
 
 SHORTEST_SECONDS = 0.6
@@ -14,17 +13,6 @@ LONGEST_SECONDS = 4.0
 # Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
 _LEAST_FORK_SPREAD = 0.007
 _ENOUGH_PAIRS = 5
-
-
-def is_over(log_changes: Sequence[float], looks: Looks, threshold: float, affordable: float) -> bool:
-    """Tell whether a case is decided, or clearly cannot be with `affordable` more pairs."""
-    count = len(log_changes)
-    if not looks.is_planned(count):
-        return count >= MOST_PAIRS
-    if verdict.judge(verdict.change(log_changes, looks.alpha(count)), threshold) != "inconclusive":
-        return True
-    needed = verdict.pairs_to_decide(log_changes, looks, threshold, hopeful=True)
-    return needed is None or needed - count > affordable
 
 
 def best_seconds(trials: Sequence[Trial], turn_seconds: float, overhead_seconds: float) -> float:

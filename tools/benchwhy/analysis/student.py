@@ -30,6 +30,16 @@ def error_of_mean(values: Sequence[float]) -> float:
     return spread(values) / math.sqrt(len(values)) if len(values) > 1 else 0
 
 
+def welch_half_width(base: Sequence[float], head: Sequence[float], alpha: float) -> float:
+    """Return half of Welch's interval for a difference of means, with Satterthwaite's degrees of freedom."""
+    old_variance, new_variance = (error_of_mean(side) ** 2 for side in (base, head))
+    variance = old_variance + new_variance + 1e-30
+    freedom = variance**2 / (old_variance**2 / (len(base) - 1) + new_variance**2 / (len(head) - 1) + 1e-60)
+    # When a few forks happen to agree, their number of degrees is overestimated along with their precision.
+    freedom = min(freedom, 2 * min(len(base), len(head)) - 2)
+    return quantile(freedom, alpha) * math.sqrt(variance)
+
+
 def quantile(freedom: float, alpha: float) -> float:
     """Return how many standard errors an interval reaches to each side, if it is to miss with that chance."""
     return -float(stdtrit(max(1, freedom), alpha / 2))

@@ -35,13 +35,7 @@ class Suite:
         if min(len(base), len(head)) < 2:
             half = max(ALLOWANCE, math.hypot(*map(math.log1p, errors)), *(max(s) - min(s) for s in (base, head)))
         else:
-            # Welch's interval, with the degrees of freedom of Satterthwaite.
-            old_variance, new_variance = (student.error_of_mean(side) ** 2 for side in (base, head))
-            variance = old_variance + new_variance + 1e-30
-            freedom = variance**2 / (old_variance**2 / (len(base) - 1) + new_variance**2 / (len(head) - 1) + 1e-60)
-            # When a few forks happen to agree, their number of degrees is overestimated along with their precision.
-            freedom = min(freedom, 2 * min(len(base), len(head)) - 2)
-            half = student.quantile(freedom, self.alpha) * math.sqrt(variance)
+            half = student.welch_half_width(base, head, self.alpha)
             half = min(WIDEST, max(half, self._hidden_gap(len(base) + len(head))))
         mean = fmean(head) - fmean(base)
         return Interval(math.expm1(mean), math.expm1(mean - half), math.expm1(mean + half))

@@ -17,7 +17,7 @@ from benchwhy.errors import UserError
 from benchwhy.settings import BuildSettings
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_RECIPE = 2
+_RECIPE = 3
 
 
 class _Finished(msgspec.Struct):
@@ -26,24 +26,26 @@ class _Finished(msgspec.Struct):
     fingerprint: str
     borrowed: str
     published: list[str] = []
-    flags: list[str] = []
+    flags: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True)
 class Build:
     """Benchmarks that are ready to run. `tree` holds their sources, and `flags` are the build's for their JVM.
 
-    `borrowed` tells the state of those files on the class path that lie outside the cache.
+    `borrowed` tells the state of those files on the class path that lie outside the cache. `project` is the
+    folder in which the build ran.
     """
 
     entry: Path
     tree: Path | None
     classpath: list[Path]
+    project: Path
     workdir: Path
     fingerprint: str
     borrowed: str
     published: list[str]
-    flags: list[str]
+    flags: dict[str, list[str]]
     lease: shelf.Lease
 
     def is_intact(self) -> bool:
@@ -67,7 +69,7 @@ def build(source: Source, module: Module | None, settings: BuildSettings, jdk: J
         return msgspec.json.decode(marker.read_bytes(), type=_Finished)
 
     lease = shelf.stock(entry, make, lambda: read().borrowed == _borrowed(list(map(Path, read().classpath)), entry))
-    return _opened(read(), entry, tree, lease)
+    return _opened(read(), entry, tree, tree / source.project, lease)
 
 
 def prebuilt(text: str, workdir: Path) -> Build:
@@ -85,13 +87,22 @@ def prebuilt(text: str, workdir: Path) -> Build:
     lease = shelf.Lease(entry)
     entry.mkdir(exist_ok=True)
     finished = _Finished(list(map(str, entries)), str(workdir), fingerprint, _borrowed(entries, entry))
-    return _opened(finished, entry, None, lease)
+    return _opened(finished, entry, None, workdir, lease)
 
 
-def _opened(finished: _Finished, entry: Path, tree: Path | None, lease: shelf.Lease) -> Build:
+def _opened(finished: _Finished, entry: Path, tree: Path | None, project: Path, lease: shelf.Lease) -> Build:
     paths, workdir = [Path(path) for path in finished.classpath], Path(finished.workdir)
     return Build(
-        entry, tree, paths, workdir, finished.fingerprint, finished.borrowed, finished.published, finished.flags, lease
+        entry,
+        tree,
+        paths,
+        project,
+        workdir,
+        finished.fingerprint,
+        finished.borrowed,
+        finished.published,
+        finished.flags,
+        lease,
     )
 
 

@@ -19,7 +19,7 @@ _UNCACHED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolat
 class _Answer(msgspec.Struct):
     classpath: list[str]
     workdir: str
-    flags: list[str]
+    flags: dict[str, list[str]]
 
 
 def build(job: Job, module: Module) -> Output:
@@ -46,4 +46,5 @@ def build(job: Job, module: Module) -> Output:
         env={"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(answer)},
     )
     told = msgspec.json.decode(answer.read_bytes(), type=_Answer)
-    return Output([Path(entry) for entry in told.classpath], Path(told.workdir), quantities.words(told.flags))
+    flags = {name: quantities.words(texts) for name, texts in told.flags.items()}
+    return Output([Path(entry) for entry in told.classpath], Path(told.workdir), flags)

@@ -37,6 +37,12 @@ class Jdk:
         """The feature release: 8 for 1.8.0_402, 17 for 17.0.15."""
         return int(re.split(r"\D", self.version.removeprefix("1."))[0])
 
+    @property
+    def takes_processor_count(self) -> bool:
+        """Whether it has -XX:ActiveProcessorCount, which came with 10 and 8u191."""
+        update = re.search(r"_(\d+)", self.version)
+        return self.major >= 10 or (self.major == 8 and update is not None and int(update[1]) >= 191)
+
     def tool(self, name: str) -> Path:
         """Return the path of java, javac or another of its programs."""
         return self.home / "bin" / name

@@ -36,11 +36,14 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Output:
-    """What a build made: the benchmarks' class path, the folder that they run in, and flags for their JVM."""
+    """What a build made: the benchmarks' class path, the folder that they run in, and their JVM's flags.
+
+    The keys of `flags` are those of @Fork: jvmArgsPrepend, jvmArgs and jvmArgsAppend.
+    """
 
     classpath: list[Path]
     workdir: Path
-    flags: list[str] = field(default_factory=list)
+    flags: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

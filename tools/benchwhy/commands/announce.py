@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchwhy import cache, processes, store
 from benchwhy.errors import UserError
-from benchwhy.report import diagnosis, figures, layout, markdown, names, summary
+from benchwhy.report import diagnosis, layout, markdown, metrics, names, summary
 from benchwhy.report.document import text_of
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.report.words import Words
@@ -59,10 +59,10 @@ def _place(case: CaseReport) -> dict[str, str]:
 
 
 def _message(label: str, case: CaseReport, words: Words) -> str:
-    if case.explanation and case.suspects:
-        return text_of(diagnosis.sentence(label, case.explanation, words))
-    if case.change and case.verdict == "slower":
-        return words.text("lead.slower", case=label, change=figures.change(case.change.estimate).lstrip("+"))
+    if case.explanation_of_time and case.suspects:
+        return text_of(diagnosis.sentence(label, case.explanation_of_time, words))
+    if case.verdict == "slower":
+        return text_of(metrics.headline(label, case, words))
     return words.translated(case.failure or words.text("lead.case-failed", case=label))
 
 

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from benchwhy import privacy, store
-from benchwhy.analysis import halving, verdict
+from benchwhy.analysis import comparison, halving, samples, verdict
 from benchwhy.bisection import Bisection, Step
 from benchwhy.build import source
 from benchwhy.build.git import Repository
@@ -14,6 +15,7 @@ from benchwhy.commands.live import Board
 from benchwhy.commands.session import Session
 from benchwhy.errors import UserError
 from benchwhy.harnesses.bench import Bench
+from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
 from benchwhy.progress import Progress
 from benchwhy.report import summary
 from benchwhy.report.model import CaseReport, Report
@@ -32,19 +34,25 @@ def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_se
         if now.run.bisection is None:
             compare.judge(now, threshold, budget_seconds)
         cases = enumerate(summary.summarise(now.run).cases)
-        if slower := [(case.change.estimate, at) for at, case in cases if case.verdict == "slower" and case.change]:
-            change, index = max(slower)
-            _Search(now, repository, commits, index, math.log1p(change)).conclude(budget_seconds)
+        leading = [(case.leading, index) for index, case in cases if case.verdict == "slower"]
+        # A case that takes more time comes before one that is worse in another way.
+        slower = [
+            (each.metric == TIME, each.change.estimate, index, each) for each, index in leading if each and each.change
+        ]
+        if slower:
+            *_, index, worst = max(slower, key=lambda each: each[:3])
+            _Search(now, repository, commits, index, worst.metric).conclude(budget_seconds)
 
     return session.conduct(request, "bisect", [Ref(good), Ref(bad)], work, terms=(threshold, budget_seconds))
 
 
 class _Search:
-    """Follows one case. `commits` begin with the good end, and `whole` is the log change between the ends."""
+    """Follows one metric of one case. `commits` begin with the good end."""
 
-    def __init__(self, now: Session, repository: Repository, commits: Sequence[str], index: int, whole: float) -> None:
-        self._now, self._repository, self._commits, self._whole = now, repository, commits, whole
-        self._case, self._found = now.run.cases[index], Bisection(index)
+    def __init__(self, now: Session, repository: Repository, commits: Sequence[str], index: int, metric: str) -> None:
+        self._now, self._repository, self._commits = now, repository, commits
+        self._case, self._found = now.run.cases[index], Bisection(index, metric=metric)
+        self._whole = fmean(self._log_changes(self._case))
         self._steps: dict[int, Step] = {}
         now.run.bisection = self._found
 
@@ -72,36 +80,47 @@ class _Search:
             for index, series in board.series.items():
                 case, ends = series.case, self._case
                 case.plan, case.threads, case.unit_nanos = case.plan or ends.plan, ends.threads, ends.unit_nanos
-                while self._is_it(case) and not case.failure and not self._is_enough(series.values):
+                while self._is_it(case) and not case.has_failed and not self._is_enough(case):
                     series.add_trial()
                     board(index, series.seconds_a_trial)
 
         step = Step(commit, self._repository.headline(commit)[1], "skipped")
         self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {step.subject}")
         case, step.folder = self._compare(self._commits[0], commit, "step", work)
-        if case and case.pairs and not case.failure:
-            values = list(map(math.log1p, case.pairs))
+        stored = store.load(self._now.folder / step.folder).cases if case and step.folder else []
+        measured = next((each for each in stored if self._is_it(each) and not each.has_failed), None)
+        if measured and (values := self._log_changes(measured)):
             step.looks, step.pairs = "bad" if halving.looks_bad(values, self._whole) else "good", len(values)
             step.change, step.clear = verdict.loosely(values, halving.STEP_ALPHA), halving.is_clear(values, self._whole)
         self._now.progress.say(f"{commit[:12]}: {step.looks}")
         return step
 
-    def _is_enough(self, values: Sequence[float]) -> bool:
-        return len(values) >= halving.MOST_PAIRS or halving.is_clear(values, self._whole)
+    def _log_changes(self, case: Case) -> list[float]:
+        found = (each for each in samples.of_case(case) if each.metric == self._found.metric)
+        return next((comparison.prepare(each, self._now.run.gate, None).samples.log_changes() for each in found), [])
+
+    def _is_enough(self, case: Case) -> bool:
+        values = self._log_changes(case)
+        # Only a heap that grew in the first pair is looked at again.
+        is_flat = self._found.metric == RETAINED and len(values) < case.measured
+        return is_flat or case.measured >= halving.MOST_PAIRS or halving.is_clear(values, self._whole)
 
     def _confirm(self, good: int, bad: int, budget_seconds: float | None) -> bool:
         """The step must be a slowdown by itself, and over half of the whole."""
 
         def work(now: Session) -> None:
-            compare.judge(now, math.expm1(self._whole / 2), budget_seconds)
+            metric, half = self._found.metric, math.expm1(self._whole / 2)
+            rule = Rule(half, now.run.gate.rule(metric).direction)
+            now.run.gate = Gate([metric], {} if metric == TIME else {metric: rule})
+            compare.judge(now, half, budget_seconds)
             compare.explain_the_slower(now)
 
         self._now.progress.say(f"Confirming {self._commits[bad][:12]} against {self._commits[good][:12]}")
         case, folder = self._compare(self._commits[good], self._commits[bad], "confirmation", work)
         self._found.folder = folder
-        if case is None or folder is None or case.verdict != "slower":
+        if case is None or folder is None or case.verdict != "slower" or case.leading is None:
             return False
-        self._found.change, self._case.explanation = case.change, case.explanation
+        self._found.change, self._case.explanation = case.leading.change, case.explanation
         self._case.move_files(folder)
         return True
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from benchwhy import quantities
-from benchwhy.analysis.looks import Looks
 from benchwhy.commands import explain, session
 from benchwhy.commands.live import Board
 from benchwhy.commands.session import Session
@@ -59,7 +58,7 @@ def run(request: Request, ref: Ref, forks: int | None = None) -> Report:
 
     def work(now: Session) -> None:
         board = Board(now)
-        campaign.measure_exactly(board.series, forks or _FORKS, board)
+        campaign.measure_exactly(board.series, forks or _FORKS, board.judge, board)
 
     return session.conduct(request, "run", [ref], work, terms=forks)
 
@@ -68,9 +67,9 @@ def judge(now: Session, threshold: float, budget_seconds: float | None) -> None:
     """Measure until each case has its verdict, or the run's fixed number of pairs."""
     board = Board(now, threshold)
     if now.run.fixed_pairs:
-        campaign.measure_exactly(board.series, now.run.fixed_pairs, board)
+        campaign.measure_exactly(board.series, now.run.fixed_pairs, board.judge, board)
     else:
-        campaign.measure_until_decided(board.series, Looks(now.run.compared), budget_seconds, board)
+        campaign.measure_until_decided(board.series, board.judge, budget_seconds, board)
     now.progress.clear()
 
 

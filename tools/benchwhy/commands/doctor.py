@@ -7,7 +7,7 @@ from dataclasses import replace
 import psutil
 
 from benchwhy import cache, pinned, processes
-from benchwhy.analysis import student, verdict
+from benchwhy.analysis import costs, student, verdict
 from benchwhy.build import jdk
 from benchwhy.commands import single
 from benchwhy.deadlock.guard import Guard
@@ -79,14 +79,16 @@ def _resolution(request: Request, pairs: int, progress: Progress) -> str:
         if declared
     ] * 2
     case = Case(choice.name, choice.params, choice.mode, [0, 1])
-    series = ForkSeries(case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes)
+    series = ForkSeries(
+        case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes, request.gate
+    )
     progress.say(f"Comparing {choice.name} with itself")
     with machine.exclusive(progress.waiting):
-        while len(case.trials) < pairs and not case.failure:
+        while len(case.trials) < pairs and not case.has_failed:
             series.add_trial()
-    if case.failure:
-        raise FailureError(case.failure)
-    spread = student.spread(series.values)
+    if case.has_failed:
+        raise FailureError(case.failure or case.base_failure)
+    spread = student.spread([costs.log_value(done) for done in case.trials])
     in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_a_trial)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (

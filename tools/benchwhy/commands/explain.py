@@ -1,6 +1,5 @@
 """`explain`."""
 
-import time
 from typing import cast
 
 from benchwhy import store
@@ -8,7 +7,7 @@ from benchwhy.commands import session, single
 from benchwhy.commands.session import Session
 from benchwhy.errors import FailureError, UserError
 from benchwhy.harnesses.bench import Bench
-from benchwhy.harnesses.jmh import planning
+from benchwhy.harnesses.jmh import iterations
 from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import Jmh
 from benchwhy.profiler import install
@@ -36,19 +35,18 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
         install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
-        for index, case in enumerate(now.run.cases):
-            start = time.monotonic()
+        for index, series in now.bench.series(now.run, now.folder).items():
+            case = series.case
+            # A pair without the profiler gives the control something to check.
+            series.add_trial()
+            if not case.has_failed:
+                series.check(slower=False)
+            case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
             try:
-                planned = planning.plan(_subject(now, index), request.wishes)
-                case.threads, case.unit_nanos, case.pilot_seconds = (
-                    planned.threads,
-                    planned.unit_nanos,
-                    time.monotonic() - start,
-                )
-                case.notices += planned.notices
-                inquiry = investigate(now, index, planned.plan, pairs, case.pilot_seconds)
-                case.plan, case.trials = inquiry.plan, inquiry.trials
-                case.jvm_flags = inquiry.subject.flags(inquiry.plan.heap)
+                if case.plan and not case.failure:
+                    inquiry = investigate(now, index, case.plan, pairs, case.pilot_seconds)
+                    case.plan, case.trials = inquiry.plan, inquiry.trials
+                    case.jvm_flags = inquiry.subject.flags(inquiry.plan.heap)
             except FailureError as failure:
                 case.fail(failure)
             now.save(index)
@@ -67,7 +65,7 @@ def investigate(now: Session, index: int, plan: Plan, pairs: int | None = None, 
     case, subject = now.run.cases[index], _subject(now, index)
     head, name = subject.launches[-1], names.without_package(case.benchmark)
     converter = Converter(install.obtain(now.request.project, now.progress), head.harness.jdk)
-    inquiry = Inquiry(subject, plan, converter, now.request.wishes.with_jmh_options(head).measure_seconds)
+    inquiry = Inquiry(subject, plan, converter, iterations.with_jmh_options(now.request.wishes, head).measure_seconds)
     found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
     graphs = inquiry.draw(now.folder / "explain" / store.folder_name(case, index), name)
     found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}

@@ -28,7 +28,7 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
     store.check_unused(request.output)
     inputs.check_sizes(paths)
     [results] = _selected(request, [inputs.read(paths, request.project.settings.harness)])
-    run = session.new_run("report")
+    run = session.new_run("report", request.gate)
     run.sides, run.cases = [_side(paths, results)], [matching.case_of([result]) for result in results]
     return _published(request, run, over)
 
@@ -43,7 +43,7 @@ def diff(
     for paths in (base, head):
         inputs.check_sizes(paths)
     old, new = _selected(request, [inputs.read(paths, request.project.settings.harness) for paths in (base, head)])
-    run = session.new_run("diff")
+    run = session.new_run("diff", request.gate)
     run.sides, run.cases = [_side(base, old), _side(head, new)], matching.cases(old, new)
     run.notices = list(matching.differences(run.cases))
     request.set_thresholds(run.cases, sorted({case.benchmark for case in run.cases}), threshold)

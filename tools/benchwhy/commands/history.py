@@ -11,9 +11,10 @@ from benchwhy.build import source
 from benchwhy.errors import UserError
 from benchwhy.history import branch as branches
 from benchwhy.history import entries, exports, lines
-from benchwhy.history.entries import Entry
+from benchwhy.history.entries import Entry, Measurement
 from benchwhy.history.lines import History
 from benchwhy.measure import selection
+from benchwhy.model.metrics import TIME
 from benchwhy.progress import Progress
 from benchwhy.report import publish, trends
 from benchwhy.request import Request
@@ -45,7 +46,9 @@ def history(
     if has_store and paths:
         progress.say(f"Runs added to the history: {added}")
     commits = lines.commits_of(known)
-    made = History(SCHEMA, "history", len(known), commits, lines.trends(_selected(known, request), commits, threshold))
+    every = lines.trends(_selected(known, request), commits, threshold, request.gate)
+    times, others = ([each for each in every if (each.metric == TIME) == is_time] for is_time in (True, False))
+    made = History(SCHEMA, "history", len(known), commits, times, others)
     output = store.new_folder(request.output, request.project.home, "history")
     store.write(output / "report.json", msgspec.json.encode(made) + b"\n")
     exports.write(made, output)
@@ -76,7 +79,8 @@ def _selected(known: Sequence[Entry], request: Request) -> Sequence[Entry]:
         return known
     cases = {(each.benchmark, *each.params.items()): each for entry in known for each in entry.measurements}
     wanted = selection.among([(each.benchmark, each.params) for each in cases.values()], request.selection)
-    return [
-        replace(entry, measurements=[each for each in entry.measurements if wanted(each.benchmark, each.params)])
-        for entry in known
-    ]
+
+    def kept(measurements: Sequence[Measurement]) -> list[Measurement]:
+        return [each for each in measurements if wanted(each.benchmark, each.params)]
+
+    return [replace(entry, measurements=kept(entry.measurements), metrics=kept(entry.metrics)) for entry in known]

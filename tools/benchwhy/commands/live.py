@@ -1,9 +1,11 @@
 """Saving and showing a run as it is measured."""
 
 from benchwhy import store
-from benchwhy.analysis.looks import Looks
+from benchwhy.analysis import judgement
+from benchwhy.analysis.judgement import Judgement
 from benchwhy.commands.session import Session
 from benchwhy.report import figures, names, summary, tables, terminal
+from benchwhy.results import Case
 
 
 class Board:
@@ -19,19 +21,29 @@ class Board:
         if threshold:
             session.request.set_thresholds(run.cases, session.bench.names(), threshold)
         store.save(session.folder, run)
-        self._looks = Looks(run.compared)
-        self._cases = [summary.summarise_case(run, case, self._looks.cases) for case in run.cases]
+        self._compared = run.compared
+        self._cases = [summary.summarise_case(run, case, self._compared) for case in run.cases]
+        for case in self._cases:
+            case.verdict = None if case.verdict == "not-measured" else case.verdict
         self._labels = names.labels(self._cases, session.request.words)
         session.progress.say(f"Cases to measure: {len(self.series)}")
 
+    def judge(self, case: Case) -> Judgement:
+        """Judge a case as the report will."""
+        run = self._session.run
+        return judgement.judge(case, run.gate, judgement.looks_at(run, case, self._compared))
+
     def __call__(self, index: int, seconds_left: float) -> None:
-        """Take note that a case has one more trial, or has failed."""
+        """Take note that a case has one more trial, has been checked, or has failed."""
         session, words = self._session, self._session.request.words
         session.save(index)
-        case = self._cases[index] = summary.summarise_case(session.run, session.run.cases[index], self._looks.cases)
+        before = len(self._cases[index].forks or [])
+        case = self._cases[index] = summary.summarise_case(session.run, session.run.cases[index], self._compared)
         count, compares = len(case.forks or []), len(session.run.cases[index].sides) > 1
+        is_new = count not in {0, before}
         # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
-        if case.verdict != "failed" and (session.run.fixed_pairs or not self._looks.is_planned(count)):
+        stored = session.run.cases[index]
+        if not (stored.has_failed or self.judge(stored).looks.is_planned(count)):
             case.verdict = None
         left = words.text("progress.left", time=figures.duration(max(0, seconds_left)))
         console = session.progress.console
@@ -41,8 +53,9 @@ class Board:
             rows = list(zip(self._labels, self._cases, strict=True))[start : start + room]
             table = (tables.comparisons if compares else tables.scores)(rows, words)
             session.progress.show(terminal.fitted(table, console), left)
-        elif case.verdict or count == 1 or not compares or session.run.fixed_pairs:
+        elif stored.has_failed or (is_new and (case.verdict or count == 1 or not compares or session.run.fixed_pairs)):
             failed = f"failed ({case.hang.kind})" if case.hang else "failed"
-            state = failed if case.failure else f"{'pair' if compares else 'fork'} {count}"
+            state = f"{'pair' if compares else 'fork'} {count}"
+            state = failed if case.failure else "failed on the base alone" if case.base_failure else state
             change = f", {figures.change(case.change.estimate)} so far" if case.change and not case.failure else ""
             session.progress.say(f"{self._labels[index]}: {state}{change}. {left}")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from benchwhy.analysis import readings
 from benchwhy.errors import UserError
@@ -32,12 +33,39 @@ def cases(base: Sequence[Result], head: Sequence[Result]) -> list[Case]:
         old = _unique([result for result in base if id(result) not in taken], way)
         new = _unique([result for result in head if id(result) not in partners], way)
         partners |= {id(new[key]): old[key] for key in new.keys() & old.keys()}
-    if not partners and not any(result.failure for result in head):
+    if not partners and not any(result.failure for result in (*base, *head)):
         shown = "".join(f"\n  {side}: {_described(each[0])}" for side, each in (("base", base), ("head", head)) if each)
         raise UserError(f"The sides have no case with the same name, parameters, mode and threads. The first:{shown}")
     taken = set(map(id, partners.values()))
-    found = [case_of([partners.get(id(result)), result]) for result in head]
-    return found + [case_of([result, None]) for result in base if id(result) not in taken]
+    pairs: list[list[Result | None]] = [[partners.get(id(result)), result] for result in head]
+    pairs += [[result, None] for result in base if id(result) not in taken]
+    return list(map(case_of, _with_failures(pairs)))
+
+
+def _with_failures(pairs: Sequence[list[Result | None]]) -> list[list[Result | None]]:
+    """Give a result that one side lacks the failure that explains its absence, if that side's files show one.
+
+    A failure that has no case of its own name, and that explains others, is no case itself.
+    """
+    used = set()
+    for side in (0, 1):
+        failures = [each for pair in pairs if (each := pair[side]) and each.failure]
+        for pair in pairs if failures else []:
+            other = pair[1 - side] if pair[side] is None else None
+            if other and other.reading and (cause := next((each for each in failures if _explains(each, other)), None)):
+                pair[side] = replace(other, reading=None, failure=cause.failure)
+                used.add(id(cause))
+    return [
+        pair for pair in pairs if all(pair) or not any(id(each) in used and not each.reading for each in pair if each)
+    ]
+
+
+def _explains(failure: Result, missing: Result) -> bool:
+    """Go prints a failure without the number of CPUs, and a parent's failure ends its sub-benchmarks."""
+    if failure.aborted is not None:
+        return missing.benchmark.startswith(failure.aborted)
+    is_named = f"{missing.benchmark}/".startswith(f"{failure.benchmark}/")
+    return is_named and failure.reading is None and failure.params.items() <= missing.params.items()
 
 
 def case_of(sides: Sequence[Result | None]) -> Case:

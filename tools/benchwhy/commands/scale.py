@@ -30,6 +30,6 @@ def scale(request: Request, refs: Sequence[Ref], over: str, rounds: int | None =
         # A program's own output can be the first to tell its parameters.
         if not any(case.failure for case in now.run.cases):
             sweeps.check(now.run.cases, over)
-        campaign.measure_exactly(board.series, rounds or _ROUNDS, board)
+        campaign.measure_exactly(board.series, rounds or _ROUNDS, board.judge, board)
 
     return session.conduct(request, "scale", refs, work, check, terms=(over, rounds))

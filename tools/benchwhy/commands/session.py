@@ -16,6 +16,7 @@ from benchwhy.commands import resuming
 from benchwhy.errors import FailureError
 from benchwhy.harnesses.bench import Bench, prepare
 from benchwhy.measure import machine
+from benchwhy.model.metrics import Gate
 from benchwhy.progress import Progress
 from benchwhy.report import publish
 from benchwhy.report.model import Report
@@ -38,9 +39,10 @@ class Session:
         store.save_case(self.folder, self.run, index)
 
 
-def new_run(kind: Kind, measured_on: Machine | None = None) -> Run:
+def new_run(kind: Kind, gate: Gate, measured_on: Machine | None = None) -> Run:
     """Return a run that begins now."""
-    return Run(SCHEMA, kind, metadata.version("benchwhy"), datetime.now(UTC).strftime("%FT%TZ"), measured_on)
+    now = datetime.now(UTC).strftime("%FT%TZ")
+    return Run(SCHEMA, kind, metadata.version("benchwhy"), now, measured_on, gate=gate)
 
 
 def conduct(
@@ -58,7 +60,7 @@ def conduct(
     `check` may still refuse the request. No folder exists by then, so the same --output can be used again. An
     `inner` run is a part of another, which speaks for it.
     """
-    start, run, bench = time.monotonic(), new_run(kind, machine.describe()), None
+    start, run, bench = time.monotonic(), new_run(kind, request.gate, machine.describe()), None
     run.command, run.tracked, run.shard = shlex.join(["benchwhy", *sys.argv[1:]]), request.tracking, request.shard
     with Progress() as progress:
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
 
@@ -10,8 +11,14 @@ from benchwhy.formats.result import Result, UnreadableError, lines, printed
 from benchwhy.results import Reading
 
 _NAME = re.compile(r"Benchmark(?![a-z])\S*")
-_FIGURES = re.compile(r"\s*\d+((?:\s+-?\d[\d.,e+-]*\s+[^\s\d]\S*)+)\s*")
+_FIGURES = re.compile(r"\s*\d+((?:\s+(?:-?\d[\d.,e+-]*|NaN|[+-]Inf)\s+(?![\d.,]+(?:\s|$))\S+)+)\s*")
 _SIGN = re.compile(r"^\s*Benchmark\S*\s+\d+\s+\d[\d.,]* \S+/\S|^goos: |--- FAIL: Benchmark")
+_NOT_FINITE = {"NaN", "+Inf", "-Inf"}
+# What ends a test binary, and the line with which `go test` then names its package.
+_CRASH = re.compile(r"(?:^|\t)\s*((?:panic|fatal error|signal): .*)")
+_FAILED_PACKAGE = re.compile(r"FAIL\s+(\S+)\s+(?:\d[\d.]*s|\[.*\])\s*$")
+_FRAME = re.compile(r"^\S+\.(Benchmark\w*)(?:\.func[\d.]+)?\(")
+_UNNAMED = "Benchmark"
 _SETUP = {"goos": "system", "goarch": "architecture", "cpu": "machine"}
 
 
@@ -57,7 +64,8 @@ def read(text: str) -> list[Result]:
                 _note(seen.setdefault((package, name), _Seen(setup)), figures[1].split(), process, number)
                 name = ""
     parents = {(package, name.rpartition("/")[0]) for package, name in seen}
-    return [_result(*key, each) for key, each in seen.items() if each.values or key not in parents]
+    results = [_result(*key, each) for key, each in seen.items() if each.values or key not in parents]
+    return results + list(_crashes(numbered))
 
 
 def identify(package: str, name: str) -> tuple[str, dict[str, str]]:
@@ -75,8 +83,40 @@ def identify(package: str, name: str) -> tuple[str, dict[str, str]]:
     return f"{package}.{first}" if package else first, params
 
 
+def _crashes(numbered: Sequence[tuple[int, str]]) -> Iterator[Result]:
+    """Yield a failure for each test binary that died, or that failed with no benchmark's `--- FAIL`.
+
+    It is the benchmark's whose name was printed last with no figures, or else the one's in the stack trace.
+    """
+    package, running, cause, is_told = "", "", "", False
+    for _, line in numbered:
+        named, failed = _NAME.match(line.strip()), _FAILED_PACKAGE.match(line)
+        if failed and (cause or not is_told):
+            yield _crash(failed[1] if package else "", running, cause or line.strip())
+        if failed or re.match(r"PASS\s*$|ok\s", line):
+            running, cause, is_told = "", "", False
+        elif found := re.fullmatch(r"\s*pkg: +(.*?)\s*", line):
+            package = found[1]
+        elif cause:
+            running = running or next(iter(_FRAME.findall(line)), "")
+        else:
+            rest = line.strip()[named.end() :] if named else line
+            running = "" if _FIGURES.fullmatch(rest) else named[0] if named else running
+            cause, is_told = next(iter(_CRASH.findall(line)), ""), is_told or "--- FAIL: Benchmark" in line
+    if cause:
+        yield _crash(package, running, cause)
+
+
+def _crash(package: str, name: str, cause: str) -> Result:
+    result = _result(package, name or _UNNAMED, _Seen({}, failure=cause[:300]))
+    result.aborted = f"{package}." if package else ""
+    return result
+
+
 def _note(seen: _Seen, words: list[str], process: int, line: int) -> None:
     for text, unit in zip(words[::2], words[1::2], strict=True):
+        if text in _NOT_FINITE:
+            continue
         value, step = printed(text.lstrip("-"), line)
         seen.values[unit][process].append(-value if text.startswith("-") else value)
         seen.steps[unit] = max(step, seen.steps.get(unit, 0))
@@ -98,7 +138,10 @@ def _result(package: str, name: str, seen: _Seen) -> Result:
             iterations,
             score=medians.pop(unit),
             step=seen.steps[unit],
-            metrics=[Metric(name, value, name) for name, value in medians.items()],
+            metrics=[
+                Metric(name, value, name, list(map(fmean, seen.values[name].values())))
+                for name, value in medians.items()
+            ],
             setup=seen.setup,
         )
     return result

@@ -2,33 +2,39 @@
 
 import math
 import re
+from bisect import bisect_left
+from itertools import accumulate
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from benchwhy.errors import plainly
 from benchwhy.findings import Metric
-from benchwhy.formats import json_text
+from benchwhy.formats import jmh_secondary, json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
 from benchwhy.harnesses.jmh.catalog import MODES
+from benchwhy.model.metrics import PERCENTILE_SAMPLES
 from benchwhy.notices import notice
 from benchwhy.results import Reading
 
 # JMH spells NaN and the infinities as text.
 _Number = float | str
+# A fork's sampled times: each iteration's values, with their counts.
+_Histograms = list[list[tuple[_Number, float]]]
 _PROFILER = re.compile(r"(async|jfr|stack|perfasm|xperfasm|dtraceasm)\b")
 
 
 class _Secondary(Struct, rename="camel"):
     score: _Number
     score_unit: str
+    raw_data: list[list[_Number]] = []
 
 
 class _Primary(_Secondary):
     score_error: _Number | None = None
-    raw_data: list[list[_Number]] = []
-    raw_data_histogram: list[list[list[tuple[_Number, float]]]] = []
+    raw_data_histogram: list[_Histograms] = []
 
 
 class _Entry(Struct, rename="camel"):
@@ -77,11 +83,12 @@ def _result(entry: _Entry, place: str) -> Result:
     if math.isnan(float(primary.score)):
         result.failure = "JMH gave it no score."
         return result
-    forks = [math.fsum(map(float, fork)) / len(fork) for fork in primary.raw_data if fork]
+    forks = _means(primary)
     forks += [_sampled_mean(fork) for fork in primary.raw_data_histogram if any(fork)]
     error = math.nan if primary.score_error is None else float(primary.score_error)
     metrics = [
-        Metric(metric_name(name), float(of.score), of.score_unit) for name, of in entry.secondary_metrics.items()
+        Metric(metric_name(name), float(of.score), of.score_unit, list(filter(math.isfinite, _means(of))))
+        for name, of in entry.secondary_metrics.items()
     ]
     setup = {"java": entry.jdk_version, "vm": entry.vm_name, "jmh": entry.jmh_version}
     result.reading = Reading(
@@ -93,11 +100,38 @@ def _result(entry: _Entry, place: str) -> Result:
         setup={name: value for name, value in setup.items() if value}
         | ({} if entry.jvm_args is None else {"flags": " ".join(entry.jvm_args)}),
     )
+    if metrics:
+        result.reading.metrics = jmh_secondary.classified(result.reading, entry.mode, entry.threads)
+    if histograms := [fork for fork in primary.raw_data_histogram if any(fork)]:
+        result.reading.metrics = _with_percentiles(result.reading, histograms)
     if any(_PROFILER.match(metric.name) for metric in metrics):
         result.notices.append(notice("profiled"))
     return result
 
 
-def _sampled_mean(iterations: list[list[tuple[_Number, float]]]) -> float:
+def _means(figure: _Secondary) -> list[float]:
+    return [sum(map(float, fork)) / len(fork) for fork in figure.raw_data if fork]
+
+
+def _with_percentiles(reading: Reading, forks: list[_Histograms]) -> list[Metric]:
+    """Take each fork's percentiles from its samples, where it has enough. JMH's raw values are those of iterations."""
+    metrics = [each for each in reading.metrics if each.compared_as not in PERCENTILE_SAMPLES]
+    printed = {each.compared_as: each for each in reading.metrics}
+    counts = [sum(count for iteration in fork for _, count in iteration) for fork in forks]
+    for name, fewest in PERCENTILE_SAMPLES.items():
+        values = [_percentile(fork, float(name[1:])) for fork in forks]
+        metric = printed.get(name) or Metric(name, sum(values) / len(values), reading.unit)
+        is_enough = min(counts) >= fewest
+        metrics.append(replace(metric, forks=values if is_enough else [], compared_as=name if is_enough else None))
+    return metrics
+
+
+def _percentile(iterations: _Histograms, level: float) -> float:
+    buckets = sorted((float(value), count) for iteration in iterations for value, count in iteration)
+    totals = list(accumulate(count for _, count in buckets))
+    return buckets[min(len(buckets) - 1, bisect_left(totals, level * totals[-1]))][0]
+
+
+def _sampled_mean(iterations: _Histograms) -> float:
     buckets = [bucket for iteration in iterations for bucket in iteration]
     return math.fsum(float(value) * count for value, count in buckets) / max(1, sum(count for _, count in buckets))

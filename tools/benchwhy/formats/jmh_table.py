@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchwhy.analysis import units
 from benchwhy.findings import Metric
+from benchwhy.formats import jmh_secondary
 from benchwhy.formats.jmh_json import metric_name
 from benchwhy.formats.result import Key, Result, UnreadableError
 from benchwhy.results import Reading
@@ -45,4 +46,7 @@ def results(rows: Iterable[Row]) -> list[Result]:
         if known and (known.reading and known.reading.score) != row.score:
             raise UnreadableError(row.line, f"{name} has a second score. Keep one run's table in each file.")
         found[result.key] = result
+    for result in found.values():
+        if result.reading and result.reading.metrics:
+            result.reading.metrics = jmh_secondary.classified(result.reading, result.mode, result.threads)
     return list(found.values())

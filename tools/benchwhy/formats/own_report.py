@@ -5,6 +5,7 @@ from msgspec import Struct
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.model.metrics import CV, TIME, Comparison
 from benchwhy.results import SCHEMA, Machine, Reading
 
 
@@ -20,6 +21,7 @@ class _Case(Struct):
     step: float = 0
     forks: list[float] = []
     metrics: list[Metric] = []
+    comparisons: list[Comparison] = []
     jvm_flags: list[str] | None = None
     verdict: str | None = None
     failure: str | None = None
@@ -48,6 +50,15 @@ def read(text: str) -> list[Result]:
     return [_result(case, report.machine) for case in kept]
 
 
+def _measured(case: _Case) -> list[Metric]:
+    """Return the metrics of a case that benchwhy drove, and for which no harness printed any."""
+    return [
+        Metric(each.metric, each.head, each.unit, each.forks or [], each.metric)
+        for each in case.comparisons
+        if each.head is not None and each.metric not in {TIME, CV}
+    ]
+
+
 def _result(case: _Case, machine: Machine | None) -> Result:
     result = Result(case.benchmark, case.params, case.mode, case.threads, None, case.failure)
     if case.score is not None:
@@ -61,7 +72,7 @@ def _result(case: _Case, machine: Machine | None) -> Result:
             score=checked(case.score, case.benchmark),
             error=case.error,
             step=case.step,
-            metrics=case.metrics,
+            metrics=case.metrics or _measured(case),
             setup={name: value for name, value in setup.items() if value is not None},
         )
     return result

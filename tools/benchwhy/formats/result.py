@@ -19,7 +19,10 @@ Key = tuple[str, tuple[tuple[str, str], ...], str, int]
 
 @dataclass(slots=True)
 class Result:
-    """One case: a reading, or a failure. `threads` is 0 where the format does not tell."""
+    """One case: a reading, or a failure. `threads` is 0 where the format does not tell.
+
+    A failure that ended its process `aborted` the benchmarks that had not yet run, whose names begin with that text.
+    """
 
     benchmark: str
     params: dict[str, str]
@@ -28,6 +31,7 @@ class Result:
     reading: Reading | None
     failure: str | None = None
     notices: list[Notice] = field(default_factory=list)
+    aborted: str | None = None
 
     @property
     def key(self) -> Key:

@@ -109,7 +109,7 @@ class SelfTimed(ABC):
 
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
-        return run_call(program.call("", {}, lambda *_: argv), 0, program.built.job.log, self._guard()).text
+        return run_call(program.call("", {}, lambda *_: argv), 0, program.built.job.log, self._guard())
 
     def outputs(self) -> list[str]:
         """Return the folder of the head's build."""
@@ -209,18 +209,34 @@ class SelfTimed(ABC):
             return [(structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base"), None)]
         logs = store.logs(folder, name, len(calls))
         guard, rounds = self._guard(tracking=self.request.tracking), folder / store.UNTIL_FINISHED / name
-        alternation = Alternation(calls, logs, self.read, guard=guard, folder=rounds, cpus=self.settings.cpus)
+        alternation = Alternation(
+            calls,
+            logs,
+            self.read,
+            guard=guard,
+            folder=rounds,
+            cpus=self.settings.cpus,
+            metrics=self.request.project.settings.metrics,
+        )
         first, sides = alternation.round(0), alternation.results(0)
         if first.failure:
             return [(structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks), None)]
         found: list[tuple[Case, ProcessSeries | None]] = []
+        # A failure can lack the threads or the last part of the name that its result would have had.
+        base_failure = first.base_failure or next(
+            (each.failure for each in sides[0].values() if not each.reading), None
+        )
         for key, result in (sides[0] | sides[-1]).items():
+            if key not in sides[-1] and not result.reading:
+                continue
             case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
             case.notices = list(result.notices)
-            if all(key in side for side in sides):
+            # A program that both sides have, and that has stopped printing a result, fails in its series.
+            if key in sides[0]:
                 found.append((case, ProcessSeries(case, key, alternation)))
             else:
-                case.only_in, case.failure = "head" if key in sides[-1] else "base", result.failure
+                case.failure, case.base_failure = result.failure, None if result.failure else base_failure
+                case.only_in = None if base_failure else "head"
                 found.append((case, None))
         return found
 

@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from benchwhy import store
 from benchwhy.analysis import units
 from benchwhy.harnesses.jmh.launch import PRE_TOUCH
+from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Direction
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
 from benchwhy.results import Machine
@@ -19,7 +22,10 @@ FOLDER = "runs"
 
 
 class Measurement(Struct, omit_defaults=True):
-    """One case. `value` is in nanoseconds per operation, or with an anchor it is the ratio to the anchor's time."""
+    """One case. `value` is in nanoseconds per operation, or with an anchor it is the ratio to the anchor's time.
+
+    Another `metric` is in its own `unit`. Its ratio to an anchor is above 1 where it is worse.
+    """
 
     benchmark: str
     params: dict[str, str]
@@ -30,10 +36,16 @@ class Measurement(Struct, omit_defaults=True):
     threads: int | None = None
     flags: str = ""
     machine: Machine | None = None
+    metric: str = TIME
+    unit: str = ""
+    direction: Direction = "lower"
 
 
 class Entry(Struct, omit_defaults=True):
-    """One run. A field may be added but never changed. `committed` is in seconds since 1970."""
+    """One run. A field may be added but never changed. `committed` is in seconds since 1970.
+
+    `measurements` are the cases' times, and `metrics` their other gated metrics.
+    """
 
     schema: str
     created: str
@@ -44,6 +56,7 @@ class Entry(Struct, omit_defaults=True):
     measurements: list[Measurement]
     anchor: str | None = None
     conditions: str = ""
+    metrics: list[Measurement] = []
 
 
 class _Versioned(Struct):
@@ -64,12 +77,14 @@ def of_run(folder: Path) -> Entry | str:
         return "it measured files that are not committed"
     base, head = report.sides[0], report.sides[-1]
     compared = any(case.base_score is not None for case in report.cases)
-    measurements = [found for case in report.cases if (found := _measurement(case, compared=compared))]
+    timed = [(case, found) for case in report.cases if (found := _measurement(case, compared=compared))]
+    measurements = [found for _, found in timed]
     if not measurements:
         return "it has no scores"
     entry = Entry(
         SCHEMA, report.created, head.commit or "", head.committed or 0, head.subject or "", report.machine, measurements
     )
+    entry.metrics = [each for case, found in timed for each in _other_metrics(case, found, compared=compared)]
     entry.anchor = base.commit if compared else None
     variants = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
     entry.conditions = f"{head.conditions or ''} {variants}".strip()
@@ -115,3 +130,16 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
     return Measurement(
         case.benchmark, case.params, case.mode, value, error, case.java, case.threads, flags, case.machine
     )
+
+
+def _other_metrics(case: CaseReport, time: Measurement, *, compared: bool) -> Iterator[Measurement]:
+    """Lines have a logarithmic scale, so less than a byte counts as one, and a leak has no line."""
+    for each in case.comparisons or []:
+        if not each.gated or each.metric in {TIME, RETAINED} or each.head is None or each.direction is None:
+            continue
+        base, head = (max(1, value) if each.metric == ALLOCATION else value for value in (each.base or 0, each.head))
+        own = replace(time, metric=each.metric, error=0)
+        if head > 0 and not compared:
+            yield replace(own, value=head, unit=each.unit, direction=each.direction)
+        elif head > 0 and base > 0:
+            yield replace(own, value=head / base if each.direction == "lower" else base / head)

@@ -1,4 +1,4 @@
-"""A history for Apache Otava and for github-action-benchmark. Every value is a time, so less is better."""
+"""A history for Apache Otava and for github-action-benchmark. The latter takes less to be better."""
 
 import csv
 import io
@@ -9,31 +9,33 @@ from pathlib import Path
 
 from benchwhy import cache, store
 from benchwhy.history.lines import History, Trend
+from benchwhy.model.metrics import TIME
 from benchwhy.report import export, names
 
-# For Otava, 1 means that more is better.
-_LESS_IS_BETTER = -1
+_DIRECTIONS = {"higher": 1, "lower": -1}
 
 
 def write(history: History, folder: Path) -> None:
     """Write otava/ and github-action-benchmark.json."""
-    full_names = list(map(_full_name, history.trends))
-    _for_otava(history, full_names, folder / "otava")
+    trends = [*history.trends, *history.metrics]
+    full_names = list(map(_full_name, trends))
+    _for_otava(history, list(zip(full_names, trends, strict=True)), folder / "otava")
     newest = [
-        {"name": name, "unit": _unit(trend), "value": trend.values[-1], "range": f"± {trend.error:.3g}"}
-        for name, trend in zip(full_names, history.trends, strict=True)
+        {"name": name, "unit": _unit(trend), "value": _cost(trend), "range": f"± {trend.error:.3g}"}
+        for name, trend in zip(full_names, trends, strict=True)
         if trend.places[-1] == len(history.commits) - 1
     ]
     store.write(folder / "github-action-benchmark.json", export.indented(newest))
 
 
-def _for_otava(history: History, full_names: Sequence[str], folder: Path) -> None:
+def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Path) -> None:
     """Otava takes no gaps, so each line has a file. JSON is YAML."""
     times = [datetime.fromtimestamp(each.committed, UTC).isoformat() for each in history.commits]
     tests = {}
-    for full_name, trend in zip(full_names, history.trends, strict=True):
+    for full_name, trend in named:
         short = re.sub(r"[^\w.]+", "_", names.without_package(trend.benchmark), flags=re.ASCII)[:80]
-        name, metric = f"{short}-{cache.key(full_name)[:8]}", "ratio" if trend.anchor else "nanos_per_operation"
+        name = f"{short}-{cache.key(full_name)[:8]}"
+        metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
         rows = zip(trend.places, trend.values, strict=True)
         stream = io.StringIO()
         csv.writer(stream).writerows(
@@ -46,7 +48,7 @@ def _for_otava(history: History, full_names: Sequence[str], folder: Path) -> Non
             "file": f"{name}.csv",
             "time_column": "time",
             "attributes": ["commit"],
-            "metrics": {metric: {"direction": _LESS_IS_BETTER}},
+            "metrics": {metric: {"direction": _DIRECTIONS[trend.direction]}},
         }
     store.write(folder / "otava.yaml", export.indented({"tests": tests, "test_groups": {"all": list(tests)}}))
 
@@ -55,8 +57,15 @@ def _full_name(trend: Trend) -> str:
     """The other tool joins whatever has one name, so this has all that keeps lines apart, and stays as it is."""
     facts = [*map("=".join, trend.params.items()), trend.mode, f"threads: {trend.threads}" if trend.threads else ""]
     facts += [f"JDK {trend.java}" if trend.java else "", trend.flags, trend.machine or f"anchor {trend.anchor}"]
-    return f"{trend.benchmark} ({', '.join(filter(None, facts))})"
+    metric = "" if trend.metric == TIME else f":{trend.metric}"
+    return f"{trend.benchmark}{metric} ({', '.join(filter(None, facts))})"
 
 
 def _unit(trend: Trend) -> str:
-    return "× anchor" if trend.anchor else "ns/op"
+    if trend.anchor or trend.metric == TIME:
+        return "× anchor" if trend.anchor else "ns/op"
+    return trend.unit if trend.direction == "lower" else f"1 / ({trend.unit or trend.metric})"
+
+
+def _cost(trend: Trend) -> float:
+    return trend.values[-1] if trend.direction == "lower" else 1 / trend.values[-1]

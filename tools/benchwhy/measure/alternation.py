@@ -1,7 +1,7 @@
 """Programs that time themselves cannot be frozen, so their processes alternate: base, head, head, base."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -16,21 +16,20 @@ from benchwhy.errors import FailureError
 from benchwhy.formats.result import Key, Result, UnreadableError
 from benchwhy.measure import calls, machine
 from benchwhy.measure.calls import Call
+from benchwhy.measure.result_files import ResultFiles
 from benchwhy.results import Case, Reading
+from benchwhy.settings import MetricSettings
 
 
 class Round(msgspec.Struct):
-    """What one process of each side printed, base first, or why one of them failed.
-
-    `cpus` is how many the rounds after it may use.
-    """
+    """What one process of each side printed, base first, or why one failed. After a `base_failure` the head is run."""
 
     printed: list[list[Result]] = []
     failure: str | None = None
     hang: Hang | None = None
     locks: list[LockFinding] = []
     seconds: float = 0
-    cpus: int | None = None
+    base_failure: str | None = None
 
 
 class Alternation:
@@ -48,9 +47,10 @@ class Alternation:
         guard: Guard,
         folder: Path,
         cpus: int | None,
+        metrics: Mapping[str, MetricSettings],
     ) -> None:
         self._sides, self._logs, self._read, self._guard = sides, logs, read, guard
-        self._folder, self._cpus = folder, cpus
+        self._folder, self._cpus, self._metrics = folder, cpus, metrics
         self.rounds: list[Round] = []
         self._by_key: dict[int, list[dict[Key, Result]]] = {}
         while self._next_file().exists():
@@ -58,8 +58,10 @@ class Alternation:
 
     def round(self, number: int) -> Round:
         """Return a round, which is run when the first case asks for it. None is run after a failure."""
-        while number >= len(self.rounds) and not (self.rounds and self.rounds[-1].failure):
-            start, done = time.monotonic(), Round(cpus=self.rounds[-1].cpus if self.rounds else self._cpus)
+        while number >= len(self.rounds) and not (
+            self.rounds and (self.rounds[-1].failure or self.rounds[-1].base_failure)
+        ):
+            start, done = time.monotonic(), Round()
             try:
                 self._run(len(self.rounds), done)
             except FailureError as failure:
@@ -80,19 +82,29 @@ class Alternation:
         return self._folder / f"{len(self.rounds) + 1}.json"
 
     def _run(self, number: int, done: Round) -> None:
-        """Each virtual CPU has neighbours of its own, so programs that prove to have one thread get the same one."""
-        cpus = machine.usable_cpus()[: done.cpus] if done.cpus else []
-        order = sorted(range(len(self._sides)), reverse=number % 2 == 1)
-        answers = {at: calls.run(self._sides[at], number + 1, self._logs[at], self._guard, cpus) for at in order}
-        if number == 0 and done.cpus is None and all(answer.single_threaded for answer in answers.values()):
-            done.cpus = 1
-        done.printed = [self._results(at, answers[at].text) for at in sorted(answers)]
+        printed: list[list[Result]] = [[] for _ in self._sides]
+        for side in sorted(range(len(self._sides)), reverse=number % 2 == 1):
+            try:
+                printed[side] = self._results(side, number)
+            except FailureError as failure:
+                if side == len(self._sides) - 1:
+                    raise
+                done.base_failure = str(failure)
+        done.printed = printed
 
-    def _results(self, at: int, text: str) -> list[Result]:
+    def _results(self, side: int, number: int) -> list[Result]:
+        """A program is confined only by the setting. It may start threads at any moment, or only if it sees CPUs."""
+        call, log = self._sides[side], self._logs[side]
+        files = ResultFiles(self._metrics, call.cwd)
+        text = calls.run(call, number + 1, log, self._guard, machine.usable_cpus()[: self._cpus] if self._cpus else [])
         try:
-            return self._read(self._sides[at], text)
+            results = self._read(call, text)
         except UnreadableError as error:
-            raise FailureError(f"The output of {self._sides[at].side}, {error}\nIts log is {self._logs[at]}") from error
+            raise FailureError(f"The output of {call.side}, {error}\nIts log is {log}") from error
+        from_files = files.collect(store.files_folder(log, number))
+        for reading in filter(None, (result.reading for result in results)):
+            reading.metrics = [*reading.metrics, *from_files]
+        return results
 
 
 class ProcessSeries:
@@ -102,11 +114,6 @@ class ProcessSeries:
         self.case = case
         self._key = key
         self._alternation = alternation
-
-    @property
-    def values(self) -> list[float]:
-        """The log change that each pair showed."""
-        return readings.paired(self.case.readings, self.case.mode) if self.case.readings else []
 
     @property
     def seconds_a_trial(self) -> float:
@@ -121,20 +128,22 @@ class ProcessSeries:
         if done.failure:
             self.case.failure, self.case.hang = done.failure, done.hang
             return
+        *base, head = (side.get(self._key) for side in self._alternation.results(self.case.measured))
+        self.case.failure = failure_of(head)
+        if base and not self.case.failure:
+            self.case.base_failure = done.base_failure or failure_of(base[0])
+        if self.case.has_failed:
+            return
         try:
-            new = [self._one_fork(side.get(self._key)) for side in self._alternation.results(self.case.measured)]
+            new = [_one_fork(result.reading) for result in (*base, head) if result and result.reading]
             before: Sequence[Reading | None] = self.case.readings or [None] * len(new)
             self.case.readings = [self._added(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
             self.case.seconds += done.seconds
         except FailureError as failure:
             self.case.fail(failure)
 
-    def _one_fork(self, result: Result | None) -> Reading:
-        if result is None or result.reading is None or result.failure:
-            raise FailureError((result and result.failure) or "One process printed a result for it, and another none.")
-        reading = result.reading
-        values = [value for fork in reading.iterations for value in fork] or reading.forks or [readings.score(reading)]
-        return replace(reading, forks=[fmean(values)], iterations=[values], error=None)
+    def check(self, *, slower: bool) -> None:
+        """Each process runs as its harness would by itself, so there is nothing to check."""
 
     def _added(self, before: Reading | None, new: Reading, first_unit: str) -> Reading:
         """Both sides keep the unit of the head's first process."""
@@ -142,3 +151,16 @@ class ProcessSeries:
         if reading is None:
             raise FailureError(f"It was printed in {new.unit} and in {before.unit if before else first_unit}.")
         return reading
+
+
+def failure_of(result: Result | None) -> str | None:
+    """Return why a process that should have printed a case's result gave none."""
+    if result and result.reading and not result.failure:
+        return None
+    return (result and result.failure) or "One process printed a result for it, and another none."
+
+
+def _one_fork(reading: Reading) -> Reading:
+    values = [value for fork in reading.iterations for value in fork] or reading.forks or [readings.score(reading)]
+    metrics = [replace(each, forks=[fmean(each.forks or [each.score])]) for each in reading.metrics]
+    return replace(reading, forks=[fmean(values)], iterations=[values], error=None, metrics=metrics)

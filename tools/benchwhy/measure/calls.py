@@ -3,11 +3,10 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-
-import psutil
 
 from benchwhy import cache
 from benchwhy.build import job
@@ -17,9 +16,6 @@ from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError, HungError
 from benchwhy.processes import Child
 from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
-
-# Ever more seldom, since looking takes a CPU for a moment.
-_FIRST_LOOK_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,16 +36,8 @@ class Call:
     tree: Path | None = None
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The text that holds a process's results, and whether it was seen with one thread only."""
-
-    text: str
-    single_threaded: bool
-
-
-def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()) -> Answer:
-    """Run a call under a guard, on some CPUs or on any, and add its output to a log."""
+def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()) -> str:
+    """Run a call under a guard, on some CPUs or on any, and return the text of its results. Its output is logged."""
     log.parent.mkdir(parents=True, exist_ok=True)
     if call.results:  # A program may append to it.
         call.results.unlink(missing_ok=True)
@@ -60,9 +48,8 @@ def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()
         whole.write(os.fsencode(f"$ {shlex.join(argv)}\n"))
         try:
             with output.open("wb") as stream, _started(call, argv, env, stream.fileno(), cpus) as child:
-                census = _Census(child)
                 guard.watchdog.wait(
-                    Watched(name, child.pid, census.wait, lambda: output.stat().st_size, log, call.tree)
+                    Watched(name, child.pid, partial(_has_ended, child), lambda: output.stat().st_size, log, call.tree)
                 )
                 status = child.wait()
         except HungError as error:
@@ -82,7 +69,7 @@ def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()
         file = own if own.exists() else call.results or output
         if file.stat().st_size > LARGEST_OUTPUT:
             raise failures.flooded(name, log)
-        return Answer(file.read_bytes().decode("utf-8-sig", errors="replace"), census.threads == 1)
+        return file.read_bytes().decode("utf-8-sig", errors="replace")
 
 
 def with_jvm_flags(env: Mapping[str, str], flags: Sequence[str]) -> dict[str, str]:
@@ -91,23 +78,8 @@ def with_jvm_flags(env: Mapping[str, str], flags: Sequence[str]) -> dict[str, st
     return dict(env) | ({"JAVA_TOOL_OPTIONS": f"{before} {shlex.join(flags)}".strip()} if flags else {})
 
 
-class _Census:
-    """Waits for a process, and meanwhile counts the most threads that it has."""
-
-    def __init__(self, child: Child) -> None:
-        self._child, self._pause = child, _FIRST_LOOK_SECONDS
-        self.threads = 0
-
-    def wait(self, seconds: float) -> bool:
-        while self._child.wait(pause := min(self._pause, seconds)) is None:
-            if self.threads <= 1:
-                with suppress(psutil.Error):
-                    process = psutil.Process(self._child.pid)
-                    self.threads = max(self.threads, process.num_threads() + len(process.children()))
-            self._pause, seconds = 1.5 * self._pause, seconds - pause
-            if seconds <= 0:
-                return False
-        return True
+def _has_ended(child: Child, seconds: float) -> bool:
+    return child.wait(seconds) is not None
 
 
 @contextmanager

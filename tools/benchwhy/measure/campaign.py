@@ -4,17 +4,19 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from benchwhy.analysis import stopping, verdict
-from benchwhy.analysis.looks import Looks
+from benchwhy.analysis.judgement import Judgement
 from benchwhy.results import Case
 
 # The fewest that give an interval. Every case gets them, whatever the budget.
 _FIRST_PAIRS = 2
+# Of a fixed number of trials, no more than these are measured before a control has checked their plan.
+_UNCHECKED_TRIALS = 5
 _SECONDS_A_CASE = 90
 _LEAST_DEFAULT_SECONDS = 180
 
 # Told which case has just been added to, and how many seconds are likely to be left.
 Listener = Callable[[int, float], None]
+Judge = Callable[[Case], Judgement]
 
 
 class Series(Protocol):
@@ -23,78 +25,130 @@ class Series(Protocol):
     case: Case
 
     @property
-    def values(self) -> list[float]:
-        """The log change that each pair showed; for one side, the log of each cost."""
-
-    @property
     def seconds_a_trial(self) -> float:
         """How long the next trial is likely to take."""
 
     def add_trial(self) -> None:
         """Measure one more fork of each side."""
 
+    def check(self, *, slower: bool) -> None:
+        """Make sure that the trials say what the harness would by itself, or else discard them.
 
-def measure_exactly(everything: Mapping[int, Series], count: int, listener: Listener) -> None:
+        Trials that are clearly `slower` need less of a check.
+        """
+
+
+def measure_exactly(everything: Mapping[int, Series], count: int, judge: Judge, listener: Listener) -> None:
     """Give every case the same number of trials, a round at a time, so that a slow minute falls on all alike.
 
     Every other round goes backwards, so that a steady drift does too.
     """
-    for done in range(count):
-        for index, series in reversed(list(everything.items())) if done % 2 else everything.items():
-            if not series.case.failure and series.case.measured <= done:
-                series.add_trial()
-                listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
+
+    def tell(index: int) -> None:
+        listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
+
+    def fill(index: int, trials: int) -> None:
+        while not everything[index].case.has_failed and everything[index].case.measured < trials:
+            everything[index].add_trial()
+            tell(index)
+
+    for trials in range(1, count + 1):
+        for index in everything if trials % 2 else reversed(list(everything)):
+            fill(index, trials)
+        for index, series in everything.items() if trials in {_UNCHECKED_TRIALS, count} else ():
+            if _checked(series, slower=trials == count and judge(series.case).verdict == "slower"):
+                tell(index)
+                fill(index, trials)
 
 
 def measure_until_decided(
-    everything: Mapping[int, Series], looks: Looks, budget: float | None, listener: Listener
+    everything: Mapping[int, Series], judge: Judge, budget: float | None, listener: Listener
 ) -> None:
     """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look.
 
     Unless the user set the budget, every case reaches its first look. A real project can take half a minute to warm
     each pair up, and fewer pairs would spend minutes to decide nothing. What the cases have already counts as spent.
     """
-    spent = sum(each.case.pilot_seconds + each.case.measured * each.seconds_a_trial for each in everything.values())
-    deadline = time.monotonic() - spent + (budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * len(everything)))
-    first_look = next(looks.planned())[0]
-    first_pairs = _FIRST_PAIRS if budget else first_look
-    aims = dict.fromkeys(everything, first_look)
-
-    def review(index: int) -> None:
-        if aim := _aim(everything[index], looks, deadline - time.monotonic(), aims.pop(index)):
-            aims[index] = aim
-
-    def add_pair(index: int) -> None:
-        everything[index].add_trial()
-        review(index)
-        left, owed = deadline - time.monotonic(), dict.fromkeys(aims, first_pairs)
-        listener(index, max(_seconds_left(everything, owed), min(left, _seconds_left(everything, aims))))
-
-    def affordable(index: int) -> bool:
-        return index in aims and time.monotonic() + everything[index].seconds_a_trial <= deadline
-
-    for index in everything:
-        review(index)
-    for index, series in everything.items():
-        while index in aims and series.case.measured < first_pairs:
-            add_pair(index)
-    while waiting := list(filter(affordable, aims)):
-        index = min(waiting, key=lambda at: (everything[at].case.measured, at))
-        add_pair(index)
-        while affordable(index) and not looks.is_planned(everything[index].case.measured):
-            add_pair(index)
+    _Campaign(everything, judge, budget, listener).run()
 
 
-def _aim(series: Series, looks: Looks, seconds_left: float, before: int) -> int | None:
-    """Return how many pairs a case is likely to end with, or None if it gets no more."""
-    if series.case.failure:
-        return None
-    values, threshold = series.values, series.case.threshold or 0
-    if values and stopping.is_over(values, looks, threshold, seconds_left / series.seconds_a_trial):
-        return None
-    if looks.is_planned(len(values)):
-        return verdict.pairs_to_decide(values, looks, threshold) or 10 * len(values)
-    return before
+class _Campaign:
+    """`_aims` has the cases that are still open, with the number of pairs that each is likely to end with."""
+
+    def __init__(
+        self, everything: Mapping[int, Series], judge: Judge, budget: float | None, listener: Listener
+    ) -> None:
+        self._everything, self._judge, self._budget, self._listener = everything, judge, budget, listener
+        spent = sum(each.case.pilot_seconds + each.case.measured * each.seconds_a_trial for each in everything.values())
+        allowed = budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_A_CASE * len(everything))
+        self._deadline = time.monotonic() - spent + allowed
+        self._aims = dict.fromkeys(everything, 0)
+        self._owed = dict.fromkeys(everything, 0)
+        self._at_look = dict.fromkeys(everything, False)
+
+    def run(self) -> None:
+        for index in self._everything:
+            self._review(index)
+        for index in self._everything:
+            self._pay(index)
+        while waiting := list(filter(self._is_affordable, self._aims)):
+            index = min(waiting, key=lambda each: (self._everything[each].case.measured, each))
+            self._add_pair(index)
+            while self._is_affordable(index) and not self._at_look[index]:
+                self._add_pair(index)
+            self._pay(index)
+        # The budget has ended between two looks at these.
+        for index in list(self._aims):
+            if self._review(index, is_last=True):
+                self._tell(index)
+                self._pay(index)
+
+    def _pay(self, index: int) -> None:
+        """Measure the pairs that a case gets whatever the time."""
+        while index in self._aims and self._everything[index].case.measured < self._owed[index]:
+            self._add_pair(index)
+
+    def _add_pair(self, index: int) -> None:
+        self._everything[index].add_trial()
+        # A control can take minutes, and an interruption in it must not lose the pair.
+        self._tell(index)
+        if self._review(index):
+            self._tell(index)
+
+    def _review(self, index: int, *, is_last: bool = False) -> bool:
+        """Check a case that has come to a look, and close it or set its aim. Tell whether the check did anything."""
+        series, judged = self._everything[index], self._judge(self._everything[index].case)
+        is_due = is_last or judged.looks.is_planned(judged.pairs)
+        if checked := is_due and _checked(series, slower=judged.verdict == "slower"):
+            judged = self._judge(series.case)
+        first_look = next(judged.looks.planned())[0]
+        self._owed[index] = _FIRST_PAIRS if self._budget else first_look
+        self._at_look[index] = judged.looks.is_planned(judged.pairs)
+        affordable = (self._deadline - time.monotonic()) / max(1e-9, series.seconds_a_trial)
+        if series.case.has_failed or judged.is_over(affordable):
+            del self._aims[index]
+        elif self._at_look[index]:
+            self._aims[index] = max(needed or 10 * judged.pairs for needed in judged.pairs_to_decide())
+        elif judged.pairs < first_look:
+            self._aims[index] = first_look
+        return checked
+
+    def _is_affordable(self, index: int) -> bool:
+        return index in self._aims and time.monotonic() + self._everything[index].seconds_a_trial <= self._deadline
+
+    def _tell(self, index: int) -> None:
+        owed = _seconds_left(self._everything, {each: self._owed[each] for each in self._aims})
+        wanted = min(self._deadline - time.monotonic(), _seconds_left(self._everything, self._aims))
+        self._listener(index, max(owed, wanted))
+
+
+def _checked(series: Series, *, slower: bool) -> bool:
+    """Check a case that has not failed, and tell whether that changed it."""
+    case = series.case
+    before = len(case.controls), case.plan, case.has_failed
+    if not case.has_failed:
+        series.check(slower=slower)
+    return (len(case.controls), case.plan, case.has_failed) != before
 
 
 def _seconds_left(everything: Mapping[int, Series], aims: Mapping[int, int]) -> float:
@@ -105,7 +159,7 @@ def _seconds_left(everything: Mapping[int, Series], aims: Mapping[int, int]) -> 
     left = 0.0
     for index, aim in aims.items():
         series = everything[index]
-        if not series.case.failure:
+        if not series.case.has_failed:
             done = series.case.measured
             left += max(0, aim - done) * series.seconds_a_trial if done else pilot + aim * usual
     return left

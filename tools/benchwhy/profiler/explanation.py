@@ -36,8 +36,10 @@ class Inquiry:
     """One case, profiled pair after pair. `trials` are its measurements, made with the profiler attached."""
 
     def __init__(self, subject: Subject, plan: Plan, converter: Converter, seconds: float | None) -> None:
-        launches = [replace(launch, extra_flags=recording.jvm_flags(launch.harness.jdk)) for launch in subject.launches]
-        self.subject = replace(subject, launches=launches)
+        self.subject = subject.with_launches(
+            lambda each: replace(each, extra_flags=recording.jvm_flags(each.harness.jdk))
+        )
+        launches = self.subject.launches
         if plan.reason == "short-turns":
             plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))
         if not plan.own_durations:

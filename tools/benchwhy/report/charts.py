@@ -52,11 +52,11 @@ def intervals(cases: Sequence[Labelled]) -> str:
     for at, (_, case, change) in enumerate(changes):
         _add(
             chart,
-            f"interval {case.verdict}",
+            f"interval {_verdict_on_time(case)}",
             [(max(low, 100 * change.low), rows - at), (min(high, 100 * change.high), rows - at)],
             show_dots=False,
         )
-        _add(chart, f"{case.verdict}", [(100 * change.estimate, rows - at)], dots_size=5)
+        _add(chart, f"{_verdict_on_time(case)}", [(100 * change.estimate, rows - at)], dots_size=5)
     return _svg(chart)
 
 
@@ -67,7 +67,7 @@ def trials(case: CaseReport) -> str:
     chart = _xy(height=190, xrange=ends, value_formatter=_per_cent if case.pairs else figures.number, max_scale=6)
     chart.x_labels = list(range(1, len(values) + 1, 1 + len(values) // 25))
     points, bases = list(enumerate(values, 1)), 0 if case.pairs else len(case.base_forks or [])
-    for style, own in (("base", points[:bases]), (case.verdict or "head", points[bases:])):
+    for style, own in (("base", points[:bases]), (_verdict_on_time(case) or "head", points[bases:])):
         if own:
             _add(chart, style, own, stroke=False, dots_size=4)
     for sign in (-100, 100) if case.threshold and case.pairs else ():
@@ -104,6 +104,11 @@ def growth(sweep: Growth, sides: Sequence[str]) -> str:
     for _, style, fit in fits:
         _add(chart, style, list(zip(places, map(math.log10, fit.fitted), strict=True)), None, show_dots=False)
     return _svg(chart)
+
+
+def _verdict_on_time(case: CaseReport) -> str | None:
+    """The charts show time, which need not be what gave the case its verdict."""
+    return case.comparisons[0].verdict if case.comparisons else case.verdict
 
 
 def _xy(**options: object) -> pygal.XY:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from benchwhy.bisection import Bisection, Step
+from benchwhy.model.metrics import TIME
 from benchwhy.report import figures, tables
 from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Span, code, joined, plain, table
 from benchwhy.report.words import Words
@@ -13,12 +14,12 @@ _SHORT = 12
 def answer(label: str, found: Bisection, words: Words) -> Line:
     """Return the sentence that names the commit, or the range."""
     facts = {
-        "case": label,
+        "case": label if found.metric == TIME else f"{label}: {found.metric}",
         "after": (found.after or "")[:_SHORT],
         "commit": found.suspects[-1][:_SHORT],
         "subject": found.subject,
         "count": len(found.suspects),
-        "change": f"{found.change.estimate:.1%}" if found.change else "",
+        "change": figures.change(found.change.estimate).lstrip("+") if found.change else "",
     }
     return words.line(f"bisect.{'culprit' if found.culprit else 'skipped' if found.change else 'range'}", **facts)
 

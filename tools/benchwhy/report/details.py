@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from benchwhy.report import charts, figures, tables
-from benchwhy.report.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain, table
-from benchwhy.report.model import CaseReport
+from benchwhy.report import charts, figures, metrics, tables
+from benchwhy.report.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain
+from benchwhy.report.model import CaseReport, ControlReport
 from benchwhy.report.words import Words
 from benchwhy.results import Case, Plan
 
@@ -28,16 +28,30 @@ def schedule(plan: Plan, words: Words) -> Line:
     return joined([how, words.line(f"reason.{plan.reason}")], words.text("join.sentences"))
 
 
+def coverage(control: ControlReport, words: Words) -> Line:
+    """Return how much of the time that JMH would run a fork was run as JMH would."""
+    if control.seconds >= control.declared_seconds:
+        return words.line("details.covered")
+    return words.line("details.partly-covered", covered=control.seconds, declared=control.declared_seconds)
+
+
 def _blocks(made: CaseReport, case: Case, words: Words) -> Iterator[Block]:
     yield Paragraph(code(case.benchmark), "aside")
+    if made.comparisons:
+        yield metrics.of_case(made, words)
     caption = "pairs" if made.pairs else "both" if made.base_forks else "forks"
     yield Chart(words.text(f"chart.{caption}"), partial(charts.trials, made))
     if case.readings:
-        yield from _printed(made, words)
+        if made.confidence:
+            yield Paragraph(words.line("details.confidence", confidence=f"{made.confidence * 100:.6g}%"))
         return
     sides = [words.text("column.base"), words.text("column.head")] if made.pairs else [words.text("column.score")]
     yield Chart(words.text("chart.turns"), partial(charts.turns, case, sides))
     facts = [schedule(case.plan, words)] if case.plan else []
+    facts += [coverage(made.control, words)] if made.control else []
+    if made.control and made.control.changes:
+        changes = words.text("join.list").join(map(figures.change, made.control.changes))
+        facts.append(words.line("details.control", changes=changes))
     warmups = [fork.warmup_seconds for trial in case.trials for fork in trial.forks]
     facts.append(
         words.line("details.time", warmup=sum(warmups) / len(warmups), total=figures.duration(made.seconds or 0))
@@ -50,23 +64,3 @@ def _blocks(made: CaseReport, case: Case, words: Words) -> Iterator[Block]:
         )
     facts.append(words.line("details.flags", threads=case.threads, flags=shlex.join(made.jvm_flags or [])))
     yield Bullets(facts)
-
-
-def _printed(made: CaseReport, words: Words) -> Iterator[Block]:
-    before = {metric.name: metric.score for metric in made.base_metrics or []}
-    if made.metrics:
-        columns = [
-            words.column("metric"),
-            *(words.column(key, figures=True) for key in ("base", "head" if before else "value")),
-        ]
-        rows = [
-            [code(metric.name), *(_amount(score, metric.unit) for score in (before.get(metric.name), metric.score))]
-            for metric in made.metrics
-        ]
-        yield table(columns, rows)
-    if made.confidence:
-        yield Paragraph(words.line("details.confidence", confidence=f"{made.confidence * 100:.6g}%"))
-
-
-def _amount(score: float | None, unit: str) -> Line:
-    return plain("" if score is None else f"{figures.number(score)} {unit}".strip())

@@ -3,15 +3,19 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from benchwhy.analysis import units
+from benchwhy.findings import Interval, Metric
+from benchwhy.model.metrics import ALLOCATION, CV, MEDIAN, TIME
+from benchwhy.report import metrics
 from benchwhy.report.model import CaseReport
 
 _COLUMNS = ("Benchmark", "Mode", "Threads", "Samples", "Score", "Score Error (99.9%)", "Unit")
 _COMPARED = ("Base Score", "Verdict", "Change", "Change Low", "Change High")
+_JMH_NAMES = {ALLOCATION: "gc.alloc.rate.norm", MEDIAN: "p0.50"}
 _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
 
 
@@ -23,7 +27,6 @@ def jmh_json(cases: Sequence[CaseReport], *, base: bool = False) -> bytes:
         if score is not None:
             error = None if base else case.error
             limits = ["NaN", "NaN"] if error is None else [score - error, score + error]
-            metrics = (case.base_metrics if base else case.metrics) or []
             entry = {
                 "benchmark": case.benchmark,
                 "mode": case.mode,
@@ -38,10 +41,22 @@ def jmh_json(cases: Sequence[CaseReport], *, base: bool = False) -> bytes:
                     "scoreUnit": _unit(case),
                     "rawData": [[fork] for fork in forks or []],
                 },
-                "secondaryMetrics": {each.name: {"score": each.score, "scoreUnit": each.unit} for each in metrics},
+                "secondaryMetrics": dict(_secondary(case, base=base)),
             }
             entries.append(entry)
     return indented(entries)
+
+
+def _secondary(case: CaseReport, *, base: bool) -> Iterator[tuple[str, dict[str, object]]]:
+    """Yield what a harness printed, or else the metrics that benchwhy measured, by JMH's names where it has them."""
+    found = list((case.base_metrics if base else case.metrics) or [])
+    for each in (case.comparisons or []) if case.plan else []:
+        score, forks = (each.base, each.base_forks) if base else (each.head, each.forks)
+        if score is not None and each.metric not in {TIME, CV}:
+            found.append(Metric(_JMH_NAMES.get(each.metric, each.metric), score, each.unit, forks or []))
+    for metric in found:
+        raw = {"rawData": [[fork] for fork in metric.forks]} if metric.forks else {}
+        yield metric.name, {"score": metric.score, "scoreUnit": metric.unit, **raw}
 
 
 def indented(value: object) -> bytes:
@@ -50,7 +65,10 @@ def indented(value: object) -> bytes:
 
 
 def table(cases: Sequence[CaseReport], *, compared: bool) -> bytes:
-    """Return JMH's CSV of the head, and the comparison after it. The byte-order mark tells Excel that it is UTF-8."""
+    """Return JMH's CSV of the head, and the comparison after it. A metric of interest has a row, as in JMH.
+
+    The byte-order mark tells Excel that it is UTF-8.
+    """
     scored = [case for case in cases if case.score is not None]
     params = sorted({name for case in scored for name in case.params})
     stream = io.StringIO()
@@ -58,10 +76,19 @@ def table(cases: Sequence[CaseReport], *, compared: bool) -> bytes:
     writer.writerow([*_COLUMNS, *(f"Param: {name}" for name in params), *_COMPARED * compared])
     for case in scored:
         own = [case.benchmark, case.mode, case.threads, len(case.forks or []) or None, case.score, case.error]
-        change = msgspec.structs.astuple(case.change) if case.change else (None,) * 3
-        comparison = [case.base_score, case.verdict, *change] * compared
+        comparison: list[object] = [case.base_score, case.verdict, *_figures(case.change)] * compared
         writer.writerow(map(_inert, [*own, _unit(case), *map(case.params.get, params), *comparison]))
+        for each in metrics.of_interest(case):
+            name = f"{case.benchmark}:{_JMH_NAMES.get(each.metric, each.metric)}"
+            own = [name, case.mode, case.threads, len(each.forks or []) or None, each.head, None]
+            comparison = [each.base, each.verdict, *_figures(each.change)] * compared
+            if each.head is not None:
+                writer.writerow(map(_inert, [*own, each.unit, *map(case.params.get, params), *comparison]))
     return stream.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _figures(change: Interval | None) -> tuple[float | None, ...]:
+    return msgspec.structs.astuple(change) if change else (None,) * 3
 
 
 def _unit(case: CaseReport) -> str:

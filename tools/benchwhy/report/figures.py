@@ -2,6 +2,9 @@
 
 import math
 
+# A change beyond this, as from nothing to something, is shown as infinite.
+LARGEST_CHANGE = 500
+
 
 def number(value: float, digits: int = 4) -> str:
     """Return a number with its significant digits, and no exponent unless it is tiny."""
@@ -12,7 +15,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def change(fraction: float) -> str:
     """Return a signed percentage."""
-    return f"{fraction:+.1%}" if fraction < 10 else f"{fraction:+,.0%}" if fraction < 1000 else "+∞"
+    return f"{fraction:+.1%}" if fraction < 10 else f"{fraction:+,.0%}" if fraction < LARGEST_CHANGE else "+∞"
 
 
 def nanos(value: float, *, like: float | None = None) -> str:

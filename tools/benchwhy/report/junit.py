@@ -2,7 +2,8 @@
 
 from xml.etree import ElementTree as ET
 
-from benchwhy.report import diagnosis, figures, names, shapes, tables
+from benchwhy.model.metrics import Comparison
+from benchwhy.report import diagnosis, figures, metrics, names, shapes, tables
 from benchwhy.report.document import text_of
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.report.words import Words
@@ -11,6 +12,7 @@ _OUTCOMES = {
     "slower": "failure",
     "failed": "error",
     "inconclusive": "skipped",
+    "not-measured": "skipped",
     "added": "skipped",
     "removed": "skipped",
 }
@@ -24,11 +26,14 @@ def render(report: Report, words: Words) -> bytes:
         root, "testsuite", name="benchwhy", timestamp=report.created[:-1], time=f"{report.seconds:.3f}"
     )
     for label, case in zip(names.labels(report.cases, words), report.cases, strict=True):
-        _add(suite, case.benchmark.rpartition(".")[0], label, case.verdict, _said(label, case, words), case.seconds)
+        verdict = "slower" if report.strict and case.may_be_slower else case.verdict
+        _add(suite, case.benchmark.rpartition(".")[0], label, verdict, _said(label, case, words), case.seconds)
     for label, sweep in shapes.labelled(report.growth, words):
         if sweep.verdict:
             said = text_of(shapes.sentence(label, sweep, words))
             _add(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, said)
+    if report.has_nothing_in_common:
+        _add(suite, "", report.kind, "failed", words.text("lead.nothing-in-common"))
     if not report.finished:
         _add(suite, "", report.kind, "failed", words.translated(report.failure or words.text("lead.unfinished")))
     suite.attrib |= {"tests": str(len(suite))} | {
@@ -42,12 +47,21 @@ def _said(label: str, case: CaseReport, words: Words) -> str:
     if case.failure:
         return words.translated(case.failure)
     parts = [text_of(tables.verdict(case, words))]
-    if case.change:
-        parts.append(f"{figures.change(case.change.estimate)} ({tables.limits(case.change, words)})")
+    if change := (leading.change if (leading := case.leading) else case.change):
+        parts.append(f"{figures.change(change.estimate)} ({tables.limits(change, words)})")
     elif case.score is not None:
         parts.append(f"{figures.number(case.score)} {case.unit}")
     why = f"\n{text_of(diagnosis.sentence(label, case.explanation, words))}" if case.explanation else ""
-    return " ".join(parts).strip() + why
+    others = "".join(f"\n{_said_of_metric(each, words)}" for each in metrics.of_interest(case))
+    return " ".join(parts).strip() + others + why
+
+
+def _said_of_metric(comparison: Comparison, words: Words) -> str:
+    amounts = " → ".join(
+        filter(None, (metrics.amount(each, comparison) for each in (comparison.base, comparison.head)))
+    )
+    verdict = words.text(f"verdict.{comparison.verdict}") if comparison.verdict else ""
+    return f"{comparison.metric}: {amounts} {verdict}".strip()
 
 
 def _add(suite: ET.Element, owner: str, name: str, verdict: str | None, said: str, seconds: float | None = 0) -> None:

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.report import charts, culprits, deadlocks, details, diagnosis, figures, names, shapes, tables
+from benchwhy.errors import Status
+from benchwhy.report import charts, culprits, deadlocks, details, diagnosis, figures, metrics, names, shapes, tables
 from benchwhy.report.document import (
     Block,
     Bullets,
@@ -30,8 +31,6 @@ _MOST_DETAILS = 200
 _MOST_PRINTED_DETAILS = 20
 _MOST_NAMED = 3
 _MOST_LEADS = 5
-# From this factor on, per cent are hard to picture.
-_TIMES = 2
 
 
 def document(report: Report, run: Run, words: Words) -> list[Block]:
@@ -65,7 +64,7 @@ def document(report: Report, run: Run, words: Words) -> list[Block]:
 def _leads(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[shapes.Labelled], words: Words
 ) -> Iterator[Block]:
-    reasons = [diagnosis.sentence(label, case.explanation, words) for label, case in cases if case.explanation]
+    reasons = [diagnosis.sentence(label, found, words) for label, case in cases if (found := case.explanation_of_time)]
     reasons += [shapes.sentence(*each, words) for each in sweeps if report.kind == "scale"]
     if report.kind == "bisect" and report.finished and not report.bisection:
         reasons.append(words.line("bisect.nothing"))
@@ -74,7 +73,7 @@ def _leads(
         yield Paragraph([Span(words.text("lead.failed"), "failed")], "lead")
         yield Verbatim(words.translated(report.failure))
     elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
-        yield Paragraph(_tally(cases, words), "" if reasons else "lead")
+        yield Paragraph(_tally(cases, words, from_files=report.kind == "diff"), "" if reasons else "lead")
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"
         yield Paragraph(words.line(f"lead.{key}", side=_side(report.sides[-1], words)), "lead")
@@ -83,6 +82,10 @@ def _leads(
 
 
 def _cautions(report: Report, words: Words) -> Iterator[Block]:
+    if report.has_nothing_in_common:
+        yield Paragraph(words.line("lead.nothing-in-common"))
+    if report.status == Status.IN_DOUBT:
+        yield Paragraph(words.line("lead.strict", count=sum(case.may_be_slower for case in report.cases)))
     if report.shard:
         yield Paragraph(words.line("lead.shard", number=report.shard.number, count=report.shard.count))
     if not report.finished and not report.failure:
@@ -91,39 +94,34 @@ def _cautions(report: Report, words: Words) -> Iterator[Block]:
         yield Paragraph(words.line("lead.diagnostic"), "aside")
 
 
-def _tally(cases: Sequence[Labelled], words: Words) -> Line:
+def _tally(cases: Sequence[Labelled], words: Words, *, from_files: bool) -> Line:
+    """A file cannot always tell a benchmark that was removed from one that crashed, so the headline counts them."""
     counts = Counter(case.verdict for _, case in cases if case.verdict)
     parts: list[Line] = [
         [Span(words.text("lead.count", count=count, verdict=words.text(f"verdict.{verdict}")), verdict)]
         for verdict, count in counts.items()
     ]
-    worst = (
-        _largest(label, case.change.estimate, words)
-        for label, case in cases
-        if case.change and case.verdict in {"slower", "faster"}
-    )
+    worst = (metrics.headline(label, case, words) for label, case in cases if case.verdict in {"slower", "faster"})
+    missing = words.line("lead.missing", count=counts["removed"]) if from_files and counts["removed"] else []
     return joined(
-        [next(worst, []), [*joined(parts, words.text("join.list")), *words.line("join.stop")]],
+        [next(worst, []), [*joined(parts, words.text("join.list")), *words.line("join.stop")], missing],
         words.text("join.sentences"),
     )
-
-
-def _largest(label: str, change: float, words: Words) -> Line:
-    way, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
-    if times < _TIMES:
-        return words.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
-    return words.line(f"lead.times-{way}", case=label, times=figures.number(times, 3))
 
 
 def _overview(report: Report, cases: Sequence[Labelled], words: Words, *, compared: bool) -> Iterator[Block]:
     if cases and report.kind not in {"profile", "explain"} and not compared:
         yield tables.scores(cases, words)
+        yield from filter(None, [metrics.overview(cases, words)])
     elif cases and not report.diagnostic:
         yield tables.comparisons(cases, words)
         thresholds = sorted({case.threshold for _, case in cases if case.threshold})
         if thresholds:
             shown = words.text("join.list").join(f"{threshold * 100:g}%" for threshold in thresholds)
             yield Paragraph(words.line("lead.reading", threshold=shown), "aside")
+        if others := metrics.overview(cases, words):
+            yield others
+            yield Paragraph(words.line("lead.metrics"), "aside")
         drawn = [(label, case) for label, case in cases if case.change and case.threshold and not case.failure]
         for start in range(0, len(drawn) if len(drawn) <= _MOST_CHARTED else 1, _ROWS_A_CHART):
             yield Chart(words.text("chart.intervals"), partial(charts.intervals, drawn[start : start + _ROWS_A_CHART]))
@@ -137,6 +135,9 @@ def _failures(cases: Sequence[Labelled], words: Words) -> Iterator[Block]:
             yield Verbatim(words.translated(case.failure))
         if case.hang:
             yield from deadlocks.hang(case.hang, words)
+        if case.base_failure:
+            yield Heading(words.line("lead.case-base-failed", case=label))
+            yield Verbatim(words.translated(case.base_failure))
 
 
 def _notes(
@@ -149,6 +150,8 @@ def _notes(
             about[tuple(words.warning(warning))].append(label)
         if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
             about[tuple(details.schedule(case.plan, words))].append(label)
+        if case.control and case.control.seconds < case.control.declared_seconds:
+            about[tuple(details.coverage(case.control, words))].append(label)
     for label, sweep in sweeps:
         for warning in sweep.warnings:
             about[tuple(words.warning(warning))].append(label)

@@ -6,13 +6,16 @@ from msgspec import Struct
 
 from benchwhy.analysis.growth import Shape
 from benchwhy.analysis.noise import Noise
-from benchwhy.analysis.verdict import Verdict
 from benchwhy.bisection import Bisection
 from benchwhy.deadlock.evidence import Hang, LockFinding
 from benchwhy.errors import Status
 from benchwhy.findings import Explanation, Interval, Metric, Profile, Suspect
-from benchwhy.notices import Notice
+from benchwhy.model.metrics import TIME, Comparison, Verdict
+from benchwhy.notices import Notice, notice
 from benchwhy.results import Kind, Machine, Plan, Shard, Side
+
+# The warnings of a case whose intervals rule nothing out.
+_NO_EVIDENCE = {"no-control", "control-differs", "counters-shifted"}
 
 
 class Allocation(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +24,17 @@ class Allocation(Struct, frozen=True, omit_defaults=True):
     head: float
     base: float | None = None
     change: Interval | None = None
+
+
+class ControlReport(Struct, frozen=True, omit_defaults=True):
+    """How much of JMH's own run of a fork was covered, in seconds of iterations.
+
+    `changes` has the change in time that each control showed. A case whose pairs run as declared needs none.
+    """
+
+    seconds: float
+    declared_seconds: float
+    changes: list[float] = []
 
 
 class CaseReport(Struct, omit_defaults=True):
@@ -61,6 +75,35 @@ class CaseReport(Struct, omit_defaults=True):
     hang: Hang | None = None
     locks: list[LockFinding] | None = None
     machine: Machine | None = None
+    comparisons: list[Comparison] | None = None
+    control: ControlReport | None = None
+    base_failure: str | None = None
+
+    @property
+    def leading(self) -> Comparison | None:
+        """The gated comparison that gave the case its verdict: time if it did, or else the one that changed most."""
+        own = [each for each in self.comparisons or [] if each.gated and each.verdict == self.verdict]
+        return max(
+            own, key=lambda each: (each.metric == TIME, abs(each.change.estimate) if each.change else 0), default=None
+        )
+
+    @property
+    def explanation_of_time(self) -> Explanation | None:
+        """The explanation, which is about time, unless the case's verdict comes from another metric."""
+        leading = self.leading
+        return None if leading and leading.metric != TIME else self.explanation
+
+    @property
+    def may_be_slower(self) -> bool:
+        """Whether the case is undecided, and its evidence leaves room for a gated metric to be past its threshold."""
+        if self.verdict not in {"inconclusive", "not-measured"}:
+            return False
+        in_doubt = [each for each in self.comparisons or [] if each.gated and each.verdict == "inconclusive"]
+        return (
+            not in_doubt
+            or any(warning.code in _NO_EVIDENCE for warning in self.warnings)
+            or any(each.change is None or each.change.high > (each.threshold or 0) for each in in_doubt)
+        )
 
 
 class Fit(Struct, frozen=True, omit_defaults=True):
@@ -111,6 +154,15 @@ class Report(Struct, omit_defaults=True):
     shard: Shard | None = None
     culprit: str | None = None
     bisection: Bisection | None = None
+    strict: bool = False
+
+    @property
+    def has_nothing_in_common(self) -> bool:
+        """Whether every case is on one side only. One that the head has mended was on both, and a shard is a part."""
+        is_one_sided = all(
+            case.verdict in {"added", "removed"} and notice("base-failed") not in case.warnings for case in self.cases
+        )
+        return bool(self.cases) and is_one_sided and self.shard is None
 
     @property
     def status(self) -> Status:
@@ -118,4 +170,10 @@ class Report(Struct, omit_defaults=True):
         verdicts = {case.verdict for case in self.cases} | {sweep.verdict for sweep in self.growth}
         if self.failure or "failed" in verdicts:
             return Status.FAILED
-        return Status.SLOWER if "slower" in verdicts else Status.FINE
+        if "slower" in verdicts:
+            return Status.SLOWER
+        if not self.finished:
+            return Status.FAILED
+        if self.has_nothing_in_common:
+            return Status.BAD_INPUT
+        return Status.IN_DOUBT if self.strict and any(case.may_be_slower for case in self.cases) else Status.FINE

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from benchwhy.analysis import readings, student, unpaired
+from benchwhy.analysis.samples import Samples
 from benchwhy.analysis.unpaired import Suite
-from benchwhy.findings import Interval
 from benchwhy.notices import notice
 from benchwhy.report.model import Allocation, CaseReport
 from benchwhy.results import Case, Reading
@@ -49,15 +49,12 @@ def add_scatter(made: CaseReport, forks: Sequence[float]) -> None:
         made.error, made.cv = student.mean_interval(forks, _SCORE_ALPHA).high - mean, student.spread(forks) / mean
 
 
-def unpaired_change(made: CaseReport, case: Case, suite: Suite) -> Interval:
-    """Return the change between sides that were measured apart, and warn of too few forks."""
-    base, head = (readings.log_costs(side, case.mode) for side in case.readings)
-    if min(len(base), len(head)) > 1:
-        made.confidence = 1 - suite.alpha
-        return suite.change(base, head)
-    made.warnings.append(notice("one-fork", factor=math.exp(unpaired.ALLOWANCE)))
-    errors = [side.error / score for side in case.readings if side.error and (score := readings.score(side))]
-    return suite.change(base, head, errors)
+def add_confidence(made: CaseReport, time: Samples, alpha: float) -> None:
+    """Fill in the confidence of a change between sides that were measured apart, or warn of too few forks."""
+    if min(map(len, time.sides)) > 1:
+        made.confidence = 1 - alpha
+    else:
+        made.warnings.append(notice("one-fork", factor=math.exp(unpaired.ALLOWANCE)))
 
 
 def _allocated(reading: Reading) -> float | None:

@@ -1,15 +1,20 @@
 """Computing the report model from a stored run."""
 
 import math
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 import numpy as np
 
-from benchwhy.analysis import costs, noise, readings, student, verdict, warmup
-from benchwhy.analysis.looks import Looks, fewest_pairs
+from benchwhy.analysis import agreement, comparison, costs, judgement, noise, samples, student, warmup
+from benchwhy.analysis.judgement import Judgement
+from benchwhy.analysis.looks import fewest_pairs
 from benchwhy.analysis.unpaired import Suite
-from benchwhy.notices import notice
+from benchwhy.model import metrics
+from benchwhy.model.metrics import CV, Comparison
+from benchwhy.notices import Notice, notice
 from benchwhy.report import printed, sweeps
-from benchwhy.report.model import Allocation, CaseReport, Report
+from benchwhy.report.model import Allocation, CaseReport, ControlReport, Report
 from benchwhy.results import SCHEMA, Case, Run
 
 _ALLOCATION_ALPHA = 0.01
@@ -29,7 +34,7 @@ def summarise(run: Run) -> Report:
         run.finished,
         run.seconds,
         run.sides,
-        run.notices,
+        [*run.notices, *_unused_metrics(run, cases)],
         cases,
         run.failure,
         run.machine,
@@ -37,13 +42,14 @@ def summarise(run: Run) -> Report:
         run.shard,
         run.bisection.culprit if run.bisection else None,
         run.bisection,
+        run.gate.strict,
     )
 
 
 def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Suite | None = None) -> CaseReport:
     """Return the report of one case. Whoever makes many passes the run's `compared`; a diff's cases need its suite."""
     made = CaseReport(case.benchmark, case.params, case.mode, list(case.notices), run.sides[case.sides[-1]].java)
-    made.failure, made.profiles = case.failure, case.profiles or None
+    made.failure, made.base_failure, made.profiles = case.failure, case.base_failure, case.profiles or None
     made.hang, made.locks, made.machine = case.hang, case.locks or None, case.machine
     if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
         made.threads, made.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
@@ -53,21 +59,22 @@ def summarise_case(run: Run, case: Case, compared: int | None = None, suite: Sui
         _add_scores(made, run, case)
     elif case.readings:
         printed.add_scores(made, case)
-    if run.has_two_sides and not run.diagnostic:
-        fixed = run.fixed_pairs or 0
-        _add_verdict(
-            made,
-            case,
-            Looks(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed),
-            suite,
-        )
+    if run.has_two_sides and case.only_in and not run.diagnostic:
+        made.verdict = "added" if case.only_in == "head" else "removed"
+    elif not run.diagnostic:
+        judged = judgement.judge(case, run.gate, judgement.looks_at(run, case, compared), suite)
+        made.comparisons = _comparisons(judged) or None
+        if run.has_two_sides:
+            _add_verdict(made, run, case, judged, suite)
     if case.explanation:
         made.explanation, made.suspects = case.explanation, case.explanation.suspects
         made.change = made.change or case.explanation.change
     if case.failure or any(profile.failure for profile in case.profiles):
         made.verdict = "failed"
-    doubtful = made.verdict == "inconclusive" or (run.kind == "run" and (made.cv or 0) > _HIGH_CV)
-    if made.noise and doubtful:
+    is_time_in_doubt = (
+        made.verdict == "inconclusive" and made.comparisons and made.comparisons[0].verdict == made.verdict
+    )
+    if made.noise and (is_time_in_doubt or (run.kind == "run" and (made.cv or 0) > _HIGH_CV)):
         source = made.noise.dominant
         made.warnings.append(notice(f"noisy-{source.replace('_', '-')}", share=getattr(made.noise, source)))
     return made
@@ -85,10 +92,21 @@ def _add_scores(made: CaseReport, run: Run, case: Case) -> None:
         made.pairs = [math.expm1(costs.log_value(trial)) for trial in case.trials]
     made.allocation = None if run.diagnostic else _allocation(case)
     made.plan, made.seconds = case.plan, case.pilot_seconds + sum(trial.seconds for trial in case.trials)
-    made.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule == "lockstep")
+    made.control = _control(case)
+    made.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule != "forks")
     for place, forks in zip(case.sides, sides, strict=True):
         if case.mode != "ss" and 2 * sum(map(warmup.jit_is_busy, forks)) > len(forks):
             made.warnings.append(notice("jit-busy", side=run.sides[place].name))
+
+
+def _control(case: Case) -> ControlReport | None:
+    """Return how much of JMH's own run was seen: by the controls, or by pairs that run as declared."""
+    plans = [control.plan for control in case.controls] + ([case.plan] if case.plan and case.plan.is_declared else [])
+    if not plans:
+        return None
+    paired = [control.trial for control in case.controls if len(control.trial.forks) > 1]
+    changes = [math.expm1(costs.log_value(trial)) for trial in paired]
+    return ControlReport(max(plan.iteration_seconds for plan in plans), case.declared_seconds, changes)
 
 
 def _allocation(case: Case) -> Allocation | None:
@@ -103,37 +121,72 @@ def _allocation(case: Case) -> Allocation | None:
     return Allocation(head, base[0] if base else None, change)
 
 
-def _add_verdict(made: CaseReport, case: Case, looks: Looks, suite: Suite | None) -> None:
+def _comparisons(judged: Judgement) -> list[Comparison]:
+    """Return the metrics that have a value, and each side's coefficient of variation over its forks."""
+    found = [each for each in judged.comparisons if each.base is not None or each.head is not None]
+    sides = judged.tests[0].samples.sides if judged.tests else []
+    if sides and all(len(side) > 1 and fmean(side) for side in sides):
+        variations = [[student.spread(side) / fmean(side)] for side in sides]
+        found.append(comparison.describe(samples.Samples(CV, "", variations, None)))
+    return found
+
+
+def _add_verdict(made: CaseReport, run: Run, case: Case, judged: Judgement, suite: Suite | None) -> None:
     """A case without a threshold, as in `scale`, gets its change and no verdict."""
-    if case.only_in:
-        made.verdict = "added" if case.only_in == "head" else "removed"
+    if judged.tests:
+        made.change = judged.comparisons[0].change
+        if suite:
+            printed.add_confidence(made, judged.tests[0].samples, suite.alpha * judged.looks.share)
+        else:
+            made.pairs = list(map(math.expm1, judged.tests[0].differences))
+            made.confidence = 1 - judged.looks.alpha(judged.pairs) if judged.pairs > 1 else None
+    made.threshold = case.threshold
+    if case.base_failure and judged.verdict != "slower":
+        made.verdict = "added"
+    elif not judged.tests and not case.failure:
+        made.verdict = "not-measured"
+    elif case.threshold:
+        made.verdict = judged.verdict
+        doubt = "agrees" if case.has_failed else agreement.of(case, run.gate, slower=judged.verdict == "slower")
+        if doubt != "agrees":
+            made.verdict = "inconclusive"
+            made.warnings.append(notice("no-control") if doubt == "unchecked" else notice("control-differs"))
+            for each in judged.deciding:
+                each.verdict = "inconclusive"
+        elif not case.failure:
+            made.warnings += _why_undecided(made, case, judged, unpaired=suite is not None)
+    if case.base_failure:
+        made.warnings.append(notice("base-failed"))
+
+
+def _why_undecided(made: CaseReport, case: Case, judged: Judgement, *, unpaired: bool) -> Iterator[Notice]:
+    yield from (notice("metric-missing", metric=each.metric) for each in judged.deciding if each.verdict == "failed")
+    if judged.shifted:
+        yield notice("counters-shifted", names=", ".join(judged.shifted))
+    if not judged.deciding:
+        yield notice("nothing-gated")
+    if made.verdict != "inconclusive" or all(each.verdict != "inconclusive" for each in judged.deciding):
         return
-    if suite is None:
-        values = readings.paired(case.readings, case.mode) if case.readings else list(map(math.log1p, made.pairs or []))
-        made.pairs, alpha = list(map(math.expm1, values)) or None, looks.alpha(len(values))
-        made.change, made.confidence = verdict.change(values, alpha), 1 - alpha if len(values) > 1 else None
-    elif case.readings:
-        made.change = printed.unpaired_change(made, case, suite)
-    if made.change and case.readings:
-        made.change = readings.blurred(made.change, case.readings[0], case.readings[1], case.mode)
-    if case.threshold:
-        made.threshold, made.verdict = case.threshold, verdict.judge(made.change, case.threshold)
-    if made.verdict == "inconclusive" and not case.failure:
-        if suite is None:
-            _add_what_would_settle(made, case, looks)
-        elif made.confidence:
-            made.warnings.append(notice("more-forks"))
-
-
-def _add_what_would_settle(made: CaseReport, case: Case, looks: Looks) -> None:
-    values = list(map(math.log1p, made.pairs or []))
-    if len(values) < (fewest := fewest_pairs(looks.alpha(len(values)))):
+    if unpaired:
+        yield from [notice("more-forks")] if made.confidence else []
+        return
+    looks, pairs = judged.looks, judged.pairs
+    if pairs < (fewest := fewest_pairs(looks.alpha(pairs))):
         enough = fewest if looks.fixed else next(looks.planned())[0]
-        made.warnings.append(notice("few-pairs", needed=max(enough, len(values) + 1)))
-    if made.change is None or notice("coarse") in made.warnings:
-        return
-    if needed := verdict.pairs_to_decide(values, looks, case.threshold or 0):
-        made.seconds_to_settle = case.pilot_seconds + needed * ((made.seconds or 0) - case.pilot_seconds) / len(values)
-        made.warnings.append(notice("needs-time", needed=needed, seconds=made.seconds_to_settle))
-    else:
-        made.warnings.append(notice("out-of-reach"))
+        yield notice("few-pairs", needed=max(enough, pairs + 1))
+    needs = judged.pairs_to_decide()
+    if pairs > 1 and None not in needs:
+        needed = max(filter(None, needs))
+        made.seconds_to_settle = case.pilot_seconds + needed * ((made.seconds or 0) - case.pilot_seconds) / pairs
+        yield notice("needs-time", needed=needed, seconds=made.seconds_to_settle)
+    elif pairs > 1 and notice("coarse") not in made.warnings:
+        yield notice("out-of-reach")
+
+
+def _unused_metrics(run: Run, cases: Sequence[CaseReport]) -> Iterator[Notice]:
+    """Yield a warning for each name in the gate or its rules that no case has, as a misspelt one would gate nothing."""
+    seen = {each.metric for case in cases for each in case.comparisons or []}
+    if seen and run.finished and not run.shard:
+        seen |= {*map(metrics.family, seen), *metrics.GATED_BY_DEFAULT}
+        named = {*run.gate.rules, *(run.gate.metrics or [])}
+        yield from (notice("metric-unused", metric=name) for name in sorted(named - seen))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from benchwhy.findings import Interval
+from benchwhy.model.metrics import CV, TIME
 from benchwhy.report import figures
 from benchwhy.report.document import Line, Span, Table, code, plain, table
 from benchwhy.report.model import Allocation, CaseReport
@@ -10,14 +11,15 @@ from benchwhy.report.words import Words
 
 Labelled = tuple[str, CaseReport]
 
-WORST_FIRST = ("failed", "slower", "inconclusive", "faster", "unchanged", "added", "removed", None)
+WORST_FIRST = ("failed", "slower", "inconclusive", "not-measured", "faster", "unchanged", "added", "removed", None)
 # Bytes per operation that differ by less, or by no more than noise, are shown as one figure.
 _SAME_ALLOCATION = 0.01
 
 
 def rank(case: CaseReport) -> tuple[int, float]:
     """Return the key that sorts the worst first."""
-    return WORST_FIRST.index(case.verdict), -abs(case.change.estimate) if case.change else 0
+    change = leading.change if (leading := case.leading) else case.change
+    return WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
 
 
 def comparisons(cases: Sequence[Labelled], words: Words) -> Table:
@@ -30,6 +32,7 @@ def comparisons(cases: Sequence[Labelled], words: Words) -> Table:
         words.column("base", figures=True, essential=False),
         words.column("head", figures=True, essential=False),
         words.column("allocation", figures=True, essential=False),
+        words.column("cv", figures=True, essential=False),
         words.column("pairs", figures=True),
     ]
     rows = [
@@ -41,6 +44,7 @@ def comparisons(cases: Sequence[Labelled], words: Words) -> Table:
             _score(case.base_score, case),
             _score(case.score, case),
             _allocation(case.allocation),
+            _variation(case),
             plain(str(len(case.pairs or [])) if case.pairs else ""),
         ]
         for label, case in cases
@@ -77,8 +81,13 @@ def scores(cases: Sequence[Labelled], words: Words) -> Table:
 
 
 def verdict(case: CaseReport, words: Words) -> Line:
-    """Return the verdict, if the case has one."""
-    return [Span(words.text(f"verdict.{case.verdict}"), case.verdict)] if case.verdict else []
+    """Return the verdict, if the case has one, and the metric that it comes from, if that is not time."""
+    if not case.verdict:
+        return []
+    said, leading = words.text(f"verdict.{case.verdict}"), case.leading
+    if leading and leading.metric != TIME and case.verdict != "unchanged":
+        said = words.text("join.because", verdict=said, metric=leading.metric)
+    return [Span(said, case.verdict)]
 
 
 def limits(interval: Interval, words: Words) -> str:
@@ -88,6 +97,11 @@ def limits(interval: Interval, words: Words) -> str:
 
 def _score(score: float | None, case: CaseReport) -> Line:
     return plain("" if score is None else f"{figures.number(score)} {case.unit}")
+
+
+def _variation(case: CaseReport) -> Line:
+    found = (each for each in case.comparisons or [] if each.metric == CV and each.base is not None)
+    return next((plain(f"{each.base:.1%} / {each.head:.1%}") for each in found), [])
 
 
 def _allocation(allocation: Allocation | None) -> Line:

@@ -8,6 +8,7 @@ from statistics import geometric_mean
 from xml.etree import ElementTree as ET
 
 from benchwhy.history.lines import Change, Commit, Trend
+from benchwhy.model.metrics import TIME
 from benchwhy.report import figures, svg
 
 _WIDTH, _HEIGHT = 720, 200
@@ -59,8 +60,10 @@ def style_of(change: Change) -> str:
 
 
 def value_of(trend: Trend, value: float) -> str:
-    """Return a time, or a ratio to the anchor."""
-    return f"×{value:.3f}" if trend.anchor else figures.nanos(value)
+    """Return a time, another metric's value, or a ratio to the anchor."""
+    if trend.anchor:
+        return f"×{value:.3f}"
+    return figures.nanos(value) if trend.metric == TIME else f"{figures.number(value, 3)} {trend.unit}".strip()
 
 
 def date_of(commit: Commit) -> str:

@@ -4,6 +4,7 @@ from functools import partial
 
 from benchwhy.analysis import changes
 from benchwhy.history.lines import Change, Commit, History, Trend
+from benchwhy.model.metrics import ALLOCATION, TIME
 from benchwhy.report import figures, names, trend_chart
 from benchwhy.report.document import Block, Chart, Fold, Line, Paragraph, Span, code, joined, plain, table
 from benchwhy.report.words import Words
@@ -12,8 +13,12 @@ _MOST_OPENED = 12
 
 
 def document(history: History, words: Words) -> list[Block]:
-    """Lay out a history."""
-    labelled = list(zip(names.labels(history.trends, words), history.trends, strict=True))
+    """Lay out a history. Allocation has a line only where it changed."""
+    shown = [*history.trends, *(each for each in history.metrics if each.changes or each.metric != ALLOCATION)]
+    labelled = [
+        (label if trend.metric == TIME else f"{label}: {trend.metric}", trend)
+        for label, trend in zip(names.labels(shown, words), shown, strict=True)
+    ]
     places = {each.commit: place for place, each in enumerate(history.commits)}
     found = [(places[change.commit], label, trend, change) for label, trend in labelled for change in trend.changes]
     found.sort(key=lambda each: (-each[0], -each[3].change))

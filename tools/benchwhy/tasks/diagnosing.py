@@ -3,7 +3,7 @@
 from invoke.context import Context
 
 from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Gating, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 _ONE_BENCHMARK = "NAME or a regex, for one method. Default: the one in benchwhy.toml."
@@ -80,6 +80,7 @@ def bisect(
     bad: str = "HEAD",
     threshold: str | None = None,
     budget: str | None = None,
+    gate: str | None = None,
 ) -> Status:
     """Find the commit behind a slowdown, and explain it. Exits 3 if there is a slowdown.
 
@@ -91,6 +92,8 @@ def bisect(
 
     if not (good and bad):
         raise UserError("bisect needs --good REF, a commit that was fast, and takes --bad REF, one that is slow.")
-    asked = reading.request(building, choosing, reporting, lengths, resuming=resuming, jmh=jmh_arguments(context))
+    asked = reading.request(
+        building, choosing, reporting, lengths, gating=Gating(gate), resuming=resuming, jmh=jmh_arguments(context)
+    )
     asked, fraction = reading.with_threshold(asked, threshold)
     return command.bisect(asked, good, bad, threshold=fraction, budget_seconds=reading.budget(asked, budget)).status

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from invoke.context import Context
 
 from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Reporting
+from benchwhy.tasks.flags import Building, Choosing, Gating, Reporting
 from benchwhy.tasks.wrapper import task
 
 _FILES = "FILE with results, a folder of such files, or a run's folder. Repeatable."
@@ -18,6 +18,7 @@ def diff(
     _: Context,
     choosing: Choosing,
     reporting: Reporting,
+    gating: Gating,
     base: Sequence[str] = (),
     head: Sequence[str] = (),
     threshold: str | None = None,
@@ -28,7 +29,7 @@ def diff(
     from benchwhy.commands import files
     from benchwhy.tasks import reading
 
-    asked = reading.request(Building(project), choosing, reporting, measures=False)
+    asked = reading.request(Building(project), choosing, reporting, gating=gating, measures=False)
     asked, fraction = reading.with_threshold(asked, threshold)
     return files.diff(asked, reading.paths(base), reading.paths(head), fraction, over).status
 

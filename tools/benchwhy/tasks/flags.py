@@ -50,6 +50,13 @@ class Pairing(NamedTuple):
     turn: str | None = None
 
 
+class Gating(NamedTuple):
+    """What fails the run."""
+
+    gate: str | None = None
+    strict: bool = False
+
+
 class OneSide(NamedTuple):
     """What is measured."""
 
@@ -77,7 +84,7 @@ class TwoSides(NamedTuple):
     head_property: Sequence[str] = ()
 
 
-GROUPS = (Building, Choosing, Reporting, Resuming, Lengths, Pairing, OneSide, TwoSides)
+GROUPS = (Building, Choosing, Reporting, Resuming, Lengths, Pairing, Gating, OneSide, TwoSides)
 
 _OF_A_SIDE = {
     "jar": "A built JMH jar, or a class path, as the {side}.",
@@ -103,7 +110,7 @@ HELP = {
     "base": "The ref to compare against; REF... is its merge base with the head. Default: that of the default branch.",
     "head": "The ref to judge. Default: the working tree.",
     "overlay": "Run the head's benchmarks on the base's code.",
-    "schedule": "auto (default), lockstep, or forks for whole forks in turn.",
+    "schedule": "auto (default), lockstep, together for both sides at once, or forks for whole forks in turn.",
     "warmup": "How long each fork warms up, such as 5s. Default: as long as it needs.",
     "measure": "How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
     "deadlock_timeout": "How long a process may make no progress. Default: DEADLOCK_TIMEOUT_SECONDS, or 60s.",
@@ -112,6 +119,8 @@ HELP = {
     "shard": "I/N, to measure the Ith of N parts of the cases. `report` merges them.",
     "turn": "The length of a turn, such as 50ms. Default: chosen for the benchmark.",
     "threshold": "The smallest change that matters, in per cent. Default: 3.",
+    "gate": "METRIC,... that decide the verdict. `time` is the mean alone. Default: all that have a direction.",
+    "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
     "over": "NAME of the parameter that is the size. Default: each that looks like one.",
     "pairs": "Measure exactly this many pairs of forks.",
     **{f"{side}_{flag}": text.format(side=side) for side in ("base", "head") for flag, text in _OF_A_SIDE.items()},

@@ -3,7 +3,7 @@
 from invoke.context import Context
 
 from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Gating, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 from benchwhy.tasks.wrapper import jmh_arguments, task
 
 
@@ -21,6 +21,7 @@ def compare(
     resuming: Resuming,
     lengths: Lengths,
     pairing: Pairing,
+    gating: Gating,
     threshold: str | None = None,
     budget: str | None = None,
     explain: bool = False,
@@ -34,7 +35,7 @@ def compare(
     from benchwhy.tasks import reading
 
     asked = reading.request(
-        building, choosing, reporting, lengths, pairing, resuming=resuming, jmh=jmh_arguments(context)
+        building, choosing, reporting, lengths, pairing, gating=gating, resuming=resuming, jmh=jmh_arguments(context)
     )
     asked, fraction = reading.with_threshold(reading.with_shard(asked, shard), threshold)
     return command.compare(

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from benchwhy import quantities, settings, store
 from benchwhy.build import jdk
+from benchwhy.config import gates
 from benchwhy.deadlock.watchdog import Patience
 from benchwhy.errors import UserError, suggest
 from benchwhy.harnesses.jmh import options
@@ -20,10 +21,10 @@ from benchwhy.report.words import Words
 from benchwhy.request import Ref, Request, Variant
 from benchwhy.results import Shard
 from benchwhy.settings import Project, Suite
-from benchwhy.tasks.flags import Building, Choosing, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
+from benchwhy.tasks.flags import Building, Choosing, Gating, Lengths, OneSide, Pairing, Reporting, Resuming, TwoSides
 
 _EVERYTHING, _USUAL_REPORTS, _ANY_LENGTHS, _ANY_PAIRING = Choosing(), Reporting(), Lengths(), Pairing()
-_AFRESH = Resuming()
+_AFRESH, _USUAL_GATE = Resuming(), Gating()
 
 
 def request(
@@ -33,6 +34,7 @@ def request(
     lengths: Lengths = _ANY_LENGTHS,
     pairing: Pairing = _ANY_PAIRING,
     *,
+    gating: Gating = _USUAL_GATE,
     resuming: Resuming = _AFRESH,
     jmh: Sequence[str] = (),
     measures: bool = True,
@@ -41,6 +43,8 @@ def request(
     wishes, project = _wishes(lengths, pairing), settings.open_project(Path(building.project).expanduser())
     suite = _suite(project, choosing.suite)
     project = _with_suite(project, suite, building.module)
+    wishes = replace(wishes, control_seconds=quantities.seconds(project.settings.control, "control"))
+    gate = gates.resolve(project.settings, gating.gate, strict=gating.strict)
     is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *jmh]
     own, typed, parsed = (options.parse(each if is_jmh else ()) for each in (suite.jmh, jmh, arguments))
     folder, resume = _folder(reporting.output, resuming.resume), resuming.resume is not None
@@ -65,7 +69,19 @@ def request(
     thresholds = {name: quantities.fraction(value, name) for name, value in suite.thresholds.items()}
     words, patience = Words(reporting.lang), _patience(project, lengths.deadlock_timeout)
     return Request(
-        project, jdks, folder, chosen, parsed, wishes, words, build_jdk, thresholds, arguments, patience, resume
+        project,
+        jdks,
+        folder,
+        chosen,
+        parsed,
+        wishes,
+        words,
+        build_jdk,
+        thresholds,
+        arguments,
+        patience,
+        resume,
+        gate=gate,
     )
 
 

@@ -26,7 +26,7 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     """Time `--help`, and this process while it gives out turns."""
     yield f"benchwhy --help: {median(_help_seconds() for _ in range(_STARTS)):.2f} s"
     subject = _subject(lab)
-    plan = planning.plan(subject, Wishes(measure_seconds=2)).plan
+    plan = planning.plan(subject, Wishes("lockstep", measure_seconds=2)).plan
     shares = []
 
     @contextmanager

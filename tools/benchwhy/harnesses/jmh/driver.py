@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy import cache, processes
+from benchwhy import cache, processes, quantities
 from benchwhy.build import classpath
 from benchwhy.build.builder import Build
 from benchwhy.build.jdk import Jdk
@@ -15,6 +15,9 @@ from benchwhy.harnesses.jmh.catalog import Catalog
 
 PACKAGE = "org.openjdk.jmh.runner"
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+# Joining strings with invokedynamic would warm method handles up before a cold single shot.
+_JAVAC_FLAGS = ("-proc:none", "-nowarn", "-XDstringConcat=inline")
+_OWN_HINTS = ".hotspot_compiler"
 
 
 @dataclass(frozen=True)
@@ -31,24 +34,38 @@ class Harness:
     env: dict[str, str] = field(default_factory=dict)
 
 
-def prepare(name: str, build: Build, jdk: Jdk) -> Harness:
-    """Compile the driver, once for each JDK and JMH, and list the build's benchmarks."""
+def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, str]) -> Harness:
+    """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
+
+    JMH's host chooses the blackhole mode and the compiler hints, from its own properties and folder.
+    """
     sources = [source.read_bytes() for source in _SOURCES]
     jmh = classpath.fingerprint(build.classpath, prefix="org/openjdk/jmh/runner/")
     libraries = os.pathsep.join(map(str, build.classpath))
 
     def compile_driver(folder: Path) -> None:
-        done = processes.capture(
-            [jdk.tool("javac"), "-proc:none", "-nowarn", "-cp", libraries, "-d", folder, *_SOURCES]
-        )
+        done = processes.capture([jdk.tool("javac"), *_JAVAC_FLAGS, "-cp", libraries, "-d", folder, *_SOURCES])
         if done.status != 0:
             raise UserError(f"benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{done.err[:1000]}")
 
     driver = cache.made_once(cache.folder("drivers") / cache.key(sources, jdk, jmh), compile_driver)
     everything = f"{libraries}{os.pathsep}{driver}"
 
+    properties = [flag for flag in flags if flag.startswith("-Djmh.")]
+    hinted = next((folder for folder in (build.workdir, build.project) if (folder / _OWN_HINTS).is_file()), None)
+    variables = [(os.environ | env).get(variable) for variable in quantities.JVM_VARIABLES]
+    choices = cache.key(properties, variables, hinted and (hinted / _OWN_HINTS).read_bytes())
+
     def list_benchmarks(folder: Path) -> None:
-        done = processes.capture([jdk.tool("java"), "-cp", everything, f"{PACKAGE}.BenchwhyCatalog", folder])
+        argv: list[str | Path] = [
+            jdk.tool("java"),
+            *properties,
+            "-cp",
+            everything,
+            f"{PACKAGE}.BenchwhyCatalog",
+            folder,
+        ]
+        done = processes.capture(argv, cwd=hinted or build.workdir, env=env)
         if "UnsupportedClassVersionError" in done.err:
             raise UserError(
                 f"The classes of {name} are too new for JDK {jdk.version}. "
@@ -57,6 +74,6 @@ def prepare(name: str, build: Build, jdk: Jdk) -> Harness:
         if done.status != 0:
             raise FailureError(f"JMH cannot list the benchmarks of {name} on JDK {jdk.version}:\n{done.err[:1000]}")
 
-    listed = cache.made_once(build.entry / f"catalog-{driver.name}", list_benchmarks)
+    listed = cache.made_once(build.entry / f"catalog-{driver.name}-{choices}", list_benchmarks)
     catalog = msgspec.json.decode((listed / "catalog.json").read_bytes(), type=Catalog)
-    return Harness(name, build, jdk, everything, catalog, listed / "hints")
+    return Harness(name, build, jdk, everything, catalog, listed / "hints", flags, env)

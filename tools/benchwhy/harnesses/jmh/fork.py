@@ -1,10 +1,13 @@
 """A living fork that runs an iteration when it is told to. BenchwhyFork.java is the other end."""
 
+import math
 import os
 import select
 import struct
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
@@ -22,9 +25,12 @@ from benchwhy.results import Heap
 _PROMPT_SECONDS = 0.25
 _EXIT_SECONDS = 5
 _JMH_TIMEOUT_SECONDS = 600
+# The flags of an order to iterate.
+_LAST, _DECLARED = 1, 2
 
 
 class _Order(IntEnum):
+    PLAN = 0
     WARM = 1
     MEASURE = 2
     COUNTERS = 3
@@ -32,27 +38,42 @@ class _Order(IntEnum):
     PROFILER = 5
     METRICS = 6
     FINISH = 7
+    LABELS = 8
+    PERCENTILES = 9
+    RETAINED = 10
+
+
+class InterruptedIterationError(Exception):
+    """JMH's timeout ended an iteration, in a plan whose many short iterations cannot each wait for that."""
 
 
 class Counters(NamedTuple):
-    """The JVM's totals since it started, and the size of its heap."""
+    """The JVM's totals since it started, and the size of its heap. `jmh_bytes` are among the allocated ones."""
 
     jit_millis: float
     gc_count: float
     gc_millis: float
     allocated_bytes: float
+    jmh_bytes: float | None
     threads_started: float
     threads_alive: float
     heap_bytes: float
 
 
+NO_COUNTERS = Counters(0, 0, 0, 0, None, 0, 0, 0)
+
+
 class Tally(NamedTuple):
-    """The answer to an order to iterate. `roles` holds threads, nanoseconds and operations for each role."""
+    """The answer to an order to iterate, as BenchwhyTally.java lays it out.
+
+    `roles` holds threads, nanoseconds and operations for each role, and `secondary` threads and a value for each label.
+    """
 
     wall_nanos: float
     iterations: float
     all_operations: float
     roles: tuple[float, ...]
+    secondary: tuple[float, ...]
 
     @property
     def cost(self) -> float:
@@ -66,13 +87,15 @@ class Tally(NamedTuple):
 class LiveFork:
     """Ended, with all that it started, when the `with` block is left."""
 
-    def __init__(self, launch: Launch, heap: Heap, log: Path) -> None:
+    def __init__(self, launch: Launch, heap: Heap, log: Path, side: int) -> None:
         self.launch = launch
-        self.threads = 1
-        self.unit_nanos = 1.0
+        self.side = side
+        self.was_interrupted = False
         self._log = log
         self._name = f"The fork of {launch.harness.name}"
-        self._limit_seconds = 0.0
+        # JMH cannot enforce its -to on a worker that ignores interrupts. Its default is no wish of the user's.
+        timeout = launch.resolved.timeout_seconds
+        self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as own, ExitStack() as childs:
@@ -99,32 +122,88 @@ class LiveFork:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    def await_start(self) -> None:
-        """Wait until JMH is ready for the first iteration."""
-        threads, self.unit_nanos, timeout = self._numbers()
-        # JMH cannot enforce its -to on a worker that ignores interrupts. Its default is no wish of the user's.
-        self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
-        self.threads = int(threads)
+    def fileno(self) -> int:
+        """Return the descriptor that is readable when the fork has answered."""
+        return self._replies
 
-    def begin(self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False) -> None:
-        """Order an iteration, repeated until `repeat_for` seconds have passed. `tally` awaits it."""
+    def await_start(self) -> None:
+        """Give the fork JMH's plan, and wait until it is ready for the first iteration."""
+        plan = self.launch.resolved.plan
+        self._send(_Order.PLAN, len(plan), text=plan)
+        self._receive()
+
+    def begin(
+        self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False, declared: bool = False
+    ) -> None:
+        """Order an iteration, repeated until `repeat_for` seconds have passed. `tally` awaits it.
+
+        A `declared` one is scored exactly as JMH scores it, which a short turn has too few operations for.
+        """
         self._expected_seconds = max(seconds, repeat_for)
-        self._send(_Order.MEASURE if measured else _Order.WARM, int(seconds * 1e9), int(repeat_for * 1e9), last)
+        flags = (_LAST if last else 0) | (_DECLARED if declared else 0)
+        self._send(_Order.MEASURE if measured else _Order.WARM, int(seconds * 1e9), int(repeat_for * 1e9), flags)
 
     def tally(self) -> Tally:
         """Wait for the iterations that were ordered."""
-        numbers = self._numbers()
-        return Tally(numbers[0], numbers[1], numbers[2], numbers[3:])
+        wall_nanos, count, operations, interrupted, roles, *rest = self._numbers()
+        self.was_interrupted |= bool(interrupted)
+        if interrupted and not self.launch.may_interrupt:
+            raise InterruptedIterationError
+        return Tally(wall_nanos, count, operations, tuple(rest[: 3 * int(roles)]), tuple(rest[3 * int(roles) :]))
 
     def counters(self) -> Counters:
         """Read the JVM's counters."""
         self._send(_Order.COUNTERS)
-        return Counters(*self._numbers())
+        counters = Counters(*self._numbers())
+        return counters._replace(jmh_bytes=None) if math.isnan(counters.jmh_bytes or 0) else counters
 
+    @cached_property
     def workers(self) -> list[int]:
-        """Return Linux's ids of the worker threads, or none."""
+        """Linux's ids of the worker threads, or none. The fork must be between two orders when they are first read."""
         self._send(_Order.WORKERS)
         return [int(worker) for worker in self._numbers()]
+
+    @property
+    def known_workers(self) -> list[int]:
+        """The workers, if they have been read."""
+        return self.workers if "workers" in vars(self) else []
+
+    def labels(self) -> list[tuple[str, str]]:
+        """Return the kind (member, operations or events) and the name of each secondary result in a tally."""
+        self._send(_Order.LABELS)
+        lines = self._receive().decode().splitlines()
+        return [(kind, name) for kind, _, name in (line.partition("\t") for line in lines)]
+
+    def percentiles(self) -> tuple[float, ...]:
+        """Return the number of samples since the last call, and their median and 99th percentile in nanoseconds."""
+        self._send(_Order.PERCENTILES)
+        return self._numbers()
+
+    def begin_collection(self) -> None:
+        """Order a full collection. `retained_bytes` awaits it."""
+        self._send(_Order.RETAINED)
+
+    def retained_bytes(self) -> float:
+        """Return what the collection left on the heap, or NaN if the JVM's flags forbade it."""
+        return self._numbers()[0]
+
+    def await_answer(self, has_answered: Callable[[float], bool]) -> None:
+        """Wait under the watchdog, with a function that waits up to so many seconds for the answer."""
+        try:
+            if not has_answered(_PROMPT_SECONDS):
+                tree = self.launch.harness.build.tree
+                watched = Watched(self._name, self.process.pid, has_answered, self._printed, self._log, tree)
+                self.launch.guard.watchdog.wait(
+                    watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
+                )
+        except FailureError as failure:
+            self.blamed(failure)
+            raise
+
+    def blamed(self, failure: FailureError) -> FailureError:
+        """Mark a failure as this side's, unless it is known to be the other's."""
+        failure.side = self.side if failure.side is None else failure.side
+        return failure
 
     def profiler(self, library: Path, command: str) -> str:
         """Give async-profiler a command, and return its answer."""
@@ -158,17 +237,12 @@ class LiveFork:
     def _receive(self) -> bytes:
         data = b""
         while len(data) < 8 or len(data) < 8 + int.from_bytes(data[:8]):
-            if not self._has_answered(_PROMPT_SECONDS):
-                tree = self.launch.harness.build.tree
-                watched = Watched(self._name, self.process.pid, self._has_answered, self._printed, self._log, tree)
-                self.launch.guard.watchdog.wait(
-                    watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
-                )
+            self.await_answer(self._has_answered)
             if not (more := os.read(self._replies, 65536)):
                 self._report_death()
             data += more
         if self._printed() > LARGEST_OUTPUT:
-            raise failures.flooded(self._name, self._log)
+            raise self.blamed(failures.flooded(self._name, self._log))
         return data[8:]
 
     def _has_answered(self, seconds: float) -> bool:
@@ -187,4 +261,4 @@ class LiveFork:
         with self._log.open("rb") as log:
             log.seek(self._log_start + max(0, self._printed() - FLOOD_KEPT))
             ending = endings.describe(status, log.read(FLOOD_KEPT).decode(errors="replace"))
-        raise FailureError(f"{self._name} {ending}\nIts log is {self._log}")
+        raise self.blamed(FailureError(f"{self._name} {ending}\nIts log is {self._log}"))

@@ -4,28 +4,33 @@ import os
 import re
 import sys
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote_plus
 
 from benchwhy import cache, quantities
 from benchwhy.deadlock.guard import Guard
+from benchwhy.harnesses.jmh import host
 from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.jmh.driver import PACKAGE, Harness
 from benchwhy.harnesses.jmh.options import JmhOptions
+from benchwhy.measure import machine
 from benchwhy.results import Heap
 
 _HINTS = "-XX:CompileCommandFile="
 # History tells the flags that a pilot chose from the benchmark's own by their place before this one.
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
-_INITIAL_HEAP = re.compile(
-    r"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=|XX:InitialRAM\w+=)(\d+)([kmgt]?)", re.IGNORECASE
-)
-_LARGEST_HEAP = re.compile(r"-(?:Xmx|XX:MaxHeapSize=)(\d+)([kmgt]?)", re.IGNORECASE)
+_SIZE = r"(?P<size>\d+)(?P<unit>[kmgtKMGT]?)"
+_PART_OF_MEMORY = r"RAM(?:Percentage=(?P<percentage>\d+(?:\.\d+)?)|Fraction=(?P<fraction>[1-9]\d*))"
+_INITIAL_HEAP = re.compile(rf"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=){_SIZE}|-XX:Initial{_PART_OF_MEMORY}")
+_LARGEST_HEAP = re.compile(rf"-(?:Xmx|XX:MaxHeapSize=){_SIZE}|-XX:Max{_PART_OF_MEMORY}")
 
 
 @dataclass(frozen=True)
 class Launch:
-    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the guard."""
+    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the guard.
+
+    Unless JMH `may_interrupt` its workers, an iteration in which it does raises InterruptedIterationError.
+    """
 
     harness: Harness
     benchmark: Benchmark
@@ -35,12 +40,37 @@ class Launch:
     guard: Guard = field(default_factory=Guard)
     extra_flags: tuple[str, ...] = ()
     extra_options: tuple[str, ...] = ()
+    may_interrupt: bool = True
+
+    @cached_property
+    def resolved(self) -> host.BenchmarkParams:
+        """The case's settings, as its JMH resolves them."""
+        options = [part for option in self.options.for_jmh.items() for part in option]
+        params = [f"{name}={value}" for name, value in self.params.items()]
+        return host.resolve(
+            self.harness, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options]
+        )
+
+    @property
+    def has_iteration_work(self) -> bool:
+        """Whether something is done around each iteration, so that the score depends on an iteration's length."""
+        return self.benchmark.iteration_fixture or self.options.collects_between_iterations
 
     @property
     def own_flags(self) -> list[str]:
-        """The flags of @Fork and the build, and the user's around them. JMH itself would keep only the latter."""
-        declared = (self.benchmark.prepend, self.benchmark.flags, self.benchmark.append, self.harness.build.flags)
-        parts = (self.options.prepend, *declared, self.options.append, self.harness.flags)
+        """The flags of @Fork, and the user's around them.
+
+        As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`.
+        """
+        declared, built, given = self.benchmark, self.harness.build.flags, self.options
+        parts = (
+            given.prepend,
+            built.get("jvmArgsPrepend") or declared.prepend,
+            given.flags or built.get("jvmArgs") or declared.flags,
+            built.get("jvmArgsAppend") or declared.append,
+            given.append,
+            self.harness.flags,
+        )
         return [flag for part in parts for flag in part or []]
 
     @property
@@ -53,6 +83,8 @@ class Launch:
 
         A page that is first touched during a turn can make an allocating benchmark ten times slower.
         """
+        if heap.own:
+            return [*self.own_flags, *self.extra_flags]
         ours = []
         if self.own_heap_bytes is None:
             size = min(heap.initial_bytes or 0, self._bytes(_LARGEST_HEAP) or sys.maxsize)
@@ -62,27 +94,19 @@ class Launch:
     def argv(self, heap: Heap, orders: int, replies: int, log: Path) -> list[str | Path]:
         """Return the command, given the descriptors of the fork's two pipes. A crash's report goes beside the log."""
         harness = self.harness
-        arguments = [
-            *(f"/dev/fd/{pipe}" for pipe in (orders, replies)),
-            *(self.benchmark.name, self.mode),
-            *(f"{name}={value}" for name, value in self.params.items()),
-            "--",
-            *(part for option in self.options.passed.items() for part in option),
-            *self.extra_options,
-        ]
         return [
             harness.jdk.tool("java"),
             f"-XX:ErrorFile={str(log.with_suffix('')).replace('%', '%%')}-crash.log",
             # With a full heap, JMH can lose the error and wait for ever.
             "-XX:+ExitOnOutOfMemoryError",
+            # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.
+            *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if harness.jdk.takes_processor_count else []),
             *self.flags(heap),
             *self.guard.jvm_flags(log),
             *harness.catalog.flags,
             *([f"{_HINTS}{self._all_hints()}"] if harness.hints.exists() else []),
-            "-Djmh.ignoreLock=true",
             *("-cp", harness.classpath, f"{PACKAGE}.BenchwhyFork"),
-            # Encoded, so that the JVM's locale cannot garble a parameter.
-            *map(quote_plus, arguments),
+            *(f"/dev/fd/{pipe}" for pipe in (orders, replies)),
         ]
 
     def _all_hints(self) -> Path:
@@ -101,4 +125,11 @@ class Launch:
         early = quantities.words(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
         flags = [*early, *self.own_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
         found = [match for flag in flags if (match := pattern.match(flag))]
-        return int(found[-1][1]) << 10 * " kmgt".index(found[-1][2].lower() or " ") if found else None
+        # A size wins over a part of the memory, wherever it stands.
+        last = max(reversed(found), key=lambda match: bool(match["size"]), default=None)
+        if last is None:
+            return None
+        if last["size"]:
+            return int(last["size"]) << 10 * " kmgt".index(last["unit"].lower() or " ")
+        part = float(last["percentage"]) / 100 if last["percentage"] else 1 / int(last["fraction"])
+        return int(part * machine.describe().memory_bytes)

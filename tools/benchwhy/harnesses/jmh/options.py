@@ -48,13 +48,25 @@ class JmhOptions:
     includes: list[str] = field(default_factory=list)
     excludes: list[str] = field(default_factory=list)
     prepend: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
     append: list[str] = field(default_factory=list)
     passed: dict[str, str] = field(default_factory=dict)
 
     @property
     def collects_between_iterations(self) -> bool:
-        """Whether `-gc true` was given."""
-        return self.passed.get("-gc", "").lower() in {"true", "yes"}
+        """Whether `-gc true` was given. JMH reads every other word as false, `yes` too."""
+        return self.passed.get("-gc", "").lower() == "true"
+
+    @property
+    def for_jmh(self) -> dict[str, str]:
+        """The options that JMH itself resolves against a benchmark's annotations."""
+        counts = {"-wi": self.warmup_count, "-i": self.measure_count}
+        times = {"-w": self.warmup_seconds, "-r": self.measure_seconds}
+        return (
+            self.passed
+            | {option: str(count) for option, count in counts.items() if count is not None}
+            | {option: _time_value(seconds) for option, seconds in times.items() if seconds}
+        )
 
 
 def parse(arguments: Sequence[str]) -> JmhOptions:
@@ -73,8 +85,8 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
     def listed(option: str) -> list[str]:
         return [item for value in given.get(option, []) for item in value.split(",")]
 
-    def jvm_flags(*options: str) -> list[str]:
-        return quantities.words(value for option in options for value in given.get(option, []))
+    def jvm_flags(option: str) -> list[str]:
+        return quantities.words(given.get(option, []))
 
     passed = {option: values[-1] for option, values in given.items() if option in _PASSED}
     for option, value in passed.items():
@@ -91,7 +103,8 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
         includes=includes,
         excludes=listed("-e"),
         prepend=jvm_flags("-jvmArgsPrepend"),
-        append=jvm_flags("-jvmArgs", "-jvmArgsAppend"),
+        flags=jvm_flags("-jvmArgs"),
+        append=jvm_flags("-jvmArgsAppend"),
         passed=passed,
     )
 
@@ -114,6 +127,11 @@ def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str
         else:
             given.setdefault(option, []).append(value)
     return given, includes
+
+
+def _time_value(seconds: float) -> str:
+    """JMH reads a whole number that fits in an int."""
+    return f"{max(1, round(seconds * 1e6))}us" if seconds < 1000 else f"{round(seconds * 1e3)}ms"
 
 
 def _mode(name: str) -> str:

@@ -3,66 +3,90 @@
 import math
 from dataclasses import dataclass, field
 
-from benchwhy.analysis import warmup
-from benchwhy.harnesses.jmh import freeze_probe, threads
-from benchwhy.harnesses.jmh.table import Block, Table
+from benchwhy.analysis import agreement, warmup
+from benchwhy.harnesses.jmh import freeze_probe, threads, unfrozen
+from benchwhy.harnesses.jmh.blocks import Block
+from benchwhy.harnesses.jmh.table import Table
 from benchwhy.harnesses.jmh.warming import Warming
 from benchwhy.measure.wishes import Wishes
-from benchwhy.results import Trial
+from benchwhy.results import Fork, Trial
 
 _BLOCK_SECONDS = 0.25
 _FEWEST_BLOCKS = 8
 _SHORTEST_WARMUP = 0.5
 _LONGEST_JIT_SECONDS = 30
-# How long a fork is watched for a late change of speed: its declared warm-up, within these limits.
-_HORIZON_SECONDS = (3, 10)
+# How long a fork is watched at least. A later change of speed is left to the control.
+_HORIZON_SECONDS = 3
 _LONGEST_WATCH_SECONDS = 20
 _PROBES = 8
-_LONGER_TURNS = 10
+# An iteration is at least this many times as long as it takes its threads to start and stop.
+_LEAST_OVER_START = 10
+_UNDISTURBED_SECONDS = 0.2
 _LONGEST_PROBED_TURN = 0.1
 
 
 @dataclass
 class Flight:
-    """What a pilot saw. Lists have an entry for each of its forks."""
+    """What a pilot saw. Lists have an entry for each of its forks.
+
+    `forks` are from an iteration without freezing, and `call_seconds` is how long the slower side's calls took there.
+    """
 
     turn_seconds: float
     warmup_seconds: float
     warmup_operations: list[float]
+    forks: list[Fork]
+    call_seconds: float
+    turn_reason: str = "short-turns"
     heap_bytes: list[int] = field(default_factory=list)
     gc_share: float = 0
     pinned: bool = False
     stall_period_seconds: float = 0
-    long_operations: bool = False
-    lengthened: bool = False
     notices_freeze: bool = False
     grows: bool = False
     unsettled: list[str] = field(default_factory=list)
 
 
-def fly(table: Table, wishes: Wishes, turn_seconds: float, own_warmup_seconds: float | None) -> Flight:
-    """Watch forks that have just started. With `own_warmup_seconds`, iterations keep the length given."""
-    warming = Warming(table, own_warmup_seconds)
+def fly(table: Table, wishes: Wishes, turn_seconds: float) -> Flight:
+    """Watch forks that have just started. Those that wait for a clock or a peer are not frozen, even here."""
+    warming = Warming(table, None)
     fixed = wishes.warmup_seconds
     warming.step()
     while warming.seconds < (_SHORTEST_WARMUP if fixed is None else fixed):
         warming.step()
     while fixed is None and warming.seconds < _LONGEST_JIT_SECONDS and not warming.jit_is_quiet():
         warming.step()
-    flight = Flight(turn_seconds, warming.seconds, list(warming.operations))
-    if own_warmup_seconds is None and (invocation := _invocation_seconds(table, turn_seconds)) > turn_seconds:
-        flight.turn_seconds, flight.long_operations = invocation, True
-    blocks = _watch(table, wishes, flight)
-    _conclude(table, flight, blocks)
-    free_to_choose = wishes.turn_seconds is None and own_warmup_seconds is None
-    if free_to_choose and len(table.forks) > 1 and flight.turn_seconds <= _LONGEST_PROBED_TURN and not flight.grows:
-        _probe(table, flight)
+    forks = [block.result for block in unfrozen.one_iteration(table.forks, _UNDISTURBED_SECONDS)]
+    call_seconds = max(
+        result.seconds
+        * live.launch.resolved.threads
+        * live.launch.resolved.operations_a_call
+        / max(1e-9, result.all_operations)
+        for live, result in zip(table.forks, forks, strict=True)
+    )
+    flight = Flight(turn_seconds, warming.seconds, list(warming.operations), forks, call_seconds)
+    if wishes.schedule != "lockstep" and any(agreement.is_waiting(fork.cpu_demand) for fork in forks):
+        flight.turn_seconds = max(turn_seconds, call_seconds)
+    else:
+        _lengthen_turns(table, flight)
+        _conclude(table, flight, _watch(table, wishes, flight))
+        may_freeze = len(table.forks) > 1 and table.forks[0].launch.mode != "sample" and not flight.grows
+        if may_freeze and flight.turn_seconds <= _LONGEST_PROBED_TURN:
+            flight.notices_freeze = freeze_probe.notices_turns(table, flight.turn_seconds, pinned=flight.pinned)
     flight.heap_bytes = [int(fork.counters().heap_bytes) for fork in table.forks]
     return flight
 
 
-def _invocation_seconds(table: Table, enough: float) -> float:
-    """An iteration cannot end in the middle of an invocation, so the briefest one lasts as long."""
+def _lengthen_turns(table: Table, flight: Flight) -> None:
+    """An iteration cannot end in the middle of a call, nor before each of its threads has had a CPU."""
+    briefest = _briefest_iteration_seconds(table, flight.turn_seconds)
+    if briefest > flight.turn_seconds:
+        is_one_call = flight.call_seconds > briefest / 4
+        flight.turn_reason = "long-operations" if is_one_call else "slow-start"
+        flight.turn_seconds = briefest if is_one_call else _LEAST_OVER_START * briefest
+
+
+def _briefest_iteration_seconds(table: Table, enough: float) -> float:
     longest = 0.0
     for fork in table.forks:
         quickest = math.inf
@@ -80,12 +104,9 @@ def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:
     """Take blocks of turns until the forks are old enough, and have been warm for the last third of them."""
     turns = max(1, round(_BLOCK_SECONDS / flight.turn_seconds))
     seconds = turns * flight.turn_seconds
-    declared = table.forks[-1].launch.benchmark
-    horizon = (declared.warmup_count or 1) * (declared.warmup_seconds or 1)
-    horizon = min(max(horizon, _HORIZON_SECONDS[0]), _HORIZON_SECONDS[1])
-    fewest = min(_FEWEST_BLOCKS, max(2, math.ceil(_HORIZON_SECONDS[0] / seconds)))
+    fewest = min(_FEWEST_BLOCKS, max(2, math.ceil(_HORIZON_SECONDS / seconds)))
     if wishes.warmup_seconds is None:
-        fewest = max(fewest, math.ceil((horizon - flight.warmup_seconds) / seconds))
+        fewest = max(fewest, math.ceil((_HORIZON_SECONDS - flight.warmup_seconds) / seconds))
     elif wishes.measure_seconds is not None:
         fewest = 1
     blocks: list[list[Block]] = []
@@ -94,8 +115,13 @@ def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:
     ):
         table.place(pinned=flight.pinned)
         blocks.append(table.take_turns(flight.turn_seconds, turns))
-        flight.pinned = len(table.forks) > 1 and all(map(_works_alone, blocks[-1]))
+        flight.pinned = _can_pin(table) and all(map(_works_alone, blocks[-1]))
     return blocks
+
+
+def _can_pin(table: Table) -> bool:
+    """A JVM that cannot be told its number of processors would show a pinned worker just one."""
+    return len(table.forks) > 1 and all(fork.launch.harness.jdk.takes_processor_count for fork in table.forks)
 
 
 def _works_alone(block: Block) -> bool:
@@ -128,11 +154,4 @@ def _conclude(table: Table, flight: Flight, blocks: list[list[Block]]) -> None:
             flight.stall_period_seconds = max(flight.stall_period_seconds, period)
     flight.warmup_seconds += cold * len(blocks[0][0].result.roles[0].nanos) * flight.turn_seconds
     alone = [all(map(_works_alone, row)) for row in blocks[len(blocks) // 2 :]]
-    flight.pinned = len(table.forks) > 1 and 2 * sum(alone) > len(alone)
-
-
-def _probe(table: Table, flight: Flight) -> None:
-    if freeze_probe.notices_turns(table, flight.turn_seconds, pinned=flight.pinned):
-        flight.turn_seconds *= _LONGER_TURNS
-        flight.pinned, flight.lengthened = False, True
-        flight.notices_freeze = freeze_probe.notices_turns(table, flight.turn_seconds, pinned=False)
+    flight.pinned = _can_pin(table) and 2 * sum(alone) > len(alone)

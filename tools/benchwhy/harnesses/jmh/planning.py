@@ -1,26 +1,34 @@
 """Choosing how a case is measured: the schedule, the warm-up and the turns."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from benchwhy.analysis import agreement
 from benchwhy.analysis.stopping import LONGEST_SECONDS, SHORTEST_SECONDS
-from benchwhy.errors import FailureError, FloodError, HungError
-from benchwhy.harnesses.jmh import pilot
+from benchwhy.harnesses.jmh import iterations, pilot
+from benchwhy.harnesses.jmh.iterations import Iterations
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.jmh.pilot import Flight
-from benchwhy.harnesses.jmh.table import Table
 from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.measure import machine
-from benchwhy.measure.wishes import Wishes, own_iterations
+from benchwhy.measure.wishes import Wishes
+from benchwhy.model.metrics import PERCENTILE_SAMPLES, TAIL
 from benchwhy.notices import Notice, notice
-from benchwhy.results import Heap, Plan, Schedule
+from benchwhy.results import Fork, Heap, Plan, Schedule
 
 # Shorter turns cancel little more noise, and the controller would take over 3% of a CPU.
 TURN_SECONDS = 0.009
-# A whole fork runs its iterations back to back. There are several, so that its scatter can be seen.
-_WHOLE_FORK_TURN_SECONDS = 0.1
-_WHOLE_FORK_SECONDS = 2.0
+# The reasons for which the sides of a case are never alive at the same time.
+APART = ("one-side", "asked", "memory", "cannot-share", "result-files", "single-shot")
+# An unfrozen fork runs its iterations back to back. There are several, so that its scatter can be seen.
+_UNFROZEN_TURN_SECONDS = 0.1
+_UNFROZEN_SECONDS = {"together": 1.0, "forks": 2.0}
+# JMH thins its samples out anew in each iteration, which in a brief one keeps too many of the slowest.
+_SAMPLED_TURN_SECONDS = 1.0
+_WANTED_SAMPLES = 3 * PERCENTILE_SAMPLES[TAIL]
 _PROFILED_SECONDS = 5.0
 _PROFILED_WARMUP_SECONDS = 3.0
 # Left alone, a collector takes gigabytes to save a per cent or two, and each fork would spend seconds
@@ -28,6 +36,8 @@ _PROFILED_WARMUP_SECONDS = 3.0
 _HELD_GC_SHARE = 0.08
 # Metaspace, code cache, stacks and the collector's tables.
 _BYTES_BESIDE_HEAP = 200 << 20
+# Two sides may ask for this much of the CPUs between them, since each has a collector beside its workers.
+_MOST_DEMAND = 1.15
 
 
 @dataclass
@@ -35,8 +45,6 @@ class Planned:
     """A plan and what came to light with it."""
 
     plan: Plan
-    threads: int = 1
-    unit_nanos: float = 1
     notices: list[Notice] = field(default_factory=list)
 
 
@@ -45,36 +53,81 @@ def turns_for(seconds: float, turn_seconds: float) -> int:
     return max(2, 2 * round(seconds / turn_seconds / 2))
 
 
-def plan(subject: Subject, wishes: Wishes) -> Planned:
-    """Run a pilot, and plan from what it saw."""
-    wishes = wishes.with_jmh_options(subject.launches[-1])
+def plan(subject: Subject, wishes: Wishes, apart: str | None = None) -> Planned:
+    """Plan a case, with a pilot unless only its declared iterations will do. `apart` is one of APART."""
+    head = subject.launches[-1]
+    wishes, apart = iterations.with_jmh_options(wishes, head), apart or reason_to_keep_apart(subject, wishes)
+    has_work = wishes.turn_seconds is None and any(launch.has_iteration_work for launch in subject.launches)
+    if head.mode == "ss" or has_work:
+        reason = "single-shot" if head.mode == "ss" else "iteration-fixture"
+        if wishes.schedule == "lockstep" and not apart:
+            own = _of_iterations(iterations.for_control(head, wishes), "lockstep", reason)
+            return Planned(replace(own, heap=Heap(), needs_control=True))
+        return Planned(as_declared(subject, wishes, apart if apart in {"cannot-share", "memory"} else reason))
+    flights, heap = _pilot(subject, wishes, "forks" if apart else "lockstep")
+    if not apart and (apart := reason_to_keep_apart(subject, wishes, heap)):
+        flights, heap = _pilot(subject, wishes, "forks")
+    forks = [fork for flight in flights for fork in flight.forks]
+    if any(flight.grows for flight in flights) and wishes.schedule != "lockstep":
+        reason = apart if apart in {"cannot-share", "memory"} else "growing-state"
+        return Planned(as_declared(subject, wishes, reason, forks), [notice("growing-state")])
+    unfrozen = apart or _reason_not_to_freeze(flights[0], wishes, head)
+    schedule: Schedule = "lockstep"
+    if unfrozen:
+        schedule = "together" if not apart and can_run_together(subject, wishes, forks) else "forks"
+    made = _from_flights(flights, wishes, schedule, head)
+    unsettled = [side for flight in flights for side in flight.unsettled if wishes.warmup_seconds is None]
+    notices = [notice("unsettled", side=side) for side in unsettled]
+    if flights[0].notices_freeze and not unfrozen:
+        notices.append(notice("notices-freeze"))
+    return Planned(replace(made, heap=heap, reason=unfrozen or made.reason), notices)
+
+
+def as_declared(
+    subject: Subject, wishes: Wishes, reason: str, forks: Sequence[Fork] = (), *, cut: bool = False
+) -> Plan:
+    """Return the plan in which each fork runs as in JMH. `forks` show how much of the machine the sides ask for."""
+    head = subject.launches[-1]
+    own = iterations.for_control(head, wishes)
+    is_apart = reason in APART or head.mode == "ss" or reason_to_keep_apart(subject, wishes)
+    together = not is_apart and can_run_together(subject, wishes, forks)
+    return _of_iterations(iterations.cut_short(own, head) if cut else own, "together" if together else "forks", reason)
+
+
+def can_run_together(subject: Subject, wishes: Wishes, forks: Sequence[Fork]) -> bool:
+    """Tell whether the sides can run at once without slowing each other, going by some forks of theirs, if any.
+
+    Threads that hand work to each other need a CPU each even if they seldom run at once, unless they mostly wait.
+    """
+    if wishes.schedule == "together":
+        return True
+    cpus = machine.describe().cpus
+    has_room = sum(launch.resolved.threads for launch in subject.launches) <= cpus
+    if any(fork.cpu_demand is None or fork.waits_for_io for fork in forks):
+        return False
+    demand = sum(fork.cpu_demand or 0 for fork in forks)
+    return demand <= _MOST_DEMAND * cpus if has_room else bool(forks) and demand <= cpus / 2
+
+
+def reason_to_keep_apart(subject: Subject, wishes: Wishes, heap: Heap | None = None) -> str | None:
+    """Return why the sides must run one after the other, as far as that is known before they run."""
     if len(subject.launches) == 1:
-        return _plan(subject, wishes, "forks", "one-side")
+        return "one-side"
     if wishes.schedule != "auto":
-        return _plan(subject, wishes, wishes.schedule, "asked" if wishes.schedule == "forks" else None)
-    if not _both_fit(subject, Heap()):
-        return _plan(subject, wishes, "forks", "memory")
-    try:
-        planned = _plan(subject, wishes, "lockstep", None)
-    except (HungError, FloodError):
-        raise
-    except FailureError:  # They may want the same port or file. If not, this fails in the same way.
-        return _plan(subject, wishes, "forks", "cannot-share")
-    if not _both_fit(subject, planned.plan.heap):
-        return _plan(subject, wishes, "forks", "memory")
-    if any(found.code == "notices-freeze" for found in planned.notices):
-        return _plan(subject, wishes, "forks", "notices-freeze")
-    return planned
+        return "asked" if wishes.schedule == "forks" else None
+    sides = zip(subject.launches, subject.heaps(heap or Heap()), strict=True)
+    needed = sum((launch.own_heap_bytes or own.initial_bytes or 0) + _BYTES_BESIDE_HEAP for launch, own in sides)
+    return None if needed < machine.free_memory() else "memory"
 
 
 def without_pilot(launch: Launch, wishes: Wishes) -> Plan:
     """Plan a lone fork for a profiler, in iterations as long as JMH's own profilers expect."""
-    own, wishes = own_iterations(launch), wishes.with_jmh_options(launch)
+    own, wishes = iterations.for_control(launch, wishes), iterations.with_jmh_options(wishes, launch)
     if launch.mode == "ss":
-        return Plan("forks", "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count)
-    keeps_own = launch.benchmark.iteration_fixture or launch.options.collects_between_iterations
+        return replace(_of_iterations(own, "forks", "single-shot"), heap=Heap())
+    keeps_own = launch.has_iteration_work
     seconds = wishes.measure_seconds or _PROFILED_SECONDS
-    turn_seconds = own.measure_seconds if keeps_own else launch.options.measure_seconds or min(1, seconds)
+    turn_seconds = own.measurement.seconds if keeps_own else launch.options.measure_seconds or min(1, seconds)
     return Plan(
         "forks",
         "one-side",
@@ -83,105 +136,81 @@ def without_pilot(launch: Launch, wishes: Wishes) -> Plan:
         warmup_seconds=_PROFILED_WARMUP_SECONDS if wishes.warmup_seconds is None else wishes.warmup_seconds,
         await_jit=wishes.warmup_seconds is None,
         # These profilers work around every iteration, and older ones sleep there.
-        warmup_iteration_seconds=own.warmup_seconds if keeps_own else turn_seconds if launch.extra_options else None,
+        warmup_iteration_seconds=own.warmup.seconds if keeps_own else turn_seconds if launch.extra_options else None,
         # Touching a growing heap would fill the samples. JMH's profilers show the collector as it is, growth and all.
         heap=Heap(held=not launch.extra_options),
     )
 
 
-def _both_fit(subject: Subject, heap: Heap) -> bool:
-    sides = zip(subject.launches, subject.heaps(heap), strict=True)
-    needed = sum((launch.own_heap_bytes or own.initial_bytes or 0) + _BYTES_BESIDE_HEAP for launch, own in sides)
-    return needed < machine.free_memory()
+def _of_iterations(own: Iterations, schedule: Schedule, reason: str) -> Plan:
+    return Plan(
+        schedule,
+        reason,
+        own.measurement.seconds,
+        own.measurement.iterations,
+        warmup_seconds=own.warmup.total_seconds,
+        warmup_iterations=own.warmup.iterations,
+        warmup_iteration_seconds=own.warmup.seconds,
+        heap=Heap(own=True),
+        own_durations=True,
+        fixed_length=True,
+    )
 
 
-def _plan(subject: Subject, wishes: Wishes, schedule: Schedule, reason: str | None) -> Planned:
+def _pilot(subject: Subject, wishes: Wishes, schedule: Schedule) -> tuple[list[Flight], Heap]:
+    """Return what the pilot of each group of sides saw, and the heap that they needed."""
     head = subject.launches[-1]
-    own = own_iterations(head)
-    has_fixture = any(launch.benchmark.iteration_fixture for launch in subject.launches)
-    keeps_own = wishes.turn_seconds is None and (has_fixture or head.options.collects_between_iterations)
-    usual = TURN_SECONDS if schedule == "lockstep" else _WHOLE_FORK_TURN_SECONDS
-    turn_seconds = wishes.turn_seconds or (own.measure_seconds if keeps_own else usual)
-    own_warmup_seconds = own.warmup_seconds if keeps_own else None
-    held = len(subject.launches) > 1 and subject.has_one_jvm and head.mode != "ss" and head.own_heap_bytes is None
+    turn_seconds = wishes.turn_seconds or (TURN_SECONDS if schedule == "lockstep" else _UNFROZEN_TURN_SECONDS)
+    held = len(subject.launches) > 1 and subject.has_one_jvm and head.own_heap_bytes is None
     while True:
         flights = []
         for sides in subject.groups(schedule):
             with subject.seated(sides, Heap(held=held)) as table:
-                if head.mode == "ss":
-                    flights.append(_one_shot(table))
-                else:
-                    flights.append(pilot.fly(table, wishes, turn_seconds, own_warmup_seconds))
-                    table.finish()
+                flights.append(pilot.fly(table, wishes, turn_seconds))
+                table.finish()
         if not held or max(flight.gc_share for flight in flights) <= _HELD_GC_SHARE:
-            break
+            return flights, subject.heap([size for flight in flights for size in flight.heap_bytes], held=held)
         held = False
-    if head.mode == "ss":
-        shots = Plan(
-            schedule, "single-shot", 0, own.measure_count, warmup_iterations=own.warmup_count, own_durations=True
-        )
-        planned = Planned(replace(shots, fixed_length=True))
-    else:
-        planned = _from_flights(flights, wishes, schedule, own_warmup_seconds)
-        if any(flight.grows for flight in flights):
-            _fix_durations(planned, subject, wishes)
-    heap = subject.heap([size for flight in flights for size in flight.heap_bytes], held=held)
-    planned.plan = replace(planned.plan, heap=heap, reason=reason or planned.plan.reason)
-    planned.threads, planned.unit_nanos = table.forks[-1].threads, table.forks[-1].unit_nanos
-    return planned
 
 
-def _one_shot(table: Table) -> Flight:
-    """Single shots are run as declared. This one shows the heap, and fills the system's file cache."""
-    blocks = table.take_turns(0, 1, last=True)
-    table.finish(torn_down=True)
-    return Flight(0, 0, [], heap_bytes=[block.heap_bytes for block in blocks])
+def _reason_not_to_freeze(flight: Flight, wishes: Wishes, head: Launch) -> str | None:
+    if wishes.schedule != "auto":
+        return "asked-together" if wishes.schedule == "together" else None
+    reasons = {
+        "waits": any(agreement.is_waiting(fork.cpu_demand) for fork in flight.forks),
+        "sampled": head.mode == "sample",
+        "notices-freeze": flight.notices_freeze,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
 
 
-def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, own_warmup: float | None) -> Planned:
-    first, adaptive = flights[0], wishes.warmup_seconds is None
+def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, head: Launch) -> Plan:
+    first, adaptive, frozen = flights[0], wishes.warmup_seconds is None, schedule == "lockstep"
     turn_seconds = max(flight.turn_seconds for flight in flights)
     stalls = min(LONGEST_SECONDS, 2 * max(flight.stall_period_seconds for flight in flights))
-    seconds = wishes.measure_seconds or max(stalls, SHORTEST_SECONDS if schedule == "lockstep" else _WHOLE_FORK_SECONDS)
-    reasons = {
-        "iteration-fixture": own_warmup,
-        "longer-turns": first.lengthened,
-        "long-operations": first.long_operations,
-    }
-    made = Plan(
+    seconds = wishes.measure_seconds or max(stalls, SHORTEST_SECONDS if frozen else _UNFROZEN_SECONDS[schedule])
+    if frozen:
+        turns = turns_for(seconds, turn_seconds)
+    else:
+        least = _UNFROZEN_TURN_SECONDS
+        if head.mode == "sample":
+            measurement = iterations.for_control(head, wishes).measurement
+            least = min(_SAMPLED_TURN_SECONDS, measurement.seconds)
+            sampling = _WANTED_SAMPLES * max(flight.call_seconds for flight in flights) / head.resolved.threads
+            if sampling <= 3 * measurement.total_seconds:  # Else JMH itself has too few samples for a tail.
+                seconds = max(seconds, min(sampling, measurement.total_seconds))
+        turn_seconds = wishes.turn_seconds or max(turn_seconds, least)
+        turns = max(1 if head.mode == "sample" else 2, math.ceil(seconds / turn_seconds - 1e-6))
+    return Plan(
         schedule,
-        next((reason for reason, holds in reasons.items() if holds), "short-turns"),
+        first.turn_reason,
         turn_seconds,
-        max(1, round(seconds / turn_seconds))
-        if wishes.measure_seconds and own_warmup
-        else turns_for(seconds, turn_seconds),
+        turns,
         warmup_seconds=max(flight.warmup_seconds for flight in flights) if adaptive else wishes.warmup_seconds or 0,
         warmup_operations=[count for flight in flights for count in flight.warmup_operations] if adaptive else [],
         await_jit=adaptive,
-        warmup_iteration_seconds=own_warmup,
-        pinned=first.pinned,
+        pinned=frozen and first.pinned,
         least_seconds=seconds,
-        fixed_length=wishes.measure_seconds is not None or schedule == "forks",
+        fixed_length=wishes.measure_seconds is not None or not frozen,
+        needs_control=True,
     )
-    notices = [notice("unsettled", side=side) for flight in flights for side in flight.unsettled if adaptive]
-    notices += [notice("notices-freeze")] if first.notices_freeze else []
-    return Planned(made, notices=notices)
-
-
-def _fix_durations(planned: Planned, subject: Subject, wishes: Wishes) -> None:
-    """A cost that grows with the calls made depends on how long the fork runs, so that is left to the author."""
-    own = own_iterations(subject.launches[-1])
-    seconds = wishes.measure_seconds or own.measure_count * own.measure_seconds
-    planned.plan = replace(
-        planned.plan,
-        reason="growing-state",
-        turns=turns_for(seconds, planned.plan.turn_seconds),
-        warmup_seconds=own.warmup_count * own.warmup_seconds
-        if wishes.warmup_seconds is None
-        else wishes.warmup_seconds,
-        warmup_operations=[],
-        await_jit=False,
-        own_durations=True,
-        fixed_length=True,
-    )
-    planned.notices.append(notice("growing-state"))

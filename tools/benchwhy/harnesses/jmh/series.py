@@ -1,74 +1,195 @@
-"""The pilot and the trials of one JMH case."""
+"""The pilot, the trials and the controls of one JMH case."""
 
+import dataclasses
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from benchwhy.analysis import costs, stopping, warmup
+from benchwhy.analysis import agreement, stopping, warmup
 from benchwhy.deadlock.evidence import add_new
-from benchwhy.errors import FailureError
-from benchwhy.harnesses.jmh import planning, trial
-from benchwhy.harnesses.jmh.trial import Subject
+from benchwhy.errors import FailureError, FloodError, HungError
+from benchwhy.harnesses.jmh import iterations, planning, trial
+from benchwhy.harnesses.jmh.fork import InterruptedIterationError
+from benchwhy.harnesses.jmh.trial import Subject, WritesResultsError
+from benchwhy.measure import machine
 from benchwhy.measure.wishes import Wishes
+from benchwhy.model.metrics import RETAINED, Gate
 from benchwhy.notices import notice
-from benchwhy.results import Case, Plan, Trial
+from benchwhy.results import Case, Control, Fork, Plan, Trial
 
 _HEAP_RAISES = 2
 
 
 class ForkSeries:
-    """Adds to a case, and records there a failure, which ends the series."""
+    """Adds to a case, and records there a failure, which ends the series. `say` is told of each control."""
 
-    def __init__(self, case: Case, subject: Subject, wishes: Wishes) -> None:
+    def __init__(
+        self, case: Case, subject: Subject, wishes: Wishes, gate: Gate, say: Callable[[str], None] = lambda _: None
+    ) -> None:
         self.case = case
-        self._subject = subject
-        self._wishes = wishes
+        self._subject, self._wishes, self._gate, self._say = subject, wishes, gate, say
+        self._short_subject = subject.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
         self._heap_raises = 0
-
-    @property
-    def values(self) -> list[float]:
-        """The log change that each pair showed."""
-        return [costs.log_value(done) for done in self.case.trials]
+        self._crowded = False
 
     @property
     def seconds_a_trial(self) -> float:
         """How long the next trial is likely to take."""
-        latest = self.case.trials[-3:]
+        latest = self.case.trials[-3:] or [control.trial for control in self.case.controls[-1:]]
         return sum(done.seconds for done in latest) / max(1, len(latest))
 
     def add_trial(self) -> None:
-        """Measure one more, after a pilot if the case has no plan yet."""
-        try:
-            self.case.trials.append(self._measure(self.case.plan or self._pilot()))
-        except FailureError as failure:
-            self.case.fail(failure)
-        add_new(self.case.locks, self._subject.launches[-1].guard.findings)
+        """Measure one more, after a pilot if the case has no plan yet. A plan that proves wrong loses its trials."""
+        with self._accounted():
+            try:
+                self._add_trial()
+            except (HungError, FloodError):
+                raise
+            except FailureError:
+                if not self._may_be_sharing():
+                    raise
+                # The sides may want the same port or file. If not, this fails in the same way.
+                self.case.plan, self.case.trials = None, []
+                self._add_trial("cannot-share")
 
-    def _pilot(self) -> Plan:
-        start = time.monotonic()
-        planned = planning.plan(self._subject, self._wishes)
-        self.case.threads, self.case.unit_nanos = planned.threads, planned.unit_nanos
-        self.case.notices += planned.notices
-        self.case.pilot_seconds = time.monotonic() - start
+    def check(self, *, slower: bool) -> None:
+        """Run the controls that the pairs still need, and move the case to its declared iterations if they disagree."""
+        with self._accounted():
+            try:
+                while (found := agreement.of(self.case, self._gate, slower=slower)) == "unchecked":
+                    self._add_control(cut=slower and not self.case.controls)
+            except WritesResultsError:
+                self._move_to_declared("result-files")
+                return
+            if found == "disagrees" and self._wishes.schedule != "lockstep":
+                self._say("its control differs from the short pairs, so it is measured as declared")
+                self._move_to_declared("control-differs")
+
+    @contextmanager
+    def _accounted(self) -> Iterator[None]:
+        """Record a failure, and book the time that no kept trial took to the pilot."""
+        case, start = self.case, time.monotonic()
+        before = sum(done.seconds for done in case.trials)
+        try:
+            yield
+        except FailureError as failure:
+            self._record(failure)
+        case.pilot_seconds += time.monotonic() - start + before - sum(done.seconds for done in case.trials)
+        add_new(case.locks, self._subject.launches[-1].guard.findings)
+
+    def _record(self, failure: FailureError) -> None:
+        """A failure of the base alone is none of the change's, so the head is then tried by itself."""
+        subject = self._subject
+        if failure.side != 0 or len(subject.launches) == 1:
+            self.case.fail(failure)
+            return
+        head = dataclasses.replace(subject, launches=subject.launches[1:], logs=subject.logs[1:])
+        try:
+            trial.measure(head, planning.as_declared(head, self._wishes, "one-side"), len(self.case.trials))
+            self.case.base_failure = str(failure)
+        except FailureError as its_own:
+            self.case.fail(its_own)
+
+    def _may_be_sharing(self) -> bool:
+        """Tell whether the sides were alive together, and have not yet shown that they can be."""
+        plan = self.case.plan
+        if self._wishes.schedule != "auto" or len(self._subject.launches) == 1:
+            return False
+        if plan is None:
+            return planning.reason_to_keep_apart(self._subject, self._wishes) is None
+        return plan.schedule == "together" and plan.is_declared and not self.case.controls
+
+    def _add_trial(self, apart: str | None = None) -> None:
+        done = None
+        while done is None:
+            try:
+                plan = self.case.plan = self.case.plan or self._first_plan(apart)
+                done = self._declared_trial(plan) if plan.is_declared else self._short_trial(plan)
+            except InterruptedIterationError:
+                self._move_to_declared(apart or "interrupts")
+            except WritesResultsError:
+                self._move_to_declared("result-files")
+        self.case.trials.append(done)
+
+    def _first_plan(self, apart: str | None) -> Plan:
+        case, head = self.case, self._subject.launches[-1]
+        case.threads, case.unit_nanos = head.resolved.threads, head.resolved.unit_nanos
+        case.declared_seconds = iterations.declared(head).total_seconds
+        cpus = machine.describe().cpus
+        found = [notice("oversubscribed", threads=case.threads, cpus=cpus)] if case.threads > cpus else []
+        case.notices += [each for each in found if each not in case.notices]
+        planned = planning.plan(self._short_subject, self._wishes, apart)
+        case.notices += [each for each in planned.notices if each not in case.notices]
         return planned.plan
 
-    def _measure(self, plan: Plan) -> Trial:
-        """A heap that grows in a turn touches its new pages there, so such a pair is done again with more."""
-        while True:
-            plan = self.case.plan = self._with_best_length(plan)
-            self.case.jvm_flags = self._subject.flags(plan.heap)
-            done, blocks = trial.measure(self._subject, plan, len(self.case.trials))
-            sides = zip(blocks, self._subject.launches, strict=True)
-            grown = [block.heap_bytes * (block.heap_grew and launch.own_heap_bytes is None) for block, launch in sides]
-            if not any(grown) or self._heap_raises == _HEAP_RAISES:
-                break
-            self._heap_raises += 1
-            before = [heap.initial_bytes or 0 for heap in self._subject.heaps(plan.heap)]
-            plan = replace(plan, heap=self._subject.heap(list(map(max, before, grown)), held=plan.heap.held))
-            self.case.pilot_seconds += done.seconds
-        if any(block.heap_grew for block in blocks) and notice("heap-grew") not in self.case.notices:
-            self.case.notices.append(notice("heap-grew"))
+    def _move_to_declared(self, reason: str) -> None:
+        self.case.plan, self.case.trials = self._declared_plan(reason), []
+
+    def _declared_plan(self, reason: str, *, cut: bool = False) -> Plan:
+        plan = planning.as_declared(self._subject, self._wishes, reason, self._latest_forks(), cut=cut)
+        was_apart = self.case.plan is not None and self.case.plan.reason in planning.APART
+        return replace(plan, schedule="forks") if self._crowded or was_apart else plan
+
+    def _latest_forks(self) -> list[Fork]:
+        """A control has seen more of a fork's life than a short trial has."""
+        case = self.case
+        controls = [] if case.plan and case.plan.is_declared and case.trials else case.controls
+        return next((done.forks for done in [*(each.trial for each in controls[-1:]), *case.trials[-1:]]), [])
+
+    def _declared_trial(self, plan: Plan) -> Trial | None:
+        """The first trial looks for a growing heap, and the later ones only if it found one in the head."""
+        case = self.case
+        if case.trials and not case.controls:  # They show whether the sides can run at once.
+            plan = case.plan = replace(plan, schedule=self._declared_plan(plan.reason).schedule)
+        grows = not case.trials or any(
+            each.name == RETAINED and each.score for each in case.trials[0].forks[-1].metrics
+        )
+        probes_heap = grows and plan.reason != "result-files" and len(self._subject.launches) > 1
+        case.jvm_flags = self._subject.flags(plan.heap)
+        done, _ = trial.measure(self._subject, plan, len(case.trials), probes_heap=probes_heap)
+        if self._was_crowded(plan, done):
+            case.plan = replace(plan, schedule="forks")
+            return None
         return done
+
+    def _short_trial(self, plan: Plan) -> Trial | None:
+        """Return a trial, or None if it showed that the plan must change."""
+        case, subject = self.case, self._short_subject
+        plan = case.plan = self._with_best_length(plan)
+        case.jvm_flags = subject.flags(plan.heap)
+        done, blocks = trial.measure(subject, plan, len(case.trials))
+        # A heap that grows in a turn touches its new pages there.
+        sides = zip(blocks, subject.launches, strict=True)
+        grown = [
+            block.heap_bytes if block.heap_grew and launch.own_heap_bytes is None else 0 for block, launch in sides
+        ]
+        if any(grown) and self._heap_raises < _HEAP_RAISES:
+            self._heap_raises += 1
+            before = [heap.initial_bytes or 0 for heap in subject.heaps(plan.heap)]
+            case.plan = replace(plan, heap=subject.heap(list(map(max, before, grown)), held=plan.heap.held))
+        elif plan.pinned and any(block.started_threads for block in blocks):  # They inherited the worker's one CPU.
+            case.plan = replace(plan, pinned=False)
+        elif self._was_crowded(plan, done):
+            case.plan = replace(plan, schedule="forks")
+        elif any(block.heap_grew for block in blocks) and notice("heap-grew") not in case.notices:
+            case.notices.append(notice("heap-grew"))
+        return done if case.plan is plan else None
+
+    def _add_control(self, *, cut: bool) -> None:
+        case, plan = self.case, self._declared_plan("control", cut=cut)
+        self._say(f"control of {plan.iteration_seconds:.0f} s a side" if plan.iteration_seconds else "control")
+        probes_heap = not cut and len(self._subject.launches) > 1
+        done, _ = trial.measure(self._subject, plan, len(case.controls), probes_heap=probes_heap)
+        if not self._was_crowded(plan, done):
+            case.controls.append(Control(plan, done, cut))
+
+    def _was_crowded(self, plan: Plan, done: Trial) -> bool:
+        """Tell whether sides that ran at once asked for more than the machine has. They then never do so again."""
+        crowded = plan.schedule == "together" and not planning.can_run_together(self._subject, self._wishes, done.forks)
+        self._crowded |= crowded
+        return crowded
 
     def _with_best_length(self, plan: Plan) -> Plan:
         trials = self.case.trials

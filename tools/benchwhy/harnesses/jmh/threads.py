@@ -30,6 +30,19 @@ def unpin(workers: Sequence[int]) -> None:
         os.sched_setaffinity(worker, machine.usable_cpus())
 
 
+def swap(workers: Sequence[Sequence[int]]) -> None:
+    """Move each of two sides' lone, running workers to the other's CPU, and leave both free to run anywhere."""
+    ids = [side[0] for side in workers if len(side) == 1]
+    with suppress(OSError):  # A fork that has died is reported by its answer.
+        # After the name come the state and, 36 fields on, the CPU: proc_pid_stat(5).
+        stats = [Path(f"/proc/{worker}/task/{worker}/stat").read_bytes().rpartition(b")")[2].split() for worker in ids]
+        if len(stats) == 2 and all(stat[0] == b"R" for stat in stats):
+            allowed = os.sched_getaffinity(0)
+            for worker, stat in zip(ids, reversed(stats), strict=True):
+                os.sched_setaffinity(worker, {int(stat[36])})
+                os.sched_setaffinity(worker, allowed)
+
+
 def is_compiling(pid: int) -> bool:
     """Tell whether a compilation is under way. The JVM's own counter moves only when one ends."""
     for stat in Path(f"/proc/{pid}/task").glob("*/stat"):

@@ -159,7 +159,7 @@ public final class BenchwhyCatalog {
         }
     }
 
-    private static String json(Object value) {
+    static String json(Object value) {
         if (value instanceof Optional) {
             return ((Optional<?>) value).hasValue() ? json(((Optional<?>) value).get()) : "null";
         } else if (value instanceof TimeValue) {

@@ -1,16 +1,12 @@
 package org.openjdk.jmh.runner;
 
-import java.io.File;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
 import java.lang.management.ThreadMXBean;
-import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 
 /** What the JVM knows about itself. Read between iterations, when JMH's clock is not running. */
 final class BenchwhyCounters {
@@ -18,7 +14,7 @@ final class BenchwhyCounters {
     }
 
     /** In the order of the fields of Counters in fork.py. */
-    static double[] read() {
+    static double[] read(double jmhBytes) {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         double collections = 0;
@@ -35,6 +31,7 @@ final class BenchwhyCounters {
             collections,
             collectionMillis,
             allocatedBytes(threads),
+            jmhBytes,
             threads.getTotalStartedThreadCount(),
             threads.getThreadCount(),
             Runtime.getRuntime().totalMemory(),
@@ -53,24 +50,24 @@ final class BenchwhyCounters {
         return sum;
     }
 
-    /** Linux's ids of JMH's worker threads; none where /proc is missing or the workers are not fixed threads. */
-    static double[] threadIds(ExecutorService workers, int count) throws Exception {
-        File self = new File("/proc/thread-self");
-        String executor = System.getProperty("jmh.executor", "PLATFORM");
-        if (!self.exists() || !(executor.equals("PLATFORM") || executor.equals("FIXED_TPE"))) {
-            return new double[0];
+    /** The bytes that a full collection leaves on the heap, or NaN if the JVM's flags allow no such collection. */
+    static double retainedBytes() {
+        double before = read(0)[1];
+        // The serial collector leaves dead objects in place, except in every fourth collection.
+        boolean serial = false;
+        for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+            serial |= collector.getName().equals("MarkSweepCompact");
         }
-        // The barrier makes every worker take exactly one of the tasks.
-        CyclicBarrier all = new CyclicBarrier(count);
-        Callable<Integer> ownId = () -> {
-            all.await();
-            return Integer.valueOf(self.toPath().toRealPath().getFileName().toString());
-        };
-        List<Future<Integer>> answers = workers.invokeAll(Collections.nCopies(count, ownId));
-        double[] ids = new double[count];
-        for (int i = 0; i < count; i++) {
-            ids[i] = answers.get(i).get();
+        double least = Double.POSITIVE_INFINITY;
+        for (int round = 0; round < (serial ? 4 : 1); round++) {
+            System.gc();
+            double used = 0;
+            for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+                MemoryUsage usage = pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage() : null;
+                used += usage == null ? 0 : usage.getUsed();
+            }
+            least = Math.min(least, used);
         }
-        return ids;
+        return read(0)[1] > before ? least : Double.NaN;
     }
 }

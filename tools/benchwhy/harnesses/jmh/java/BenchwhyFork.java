@@ -1,18 +1,17 @@
 package org.openjdk.jmh.runner;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.BenchmarkParams;
@@ -21,10 +20,7 @@ import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.runner.format.OutputFormat;
-import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
-import org.openjdk.jmh.runner.options.CommandLineOptions;
 import org.openjdk.jmh.runner.options.Options;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
@@ -33,8 +29,11 @@ import org.openjdk.jmh.runner.options.TimeValue;
  * <p>JMH's own handler, generated code and clock do the measuring. Only the loop that decides when
  * the next iteration starts, and how long it lasts, is replaced. That loop takes a package-private
  * type, which is why this class lives in JMH's package.
+ *
+ * <p>Until its first iteration, it uses no more of the JDK than JMH's ForkedMain does: no lambda, regular
+ * expression, formatter or management bean. A cold single shot must find them as cold as in JMH.
  */
-public final class BenchwhyFork extends Runner {
+public final class BenchwhyFork extends BaseRunner {
     private static final int WARM = 1;
     private static final int MEASURE = 2;
     private static final int COUNTERS = 3;
@@ -42,27 +41,53 @@ public final class BenchwhyFork extends Runner {
     private static final int PROFILER = 5;
     private static final int METRICS = 6;
     private static final int FINISH = 7;
+    private static final int LABELS = 8;
+    private static final int PERCENTILES = 9;
+    private static final int RETAINED = 10;
+
+    private static final int LAST = 1;
+    private static final int DECLARED = 2;
 
     private final BenchwhyLink link;
+    private final Silence silence;
     private final List<IterationResult> profiled = new ArrayList<>();
+    private final BenchwhySamples samples = new BenchwhySamples();
     private BenchmarkParams params;
     private BenchmarkHandler handler;
     private Method runIteration;
+    private BenchwhyWorkers workers;
+    private BenchwhyTally tally;
     private boolean first = true;
 
-    private BenchwhyFork(Options options, BenchwhyLink link) {
-        super(options, silence());
+    /** An output format that prints nothing, and notes when JMH says that it interrupted a worker. */
+    private static final class Silence implements InvocationHandler {
+        boolean interrupted;
+
+        @Override
+        public Object invoke(Object proxy, Method method, Object[] args) {
+            interrupted |= method.getName().equals("print") && args[0].toString().contains("interrupt");
+            return null;
+        }
+
+        OutputFormat format() {
+            Class<?>[] types = {OutputFormat.class};
+            return (OutputFormat) Proxy.newProxyInstance(types[0].getClassLoader(), types, this);
+        }
+    }
+
+    private BenchwhyFork(Options options, Silence silence, BenchwhyLink link) {
+        super(options, silence.format());
+        this.silence = silence;
         this.link = link;
     }
 
-    /** Arguments, URL-encoded: two pipes, benchmark, mode, NAME=VALUE..., "--", JMH's options. */
-    public static void main(String[] encoded) {
+    /** The arguments are the two pipes. The first order brings what BenchwhyHost wrote. */
+    public static void main(String[] pipes) {
         try {
-            String[] args = new String[encoded.length];
-            for (int i = 0; i < args.length; i++) {
-                args[i] = URLDecoder.decode(encoded[i], "UTF-8");
-            }
-            new BenchwhyFork(options(args), new BenchwhyLink(args[0], args[1])).run();
+            BenchwhyLink link = new BenchwhyLink(pipes[0], pipes[1]);
+            ObjectInputStream plan = new ObjectInputStream(new ByteArrayInputStream(link.read(link.next()[1])));
+            BenchwhyFork fork = new BenchwhyFork((Options) plan.readObject(), new Silence(), link);
+            fork.runBenchmarksForked((ActionPlan) plan.readObject(), null);
         } catch (Throwable failure) {
             System.err.println("<failure>");
             unwrap(failure).printStackTrace();
@@ -71,39 +96,13 @@ public final class BenchwhyFork extends Runner {
         System.exit(0);
     }
 
-    private static Options options(String[] args) throws Exception {
-        ChainedOptionsBuilder options = new OptionsBuilder()
-                .include("^" + Pattern.quote(args[2]) + "$")
-                .mode(Mode.deepValueOf(args[3]))
-                .forks(0)
-                .warmupForks(0)
-                .shouldFailOnError(true);
-        int at = 4;
-        for (; !args[at].equals("--"); at++) {
-            int equals = args[at].indexOf('=');
-            options.param(args[at].substring(0, equals), args[at].substring(equals + 1));
-        }
-        if (++at < args.length) {
-            options.parent(new CommandLineOptions(java.util.Arrays.copyOfRange(args, at, args.length)));
-        }
-        return options.build();
-    }
-
     /** The exception that the benchmark threw, without JMH's wrappers. */
     private static Throwable unwrap(Throwable failure) {
-        boolean wrapper = failure instanceof RunnerException
-                || failure instanceof BenchmarkException
-                || failure instanceof InvocationTargetException;
+        boolean wrapper = failure instanceof BenchmarkException || failure instanceof InvocationTargetException;
         if (wrapper && failure.getSuppressed().length > 0) {
             return unwrap(failure.getSuppressed()[0]);
         }
         return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
-    }
-
-    /** JMH's own silent format would still probe the JVM for blackhole support, which starts a process. */
-    private static OutputFormat silence() {
-        Class<?>[] types = {OutputFormat.class};
-        return (OutputFormat) Proxy.newProxyInstance(types[0].getClassLoader(), types, (proxy, method, args) -> null);
     }
 
     @Override
@@ -116,8 +115,7 @@ public final class BenchwhyFork extends Runner {
             }
         }
         try {
-            link.reply(params.getThreads(), params.getTimeUnit().toNanos(1),
-                    params.getTimeout().convertTo(TimeUnit.SECONDS));
+            link.reply();
             while (obey(link.next())) {
                 // Each order is answered inside obey.
             }
@@ -131,24 +129,31 @@ public final class BenchwhyFork extends Runner {
     private boolean obey(long[] order) throws Exception {
         switch ((int) order[0]) {
             case WARM:
-                link.reply(iterate(params.getWarmup(), order[1], order[2], order[3] != 0));
+                link.reply(iterate(params.getWarmup(), order[1], order[2], order[3]));
                 return true;
             case MEASURE:
-                link.reply(iterate(params.getMeasurement(), order[1], order[2], order[3] != 0));
+                link.reply(iterate(params.getMeasurement(), order[1], order[2], order[3]));
                 return true;
             case COUNTERS:
-                link.reply(BenchwhyCounters.read());
+                link.reply(BenchwhyCounters.read(workers().jmhBytes() + samples.jmhBytes()));
                 return true;
             case WORKERS:
-                Field executor = BenchmarkHandler.class.getDeclaredField("executor");
-                executor.setAccessible(true);
-                link.reply(BenchwhyCounters.threadIds((ExecutorService) executor.get(handler), params.getThreads()));
+                link.reply(workers().threadIds());
                 return true;
             case PROFILER:
                 link.reply(BenchwhyProfiler.execute(link.text(order[1]), link.text(order[2])));
                 return true;
             case METRICS:
                 link.reply(metrics());
+                return true;
+            case LABELS:
+                link.reply(tally.labels());
+                return true;
+            case PERCENTILES:
+                link.reply(samples.drainPercentiles());
+                return true;
+            case RETAINED:
+                link.reply(BenchwhyCounters.retainedBytes());
                 return true;
             case FINISH:
                 return false;
@@ -157,11 +162,26 @@ public final class BenchwhyFork extends Runner {
         }
     }
 
+    private BenchwhyWorkers workers() throws ReflectiveOperationException {
+        if (workers == null) {
+            workers = new BenchwhyWorkers(handler, params.getThreads());
+        }
+        return workers;
+    }
+
     /** Runs one iteration, and more of the same length until {@code totalNanos} have passed. */
-    private double[] iterate(IterationParams own, long nanos, long totalNanos, boolean last) throws Exception {
+    private double[] iterate(IterationParams own, long nanos, long totalNanos, long flags) throws Exception {
+        boolean last = (flags & LAST) != 0;
+        boolean declared = (flags & DECLARED) != 0;
+        // In these modes a batch only divides the count of operations, and JMH cuts that to a whole number.
+        // A turn holds too few batches for that, so the tally divides in its place.
+        boolean counted = params.getMode() == Mode.Throughput || params.getMode() == Mode.AverageTime;
+        int divisor = counted && !declared ? own.getBatchSize() : 1;
         TimeValue time = new TimeValue(nanos, TimeUnit.NANOSECONDS);
-        IterationParams iteration = new IterationParams(own.getType(), own.getCount(), time, own.getBatchSize());
-        BenchwhyTally tally = new BenchwhyTally(params);
+        IterationParams iteration =
+                new IterationParams(own.getType(), own.getCount(), time, own.getBatchSize() / divisor);
+        tally = new BenchwhyTally(params, divisor, declared);
+        silence.interrupted = false;
         long start = System.nanoTime();
         do {
             runSystemGC();
@@ -171,11 +191,14 @@ public final class BenchwhyFork extends Runner {
                     : runIteration.invoke(handler, params, iteration, last));
             first = false;
             tally.add(result);
-            if (own.getType() == IterationType.MEASUREMENT && !options.getProfilers().isEmpty()) {
-                profiled.add(result);
+            if (own.getType() == IterationType.MEASUREMENT) {
+                samples.add(result);
+                if (!options.getProfilers().isEmpty()) {
+                    profiled.add(result);
+                }
             }
         } while (System.nanoTime() - start < totalNanos);
-        return tally.close(System.nanoTime() - start);
+        return tally.close(System.nanoTime() - start, silence.interrupted);
     }
 
     /** What JMH's profilers reported, aggregated by JMH: name, score and unit on each line. */

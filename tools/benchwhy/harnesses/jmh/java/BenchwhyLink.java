@@ -30,7 +30,7 @@ final class BenchwhyLink {
     }
 
     String text(long length) throws IOException {
-        return new String(read((int) length), StandardCharsets.UTF_8);
+        return new String(read(length), StandardCharsets.UTF_8);
     }
 
     void reply(double... values) throws IOException {
@@ -48,10 +48,10 @@ final class BenchwhyLink {
         replies.write(frame);
     }
 
-    private byte[] read(int length) throws IOException {
-        byte[] bytes = new byte[length];
+    byte[] read(long length) throws IOException {
+        byte[] bytes = new byte[(int) length];
         for (int at = 0; at < length; ) {
-            int count = orders.read(bytes, at, length - at);
+            int count = orders.read(bytes, at, bytes.length - at);
             if (count < 0) {
                 // benchwhy is gone, and nobody is left to end this JVM.
                 Runtime.getRuntime().halt(1);

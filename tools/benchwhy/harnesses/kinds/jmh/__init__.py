@@ -73,8 +73,7 @@ class Jmh:
 
     def series(self, run: Run, folder: Path) -> dict[int, ForkSeries]:
         """Return what measures each case."""
-        wishes = self._request.wishes
-        return {index: ForkSeries(run.cases[index], self.subject(index, folder), wishes) for index in self.launches}
+        return {index: self._series(run, index, folder) for index in self.launches}
 
     def subject(self, index: int, folder: Path) -> Subject:
         """Return a case's launches, with a log for each in the run's folder."""
@@ -93,6 +92,12 @@ class Jmh:
             profiles.profile(sitting, replace(self.launches[index][0], guard=guard), self._request.wishes)
         finally:
             add_new(sitting.case.locks, guard.findings)
+
+    def _series(self, run: Run, index: int, folder: Path) -> ForkSeries:
+        case, request = run.cases[index], self._request
+        subject = replace(self.subject(index, folder), metrics=request.project.settings.metrics)
+        name = ".".join(case.benchmark.split(".")[-2:])
+        return ForkSeries(case, subject, request.wishes, run.gate, lambda news: self._progress.say(f"{name}: {news}"))
 
     def _guard(self, *, tracking: bool) -> Guard:
         if tracking and self._agent_jar is None:

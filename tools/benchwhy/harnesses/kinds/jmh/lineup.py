@@ -128,7 +128,7 @@ def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress
         harness, variant = None, each.ref.variant
         if each.has_benchmarks:
             built = _build(request, each, build_jdk, progress)
-            harness = replace(driver.prepare(each.name, built, its_jdk), flags=variant.flags, env=variant.env)
+            harness = driver.prepare(each.name, built, its_jdk, variant.flags, variant.env)
         harnesses.append(harness)
         sides.append(
             structs.replace(

@@ -3,7 +3,7 @@
 import math
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -89,13 +89,7 @@ def _measure(sitting: Sitting, launch: Launch, wishes: Wishes, observer: Observe
     case, plan = sitting.case, planning.without_pilot(launch, wishes)
     if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
         launch = replace(launch, extra_options=(*launch.extra_options, "-i", str(plan.turns)))
-
-    @contextmanager
-    def observing(fork: LiveFork, side: int) -> Iterator[None]:
-        case.threads, case.unit_nanos = fork.threads, fork.unit_nanos
-        with observer(fork, side) if observer else nullcontext():
-            yield
-
-    done, _ = trial.measure(Subject([launch], [sitting.file("log", "fork.log")]), plan, 0, observing)
+    case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
+    done, _ = trial.measure(Subject([launch], [sitting.file("log", "fork.log")]), plan, 0, observer)
     case.jvm_flags = [launch.flags(plan.heap)]
     sitting.found.nanos_per_operation = costs.nanos_per_operation(done.forks[0])

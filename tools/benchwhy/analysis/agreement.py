@@ -1,0 +1,118 @@
+"""Whether a case's controls, which run as JMH would, agree with the pairs of its shorter plan.
+
+A control is one pair, so it carries all the noise of forks and machine. It is therefore run again when it differs,
+and only controls that all differ the same way count against the plan.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from benchwhy.analysis import comparison, costs, samples, student
+from benchwhy.analysis.samples import Samples
+from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Gate
+from benchwhy.results import Case, Control
+
+Agreement = Literal["agrees", "unchecked", "disagrees"]
+
+_WAITING_DEMAND = 0.85
+_MOST_CONTROLS = 3
+_USUAL_THRESHOLD = 0.03
+# A large change may be off by this part of itself.
+_PART_OF_CHANGE = 0.2
+_ERRORS = 2
+
+
+class _Noise(NamedTuple):
+    """Limits on a log change's error in one control.
+
+    The machine's part is estimated from the iterations, from `least` to `most`, since a late change also scatters
+    them. `forks` stands for the spread between pairs until there are three. Scores may differ by `level`.
+    """
+
+    least: float
+    most: float
+    forks: float
+    level: float
+
+
+_WAITING = _Noise(0, 0.015, 0.02, 0.1)
+_BUSY_TOGETHER = _Noise(0, 0.05, 0.1, 0.4)
+_BUSY_IN_TURN = _Noise(0.05, 0.12, 0.1, 0.4)
+
+
+def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
+    """Tell what the controls say so far. One that was cut short can only support pairs that are clearly `slower`."""
+    if not (case.plan and case.plan.needs_control and case.trials):
+        return "agrees"
+    whole = [control for control in case.controls if not control.cut]
+    if slower and case.controls and _verdict(case, gate, case.controls) == "agrees":
+        return "agrees"
+    return _verdict(case, gate, whole) if whole else "unchecked"
+
+
+def is_waiting(cpu_demand: float | None) -> bool:
+    """Tell whether a fork with that mean number of runnable threads spends time waiting for a clock or a peer."""
+    return cpu_demand is not None and cpu_demand < _WAITING_DEMAND
+
+
+def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
+    """A gap of twice the tolerance needs fewer controls, and only one where the machine hardly moves the score."""
+    is_steady = _noise(controls[0]) is _WAITING
+    needs = [
+        _MOST_CONTROLS if min(map(abs, gaps)) < 2 else 1 if is_steady else 2
+        for gaps in _gaps(case, gate, controls)
+        if min(gaps) > 1 or max(gaps) < -1
+    ]
+    return "agrees" if not needs else "disagrees" if len(controls) >= min(needs) else "unchecked"
+
+
+def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:
+    """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances."""
+    noise = _noise(controls[0])
+    machine = min(noise.most, max(noise.least, fmean(_machine_error(control) for control in controls)))
+    checked = {each.metric: each for each in samples.of_trials(case, [control.trial for control in controls])}
+    for short in samples.of_case(case):
+        test = comparison.prepare(short, gate, case.threshold or _USUAL_THRESHOLD)
+        control, is_paired = checked.get(short.metric), len(short.sides) > 1
+        if control is None or not control.is_complete:
+            continue
+        if short.metric == TIME and (noise is _WAITING or not is_paired):
+            yield _scaled(short.logs()[-1], control.logs()[-1], noise.level, noise.forks, machine)
+        if not (is_paired and (test.gated or short.metric == TIME)):
+            continue
+        if short.metric == RETAINED:
+            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, _USUAL_THRESHOLD)) else 0]
+        elif not short.is_complete:  # The pairs are too short for a percentile that the declared run has.
+            yield [0 if short.metric == ALLOCATION else math.inf]
+        else:
+            changes, least = short.log_changes(), _least_gap(test.samples, test.limit)
+            least = max(least, _PART_OF_CHANGE * abs(fmean(changes)))
+            yield _scaled(changes, control.log_changes(), least, noise.forks, machine)
+
+
+def _least_gap(short: Samples, limit: float) -> float:
+    """The logarithm of allocation is taken with an offset, on which its limit is at most a doubling."""
+    return math.log1p(min(1, limit) if short.metric == ALLOCATION else limit)
+
+
+def _scaled(pairs: list[float], controls: list[float], least: float, forks: float, machine: float) -> list[float]:
+    spread = student.spread(pairs) if len(pairs) > 2 else forks
+    tolerance = max(least, _ERRORS * math.hypot(spread, machine))
+    return [(value - fmean(pairs)) / tolerance for value in controls]
+
+
+def _noise(control: Control) -> _Noise:
+    if all(is_waiting(fork.cpu_demand) for fork in control.trial.forks):
+        return _WAITING
+    return _BUSY_TOGETHER if control.plan.schedule == "together" else _BUSY_IN_TURN
+
+
+def _machine_error(control: Control) -> float:
+    """The median step between iterations is about their standard deviation, and passes over a single shift."""
+    *base, head = (np.log(np.maximum(costs.turn_costs(fork), 1e-30)) for fork in control.trial.forks)
+    series = head - base[0] if base else head
+    return float(np.median(np.abs(np.diff(series)))) / math.sqrt(len(series)) if len(series) > 1 else math.inf

@@ -1,0 +1,182 @@
+"""compare(): the change in one metric, its interval and its verdict. Every stop rule and report uses it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+
+from scipy.special import chdtri
+
+from benchwhy.analysis import student, verdict
+from benchwhy.analysis.looks import Looks, fewest_pairs
+from benchwhy.analysis.samples import ALLOCATION_FLOOR, Samples
+from benchwhy.analysis.unpaired import Suite
+from benchwhy.findings import Interval
+from benchwhy.model.metrics import ALLOCATION, CV, RETAINED, TAIL, TIME, Comparison, Gate, MetricVerdict
+
+# The least threshold of the metrics that do not simply take the case's.
+_LEAST_THRESHOLDS = {TAIL: 0.10}
+# Retained heap grows on the head alone if the base's grows by less than a tenth as much.
+_OWN_THRESHOLDS = {ALLOCATION: 0.10, RETAINED: 9.0}
+# With few forks, one side's may all have drawn the same of two values. They are taken to be up to this part apart,
+# and under a JIT, which removes some objects in one fork and not in the next, this many bytes more.
+_TWO_VALUES = 0.3
+_ESCAPING_BYTES = 64
+_LEAST_PART = 1e-3
+_LARGEST_CHANGE = 1e9
+
+
+@dataclass(frozen=True)
+class MetricTest:
+    """One metric's samples with the terms of its test. Without a `threshold` it gets a change and no verdict.
+
+    `weight` is its error rate as a multiple of that of the case's looks. With a `suite`, the sides' forks were measured
+    apart, and make no pairs.
+    """
+
+    samples: Samples
+    threshold: float | None
+    gated: bool
+    weight: float = 1
+    suite: Suite | None = None
+
+    @cached_property
+    def scale(self) -> float:
+        """The value of which a difference is given as a part: the base's, unless that is 0 or nearly so."""
+        base, head = (abs(fmean(side)) for side in self.samples.sides)
+        return max(base, 1 if self.samples.metric == ALLOCATION else _LEAST_PART * head) or 1
+
+    @cached_property
+    def limit(self) -> float:
+        """The threshold, raised for allocation to the smallest object."""
+        floor = ALLOCATION_FLOOR / self.scale if self.samples.metric == ALLOCATION else 0
+        return max(self.threshold or 0, floor)
+
+    @cached_property
+    def sides(self) -> list[list[float]]:
+        """Each fork's value on the scale on which the sides are subtracted."""
+        samples = self.samples
+        if samples.is_ratio:
+            return samples.logs()
+        return [[samples.sign * value / self.scale for value in side] for side in samples.sides]
+
+    @cached_property
+    def differences(self) -> list[float]:
+        """The head's value minus the base's, in each pair."""
+        return [new - old for old, new in zip(*self.sides, strict=False)]
+
+
+def threshold_of(metric: str, gate: Gate, case_threshold: float) -> float:
+    """Return a metric's threshold. Its settings win over the case's."""
+    usual = _OWN_THRESHOLDS.get(metric) or max(case_threshold, _LEAST_THRESHOLDS.get(metric, 0))
+    return gate.rule(metric).threshold or usual
+
+
+def prepare(samples: Samples, gate: Gate, case_threshold: float | None, suite: Suite | None = None) -> MetricTest:
+    """Return a metric's test under a gate."""
+    name, rule = samples.metric, gate.rule(samples.metric)
+    threshold = threshold_of(name, gate, case_threshold) if case_threshold else None
+    if rule.direction and not samples.direction:
+        samples = replace(samples, direction=rule.direction)
+    return MetricTest(samples, threshold, gate.covers(name) and samples.direction is not None, suite=suite)
+
+
+def compare(test: MetricTest, alpha: float) -> Comparison:
+    """Compare the head with the base. `alpha` is the error rate of the case's look."""
+    samples = test.samples
+    made = describe(samples, gated=test.gated)
+    if len(samples.sides) < 2 or not samples.is_complete:
+        return made
+    if samples.metric == RETAINED and not grows_alone(test):
+        made.verdict = "unchanged" if test.threshold else None
+        return made
+    alpha *= test.weight
+    if test.suite:
+        made.change = _unpaired(test, replace(test.suite, alpha=alpha))
+    elif (pairs := len(test.differences)) > 1:
+        made.change = _paired(test, fmean(test.differences), student.spread(test.differences), pairs, alpha)
+    if test.threshold:
+        made.threshold, made.verdict = test.limit, _verdict(test, made.change)
+    return made
+
+
+def describe(samples: Samples, *, gated: bool = False) -> Comparison:
+    """Return a metric's figures, with no change."""
+    base = samples.score(0) if len(samples.sides) > 1 else None
+    made = Comparison(samples.metric, samples.unit, gated, base, samples.score(-1), direction=samples.direction)
+    if samples.metric not in {TIME, CV}:
+        made.forks, made.base_forks = samples.sides[-1] or None, None if base is None else samples.sides[0]
+    return made
+
+
+def grows_alone(test: MetricTest) -> bool:
+    """Tell whether retained heap grew in most of the head's forks, and far less in the base's."""
+    base, head = test.samples.sides
+    factor = 1 + (test.threshold or _OWN_THRESHOLDS[RETAINED])
+    return 2 * sum(growth > 0 for growth in head) > len(head) and fmean(head) > factor * fmean(base)
+
+
+def pairs_to_decide(test: MetricTest, looks: Looks, *, optimistic: bool = False) -> int | None:
+    """Return the number of pairs at which a metric would be decided, if it goes on as it began.
+
+    An `optimistic` forecast grants it the most favourable mean and spread that its pairs make plausible.
+    """
+    count = len(test.differences)
+    if count < 2:
+        return None
+    mean, spread = fmean(test.differences), student.spread(test.differences)
+    means = [mean]
+    if optimistic:
+        doubt = 2 * spread / math.sqrt(count)
+        means = [mean - doubt, min(max(0, mean - doubt), mean + doubt), mean + doubt]
+        spread *= math.sqrt((count - 1) / chdtri(count - 1, 0.05))
+    for pairs, alpha in looks.planned():
+        changes = (_paired(test, each, spread, pairs, alpha * test.weight) for each in means)
+        if pairs > count and any(_verdict(test, change) != "inconclusive" for change in changes):
+            return pairs
+    return None
+
+
+def _verdict(test: MetricTest, change: Interval | None) -> MetricVerdict:
+    judged = verdict.judge(change, test.limit)
+    if test.samples.direction is None and judged in {"slower", "faster"}:
+        return "higher" if judged == "slower" else "lower"
+    return judged
+
+
+def _paired(test: MetricTest, mean: float, spread: float, pairs: int, alpha: float) -> Interval:
+    if test.samples.is_ratio:
+        return _widened_for_rounding(verdict.interval(mean, spread, pairs, alpha), test.samples)
+    half = student.quantile(pairs - 1, alpha) * spread / math.sqrt(pairs)
+    return _difference(test, mean, half, few=pairs < fewest_pairs(alpha))
+
+
+def _unpaired(test: MetricTest, suite: Suite) -> Interval:
+    base, head = test.sides
+    if test.samples.is_ratio:
+        return _widened_for_rounding(suite.change(base, head, test.samples.errors), test.samples)
+    forks = min(len(base), len(head))
+    half = student.welch_half_width(base, head, suite.alpha) if forks > 1 else 0
+    return _difference(test, fmean(head) - fmean(base), half, few=forks < fewest_pairs(suite.alpha))
+
+
+def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Interval:
+    """Bytes seldom differ between forks, so a few that show no change are believed. A few that show one are not."""
+    samples = test.samples
+    if few and abs(mean) > test.limit:
+        largest = max(abs(fmean(side)) for side in test.sides)
+        escaping = _ESCAPING_BYTES if samples.jit and samples.metric == ALLOCATION else 0
+        half = max(half, _TWO_VALUES * largest + escaping / test.scale)
+    # An amount cannot fall by more than all of it.
+    is_amount = samples.sign > 0 and min(map(min, samples.sides)) >= 0
+    return Interval(mean, max(-1 if is_amount else -_LARGEST_CHANGE, mean - half), min(_LARGEST_CHANGE, mean + half))
+
+
+def _widened_for_rounding(change: Interval, samples: Samples) -> Interval:
+    """0.149 and 0.151 print as 0.1 and 0.2, in every fork alike."""
+    if not any(samples.rounding):
+        return change
+    below, above = samples.rounding[:: samples.sign]
+    low = (1 + change.low) * max(0, 1 - above) / (1 + below) - 1
+    high = (1 + change.high) * (1 + above) / max(1e-30, 1 - below) - 1
+    return Interval(change.estimate, low, max(change.high, min(high, _LARGEST_CHANGE)))

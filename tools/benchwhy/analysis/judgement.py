@@ -1,0 +1,135 @@
+"""A case's verdict from the comparisons of all its metrics, and whether more pairs could change it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from benchwhy.analysis import comparison, samples
+from benchwhy.analysis.comparison import MetricTest
+from benchwhy.analysis.looks import MOST_PAIRS, Looks
+from benchwhy.analysis.unpaired import Suite
+from benchwhy.model import metrics
+from benchwhy.model.metrics import ALLOCATION, COUNTER, RETAINED, TAIL, Comparison, Gate, Verdict
+from benchwhy.results import Case, Run
+
+_MEMORY = {ALLOCATION, RETAINED}
+# The part of a case's false-alarm rate that goes to its memory. Bytes hardly vary, so they need little of it.
+_MEMORY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What a case's pairs show. `comparisons` has one entry for each of `tests`, time first.
+
+    `looks` are the case's own, with the error rate of a gated metric other than memory. `shifted` names the counters
+    that moved against each other.
+    """
+
+    tests: list[MetricTest]
+    comparisons: list[Comparison]
+    looks: Looks
+    pairs: int
+    shifted: list[str]
+
+    @property
+    def deciding(self) -> list[Comparison]:
+        """The gated comparisons that have a verdict."""
+        return [each for each in self.comparisons if each.gated and each.verdict]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst verdict of the gated metrics. Less memory is `faster` only where nothing else is gated."""
+        verdicts = {each.verdict for each in self.deciding}
+        if "failed" in verdicts:
+            return "failed"
+        if "slower" in verdicts:
+            return "slower"
+        if "inconclusive" in verdicts or self.shifted or not verdicts:
+            return "inconclusive"
+        timing = {each.verdict for each in self.deciding if each.metric not in _MEMORY}
+        return "faster" if "faster" in (timing or verdicts) else "unchanged"
+
+    def pairs_to_decide(self, *, optimistic: bool = False) -> list[int | None]:
+        """Return the pairs that each undecided gated metric needs; None for one that is out of reach."""
+        return [
+            comparison.pairs_to_decide(test, self.looks, optimistic=optimistic)
+            for test, each in zip(self.tests, self.comparisons, strict=True)
+            if each.gated and each.verdict == "inconclusive"
+        ]
+
+    def is_over(self, affordable: float) -> bool:
+        """Tell whether the case is decided, or clearly cannot be with `affordable` more pairs."""
+        if not self.looks.is_planned(self.pairs):
+            return self.pairs >= MOST_PAIRS
+        if self.verdict != "inconclusive":
+            return True
+        needs = self.pairs_to_decide(optimistic=True)
+        return not any(needed and needed - self.pairs <= affordable for needed in needs)
+
+
+def looks_at(run: Run, case: Case, compared: int | None = None) -> Looks:
+    """Return a case's looks. Whoever asks for many passes the run's `compared`."""
+    fixed = run.fixed_pairs or 0
+    return Looks(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
+
+
+def judge(case: Case, gate: Gate, looks: Looks, suite: Suite | None = None) -> Judgement:
+    """Compare every metric of a case. With a `suite`, its sides were measured apart."""
+    tests = [comparison.prepare(each, gate, case.threshold, suite) for each in samples.of_case(case)]
+    # One fork cannot tell how much a tail differs between forks, and it differs more than a mean does.
+    tests = [replace(test, gated=False) if suite and _is_lone_tail(test) else test for test in tests]
+    share, tests = _shared(tests)
+    looks = replace(looks, share=share)
+    alpha = suite.alpha * share if suite else looks.alpha(case.measured)
+    comparisons = [comparison.compare(test, alpha) for test in tests]
+    for each in comparisons:
+        if each.gated and case.threshold and each.base is not None and each.head is None:
+            # A figure that the user gave a direction is a result, and the head has stopped giving it.
+            each.verdict = "failed" if gate.rule(each.metric).direction else None
+    shifted = _shifted(comparisons) if gate.metrics is None else []
+    return Judgement(tests, comparisons, looks, case.measured, shifted)
+
+
+def _is_lone_tail(test: MetricTest) -> bool:
+    return test.samples.metric == TAIL and min(map(len, test.samples.sides)) < 2
+
+
+def _shared(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
+    """Divide a case's false-alarm rate among its gated metrics. Return the usual share, and each test weighted."""
+    memory = sum(test.gated and test.samples.metric in _MEMORY for test in tests)
+    others = sum(test.gated for test in tests) - memory
+    if not (memory and others):
+        return 1 / max(1, memory + others), list(tests)
+    share = (1 - _MEMORY_SHARE) / others
+    weight = _MEMORY_SHARE / memory / share
+    return share, [replace(test, weight=weight) if test.samples.metric in _MEMORY else test for test in tests]
+
+
+def _shifted(comparisons: Sequence[Comparison]) -> list[str]:
+    """Return the counters of which one clearly rose against another, unless settings say which way is better.
+
+    The operations are then a different mix of work, such as more failed attempts, and their time says little.
+    """
+    rises = [
+        (each, *_limits_of_ratio(each))
+        for each in comparisons
+        if metrics.family(each.metric) == COUNTER and each.change and each.threshold
+    ]
+    moved = {
+        counter.metric
+        for (first, low, _), (second, _, high) in permutations(rises, 2)
+        if first.unit == second.unit
+        and not (first.gated and second.gated)
+        and low > high * (1 + (first.threshold or 0))
+        for counter in (first, second)
+    }
+    return sorted(name.partition(":")[2] for name in moved)
+
+
+def _limits_of_ratio(counter: Comparison) -> tuple[float, float]:
+    """Return the limits of the head's count over the base's."""
+    low, high = (counter.change.low, counter.change.high) if counter.change else (0, 0)
+    if counter.direction != "higher":
+        return 1 + low, 1 + high
+    is_ratio = min(*(counter.base_forks or [0]), *(counter.forks or [0])) > 0
+    return (1 / (1 + high), 1 / max(1e-12, 1 + low)) if is_ratio else (1 - high, 1 - low)

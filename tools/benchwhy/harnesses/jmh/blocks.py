@@ -1,0 +1,135 @@
+"""A fork's measured iterations, recorded and turned into its result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from benchwhy.analysis import agreement, costs
+from benchwhy.errors import FailureError
+from benchwhy.findings import Metric
+from benchwhy.harnesses.jmh import threads
+from benchwhy.harnesses.jmh.fork import NO_COUNTERS, LiveFork, Tally
+from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL
+from benchwhy.results import Fork, Role
+from benchwhy.system.usage import UsageMeter
+
+# A waiting fork with more reads and writes than this a second may be waiting for a disk or a peer.
+_TRANSFERS_A_SECOND = 20
+# The fork reads an order and writes an answer for each iteration.
+_OWN_TRANSFERS = 2
+
+
+@dataclass(frozen=True)
+class Block:
+    """One fork's run of turns: the result to store, and what only planning needs."""
+
+    result: Fork
+    heap_bytes: int
+    heap_grew: bool
+    started_threads: bool
+    helpers_share: float
+
+
+class Recorder:
+    """Follows a fork from one iteration to the next, until `block` is asked for.
+
+    The iterations of a `declared` plan are averaged as JMH does it. A `cold` fork is asked for no counter, since the
+    classes that read them would be loaded before the benchmark's first call.
+    """
+
+    def __init__(self, fork: LiveFork, *, declared: bool = False, cold: bool = False) -> None:
+        self._fork, self._cold = fork, cold
+        self._averages_scores = declared and fork.launch.mode in {"avgt", "ss"}
+        self._before = NO_COUNTERS if cold else fork.counters()
+        self._watch = threads.Watch(fork.process.pid, [] if cold else fork.workers)
+        self._meter = UsageMeter(fork.process.pid)
+        self._tallies: list[Tally] = []
+
+    def add(self, tally: Tally) -> None:
+        """Record an iteration that has just ended."""
+        self._tallies.append(tally)
+        self._watch.read()
+
+    def close(self) -> None:
+        """Stop following the fork."""
+        self._watch.close()
+
+    def block(self, warmup_seconds: float = 0) -> Block:
+        """Return what the iterations showed."""
+        wall_nanos = sum(tally.wall_nanos for tally in self._tallies)
+        seconds = wall_nanos / 1e9
+        usage = self._meter.read(seconds)
+        before, after = self._before, NO_COUNTERS if self._cold else self._fork.counters()
+        roles, preempted = self._roles(), self._watch.preempted(wall_nanos)
+        if self._averages_scores:
+            preempted = _scaled(preempted, roles[0]) if preempted else []
+            roles = [Role(role.threads, _scaled(role.nanos, role), _scaled(role.operations, role)) for role in roles]
+        started = after.threads_started > before.threads_started
+        jmh_bytes = None if after.jmh_bytes is None else after.jmh_bytes - (before.jmh_bytes or 0)
+        # JMH's histograms would swamp any estimate of its own bytes.
+        is_counted = not self._cold and (jmh_bytes is not None or self._fork.launch.mode != "sample")
+        same_threads = not started and after.threads_alive == before.threads_alive
+        transfers = usage.transfers - _OWN_TRANSFERS * len(self._tallies)
+        result = Fork(
+            roles,
+            preempted=preempted,
+            seconds=seconds,
+            warmup_seconds=warmup_seconds,
+            jit_seconds=(after.jit_millis - before.jit_millis) / 1000,
+            gc_seconds=(after.gc_millis - before.gc_millis) / 1000,
+            gc_count=int(after.gc_count - before.gc_count),
+            allocated_bytes=after.allocated_bytes - before.allocated_bytes if is_counted and same_threads else None,
+            all_operations=sum(tally.all_operations for tally in self._tallies),
+            jmh_bytes=jmh_bytes,
+            metrics=[*self._secondary_results(), *self._percentiles()],
+            cpu_demand=usage.cpu_demand,
+            waits_for_io=agreement.is_waiting(usage.cpu_demand) and transfers > _TRANSFERS_A_SECOND * max(1, seconds),
+        )
+        grew = after.heap_bytes > before.heap_bytes
+        return Block(result, int(after.heap_bytes), grew, started, self._watch.helpers_share(wall_nanos))
+
+    def _roles(self) -> list[Role]:
+        columns = list(zip(*(tally.roles for tally in self._tallies), strict=True))
+        roles = [
+            Role(int(columns[at][0]), list(columns[at + 1]), list(columns[at + 2])) for at in range(0, len(columns), 3)
+        ]
+        if not all(sum(role.nanos) > 0 for role in roles):
+            name = self._fork.launch.harness.name
+            raise self._fork.blamed(FailureError(f"JMH timed no operation in the fork of {name}. Try a longer --turn."))
+        return roles
+
+    def _secondary_results(self) -> Iterator[Metric]:
+        """Yield each member's score, and each counter as a rate, or as a count for each operation."""
+        launch, tallies = self._fork.launch, self._tallies
+        # A profiler of JMH's adds results of its own, and not to every iteration.
+        if launch.extra_options or not tallies[0].secondary:
+            return
+        unit_nanos, walls = launch.resolved.unit_nanos, [tally.wall_nanos for tally in tallies]
+        for index, (kind, label) in enumerate(self._fork.labels()):
+            values = [tally.secondary[2 * index + 1] for tally in tallies]
+            if kind == "events":
+                operations = max(1, sum(tally.all_operations for tally in tallies))
+                yield Metric(f"{COUNTER}:{label}", sum(values) / operations, "#/op")
+            elif kind == "operations":
+                yield Metric(f"{COUNTER}:{label}", fmean(values, walls) * unit_nanos, costs.unit("thrpt", unit_nanos))
+            elif any(values):
+                clocks = 1 if launch.mode == "thrpt" else tallies[0].secondary[2 * index]
+                if self._averages_scores:
+                    cost = fmean([clocks / rate for rate in values if rate])
+                else:
+                    cost = clocks / fmean(values, walls)
+                score = costs.score(cost, launch.mode, unit_nanos)
+                yield Metric(f"{MEMBER}:{label}", score, costs.unit(launch.mode, unit_nanos))
+
+    def _percentiles(self) -> Iterator[Metric]:
+        if self._fork.launch.mode == "sample":
+            unit_nanos, (count, *nanos) = self._fork.launch.resolved.unit_nanos, self._fork.percentiles()
+            for name, value in zip((MEDIAN, TAIL), nanos, strict=True):
+                if count >= PERCENTILE_SAMPLES[name]:
+                    yield Metric(name, value / unit_nanos, costs.unit("sample", unit_nanos))
+
+
+def _scaled(values: Sequence[float], role: Role) -> list[float]:
+    """Return each iteration's value as it would be if all had made the mean number of operations."""
+    mean = fmean(role.operations)
+    return [value * mean / done if done else value for value, done in zip(values, role.operations, strict=True)]

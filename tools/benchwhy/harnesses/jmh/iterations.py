@@ -1,0 +1,104 @@
+"""The iterations of a fork that runs as JMH would: declared, asked for by flags, or cut to the control's limit."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.measure.wishes import Wishes
+
+# A phase for which nothing is declared takes this long, in place of JMH's 50 s.
+_UNDECLARED_WARMUP_SECONDS = 5
+_UNDECLARED_MEASURE_SECONDS = 10
+# Its iterations are this long, unless something is done around each.
+_UNDECLARED_ITERATION_SECONDS = 1
+# A control that is cut short measures for this part of its time, and for no less than these seconds.
+_CUT_PART = 0.2
+_LEAST_CUT_SECONDS = 2
+
+
+class Phase(NamedTuple):
+    """The warm-up or the measurement. A single shot lasts 0 seconds."""
+
+    iterations: int
+    seconds: float
+
+    @property
+    def total_seconds(self) -> float:
+        """The length of all its iterations."""
+        return self.iterations * self.seconds
+
+    def lasting(self, total_seconds: float) -> "Phase":
+        """Return the whole iterations that fit in a time, or else one that fills it."""
+        seconds = min(self.seconds, total_seconds)
+        return Phase(int(total_seconds / seconds + 1e-6), seconds) if seconds else Phase(0, self.seconds)
+
+
+@dataclass(frozen=True)
+class Iterations:
+    """A fork's two phases."""
+
+    warmup: Phase
+    measurement: Phase
+
+    @property
+    def total_seconds(self) -> float:
+        """The length of all iterations."""
+        return self.warmup.total_seconds + self.measurement.total_seconds
+
+
+def declared(launch: Launch) -> Iterations:
+    """Return JMH's own iterations: from its options, or else the annotations, or else its defaults."""
+    params, timed = launch.resolved, launch.mode != "ss"
+    return Iterations(
+        Phase(params.warmup_count, params.warmup_seconds * timed),
+        Phase(params.measure_count, params.measure_seconds * timed),
+    )
+
+
+def with_jmh_options(wishes: Wishes, launch: Launch) -> Wishes:
+    """Read -wi and -w, or -i and -r, as the total time that they would take in JMH."""
+    options, own = launch.options, declared(launch)
+    warmup, measure = wishes.warmup_seconds, wishes.measure_seconds
+    if warmup is None and (options.warmup_count, options.warmup_seconds) != (None, None):
+        warmup = own.warmup.total_seconds
+    if measure is None and (options.measure_count, options.measure_seconds) != (None, None):
+        measure = own.measurement.total_seconds
+    return replace(wishes, warmup_seconds=warmup, measure_seconds=measure)
+
+
+def for_control(launch: Launch, wishes: Wishes) -> Iterations:
+    """Return the declared iterations within the control's limit. A length that the user gave is kept whole."""
+    own, benchmark, wishes = declared(launch), launch.benchmark, with_jmh_options(wishes, launch)
+    if launch.mode == "ss":
+        return own
+    warmup, measurement = own.warmup, own.measurement
+    if (benchmark.warmup_count, benchmark.warmup_seconds, wishes.warmup_seconds) == (None, None, None):
+        warmup = _undeclared(warmup, launch, _UNDECLARED_WARMUP_SECONDS)
+    if (benchmark.measure_count, benchmark.measure_seconds, wishes.measure_seconds) == (None, None, None):
+        measurement = _undeclared(measurement, launch, _UNDECLARED_MEASURE_SECONDS)
+    part = min(1, wishes.control_seconds / max(1e-9, warmup.total_seconds + measurement.total_seconds))
+    warmup, measurement = (
+        phase.lasting(part * phase.total_seconds) if given is None else _filling(phase, given)
+        for phase, given in ((warmup, wishes.warmup_seconds), (measurement, wishes.measure_seconds))
+    )
+    return Iterations(warmup, measurement)
+
+
+def cut_short(whole: Iterations, launch: Launch) -> Iterations:
+    """Return a control's whole warm-up, in which a head may still catch up, and the start of its measurement."""
+    total = whole.measurement.total_seconds
+    seconds = min(total, max(_LEAST_CUT_SECONDS, _CUT_PART * total))
+    if launch.has_iteration_work:
+        seconds = max(seconds, whole.measurement.seconds)
+    return replace(whole, measurement=whole.measurement.lasting(seconds)) if total else whole
+
+
+def _undeclared(phase: Phase, launch: Launch, total_seconds: float) -> Phase:
+    seconds = phase.seconds if launch.has_iteration_work else min(phase.seconds, _UNDECLARED_ITERATION_SECONDS)
+    return Phase(phase.iterations, seconds).lasting(total_seconds)
+
+
+def _filling(phase: Phase, total_seconds: float) -> Phase:
+    """Return the number of the phase's iterations that comes nearest to a time."""
+    seconds = min(phase.seconds, total_seconds)
+    return Phase(round(total_seconds / seconds), seconds) if seconds else Phase(0, phase.seconds)

@@ -1,0 +1,93 @@
+package org.openjdk.jmh.runner;
+
+import java.io.FileOutputStream;
+import java.io.ObjectOutputStream;
+import java.lang.reflect.Method;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.runner.format.OutputFormat;
+import org.openjdk.jmh.runner.format.OutputFormatFactory;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.VerboseMode;
+import org.openjdk.jmh.util.Utils;
+
+/**
+ * The work of JMH's host JVM for one case: it resolves annotations, options and defaults into a fork's plan.
+ *
+ * <p>This is a JVM of its own, as in JMH. In the fork it would load regular expressions and formatters
+ * before a cold single shot does, and Threads.MAX would count the processors that the fork's flags show.
+ */
+public final class BenchwhyHost {
+    private BenchwhyHost() {
+    }
+
+    /** Arguments, URL-encoded: a folder for the answers, benchmark, mode, NAME=VALUE..., "--", JMH's options. */
+    public static void main(String[] encoded) throws Exception {
+        String[] args = new String[encoded.length];
+        for (int i = 0; i < args.length; i++) {
+            args[i] = URLDecoder.decode(encoded[i], "UTF-8");
+        }
+        WorkloadParams workload = new WorkloadParams();
+        int at = 3;
+        for (; !args[at].equals("--"); at++) {
+            int equals = args[at].indexOf('=');
+            workload.put(args[at].substring(0, equals), args[at].substring(equals + 1), 0);
+        }
+        ChainedOptionsBuilder builder = new OptionsBuilder().jvm(Utils.getCurrentJvm()).shouldFailOnError(true);
+        if (++at < args.length) {
+            builder.parent(new CommandLineOptions(Arrays.copyOfRange(args, at, args.length)));
+        }
+        Options options = builder.build();
+        Action action = action(options, args[1], Mode.deepValueOf(args[2]), workload);
+        ActionPlan plan = new ActionPlan(ActionType.FORKED);
+        plan.add(action);
+        try (ObjectOutputStream out = new ObjectOutputStream(new FileOutputStream(args[0] + "/plan"))) {
+            out.writeObject(options);
+            out.writeObject(plan);
+        }
+        String json = BenchwhyCatalog.json(describe(action.getParams()));
+        Files.write(Paths.get(args[0], "params.json"), json.getBytes(StandardCharsets.US_ASCII));
+        // Counting processors for Threads.MAX leaves a pool behind.
+        System.exit(0);
+    }
+
+    private static Action action(Options options, String name, Mode mode, WorkloadParams workload) throws Exception {
+        OutputFormat silent = OutputFormatFactory.createFormatInstance(System.out, VerboseMode.SILENT);
+        BenchmarkListEntry entry = BenchmarkList.defaultList()
+                .find(silent, Collections.singletonList("^" + Pattern.quote(name) + "$"), Collections.emptyList())
+                .first();
+        Method newAction = Runner.class.getDeclaredMethod("newAction", BenchmarkListEntry.class, ActionMode.class);
+        newAction.setAccessible(true);
+        return (Action) newAction.invoke(
+                new Runner(options, silent), entry.cloneWith(mode).cloneWith(workload), ActionMode.WARMUP_MEASUREMENT);
+    }
+
+    /** The fields of BenchmarkParams in host.py. */
+    private static Map<String, Object> describe(BenchmarkParams params) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("threads", params.getThreads());
+        fields.put("processors", Runtime.getRuntime().availableProcessors());
+        fields.put("unit_nanos", params.getTimeUnit().toNanos(1));
+        fields.put("timeout_seconds", params.getTimeout().convertTo(TimeUnit.SECONDS));
+        fields.put("warmup_count", params.getWarmup().getCount());
+        fields.put("warmup_seconds", params.getWarmup().getTime());
+        fields.put("measure_count", params.getMeasurement().getCount());
+        fields.put("measure_seconds", params.getMeasurement().getTime());
+        fields.put("operations_a_call", (double) params.getOpsPerInvocation() / params.getWarmup().getBatchSize());
+        return fields;
+    }
+}

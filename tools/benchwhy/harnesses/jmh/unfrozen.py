@@ -1,0 +1,142 @@
+"""Forks that are never frozen. Each runs its iterations back to back, alone or while the other side's does."""
+
+import math
+import select
+import time
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from msgspec import structs
+
+from benchwhy.findings import Metric
+from benchwhy.harnesses.jmh import threads
+from benchwhy.harnesses.jmh.blocks import Block, Recorder
+from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.model.metrics import RETAINED
+from benchwhy.results import Plan
+
+# One fork's work. It yields whenever it has given an order and awaits the answer.
+Steps = Generator[None, None, Block]
+
+# Each virtual CPU has neighbours of its own, so two busy workers change places this often.
+_SWAP_SECONDS = 0.05
+_HEAP_STEPS = 3
+_HEAP_STEP_SECONDS = 0.25
+# What JMH, the JIT and lazy set-up leave on the heap in a step is well below this.
+_LEAST_GROWTH_BYTES = 4096
+_TEARDOWN_SECONDS = 0.001
+
+
+def steps(
+    fork: LiveFork,
+    plan: Plan,
+    observer: AbstractContextManager[object],
+    *,
+    warmed: float = 0,
+    probes_heap: bool = False,
+) -> Steps:
+    """Run a declared plan's warm-up, the measurement with an observer around it, and the teardown."""
+    declared, single_shot, start = plan.is_declared, fork.launch.mode == "ss", time.monotonic()
+    for _ in range((plan.warmup_iterations or 0) if declared else 0):
+        fork.begin(plan.warmup_iteration_seconds or 0, measured=False, declared=True)
+        yield
+        fork.tally()
+    warmed += time.monotonic() - start
+    cold = single_shot and not plan.warmup_iterations
+    with observer, closing(Recorder(fork, declared=declared, cold=cold)) as recorder:
+        for turn in range(1, plan.turns + 1):
+            # One more shot would be one more than the benchmark provides for, and one more timeout is a long wait.
+            probes_heap = probes_heap and not single_shot and not fork.was_interrupted
+            torn_down = turn == plan.turns and (single_shot or (declared and not probes_heap))
+            fork.begin(plan.turn_seconds, measured=True, declared=declared, last=torn_down)
+            yield
+            recorder.add(fork.tally())
+        block = recorder.block(warmed)
+    if probes_heap and not fork.was_interrupted and (growth := (yield from _retained_growth(fork))) is not None:
+        metrics = [*block.result.metrics, Metric(RETAINED, growth, "B/op")]
+        block = replace(block, result=structs.replace(block.result, metrics=metrics))
+    if not torn_down:
+        fork.begin(_TEARDOWN_SECONDS, measured=False, last=True)
+        yield
+        fork.tally()
+    return block
+
+
+def one_iteration(forks: Sequence[LiveFork], seconds: float) -> list[Block]:
+    """Record one iteration of warm-up in all forks at once."""
+
+    def iterate(fork: LiveFork) -> Steps:
+        with closing(Recorder(fork)) as recorder:
+            fork.begin(seconds, measured=False)
+            yield
+            recorder.add(fork.tally())
+            return recorder.block()
+
+    return run({fork: iterate(fork) for fork in forks}, swaps=False)
+
+
+def run(work: Mapping[LiveFork, Steps], *, swaps: bool) -> list[Block]:
+    """Do each fork's steps at its own pace, so that none sits idle between two iterations for the other's sake."""
+    dispatcher = _Dispatcher(work, swaps=swaps)
+    with ExitStack() as stack:
+        for fork, own in work.items():
+            stack.enter_context(closing(own))
+            dispatcher.advance(fork)
+        for fork in work:
+            while fork not in dispatcher.blocks:
+                fork.await_answer(partial(dispatcher.has_answered, fork))
+                dispatcher.advance(fork)
+    return [dispatcher.blocks[fork] for fork in work]
+
+
+class _Dispatcher:
+    """Serves all forks while the watchdog waits for one. `blocks` has the results of those that are done."""
+
+    def __init__(self, work: Mapping[LiveFork, Steps], *, swaps: bool) -> None:
+        self._work = work
+        self._next_swap = time.monotonic() if swaps else math.inf
+        self.blocks: dict[LiveFork, Block] = {}
+
+    def advance(self, fork: LiveFork) -> None:
+        try:
+            next(self._work[fork])
+        except StopIteration as end:
+            self.blocks[fork] = end.value
+
+    def has_answered(self, watched: LiveFork, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while True:
+            if time.monotonic() >= self._next_swap:
+                threads.swap([fork.known_workers for fork in self._work])
+                self._next_swap = time.monotonic() + _SWAP_SECONDS
+            waiting = [fork for fork in self._work if fork not in self.blocks]
+            ready = select.select(waiting, [], [], max(0, min(deadline, self._next_swap) - time.monotonic()))[0]
+            for fork in ready:
+                if fork is not watched:
+                    self.advance(fork)
+            if watched in ready or time.monotonic() >= deadline:
+                return watched in ready
+
+
+def _retained_growth(fork: LiveFork) -> Generator[None, None, float | None]:
+    """Return the bytes that each operation leaves on the heap: 0 unless it grows at every step, or None if unknown.
+
+    The collections come after the measurement. Before it, they would compact and shrink a heap that JMH leaves alone.
+    """
+    retained, operations = [], 0.0
+    for step in range(_HEAP_STEPS + 1):
+        if step:
+            fork.begin(_HEAP_STEP_SECONDS, measured=False)
+            yield
+            operations += fork.tally().all_operations
+        fork.begin_collection()
+        yield
+        retained.append(fork.retained_bytes())
+        if math.isnan(retained[-1]):
+            return None
+        if any(after - before < _LEAST_GROWTH_BYTES for before, after in pairwise(retained)):
+            return 0
+    return (retained[-1] - retained[0]) / max(1, operations)

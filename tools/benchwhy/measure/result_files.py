@@ -1,0 +1,73 @@
+"""Metrics from the JSON files that a benchmark writes."""
+
+import json
+import math
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import fmean
+
+from benchwhy.errors import FailureError
+from benchwhy.findings import Metric
+from benchwhy.quantities import LARGEST_OUTPUT
+from benchwhy.settings import MetricSettings
+
+
+class ResultFiles:
+    """The files under a benchmark's folder that the settings name, and that change after this object is made."""
+
+    def __init__(self, settings: Mapping[str, MetricSettings], folder: Path) -> None:
+        self._settings = {name: each for name, each in settings.items() if each.file}
+        self._folder = folder
+        self._before = self._states()
+
+    def written(self) -> list[Path]:
+        """Return the files that are new or changed."""
+        return [file for file, state in self._states().items() if state != self._before.get(file)]
+
+    def collect(self, kept_in: Path) -> list[Metric]:
+        """Copy the written files into a folder, and return each metric's mean over the files that have its field."""
+        documents = {}
+        for file in self.written():
+            if file.stat().st_size > LARGEST_OUTPUT:
+                raise FailureError(f"The result file {file} is larger than {LARGEST_OUTPUT // 10**6} MB.")
+            copy = kept_in / file.relative_to(self._folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            documents[file] = _document(shutil.copyfile(file, copy))
+        found = []
+        for name, metric in self._settings.items():
+            files = [file for file in self._folder.glob(metric.file or "") if file in documents]
+            values = [_number(documents[file], metric.field or name, file) for file in files]
+            if known := [value for value in values if value is not None]:
+                found.append(Metric(name, fmean(known), metric.unit, compared_as=name))
+        return found
+
+    def _states(self) -> dict[Path, tuple[int, int, int]]:
+        files = {file for each in self._settings.values() for file in self._folder.glob(each.file or "")}
+        stats = {file: file.stat() for file in sorted(files) if file.is_file()}
+        return {file: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in stats.items()}
+
+
+def _document(file: Path) -> object:
+    try:
+        return json.loads(file.read_bytes(), parse_int=float)
+    except (ValueError, RecursionError) as error:
+        raise FailureError(f"The result file {file} is not JSON: {error}") from error
+
+
+def _number(document: object, field: str, file: Path) -> float | None:
+    value = _at(document, field)
+    if value is None or (isinstance(value, float) and abs(value) < 1e100 and math.isfinite(value)):
+        return value
+    raise FailureError(f"The field {field} of {file.name} is not a number: {json.dumps(value)[:60]}")
+
+
+def _at(document: object, path: str) -> object:
+    """Follow keys and list indexes that dots separate. A key may have dots of its own, as p99.9 does."""
+    children = dict(enumerate(document)) if isinstance(document, list) else document
+    for key, child in children.items() if isinstance(children, dict) else ():
+        if path == str(key):
+            return child
+        if path.startswith(f"{key}.") and (found := _at(child, path.removeprefix(f"{key}."))) is not None:
+            return found
+    return None

@@ -1,0 +1,86 @@
+"""Metrics: their names, the rules that gate them, and a comparison as report.json gives it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from benchwhy.findings import Interval
+
+TIME = "time"
+MEMBER = "member"
+COUNTER = "counter"
+MEDIAN = "p0.5"
+TAIL = "p0.99"
+ALLOCATION = "allocation"
+RETAINED = "retained"
+CV = "cv"
+
+# The fewest samples of a fork from which each percentile is taken. Five of them lie beyond p0.99.
+PERCENTILE_SAMPLES = {MEDIAN: 20, TAIL: 500}
+GATED_BY_DEFAULT = (TIME, MEMBER, MEDIAN, TAIL, ALLOCATION, RETAINED)
+
+Direction = Literal["higher", "lower"]
+Verdict = Literal["slower", "faster", "unchanged", "inconclusive", "failed", "added", "removed", "not-measured"]
+# A metric with no direction can only be said to have moved.
+MetricVerdict = Verdict | Direction
+
+
+def family(metric: str) -> str:
+    """Return `member` for a group's member, `counter` for an auxiliary counter, and any other name as it is."""
+    prefix = metric.partition(":")[0]
+    return prefix if prefix in {MEMBER, COUNTER} else metric
+
+
+class Rule(Struct, frozen=True, omit_defaults=True):
+    """The settings of one metric or family. `threshold` is a fraction, and `direction` says which way is better."""
+
+    threshold: float | None = None
+    direction: Direction | None = None
+
+
+class Gate(Struct, frozen=True, omit_defaults=True):
+    """What decides a run's verdicts and its exit status.
+
+    `metrics` are the gated metrics and families. None means the usual ones, and each that has a direction in `rules`.
+    With `strict`, a case that may be slower fails the run.
+    """
+
+    metrics: list[str] | None = None
+    rules: dict[str, Rule] = {}
+    strict: bool = False
+
+    def rule(self, metric: str) -> Rule:
+        """Return a metric's own settings, completed by its family's."""
+        own, shared = (self.rules.get(name, _NO_RULE) for name in (metric, family(metric)))
+        return Rule(own.threshold or shared.threshold, own.direction or shared.direction)
+
+    def covers(self, metric: str) -> bool:
+        """Tell whether a metric is gated."""
+        if self.metrics is None:
+            return family(metric) in GATED_BY_DEFAULT or self.rule(metric).direction is not None
+        return metric in self.metrics or family(metric) in self.metrics
+
+
+class Comparison(Struct, omit_defaults=True):
+    """One metric of one case. With one ref there is only the head.
+
+    Where a metric has a `direction`, a positive `change` is worse. Without one, it is a rise. `forks` and
+    `base_forks` have each side's value in each fork, for the metrics other than time.
+    """
+
+    metric: str
+    unit: str
+    gated: bool
+    base: float | None = None
+    head: float | None = None
+    change: Interval | None = None
+    verdict: MetricVerdict | None = None
+    threshold: float | None = None
+    direction: Direction | None = None
+    forks: list[float] | None = None
+    base_forks: list[float] | None = None
+
+
+_NO_RULE = Rule()
+# The gate of a run that stored none.
+TIME_ALONE = Gate([TIME])

@@ -1,0 +1,92 @@
+"""The parts of a document that show a case's metrics other than time."""
+
+import re
+from collections.abc import Sequence
+
+from benchwhy.model import metrics
+from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, RETAINED, TAIL, TIME, Comparison
+from benchwhy.report import figures, tables
+from benchwhy.report.document import Column, Line, Span, Table, code, plain, table
+from benchwhy.report.model import CaseReport
+from benchwhy.report.tables import Labelled
+from benchwhy.report.words import Words
+
+# JMH's profilers and its other percentiles, which mostly repeat what time and allocation say.
+_MINOR = re.compile(r"gc\.|p[01]\.\d+$")
+# From this factor on, per cent are hard to picture.
+_TIMES = 2
+
+
+def of_interest(case: CaseReport) -> list[Comparison]:
+    """Return the comparisons that a short report shows beside time.
+
+    Members, counters, percentiles and what a setting gates are results in their own right. The rest are shown when they
+    moved, or keep the case undecided.
+    """
+    return [each for each in case.comparisons or [] if each.metric not in {TIME, CV} and _is_of_interest(each, case)]
+
+
+def overview(cases: Sequence[Labelled], words: Words) -> Table | None:
+    """Return a row for each metric that is of interest, if any is."""
+    rows = [[code(label), *_cells(each, words)] for label, case in cases for each in of_interest(case)]
+    return table([words.column("benchmark"), *_columns(words, cases)], rows) if rows else None
+
+
+def of_case(case: CaseReport, words: Words) -> Table:
+    """Return a row for each of a case's metrics."""
+    return table(_columns(words, [("", case)]), [_cells(each, words) for each in case.comparisons or []])
+
+
+def headline(label: str, case: CaseReport, words: Words) -> Line:
+    """Return the sentence that says how a `slower` or `faster` case changed, and in which metric."""
+    leading = case.leading
+    if leading is None or leading.change is None:
+        return []
+    change = leading.change.estimate
+    way, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
+    if leading.metric != TIME:
+        kind = leading.metric if leading.metric == RETAINED and change > 0 else f"metric-{way}"
+        amounts = {"base": amount(leading.base, leading), "head": amount(leading.head, leading)}
+        return words.line(f"lead.{kind}", case=label, metric=leading.metric, **amounts)
+    if times < _TIMES:
+        return words.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
+    return words.line(f"lead.times-{way}", case=label, times=figures.number(times, 3))
+
+
+def amount(value: float | None, comparison: Comparison) -> str:
+    """Return a metric's value with its unit."""
+    if value is None:
+        return ""
+    if comparison.metric in {ALLOCATION, RETAINED}:
+        return f"{figures.size(value)}/op"
+    return f"{value:.1%}" if comparison.metric == CV else f"{figures.number(value)} {comparison.unit}".strip()
+
+
+def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
+    if comparison.metric in {ALLOCATION, RETAINED}:
+        is_in_doubt = comparison.verdict == case.verdict == "inconclusive" and comparison.change is not None
+        return comparison.verdict in {"slower", "faster"} or (comparison.gated and is_in_doubt)
+    if comparison.gated or metrics.family(comparison.metric) in {MEMBER, COUNTER, MEDIAN, TAIL}:
+        return True
+    return comparison.verdict in {"higher", "lower", "slower", "faster"} and not _MINOR.match(comparison.metric)
+
+
+def _columns(words: Words, cases: Sequence[Labelled]) -> list[Column]:
+    compared = any(case.base_score is not None for _, case in cases)
+    keys = ("change", "interval", "base", "head" if compared else "value")
+    return [words.column("metric"), words.column("verdict"), *(words.column(key, figures=True) for key in keys)]
+
+
+def _cells(comparison: Comparison, words: Words) -> list[Line]:
+    change, said = comparison.change, []
+    if comparison.verdict:
+        text = words.text(f"verdict.{comparison.verdict}")
+        said = [Span(text, comparison.verdict) if comparison.gated else Span(words.text("join.ungated", verdict=text))]
+    return [
+        code(comparison.metric),
+        said,
+        plain(figures.change(change.estimate) if change else ""),
+        plain(tables.limits(change, words) if change and change.low < figures.LARGEST_CHANGE else ""),
+        plain(amount(comparison.base, comparison)),
+        plain(amount(comparison.head, comparison)),
+    ]

@@ -1,0 +1,31 @@
+"""benchwhy run on a project as a user would, with each run kept in a folder."""
+
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from benchwhy import store
+from dev.scratch import BENCHWHY, report_in
+
+
+def classpath(project: Path) -> str:
+    """Build a project, and return its benchmarks' class path."""
+    return subprocess.check_output([*BENCHWHY, "build"], cwd=project, text=True).strip()
+
+
+def compare(project: Path, output: Path, *flags: str) -> dict[str, Any]:
+    """Return the one case of a comparison with default settings. A finished run in `output` is not repeated."""
+    if not (store.is_run(output) and store.load(output).finished):
+        argv = [*BENCHWHY, "compare", "--resume", str(output), *flags]
+        done = subprocess.run(argv, cwd=project, capture_output=True, text=True, check=False)
+        if not (output / "report.json").exists():
+            raise RuntimeError(f"benchwhy exited with {done.returncode}:\n{done.stderr}")
+    report = report_in(output)
+    [case] = report["cases"]
+    return dict(case, took=report["seconds"])
+
+
+def described(case: dict[str, Any]) -> str:
+    """Return a case's verdict, and how it was measured."""
+    plan = case.get("plan", {})
+    return f"{case['verdict']:13}{plan.get('schedule', ''):9}{plan.get('reason', ''):18}{case['took']:4.0f} s"
