@@ -29,7 +29,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
 class Metric(Struct, frozen=True, omit_defaults=True):
     """A figure beside a case's score. `forks` has its value in each fork, where a harness's output tells them.
 
-    `compared_as` is its name among the metrics, if the harness's own name does not tell that.
+    `compared_as` is its name among the metrics, if the harness's own name does not tell that. `step` is the value
+    of its last printed digit.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Metric(Struct, frozen=True, omit_defaults=True):
     unit: str
     forks: list[float] = []
     compared_as: str | None = None
+    step: float = 0
 
 
 class Profile(Struct, omit_defaults=True):

@@ -125,7 +125,7 @@ class Fork(Struct, frozen=True):
 
     `preempted` is how long, in each turn, other programs kept the worker from its CPU. It is empty
     where that cannot be told from waiting that the fork causes itself. `allocated_bytes` is unknown
-    if threads came or went, since a thread takes its count with it. `jmh_bytes` of them are JMH's own.
+    if threads came or went on a JDK that forgets an ended thread's count. `jmh_bytes` of them are JMH's own.
 
     `metrics` are its members, counters, percentiles, retained heap and the fields of its result files. `cpu_demand` is
     the mean number of its threads that were running or ready to run. One that `waits_for_io` reads or writes

@@ -111,3 +111,13 @@ def test_jmh_commits_are_bisected_in_lockstep_and_explained(benchwhy, project):
     assert (done.report["culprit"], done.case["plan"]["schedule"]) == (project.git("rev-parse", "slower"), "lockstep")
     assert done.case["suspects"][0]["method"].endswith("Work.planted")
     assert (done.folder / done.case["explanation"]["files"]["gained"]).is_file()
+
+
+def test_a_bisection_follows_the_metric_that_got_worse(benchwhy, repository, history):
+    (repository.folder / "bench.py").write_text(
+        'print("BenchmarkPut 1 5.000 ns/op", open("cost.txt").read().split()[0], "B/op")'
+    )
+    commits = history(0, 0, 0, 400, 400)
+    done = benchwhy(repository, "bisect", "--good", commits[0])
+    assert (done.report["culprit"], done.report["bisection"]["metric"]) == (commits[3], "allocation")
+    assert benchwhy(repository, "bisect", "--good", commits[0], "--gate", "time").status == 0

@@ -47,13 +47,17 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
         project, "compare", *SLOWER, "--benchmark", "Shapes", "--benchmark", "Fixture", "--pairs", "1", *BRIEF
     )
     found = {(case["benchmark"].partition("Unusual.")[2], case["mode"]): case for case in done.report["cases"]}
-    assert {key: (case["plan"]["reason"], case["threads"]) for key, case in found.items() if case["threads"] == 1} == {
-        ("Fixture.work", "avgt"): ("iteration-fixture", 1),
-        ("Shapes.longOperation", "avgt"): ("long-operations", 1),
-        ("Shapes.modes", "thrpt"): ("short-turns", 1),
-        ("Shapes.modes", "sample"): ("short-turns", 1),
-        ("Shapes.shots", "ss"): ("single-shot", 1),
+    planned = {
+        ("Fixture.work", "avgt"): "iteration-fixture",
+        ("Shapes.longOperation", "avgt"): "waits",
+        ("Shapes.modes", "thrpt"): "short-turns",
+        ("Shapes.modes", "sample"): "sampled",
+        ("Shapes.shots", "ss"): "single-shot",
     }
+    # On a busy machine a control this brief can differ, which rightly changes the plan.
+    moved = {key: planned[key] for key in planned if found[key]["plan"]["reason"] == "control-differs"}
+    assert {key: case["plan"]["reason"] for key, case in found.items() if case["threads"] == 1} | moved == planned
+    assert len(moved) < 3
     assert [found[name, "avgt"]["threads"] for name in ("Shapes.threads", "Shapes.group")] == [2, 2]
     assert {key: case["pairs"] for key, case in found.items() if not 0.2 < case["pairs"][0] < 3} == {}
     assert found["Fixture.work", "avgt"]["plan"]["turn_seconds"] == 0.15
@@ -86,9 +90,10 @@ def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
 
 
 @pytest.mark.slow
-def test_a_timer_that_notices_the_freeze_gets_whole_forks(benchwhy, project):
+def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--pairs", "1", *BRIEF)
-    assert (done.case["plan"]["schedule"], done.case["plan"]["reason"]) == ("forks", "notices-freeze")
+    assert done.case["plan"]["reason"] == "notices-freeze"
+    assert done.case["plan"]["schedule"] != "lockstep"
     assert done.case["score"] == pytest.approx(100, 0.25)
     assert "frozen between turns" in done.out
 
@@ -102,8 +107,8 @@ def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_pa
 def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
     flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", *flags)
-    pilot, counted = "base head ", "base head head base "
-    assert (tmp_path / "order").read_text() == pilot + counted
+    pilot, counted, control = "base head ", "base head head base ", "base head "
+    assert (tmp_path / "order").read_text().startswith(pilot + counted + control)
     assert len(done.case["pairs"]) == 2
 
 

@@ -149,3 +149,125 @@ def test_a_file_past_the_limit_is_refused_before_any_is_read(benchwhy, tmp_path)
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(inputs.LARGEST_BYTES + 1)
     assert "huge: 2.0 GB is past the limit" in benchwhy(tmp_path, "diff", "--base", "foreign", "--head", "huge").err
+
+
+def secondary(unit, **scores):
+    return {
+        name: {"score": score, "scoreUnit": unit, "rawData": [[each] for each in forks(score)]}
+        for name, score in scores.items()
+    }
+
+
+def judged(report):
+    return {each.metric: each.verdict for each in report.cases[0].comparisons}
+
+
+@pytest.mark.parametrize(
+    ("mode", "unit", "threads", "scores"),
+    [("thrpt", "ops/us", 2, [(100, 90, 10), (101, 99, 2)]), ("avgt", "us/op", 4, [(10, 12, 4), (10, 8, 16)])],
+)
+def test_a_files_members_are_told_from_its_counters(diff, mode, unit, threads, scores):
+    def side(total, get, put):
+        others = secondary(unit, get=get, misses=37, put=put) | secondary("#", resizes=3)
+        return jmh_json(jmh_entry("A.b", forks(total), mode=mode, unit=unit, threads=threads, secondaryMetrics=others))
+
+    report = diff(*(side(*each) for each in scores))
+    assert judged(report) == {
+        "time": "unchanged",
+        "member:get": "faster",
+        "counter:misses": "unchanged",
+        "member:put": "slower",
+        "counter:resizes": "unchanged",
+        "cv": None,
+    }
+    assert report.status == 3
+
+
+def test_counters_that_add_up_on_one_thread_are_no_members(diff):
+    def side(accepted, refused):
+        others = secondary("ops/us", accepted=accepted, refused=refused)
+        return jmh_json(
+            jmh_entry("A.b", forks(accepted + refused), mode="thrpt", unit="ops/us", secondaryMetrics=others)
+        )
+
+    [case] = diff(side(90, 10), side(20, 280)).cases
+    assert (case.verdict, codes(case)) == ("inconclusive", {"counters-shifted"})
+
+
+@pytest.mark.parametrize(("samples", "expected"), [(1000, "slower"), (100, "faster")])
+def test_a_files_tail_is_gated_where_each_fork_has_enough_samples(diff, samples, expected):
+    def side(usual, slow):
+        histograms = [[[[usual * each, 0.98 * samples], [slow * each, 0.02 * samples]]] for each in WOBBLE]
+        entry = jmh_entry("A.b", [0.98 * usual + 0.02 * slow], mode="sample")
+        entry["primaryMetric"] |= {"rawData": [], "rawDataHistogram": histograms}
+        return jmh_json(entry)
+
+    assert diff(side(100, 110), side(50, 400)).cases[0].verdict == expected
+
+
+def test_gos_bytes_are_gated_and_its_own_metrics_once_they_have_a_direction(benchwhy, tmp_path):
+    def write(name, size, tail):
+        lines = (
+            f"BenchmarkA-8 9 {each:.2f} ns/op {tail * each:.2f} 99th-ns NaN hits {size} B/op\nPASS\n"
+            for each in forks(100)
+        )
+        (tmp_path / name).write_text("".join(lines))
+
+    for name, size, tail in (("base", 0, 2), ("bytes", 64, 2), ("tail", 0, 6)):
+        write(name, size, tail)
+    assert benchwhy(tmp_path, "diff", "--base", "base", "--head", "bytes").status == 3
+    assert benchwhy(tmp_path, "diff", "--base", "base", "--head", "bytes", "--gate", "time").status == 0
+    done = benchwhy(tmp_path, "diff", "--base", "base", "--head", "tail")
+    assert done.status == 0
+    assert "higher (not gated)" in done.out
+    (tmp_path / "benchwhy.toml").write_text('[metrics.99th-ns]\ndirection = "lower"')
+    assert benchwhy(tmp_path, "diff", "--base", "base", "--head", "tail").status == 3
+
+
+GO_BASE = "pkg: x/one\n" + "".join(f"Benchmark{name}-8 \t1\t5 ns/op\n" for name in "ABC") + "PASS\nok  \tx/one\t1s\n"
+GO_OTHER = "pkg: x/two\nBenchmarkD-8 \t1\t5 ns/op\nPASS\nok  \tx/two\t1s\n"
+GO_START = "pkg: x/one\nBenchmarkA-8 \t1\t5 ns/op\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "failed"),
+    [
+        (f"{GO_START}BenchmarkB-8 \tpanic: oops\n\ngoroutine 7 [running]:\nexit status 2\nFAIL\tx/one\t0.1s\n", "BC"),
+        (f"{GO_START}panic: oops\n\nx/one.BenchmarkB(0xc0)\n\t/a_test.go:9\nexit status 2\nFAIL\tx/one\t0.1s\n", "BC"),
+        (f"{GO_START}signal: killed\nFAIL\tx/one\t9.0s\n", "BC"),
+        (f"{GO_START}--- FAIL: BenchmarkB\nBenchmarkC-8 \t1\t5 ns/op\nFAIL\nexit status 1\nFAIL\tx/one\t0.1s\n", "B"),
+        ("FAIL\tx/one [build failed]\n", "ABC"),
+    ],
+)
+def test_what_a_go_crash_kept_from_running_is_failed_and_not_removed(diff, head, failed):
+    report = diff(GO_BASE + GO_OTHER, head + GO_OTHER)
+    found = {case.benchmark[-1]: case.verdict for case in report.cases}
+    assert found == {name: "failed" if name in failed else "inconclusive" for name in "ABCD"}
+    assert diff(head + GO_OTHER, GO_BASE + GO_OTHER).status == 0
+
+
+def test_the_headline_counts_the_cases_that_a_file_lacks(diff, capsys):
+    diff(jmh_json(jmh_entry("A.b", forks(1)), jmh_entry("A.c", forks(1))), jmh_json(jmh_entry("A.b", forks(1))))
+    assert "missing from the head's results" in capsys.readouterr().out.partition("\n")[0]
+
+
+def test_a_selection_does_not_hide_the_crash_that_kept_a_selected_benchmark_from_running(benchwhy, tmp_path):
+    (tmp_path / "base").write_text(GO_BASE)
+    (tmp_path / "head").write_text(f"{GO_START}BenchmarkB-8 \tpanic: oops\nFAIL\tx/one\t0.1s\n")
+    flags = ("diff", "--base", "base", "--head", "head", "--benchmark")
+    assert [benchwhy(tmp_path, *flags, name).status for name in ("BenchmarkC", "BenchmarkA")] == [4, 0]
+
+
+def test_a_counter_that_counted_nothing_is_zero_in_average_time_mode(diff):
+    def side(time):
+        errors = {"errors": {"score": time, "scoreUnit": "us/op", "rawData": [[time]] * len(WOBBLE)}}
+        return jmh_json(jmh_entry("A.b", forks(10), secondaryMetrics=errors))
+
+    assert judged(diff(side("Infinity"), side(50)))["counter:errors"] == "higher"
+
+
+def test_a_rounded_percentile_is_not_taken_for_a_change(diff):
+    def side(median):
+        return f"Benchmark Mode Cnt Score Error Units\nA.b sample 9 0.002 ms/op\nA.b:p0.50 sample {median} ms/op\n"
+
+    assert judged(diff(side("0.001"), side("0.002")))["p0.5"] == "inconclusive"

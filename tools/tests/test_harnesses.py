@@ -1,5 +1,6 @@
 """Harnesses that time themselves: the examples, with their real toolchains, and any command."""
 
+import os
 import shutil
 
 import pytest
@@ -142,3 +143,27 @@ def test_hadoops_scheduler_in_two_releases_and_under_the_profiler(benchwhy, tmp_
     [profile] = benchwhy(made, "profile", *small).case["profiles"]
     assert codes(profile) == {"whole-jvm"}
     assert any("CapacityScheduler" in row["name"] for row in profile["rankings"]["total"])
+
+
+def test_a_head_that_stops_printing_a_result_fails(benchwhy, command):
+    command.edit({"bench.py": {"\\nget took 0.0020 s": ""}})
+    done = benchwhy(command, "compare", "--param", "size=1", "--pairs", "2")
+    assert {name: case["verdict"] for name, case in done.cases.items()} == {"put": "inconclusive", "get": "failed"}
+    assert done.status == 4
+
+
+def test_a_program_that_fails_on_the_base_alone_does_not_block(benchwhy, command):
+    command.edit({"bench.py": {'size == "crash"': "False"}})
+    done = benchwhy(command, "compare", "--param", "size=crash")
+    assert (done.status, [case["verdict"] for case in done.report["cases"]]) == (0, ["added", "added"])
+    assert "no such size" in done.report["cases"][0]["base_failure"]
+
+
+def test_a_program_keeps_every_cpu_and_its_result_files_are_metrics(benchwhy, command):
+    writes = "\nopen('seen.json', 'w').write('{\"cpus\": %d}' % len(os.sched_getaffinity(0)))\nCOST ="
+    command.edit({"bench.py": {"\nCOST =": f"\ntime.sleep(0.1){writes}"}})
+    command.edit({"benchwhy.toml": {"timeout = 3\n": "timeout = 3\n[metrics.cpus]\nfile = 'seen.json'\n"}})
+    command.commit("Count CPUs")
+    done = benchwhy(command, "compare", "--param", "size=1", "--benchmark", "put", "--pairs", "3")
+    [cpus] = (each for each in done.case["comparisons"] if each["metric"] == "cpus")
+    assert cpus["base_forks"] == cpus["forks"] == [len(os.sched_getaffinity(0))] * 3

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 import made
 from benchwhy import store
 from benchwhy.analysis import changes
+from benchwhy.findings import Metric
+from benchwhy.model.metrics import Gate
 from benchwhy.report import publish
 from benchwhy.report.words import Words
 from benchwhy.results import Case, Side, Trial
@@ -103,6 +105,24 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
 
     again = benchwhy(tmp_path, "history", "--input", "runs", "--store", "kept", output=tmp_path / "again")
     assert ("history: 0" in again.err, again.report) == (True, done.report)
+
+
+@with_ruptures
+def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
+    for number in range(1, 13):
+        run = store.load(folder := nightly(tmp_path / "runs", number, 1000))
+        rate = Metric("member:put", (100 if number < 7 else 50) + number % 2 / 10, "ops/s")
+        for trial in run.cases[0].trials:
+            trial.forks[0] = replace(trial.forks[0], metrics=[rate], allocated_bytes=0, jmh_bytes=0)
+        publish.publish(replace(run, gate=Gate()), folder, Words("en"), quiet=True)
+    done = benchwhy(tmp_path, "history", "--input", "runs", output=tmp_path / "page")
+    [time], lines = done.report["trends"], {each["metric"]: each for each in done.report["metrics"]}
+    assert (time["changes"], lines["allocation"]["changes"]) == ([], [])
+    [change] = lines["member:put"]["changes"]
+    assert (change["commit"], change["change"]) == (commit(7), pytest.approx(1, abs=0.01))
+    assert visit(done.folder / "report.html").locator("svg.trend").count() == 2
+    latest = json.loads((done.folder / "github-action-benchmark.json").read_text())
+    assert [each["value"] for each in latest if ":member:put" in each["name"]] == [pytest.approx(1 / 50)]
 
 
 def test_runs_under_other_options_or_variables_are_other_lines(benchwhy, command, tmp_path):

@@ -126,7 +126,7 @@ def test_a_property_with_dots_needs_no_quotes(tmp_path):
 def test_jmh_options():
     found = options.parse(["-wi", "0", "-r=200ms", "-bm", "AverageTime,ss", "-jvmArgs", '-Da="b c" -Xmx1g', "Parse"])
     assert (found.warmup_count, found.measure_seconds, found.modes) == (0, 0.2, ["avgt", "ss"])
-    assert (found.append, found.includes) == (["-Da=b c", "-Xmx1g"], ["Parse"])
+    assert (found.flags, found.includes) == (["-Da=b c", "-Xmx1g"], ["Parse"])
 
 
 CATALOG = Catalog(
@@ -165,6 +165,20 @@ def test_a_bad_selection_is_refused(chosen, message):
 def test_parameters_replace_the_declared_values():
     chosen = Selection(["Insert.job"], params=selection.parse_params([r"size=7,a\,b=c"]))
     assert [choice.params for choice in cases.choose([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
+
+
+@pytest.mark.parametrize(
+    ("base", "expected"),
+    [
+        (Benchmark("a.B.c", "avgt", {"size": ["1", "9"]}), [("1", True, True), ("2", True, True)]),
+        (Benchmark("a.B.c", "thrpt", {"size": ["1"]}), [("1", True, True), ("2", True, True)]),
+        (Benchmark("a.B.c", "avgt"), [(None, True, False), ("1", False, True), ("2", False, True)]),
+    ],
+)
+def test_both_sides_get_the_heads_values_of_the_parameters_that_they_share(base, expected):
+    sides = [Catalog("", [], [each]) for each in (base, Benchmark("a.B.c", "avgt", {"size": ["1", "2"]}))]
+    chosen = cases.choose(sides, Selection())
+    assert [(each.params.get("size"), *map(bool, each.declared)) for each in chosen] == expected
 
 
 def test_the_narrowest_selector_sets_a_benchmarks_threshold():

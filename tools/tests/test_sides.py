@@ -59,8 +59,8 @@ def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy,
     edits = {"return Mixer.mix(seed + salt);": "return Mixer.mix(Mixer.mix(Mixer.mix(seed)));", '("1")': '({"1", "2"})'}
     mix.branch("more", {"MixBenchmark.java": edits})
     flags = ("--base", "main", "--head", "more", *BRIEF)
-    both, added = benchwhy(mix, "compare", *flags).report["cases"]
-    assert (both["pairs"][0] > 1, added["verdict"]) == (True, "added")
+    both, new_value = benchwhy(mix, "compare", *flags).report["cases"]
+    assert min(both["pairs"][0], new_value["pairs"][0]) > 1
     assert {"benchmark-changed", "params-changed"} <= codes(both)
     done = benchwhy(mix, "compare", *flags, "--overlay", "--param", "salt=2")
     assert (codes(done.report), abs(done.case["pairs"][0]) < 0.5) == ({"overlay", "identical"}, True)
@@ -79,7 +79,7 @@ def test_the_first_benchmark_of_a_project_can_judge_the_code_before_it(benchwhy,
     made.commit("Have no benchmarks")
     flags = ("--base", "before", "--head", "slower", *BRIEF)
     done = benchwhy(made, "compare", *flags)
-    assert (done.status, done.case["verdict"], codes(done.case)) == (0, "added", {"new-benchmark"})
+    assert (done.status, done.case["verdict"], codes(done.case)) == (2, "added", {"new-benchmark"})
     done = benchwhy(made, "compare", *flags, "--overlay")
     assert is_tripled(done)
     assert codes(done.report) == warnings

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from benchwhy.analysis import stopping, verdict
+from benchwhy.analysis import judgement, verdict
 from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
-from benchwhy.findings import Interval
+from benchwhy.findings import Interval, Metric
 from benchwhy.measure import campaign
-from benchwhy.results import Case
+from benchwhy.model.metrics import Gate
+from benchwhy.results import Case, Plan, Reading
 
 FORKS = {
     "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
@@ -86,15 +87,35 @@ def test_a_few_pairs_that_agree_decide_nothing(values):
 
 
 class SimulatedSeries:
+    """Each draw is a pair's log change in time, or in time and then in each member of a group."""
+
     seconds_a_trial = 3.0
+    step = 0
 
     def __init__(self, draws, clock):
         self.case = Case("a.B.c", {}, "avgt", [0, 1], threshold=0.03)
-        self.values, self._draws, self._clock = self.case.trials, iter(draws), clock
+        self.checks, self._draws, self._clock = [], iter(draws), clock
 
     def add_trial(self):
         self._clock.now += self.seconds_a_trial
-        self.case.trials.append(next(self._draws))
+        self.record(next(self._draws))
+
+    def record(self, draw):
+        time, *members = np.exp(np.atleast_1d(draw)).tolist()
+        self.case.readings = self.case.readings or [
+            Reading(
+                "ms",
+                step=self.step,
+                metrics=[Metric(str(at), 1, "ms", [], f"member:{at}") for at in range(len(members))],
+            )
+            for _ in range(2)
+        ]
+        for reading, values in zip(self.case.readings, ([1] * (1 + len(members)), [time, *members]), strict=True):
+            for forks, value in zip([reading.forks, *(each.forks for each in reading.metrics)], values, strict=True):
+                forks.append(200 * value)
+
+    def check(self, *, slower):
+        self.checks.append((self.case.measured, slower))
 
 
 @pytest.fixture
@@ -103,11 +124,14 @@ def simulate(monkeypatch):
     monkeypatch.setattr(campaign, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def run(draws, budget):
-        everything = {at: SimulatedSeries(row, clock) for at, row in enumerate(draws)}
-        looks = Looks(len(everything))
-        campaign.measure_until_decided(everything, looks, budget, lambda *_: None)
-        values = [series.values for series in everything.values()]
-        return [verdict.judge(verdict.change(row, looks.alpha(len(row))), 0.03) for row in values], values
+        everything = run.series = {at: SimulatedSeries(row, clock) for at, row in enumerate(draws)}
+
+        def judge(case):
+            return judgement.judge(case, Gate(), Looks(len(everything)))
+
+        campaign.measure_until_decided(everything, judge, budget, lambda *_: None)
+        judged = [judge(series.case) for series in everything.values()]
+        return [each.verdict for each in judged], [each.tests[0].differences for each in judged]
 
     return run
 
@@ -148,10 +172,68 @@ def test_every_case_gets_an_interval_however_small_the_budget(simulate):
 
 
 def test_a_case_that_cannot_be_decided_in_the_budget_stops():
-    values = [0.2, -0.2] * 20
-    count = next(count for count, _ in Looks().planned() if count > 20)
-    assert stopping.is_over(values[:count], Looks(), 0.03, affordable=3)
-    assert not stopping.is_over(values[:count], Looks(), 0.03, affordable=2000)
+    series = SimulatedSeries([], None)
+    for draw in ([0.2, -0.2] * 20)[: next(count for count, _ in Looks().planned() if count > 20)]:
+        series.record(draw)
+    judged = judgement.judge(series.case, Gate(), Looks())
+    assert judged.is_over(affordable=3)
+    assert not judged.is_over(affordable=2000)
+
+
+def test_the_stop_rule_allows_for_rounding_as_the_report_does(simulate, monkeypatch):
+    monkeypatch.setattr(SimulatedSeries, "step", 1)
+    verdicts, [values] = simulate([np.log([1.016, 1.022, 1.019] * 20)], 600)
+    assert verdicts == ["unchanged"]
+    assert len(values) > 5
+
+
+@pytest.mark.parametrize("kind", FORKS)
+def test_campaigns_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind):
+    rng = np.random.default_rng(5)
+    runs = [simulate(pairs_of(kind, rng, (1, 40, 5)), 90)[0] for _ in range(300)]
+    assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 300, 0.01)
+
+
+@pytest.mark.parametrize("kind", FORKS)
+@pytest.mark.parametrize("members", [0, 4])
+def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kind, members):
+    """Allocation is drawn like time here, which is far more noise than it has."""
+    rng, series, runs = np.random.default_rng(members), SimulatedSeries([], None), 20_000
+    series.record(np.zeros(1 + members))
+    for reading in series.case.readings:
+        reading.metrics.append(Metric("B/op", 64, "B/op"))
+    judged, wrong = judgement.judge(series.case, Gate(), Looks()), np.zeros(runs, bool)
+    assert sum(judged.looks.share * test.weight for test in judged.tests) == pytest.approx(1)
+    for test in judged.tests:
+        values = pairs_of(kind, rng, (runs, 35))
+        for count in (*takewhile(lambda count: count < 35, (count for count, _ in judged.looks.planned())), 35):
+            half = half_width_per_spread(count, judged.looks.alpha(count) * test.weight)
+            wrong |= abs(values[:, :count].mean(-1)) > half * values[:, :count].std(-1, ddof=1)
+    assert wrong.mean() <= FALSE_ALARM_RATE
+
+
+def test_one_slower_member_among_several_is_found(simulate):
+    rng = np.random.default_rng(6)
+    runs = [simulate(rng.normal([0, 0, 0, np.log(1.08)], 0.02, (1, 60, 4)), 180)[0] for _ in range(100)]
+    assert runs.count(["slower"]) >= 97
+
+
+def test_every_case_is_checked_and_only_a_slower_one_briefly(simulate):
+    simulate(np.random.default_rng(7).normal([[0.3], [0], [-0.3]], 0.002, (3, 60)), None)
+    assert [series.checks for series in simulate.series.values()] == [[(6, True)], [(6, False)], [(6, False)]]
+    simulate(np.zeros((1, 5)), 1)
+    assert simulate.series[0].checks == [(2, False)]
+
+
+def test_a_case_whose_check_discards_its_pairs_gets_new_ones_past_the_default_budget(simulate, monkeypatch):
+    def check(series, *, slower):
+        if not (slower or series.case.plan):
+            series.case.plan, series.case.readings = Plan("forks", "control-differs", 1, 1), []
+
+    monkeypatch.setattr(SimulatedSeries, "check", check)
+    monkeypatch.setattr(SimulatedSeries, "seconds_a_trial", 60.0)
+    verdicts, [values] = simulate([[0] * 5 + [0.5] * 20], None)
+    assert (verdicts, values) == (["slower"], pytest.approx([0.5] * 5))
 
 
 def test_a_resumed_campaign_leaves_decided_cases_and_counts_the_time_spent(simulate, monkeypatch):
@@ -161,7 +243,8 @@ def test_a_resumed_campaign_leaves_decided_cases_and_counts_the_time_spent(simul
 
     def resumed(series, row, clock):
         begin(series, row[6:], clock)
-        series.values.extend(row[:6])
+        for draw in row[:6]:
+            series.record(draw)
 
     monkeypatch.setattr(SimulatedSeries, "__init__", resumed)
     assert simulate(draws, 90)[1] == whole

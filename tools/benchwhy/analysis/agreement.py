@@ -23,25 +23,29 @@ _MOST_CONTROLS = 3
 _USUAL_THRESHOLD = 0.03
 # A large change may be off by this part of itself.
 _PART_OF_CHANGE = 0.2
-_ERRORS = 2
+# With this tolerance, noise alone has a fifth of the controls repeated, and few cases moved: three must agree on it.
+_ERRORS = 1.25
+# A gap of this many tolerances needs fewer controls.
+_PLAIN_GAP = 3
 
 
 class _Noise(NamedTuple):
-    """Limits on a log change's error in one control.
+    """What a control is allowed for noise, in log changes, and how many controls a plain gap takes.
 
-    The machine's part is estimated from the iterations, from `least` to `most`, since a late change also scatters
-    them. `forks` stands for the spread between pairs until there are three. Scores may differ by `level`.
+    The machine's part is estimated from the iterations. It is held to `machine`, since a late change scatters them too,
+    and a noisy machine must mean more controls, not a laxer one. `forks` stands for the spread between pairs until
+    there are three. Scores may differ by `level`.
     """
 
-    least: float
-    most: float
+    machine: float
     forks: float
     level: float
+    for_plain_gap: int
 
 
-_WAITING = _Noise(0, 0.015, 0.02, 0.1)
-_BUSY_TOGETHER = _Noise(0, 0.05, 0.1, 0.4)
-_BUSY_IN_TURN = _Noise(0.05, 0.12, 0.1, 0.4)
+_WAITING = _Noise(0.015, 0.02, 0.1, 1)
+_BUSY_TOGETHER = _Noise(0.035, 0.1, 0.4, 2)
+_BUSY_IN_TURN = _Noise(0.035, 0.1, 0.4, _MOST_CONTROLS)
 
 
 def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
@@ -60,10 +64,8 @@ def is_waiting(cpu_demand: float | None) -> bool:
 
 
 def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
-    """A gap of twice the tolerance needs fewer controls, and only one where the machine hardly moves the score."""
-    is_steady = _noise(controls[0]) is _WAITING
     needs = [
-        _MOST_CONTROLS if min(map(abs, gaps)) < 2 else 1 if is_steady else 2
+        _MOST_CONTROLS if min(map(abs, gaps)) < _PLAIN_GAP else _noise(controls[0]).for_plain_gap
         for gaps in _gaps(case, gate, controls)
         if min(gaps) > 1 or max(gaps) < -1
     ]
@@ -73,7 +75,7 @@ def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
 def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:
     """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances."""
     noise = _noise(controls[0])
-    machine = min(noise.most, max(noise.least, fmean(_machine_error(control) for control in controls)))
+    machine = min(noise.machine, fmean(map(_machine_error, controls)))
     checked = {each.metric: each for each in samples.of_trials(case, [control.trial for control in controls])}
     for short in samples.of_case(case):
         test = comparison.prepare(short, gate, case.threshold or _USUAL_THRESHOLD)

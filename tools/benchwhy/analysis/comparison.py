@@ -7,12 +7,22 @@ from statistics import fmean
 
 from scipy.special import chdtri
 
-from benchwhy.analysis import student, verdict
+from benchwhy.analysis import readings, student, verdict
 from benchwhy.analysis.looks import Looks, fewest_pairs
-from benchwhy.analysis.samples import ALLOCATION_FLOOR, Samples
+from benchwhy.analysis.samples import Samples
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.findings import Interval
-from benchwhy.model.metrics import ALLOCATION, CV, RETAINED, TAIL, TIME, Comparison, Gate, MetricVerdict
+from benchwhy.model.metrics import (
+    ALLOCATION,
+    ALLOCATION_FLOOR,
+    CV,
+    RETAINED,
+    TAIL,
+    TIME,
+    Comparison,
+    Gate,
+    MetricVerdict,
+)
 
 # The least threshold of the metrics that do not simply take the case's.
 _LEAST_THRESHOLDS = {TAIL: 0.10}
@@ -121,7 +131,7 @@ def pairs_to_decide(test: MetricTest, looks: Looks, *, optimistic: bool = False)
 
     An `optimistic` forecast grants it the most favourable mean and spread that its pairs make plausible.
     """
-    count = len(test.differences)
+    count = len(test.differences) if test.samples.is_complete else 0
     if count < 2:
         return None
     mean, spread = fmean(test.differences), student.spread(test.differences)
@@ -167,6 +177,8 @@ def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Int
         largest = max(abs(fmean(side)) for side in test.sides)
         escaping = _ESCAPING_BYTES if samples.jit and samples.metric == ALLOCATION else 0
         half = max(half, _TWO_VALUES * largest + escaping / test.scale)
+    if samples.metric != ALLOCATION:  # Its floor is many times its last digit.
+        half += sum(samples.steps) / 2 / test.scale
     # An amount cannot fall by more than all of it.
     is_amount = samples.sign > 0 and min(map(min, samples.sides)) >= 0
     return Interval(mean, max(-1 if is_amount else -_LARGEST_CHANGE, mean - half), min(_LARGEST_CHANGE, mean + half))
@@ -174,9 +186,10 @@ def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Int
 
 def _widened_for_rounding(change: Interval, samples: Samples) -> Interval:
     """0.149 and 0.151 print as 0.1 and 0.2, in every fork alike."""
-    if not any(samples.rounding):
+    if not any(samples.steps):
         return change
-    below, above = samples.rounding[:: samples.sign]
+    parts = [readings.rounding(samples.score(side) or 0, step) for side, step in enumerate(samples.steps)]
+    below, above = parts[:: samples.sign]
     low = (1 + change.low) * max(0, 1 - above) / (1 + below) - 1
     high = (1 + change.high) * (1 + above) / max(1e-30, 1 - below) - 1
     return Interval(change.estimate, low, max(change.high, min(high, _LARGEST_CHANGE)))

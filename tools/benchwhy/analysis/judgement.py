@@ -9,7 +9,7 @@ from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.looks import MOST_PAIRS, Looks
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, RETAINED, TAIL, Comparison, Gate, Verdict
+from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, RETAINED, TAIL, Comparison, Gate, Verdict
 from benchwhy.results import Case, Run
 
 _MEMORY = {ALLOCATION, RETAINED}
@@ -84,10 +84,20 @@ def judge(case: Case, gate: Gate, looks: Looks, suite: Suite | None = None) -> J
     comparisons = [comparison.compare(test, alpha) for test in tests]
     for each in comparisons:
         if each.gated and case.threshold and each.base is not None and each.head is None:
-            # A figure that the user gave a direction is a result, and the head has stopped giving it.
-            each.verdict = "failed" if gate.rule(each.metric).direction else None
+            each.verdict = _verdict_if_missing(each.metric, case, gate)
     shifted = _shifted(comparisons) if gate.metrics is None else []
     return Judgement(tests, comparisons, looks, case.measured, shifted)
+
+
+def _verdict_if_missing(metric: str, case: Case, gate: Gate) -> Verdict | None:
+    """Return the verdict on a gated metric that only the base has.
+
+    One that the user gave a direction is a result. Allocation that could not be counted in the head may be anything.
+    Other metrics are missing because a member was renamed, or because files were made with other options.
+    """
+    if gate.rule(metric).direction:
+        return "failed"
+    return "inconclusive" if case.trials and metric in {ALLOCATION, MEDIAN, TAIL} else None
 
 
 def _is_lone_tail(test: MetricTest) -> bool:

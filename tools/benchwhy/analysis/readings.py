@@ -56,26 +56,27 @@ def converted_metric(metric: Metric, unit: str) -> Metric | None:
     factor = units.factor(metric.unit, unit)
     if factor is None or metric.unit == unit:
         return None if factor is None else metric
-    return replace(metric, score=metric.score * factor, unit=unit, forks=[value * factor for value in metric.forks])
+    forks = [value * factor for value in metric.forks]
+    return replace(metric, score=metric.score * factor, unit=unit, forks=forks, step=metric.step * factor)
 
 
 def _joined_metric(first: Metric, second: Metric | None, weights: tuple[int, int]) -> Metric:
     if (more := second and converted_metric(second, first.unit)) is None:
         return first
     forks = (first.forks or [first.score]) + (more.forks or [more.score])
-    return replace(first, score=fmean([first.score, more.score], weights), forks=forks)
+    return replace(first, score=fmean([first.score, more.score], weights), forks=forks, step=max(first.step, more.step))
 
 
 def log_costs(reading: Reading, mode: str) -> list[float]:
     """Return the log of each fork's cost, or of the score's if there are none. A printed 0 lies below half a step."""
     sign = -1 if mode == "thrpt" else 1
-    return [sign * math.log(_above_zero(value, reading)) for value in reading.forks or [score(reading)]]
+    return [sign * math.log(_above_zero(value, reading.step)) for value in reading.forks or [score(reading)]]
 
 
-def rounding(reading: Reading) -> float:
-    """Return by what part of itself a score may have been rounded."""
-    return reading.step / 2 / _above_zero(score(reading), reading)
+def rounding(value: float, step: float) -> float:
+    """Return by what part of itself a value may have been rounded, given the value of its last digit."""
+    return step / 2 / _above_zero(value, step)
 
 
-def _above_zero(value: float, reading: Reading) -> float:
-    return max(value, reading.step / 4, _LEAST)
+def _above_zero(value: float, step: float) -> float:
+    return max(value, step / 4, _LEAST)

@@ -8,11 +8,20 @@ from statistics import fmean
 from benchwhy.analysis import costs, readings, units
 from benchwhy.findings import Metric
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, RETAINED, TAIL, TIME, Direction
-from benchwhy.results import Case, Reading, Trial
+from benchwhy.model.metrics import (
+    ALLOCATION,
+    ALLOCATION_FLOOR,
+    COUNTER,
+    CV,
+    MEDIAN,
+    MEMBER,
+    RETAINED,
+    TAIL,
+    TIME,
+    Direction,
+)
+from benchwhy.results import Case, Fork, Reading, Trial
 
-# The smallest object. An operation may allocate this much more, whatever it allocated before.
-ALLOCATION_FLOOR = 16
 _BYTES = "B/op"
 _PRINTED_NAMES = {"B/op": ALLOCATION, "gc.alloc.rate.norm": ALLOCATION}
 _RESERVED = {TIME, CV, MEDIAN, TAIL, MEMBER, RETAINED}
@@ -25,7 +34,7 @@ class Samples:
     """One metric's value in each fork of each side, base first. A side that lacks the metric has no values.
 
     `scores` are the sides' figures where those are not the means. `log_costs` replace the logarithms of the values
-    where a harness knows better, and `rounding` is the part of each side's score that its printing may have lost.
+    where a harness knows better, and `steps` are the values of the last digits that each side printed.
     `errors` are the printed ones, as parts of their scores. A value of `jit` code can differ from fork to fork.
     """
 
@@ -35,7 +44,7 @@ class Samples:
     direction: Direction | None
     scores: list[float] | None = None
     log_costs: list[list[float]] | None = None
-    rounding: tuple[float, ...] = ()
+    steps: tuple[float, ...] = ()
     errors: list[float] = field(default_factory=list)
     jit: bool = False
 
@@ -100,21 +109,23 @@ def of_trials(case: Case, trials: Sequence[Trial]) -> list[Samples]:
     named |= {metric.name: metric.unit for side in sides for fork in side for metric in fork.metrics}
     for name, own_unit in named.items():
         if name != RETAINED:
-            found.append(Samples(name, own_unit, _values(trials, name), _direction(name, case)))
+            found.append(Samples(name, own_unit, _values(trials, name, own_unit), _direction(name, case)))
     allocated = [[costs.bytes_per_operation(fork) for fork in trial.forks] for trial in trials]
     found.append(Samples(ALLOCATION, _BYTES, _whole_pairs(allocated), "lower", jit=True))
-    retained = _values(trials, RETAINED)
+    retained = _values(trials, RETAINED, _BYTES)
     if not all(retained) and case.controls:
-        retained = _values([control.trial for control in case.controls], RETAINED)
+        retained = _values([control.trial for control in case.controls], RETAINED, _BYTES)
     return [*found, Samples(RETAINED, _BYTES, retained, "lower")]
 
 
-def _values(trials: Sequence[Trial], name: str) -> list[list[float]]:
-    rows = [
-        [next((metric.score for metric in fork.metrics if metric.name == name), None) for fork in trial.forks]
-        for trial in trials
-    ]
-    return _whole_pairs(rows)
+def _values(trials: Sequence[Trial], name: str, unit: str) -> list[list[float]]:
+    """The sides can declare different units of time."""
+
+    def value(fork: Fork) -> float | None:
+        found = (readings.converted_metric(metric, unit) for metric in fork.metrics if metric.name == name)
+        return next((metric.score for metric in found if metric), None)
+
+    return _whole_pairs([list(map(value, trial.forks)) for trial in trials])
 
 
 def _whole_pairs(rows: Sequence[Sequence[float | None]]) -> list[list[float]]:
@@ -134,7 +145,7 @@ def _of_readings(case: Case) -> Iterator[Samples]:
         _direction_of_score(case),
         scores,
         [readings.log_costs(side, case.mode) for side in sides],
-        tuple(map(readings.rounding, sides)),
+        tuple(side.step for side in sides),
         [side.error / score for side, score in zip(sides, scores, strict=True) if side.error and score],
     )
     printed = list(map(_by_name, sides))
@@ -147,6 +158,7 @@ def _of_readings(case: Case) -> Iterator[Samples]:
             values,
             _direction(name, case),
             [metric.score for metric in own if metric] if all(own) else None,
+            steps=tuple(metric.step if metric else 0 for metric in own),
             jit=last.name != _BYTES,
         )
 
@@ -166,7 +178,8 @@ def _as_count(counter: Metric) -> Metric:
     time, _, per = counter.unit.partition("/")
     if per != "op" or not units.time_unit(time) or min(counter.score, *counter.forks or [1]) <= 0:
         return counter
-    return Metric(counter.name, 1 / counter.score, f"ops/{time}", [1 / value for value in counter.forks])
+    forks = [1 / value for value in counter.forks]
+    return Metric(counter.name, 1 / counter.score, f"ops/{time}", forks, step=counter.step / counter.score**2)
 
 
 def _direction_of_score(case: Case) -> Direction:

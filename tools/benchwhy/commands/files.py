@@ -27,7 +27,9 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
         return _again(request, runs[folders[0]], folders[0], over)
     store.check_unused(request.output)
     inputs.check_sizes(paths)
-    [results] = _selected(request, [inputs.read(paths, request.project.settings.harness)])
+    results = inputs.read(paths, request.project.settings.harness)
+    wanted = _wanted(request, results)
+    results = [each for each in results if wanted(each.benchmark, each.params)]
     run = session.new_run("report", request.gate)
     run.sides, run.cases = [_side(paths, results)], [matching.case_of([result]) for result in results]
     return _published(request, run, over)
@@ -42,9 +44,15 @@ def diff(
     store.check_unused(request.output)
     for paths in (base, head):
         inputs.check_sizes(paths)
-    old, new = _selected(request, [inputs.read(paths, request.project.settings.harness) for paths in (base, head)])
+    sides = [inputs.read(paths, request.project.settings.harness) for paths in (base, head)]
+    wanted = _wanted(request, [*sides[0], *sides[1]])
+    # A crash in a benchmark that is not selected can be why a selected one is missing.
+    old, new = (
+        [each for each in side if each.aborted is not None or wanted(each.benchmark, each.params)] for side in sides
+    )
     run = session.new_run("diff", request.gate)
-    run.sides, run.cases = [_side(base, old), _side(head, new)], matching.cases(old, new)
+    run.sides = [_side(base, old), _side(head, new)]
+    run.cases = [case for case in matching.cases(old, new) if wanted(case.benchmark, case.params)]
     run.notices = list(matching.differences(run.cases))
     request.set_thresholds(run.cases, sorted({case.benchmark for case in run.cases}), threshold)
     return _published(request, run, over)
@@ -78,9 +86,8 @@ def _again(request: Request, run: Run, folder: Path, over: str | None) -> Report
     return publish.publish(run, folder.resolve(), request.words)
 
 
-def _selected(request: Request, sides: Sequence[Sequence[Result]]) -> list[list[Result]]:
-    wanted = selection.among([(each.benchmark, each.params) for side in sides for each in side], request.selection)
-    return [[each for each in side if wanted(each.benchmark, each.params)] for side in sides]
+def _wanted(request: Request, results: Sequence[Result]) -> selection.Wanted:
+    return selection.among([(each.benchmark, each.params) for each in results], request.selection)
 
 
 def _side(paths: Sequence[Path], results: Sequence[Result]) -> Side:

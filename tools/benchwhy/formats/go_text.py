@@ -139,7 +139,7 @@ def _result(package: str, name: str, seen: _Seen) -> Result:
             score=medians.pop(unit),
             step=seen.steps[unit],
             metrics=[
-                Metric(name, value, name, list(map(fmean, seen.values[name].values())))
+                Metric(name, value, name, list(map(fmean, seen.values[name].values())), step=seen.steps[name])
                 for name, value in medians.items()
             ],
             setup=seen.setup,

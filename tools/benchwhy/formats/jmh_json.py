@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -15,7 +16,7 @@ from benchwhy.findings import Metric
 from benchwhy.formats import jmh_secondary, json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
 from benchwhy.harnesses.jmh.catalog import MODES
-from benchwhy.model.metrics import PERCENTILE_SAMPLES
+from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
 from benchwhy.notices import notice
 from benchwhy.results import Reading
 
@@ -102,6 +103,8 @@ def _result(entry: _Entry, place: str) -> Result:
     )
     if metrics:
         result.reading.metrics = jmh_secondary.classified(result.reading, entry.mode, entry.threads)
+    if entry.mode == "avgt":
+        result.reading.metrics += _counters_with_zeros(entry)
     if histograms := [fork for fork in primary.raw_data_histogram if any(fork)]:
         result.reading.metrics = _with_percentiles(result.reading, histograms)
     if any(_PROFILER.match(metric.name) for metric in metrics):
@@ -111,6 +114,17 @@ def _result(entry: _Entry, place: str) -> Result:
 
 def _means(figure: _Secondary) -> list[float]:
     return [sum(map(float, fork)) / len(fork) for fork in figure.raw_data if fork]
+
+
+def _counters_with_zeros(entry: _Entry) -> Iterator[Metric]:
+    """Yield, as rates, the counters that counted nothing in some iteration. Their time for each count is infinite."""
+    unit = entry.primary_metric.score_unit
+    for name, figure in entry.secondary_metrics.items():
+        if figure.score_unit == unit and not math.isfinite(float(figure.score)):
+            forks = [[float(time) for time in fork] for fork in figure.raw_data if fork] or [[math.inf]]
+            rates = [sum(1 / time for time in fork if time > 0) / len(fork) for fork in forks]
+            per = f"ops/{unit.partition('/')[0]}"
+            yield Metric(name, sum(rates) / len(rates), per, rates, compared_as=f"{COUNTER}:{name}")
 
 
 def _with_percentiles(reading: Reading, forks: list[_Histograms]) -> list[Metric]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from benchwhy.formats import jmh_secondary
 from benchwhy.formats.result import Result
 
 _MODES = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
@@ -90,7 +91,7 @@ def _complete(result: Result, case: Logged) -> None:
     if case.failure:
         result.failure = "\n".join(case.failure)
     if (reading := result.reading) and reading.score is not None:
-        reading.setup = case.setup
+        reading.setup, reading.metrics = case.setup, jmh_secondary.classified(reading, result.mode, result.threads)
         values = [value for fork in case.forks for value in fork]
         # People paste a newer table under an older log. A sampled score weighs its iterations unevenly.
         tolerance = 0.05 if result.mode == "sample" else 1e-4

@@ -1,6 +1,7 @@
 """Which of a JMH result's secondary figures are a group's members, counters or percentiles.
 
-JMH's files do not say. A group's members make up its score exactly, which counters do only by chance.
+JMH's files do not say. A group's members make up its score exactly. Counters can do that on one thread, but on several
+they also count the calls before and after the timing. So where a file does not tell the threads, it has no members.
 """
 
 import math
@@ -22,7 +23,6 @@ _EVENTS = "#"
 _MOST_CANDIDATES = 10
 _MOST_AVERAGED = 4
 _MOST_THREADS = 16
-_THREADS_IF_UNKNOWN = range(2, 5)
 
 
 def classified(reading: Reading, mode: str, threads: int) -> list[Metric]:
@@ -42,10 +42,10 @@ def classified(reading: Reading, mode: str, threads: int) -> list[Metric]:
 
 
 def _members(scored: Sequence[Metric], reading: Reading, mode: str, threads: int) -> Sequence[Metric]:
-    if threads == 1 or reading.score is None:
+    if threads < 2 or reading.score is None:
         return []
     candidates = scored[:_MOST_CANDIDATES]
-    for size in range(2, 1 + min(len(candidates), threads or len(candidates))):
+    for size in range(2, 1 + min(len(candidates), threads)):
         for chosen in combinations(candidates, size):
             scores = [each.score for each in chosen]
             totals = [sum(scores)] if mode == "thrpt" else _weighted_means(scores, threads)
@@ -56,9 +56,7 @@ def _members(scored: Sequence[Metric], reading: Reading, mode: str, threads: int
 
 def _weighted_means(scores: Sequence[float], threads: int) -> Iterator[float]:
     """Yield the mean over the threads for each way to give every member at least one. Many threads are whole groups."""
-    totals = (
-        [total for total in range(2, _MOST_THREADS + 1) if threads % total == 0] if threads else _THREADS_IF_UNKNOWN
-    )
+    totals = [total for total in range(2, _MOST_THREADS + 1) if threads % total == 0]
     for total in totals if len(scores) <= _MOST_AVERAGED else [len(scores)]:
         for cuts in combinations(range(1, total), len(scores) - 1):
             counts = [end - start for start, end in pairwise([0, *cuts, total])]

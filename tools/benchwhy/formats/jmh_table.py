@@ -35,7 +35,7 @@ def results(rows: Iterable[Row]) -> list[Result]:
         known = found.get(result.key)
         if secondary:
             if known and known.reading and row.score is not None:
-                known.reading.metrics.append(Metric(metric_name(metric), row.score, row.unit))
+                known.reading.metrics.append(Metric(metric_name(metric), row.score, row.unit, step=row.step))
             continue
         if units.nanos(row.unit) is None or "/" not in row.unit or row.unit.startswith("ops/") != (row.mode == "thrpt"):
             raise UnreadableError(row.line, f"'{row.unit[:40]}' is not a unit of {row.mode}. Is the line cut off?")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from benchwhy import store
 from benchwhy.analysis import units
 from benchwhy.harnesses.jmh.launch import PRE_TOUCH
-from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Direction
+from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
 from benchwhy.results import Machine
@@ -133,13 +133,13 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
 
 
 def _other_metrics(case: CaseReport, time: Measurement, *, compared: bool) -> Iterator[Measurement]:
-    """Lines have a logarithmic scale, so less than a byte counts as one, and a leak has no line."""
+    """Lines have a logarithmic scale, so allocation counts as at least one object, and a leak has no line."""
     for each in case.comparisons or []:
         if not each.gated or each.metric in {TIME, RETAINED} or each.head is None or each.direction is None:
             continue
-        base, head = (max(1, value) if each.metric == ALLOCATION else value for value in (each.base or 0, each.head))
-        own = replace(time, metric=each.metric, error=0)
+        least = ALLOCATION_FLOOR if each.metric == ALLOCATION else 0
+        own, head = replace(time, metric=each.metric, error=0), max(least, each.head)
         if head > 0 and not compared:
             yield replace(own, value=head, unit=each.unit, direction=each.direction)
-        elif head > 0 and base > 0:
+        elif head > 0 and each.base is not None and (base := max(least, each.base)) > 0:
             yield replace(own, value=head / base if each.direction == "lower" else base / head)

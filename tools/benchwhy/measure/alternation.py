@@ -85,12 +85,23 @@ class Alternation:
         printed: list[list[Result]] = [[] for _ in self._sides]
         for side in sorted(range(len(self._sides)), reverse=number % 2 == 1):
             try:
-                printed[side] = self._results(side, number)
+                printed[side] = (
+                    self._results_of_base(number) if side < len(self._sides) - 1 else self._results(side, number)
+                )
             except FailureError as failure:
                 if side == len(self._sides) - 1:
                     raise
                 done.base_failure = str(failure)
         done.printed = printed
+
+    def _results_of_base(self, number: int) -> list[Result]:
+        """A base that has worked before gets a second try, lest one failure end its cases before they have verdicts."""
+        try:
+            return self._results(0, number)
+        except FailureError as failure:
+            if number == 0 or failure.hang:
+                raise
+            return self._results(0, number)
 
     def _results(self, side: int, number: int) -> list[Result]:
         """A program is confined only by the setting. It may start threads at any moment, or only if it sees CPUs."""

@@ -15,6 +15,8 @@ ALLOCATION = "allocation"
 RETAINED = "retained"
 CV = "cv"
 
+# The bytes of the smallest object. An operation may allocate this much more, whatever it allocated before.
+ALLOCATION_FLOOR = 16
 # The fewest samples of a fork from which each percentile is taken. Five of them lie beyond p0.99.
 PERCENTILE_SAMPLES = {MEDIAN: 20, TAIL: 500}
 GATED_BY_DEFAULT = (TIME, MEMBER, MEDIAN, TAIL, ALLOCATION, RETAINED)

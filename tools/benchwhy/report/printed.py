@@ -39,7 +39,7 @@ def add_scores(made: CaseReport, case: Case) -> None:
         add_scatter(made, head.forks)
         if (allocated := _allocated(head)) is not None:
             made.allocation = Allocation(allocated, _allocated(base) if base else None)
-    if any(readings.rounding(side) > _COARSE for side in case.readings):
+    if any(readings.rounding(readings.score(side), side.step) > _COARSE for side in case.readings):
         made.warnings.append(notice("coarse"))
 
 

@@ -141,7 +141,8 @@ def _add_verdict(made: CaseReport, run: Run, case: Case, judged: Judgement, suit
             made.pairs = list(map(math.expm1, judged.tests[0].differences))
             made.confidence = 1 - judged.looks.alpha(judged.pairs) if judged.pairs > 1 else None
     made.threshold = case.threshold
-    if case.base_failure and judged.verdict != "slower":
+    # Pairs that were measured before the base failed may show a slowdown, or leave room for one.
+    if case.base_failure and not (judged.tests and judged.verdict in {"slower", "inconclusive"}):
         made.verdict = "added"
     elif not judged.tests and not case.failure:
         made.verdict = "not-measured"
@@ -160,7 +161,7 @@ def _add_verdict(made: CaseReport, run: Run, case: Case, judged: Judgement, suit
 
 
 def _why_undecided(made: CaseReport, case: Case, judged: Judgement, *, unpaired: bool) -> Iterator[Notice]:
-    yield from (notice("metric-missing", metric=each.metric) for each in judged.deciding if each.verdict == "failed")
+    yield from (notice("metric-missing", metric=each.metric) for each in judged.deciding if each.head is None)
     if judged.shifted:
         yield notice("counters-shifted", names=", ".join(judged.shifted))
     if not judged.deciding:

@@ -1,5 +1,6 @@
 """A fork's measured iterations, recorded and turned into its result."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -69,6 +70,11 @@ class Recorder:
         # JMH's histograms would swamp any estimate of its own bytes.
         is_counted = not self._cold and (jmh_bytes is not None or self._fork.launch.mode != "sample")
         same_threads = not started and after.threads_alive == before.threads_alive
+        allocated = (
+            after.allocated_bytes - before.allocated_bytes
+            if same_threads
+            else after.ever_allocated_bytes - before.ever_allocated_bytes
+        )
         transfers = usage.transfers - _OWN_TRANSFERS * len(self._tallies)
         result = Fork(
             roles,
@@ -78,10 +84,10 @@ class Recorder:
             jit_seconds=(after.jit_millis - before.jit_millis) / 1000,
             gc_seconds=(after.gc_millis - before.gc_millis) / 1000,
             gc_count=int(after.gc_count - before.gc_count),
-            allocated_bytes=after.allocated_bytes - before.allocated_bytes if is_counted and same_threads else None,
+            allocated_bytes=allocated if is_counted and math.isfinite(allocated) else None,
             all_operations=sum(tally.all_operations for tally in self._tallies),
             jmh_bytes=jmh_bytes,
-            metrics=[*self._secondary_results(), *self._percentiles()],
+            metrics=[each for each in (*self._secondary_results(), *self._percentiles()) if math.isfinite(each.score)],
             cpu_demand=usage.cpu_demand,
             waits_for_io=agreement.is_waiting(usage.cpu_demand) and transfers > _TRANSFERS_A_SECOND * max(1, seconds),
         )

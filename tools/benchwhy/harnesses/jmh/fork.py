@@ -48,19 +48,24 @@ class InterruptedIterationError(Exception):
 
 
 class Counters(NamedTuple):
-    """The JVM's totals since it started, and the size of its heap. `jmh_bytes` are among the allocated ones."""
+    """The JVM's totals since it started, and the size of its heap. `jmh_bytes` are among the allocated ones.
+
+    `allocated_bytes` are the living threads'. `ever_allocated_bytes` has the ended ones' too, and the JVM's own, and is
+    NaN on a JDK that cannot tell.
+    """
 
     jit_millis: float
     gc_count: float
     gc_millis: float
     allocated_bytes: float
+    ever_allocated_bytes: float
     jmh_bytes: float | None
     threads_started: float
     threads_alive: float
     heap_bytes: float
 
 
-NO_COUNTERS = Counters(0, 0, 0, 0, None, 0, 0, 0)
+NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
 
 
 class Tally(NamedTuple):

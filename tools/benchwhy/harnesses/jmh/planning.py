@@ -71,6 +71,8 @@ def plan(subject: Subject, wishes: Wishes, apart: str | None = None) -> Planned:
     if any(flight.grows for flight in flights) and wishes.schedule != "lockstep":
         reason = apart if apart in {"cannot-share", "memory"} else "growing-state"
         return Planned(as_declared(subject, wishes, reason, forks), [notice("growing-state")])
+    if flights[0].notices_freeze and wishes.schedule != "lockstep":  # It would notice a short warm-up's pauses too.
+        return Planned(as_declared(subject, wishes, "notices-freeze", forks))
     unfrozen = apart or _reason_not_to_freeze(flights[0], wishes, head)
     schedule: Schedule = "lockstep"
     if unfrozen:
@@ -78,7 +80,7 @@ def plan(subject: Subject, wishes: Wishes, apart: str | None = None) -> Planned:
     made = _from_flights(flights, wishes, schedule, head)
     unsettled = [side for flight in flights for side in flight.unsettled if wishes.warmup_seconds is None]
     notices = [notice("unsettled", side=side) for side in unsettled]
-    if flights[0].notices_freeze and not unfrozen:
+    if flights[0].notices_freeze:
         notices.append(notice("notices-freeze"))
     return Planned(replace(made, heap=heap, reason=unfrozen or made.reason), notices)
 
@@ -176,12 +178,9 @@ def _pilot(subject: Subject, wishes: Wishes, schedule: Schedule) -> tuple[list[F
 def _reason_not_to_freeze(flight: Flight, wishes: Wishes, head: Launch) -> str | None:
     if wishes.schedule != "auto":
         return "asked-together" if wishes.schedule == "together" else None
-    reasons = {
-        "waits": any(agreement.is_waiting(fork.cpu_demand) for fork in flight.forks),
-        "sampled": head.mode == "sample",
-        "notices-freeze": flight.notices_freeze,
-    }
-    return next((reason for reason, holds in reasons.items() if holds), None)
+    if any(agreement.is_waiting(fork.cpu_demand) for fork in flight.forks):
+        return "waits"
+    return "sampled" if head.mode == "sample" else None
 
 
 def _from_flights(flights: list[Flight], wishes: Wishes, schedule: Schedule, head: Launch) -> Plan:

@@ -20,6 +20,7 @@ from benchwhy.notices import notice
 from benchwhy.results import Case, Control, Fork, Plan, Trial
 
 _HEAP_RAISES = 2
+_BASE_RETRIES = 2
 
 
 class ForkSeries:
@@ -32,7 +33,8 @@ class ForkSeries:
         self._subject, self._wishes, self._gate, self._say = subject, wishes, gate, say
         self._short_subject = subject.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
         self._heap_raises = 0
-        self._crowded = False
+        self._crowded = self._ran_together = False
+        self._base_retries = 0
 
     @property
     def seconds_a_trial(self) -> float:
@@ -47,12 +49,16 @@ class ForkSeries:
                 self._add_trial()
             except (HungError, FloodError):
                 raise
-            except FailureError:
-                if not self._may_be_sharing():
+            except FailureError as failure:
+                if self._may_be_sharing():
+                    # The sides may want the same port or file. If not, this fails in the same way.
+                    self.case.plan, self.case.trials = None, []
+                    self._add_trial("cannot-share")
+                elif self._is_the_bases(failure) and self.case.trials and self._base_retries < _BASE_RETRIES:
+                    # A base that fails now and then must not end the case before it has a verdict.
+                    self._base_retries += 1
+                else:
                     raise
-                # The sides may want the same port or file. If not, this fails in the same way.
-                self.case.plan, self.case.trials = None, []
-                self._add_trial("cannot-share")
 
     def check(self, *, slower: bool) -> None:
         """Run the controls that the pairs still need, and move the case to its declared iterations if they disagree."""
@@ -82,7 +88,7 @@ class ForkSeries:
     def _record(self, failure: FailureError) -> None:
         """A failure of the base alone is none of the change's, so the head is then tried by itself."""
         subject = self._subject
-        if failure.side != 0 or len(subject.launches) == 1:
+        if not self._is_the_bases(failure):
             self.case.fail(failure)
             return
         head = dataclasses.replace(subject, launches=subject.launches[1:], logs=subject.logs[1:])
@@ -92,6 +98,9 @@ class ForkSeries:
         except FailureError as its_own:
             self.case.fail(its_own)
 
+    def _is_the_bases(self, failure: FailureError) -> bool:
+        return failure.side == 0 and len(self._subject.launches) > 1
+
     def _may_be_sharing(self) -> bool:
         """Tell whether the sides were alive together, and have not yet shown that they can be."""
         plan = self.case.plan
@@ -99,7 +108,8 @@ class ForkSeries:
             return False
         if plan is None:
             return planning.reason_to_keep_apart(self._subject, self._wishes) is None
-        return plan.schedule == "together" and plan.is_declared and not self.case.controls
+        has_shared = self._ran_together or self.case.controls or len(self.case.trials) > 1
+        return plan.schedule == "together" and plan.is_declared and not has_shared
 
     def _add_trial(self, apart: str | None = None) -> None:
         done = None
@@ -139,20 +149,28 @@ class ForkSeries:
         return next((done.forks for done in [*(each.trial for each in controls[-1:]), *case.trials[-1:]]), [])
 
     def _declared_trial(self, plan: Plan) -> Trial | None:
-        """The first trial looks for a growing heap, and the later ones only if it found one in the head."""
-        case = self.case
+        """Return a trial, or None if it showed that the sides must run one after the other."""
+        case, probes_heap = self.case, self._may_leak()
         if case.trials and not case.controls:  # They show whether the sides can run at once.
             plan = case.plan = replace(plan, schedule=self._declared_plan(plan.reason).schedule)
-        grows = not case.trials or any(
-            each.name == RETAINED and each.score for each in case.trials[0].forks[-1].metrics
-        )
-        probes_heap = grows and plan.reason != "result-files" and len(self._subject.launches) > 1
+        if probes_heap and plan.reason == "result-files":
+            # Further iterations would be in the files' figures, so the heap is looked at in forks of its own.
+            unread = dataclasses.replace(self._subject, metrics={})
+            case.controls.append(Control(plan, trial.measure(unread, plan, len(case.trials), probes_heap=True)[0]))
+            probes_heap = False
         case.jvm_flags = self._subject.flags(plan.heap)
         done, _ = trial.measure(self._subject, plan, len(case.trials), probes_heap=probes_heap)
         if self._was_crowded(plan, done):
             case.plan = replace(plan, schedule="forks")
             return None
         return done
+
+    def _may_leak(self) -> bool:
+        """The first declared trial looks for a growing heap, and later ones only if the head's was seen to grow."""
+        seen = (done.forks[-1] for done in (*self.case.trials, *(control.trial for control in self.case.controls)))
+        grew = any(metric.name == RETAINED and metric.score for fork in seen for metric in fork.metrics)
+        is_compared = len(self._subject.launches) > 1 and self._subject.launches[-1].mode != "ss"
+        return is_compared and (grew or not self.case.trials)
 
     def _short_trial(self, plan: Plan) -> Trial | None:
         """Return a trial, or None if it showed that the plan must change."""
@@ -189,6 +207,7 @@ class ForkSeries:
         """Tell whether sides that ran at once asked for more than the machine has. They then never do so again."""
         crowded = plan.schedule == "together" and not planning.can_run_together(self._subject, self._wishes, done.forks)
         self._crowded |= crowded
+        self._ran_together |= plan.schedule == "together"
         return crowded
 
     def _with_best_length(self, plan: Plan) -> Plan:

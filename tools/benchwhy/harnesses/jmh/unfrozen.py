@@ -22,7 +22,8 @@ from benchwhy.results import Plan
 Steps = Generator[None, None, Block]
 
 # Each virtual CPU has neighbours of its own, so two busy workers change places this often.
-_SWAP_SECONDS = 0.05
+_SWAP_SECONDS = 0.1
+_LEAD_IN_SECONDS = 0.3
 _HEAP_STEPS = 3
 _HEAP_STEP_SECONDS = 0.25
 # What JMH, the JIT and lazy set-up leave on the heap in a step is well below this.
@@ -40,8 +41,11 @@ def steps(
 ) -> Steps:
     """Run a declared plan's warm-up, the measurement with an observer around it, and the teardown."""
     declared, single_shot, start = plan.is_declared, fork.launch.mode == "ss", time.monotonic()
-    for _ in range((plan.warmup_iterations or 0) if declared else 0):
-        fork.begin(plan.warmup_iteration_seconds or 0, measured=False, declared=True)
+    if not single_shot:
+        # The first reading loads classes. Before the measurement, that pause would fill a token bucket.
+        fork.counters()
+    for seconds in _warmup_iterations(plan):
+        fork.begin(seconds, measured=False, declared=declared)
         yield
         fork.tally()
     warmed += time.monotonic() - start
@@ -63,6 +67,13 @@ def steps(
         yield
         fork.tally()
     return block
+
+
+def _warmup_iterations(plan: Plan) -> list[float]:
+    """A short plan has warmed up in steps, and one more iteration uses up what it gained in the pauses between them."""
+    if plan.is_declared:
+        return [plan.warmup_iteration_seconds or 0] * (plan.warmup_iterations or 0)
+    return [min(_LEAD_IN_SECONDS, plan.warmup_seconds)] if plan.needs_control and plan.warmup_seconds else []
 
 
 def one_iteration(forks: Sequence[LiveFork], seconds: float) -> list[Block]:
@@ -96,7 +107,7 @@ class _Dispatcher:
     """Serves all forks while the watchdog waits for one. `blocks` has the results of those that are done."""
 
     def __init__(self, work: Mapping[LiveFork, Steps], *, swaps: bool) -> None:
-        self._work = work
+        self._work, self._order = work, list(work)
         self._next_swap = time.monotonic() if swaps else math.inf
         self.blocks: dict[LiveFork, Block] = {}
 
@@ -110,7 +121,9 @@ class _Dispatcher:
         deadline = time.monotonic() + seconds
         while True:
             if time.monotonic() >= self._next_swap:
-                threads.swap([fork.known_workers for fork in self._work])
+                # The worker that moves first waits longer for its new CPU.
+                self._order.reverse()
+                threads.swap([fork.known_workers for fork in self._order])
                 self._next_swap = time.monotonic() + _SWAP_SECONDS
             waiting = [fork for fork in self._work if fork not in self.blocks]
             ready = select.select(waiting, [], [], max(0, min(deadline, self._next_swap) - time.monotonic()))[0]
@@ -122,7 +135,7 @@ class _Dispatcher:
 
 
 def _retained_growth(fork: LiveFork) -> Generator[None, None, float | None]:
-    """Return the bytes that each operation leaves on the heap: 0 unless it grows at every step, or None if unknown.
+    """Return the bytes that each operation leaves on the heap: 0 unless it keeps growing, or None if unknown.
 
     The collections come after the measurement. Before it, they would compact and shrink a heap that JMH leaves alone.
     """
@@ -137,6 +150,11 @@ def _retained_growth(fork: LiveFork) -> Generator[None, None, float | None]:
         retained.append(fork.retained_bytes())
         if math.isnan(retained[-1]):
             return None
-        if any(after - before < _LEAST_GROWTH_BYTES for before, after in pairwise(retained)):
+        # What is kept in batches can skip a step. A queue's contents go down as well as up.
+        growths = [after - before for before, after in pairwise(retained)]
+        if (
+            sum(growth < _LEAST_GROWTH_BYTES for growth in growths) > 1
+            or min(growths, default=0) < -_LEAST_GROWTH_BYTES
+        ):
             return 0
     return (retained[-1] - retained[0]) / max(1, operations)

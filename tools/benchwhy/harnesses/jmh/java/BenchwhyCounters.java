@@ -7,6 +7,9 @@ import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
 import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Method;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /** What the JVM knows about itself. Read between iterations, when JMH's clock is not running. */
 final class BenchwhyCounters {
@@ -31,6 +34,7 @@ final class BenchwhyCounters {
             collections,
             collectionMillis,
             allocatedBytes(threads),
+            everAllocatedBytes(threads),
             jmhBytes,
             threads.getTotalStartedThreadCount(),
             threads.getThreadCount(),
@@ -50,8 +54,19 @@ final class BenchwhyCounters {
         return sum;
     }
 
-    /** The bytes that a full collection leaves on the heap, or NaN if the JVM's flags allow no such collection. */
-    static double retainedBytes() {
+    /** The same for all threads that ever ran, which JDK 21 and later updates of 17 can tell; else NaN. */
+    private static double everAllocatedBytes(ThreadMXBean threads) {
+        com.sun.management.ThreadMXBean hotspot = (com.sun.management.ThreadMXBean) threads;
+        try {
+            Method total = com.sun.management.ThreadMXBean.class.getMethod("getTotalThreadAllocatedBytes");
+            return (Long) total.invoke(hotspot) - hotspot.getThreadAllocatedBytes(Thread.currentThread().getId());
+        } catch (ReflectiveOperationException olderJdk) {
+            return Double.NaN;
+        }
+    }
+
+    /** The bytes that a full collection leaves on the heap, or NaN if the JVM makes none. */
+    static double retainedBytes() throws JMException {
         double before = read(0)[1];
         // The serial collector leaves dead objects in place, except in every fourth collection.
         boolean serial = false;
@@ -60,7 +75,7 @@ final class BenchwhyCounters {
         }
         double least = Double.POSITIVE_INFINITY;
         for (int round = 0; round < (serial ? 4 : 1); round++) {
-            System.gc();
+            collect();
             double used = 0;
             for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
                 MemoryUsage usage = pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage() : null;
@@ -69,5 +84,16 @@ final class BenchwhyCounters {
             least = Math.min(least, used);
         }
         return read(0)[1] > before ? least : Double.NaN;
+    }
+
+    /** A histogram of the live objects takes a full collection, whatever -XX:+DisableExplicitGC says. */
+    private static void collect() throws JMException {
+        double before = read(0)[1];
+        System.gc();
+        if (read(0)[1] == before) {
+            ManagementFactory.getPlatformMBeanServer().invoke(
+                    new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcClassHistogram",
+                    new Object[] {new String[0]}, new String[] {String[].class.getName()});
+        }
     }
 }
