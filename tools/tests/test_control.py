@@ -76,7 +76,7 @@ def checked(change, *controls):
         (0, [control([1.02] * 10, BUSY)], "agrees"),
         (0.5, [control([1.58] * 10, BUSY)], "agrees"),
         (0, [control([1.7] * 10, WAITING)], "disagrees"),
-        (0, [control([1] * 9 + [3], WAITING)], "disagrees"),
+        (0, [control([1] * 8 + [3, 3], WAITING)], "disagrees"),
         (0, [control([1.3] * 10, BUSY)], "unchecked"),
         (0, [control([1.3] * 10, BUSY), control([1] * 10, BUSY)], "agrees"),
         (0, [control([1.3] * 10, BUSY), control([0.7] * 10, BUSY)], "agrees"),

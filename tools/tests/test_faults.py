@@ -49,7 +49,7 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
         assert cause in done.cases[f"Troubled.Dying.{name}"]["failure"]
     assert (done.status, len(done.cases["Unusual.Plain.both"]["pairs"])) == (4, 1)
     chinese = benchwhy(project, "report", "--input", done.folder, "--lang", "zh").out
-    assert (chinese.count("main 的 fork"), "fork of" in chinese, "Its log" in chinese) == (5, False, False)
+    assert (chinese.count("slower 的 fork"), "fork of" in chinese, "Its log" in chinese) == (5, False, False)
     assert list(done.folder.glob("logs/*-crash.log"))
     assert (files_with(TOKEN, done.folder), TOKEN in done.out + done.err) == ([], False)
 

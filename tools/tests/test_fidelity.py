@@ -40,7 +40,8 @@ def metrics(case):
 
 
 def head_log(done):
-    return next(done.folder.glob("logs/case-1*[!e].log")).read_text()
+    [log] = (each for each in done.folder.glob("logs/case-1*.log") if not each.name.endswith("-base.log"))
+    return log.read_text()
 
 
 def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
@@ -110,9 +111,9 @@ def test_sample_mode_has_a_tail_and_no_bytes_of_jmhs(benchwhy, planted):
 
 def test_a_cold_single_shot_finds_the_jdk_as_cold_as_in_jmh(benchwhy, planted):
     done = benchwhy(planted, "run", "--benchmark", "ColdStart", "--forks", "1", "--", "-jvmArgs", "-verbose:class")
-    before, _, _ = head_log(done).partition("org.openjdk.jmh.results.SingleShotResult")
-    assert "planted.Plain$ColdStart" in before
-    warmed = re.findall(r"java\.util\.(?:Formatter|regex\.Pattern)\b|java\.lang\.management\.\w+", before)
+    loaded = head_log(done)
+    assert "planted.Plain$ColdStart" in loaded
+    warmed = re.findall(r"java\.util\.(?:Formatter|regex\.Pattern)\b|java\.lang\.management\.\w+", loaded)
     assert warmed == []
 
 

@@ -28,7 +28,9 @@ def test_a_variant_is_compared_with_the_same_ref(benchwhy, mix, flags):
 
 @pytest.mark.slow
 def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
-    done = benchwhy(mix, "compare", "--base-jvm-args", "-Xmx32m", "--head-jvm-args=-Xms96m", *BRIEF)
+    done = benchwhy(
+        mix, "compare", "--base-jvm-args", "-Xmx32m", "--head-jvm-args=-Xms96m", "--schedule", "lockstep", *BRIEF
+    )
     base, head = store.load(done.folder).cases[0].jvm_flags
     assert (base, head) == (["-Xms32m", "-XX:+AlwaysPreTouch", "-Xmx32m"], ["-XX:+AlwaysPreTouch", "-Xms96m"])
 

@@ -88,7 +88,7 @@ def _with_flight_recorder(sitting: Sitting, launch: Launch, wishes: Wishes, plai
 def _measure(sitting: Sitting, launch: Launch, wishes: Wishes, observer: Observer | None) -> None:
     case, plan = sitting.case, planning.without_pilot(launch, wishes)
     if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
-        launch = replace(launch, extra_options=(*launch.extra_options, "-i", str(plan.turns)))
+        launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
     case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
     done, _ = trial.measure(Subject([launch], [sitting.file("log", "fork.log")]), plan, 0, observer)
     case.jvm_flags = [launch.flags(plan.heap)]
