@@ -13,7 +13,8 @@ from benchwhy.results import Case, Plan
 
 def fold(label: str, made: CaseReport, case: Case, words: Words, *, opened: bool) -> Fold:
     """Return the details of a case that has been measured."""
-    change = plain(figures.change(made.change.estimate)) if made.change else []
+    found = made.leading.change if made.leading else made.change
+    change = plain(figures.change(found.estimate)) if found else []
     return Fold(
         joined([code(label), tables.verdict(made, words), change], " "), list(_blocks(made, case, words)), opened
     )

@@ -81,7 +81,11 @@ def _cells(comparison: Comparison, words: Words) -> list[Line]:
     change, said = comparison.change, []
     if comparison.verdict:
         text = words.text(f"verdict.{comparison.verdict}")
-        said = [Span(text, comparison.verdict) if comparison.gated else Span(words.text("join.ungated", verdict=text))]
+        said = [
+            Span(text, comparison.verdict)
+            if comparison.gated
+            else Span(words.text("join.ungated", verdict=text), "ungated")
+        ]
     return [
         code(comparison.metric),
         said,

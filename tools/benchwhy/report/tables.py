@@ -84,10 +84,10 @@ def verdict(case: CaseReport, words: Words) -> Line:
     """Return the verdict, if the case has one, and the metric that it comes from, if that is not time."""
     if not case.verdict:
         return []
-    said, leading = words.text(f"verdict.{case.verdict}"), case.leading
+    said, leading = Span(words.text(f"verdict.{case.verdict}"), case.verdict), case.leading
     if leading and leading.metric != TIME and case.verdict != "unchanged":
-        said = words.text("join.because", verdict=said, metric=leading.metric)
-    return [Span(said, case.verdict)]
+        return [said, *words.line("join.because", metric=leading.metric)]
+    return [said]
 
 
 def limits(interval: Interval, words: Words) -> str:

@@ -143,10 +143,14 @@ class ForkSeries:
         return replace(plan, schedule="forks") if self._crowded or was_apart else plan
 
     def _latest_forks(self) -> list[Fork]:
-        """A control has seen more of a fork's life than a short trial has."""
-        case = self.case
-        controls = [] if case.plan and case.plan.is_declared and case.trials else case.controls
-        return next((done.forks for done in [*(each.trial for each in controls[-1:]), *case.trials[-1:]]), [])
+        """Return the forks that best show what the sides ask of the machine: a control's, unless pairs run as one.
+
+        Every thaw wakes all of a fork's threads, so pinned turns overstate that. Their workers are known to work alone.
+        """
+        case, plan = self.case, self.case.plan
+        if case.controls and not (plan and plan.is_declared and case.trials):
+            return case.controls[-1].trial.forks
+        return case.trials[-1].forks if case.trials and not (plan and plan.pinned) else []
 
     def _declared_trial(self, plan: Plan) -> Trial | None:
         """Return a trial, or None if it showed that the sides must run one after the other."""
