@@ -21,6 +21,8 @@ from benchwhy.results import Case, Control, Fork, Plan, Trial
 
 _HEAP_RAISES = 2
 _BASE_RETRIES = 2
+# Noise alone makes a control differ now and then, so a second one may be cut short too.
+_CUT_CONTROLS = 2
 
 
 class ForkSeries:
@@ -65,7 +67,7 @@ class ForkSeries:
         with self._accounted():
             try:
                 while (found := agreement.of(self.case, self._gate, slower=slower)) == "unchecked":
-                    self._add_control(cut=slower and not self.case.controls)
+                    self._add_control(cut=slower and len(self.case.controls) < _CUT_CONTROLS)
             except WritesResultsError:
                 self._move_to_declared("result-files")
                 return
