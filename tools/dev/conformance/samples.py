@@ -27,6 +27,8 @@ _POM = """\
   </dependencies>
 </project>
 """
+# This sample's main method sets a timeout. With JMH's default, each of its iterations could take ten minutes.
+_OWN_OPTIONS = {"JMHSample_30_Interrupts": ["-to", "10s"]}
 _NEAR = 0.2
 _POINTS = 0.03
 
@@ -38,7 +40,7 @@ def scores(folder: Path, only: str) -> Iterator[str]:
     for name, choice in _first_cases(classpath, project).items():
         if not re.search(only, name):
             continue
-        options = [plain.exactly(choice.name), "-bm", choice.mode]
+        options = [plain.exactly(choice.name), "-bm", choice.mode, *_OWN_OPTIONS.get(name, [])]
         options += [word for item in choice.params.items() for word in ("-p", "=".join(item))]
         plain.run(classpath, [*options, "-f", "1"], {}, result := folder / "jmh" / f"{name}.json")
         jars = ("--base-jar", classpath, "--head-jar", classpath, "--budget", "30s")
