@@ -93,6 +93,14 @@ def test_a_few_forks_that_escape_an_object_are_no_evidence():
     assert verdicts(reported(case_with(allocation=(200, 20_000), pairs=3)))["allocation"] == "slower"
 
 
+@pytest.mark.parametrize("heads", [[850] * 5, [880, 930, 890, 920, 905]])
+def test_doubt_about_the_bytes_saved_does_not_hide_that_a_case_is_faster(heads):
+    case = case_with(-0.1, allocation=(1000, 0), pairs=5)
+    for trial, head in zip(case.trials, heads, strict=True):
+        trial.forks[1] = replace(trial.forks[1], allocated_bytes=5e6 + head * trial.forks[1].all_operations)
+    assert reported(case).cases[0].verdict == "faster"
+
+
 @pytest.mark.parametrize(("base", "head", "expected"), [(0, 50, "slower"), (1, 500, "slower"), (40, 60, "unchanged")])
 def test_a_heap_counts_only_if_it_grows_on_the_head_alone(base, head, expected):
     assert verdicts(reported(case_with(retained=(base, head))))["retained"] == expected

@@ -16,6 +16,7 @@ from benchwhy.model.metrics import (
     ALLOCATION,
     ALLOCATION_FLOOR,
     CV,
+    MEMORY,
     RETAINED,
     TAIL,
     TIME,
@@ -149,6 +150,9 @@ def pairs_to_decide(test: MetricTest, looks: Looks, *, optimistic: bool = False)
 
 def _verdict(test: MetricTest, change: Interval | None) -> MetricVerdict:
     judged = verdict.judge(change, test.limit)
+    # Doubt about how much memory was saved must not keep a case from its verdict.
+    if judged == "inconclusive" and test.samples.metric in MEMORY and change and change.high <= test.limit:
+        return "unchanged"
     if test.samples.direction is None and judged in {"slower", "faster"}:
         return "higher" if judged == "slower" else "lower"
     return judged
@@ -171,9 +175,9 @@ def _unpaired(test: MetricTest, suite: Suite) -> Interval:
 
 
 def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Interval:
-    """Bytes seldom differ between forks, so a few that show no change are believed. A few that show one are not."""
+    """Bytes seldom differ between forks, so a few forks are believed, unless they would raise an alarm."""
     samples = test.samples
-    if few and abs(mean) > test.limit:
+    if few and (mean if samples.metric in MEMORY else abs(mean)) > test.limit:
         largest = max(abs(fmean(side)) for side in test.sides)
         escaping = _ESCAPING_BYTES if samples.jit and samples.metric == ALLOCATION else 0
         half = max(half, _TWO_VALUES * largest + escaping / test.scale)

@@ -9,10 +9,9 @@ from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.looks import MOST_PAIRS, Looks
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, RETAINED, TAIL, Comparison, Gate, Verdict
+from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, MEMORY, TAIL, Comparison, Gate, Verdict
 from benchwhy.results import Case, Run
 
-_MEMORY = {ALLOCATION, RETAINED}
 # The part of a case's false-alarm rate that goes to its memory. Bytes hardly vary, so they need little of it.
 _MEMORY_SHARE = 0.1
 
@@ -46,7 +45,7 @@ class Judgement:
             return "slower"
         if "inconclusive" in verdicts or self.shifted or not verdicts:
             return "inconclusive"
-        timing = {each.verdict for each in self.deciding if each.metric not in _MEMORY}
+        timing = {each.verdict for each in self.deciding if each.metric not in MEMORY}
         return "faster" if "faster" in (timing or verdicts) else "unchanged"
 
     def pairs_to_decide(self, *, optimistic: bool = False) -> list[int | None]:
@@ -106,13 +105,13 @@ def _is_lone_tail(test: MetricTest) -> bool:
 
 def _shared(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
     """Divide a case's false-alarm rate among its gated metrics. Return the usual share, and each test weighted."""
-    memory = sum(test.gated and test.samples.metric in _MEMORY for test in tests)
+    memory = sum(test.gated and test.samples.metric in MEMORY for test in tests)
     others = sum(test.gated for test in tests) - memory
     if not (memory and others):
         return 1 / max(1, memory + others), list(tests)
     share = (1 - _MEMORY_SHARE) / others
     weight = _MEMORY_SHARE / memory / share
-    return share, [replace(test, weight=weight) if test.samples.metric in _MEMORY else test for test in tests]
+    return share, [replace(test, weight=weight) if test.samples.metric in MEMORY else test for test in tests]
 
 
 def _shifted(comparisons: Sequence[Comparison]) -> list[str]:

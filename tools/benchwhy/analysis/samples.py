@@ -15,6 +15,7 @@ from benchwhy.model.metrics import (
     CV,
     MEDIAN,
     MEMBER,
+    MEMORY,
     RETAINED,
     TAIL,
     TIME,
@@ -56,8 +57,7 @@ class Samples:
     @property
     def is_ratio(self) -> bool:
         """Whether the sides are compared by their ratio. Bytes, and values that reach 0, are compared by difference."""
-        is_bytes = self.metric in {ALLOCATION, RETAINED}
-        return self.log_costs is not None or not (is_bytes or min(map(min, self.sides)) <= 0)
+        return self.log_costs is not None or not (self.metric in MEMORY or min(map(min, self.sides)) <= 0)
 
     @property
     def sign(self) -> int:

@@ -19,6 +19,7 @@ CV = "cv"
 ALLOCATION_FLOOR = 16
 # The fewest samples of a fork from which each percentile is taken. Five of them lie beyond p0.99.
 PERCENTILE_SAMPLES = {MEDIAN: 20, TAIL: 500}
+MEMORY = (ALLOCATION, RETAINED)
 GATED_BY_DEFAULT = (TIME, MEMBER, MEDIAN, TAIL, ALLOCATION, RETAINED)
 
 Direction = Literal["higher", "lower"]

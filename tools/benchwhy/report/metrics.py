@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, RETAINED, TAIL, TIME, Comparison
+from benchwhy.model.metrics import COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Comparison
 from benchwhy.report import figures, tables
 from benchwhy.report.document import Column, Line, Span, Table, code, plain, table
 from benchwhy.report.model import CaseReport
@@ -57,13 +57,13 @@ def amount(value: float | None, comparison: Comparison) -> str:
     """Return a metric's value with its unit."""
     if value is None:
         return ""
-    if comparison.metric in {ALLOCATION, RETAINED}:
+    if comparison.metric in MEMORY:
         return f"{figures.size(value)}/op"
     return f"{value:.1%}" if comparison.metric == CV else f"{figures.number(value)} {comparison.unit}".strip()
 
 
 def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
-    if comparison.metric in {ALLOCATION, RETAINED}:
+    if comparison.metric in MEMORY:
         is_in_doubt = comparison.verdict == case.verdict == "inconclusive" and comparison.change is not None
         return comparison.verdict in {"slower", "faster"} or (comparison.gated and is_in_doubt)
     if comparison.gated or metrics.family(comparison.metric) in {MEMBER, COUNTER, MEDIAN, TAIL}:
