@@ -79,7 +79,7 @@ def benchmark(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def conformance(session: nox.Session) -> None:
-    """Put benchwhy beside plain JMH, in about three hours. `-- --help` lists the parts."""
+    """Put benchwhy beside plain JMH, in a few hours. `-- --help` lists the parts."""
     _install(session)
     _dev(session, "conformance", *session.posargs)
 
