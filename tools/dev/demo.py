@@ -36,7 +36,7 @@ def main() -> None:
         scratch.branch("change", _EDITS, _MESSAGE)
         print(scratch.git("show", "--format=The change under test: %s", "change"), flush=True)
         both = ("--base", "main", "--head", "change", "--benchmark", _SLOWER)
-        _run(scratch, output / "compare", Status.SLOWER, "compare", *both, "--benchmark", _UNTOUCHED, "--budget", "90s")
+        _run(scratch, output / "compare", Status.SLOWER, "compare", *both, "--benchmark", _UNTOUCHED)
         _run(scratch, output / "profile", Status.FINE, "profile", "--ref", "change", "--benchmark", _SLOWER)
         _run(scratch, output / "explain", Status.FINE, "explain", *both)
     slower = [case for case in report_in(output / "compare")["cases"] if case["verdict"] == "slower"]
