@@ -5,13 +5,19 @@ import os
 import shutil
 from pathlib import Path
 
-from benchwhy import download, processes
+from benchwhy import cache, download, processes
 from benchwhy.build import job, maven
 from benchwhy.download import UnreachableError
 from benchwhy.errors import UserError
 from benchwhy.progress import Progress
 from benchwhy.settings import Project
 
+ASM_VERSION = "9.9"
+_GRADLE_BUILD = """repositories {{ mavenCentral() }}
+configurations {{ wanted }}
+dependencies {{ wanted '{artifact}@jar' }}
+tasks.register('fetch', Copy) {{ from configurations.wanted; into 'out' }}
+"""
 SHA256 = {
     "async-profiler-4.5-linux-x64.tar.gz": "89546fbb9ee0fc5496c7edd4099b0709489bc78b0d8057ccbb4b801f6b032b62",
     "async-profiler-4.5-linux-arm64.tar.gz": "64c41d1465d60097439c50d7e924b4946f1f62b1cbd21ce5b034fad09c0d6979",
@@ -35,6 +41,40 @@ def resolved(artifact: str, folder: Path, project: Path) -> Path:
     jar = folder / f"{name}-{version}.jar"
     _check(jar, f"Check Maven's mirror, and remove {group.replace('.', '/')}/{name} from its local repository.")
     return jar
+
+
+def fetch_asm(folder: Path, project: Project, progress: Progress, mirror: str | None = None) -> list[Path]:
+    """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
+    mirror, jars = mirror_of(project, mirror), []
+    has_gradle_alone = not find_maven(project.folder) and _find_gradle(project.folder)
+    for name in ("asm", "asm-tree"):
+        file = f"{name}-{ASM_VERSION}.jar"
+        with cache.scratch() as scratch:
+            try:
+                resolve = _resolved_by_gradle if has_gradle_alone else resolved
+                jar = resolve(f"org.ow2.asm:{name}:{ASM_VERSION}", scratch, project.folder)
+            except UnreachableError as fault:
+                if mirror is None:
+                    advice = f"Install Maven or Gradle, or name a mirror that has {file}."
+                    raise UnreachableError(f"Cannot get ASM. {advice} {fault}") from fault
+                jar = downloaded(file, mirror, scratch, progress)
+            jars.append(Path(shutil.move(jar, folder)))
+    return jars
+
+
+def _resolved_by_gradle(artifact: str, folder: Path, project: Path) -> Path:
+    (folder / "settings.gradle").touch()
+    (folder / "build.gradle").write_text(_GRADLE_BUILD.format(artifact=artifact))
+    if not processes.logged([_find_gradle(project) or "", "--no-daemon", "-q", "fetch"], folder / "log", cwd=folder):
+        said = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError(f"Gradle cannot resolve {artifact}:\n{said}")
+    [jar] = (folder / "out").iterdir()
+    _check(jar, "Check Gradle's mirror.")
+    return jar
+
+
+def _find_gradle(project: Path) -> str | None:
+    return shutil.which("gradle") or shutil.which("gradlew", path=project)
 
 
 def find_maven(project: Path) -> str | None:

@@ -5,12 +5,13 @@ from typing import cast
 from benchwhy import store
 from benchwhy.commands import session, single
 from benchwhy.commands.session import Session
+from benchwhy.download import UnreachableError
 from benchwhy.errors import FailureError, UserError
 from benchwhy.harnesses.bench import Bench
 from benchwhy.harnesses.jmh import iterations
 from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.harnesses.kinds.jmh import Jmh
-from benchwhy.profiler import install
+from benchwhy.profiler import bytecode, install
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.explanation import Inquiry
 from benchwhy.progress import Progress
@@ -65,7 +66,13 @@ def investigate(now: Session, index: int, plan: Plan, pairs: int | None = None, 
     case, subject = now.run.cases[index], _subject(now, index)
     head, name = subject.launches[-1], names.without_package(case.benchmark)
     converter = Converter(install.obtain(now.request.project, now.progress), head.harness.jdk)
-    inquiry = Inquiry(subject, plan, converter, iterations.with_jmh_options(now.request.wishes, head).measure_seconds)
+    try:
+        reader = bytecode.obtain(now.request.project, head.harness.jdk, now.progress)
+    except UnreachableError as fault:
+        reader = None
+        now.progress.say(f"The suspects will have no file or line. {fault}")
+    seconds = iterations.with_jmh_options(now.request.wishes, head).measure_seconds
+    inquiry = Inquiry(subject, plan, converter, reader, seconds)
     found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
     graphs = inquiry.draw(now.folder / "explain" / store.folder_name(case, index), name)
     found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}

@@ -17,6 +17,7 @@ from benchwhy.harnesses.jmh import planning, trial
 from benchwhy.harnesses.jmh.fork import LiveFork
 from benchwhy.harnesses.jmh.trial import Subject
 from benchwhy.profiler import locate, recording
+from benchwhy.profiler.bytecode import BytecodeReader
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.sources import Sources
 from benchwhy.results import Plan, Trial
@@ -35,7 +36,9 @@ _PACKAGE = re.compile(r"(?:^|(?<=;))(?:[a-z_]\w*\.)+(?=[A-Z])", re.MULTILINE)
 class Inquiry:
     """One case, profiled pair after pair. `trials` are its measurements, made with the profiler attached."""
 
-    def __init__(self, subject: Subject, plan: Plan, converter: Converter, seconds: float | None) -> None:
+    def __init__(
+        self, subject: Subject, plan: Plan, converter: Converter, reader: BytecodeReader | None, seconds: float | None
+    ) -> None:
         self.subject = subject.with_launches(
             lambda each: replace(each, extra_flags=recording.jvm_flags(each.harness.jdk))
         )
@@ -46,7 +49,7 @@ class Inquiry:
             plan = structs.replace(plan, turns=planning.turns_for(seconds or _SAMPLED_SECONDS, plan.turn_seconds))
         self.plan = plan
         self.trials: list[Trial] = []
-        self._converter = converter
+        self._converter, self._reader = converter, reader
         self._sources = [Sources(launch.harness) for launch in launches]
         self._allocation = all(recording.can_see_allocation(launch.harness.jdk) for launch in launches)
         self._pairs: list[Pair] = []
@@ -68,7 +71,7 @@ class Inquiry:
             found, leads = suspects.explain(self._pairs)
             if (leads and (found.unexplained or 0) < _WELL_EXPLAINED) or not has_time():
                 break
-        found.suspects = locate.suspects(leads, *self._sources)
+        found.suspects = locate.suspects(leads, self._sources[0], self._sources[1], self._reader)
         found.seconds = time.monotonic() - start
         return found
 

@@ -8,15 +8,17 @@ from msgspec.structs import replace
 
 from benchwhy.analysis.suspects import Lead
 from benchwhy.findings import Suspect
+from benchwhy.profiler.bytecode import BytecodeReader
 from benchwhy.profiler.sources import Method, Sources
 
 # Of two methods that gained about as much, the one that was edited is the likelier cause of the other.
 _TOUCHED_WEIGHT = 2
 
 
-def suspects(leads: Sequence[Lead], base: Sources, head: Sources) -> list[Suspect]:
-    """Return the suspects, best first."""
-    old, new = base.methods(lead.old_method for lead in leads), head.methods(lead.method for lead in leads)
+def suspects(leads: Sequence[Lead], base: Sources, head: Sources, reader: BytecodeReader | None) -> list[Suspect]:
+    """Return the suspects, best first. Without a reader of bytecode they have no place in the source."""
+    old = base.methods((lead.old_method for lead in leads), reader) if reader else {}
+    new = head.methods((lead.method for lead in leads), reader) if reader else {}
     located = [_locate(lead, old.get(lead.old_method), new.get(lead.method), base, head) for lead in leads]
     return sorted(located, key=lambda suspect: -suspect.share * (_TOUCHED_WEIGHT if suspect.touched else 1))
 

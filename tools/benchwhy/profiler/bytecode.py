@@ -1,0 +1,64 @@
+"""Digests of methods' bytecode, made with ASM. java/MethodDigests.java is the other end."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from benchwhy import cache, pinned, processes
+from benchwhy.build.jdk import Jdk
+from benchwhy.errors import FailureError, UserError
+from benchwhy.progress import Progress
+from benchwhy.settings import Project
+
+_SOURCE = Path(__file__).with_name("java") / "MethodDigests.java"
+
+
+class CompiledMethod(NamedTuple):
+    """One method of a class file. `digest` is equal for equal bytecode, and `source_file` has no folder."""
+
+    owner: str
+    name: str
+    source_file: str
+    digest: str
+    lines: list[int]
+
+
+@dataclass(frozen=True)
+class BytecodeReader:
+    """The compiled tool, in a folder that has ASM's jars too."""
+
+    folder: Path
+
+    def methods(self, jdk: Jdk, classpath: str, classes: Iterable[str]) -> list[CompiledMethod]:
+        """Return the methods of some classes. A class that is not on the class path has none."""
+        with cache.scratch() as scratch:
+            question, answer = scratch / "classes", scratch / "methods"
+            question.write_bytes(os.fsencode("\n".join([classpath, *classes])))
+            done = processes.capture([jdk.tool("java"), "-cp", _classpath(self.folder), _SOURCE.stem, question, answer])
+            if done.status != 0:
+                raise FailureError(f"ASM cannot read the benchmark's classes:\n{done.err[:1000]}")
+            rows = [line.split("\t") for line in answer.read_text(encoding="utf-8").split("\n")[:-1]]
+        return [
+            CompiledMethod(owner, name, file, digest, [int(line) for line in lines.split(",") if line])
+            for owner, name, file, digest, lines in rows
+        ]
+
+
+def obtain(project: Project, jdk: Jdk, progress: Progress) -> BytecodeReader:
+    """Return the reader, which runs on any JDK from 8. It is compiled on first use."""
+
+    def compile_into(folder: Path) -> None:
+        pinned.fetch_asm(folder, project, progress)
+        options = ["-source", "8", "-target", "8", "-proc:none", "-cp", _classpath(folder), "-d", str(folder)]
+        done = processes.capture([jdk.tool("javac"), *options, _SOURCE])
+        if done.status != 0:
+            raise UserError(f"JDK {jdk.version} cannot compile the bytecode reader:\n{done.err[:1000]}")
+
+    entry = cache.folder("bytecode") / cache.key(_SOURCE.read_bytes(), pinned.ASM_VERSION)
+    return BytecodeReader(cache.made_once(entry, compile_into))
+
+
+def _classpath(folder: Path) -> str:
+    return os.pathsep.join(map(str, (folder, *sorted(folder.glob("*.jar")))))
