@@ -1,5 +1,5 @@
-# Compares a pull request with its merge base. Every job checks out the base, so the settings and
-# benchwhy itself are not the pull request's. Its code runs in `measure` alone, which can write nothing.
+# Compares a pull request with its merge base on its target branch. No job checks out the pull request, so the settings
+# and benchwhy itself are not its own. Its code runs in `measure` alone, which can write nothing.
 name: benchwhy pull request
 
 on:
@@ -28,6 +28,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+      pull-requests: read # For the target branch, in a run that was started by hand.
     strategy:
       fail-fast: false
       matrix:
@@ -46,13 +47,22 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: git -c credential.helper='!gh auth git-credential' fetch origin "refs/pull/$PR/head:refs/remotes/pull/$PR"
+      # A run that was started by hand has checked out the branch that it was started on, which may not be the target.
+      - name: Find the target branch
+        if: github.event_name == 'workflow_dispatch'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          target=$(gh api "repos/{owner}/{repo}/pulls/$PR" --jq .base.sha)
+          git -c credential.helper='!gh auth git-credential' fetch origin "$target:refs/remotes/pull/target"
       - name: Compare
         env:
+          TARGET: ${{ github.event_name == 'workflow_dispatch' && 'pull/target' || 'HEAD' }}
           BENCHMARK: ${{ inputs.benchmark || '.' }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         # Whether anything is slower (3) or failed (4) is for the report to say.
         run: >-
-          benchwhy compare --project "$PROJECT" --base HEAD... --head "pull/$PR" --benchmark "$BENCHMARK"
+          benchwhy compare --project "$PROJECT" --base "$TARGET..." --head "pull/$PR" --benchmark "$BENCHMARK"
           --shard "$SHARD" --explain --output "$RUNNER_TEMP/shard" || test $? -eq 3 -o $? -eq 4
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -1,5 +1,6 @@
 """Refs and working trees, on real git repositories."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from benchwhy.build import source
 from benchwhy.build.git import Repository
 from benchwhy.errors import UserError
+from benchwhy.harnesses import sources as sides
+from benchwhy.request import Ref
 from dev.scratch import Scratch
 
 
@@ -100,3 +103,85 @@ def test_each_commit_gets_its_own_version_of_a_submodule(repository, tmp_path):
     sources.append(source.working_tree(repository.folder, tmp_path / "snapshot"))
     found = [exported(each, tmp_path / str(at))["inner/file.txt"] for at, each in enumerate(sources)]
     assert found == ["one\n", "two\n", "edited\n"]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_the_index_hides_is_measured(repository, tmp_path, flag):
+    repository.git("update-index", flag, "file.txt")
+    repository.edit({"file.txt": {"one": "two"}})
+    assert exported(source.working_tree(repository.folder, tmp_path / "s"), tmp_path / "out") == {"file.txt": "two\n"}
+
+
+def test_an_edit_in_a_submodule_that_git_ignores_is_measured(repository, tmp_path):
+    library = Scratch.copy_of(tmp_path / "seed", tmp_path / "library")
+    repository.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.folder, "inner")
+    repository.git("config", "--file", ".gitmodules", "submodule.inner.ignore", "all")
+    repository.commit("Add a submodule")
+    assert source.working_tree(repository.folder, tmp_path / "clean").snapshot is None
+    repository.edit({"inner/file.txt": {"one": "two"}})
+    assert exported(source.working_tree(repository.folder, tmp_path / "s"), tmp_path / "o")["inner/file.txt"] == "two\n"
+
+
+def test_line_ends_that_a_checkout_converts_are_no_edit(repository, tmp_path):
+    (repository.folder / ".gitattributes").write_text("*.txt eol=crlf\n")
+    (repository.folder / "file.txt").write_bytes(b"one\r\n")
+    repository.commit("Convert line ends")
+    assert source.working_tree(repository.folder, tmp_path / "s").snapshot is None
+
+
+def test_both_sides_get_what_a_sparse_checkout_leaves_out(repository, tmp_path):
+    (repository.folder / "far").mkdir()
+    (repository.folder / "far/away.txt").write_text("away")
+    repository.commit("Add a folder")
+    repository.git("sparse-checkout", "set", "near")
+    assert source.working_tree(repository.folder, tmp_path / "clean").snapshot is None
+    repository.edit({"file.txt": {"one": "two"}})
+    files = exported(source.working_tree(repository.folder, tmp_path / "s"), tmp_path / "out")
+    assert files == {"file.txt": "two\n", "far/away.txt": "away"}
+
+
+@pytest.fixture
+def into_a_release(repository):
+    """Pull request 9 is for a release branch that has left main. Returns where it left that branch, and its head."""
+    start = repository.git("rev-parse", repository.branch("release", {"file.txt": {"one": "release"}}))
+    head = repository.git("commit-tree", "-p", start, "-m", "Mend a README", "release^{tree}")
+    repository.git("update-ref", "refs/pull/9/head", head)
+    repository.git(
+        "update-ref", "refs/heads/release", repository.git("commit-tree", "-p", start, "-m", "On", "main^{tree}")
+    )
+    return start, head
+
+
+def base_of_pull_request(clone, tmp_path):
+    return sides.of(clone.folder, [Ref(), Ref(pull_request=9)], tmp_path)[0].commit
+
+
+def test_a_pull_request_is_compared_with_its_own_target(repository, shallow_clone, into_a_release, tmp_path):
+    start, head = into_a_release
+    merge = repository.git("commit-tree", "-p", "release", "-p", head, "-m", "Merge", "release^{tree}")
+    repository.git("update-ref", "refs/pull/9/merge", merge)
+    assert base_of_pull_request(shallow_clone, tmp_path) == start
+
+
+def test_without_a_trial_merge_gh_is_asked_and_then_the_user(
+    repository, shallow_clone, into_a_release, tmp_path, monkeypatch
+):
+    start, head = into_a_release
+    gh = tmp_path / "gh"
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    gh.write_text("#!/bin/sh\nexit 4\n")
+    gh.chmod(0o755)
+    with pytest.raises(UserError, match="Name it with --base"):
+        base_of_pull_request(shallow_clone, tmp_path)
+    gh.write_text(f"#!/bin/sh\necho {repository.git('rev-parse', 'release')} {head}\n")
+    assert base_of_pull_request(shallow_clone, tmp_path) == start
+
+
+def test_a_name_that_is_a_tag_and_a_branch_is_refused(repository, shallow_clone):
+    repository.git("tag", "--annotate", "--message", "Release", "other", "main")
+    for folder, ref in ((repository.folder, "other"), (repository.folder, "other~1"), (shallow_clone.folder, "other")):
+        with pytest.raises(UserError, match="Write refs/tags/other or refs/heads/other"):
+            Repository(folder).commit(ref)
+    assert Repository(shallow_clone.folder).commit("refs/tags/other") == repository.git("rev-parse", "main")
+    repository.git("tag", "--annotate", "--message", "Release", "feature", "refs/heads/feature")
+    assert Repository(repository.folder).commit("feature") == repository.git("rev-parse", "refs/heads/feature")

@@ -68,7 +68,7 @@ def runner(benchwhy, project, tmp_path_factory):
 def test_a_pull_request_is_compared_in_shards_and_annotated(runner):
     report = runner("pull-request", "report", PR="7")
     for shard in (1, 2):
-        worker = runner("pull-request", "measure", PR="7", BENCHMARK="Plain.both", SHARD=f"{shard}/2")
+        worker = runner("pull-request", "measure", PR="7", BENCHMARK="Plain.both", SHARD=f"{shard}/2", TARGET="HEAD")
         worker.step("Fetch the pull request")
         worker.step("Compare")
         shutil.copytree(worker.temp / "shard", report.temp / f"shards/benchwhy-shard-{shard}")
@@ -91,6 +91,19 @@ def test_scheduled_runs_reach_the_history(runner):
     keeper.step("Add the runs and draw the trends")
     assert sorted("anchor" in each for each in report_in(keeper.temp / "history")["trends"]) == [False, True]
     assert "refs/heads/benchwhy-history" in Scratch(keeper.checkout).git("ls-remote", "origin")
+
+
+@pytest.mark.slow
+def test_a_run_that_is_started_by_hand_compares_with_the_target_branch(runner):
+    worker = runner("pull-request", "measure", PR="7", BENCHMARK="Plain.both", SHARD="1/1", TARGET="pull/target")
+    worker.step("Fetch the pull request")
+    target = Scratch(worker.checkout).git("rev-parse", "pull/7")
+    (worker.temp.parent / "gh").write_text(f"#!/bin/sh\necho {target}\n")
+    (worker.temp.parent / "gh").chmod(0o755)
+    (worker.temp.parent / "benchwhy").write_text(QUICKER.replace("--pairs 7", "--pairs 1"))
+    worker.step("Find the target branch")
+    worker.step("Compare")
+    assert report_in(worker.temp / "shard")["sides"][0]["commit"] == target
 
 
 def test_diagnostics_take_their_inputs_as_text(runner):

@@ -1,6 +1,8 @@
 """Questions to a git repository. None of them writes to its working tree, index or branches."""
 
 import os
+import re
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,7 @@ from benchwhy.errors import UserError
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
 _LONGEST_SUBJECT = 200
+_GH_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,12 @@ class Repository:
 
     def commit(self, ref: str) -> str:
         """Return the commit that a ref names, fetching what a CI checkout leaves out."""
-        remote = self.remote()
+        remote, name = self.remote(), re.split(r"[~^]|@\{", ref)[0]
+        branches = (f"refs/heads/{name}", f"refs/remotes/{name}", f"refs/remotes/{remote}/{name}")
+        if tagged := self.local(f"refs/tags/{name}"):
+            branch = next(filter(self.local, branches), None)
+            if branch and self.local(branch) != tagged:
+                raise _ambiguous(name, branch)
         found = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
         if not found and remote and self._shallow():
             found = self.fetch(remote, ref.removeprefix(f"{remote}/"))
@@ -68,6 +76,25 @@ class Repository:
         if found := self.fetch(remote, f"refs/pull/{number}/head"):
             return found
         raise UserError(f"The remote '{remote}' has no pull request {number}. Check the number.")
+
+    def pull_request_target(self, number: int, head: str) -> str:
+        """Return a commit of the branch that a pull request is to be merged into.
+
+        GitHub keeps a trial merge of a pull request that is open and has no conflict. For any other, gh is asked.
+        """
+        remote = self.remote() or ""
+        merge = self.fetch(remote, f"refs/pull/{number}/merge")
+        headers = self.git("cat-file", "commit", merge).partition("\n\n")[0] if merge else ""
+        commits = re.findall(r"^parent (\w+)", headers, re.MULTILINE)
+        if commits[1:] != [head] and (gh := shutil.which("gh")):
+            question = [gh, "api", f"repos/{{owner}}/{{repo}}/pulls/{number}", "--jq", ".base.sha, .head.sha"]
+            env = {"GH_REPO": self.git("remote", "get-url", remote)}
+            commits = processes.capture(question, cwd=self.root, env=env, seconds=_GH_SECONDS).out.split()
+        if commits[1:] != [head]:
+            raise UserError(
+                f"Cannot tell which branch pull request {number} is for. Name it with --base, as in `--base main...`."
+            )
+        return self._fetched(remote, commits[0])
 
     def merge_base(self, head: str, ref: str | None = None) -> str:
         """Return the commit at which `head` left a ref, or else the default branch."""
@@ -118,18 +145,33 @@ class Repository:
 
     def fetch(self, remote: str, ref: str) -> str | None:
         """Return the commit that a remote's ref names, if it has that ref. No ref is written here."""
-        listed = dict(line.split("\t")[::-1] for line in self.git("ls-remote", remote, "--", ref).splitlines())
-        target = next((listed[name] for name in (ref, f"refs/tags/{ref}", f"refs/heads/{ref}") if name in listed), None)
-        if target and not self.local(target):
+        lines = self.git("ls-remote", remote, "--", ref, f"{ref}^{{}}").splitlines()
+        listed = dict(line.split("\t")[::-1] for line in lines)
+        tag, branch = (
+            listed.get(f"refs/tags/{ref}^{{}}") or listed.get(f"refs/tags/{ref}"),
+            listed.get(f"refs/heads/{ref}"),
+        )
+        if tag and branch and tag != branch:
+            raise _ambiguous(ref, f"refs/heads/{ref}")
+        target = listed.get(ref) or listed.get(f"refs/tags/{ref}") or branch
+        return target and self._fetched(remote, target)
+
+    def _fetched(self, remote: str, target: str) -> str:
+        """Return the commit of an object, which is fetched if it is not here."""
+        if not self.local(target):
             depth = ["--depth=1"] if self._shallow() else []
             self.git("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", *depth, remote, target)
-        return target and self.local(target)
+        return self.git("rev-parse", "--verify", f"{target}^{{commit}}")
 
     def _deepen(self, remote: str, deepening: str, *refs: str) -> bool:
         commits = [commit for ref in refs if (commit := self.local(ref))]
         fetch = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", deepening, remote)
         # The remote refuses a commit that was made here, but its branches lead to the same history.
         return self._shallow() and (self.ask(*fetch, *commits) is not None or self.ask(*fetch) is not None)
+
+
+def _ambiguous(name: str, branch: str) -> UserError:
+    return UserError(f"'{name}' is both a tag and a branch, at different commits. Write refs/tags/{name} or {branch}.")
 
 
 def containing(folder: Path) -> Repository | None:

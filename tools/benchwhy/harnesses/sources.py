@@ -42,4 +42,7 @@ def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source
         return head
     if head is None or head.commit is None:
         raise UserError(f"Nothing of {project} is committed, so there is no base to compare with.")
-    return source.at_commit(project, "merge base", source.repository_of(project).merge_base(head.commit, branch))
+    repository = source.repository_of(project)
+    if not branch and head_ref.pull_request:
+        branch = repository.pull_request_target(head_ref.pull_request, head.commit)
+    return source.at_commit(project, "merge base", repository.merge_base(head.commit, branch))
