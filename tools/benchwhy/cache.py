@@ -4,9 +4,10 @@ import errno
 import hashlib
 import json
 import os
+import re
 import shutil
-import tempfile
 import time
+import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -50,7 +51,8 @@ def lock(entry: Path) -> FileLock:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """Lend an empty folder on the cache's file system, so that it can be renamed into place."""
-    path = Path(tempfile.mkdtemp(dir=folder("scratch")))
+    path = folder("scratch") / f"benchwhy-{uuid.uuid4().hex}"
+    path.mkdir(mode=0o700)
     try:
         yield path
     finally:
@@ -60,8 +62,8 @@ def scratch() -> Iterator[Path]:
 def made_once(entry: Path, make: Callable[[Path], object]) -> Path:
     """Return a folder that is either whole or absent, having `make` fill it the first time."""
     with lock(entry):
-        if not is_whole(entry):
-            clear(entry)
+        if not is_usable(entry):
+            shutil.rmtree(entry, ignore_errors=True)
             with scratch() as unfinished:
                 make(unfinished)
                 seal(unfinished, unfinished.rglob("*"))
@@ -83,12 +85,14 @@ def is_whole(entry: Path) -> bool:
         return False
 
 
-def clear(entry: Path) -> None:
-    """Remove an entry that must be made again. One that was finished and is no longer whole is worth a word."""
-    if (entry / _SEAL).exists() and not is_whole(entry):
+def is_usable(entry: Path) -> bool:
+    """Tell whether an entry is whole. One that was finished and has been damaged since is reported, once."""
+    if is_whole(entry):
+        return True
+    if (entry / _SEAL).exists():
         Progress().say(f"The cache's {entry} is damaged, and is made again")
-    (entry / _SEAL).unlink(missing_ok=True)
-    shutil.rmtree(entry, ignore_errors=True)
+        (entry / _SEAL).unlink(missing_ok=True)
+    return False
 
 
 def check_room(path: Path) -> None:
@@ -98,10 +102,13 @@ def check_room(path: Path) -> None:
 
 
 def sweep() -> None:
-    """Remove the scratch folders that killed runs left behind."""
+    """Remove the scratch folders that killed runs left behind. The folder may hold the user's own things too."""
     for path in folder("scratch").iterdir():
         with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+            if (
+                re.fullmatch(r"benchwhy-[0-9a-f]{32}", path.name)
+                and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS
+            ):
                 shutil.rmtree(path, ignore_errors=True)
 
 

@@ -99,4 +99,23 @@ def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
         "<properties><scala>2.12</scala></properties>"
         "<profiles><profile><properties><scala>2.13</scala></properties></profile></profiles></project>"
     )
-    assert pom.own_artifacts(tmp_path, {"scala": 3}) == {Path(f"a/b/core_{each}") for each in ("2.12", "2.13", "3")}
+    assert pom.own_artifacts(tmp_path, {"scala": 3}) == {f"a.b:core_{each}" for each in ("2.12", "2.13", "3")}
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "text"),
+    [
+        ("GBK", "gbk", "性能"),
+        ("GB2312", "gbk", "镕"),
+        ("UTF-8", "latin-1", "José"),
+        ("UTF-16", "utf-16", "性能"),
+        ("UTF-8", "utf-8-sig", "Laugst&oslash;l&nbsp;<Xlint:all/>"),
+    ],
+)
+def test_a_pom_that_maven_accepts_is_read(tmp_path, declared, encoding, text):
+    (tmp_path / "pom.xml").write_text(
+        f'<?xml version="1.0" encoding="{declared}"?><project><name>{text}</name>'
+        "<groupId><!-- ours -->a.b</groupId><artifactId>core</artifactId></project>",
+        encoding=encoding,
+    )
+    assert pom.own_artifacts(tmp_path, {}) == {"a.b:core"}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from benchwhy import cache
 from benchwhy.build import shelf
 
 
@@ -44,3 +45,16 @@ def test_a_run_makes_room_but_keeps_its_own_build(benchwhy, project, entries, tm
     (tmp_path / "benchwhy.toml").write_text(f'project = "{project.folder}"\ncache.limit = "1kB"\n')
     jar = benchwhy(tmp_path, "build").out.strip()
     assert (any(folder.exists() for folder in entries), Path(jar).exists()) == (False, True)
+
+
+def test_only_what_benchwhy_made_is_removed(entries, tmp_path):
+    names = ["scratch/thesis", "scratch/benchwhy-notes", "builds/nightly"]
+    users = [tmp_path / "cache" / name for name in names]
+    with cache.scratch() as scratch:
+        pass
+    for folder in (*users, scratch):
+        folder.mkdir()
+        os.utime(folder, (0, 0))
+    (tmp_path / "cache/builds/nightly.used").touch()
+    shelf.trim(0)
+    assert [folder for folder in (*users, scratch, *entries) if folder.exists()] == users

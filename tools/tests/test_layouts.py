@@ -111,7 +111,7 @@ def test_a_build_that_overwrites_the_other_sides_class_path_is_refused(benchwhy,
     settings = f'[build]\ncommand = ["cp", "{jar}", "{tmp_path}/shared.jar"]\njar = "{tmp_path}/shared.jar"\n'
     (made.folder / "benchwhy.toml").write_text(settings)
     done = benchwhy(made, "compare", *SLOWER)
-    assert (done.status, "A later build changed a file on the class path of main" in done.err) == (2, True), done.err
+    assert (done.status, "changed between the builds" in done.err) == (2, True), done.err
 
 
 def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):

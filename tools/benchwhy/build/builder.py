@@ -1,30 +1,32 @@
-"""Builds, cached by content, JDK and settings."""
+"""From a source to a class path with JMH's benchmarks on it."""
 
 import os
+import weakref
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from benchwhy import cache
-from benchwhy.build import classpath, custom, generator, gradle, maven, shelf
+from benchwhy.build import classpath, custom, generator, gradle, inputs, maven, shelf, workspace
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job, Output
+from benchwhy.build.reuse import BuildSpec, Built
 from benchwhy.build.source import Source
 from benchwhy.build.survey import NOT_JMH, Module
+from benchwhy.build.workspace import Workspace
 from benchwhy.errors import UserError
 from benchwhy.settings import BuildSettings
 
-# Raise this when a change here means that the builds in users' caches must be made again.
-_RECIPE = 3
+_RESULT = "build.json"
 
 
 class _Finished(msgspec.Struct):
     classpath: list[str]
     workdir: str
     fingerprint: str
-    borrowed: str
     published: list[str] = []
     flags: dict[str, list[str]] = {}
 
@@ -33,8 +35,7 @@ class _Finished(msgspec.Struct):
 class Build:
     """Benchmarks that are ready to run. `tree` holds their sources, and `flags` are the build's for their JVM.
 
-    `borrowed` tells the state of those files on the class path that lie outside the cache. `project` is the
-    folder in which the build ran.
+    `project` is the folder in which the build ran. `external` has the state of the files that it read elsewhere.
     """
 
     entry: Path
@@ -42,38 +43,60 @@ class Build:
     classpath: list[Path]
     project: Path
     workdir: Path
+    workspace: Workspace
     fingerprint: str
-    borrowed: str
+    external: dict[str, str]
     published: list[str]
     flags: dict[str, list[str]]
     lease: shelf.Lease
 
     def is_intact(self) -> bool:
         """Tell whether the class path is still what was built."""
-        return self.borrowed == _borrowed(self.classpath, self.entry)
+        outside = [path for path in self.classpath if str(path) in self.external]
+        return all(inputs.state(path) == self.external[str(path)] for path in outside)
 
 
-def build(source: Source, module: Module | None, settings: BuildSettings, jdk: Jdk) -> Build:
-    """Build a source in a folder of its own, unless that has been done."""
-    entry = shelf.entry(_RECIPE, source.content, source.project, module and module.folder, settings, jdk)
-    tree, marker = entry / "tree", entry / "build.json"
+def spec(source: Source, module: Module | None, settings: BuildSettings, jdk: Jdk) -> BuildSpec:
+    """Return how to build a source's benchmarks."""
 
-    def make() -> Iterator[Path]:
-        source.export(tree)
-        finished = _make(Job(source.name, entry, tree, tree / source.project, jdk, settings), jdk, module)
-        marker.write_bytes(msgspec.json.encode(finished))
-        own = [path for path in map(Path, finished.classpath) if path.resolve().is_relative_to(entry)]
-        return (file for path in (marker, *own) for file in (path, *path.rglob("*")) if _is_code(file, path))
+    def make(job: Job) -> Iterator[Path]:
+        finished = _make(job, jdk, module)
+        (job.entry / _RESULT).write_bytes(msgspec.json.encode(finished))
+        entries = list(map(Path, finished.classpath))
+        inside = [path for path in entries if path.resolve().is_relative_to(job.entry)]
+        for path in set(entries) - set(inside):
+            job.external.add_file(path)
+        # Most of the private repository is Maven's plugins.
+        for file in set((job.entry / maven.REPOSITORY).rglob("*.jar")) - set(inside):
+            file.unlink()
+        return (
+            file for path in (job.entry / _RESULT, *inside) for file in (path, *path.rglob("*")) if _is_code(file, path)
+        )
 
-    def read() -> _Finished:
-        return msgspec.json.decode(marker.read_bytes(), type=_Finished)
-
-    lease = shelf.stock(entry, make, lambda: read().borrowed == _borrowed(list(map(Path, read().classpath)), entry))
-    return _opened(read(), entry, tree, tree / source.project, lease)
+    return BuildSpec(source, settings, jdk, ("jmh", module and module.folder), make, opaque=bool(settings.command))
 
 
-def prebuilt(text: str, workdir: Path) -> Build:
-    """Take a jar or a class path that was built elsewhere. It is used where it lies."""
+def opened(built: Built) -> Build:
+    """Return the benchmarks of a finished build."""
+    job = built.job
+    finished = msgspec.json.decode((job.entry / _RESULT).read_bytes(), type=_Finished)
+    return Build(
+        entry=job.entry,
+        tree=job.tree,
+        classpath=list(map(Path, finished.classpath)),
+        project=job.project,
+        workdir=Path(finished.workdir),
+        workspace=built.workspace,
+        fingerprint=finished.fingerprint,
+        external=job.external.files,
+        published=finished.published,
+        flags=finished.flags,
+        lease=built.lease,
+    )
+
+
+def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
+    """Take a jar or a class path that was built elsewhere. It is used where it lies, in a copy of its folder."""
     parts = text.split(os.pathsep)
     entries = [found for part in parts if part for found in classpath.matching(Path.cwd(), part)]
     if missing := [part for part in parts if not classpath.matching(Path.cwd(), part)]:
@@ -83,26 +106,22 @@ def prebuilt(text: str, workdir: Path) -> Build:
         if not classpath.holds(entries, name):
             raise UserError(f"'{text}' does not hold {what}. Name the runnable jar, or the whole class path.")
     fingerprint = classpath.fingerprint(entries)
-    entry = shelf.entry(_RECIPE, "prebuilt", fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
-    lease = shelf.Lease(entry)
+    entry = shelf.entry("prebuilt", fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
+    lease, scratch = shelf.Lease(entry), ExitStack()
     entry.mkdir(exist_ok=True)
-    finished = _Finished(list(map(str, entries)), str(workdir), fingerprint, _borrowed(entries, entry))
-    return _opened(finished, entry, None, workdir, lease)
-
-
-def _opened(finished: _Finished, entry: Path, tree: Path | None, project: Path, lease: shelf.Lease) -> Build:
-    paths, workdir = [Path(path) for path in finished.classpath], Path(finished.workdir)
+    weakref.finalize(lease, scratch.close)
     return Build(
-        entry,
-        tree,
-        paths,
-        project,
-        workdir,
-        finished.fingerprint,
-        finished.borrowed,
-        finished.published,
-        finished.flags,
-        lease,
+        entry=entry,
+        tree=None,
+        classpath=entries,
+        project=project,
+        workdir=(project / workdir).resolve(),
+        workspace=workspace.of_users_folder((project / workdir).resolve(), scratch.enter_context(cache.scratch())),
+        fingerprint=fingerprint,
+        external={str(path): inputs.state(path) for path in entries},
+        published=[],
+        flags={},
+        lease=lease,
     )
 
 
@@ -121,8 +140,8 @@ def _make(job: Job, jdk: Jdk, module: Module | None) -> _Finished:
     workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
     if not workdir.is_dir():
         raise UserError(f"{job.name} has no folder '{job.settings.workdir}'. Check workdir in benchwhy.toml.")
-    fingerprint, borrowed = classpath.fingerprint(entries), _borrowed(entries, job.entry)
-    return _Finished(list(map(str, entries)), str(workdir), fingerprint, borrowed, job.published, output.flags)
+    fingerprint = classpath.fingerprint(entries)
+    return _Finished(list(map(str, entries)), str(workdir.resolve()), fingerprint, job.published, output.flags)
 
 
 def _run(job: Job, module: Module | None) -> Output:
@@ -142,16 +161,3 @@ def _run(job: Job, module: Module | None) -> Output:
 def _is_code(file: Path, part: Path) -> bool:
     """A benchmark may write to the other files in a folder of its class path."""
     return file == part or file.suffix == ".class" or file.parent.name == "META-INF"
-
-
-def _borrowed(entries: list[Path], entry: Path) -> str:
-    """A snapshot in a shared repository can be replaced, or a dependency removed, after the build."""
-    states: list[object] = []
-    for path in entries:
-        if not path.exists():
-            states.append(None)
-        elif not path.resolve().is_relative_to(entry):
-            states.append(
-                classpath.fingerprint([path]) if path.is_dir() else (path.stat().st_size, path.stat().st_mtime_ns)
-            )
-    return cache.key(states)

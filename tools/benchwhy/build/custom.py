@@ -18,17 +18,24 @@ def build(job: Job, command: str | list[str], module: Module | None) -> Output:
 
 
 def run(job: Job, command: str | list[str]) -> None:
-    """Run a shell line, or a list of arguments."""
-    with maven.own_repository(job):
+    """Run a shell line, or a list of arguments. With none, only get Maven ready for the benchmarks' own command."""
+    argv = ["sh", "-c", command] if isinstance(command, str) else command
+    job.external.add_named_settings(" ".join(argv), job.project)
+    with maven.own_repository(job) as repository:
+        if gradle.reads_maven_repository(job.tree):
+            repository.copy_installed()
+            job.external.volatile = True
         _configure_maven(job)
-        job.run(["sh", "-c", command] if isinstance(command, str) else command, env=environment(job))
+        if argv:
+            job.run(argv, env=environment(job))
 
 
 def environment(job: Job) -> dict[str, str]:
-    """Return the variables that give any Gradle this build's properties, and any Maven its own repository."""
+    """Return the variables that give any Gradle this build's properties, and any Maven or Gradle its repository."""
     env = {f"ORG_GRADLE_PROJECT_{name}": value for name, value in job.settings.spelled().items()}
-    env["GRADLE_OPTS"] = " ".join([os.environ.get("GRADLE_OPTS", ""), *gradle.NO_DAEMONS])
-    return env | _for_maven(maven.repository_option(job))
+    options = maven.repository_options(job)
+    env["GRADLE_OPTS"] = " ".join([os.environ.get("GRADLE_OPTS", ""), *gradle.NO_DAEMONS, shlex.quote(options[0])])
+    return env | _for_maven(options)
 
 
 def find_output(job: Job, module: Module | None) -> Output:
@@ -72,12 +79,12 @@ def _configure_maven(job: Job) -> None:
             config.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines if line.strip())))
 
 
-def _for_maven(option: str) -> dict[str, str]:
-    """Get the option to any Maven that the command starts.
+def _for_maven(options: list[str]) -> dict[str, str]:
+    """Return the variables that get options to any Maven that the command starts.
 
     MAVEN_OPTS and MAVEN_ARGS are split at spaces, while the JVM itself understands quotes in JAVA_TOOL_OPTIONS.
     """
     env = {name: local_repository.without_choice(os.environ.get(name, "")) for name in ("MAVEN_ARGS", "MAVEN_OPTS")}
-    if " " in option:
-        return env | {"JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} {shlex.quote(option)}"}
-    return env | {"MAVEN_OPTS": " ".join([env["MAVEN_OPTS"], option])}
+    if any(" " in option for option in options):
+        return env | {"JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} {shlex.join(options)}"}
+    return {name: " ".join([value, *options]) for name, value in env.items()}

@@ -20,6 +20,13 @@ class _Answer(msgspec.Struct):
     classpath: list[str]
     workdir: str
     flags: dict[str, list[str]]
+    volatile: bool
+    files: list[str]
+
+
+def reads_maven_repository(tree: Path) -> bool:
+    """Tell whether any of a tree's Gradle scripts names Maven's local repository."""
+    return any(b"mavenLocal" in file.read_bytes() for file in tree.rglob("?*.gradle*") if file.is_file())
 
 
 def build(job: Job, module: Module) -> Output:
@@ -46,5 +53,8 @@ def build(job: Job, module: Module) -> Output:
         env={"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(answer)},
     )
     told = msgspec.json.decode(answer.read_bytes(), type=_Answer)
+    job.external.volatile |= told.volatile
+    for file in map(Path, told.files):
+        job.external.add_file(file)
     flags = {name: quantities.words(texts) for name, texts in told.flags.items()}
     return Output([Path(entry) for entry in told.classpath], Path(told.workdir), flags)

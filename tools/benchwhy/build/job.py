@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy import cache, processes
+from benchwhy.build.inputs import ExternalInputs
 from benchwhy.build.jdk import Jdk
 from benchwhy.errors import FailureError
 from benchwhy.settings import BuildSettings
@@ -50,7 +51,8 @@ class Output:
 class Job:
     """`entry` is the build's folder in the cache, `tree` the exported files, `project` a folder among them.
 
-    `published` gathers the jars of the project's own modules that were downloaded instead of built.
+    `published` gathers the jars of the project's own modules that were downloaded instead of built, and `external`
+    what the build read outside its folder.
     """
 
     name: str
@@ -60,6 +62,7 @@ class Job:
     jdk: Jdk | None
     settings: BuildSettings
     published: list[str] = field(default_factory=list)
+    external: ExternalInputs = field(default_factory=ExternalInputs)
 
     @property
     def log(self) -> Path:

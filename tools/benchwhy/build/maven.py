@@ -1,16 +1,20 @@
 """Building the benchmarks of a Maven project."""
 
 import os
+import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchwhy.build import classpath, local_repository, pom
+from benchwhy.build import classpath, local_repository, maven_extension, pom
 from benchwhy.build.job import Job, Output
+from benchwhy.build.local_repository import PrivateRepository
 from benchwhy.build.survey import Module
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
-_REPOSITORY = "repository"
+REPOSITORY = "repository"
+_EXTENSIONS = re.compile(r"-Dmaven\.ext\.class\.path=(\S+)")
 _CLASSPATH_FILE = "target/benchwhy.classpath"
 # Checks and by-products that change no class, but take time and can fail a work in progress.
 _SKIPPED = (
@@ -31,24 +35,35 @@ _SKIPPED = (
 
 
 @contextmanager
-def own_repository(job: Job) -> Iterator[str]:
-    """Lend the job a private local repository, as the option that names it."""
-    view, own = job.entry / _REPOSITORY, pom.own_artifacts(job.tree, job.settings.properties)
-    with local_repository.private(view, local_repository.users(job.project), own):
-        yield repository_option(job)
-    job.published.extend(local_repository.downloaded(view, own))
+def own_repository(job: Job) -> Iterator[PrivateRepository]:
+    """Lend the job a private local repository, and afterwards record what Maven took from the user's."""
+    artifacts = pom.own_artifacts(job.tree, job.settings.properties)
+    repository = PrivateRepository(job.entry / REPOSITORY, local_repository.users(job.project), artifacts)
+    job.external.add_named_settings(local_repository.users_options(job.project), job.project)
+    try:
+        yield repository
+    finally:
+        shared = repository.share_downloads()
+    local_repository.record_reads(job.entry / REPOSITORY, job.external, shared)
+    job.published.extend(repository.published_jars())
 
 
-def repository_option(job: Job) -> str:
-    """Return the option that names the job's private repository."""
-    return f"-Dmaven.repo.local={job.entry / _REPOSITORY}"
+def repository_options(job: Job) -> list[str]:
+    """Return the options that give Maven the job's private repository, and the extension that fills it."""
+    has_maven = shutil.which("mvn") or next(job.tree.rglob("mvnw"), None)
+    extension = maven_extension.obtain(job.jdk) if has_maven else None
+    extensions = [*_EXTENSIONS.findall(local_repository.users_options(job.project))[:1], str(extension)]
+    return [
+        f"-Dmaven.repo.local={job.entry / REPOSITORY}",
+        *([f"-Dmaven.ext.class.path={os.pathsep.join(dict.fromkeys(extensions))}"] if extension else []),
+    ]
 
 
 def build(job: Job, found: Module) -> Output:
     """Build the module with all that it needs of the project."""
     module = pom.place(job.tree, (job.project / found.folder).resolve())
-    with own_repository(job) as repository:
-        options = ["-B", repository, *_options(job, module)]
+    with own_repository(job):
+        options = ["-B", *repository_options(job), *_options(job, module)]
         for other in module.needs:
             job.run([*job.launcher("mvnw", "mvn", other), *options, "install"], cwd=other)
         cwd = module.root

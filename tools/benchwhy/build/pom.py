@@ -4,15 +4,16 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree as ET
+
+from lxml import etree
 
 _NAMING = ("groupId", "artifactId")
 _NESTED_PROPERTIES = 4
 _BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
 
+Element = etree._Element  # noqa: SLF001 - lxml has no public name for the type.
 # Each module's folder, the top one first, with the profiles that bring it into the build.
 _Reactor = dict[Path, list[str]]
 
@@ -48,21 +49,21 @@ def place(tree: Path, folder: Path) -> Place:
     )
 
 
-def own_artifacts(root: Path, given: Mapping[str, object]) -> set[Path]:
-    """Return the folders that the POMs under `root` could fill in a Maven repository, under any profile."""
+def own_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
+    """Return the group:name of each artifact that the POMs under `root` could make, under any profile."""
     poms = [_pom(folder) for folder in _folders_with_a_pom(root)]
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
         for each in pom.findall(".//{*}properties/*"):
-            values[each.tag.rpartition("}")[2]].add((each.text or "").strip())
-    found: set[Path] = set()
+            values[str(each.tag).rpartition("}")[2]].add((each.text or "").strip())
+    found: set[str] = set()
     for pom in poms:
         known = values | {f"project.parent.{part}": set(_texts(pom, f"{{*}}parent/{{*}}{part}")) for part in _NAMING}
         groups, names = (
             _spellings(_texts(pom, f"{{*}}{part}") or _texts(pom, f"{{*}}parent/{{*}}{part}"), known)
             for part in _NAMING
         )
-        found.update(Path(*group.split("."), name) for group in groups for name in names)
+        found.update(f"{group}:{name}" for group in groups for name in names)
     return found
 
 
@@ -103,7 +104,7 @@ def _providers(modules: list[Path], own: _Reactor, others: list[_Reactor]) -> li
     return list(dict.fromkeys(tops))
 
 
-def _name(element: ET.Element) -> tuple[str, str]:
+def _name(element: Element) -> tuple[str, str]:
     groups = [*_texts(element, "{*}groupId"), *_texts(element, "{*}parent/{*}groupId"), ""]
     return groups[0], "".join(_texts(element, "{*}artifactId"))
 
@@ -136,7 +137,7 @@ def _reactor(folder: Path, profiles: list[str], seen: set[Path]) -> Iterator[tup
             yield from _reactor(inner, profiles + _texts(part, "{*}id"), seen)
 
 
-def _adds_benchmarks(profile: ET.Element, pom: ET.Element) -> bool:
+def _adds_benchmarks(profile: Element, pom: Element) -> bool:
     """Tell whether a profile brings in JMH or a folder of benchmarks, or is named for them and sets the compiler."""
     dependencies = "{*}dependencies/{*}dependency/{*}artifactId"
     added = set(_texts(profile, dependencies)) - set(_texts(pom, dependencies))
@@ -146,12 +147,23 @@ def _adds_benchmarks(profile: ET.Element, pom: ET.Element) -> bool:
     return any(name.startswith("jmh-") for name in added) or "jmh" in sources or "bench" in sources
 
 
-def _texts(element: ET.Element, path: str) -> list[str]:
+def _texts(element: Element, path: str) -> list[str]:
     return [found.text.strip() for found in element.findall(path) if found.text]
 
 
-def _pom(folder: Path) -> ET.Element:
-    """Most POMs of a tree have no part in the build, and Maven itself reports a broken one that has."""
-    with suppress(ET.ParseError, ValueError, LookupError):
-        return ET.parse(folder / "pom.xml").getroot()
-    return ET.Element("project")
+def _pom(folder: Path) -> Element:
+    return read_xml(folder / "pom.xml")
+
+
+def read_xml(file: Path) -> Element:
+    """Read a POM or a settings file as leniently as Maven: with HTML's entities, unbound prefixes and stray bytes.
+
+    A file with no XML in it is empty. Most POMs of a tree have no part in the build, and Maven reports one that has.
+    """
+    data = file.read_bytes() or b" "
+    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
+    root = etree.fromstring(data, parser)
+    # libxml2 stops at a byte that the declared encoding lacks, where Java goes on. Coordinates are ASCII.
+    if any("ENCOD" in error.type_name or "CONV" in error.type_name for error in parser.error_log):
+        root = etree.fromstring(data, etree.XMLParser(recover=True, remove_comments=True, encoding="iso-8859-1"))
+    return etree.Element("project") if root is None else root

@@ -2,9 +2,9 @@
 
 import fcntl
 import os
+import re
 import shutil
 import weakref
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,8 @@ from typing import Self
 from benchwhy import cache
 
 _SIZE = "bytes"
+# BENCHWHY_CACHE may name a folder that holds other things too.
+_OWN_NAME = re.compile(r"[0-9a-f]{20}(-[0-9a-f]+)?")
 
 
 def entry(*parts: object) -> Path:
@@ -45,27 +47,16 @@ class Stored:
     size: int
 
 
-def stock(folder: Path, make: Callable[[], Iterable[Path]], is_current: Callable[[], bool] = lambda: True) -> Lease:
-    """Have `make` fill an entry, unless it is whole and current. It returns the files that must stay as they are.
-
-    A build writes its own path into what it makes, so it cannot be made elsewhere and moved into place.
-    """
-    lease = Lease(folder)
-    with cache.lock(folder):
-        if not (cache.is_whole(folder) and is_current()):
-            cache.clear(folder)
-            folder.mkdir()
-            files = list(make())
-            (folder / _SIZE).write_text(str(_walked_size(folder)))
-            cache.seal(folder, files)
-    return lease
+def record_size(folder: Path) -> None:
+    """Store the size of a finished entry, so that trimming need not walk it."""
+    (folder / _SIZE).write_text(str(_walked_size(folder)))
 
 
 def contents() -> list[Stored]:
     """Return the entries, the one used longest ago first."""
     found = []
     for use in cache.folder("builds").glob("*.used"):
-        if (folder := use.with_suffix("")).is_dir():
+        if _OWN_NAME.fullmatch(use.stem) and (folder := use.with_suffix("")).is_dir():
             try:
                 size = int((folder / _SIZE).read_text())
             except (FileNotFoundError, ValueError):
@@ -80,12 +71,15 @@ def trim(limit_bytes: float) -> None:
     stored = contents()
     total = sum(each.size for each in stored)
     for each in stored:
-        if (total > limit_bytes or not limit_bytes) and _remove(each.folder):
+        if (total > limit_bytes or not limit_bytes) and remove(each.folder):
             total -= each.size
 
 
-def _remove(folder: Path) -> bool:
-    """It is moved away first, so that an interruption cannot leave a part that passes for the whole."""
+def remove(folder: Path) -> bool:
+    """Remove an entry unless it is in use, and tell whether it was removed.
+
+    It is moved away first, so that an interruption cannot leave a part that passes for the whole.
+    """
     descriptor = _open_use(folder)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -103,7 +97,6 @@ def _open_use(folder: Path) -> int:
 
 
 def _walked_size(root: Path) -> int:
-    """Links are not followed: most lead into the user's Maven repository."""
     size = 0
     for folder, _, files in os.walk(root):
         for name in files:

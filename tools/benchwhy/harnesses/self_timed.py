@@ -1,18 +1,19 @@
 """What harnesses that time themselves share. A new one says how to build, what to call and how to read it."""
 
+import os
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
 
 from benchwhy import cache, quantities, store
-from benchwhy.build import custom, jdk, programs, shelf
+from benchwhy.build import custom, jdk, reuse, shelf
 from benchwhy.build.jdk import Jdk
 from benchwhy.build.job import Job
-from benchwhy.build.programs import Built
+from benchwhy.build.reuse import BuildSpec, Built
 from benchwhy.build.source import Source
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.evidence import add_new
@@ -69,7 +70,7 @@ class SelfTimed(ABC):
         jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
         with cache.scratch() as scratch:
             found = list(zip(refs, filter(None, sources.of(request.project.folder, refs, scratch)), strict=True))
-            self._lineups = [[self._program(ref, source, each) for ref, source in found] for each in jdks]
+            self._lineups = [self._programs(found, each) for each in jdks]
         shelf.trim(request.project.settings.cache.limit_bytes)
 
     @abstractmethod
@@ -86,8 +87,7 @@ class SelfTimed(ABC):
 
     def build(self, job: Job) -> None:
         """Build a side. What the result depends on, besides the files and the build's settings, is `build_key`."""
-        if job.settings.command:
-            custom.run(job, job.settings.command)
+        custom.run(job, job.settings.command or [])
 
     def build_key(self) -> object:
         """Return what else a cached build depends on."""
@@ -179,14 +179,30 @@ class SelfTimed(ABC):
             jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0], self.progress)
         return Guard(Watchdog(self._patience), jar)
 
-    def _program(self, ref: Ref, source: Source, given: Jdk | None) -> Program:
-        own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
-        settings = structs.replace(own, java=None, properties=own.properties | variant.properties)
-        its_jdk = variant.jdk or given
-        self.progress.say(f"Building {name}")
-        built = programs.build(
-            replace(source, name=name), settings, self.request.build_jdk or its_jdk, self.build_key(), self.build
+    def _programs(self, sides: Sequence[tuple[Ref, Source]], given: Jdk | None) -> list[Program]:
+        builds = reuse.build_sides([self._spec(ref, source, given) for ref, source in sides], self.progress)
+        return [self._program(ref, source, built, given) for (ref, source), built in zip(sides, builds, strict=True)]
+
+    def _spec(self, ref: Ref, source: Source, given: Jdk | None) -> BuildSpec:
+        def make(job: Job) -> Iterator[Path]:
+            self.build(job)
+            yield from (file for file in job.entry.iterdir() if file.suffix in {".json", ".test"})
+            files = job.tree.rglob("*")
+            yield from (file for file in files if file.suffix in {".jar", ".class"} or os.access(file, os.X_OK))
+
+        build = self.request.project.settings.build
+        return BuildSpec(
+            replace(source, name=ref.describe(source.name)),
+            structs.replace(build, java=None, properties=build.properties | ref.variant.properties),
+            self.request.build_jdk or ref.variant.jdk or given,
+            ("programs", self.build_key()),
+            make,
+            opaque=bool(build.command or self.toolchain),
         )
+
+    def _program(self, ref: Ref, source: Source, built: Built, given: Jdk | None) -> Program:
+        own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
+        its_jdk = variant.jdk or given
         env = (its_jdk.environment() if its_jdk else {}) | custom.environment(built.job) | variant.env
         env = with_jvm_flags(env, variant.flags)
         side = structs.replace(

@@ -1,15 +1,16 @@
 """From refs to builds that are ready to be measured."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msgspec import structs
 
 from benchwhy import cache
-from benchwhy.build import builder, overlay, shelf, survey
+from benchwhy.build import builder, overlay, reuse, shelf, survey
 from benchwhy.build.builder import Build
 from benchwhy.build.jdk import Jdk
+from benchwhy.build.reuse import BuildSpec
 from benchwhy.build.source import Source
 from benchwhy.build.survey import Module
 from benchwhy.errors import UserError
@@ -124,10 +125,11 @@ def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress
     build_jdk = request.build_jdk or min(jdks, key=lambda each: each.major)
     harnesses: list[Harness | None] = []
     sides = []
+    builds = _builds(request, materials, build_jdk, progress)
     for each, its_jdk in zip(materials, jdks, strict=True):
         harness, variant = None, each.ref.variant
         if each.has_benchmarks:
-            built = _build(request, each, build_jdk, progress)
+            built = next(builds)
             harness = driver.prepare(each.name, built, its_jdk, variant.flags, variant.env)
         harnesses.append(harness)
         sides.append(
@@ -146,12 +148,20 @@ def _lineup(request: Request, materials: Sequence[_Material], jdk: Jdk, progress
     return Lineup(harnesses, sides, base.notices, same_benchmarks=same)
 
 
-def _build(request: Request, side: _Material, jdk: Jdk, progress: Progress) -> Build:
+def _builds(request: Request, materials: Sequence[_Material], jdk: Jdk, progress: Progress) -> Iterator[Build]:
+    """Yield the build of each side that has benchmarks."""
+    sides, project = [side for side in materials if side.has_benchmarks], request.project
+    built = reuse.build_sides([_spec(request, side, side.source, jdk) for side in sides if side.source], progress)
+    for side in sides:
+        if side.source:
+            yield builder.opened(built.pop(0))
+        else:
+            yield builder.prebuilt(side.ref.jar or "", project.folder, project.settings.build.workdir or "")
+
+
+def _spec(request: Request, side: _Material, source: Source, jdk: Jdk) -> BuildSpec:
     settings = request.project.settings.build
-    if side.source is None:
-        return builder.prebuilt(side.ref.jar or "", request.project.folder / (settings.workdir or ""))
-    progress.say(f"Building {side.name} with JDK {jdk.version}")
     # The module and the JDK are in the cache's key as they were found, however they were named.
     settings = structs.replace(settings, java=None, properties=settings.properties | side.ref.variant.properties)
     settings = structs.replace(settings, module=None) if side.module else settings
-    return builder.build(replace(side.source, name=side.name), side.module, settings, jdk)
+    return builder.spec(replace(source, name=side.name), side.module, settings, jdk)

@@ -1,0 +1,109 @@
+"""When a cached build is reused, with real git and shell commands."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from benchwhy.build import custom, reuse, shelf, source
+from benchwhy.build.reuse import BuildSpec
+from benchwhy.progress import Progress
+from benchwhy.settings import BuildSettings
+from dev.scratch import Scratch
+
+
+@pytest.fixture
+def build(repository, tmp_path, monkeypatch):
+    """Builds refs together with a command, and returns each one's file `out`."""
+    monkeypatch.setenv("BENCHWHY_CACHE", str(tmp_path / "cache"))
+    for name in ("first", "second"):
+        repository.branch(name, {"file.txt": {"one": name}})
+
+    def run(command, *refs):
+        def make(job):
+            custom.run(job, command)
+            return []
+
+        monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
+        sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
+        specs = [BuildSpec(each, BuildSettings(command=command), None, None, make, opaque=True) for each in sources]
+        return [built.job.tree / "out" for built in reuse.build_sides(specs, Progress())]
+
+    return run
+
+
+def test_sides_that_were_built_together_are_reused_from_another_terminal(build, monkeypatch):
+    first = build("touch out", "main", "first")
+    monkeypatch.setenv("TMUX_PANE", "%7")
+    assert build("touch out", "main", "first") == first
+
+
+def test_any_other_variable_makes_a_new_build(build, monkeypatch):
+    for value in ("-O0", "-O3"):
+        monkeypatch.setenv("NOBODY_KNOWS_THIS", value)
+        [out] = build('echo "$NOBODY_KNOWS_THIS" > out', "main")
+        assert out.read_text() == f"{value}\n"
+
+
+def test_an_upgraded_program_makes_a_new_build(build, tmp_path, monkeypatch):
+    compiler = tmp_path / "bin/compiler"
+    compiler.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{compiler.parent}:{os.environ['PATH']}")
+    for version in ("9", "10"):
+        compiler.write_text(f"#!/bin/sh\necho {version}\n")
+        compiler.chmod(0o755)
+        [out] = build("compiler > out", "main")
+        assert out.read_text() == f"{version}\n"
+
+
+@pytest.mark.parametrize("name", [".m2/settings.xml", ".gradle/init.d/flags.gradle", ".mavenrc"])
+def test_changed_settings_of_a_build_tool_make_a_new_build(build, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("GRADLE_USER_HOME", raising=False)
+    before = build("touch out", "main")
+    (tmp_path / "home" / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "home" / name).write_text("<settings/>")
+    assert build("touch out", "main") != before
+
+
+def test_changed_settings_that_mavens_options_name_make_a_new_build(build, tmp_path, monkeypatch):
+    monkeypatch.setenv("MAVEN_ARGS", f"-s {tmp_path}/team.xml")
+    (tmp_path / "team.xml").write_text("<settings/>")
+    before = build("touch out", "main")
+    (tmp_path / "team.xml").write_text("<settings></settings>")
+    assert build("touch out", "main") != before
+
+
+def test_a_command_never_gives_one_side_an_older_world_than_the_other(build, tmp_path):
+    command = f"cp {tmp_path}/outside out"
+    (tmp_path / "outside").write_text("old")
+    build(command, "main", "first")
+    (tmp_path / "outside").write_text("new")
+    assert [out.read_text() for out in build(command, "main", "second")] == ["new", "new"]
+    assert [out.read_text() for out in build(command, "main", "first")] == ["new", "new"]
+
+
+def test_a_build_that_another_run_uses_outlives_its_replacement(build):
+    [old] = build("touch out", "main")
+    with shelf.Lease(old.parents[1]):
+        new, _ = build("touch out", "main", "first")
+        assert new != old
+        assert old.exists()
+
+
+def test_a_submodule_that_was_initialised_since_makes_a_new_build(build, repository, tmp_path):
+    library = Scratch.copy_of(tmp_path / "seed", tmp_path / "library")
+    submodule = ("-c", "protocol.file.allow=always", "submodule", "--quiet")
+    repository.git(*submodule, "add", library.folder, "inner")
+    repository.commit("Add a submodule")
+    repository.git(*submodule, "deinit", "--all")
+    assert build("ls inner > out", "main")[0].read_text() == ""
+    repository.git(*submodule, "update", "--init")
+    assert build("ls inner > out", "main")[0].read_text() == "file.txt\n"
+
+
+def test_a_maven_config_in_latin_1_is_kept_as_it_is(build, repository):
+    (repository.folder / ".mvn").mkdir()
+    (repository.folder / ".mvn/maven.config").write_bytes(b"-Downer=Jos\xe9\n")
+    repository.commit("Configure Maven")
+    assert Path(*build("cp .mvn/maven.config out", "main")).read_bytes() == b"-Downer=Jos\xe9\n"
