@@ -7,7 +7,7 @@ from statistics import fmean
 
 from scipy.special import chdtri
 
-from benchwhy.analysis import readings, student, verdict
+from benchwhy.analysis import student, verdict
 from benchwhy.analysis.looks import Looks, fewest_pairs
 from benchwhy.analysis.samples import Samples
 from benchwhy.analysis.unpaired import Suite
@@ -192,8 +192,7 @@ def _widened_for_rounding(change: Interval, samples: Samples) -> Interval:
     """0.149 and 0.151 print as 0.1 and 0.2, in every fork alike."""
     if not any(samples.steps):
         return change
-    parts = [readings.rounding(samples.score(side) or 0, step) for side, step in enumerate(samples.steps)]
-    below, above = parts[:: samples.sign]
+    below, above = samples.roundings()[:: samples.sign]
     low = (1 + change.low) * max(0, 1 - above) / (1 + below) - 1
     high = (1 + change.high) * (1 + above) / max(1e-30, 1 - below) - 1
     return Interval(change.estimate, low, max(change.high, min(high, _LARGEST_CHANGE)))

@@ -1,5 +1,6 @@
 """A case's verdict from the comparisons of all its metrics, and whether more pairs could change it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -7,9 +8,9 @@ from itertools import permutations
 from benchwhy.analysis import comparison, samples
 from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.looks import MOST_PAIRS, Looks
-from benchwhy.analysis.unpaired import Suite
+from benchwhy.analysis.unpaired import Margin, Suite
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, MEMORY, TAIL, Comparison, Gate, Verdict
+from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, MEMORY, TAIL, TIME, Comparison, Gate, Verdict
 from benchwhy.results import Case, Run
 
 # The part of a case's false-alarm rate that goes to its memory. Bytes hardly vary, so they need little of it.
@@ -70,6 +71,19 @@ def looks_at(run: Run, case: Case, compared: int | None = None) -> Looks:
     """Return a case's looks. Whoever asks for many passes the run's `compared`."""
     fixed = run.fixed_pairs or 0
     return Looks(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
+
+
+def suite_of(cases: Sequence[Case], gate: Gate) -> Suite:
+    """Return the suite of a diff's cases, from their times and their other gated ratios."""
+    compared = [case for case in cases if len(case.readings) == 2]
+    tests = (comparison.prepare(metric, gate, case.threshold) for case in compared for metric in samples.of_case(case))
+    ratios = [
+        test
+        for test in tests
+        if (test.gated or test.samples.metric == TIME) and test.samples.is_complete and test.samples.is_ratio
+    ]
+    margins = [Margin(math.log1p(test.limit), sum(test.samples.roundings())) for test in ratios]
+    return Suite.of([test.sides for test in ratios], margins, len(compared))
 
 
 def judge(case: Case, gate: Gate, looks: Looks, suite: Suite | None = None) -> Judgement:

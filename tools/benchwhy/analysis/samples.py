@@ -68,6 +68,10 @@ class Samples:
         """Return a side's figure."""
         return self.scores[side] if self.scores else fmean(self.sides[side]) if self.sides[side] else None
 
+    def roundings(self) -> list[float]:
+        """Return the part of itself by which each side's figure may have been rounded."""
+        return [readings.rounding(self.score(side) or 0, step) for side, step in enumerate(self.steps)]
+
     def logs(self) -> list[list[float]]:
         """Return each fork's value on a logarithmic scale on which more is worse."""
         if self.log_costs is not None:

@@ -33,11 +33,16 @@ def error_of_mean(values: Sequence[float]) -> float:
 def welch_half_width(base: Sequence[float], head: Sequence[float], alpha: float) -> float:
     """Return half of Welch's interval for a difference of means, with Satterthwaite's degrees of freedom."""
     old_variance, new_variance = (error_of_mean(side) ** 2 for side in (base, head))
+    freedom = welch_freedom(old_variance, new_variance, len(base), len(head))
+    return quantile(freedom, alpha) * math.sqrt(old_variance + new_variance + 1e-30)
+
+
+def welch_freedom(old_variance: float, new_variance: float, base_forks: int, head_forks: int) -> float:
+    """Return Satterthwaite's degrees of freedom, from the variances of the two means."""
     variance = old_variance + new_variance + 1e-30
-    freedom = variance**2 / (old_variance**2 / (len(base) - 1) + new_variance**2 / (len(head) - 1) + 1e-60)
+    freedom = variance**2 / (old_variance**2 / (base_forks - 1) + new_variance**2 / (head_forks - 1) + 1e-60)
     # When a few forks happen to agree, their number of degrees is overestimated along with their precision.
-    freedom = min(freedom, 2 * min(len(base), len(head)) - 2)
-    return quantile(freedom, alpha) * math.sqrt(variance)
+    return min(freedom, 2 * min(base_forks, head_forks) - 2)
 
 
 def quantile(freedom: float, alpha: float) -> float:

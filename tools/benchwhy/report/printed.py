@@ -6,7 +6,6 @@ from statistics import fmean
 
 from benchwhy.analysis import readings, student, unpaired
 from benchwhy.analysis.samples import Samples
-from benchwhy.analysis.unpaired import Suite
 from benchwhy.notices import notice
 from benchwhy.report.model import Allocation, CaseReport
 from benchwhy.results import Case, Reading
@@ -16,12 +15,6 @@ _SCORE_ALPHA = 0.001
 _ALLOCATED = ("B/op", "gc.alloc.rate.norm")
 # Rounding by more than this part of a score is worth a warning.
 _COARSE = 0.01
-
-
-def suite_of(cases: Sequence[Case]) -> Suite:
-    """Return what the cases of a diff tell about each other."""
-    compared = (case for case in cases if len(case.readings) == 2)
-    return Suite.of([[readings.log_costs(side, case.mode) for side in case.readings] for case in compared])
 
 
 def add_scores(made: CaseReport, case: Case) -> None:

@@ -23,7 +23,7 @@ _HIGH_CV = 0.05
 
 def summarise(run: Run) -> Report:
     """Return the report of a run, finished or not."""
-    compared, suite = run.compared, printed.suite_of(run.cases) if run.kind == "diff" else None
+    compared, suite = run.compared, judgement.suite_of(run.cases, run.gate) if run.kind == "diff" else None
     cases = [summarise_case(run, case, compared, suite) for case in run.cases]
     return Report(
         SCHEMA,
