@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 
 from benchwhy.analysis.looks import FALSE_ALARM_RATE
 
-# The rest of the false-alarm rate is left for memory, which is not compared by its ratio.
-_RATE = 0.8 * FALSE_ALARM_RATE
+# The test's false-alarm rate. It holds something back for sides that scatter differently, which it does not allow for.
+_RATE = 0.6 * FALSE_ALARM_RATE
+# With few forks, the most extreme split alone can be likelier than that. Memory needs a tenth of the run's rate.
+_HIGHEST_RATE = 0.9 * FALSE_ALARM_RATE
 # Beyond this many splits, a seeded sample of them is used.
 _MOST_SPLITS = 1000
 # Keeps floating-point error from deciding between splits with the same t.
@@ -38,7 +40,7 @@ class Alarms:
 
 def has_enough_splits(base_forks: int, head_forks: int) -> bool:
     """Tell whether the most extreme split of this many forks is rare enough to count as evidence."""
-    return min(base_forks, head_forks) > 1 and 1 / _count_splits(base_forks, head_forks) <= _RATE
+    return min(base_forks, head_forks) > 1 and 1 / _count_splits(base_forks, head_forks) <= _HIGHEST_RATE
 
 
 def differences(base: Sequence[float], head: Sequence[float]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -57,7 +59,7 @@ def critical_t(cases: Sequence[Alarms]) -> float:
     """Return the t that a case has to pass. The splits of a case that passes it are no longer held against the rest."""
     if not cases:
         return 0
-    tolerated = _RATE - max(case.chance for case in cases)
+    tolerated = max(0, _RATE - max(case.chance for case in cases))
     counts = [len(case.others) for case in cases]
     others = np.concatenate([case.others for case in cases])
     order = np.argsort(-others)
