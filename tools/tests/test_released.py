@@ -1,19 +1,34 @@
-"""What version 0.1.0 stored, in released/: a run of JMH, a comparison of files, and a history."""
+"""What version 0.1.0 stored, in released/, opens whole. Each report.json there is the one that 0.1.0 wrote."""
 
-import json
+import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-RELEASED = Path(__file__).with_name("released")
+from stored import RELEASED, STATUSES, needs_change_points, read_report, run_task
+
+# For each run, the differences that CHANGELOG.md announces.
+ANNOUNCED = {
+    # A case that was never started is `not-measured`, so it is no longer said to have too few pairs.
+    "interrupted-jmh": [
+        ".cases[1].warnings: [{'code': 'benchmark-changed', 'facts': {'classes': 'Rows'}}, "
+        "{'code': 'few-pairs', 'facts': {'needed': 7}}] "
+        "became [{'code': 'benchmark-changed', 'facts': {'classes': 'Rows'}}]",
+        ".cases[1].verdict: 'inconclusive' became 'not-measured'",
+    ],
+}
+# `diff` computes its intervals anew, by today's method. Its estimates and verdicts stay.
+DIFF_INTERVAL = re.compile(r"\.cases\[\d+\]\.(confidence|change\.low|change\.high):")
 
 
 def differences(old, new, path=""):
     """Yield the places at which a later report lacks, or has changed, what an earlier one had."""
-    if isinstance(old, dict):
+    if isinstance(old, dict) and isinstance(new, dict):
         for key, value in old.items():
-            yield from differences(value, new.get(key), f"{path}.{key}")
+            if key in new:
+                yield from differences(value, new[key], f"{path}.{key}")
+            else:
+                yield f"{path}.{key}: {value!r} is missing"
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (before, after) in enumerate(zip(old, new, strict=True)):
             yield from differences(before, after, f"{path}[{index}]")
@@ -21,14 +36,33 @@ def differences(old, new, path=""):
         yield f"{path}: {old!r} became {new!r}"
 
 
-@pytest.mark.parametrize(("name", "status"), [("compare", 0), ("diff", 3)])
-def test_a_stored_run_gives_all_of_its_report_again(benchwhy, tmp_path, name, status):
-    done = benchwhy(tmp_path, "report", "--input", RELEASED / name, output=tmp_path / "again")
-    assert done.status == status
-    assert list(differences(json.loads((RELEASED / name / "report.json").read_text()), done.report)) == []
+@pytest.mark.parametrize(("name", "status"), STATUSES.items())
+def test_a_stored_run_gives_all_of_its_report_again(tmp_path, name, status):
+    outcome = run_task(tmp_path, "report", "--input", RELEASED / name)
+    changed = list(differences(read_report(RELEASED / name), outcome.report))
+    if name == "diff":
+        changed = [line for line in changed if not DIFF_INTERVAL.match(line)]
+    assert changed == ANNOUNCED.get(name, [])
+    assert outcome.status == status
 
 
-def test_a_stored_history_opens_and_knows_its_run(benchwhy, tmp_path):
-    kept = shutil.copytree(RELEASED / "history", tmp_path / "kept")
-    done = benchwhy(tmp_path, "history", "--store", kept, "--input", RELEASED / "compare", output=tmp_path / "page")
-    assert (done.report["runs"], len(done.report["trends"])) == (1, 2)
+def test_stored_shards_merge_into_the_cases_of_both(tmp_path):
+    shards = [RELEASED / "shards" / number for number in "12"]
+    merged = run_task(tmp_path, "report", "--input", shards[0], "--input", shards[1]).report["cases"]
+    cases = [case for shard in shards for case in read_report(shard)["cases"]]
+    assert sorted(case["forks"] for case in merged) == sorted(case["forks"] for case in cases)
+
+
+def test_a_stored_history_opens_and_knows_its_run(tmp_path):
+    store = shutil.copytree(RELEASED / "history", tmp_path / "store")
+    report = run_task(tmp_path, "history", "--store", store, "--input", RELEASED / "compare").report
+    assert report["runs"] == 1
+    assert len(report["trends"]) == 2
+
+
+@needs_change_points
+def test_a_stored_history_with_a_step_gives_all_of_its_report_again(tmp_path):
+    store = shutil.copytree(RELEASED / "history-step", tmp_path / "store")
+    outcome = run_task(tmp_path, "history", "--store", store)
+    assert list(differences(read_report(store), outcome.report)) == []
+    assert outcome.status == 0
