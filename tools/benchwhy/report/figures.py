@@ -3,7 +3,7 @@
 import math
 
 # A change beyond this, as from nothing to something, is shown as infinite.
-LARGEST_CHANGE = 500
+LARGEST_CHANGE = 990
 
 
 def number(value: float, digits: int = 4) -> str:
