@@ -1,6 +1,7 @@
 """Result files with known scores, as each harness prints them."""
 
 import json
+import re
 from statistics import fmean
 
 
@@ -86,3 +87,10 @@ GOOGLE = json.dumps(
     },
     indent=2,
 )
+
+
+def go_events(text):
+    """Return Go's text as `go test -json` sends it, with a name and its figures in separate events."""
+    parts = (part for line in text.splitlines(keepends=True) for part in re.split(r"(?<=  \t)", line))
+    events = ({"Time": "2024-05-01T10:00:00Z", "Action": "output", "Package": "x", "Output": part} for part in parts)
+    return "".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchwhy import inputs, store
@@ -19,20 +20,25 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
     """Report on result files. Shards are merged, and one run gets its reports again, in place or in a copy."""
     if not paths:
         raise UserError("Name a result file or a run's folder with --input.")
-    folders = [path.parent if path.name == "report.json" else path for path in paths]
-    runs = {run: store.load(run) for folder in folders for run in store.runs_under(folder)}
-    if any(run.shard for run in runs.values()):
-        return _merged(request, runs, over)
-    if len(paths) == 1 and folders[0] in runs:
-        return _again(request, runs[folders[0]], folders[0], over)
-    store.check_unused(request.output)
-    inputs.check_sizes(paths)
-    results = inputs.read(paths, request.project.settings.harness)
-    wanted = _wanted(request, results)
-    results = [each for each in results if wanted(each.benchmark, each.params)]
-    run = session.new_run("report", request.gate)
-    run.sides, run.cases = [_side(paths, results)], [matching.case_of([result]) for result in results]
-    return _published(request, run, over)
+    with inputs.within_memory(paths):
+        folders = list(map(_run_or_path, paths))
+        runs = {run: store.load(run) for folder in folders for run in store.runs_under(folder)}
+        is_one_file = len(paths) == 1 and not paths[0].is_dir()
+        if any(run.shard for run in runs.values()) and not is_one_file:
+            if others := [path for path in folders if not path.is_dir()]:
+                inputs.check_sizes(others)
+                raise UserError(f"{others[0]} is no shard, so it cannot be merged with shards. Report on it alone.")
+            return _merged(request, runs, over)
+        if len(paths) == 1 and folders[0] in runs:
+            return _again(request, runs[folders[0]], folders[0], over)
+        store.check_unused(request.output)
+        inputs.check_sizes(paths)
+        results = _read(request, paths)
+        wanted = _wanted(request, results)
+        results = [result for result in results if wanted(result.benchmark, result.params)]
+        run = session.new_run("report", request.gate)
+        run.sides, run.cases = [_side(paths, results)], [matching.case_of([result]) for result in results]
+        return _published(request, run, over)
 
 
 def diff(
@@ -44,18 +50,34 @@ def diff(
     store.check_unused(request.output)
     for paths in (base, head):
         inputs.check_sizes(paths)
-    sides = [inputs.read(paths, request.project.settings.harness) for paths in (base, head)]
-    wanted = _wanted(request, [*sides[0], *sides[1]])
-    # A crash in a benchmark that is not selected can be why a selected one is missing.
-    old, new = (
-        [each for each in side if each.aborted is not None or wanted(each.benchmark, each.params)] for side in sides
-    )
-    run = session.new_run("diff", request.gate)
-    run.sides = [_side(base, old), _side(head, new)]
-    run.cases = [case for case in matching.cases(old, new) if wanted(case.benchmark, case.params)]
-    run.notices = list(matching.differences(run.cases))
-    request.set_thresholds(run.cases, sorted({case.benchmark for case in run.cases}), threshold)
-    return _published(request, run, over)
+    with inputs.within_memory([*base, *head]):
+        old, new = _read(request, base), _read(request, head)
+        pairs = matching.pairs(old, new, _wanted(request, [*old, *new]))
+        run = session.new_run("diff", request.gate)
+        run.sides = [_side(paths, [pair[side] for pair in pairs]) for side, paths in enumerate((base, head))]
+        run.cases = list(map(matching.case_of, pairs))
+        run.notices = list(matching.differences(run.cases))
+        names = sorted({result.benchmark for result in (*old, *new)})
+        _with_thresholds_among(request, names).set_thresholds(run.cases, names, threshold)
+        return _published(request, run, over)
+
+
+def _run_or_path(path: Path) -> Path:
+    """Return the run's folder for a run's own report.json, and any other path as it is."""
+    return path.parent if path.name == "report.json" and store.is_run(path.parent) else path
+
+
+def _read(request: Request, paths: Sequence[Path]) -> list[Result]:
+    settings = request.project.settings
+    return inputs.read(paths, settings.harness, {unit: metric.direction for unit, metric in settings.metrics.items()})
+
+
+def _with_thresholds_among(request: Request, names: Sequence[str]) -> Request:
+    """Drop the suite's thresholds for benchmarks that the files lack, if --benchmark narrows the suite."""
+    if not request.selection.selectors:
+        return request
+    kept = {key: value for key, value in request.thresholds.items() if selection.Selection([key]).wants_any(names)}
+    return replace(request, thresholds=kept)
 
 
 def _merged(request: Request, shards: Mapping[Path, Run], over: str | None) -> Report:
@@ -87,12 +109,13 @@ def _again(request: Request, run: Run, folder: Path, over: str | None) -> Report
 
 
 def _wanted(request: Request, results: Sequence[Result]) -> selection.Wanted:
-    return selection.among([(each.benchmark, each.params) for each in results], request.selection)
+    cases = [(result.benchmark, result.params) for result in results]
+    return selection.among(cases, selection.without_absent(request.selection, cases))
 
 
-def _side(paths: Sequence[Path], results: Sequence[Result]) -> Side:
+def _side(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:
     def common(fact: str) -> str | None:
-        values = {result.reading.setup.get(fact) for result in results if result.reading}
+        values = {result.reading.setup.get(fact) for result in results if result and result.reading}
         return values.pop() if len(values) == 1 else None
 
     return Side(", ".join(map(str, paths)), common("java"), common("jmh"))

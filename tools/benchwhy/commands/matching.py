@@ -1,45 +1,108 @@
 """Which result of the base belongs with which of the head."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from benchwhy.analysis import readings
 from benchwhy.errors import UserError
+from benchwhy.formats import parameters
 from benchwhy.formats.result import Result
+from benchwhy.measure.selection import Wanted
 from benchwhy.notices import Notice, notice
 from benchwhy.report import names
 from benchwhy.results import Case
 
 _FACTS = {"java": "jdk-differs", "vm": "jdk-differs", "flags": "flags-differ"}
+_GARBLED = re.compile(r"[?\ufffd]")
 
 
-def cases(base: Sequence[Result], head: Sequence[Result]) -> list[Case]:
-    """Pair results by name, parameters, mode and threads, and then by as much of that as both sides tell.
+def pairs(base: Sequence[Result], head: Sequence[Result], wanted: Wanted) -> list[list[Result | None]]:
+    """Return each selected result with its partner on the other side, base first."""
 
-    JMH's text has no threads, and drops packages. A side with several JDKs is paired JDK by JDK.
-    """
-    no_threads = not all(result.threads for result in (*base, *head) if result.reading)
+    def is_wanted(pair: Sequence[Result | None]) -> bool:
+        return any(result and wanted(result.benchmark, result.params) for result in pair)
 
-    def loose(result: Result) -> object:
-        return names.without_package(result.benchmark), result.key[1:3], 0 if no_threads else result.threads
-
-    partners: dict[int, Result] = {}
-    ways: list[Callable[[Result], object]] = [lambda result: (result.key, _jdk(result)), lambda result: result.key]
-    if any(_is_shortened(result.benchmark) for result in (*base, *head)) or no_threads:
-        ways.append(loose)
-    for way in ways:
-        taken = set(map(id, partners.values()))
-        old = _unique([result for result in base if id(result) not in taken], way)
-        new = _unique([result for result in head if id(result) not in partners], way)
-        partners |= {id(new[key]): old[key] for key in new.keys() & old.keys()}
-    if not partners and not any(result.failure for result in (*base, *head)):
-        shown = "".join(f"\n  {side}: {_described(each[0])}" for side, each in (("base", base), ("head", head)) if each)
-        raise UserError(f"The sides have no case with the same name, parameters, mode and threads. The first:{shown}")
+    partners = _partners(base, head)
     taken = set(map(id, partners.values()))
-    pairs: list[list[Result | None]] = [[partners.get(id(result)), result] for result in head]
-    pairs += [[result, None] for result in base if id(result) not in taken]
-    return list(map(case_of, _with_failures(pairs)))
+    every: list[list[Result | None]] = [[partners.get(id(result)), result] for result in head]
+    every += [[result, None] for result in base if id(result) not in taken]
+    # A crash in a benchmark that is not selected can be why a selected one is missing.
+    kept = [pair for pair in every if is_wanted(pair) or any(result and result.aborted is not None for result in pair)]
+    if not any(all(pair) or any(result and result.failure for result in pair) for pair in kept):
+        firsts = [next(filter(None, side), None) for side in zip(*kept, strict=True)]
+        sides = zip(("base", "head"), firsts, strict=False)
+        shown = "".join(f"\n  {side}: {_described(first)}" for side, first in sides if first)
+        raise UserError(f"The sides have no case with the same name, parameters, mode and threads. The first:{shown}")
+    return list(filter(is_wanted, _with_failures(kept)))
+
+
+def _partners(base: Sequence[Result], head: Sequence[Result]) -> dict[int, Result]:
+    """Return the base's result for the id of each of the head's that has one.
+
+    They are paired by name, parameters, mode and threads, and then by as much of that as both sides tell, where that
+    leaves one result on each side. A side with several JDKs is paired JDK by JDK.
+    """
+    partners: dict[int, Result] = {}
+    for key, allows in _ways([*base, *head]):
+        taken = set(map(id, partners.values()))
+        old = _unique([result for result in base if id(result) not in taken], key)
+        new = _unique([result for result in head if id(result) not in partners], key)
+        fitting = ((old[shared], new[shared]) for shared in new.keys() & old.keys())
+        partners |= {id(second): first for first, second in fitting if allows(first, second)}
+    return partners
+
+
+def _ways(results: Sequence[Result]) -> Iterator[tuple[Callable[[Result], object], Callable[[Result, Result], bool]]]:
+    """Yield keys from the strictest to the loosest, each with the test of whether two results may differ so much.
+
+    JMH's text has no threads and drops packages. People cut class names and titles, and consoles garble letters.
+    """
+    has_threads = all(result.threads for result in results if result.reading)
+    has_packages = has_threads and not any(_is_shortened(result.benchmark) for result in results)
+
+    def key(name: Callable[[str], str], params: Callable[[Result], object]) -> Callable[[Result], object]:
+        return lambda result: (name(result.benchmark), params(result), result.mode, has_threads and result.threads)
+
+    def always(*_: Result) -> bool:
+        return True
+
+    def allows(first: Result, second: Result) -> bool:
+        return _have_one_name(first, second) and _have_same_values(first, second)
+
+    yield lambda result: (result.key, _jdk(result)), always
+    yield lambda result: result.key, always
+    yield lambda result: (result.printed_name or id(result), result.mode), always
+    for name in (str,) if has_packages else (str, names.without_package, _method):
+        for params in (lambda result: result.key[1], _values, _ascii_values):
+            yield key(name, params), allows
+
+
+def _method(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _values(result: Result) -> tuple[str, ...]:
+    return tuple(value for _, value in parameters.comparable(result.params))
+
+
+def _ascii_values(result: Result) -> tuple[str, ...]:
+    return tuple(re.sub(r"[^ ->@-~]+", "?", value) for value in _values(result))
+
+
+def _have_one_name(first: Result, second: Result) -> bool:
+    """Tell whether two names are the same but for a package, or for a beginning that one of them lacks."""
+    shorter, longer = sorted((names.without_package(result.benchmark) for result in (first, second)), key=len)
+    return f".{longer}".endswith(f".{shorter.lstrip('.')}")
+
+
+def _have_same_values(first: Result, second: Result) -> bool:
+    """Tell whether parameters differ only where a table has lost their names, or a console their letters."""
+    old, new = (dict(parameters.comparable(result.params)) for result in (first, second))
+    if old.keys() != new.keys() and not (parameters.are_unnamed(old) or parameters.are_unnamed(new)):
+        return False
+    return all(a == b or _GARBLED.search(a + b) for a, b in zip(old.values(), new.values(), strict=True))
 
 
 def _with_failures(pairs: Sequence[list[Result | None]]) -> list[list[Result | None]]:
@@ -72,7 +135,10 @@ def case_of(sides: Sequence[Result | None]) -> Case:
     """Make a case of each side's result. The base's is converted to the head's unit."""
     present = [result for result in sides if result]
     last = present[-1]
-    case = Case(last.benchmark, last.params, last.mode, list(range(len(sides))), threads=last.threads)
+    # A table may have lost part of the name, or the names of the parameters.
+    name = max((result.benchmark for result in reversed(present)), key=len)
+    params = present[0].params if parameters.are_unnamed(last.params) else last.params
+    case = Case(name, params, last.mode, list(range(len(sides))), threads=last.threads)
     case.only_in = None if len(present) == len(sides) else "head" if sides[-1] else "base"
     case.failure = last.failure if case.only_in != "base" else None
     case.notices = list({each.code: each for result in present for each in result.notices}.values())

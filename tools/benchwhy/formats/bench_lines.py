@@ -3,7 +3,8 @@
 import re
 from statistics import fmean
 
-from benchwhy.formats.result import Key, Result, UnreadableError, lines, printed
+from benchwhy.formats.numbers import printed
+from benchwhy.formats.result import Key, Result, UnreadableError, lines
 from benchwhy.results import Reading
 
 _LINE = re.compile(r"\bBENCH +(?=\w+=)(.*)")
@@ -22,7 +23,7 @@ def read(text: str) -> list[Result]:
     medians: dict[Key, list[float]] = {}
     for number, line in lines(text):
         if found := _LINE.search(line):
-            fields = dict(re.findall(r"(\w+)=(\S*)", found[1]))
+            fields = dict(re.findall(r"(\w+)=((?:[^ \t]|(?<=\d) (?=\d{3}\.))*)", found[1]))
             times, step = _times(fields, number)
             params = {name: value for name, value in fields.items() if name not in _NOT_PARAMETERS}
             result = Result(fields["op"], params, "avgt", 0, Reading("ms/op", step=step))
@@ -45,4 +46,7 @@ def _times(fields: dict[str, str], line: int) -> tuple[list[float], float]:
     if len({len(text.partition(".")[2]) for text in texts}) > 1 and "." not in texts[-1].rstrip("."):
         raise UnreadableError(line, "the line is cut off.")
     numbers = [printed(text, line) for text in texts]
-    return [value for value, _ in numbers], min(step for _, step in numbers)
+    times, (median, step) = [value for value, _ in numbers], printed(fields["median_ms"], line)
+    if "n" not in fields and not min(times) - step <= median <= max(times) + step:
+        raise UnreadableError(line, "median_ms lies outside all_ms. Do its numbers have commas of their own?")
+    return times, min(step for _, step in numbers)

@@ -24,7 +24,8 @@ _NOT_COUNTERS = {
     *("threads", "iterations", "real_time"),
 }
 # It writes these bare, which JSON does not allow.
-_NOT_FINITE = re.compile(r'(?<=": )-?(NaN|nan|Infinity|inf)(?=\s*[,}])')
+_NOT_FINITE = re.compile(r'(?<=": )-?(NaN|nan|Infinity|inf)(?= *[,}\r\n])')
+_KEY = re.compile(r'"(?:mhz_per_cpu"|benchmarks"\s*:)')
 
 
 class _File(Struct):
@@ -44,12 +45,12 @@ class _Row(Struct):
 
 def recognises(text: str) -> bool:
     """Tell whether the text is an object with Google Benchmark's keys."""
-    return json_text.opens(text, "{", "benchmarks", "mhz_per_cpu")
+    return json_text.start(text, "{", _KEY) is not None
 
 
 def read(text: str) -> list[Result]:
     """Repetitions come from one process. Aggregates are used only where the repetitions were left out."""
-    file = json_text.decode(_NOT_FINITE.sub("null", text), "{", _File)
+    file = json_text.decode(_NOT_FINITE.sub("null", text), "{", _KEY, _File)
     runs: dict[str, list[tuple[_Row, dict[str, Any]]]] = defaultdict(list)
     for number, fields in enumerate(file.benchmarks, 1):
         row = _row(fields, f"benchmark {number}")

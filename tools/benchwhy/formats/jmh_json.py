@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchwhy.errors import plainly
 from benchwhy.findings import Metric
 from benchwhy.formats import jmh_secondary, json_text
-from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.formats.result import Result, UnreadableError, check_direction, checked
 from benchwhy.harnesses.jmh.catalog import MODES
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
 from benchwhy.notices import notice
@@ -24,6 +24,8 @@ from benchwhy.results import Reading
 _Number = float | str
 # A fork's sampled times: each iteration's values, with their counts.
 _Histograms = list[list[tuple[_Number, float]]]
+_KEY = re.compile(r'"(?:jmhVersion|primaryMetric|benchmark"\s*:\s*"[^"]*"\s*,\s*"mode)"')
+_BEGUN = re.compile(r'\s*\[\s*(?:\]\s*$|\{\s*"benchmark")')
 _PROFILER = re.compile(r"(async|jfr|stack|perfasm|xperfasm|dtraceasm)\b")
 
 
@@ -56,13 +58,13 @@ _ENTRY = msgspec.json.Decoder(_Entry)
 
 def recognises(text: str) -> bool:
     """Tell whether the text is, or begins as, a list of JMH's results."""
-    return json_text.opens(text, "[", "jmhVersion", "benchmark", "primaryMetric") or text[:100].strip() == "[]"
+    return json_text.start(text, "[", _KEY) is not None or _BEGUN.match(text) is not None
 
 
 def read(text: str) -> list[Result]:
     """Each entry is cut down to its forks' means at once, so that a large file takes little memory."""
     results = []
-    for number, raw in enumerate(json_text.decode(text, "[", list[msgspec.Raw]), 1):
+    for number, raw in enumerate(json_text.decode(text, "[", _KEY, list[msgspec.Raw]), 1):
         try:
             results.append(_result(_ENTRY.decode(raw), f"result {number}"))
         except (msgspec.ValidationError, ValueError, OverflowError) as error:
@@ -79,7 +81,8 @@ def _result(entry: _Entry, place: str) -> Result:
     if entry.mode not in MODES:
         raise UnreadableError(place, f"JMH has no mode '{entry.mode[:40]}'.")
     primary = entry.primary_metric
-    params = {name: str(value) for name, value in entry.params.items()}
+    check_direction(entry.mode, primary.score_unit, place)
+    params = {name: _as_text(value) for name, value in entry.params.items()}
     result = Result(entry.benchmark, params, entry.mode, entry.threads, None)
     if math.isnan(float(primary.score)):
         result.failure = "JMH gave it no score."
@@ -110,6 +113,10 @@ def _result(entry: _Entry, place: str) -> Result:
     if any(_PROFILER.match(metric.name) for metric in metrics):
         result.notices.append(notice("profiled"))
     return result
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
 def _means(figure: _Secondary) -> list[float]:

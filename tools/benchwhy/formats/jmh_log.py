@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from benchwhy.formats import jmh_secondary
+from benchwhy.formats import jmh_secondary, parameters
 from benchwhy.formats.result import Result
 
 _MODES = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
 _SETUP = {"jmh": r"JMH (?:version: )?(\d\S*)", "java": r"VM version: JDK ([^,\s]+)", "flags": r"VM options: (.*)"}
 # With a profiler, or output of the benchmark's own, a score can be some lines below its label.
-_SCORE = re.compile(r"(?:^|(?<=: ))(\d+[.,]\d+) (?:\S*\(99[.,]9%\) \S+ )?(?:ops/\w+|\w+/op)\s*$")
+_SCORE = re.compile(
+    r"(?:^|(?<=: ))\s*(?:(\d+(?:[.,]\d+)?)|[^\d\s]+ (?:0|10\S*)) (?:\S*\(99[.,]9%\) +\S+ )?(?:ops/\w+|\w+/op)\s*$"
+)
 _FAILURE = re.compile(r"<failure>|<forked VM failed with exit code \d+>|<JMH had finished, but")
 _LINES_KEPT = 4
 
@@ -36,8 +38,8 @@ def read(numbered: Sequence[tuple[int, str]]) -> list[Logged]:
     setup: dict[str, str] = {}
     mode, threads = "thrpt", 0
     for number, line in numbered:
-        comment = line.partition("# ")[2].strip()
-        for name, pattern in _SETUP.items():
+        comment = line.strip()[2:] if line.lstrip().startswith("# ") else ""
+        for name, pattern in _SETUP.items() if comment else ():
             if found := re.match(pattern, comment):
                 setup[name] = found[1].replace("<none>", "")
         if found := re.match(r"Threads: (\d{1,6})", comment):
@@ -68,7 +70,7 @@ def completed(table: list[Result], logged: Sequence[Logged]) -> list[Result]:
 
 def _follow(case: Logged, line: str, comment: str) -> None:
     if found := re.match(r"Parameters: \((.*)\)", comment):
-        case.result.params = dict(re.findall(r"(\w+) = (.*?)(?=, \w+ = |$)", found[1]))
+        case.result.params = _parameters(found[1])
     elif comment.startswith("Fork: "):
         case.forks.append([])
     elif found := _FAILURE.search(line):
@@ -78,12 +80,27 @@ def _follow(case: Logged, line: str, comment: str) -> None:
     if re.search(r"Iteration +\d+: ", line):
         case.awaits_score = "Warmup" not in line
     if case.awaits_score and case.forks and (found := _SCORE.search(line)):
-        case.forks[-1].append(float(found[1].replace(",", ".")))
+        # A score that is printed as a power of ten rounds to 0.
+        case.forks[-1].append(float(found[1].replace(",", ".")) if found[1] else 0)
         case.awaits_score = False
 
 
+def _parameters(text: str) -> dict[str, str]:
+    """Split `a = 1, b = 2`. JMH sorts the names, so one that is out of order is part of the value before it."""
+    params: dict[str, str] = {}
+    last = ""
+    for name, value in re.findall(r"([\w$]+) = (.*?)(?=, [\w$]+ = |$)", text):
+        if name > last:
+            last, params[name] = name, value
+        else:
+            params[last] += f", {name} = {value}"
+    return params
+
+
 def _loose_key(result: Result) -> object:
-    return tuple(result.benchmark.split(".")[-2:]), result.mode, frozenset(result.params.items())
+    """Return what a log and a table tell alike. The parameters are one text, as the log cannot tell where one ends."""
+    params = ",".join(map("=".join, parameters.comparable(result.params)))
+    return tuple(result.benchmark.split(".")[-2:]), result.mode, params
 
 
 def _complete(result: Result, case: Logged) -> None:
@@ -95,5 +112,11 @@ def _complete(result: Result, case: Logged) -> None:
         values = [value for fork in case.forks for value in fork]
         # People paste a newer table under an older log. A sampled score weighs its iterations unevenly.
         tolerance = 0.05 if result.mode == "sample" else 1e-4
-        if values and math.isclose(fmean(values), reading.score, rel_tol=tolerance, abs_tol=2 * reading.step):
+        # A table's own power of ten is less than its step, and tells more than the log's zeros.
+        is_exact = reading.score >= reading.step
+        if (
+            is_exact
+            and values
+            and math.isclose(fmean(values), reading.score, rel_tol=tolerance, abs_tol=2 * reading.step)
+        ):
             reading.forks = [fmean(fork) for fork in case.forks if fork]

@@ -1,89 +1,153 @@
-"""The table that JMH prints last, alone or with the log before it."""
+"""The table that JMH prints last: alone, trimmed, or with the log before it."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from benchwhy.formats import jmh_log, jmh_table
+from benchwhy.formats import jmh_log, jmh_table, parameters
 from benchwhy.formats.jmh_table import Row
-from benchwhy.formats.result import Result, UnreadableError, lines, printed
+from benchwhy.formats.numbers import GROUPING
+from benchwhy.formats.result import Result, UnreadableError, lines
 from benchwhy.harnesses.jmh.catalog import MODES
 
-_HEADER = re.compile(r"\bBenchmark\s+((?:\(\S+\)\s+)*)Mode\s.*\bUnits\b")
-_MODE = re.compile(rf"(?<=\s)({'|'.join(MODES)})(?=\s|$)")
-_DECIMAL = re.compile(r"-?\d+[.,]\d+|NaN")
-_TINY = re.compile(r"\S{1,3} (?:0|10(\S*))(?: |$)")
-# JMH prints three decimals, and a smaller score as the nearest power of ten.
-_STEP = 0.001
-_POWER_ERROR = 10**0.5 - 1
+_HEADER = re.compile(r"Benchmark\s+((?:\S+\s+)*?)(Mode)\s+((?:\w+\s+)*?)(?:Score|Mean)\b")
+_HEADER_WITHOUT_MODE = re.compile(r"Benchmark\s.*\bScore\s.*\bUnits?$")
+_MODE = rf"(?<=\s)(?P<mode>{'|'.join(MODES)})(?=\s|$)"
+# The figures have no letters but these. What follows the unit is someone's remark.
+_CELLS = re.compile(
+    rf"(?s:.*){_MODE}(?P<figures>(?:\s+(?:[^\sA-Za-z#%]|NaN|(?<=\d)[eE](?=[-+]?\d))+)+)\s+(?P<unit>\S+)(?:\s|$)"
+)
+_CUT_ROW = re.compile(rf"[\w$.]+\.[\w$]+[:\s].*{_MODE}(?![^\d]*[A-Za-z])")
+_SCORE_UNIT = re.compile(r"ops/\w+|\w+/op")
+_NUMBER = re.compile(rf"NaN|\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?![\d.,])|-?\d[\d.,{GROUPING}]*(?:[eE][-+]?\d+)?")
+_SPACED_SCORE = re.compile(r"\s*\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
+_COUNT = re.compile(r"\s*\d+\s+(?![\s±])")
+_MOST_LINES_OF_A_ROW = 10
 
 
 @dataclass(frozen=True)
 class _Header:
-    """`prefix` counts the words that a build tool put before it. `ends` are where its parameters' columns end."""
+    """The titles of a table, or with `line` 0 the lack of them.
 
-    prefix: int
-    names: list[str]
-    ends: list[int]
+    `ends` are where the parameters' columns end. `counts` is the number of columns between the mode and the score.
+    """
+
+    line: int = 0
+    names: list[str] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    mode_end: int = 0
+    counts: int = 1
+    counts_end: int = 0
 
 
 def recognises(text: str) -> bool:
-    """Tell whether the text has JMH's table, or the log that leads to one."""
-    return any(_HEADER.search(line) or "# Benchmark mode: " in line for _, line in lines(text))
+    """Tell whether the text has JMH's table, a row of it, or the log that leads to one."""
+    if "# Benchmark mode: " in text:
+        return True
+    stripped = (line.strip() for _, line in lines(text))
+    return any(_HEADER.match(line) or _HEADER_WITHOUT_MODE.match(line) or _cells(line, _Header()) for line in stripped)
 
 
 def read(text: str) -> list[Result]:
     """A log adds full names, each fork's score, and the benchmarks that failed."""
-    numbered = list(lines(text))
+    numbered = list(lines(text.replace("\N{ARABIC DECIMAL SEPARATOR}", ".")))
     logged, rows = jmh_log.read(numbered), list(_rows(numbered))
     last_table = max((row.line for row in rows), default=0)
+    if not (rows or logged or "# Run complete" in text):
+        for number, line in numbered:
+            if _HEADER.match(line.strip()):
+                raise UnreadableError(number, "no row with a mode, a score and a unit follows these titles.")
+            if _HEADER_WITHOUT_MODE.match(line.strip()):
+                raise UnreadableError(number, "the table has no Mode column. Paste it with all of JMH's columns.")
     if not (last_table or "# Run complete" in text) or (last_table and logged and logged[-1].line > last_table):
-        raise UnreadableError(len(numbered), "it ends before JMH's table of results.")
-    return jmh_log.completed(jmh_table.results(rows), logged)
+        raise UnreadableError(numbered[-1][0], "it ends before JMH's table of results.")
+    return jmh_log.completed(jmh_table.results(rows, has_three_decimals=True), logged)
 
 
 def _rows(numbered: Sequence[tuple[int, str]]) -> Iterator[Row]:
-    header, last_name = None, ""
-    for number, line in numbered:
-        if found := _HEADER.search(line):
-            columns = list(re.finditer(r"\((\S+)\)", line[found.start(1) : found.end(1)]))
-            ends = [found.start(1) - found.start() + column.end() for column in columns]
-            header = _Header(len(line[: found.start()].split()), [column[1] for column in columns], ends)
-        elif header and (words := line.split(None, header.prefix))[header.prefix :]:
-            rest = words[-1].strip()
-            modes = list(_MODE.finditer(rest))
-            if modes and re.match(r"[\w$.]+\.[\w$]+[:\s]", rest):
-                last_name = rest.split()[0]
-                yield _row(number, rest, modes[-1], header)
-            elif number == len(numbered) and last_name and rest[:4] == last_name[: min(4, len(rest))]:
-                raise UnreadableError(number, "the row is cut off.")
+    header, last_name, after_last_row = _Header(), "", 0
+    for index, (number, line) in enumerate(numbered):
+        text = line.strip()
+        if titles := _HEADER.match(text):
+            header, after_last_row = _header(number, titles), index + 1
+        elif cells := _cells(text, header):
+            if header.names and 0 < index - after_last_row < _MOST_LINES_OF_A_ROW:
+                cells = _joined([line for _, line in numbered[after_last_row : index + 1]], header) or cells
+            row = _row(number, cells, header)
+            last_name, after_last_row = row.name, index + 1
+            yield row
+        elif (header.line or last_name) and _CUT_ROW.match(text):
+            raise UnreadableError(number, "the row has no score or no unit. Is it cut off?")
+        elif index == len(numbered) - 1 and text and last_name and text[:4] == last_name[: min(4, len(text))]:
+            raise UnreadableError(number, "the row is cut off.")
 
 
-def _row(line: int, text: str, mode: re.Match[str], header: _Header) -> Row:
-    name, *values = text[: mode.start()].split()
-    if len(values) != len(header.names):
-        # Some value has a space, or is empty. Each ends where its column's title does.
-        starts = [len(name), *header.ends]
-        values = [text[start:end].strip() for start, end in zip(starts, header.ends, strict=False)]
-        if text[starts[-1] : mode.start()].strip() or any(text[end : end + 1].strip() for end in header.ends):
+def _header(line: int, titles: re.Match[str]) -> _Header:
+    columns = list(re.finditer(r"\S+", titles[1]))
+    names = [column[0].removeprefix("(").removesuffix(")") for column in columns]
+    ends = [titles.start(1) + column.end() for column in columns]
+    return _Header(line, names, ends, titles.end(2), len(titles[3].split()), titles.start(3) + len(titles[3].rstrip()))
+
+
+def _cells(text: str, header: _Header) -> re.Match[str] | None:
+    """Return the cells of a line that is a row. Without titles above it, it must look more like one."""
+    if not any(mode in text for mode in MODES) or not (cells := _CELLS.match(text)):
+        return None
+    name, is_score = text.split(None, 1)[0], _SCORE_UNIT.fullmatch(cells["unit"])
+    if header.line:
+        return cells if is_score or re.match(r"[\w$.]*\.[\w$]+$|[\w$.]+:\S", name) else None
+    has_decimals = re.search(r"\d[.,]\d|[^\d\s.,] ?\d", cells["figures"])
+    return cells if has_decimals and re.fullmatch(r"[\w$.]+(:\S+)?", name) and (is_score or ":" in name) else None
+
+
+def _joined(parts: Sequence[str], header: _Header) -> re.Match[str] | None:
+    """Return the cells of a row that line breaks in its values spread over these lines, if they are one."""
+    cells = _cells("\n".join(parts).strip(), header) if parts[0].strip() else None
+    return cells if cells and _aligned_values(cells, header) is not None else None
+
+
+def _row(line: int, cells: re.Match[str], header: _Header) -> Row:
+    name = cells.string.split(None, 1)[0]
+    values = _aligned_values(cells, header)
+    if values is None:
+        between = cells.string[len(name) : cells.start("mode")].strip()
+        splits = [re.split(r"\s{2,}|\t", between) if between else [], between.split()]
+        if not header.line:
+            values = splits["  " not in cells.string and "\t" not in cells.string]
+        elif (values := next((split for split in splits if len(split) == len(header.names)), None)) is None:
             raise UnreadableError(line, f"its values do not fit the columns {', '.join(header.names) or 'above'}.")
-    params = {key: value for key, value in zip(header.names, values, strict=True) if value != "N/A"}
-    *figures, unit = text[mode.end() :].split() or [""]
-    score, step, error = _figures(line, " ".join(figures))
-    return Row(line, name, params, mode[1], 0, score, step, error, unit)
+    params = dict(zip(header.names or map(parameters.unnamed, range(len(values))), values, strict=True))
+    score, error = _figures(line, cells, header)
+    return Row(line, header.line, name, params, cells["mode"], 0, score, error, cells["unit"])
 
 
-def _figures(line: int, text: str) -> tuple[float | None, float, float | None]:
-    """The count has no decimals and may be blank. Whatever became of the sign before the error is passed over."""
-    text = re.sub(r"^\d+( |$)", "", text)
-    if tiny := _TINY.match(text):
-        power = unicodedata.normalize("NFKC", tiny[1] or "").replace("\N{MINUS SIGN}", "-")
-        if not re.fullmatch(r"-\d\d?", power):
-            return 0, _STEP, None
-        return 10.0 ** int(power), 0, _POWER_ERROR * 10.0 ** int(power)
-    numbers = [None if each == "NaN" else printed(each.lstrip("-"), line) for each in _DECIMAL.findall(text)]
-    if not numbers:
-        raise UnreadableError(line, "the row has no score. Is it cut off?")
-    score, error = [*numbers, None][:2]
-    return score[0] if score else None, score[1] if score else 0, error[0] if error else None
+def _aligned_values(cells: re.Match[str], header: _Header) -> list[str] | None:
+    """Return the parameters' values if each ends where its title does, as JMH pads them, in Java's UTF-16 units."""
+    text = cells.string[: cells.end("mode")]
+    if not text.isascii():
+        text = re.sub(r"[\U00010000-\U0010ffff]", lambda wide: f"{wide[0]}\0", text)
+    starts = [len(text.split(None, 1)[0]), *header.ends]
+    if len(text) != header.mode_end or text[starts[-1] :].strip() != cells["mode"]:
+        return None
+    if not all(text[start : start + 1].isspace() for start in starts):
+        return None
+    return [text[start:end].replace("\0", "").strip() for start, end in zip(starts, header.ends, strict=False)]
+
+
+def _figures(line: int, cells: re.Match[str], header: _Header) -> tuple[str, str]:
+    """Return the score and the error. The count may be blank, and the sign before the error garbled or lost."""
+    text = cells["figures"]
+    start = cells.end("figures") - len(text.lstrip())
+    is_past_counts = cells.end("mode") == header.mode_end and start > header.counts_end
+    if not (is_past_counts and _SPACED_SCORE.fullmatch(text)):
+        for _ in range(header.counts):
+            text = text[count.end() :] if (count := _COUNT.match(text)) else text
+    text = text.strip()
+    if (approximate := jmh_table.APPROXIMATE.match(text)) and not re.match(r"[\d.,]", text[approximate.end() :]):
+        return approximate[0], ""
+    figures = _NUMBER.findall(re.sub(r"\+/?-", "±", text))
+    if header.counts and len(figures) == 3 and re.fullmatch(rf"\d{{1,3}}([.,{GROUPING}]\d{{3}})+", figures[0]):
+        del figures[0]
+    if not (1 <= len(figures) <= 2 and _NUMBER.match(text)):
+        raise UnreadableError(line, f"'{' '.join(text.split())[:40]}' is not a score with its error.")
+    return figures[0], "".join(figures[1:])

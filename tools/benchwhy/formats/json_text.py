@@ -1,6 +1,7 @@
 """JSON that may have a log's lines before and after it."""
 
 import re
+from itertools import islice
 from typing import TypeVar
 
 import msgspec
@@ -9,36 +10,67 @@ from benchwhy.errors import plainly
 from benchwhy.formats.result import UnreadableError
 
 _Shape = TypeVar("_Shape")
-_HEAD = 1 << 16
-_STARTS = {
-    "[": re.compile(r"^[ \t]*(\[)\s*(\{\s*\"|\])", re.MULTILINE),
-    "{": re.compile(r"^[ \t]*(\{)\s*\"", re.MULTILINE),
+# How far before its telling key a document may open, and how many mentions of that key are tried.
+_REACH = 1 << 16
+_MOST_MENTIONS = 20
+# Between two lines of JSON, a progress bar may have left its text before a carriage return.
+_GAP = r"\s*(?:(?<=\n)[^\n]*\r *)?"
+_OPENINGS = {
+    "[": re.compile(rf'(?<![^\r\n])[ \t]*(\[){_GAP}\{{{_GAP}"'),
+    "{": re.compile(rf'(?<![^\r\n])[ \t]*(\{{){_GAP}"'),
 }
+_CLOSERS = {"[": "]", "{": "}"}
+_OVERWRITTEN = re.compile(r"^.*\r(?!$)", re.MULTILINE)
+_BROKEN_VALUE = re.compile(r'(?<=" : )"[^"\n]*\n[^"]*"(?=\s*[,}])')
 
 
-def opens(text: str, bracket: str, *keys: str) -> bool:
-    """Tell whether JSON opens with the bracket near the start of the text, and has one of the keys."""
-    start = _STARTS[bracket].search(text, 0, _HEAD)
-    return start is not None and any(f'"{key}"' in text[start.start() : start.start() + _HEAD] for key in keys)
+def start(text: str, bracket: str, key: re.Pattern[str]) -> int | None:
+    """Return where the JSON that holds a key opens with the bracket, at the start of a line."""
+    for mention in islice(key.finditer(text), _MOST_MENTIONS):
+        openings = _OPENINGS[bracket].finditer(text, max(0, mention.start() - _REACH), mention.end())
+        for opening in reversed(list(openings)):
+            span = opening.start(), mention.start()
+            if text.count(bracket, *span) > text.count(_CLOSERS[bracket], *span):
+                return opening.start(1)
+    return None
 
 
-def decode(text: str, bracket: str, shape: type[_Shape]) -> _Shape:
-    """Read from the opening bracket to the line that closes it."""
-    found = _STARTS[bracket].search(text, 0, _HEAD)
-    start, closer = found.start(1) if found else 0, {"[": "]", "{": "}"}[bracket]
-    end = len(text) if text[-100:].rstrip().endswith(closer) else text.rfind(f"\n{closer}") + 2
+def decode(text: str, bracket: str, key: re.Pattern[str], shape: type[_Shape]) -> _Shape:
+    """Read the JSON that holds a key, up to the bracket that closes it."""
+    opening = start(text, bracket, key) or 0
+    lines_before = text.count("\n", 0, opening)
     # A slice of the whole is not a copy, which matters for a large file.
-    skipped = start if text[:start].strip() else 0
-    part = text[skipped : end if end > start + 1 else len(text)]
+    document = text[opening:]
     try:
-        return msgspec.json.decode(part, type=shape)
+        return _decode(document, key, shape, lines_before)
+    except UnreadableError as error:
+        # A progress bar leaves its text before a carriage return. JMH before 1.22 broke lines inside its strings.
+        repaired = _OVERWRITTEN.sub("", document) if "\r" in document and "\n" in document else document
+        if "invalid character" in str(error):
+            repaired = _BROKEN_VALUE.sub(_on_one_line, repaired)
+        if repaired == document:
+            raise
+    return _decode(repaired, key, shape, lines_before)
+
+
+def _on_one_line(value: re.Match[str]) -> str:
+    """Return a string without its line breaks, which follow it instead, so that later lines keep their numbers."""
+    return re.sub(r"\r?\n *", "", value[0]) + "\n" * value[0].count("\n")
+
+
+def _decode(document: str | bytes, key: re.Pattern[str], shape: type[_Shape], lines_before: int) -> _Shape:
+    try:
+        return msgspec.json.decode(document, type=shape)
     except msgspec.ValidationError as error:
         raise UnreadableError("its JSON", f"{plainly(error)}.") from error
-    except RecursionError as error:
-        raise UnreadableError("its JSON", "it is nested too deeply to hold results.") from error
     except msgspec.DecodeError as error:
-        byte = re.search(r" \(byte (\d+)\)", str(error))
-        before = text.count("\n", 0, skipped) + part.encode().count(b"\n", 0, int(byte[1]) if byte else None)
-        inside = byte is not None and (int(byte[1]) < len(part) - 1 or part.endswith(closer))
-        problem = f"{str(error).partition(' (byte')[0]}." if inside else "it is cut off in the middle of its JSON."
-        raise UnreadableError(before + 1, problem) from error
+        problem, _, byte = str(error).partition(" (byte ")
+    data = document.encode() if isinstance(document, str) else document
+    offset = int(byte.rstrip(")")) if byte else len(data)
+    line = lines_before + data.count(b"\n", 0, offset) + 1
+    if problem.endswith("trailing characters"):
+        if key.search(data[offset - 1 :].decode(errors="replace")):
+            raise UnreadableError(line, "more results follow the end of the JSON. Keep one run's JSON in each file.")
+        return _decode(data[: offset - 1], key, shape, lines_before)
+    is_inside = offset < len(data) - 1 or (byte and data.endswith((b"]", b"}")))
+    raise UnreadableError(line, f"{problem}." if is_inside else "it is cut off in the middle of its JSON.")

@@ -1,12 +1,21 @@
 """benchwhy's own report.json. Of a comparison, the head's scores are read."""
 
+import re
+
 from msgspec import Struct
 
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.harnesses.jmh.launch import PRE_TOUCH
 from benchwhy.model.metrics import CV, TIME, Comparison
-from benchwhy.results import SCHEMA, Machine, Reading
+from benchwhy.results import SCHEMA, Heap, Machine, Reading
+
+_KEY = re.compile(r'"schema"\s*:\s*"benchwhy/')
+
+
+class _Plan(Struct):
+    heap: Heap = Heap()
 
 
 class _Case(Struct):
@@ -23,6 +32,7 @@ class _Case(Struct):
     metrics: list[Metric] = []
     comparisons: list[Comparison] = []
     jvm_flags: list[str] | None = None
+    plan: _Plan | None = None
     verdict: str | None = None
     failure: str | None = None
 
@@ -36,12 +46,12 @@ class _Report(Struct):
 
 def recognises(text: str) -> bool:
     """Tell whether the text names benchwhy's schema."""
-    return json_text.opens(text, "{", "schema") and '"benchwhy/' in text[:1000]
+    return json_text.start(text, "{", _KEY) is not None
 
 
 def read(text: str) -> list[Result]:
     """Scores that were taken under a profiler are refused."""
-    report = json_text.decode(text, "{", _Report)
+    report = json_text.decode(text, "{", _KEY, _Report)
     if report.schema != SCHEMA:
         raise UnreadableError("its schema", f"this benchwhy reads {SCHEMA}, and not {report.schema}. Upgrade it.")
     if report.diagnostic:
@@ -59,13 +69,18 @@ def _measured(case: _Case) -> list[Metric]:
     ]
 
 
+def _users_flags(flags: list[str], plan: _Plan | None) -> list[str]:
+    """Return a fork's flags without the pilot's, which come first, end with PRE_TOUCH, and differ from run to run."""
+    has_pilots = PRE_TOUCH in flags and not (plan and plan.heap.own)
+    return flags[flags.index(PRE_TOUCH) + 1 :] if has_pilots else flags
+
+
 def _result(case: _Case, machine: Machine | None) -> Result:
     result = Result(case.benchmark, case.params, case.mode, case.threads, None, case.failure)
     if case.score is not None:
         setup = {"java": case.java, "machine": f"{machine.processor}, {machine.cpus:g} CPUs" if machine else None}
         if case.jvm_flags is not None:
-            # The pilot sizes the heap anew for every run.
-            setup["flags"] = " ".join(flag for flag in case.jvm_flags if not flag.startswith("-Xms"))
+            setup["flags"] = " ".join(_users_flags(case.jvm_flags, case.plan))
         result.reading = Reading(
             case.unit,
             [checked(fork, case.benchmark) for fork in case.forks],

@@ -1,16 +1,24 @@
-"""Durations in any log, found by regular expressions with named groups."""
+"""Durations and rates in any log, found by regular expressions with named groups."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from benchwhy.analysis import units
-from benchwhy.formats.result import Key, Result, UnreadableError, lines, printed
+from benchwhy.formats import pasted
+from benchwhy.formats.numbers import GROUPING, printed
+from benchwhy.formats.result import LONGEST_LINE, Key, Result, UnreadableError, lines
 from benchwhy.results import Reading
 
-_DURATION = r"(?P<time>\d[\d.,]*(?:e[-+]?\d+)? ?[a-zµμ]*)"
-_PART = re.compile(r"\s*(\d[\d.,]*(?:[eE][-+]?\d+)?|\.\d+)\s*([^\W\d]*)")
+_NUMBER = rf"\d(?:[\d.,{GROUPING}]| (?=\d{{3}}))*(?:[eE][-+]?\d+)?"
+_DURATION = rf"(?P<time>{_NUMBER} ?[a-zµμ]*)"
+_PART = re.compile(rf"\s*({_NUMBER}|\.\d+)\s*([^\W\d]*)")
+_AMOUNT = re.compile(rf"({_NUMBER}|\.\d+)\s*(.*)")
+_UNIT = re.compile(r"\s*([^\W\d]*(?:(?:[/-]| per )[^\W\d]+)*)")
+# What shows that a number goes on before a match, or after it.
+_DIGITS_BEFORE = re.compile(rf"(?<=\d[.{GROUPING}])\d|(?<=\d,)\d{{3}}(?!\d)")
+_DIGITS_AFTER = re.compile(rf"(?<=\d)(?:[.{GROUPING}]\d|,\d{{3}}(?!\d))")
 # gtest frames each case, and numbers those of a parameterised test.
 _GTEST_CASE = re.compile(r"\[ RUN +\] (\S+?)(?:/(\d+))?\s*$")
 _GTEST_FAILURE = re.compile(r"\[ +FAILED +\] \S+.*\(\d+ ms\)")
@@ -30,7 +38,7 @@ class Patterns:
     def recognises(self, text: str) -> bool:
         """Tell whether a line has a time."""
         timed = [re.compile(each) for each in self.expressions if "(?P<time>" in each]
-        return bool(timed) and any(each.search(line) for _, line in lines(text) for each in timed)
+        return bool(timed) and any(matches for _, _, matches in _matches(text, timed))
 
     def read(self, text: str) -> list[Result]:
         """Repeated lines are iterations of one fork, unless their `fork` groups differ."""
@@ -38,17 +46,17 @@ class Patterns:
         compiled = [re.compile(each) for each in self.expressions]
         context: dict[str, str] = {}
         test, awaited = "", False
-        for number, line in lines(text):
+        for number, line, matches in _matches(text, compiled):
             if begun := _GTEST_CASE.search(line):
                 test, context = begun[1], {"case": f"#{begun[2]}"} if begun[2] else {}
             elif test and _GTEST_FAILURE.search(line):
                 found.fail(test, context, line.strip())
-            for match in filter(None, (each.search(line) for each in compiled)):
+            for match in matches:
                 groups = {name: value.strip() for name, value in match.groupdict().items() if value is not None}
                 if awaited := "time" not in groups:
                     context |= groups
                 else:
-                    found.add(test, context | groups, number)
+                    found.add(test, context | groups | _time_in_full(match, number), number)
         if awaited and not test and not text.endswith(("\n", "\r")):
             raise UnreadableError(text.count("\n") + 1, "it is cut off before the result that it has begun.")
         return found.results()
@@ -78,16 +86,15 @@ class _Found:
 
     def add(self, test: str, groups: dict[str, str], line: int) -> None:
         name = ".".join(filter(None, (test, groups.get("name")))) or "time"
-        nanos, step, unit = _duration(groups["time"], groups.get("unit") or self._unit, line)
-        count = printed(re.sub(r"[,_ ]", "", groups.get("count", "1")), line)[0]
-        if not count:
-            raise UnreadableError(line, "its count of operations is 0.")
-        unit = self._units.setdefault(name, unit)
-        new = Result(name, _params(groups), "avgt", 0, Reading(f"{unit}/op"))
+        value, step, unit = _score(groups, self._unit, line)
+        first_unit = self._units.setdefault(name, unit)
+        if (factor := units.factor(unit, first_unit)) is None:
+            raise UnreadableError(line, f"{name} is in {unit} here and in {first_unit} above, which do not convert.")
+        new = Result(name, _params(groups), "thrpt" if units.is_rate(unit) else "avgt", 0, Reading(first_unit))
         reading = self._results.setdefault(new.key, new).reading or Reading("")
-        reading.step = max(reading.step, step / count / units.NANOS[unit])
+        reading.step = max(reading.step, step * factor)
         forks = self._forks.setdefault(new.key, {})
-        forks.setdefault(groups.get("fork", ""), []).append(nanos / count / units.NANOS[unit])
+        forks.setdefault(groups.get("fork", ""), []).append(value * factor)
 
     def fail(self, test: str, groups: dict[str, str], said: str) -> None:
         own = [each for each in self._results.values() if each.benchmark.startswith(test)]
@@ -103,6 +110,42 @@ class _Found:
         return list(self._results.values())
 
 
+def _matches(text: str, compiled: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, str, list[re.Match[str]]]]:
+    """Yield each line with its number and matches. An expression that misses is tried with the prefix too."""
+    prefixed_lines = pasted.without_terminal_codes(text).split("\n")
+    for number, line in lines(pasted.plain(text)):
+        prefixed = prefixed_lines[number - 1]
+        matches = [expression.search(line) for expression in compiled]
+        if prefixed != line and "\r" not in prefixed and len(prefixed) <= LONGEST_LINE:
+            matches = [match or compiled[index].search(prefixed) for index, match in enumerate(matches)]
+        yield number, line, list(filter(None, matches))
+
+
+def _time_in_full(match: re.Match[str], line: int) -> dict[str, str]:
+    """Return the time with the unit of a rate that follows it. Refuse a match that takes only part of a number."""
+    (start, end), text = match.span("time"), match.string
+    is_cut_before = start == match.start() and _DIGITS_BEFORE.match(text, start)
+    if is_cut_before or (end == match.end() and _DIGITS_AFTER.match(text, end)):
+        raise UnreadableError(line, f"the pattern's time takes only {match['time'][:40]} of a longer number.")
+    number = _PART.match(text, start)
+    unit = _UNIT.match(text, number.end(1)) if number else None
+    return {"time": f"{number[1]} {unit[1]}"} if number and unit and units.is_rate(unit[1]) else {}
+
+
+def _score(groups: dict[str, str], default_unit: str | None, line: int) -> tuple[float, float, str]:
+    """Return a rate or the time of one operation, the value of its last digit, and its unit."""
+    amount = _AMOUNT.fullmatch(groups["time"])
+    if amount and units.is_rate(unit := amount[2] or groups.get("unit", "")):
+        return *printed(amount[1], line), unit
+    time, unit = groups["time"].removesuffix("/op"), groups.get("unit", "").removesuffix("/op")
+    nanos, step, unit = _duration(time, unit or default_unit, line)
+    count = groups.get("count", "1")
+    operations = printed(count, line, "," if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", count) else ".")[0]
+    if not operations:
+        raise UnreadableError(line, "its count of operations is 0.")
+    return nanos / operations / units.NANOS[unit], step / operations / units.NANOS[unit], f"{unit}/op"
+
+
 def _params(groups: dict[str, str]) -> dict[str, str]:
     return {name: groups[name] for name in sorted(groups, key=lambda name: name == "case") if name not in _ROLES}
 
@@ -110,7 +153,7 @@ def _params(groups: dict[str, str]) -> dict[str, str]:
 def _duration(text: str, unit: str | None, line: int) -> tuple[float, float, str]:
     """Return the nanoseconds, those of the last digit, and the unit. A time can have parts, as Go's 1m30.5s."""
     parts = _PART.findall(text)
-    if not parts or _PART.sub("", text):
+    if not parts or _PART.sub("", text) or not all(spelled for _, spelled in parts[:-1]):
         raise UnreadableError(line, f"'{text[:40]}' is not a duration.")
     nanos = 0.0
     for number, spelled in parts:
@@ -119,8 +162,6 @@ def _duration(text: str, unit: str | None, line: int) -> tuple[float, float, str
             raise UnreadableError(line, f"'{spelled or unit}' is not a unit of time. Is the line cut off?")
         if name is None:
             raise UnreadableError(line, f"{text} has no unit. Is the line cut off? If not, set unit under [harness].")
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
-            raise UnreadableError(line, f"the comma in {number} may mark decimals or thousands. Print it plainly.")
-        value, step = printed(re.sub(r",(?=\d{3}[,.])|(?<=,\d{3}),", "", number), line)
+        value, step = printed(number, line)
         nanos += value * units.NANOS[name]
     return nanos, step * units.NANOS[name or ""], name or ""

@@ -1,18 +1,15 @@
 """What every format is read into, and what the readers share."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
 
+from benchwhy.analysis import units
 from benchwhy.notices import Notice
 from benchwhy.results import Reading
 
-# Colours, and the time that GitHub Actions and Jenkins put before each line of a log.
-_DECORATION = re.compile(r"\x1b\[[\d;]*[A-Za-z]|^\ufeff?\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ")
 # No result is this long, and a pattern could take minutes on a line that is.
-_LONGEST_LINE = 100_000
+LONGEST_LINE = 100_000
 
 Key = tuple[str, tuple[tuple[str, str], ...], str, int]
 
@@ -22,6 +19,7 @@ class Result:
     """One case: a reading, or a failure. `threads` is 0 where the format does not tell.
 
     A failure that ended its process `aborted` the benchmarks that had not yet run, whose names begin with that text.
+    `printed_name` is Go's, whole, since two files may split one name differently into a benchmark and its CPUs.
     """
 
     benchmark: str
@@ -32,6 +30,7 @@ class Result:
     failure: str | None = None
     notices: list[Notice] = field(default_factory=list)
     aborted: str | None = None
+    printed_name: str | None = None
 
     @property
     def key(self) -> Key:
@@ -47,18 +46,19 @@ class UnreadableError(Exception):
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
-    """Yield each line with its number, without what a CI log or a web page adds."""
-    for number, line in enumerate(re.split(r"\r*\n|\r", text), 1):
-        if len(line) <= _LONGEST_LINE:
-            yield number, _DECORATION.sub("", line).replace("\N{NO-BREAK SPACE}", " ")
+    """Yield each line with its number. The parts between a line's carriage returns share its number."""
+    for number, line in enumerate(text.split("\n"), 1):
+        for part in line.split("\r") if "\r" in line else (line,):
+            if len(part) <= LONGEST_LINE:
+                yield number, part
 
 
-def printed(text: str, place: int | str) -> tuple[float, float]:
-    """Return a score that has a decimal point or comma, and the value of its last digit."""
-    if not re.fullmatch(r"\+?(\d{1,40}[.,]?\d{0,40}|[.,]\d{1,40})([eE][-+]?\d\d?)?", text):
-        raise UnreadableError(place, f"'{text[:40]}' is not a score.")
-    number = Decimal(text.replace(",", "."))
-    return float(number), 10.0 ** int(number.as_tuple().exponent)
+def check_direction(mode: str, unit: str, place: int | str) -> None:
+    """Refuse a unit that contradicts its mode, since one of the two would turn the verdict round."""
+    if units.is_rate(unit) and mode != "thrpt":
+        raise UnreadableError(place, f"the unit {unit[:40]} is a rate, which contradicts the mode {mode}.")
+    if units.is_time(unit) and mode == "thrpt":
+        raise UnreadableError(place, f"the unit {unit[:40]} is a time, which contradicts the mode thrpt.")
 
 
 def checked(score: float, place: int | str) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from benchwhy.errors import UserError, suggest
@@ -80,6 +80,20 @@ def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) 
         if known and (missing := [value for value in values if value not in known]):
             raise UserError(f"No selected benchmark has {param}={missing[0]}. {suggest(missing[0], known)}")
     return lambda name, own: name in chosen and _has_values(own, given)
+
+
+def without_absent(selection: Selection, cases: Sequence[tuple[str, Mapping[str, str]]]) -> Selection:
+    """Return a selection whose suite asks for nothing that the cases lack, if selectors narrow that suite.
+
+    Files that were made for a few benchmarks need not hold the rest of the suite.
+    """
+    if not (selection.suite and selection.selectors):
+        return selection
+    every, suite = sorted({name for name, _ in cases}), selection.suite
+    selectors = [selector for selector in suite.selectors if _matching(selector, every)] or suite.selectors
+    declared = {param for _, case_params in cases for param in case_params}
+    kept_params = {param: values for param, values in suite.params.items() if param in declared}
+    return replace(selection, suite=replace(suite, selectors=selectors, params=kept_params))
 
 
 def admits(selection: Selection, name: str, own: Mapping[str, str]) -> bool:

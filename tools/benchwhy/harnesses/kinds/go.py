@@ -9,7 +9,7 @@ import msgspec
 from benchwhy import processes
 from benchwhy.build.job import Job
 from benchwhy.errors import FailureError
-from benchwhy.formats import go_text
+from benchwhy.formats import go_names, go_text, pasted
 from benchwhy.formats.result import Result
 from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
 from benchwhy.measure import machine
@@ -77,8 +77,16 @@ class Go(SelfTimed):
             ]
 
     def read(self, call: Call, text: str) -> list[Result]:
-        """The call knows its name better than the text, in which size-64 could end in a number of CPUs."""
-        return [replace(result, benchmark=call.name, params=call.params) for result in go_text.read(text)]
+        """Read the results of the call's own benchmark, whose name tells size-64 from size on 64 CPUs.
+
+        Go's filter for `a` also runs a sibling named `a/b`, which has a call of its own.
+        """
+        name = _name_of(call)
+        directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
+        results = go_text.read(pasted.plain(text), directions, [name])
+        printed = re.compile(rf"(?:\S+ )?{re.escape(name)}(?:-\d+)?")
+        own = [result for result in results if not result.reading or printed.fullmatch(result.printed_name or "")]
+        return [replace(result, benchmark=call.name, params=call.params) for result in own or results]
 
     def profile_call(self, call: Call, sitting: Sitting) -> None:
         """Profile with Go's own profilers. Deadlocks are left to go-deadlock, if the project switches it on."""
@@ -98,15 +106,21 @@ class Go(SelfTimed):
             printed = self.ask(_in(package, program), once)
         except FailureError:
             return [function]
-        return list(dict.fromkeys(re.findall(rf"^{function}(?:/\S*)?(?= *\t)", printed, re.MULTILINE)))
+        return list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", printed)))
 
     def _call(self, program: Program, package: _Package, name: str) -> Call:
         seconds = self.request.wishes.measure_seconds or SHORT_SECONDS
         exactly = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
         argv += [*self.request.arguments, f"-test.bench={exactly}"]
-        benchmark, params = go_text.identify(package.path, name)
+        benchmark, params = go_names.identify(package.path, name)
         return program.call(benchmark, params, lambda *_: argv)
+
+
+def _name_of(call: Call) -> str:
+    """Return the name in a call's last argument, which is its -test.bench filter."""
+    parts = call.argv(1, Path())[-1].removeprefix("-test.bench=").split("/")
+    return "/".join(re.sub(r"\\(.)", r"\1", part[1:-1]) for part in parts)
 
 
 def _in(package: _Package, program: Program) -> Program:
