@@ -2,6 +2,8 @@
 
 import csv
 import math
+import resource
+import sys
 
 import numpy as np
 import pytest
@@ -13,7 +15,9 @@ from benchwhy.analysis import verdict
 from benchwhy.analysis.unpaired import Suite
 from benchwhy.commands import files
 from benchwhy.errors import UserError
+from benchwhy.measure import machine
 from benchwhy.request import Request
+from benchwhy.results import Heap, Plan, Shard
 from printed import jmh_entry, jmh_json
 
 WOBBLE = [1 + 0.002 * at for at in range(-3, 4)]
@@ -271,3 +275,55 @@ def test_a_rounded_percentile_is_not_taken_for_a_change(diff):
         return f"Benchmark Mode Cnt Score Error Units\nA.b sample 9 0.002 ms/op\nA.b:p0.50 sample {median} ms/op\n"
 
     assert judged(diff(side("0.001"), side("0.002")))["p0.5"] == "inconclusive"
+
+
+def test_a_file_is_reported_on_and_not_the_shards_near_it(tmp_path):
+    for number in (1, 2):
+        case = made.case(f"A.m{number}", made.around(0))
+        store.save(tmp_path / f"all/{number}", made.run(case, shard=Shard(number, 2)))
+    file, request = tmp_path / "all/report.json", Request(settings.open_project(tmp_path))
+    file.write_text(jmh_json(jmh_entry("Near.by", [1])))
+    assert [case.benchmark for case in files.report(request, [file]).cases] == ["a.b.Near.by"]
+    assert [case.benchmark for case in files.report(request, [tmp_path / "all/1/report.json"]).cases] == ["a.b.A.m1"]
+    with pytest.raises(UserError, match=r"report\.json is no shard"):
+        files.report(request, [file, tmp_path / "all/1", tmp_path / "all/2"])
+
+
+@pytest.mark.parametrize("names", [["Kept.m", "Left.m"], ["Kept.m"]])
+def test_a_suites_thresholds_apply_to_the_benchmarks_that_are_kept(benchwhy, tmp_path, names):
+    suite = '[suites.pr]\nbenchmarks = ["Kept", "Left"]\nthresholds = { Kept = 50, Left = 5 }\n'
+    (tmp_path / "benchwhy.toml").write_text(suite)
+    for side, score in (("base", 100), ("head", 120)):
+        (tmp_path / side).write_text(jmh_json(*(jmh_entry(name, forks(score)) for name in names)))
+    flags = ("diff", "--base", "base", "--head", "head", "--suite", "pr")
+    case = benchwhy(tmp_path, *flags, "--benchmark", "Kept").case
+    assert (case["benchmark"], case["threshold"], case["verdict"]) == ("a.b.Kept.m", 0.5, "unchanged")
+    assert benchwhy(tmp_path, *flags).status == (3 if "Left.m" in names else 2)
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "own_heap", "expected"),
+    [
+        ("-Xms32m -XX:+AlwaysPreTouch -Da", "-Xms64m -XX:GCTimeRatio=2 -XX:+AlwaysPreTouch -Da", False, set()),
+        ("-XX:+AlwaysPreTouch -Xms1g", "-XX:+AlwaysPreTouch -Xms2g", False, {"flags-differ"}),
+        ("-Xms1g -XX:+AlwaysPreTouch", "-Xms2g -XX:+AlwaysPreTouch", True, {"flags-differ"}),
+    ],
+)
+def test_only_the_pilots_flags_are_no_difference(tmp_path, base, head, own_heap, expected):
+    for side, flags in (("base", base), ("head", head)):
+        case = made.case("A.b", made.around(0), jvm_flags=[flags.split()] * 2)
+        case.plan = Plan("lockstep", "short-turns", 0.008, 40, heap=Heap(own=own_heap))
+        store.save(tmp_path / side, made.run(case))
+    report = files.diff(Request(settings.open_project(tmp_path)), [tmp_path / "base"], [tmp_path / "head"], 0.03)
+    assert codes(report) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a process's address space.")
+@pytest.mark.parametrize("free_bytes", [10**6, 50 * 10**6], ids=["before reading", "while reading"])
+def test_a_file_that_does_not_fit_in_memory_is_refused(tmp_path, monkeypatch, free_bytes):
+    (tmp_path / "long.log").write_text("ab\n" * 7_000_000 + printed.GO)
+    monkeypatch.setattr(machine, "free_memory", lambda: free_bytes)
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    with pytest.raises(UserError, match=r"not enough memory for .*long\.log"):
+        files.report(Request(settings.open_project(tmp_path)), [tmp_path / "long.log"])
+    assert resource.getrlimit(resource.RLIMIT_AS) == limits

@@ -3,7 +3,6 @@
 import json
 import subprocess
 from itertools import combinations
-from pathlib import Path
 
 import pytest
 
@@ -17,21 +16,22 @@ VALUES = [
     *("two words", "a,b", 'say "hi"', "", "N/A", "中é😀", "1.0", "1", "{x}[y]", " lead", "a  b", "x, b = y", "a&:b"),
     *("<c>;\\", "TRUE", "avgt", "a | b", "# x", "one\ntwo", "t\tab", "'=x"),
 ]
-SOURCE = """package p;
-import org.openjdk.jmh.annotations.*;
-@State(Scope.Thread) @BenchmarkMode(Mode.SingleShotTime) @OutputTimeUnit(java.util.concurrent.TimeUnit.NANOSECONDS)
-public class Odd {
-    @Param({%s}) String a;
-    @Param({"x y"}) String b;
-    @Benchmark public int values() { return a.length(); }
-    public static class Other { @Benchmark @BenchmarkMode(Mode.SingleShotTime) public void none() {} }
+SOURCE = """import java.util.Collection;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.results.format.*;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+
+public class EveryFormat {
     public static void main(String[] arguments) throws Exception {
-        Object results = new org.openjdk.jmh.runner.Runner(new org.openjdk.jmh.runner.options.OptionsBuilder()
-            .include("p.Odd").forks(0).measurementIterations(3).output("log").build()).run();
-        for (org.openjdk.jmh.results.format.ResultFormatType type
-                : org.openjdk.jmh.results.format.ResultFormatType.values()) {
-            org.openjdk.jmh.results.format.ResultFormatFactory.getInstance(type, type.name())
-                .writeOut((java.util.Collection) results);
+        Collection<RunResult> results = new Runner(new OptionsBuilder()
+            .include("Flags.check").include("Insert.job").param("text", %s).param("size", "7")
+            .mode(Mode.SingleShotTime).timeUnit(TimeUnit.NANOSECONDS)
+            .forks(0).warmupIterations(0).measurementIterations(3).output("log").build()).run();
+        for (String type : new String[] {"JSON", "CSV", "SCSV", "TEXT"}) {
+            ResultFormatFactory.getInstance(ResultFormatType.valueOf(type), type).writeOut(results);
         }
     }
 }
@@ -49,12 +49,10 @@ def entries(*values, name="A.b"):
 @pytest.mark.slow
 def test_every_format_of_one_jmh_run_has_the_same_cases(benchwhy, project, tmp_path):
     jar, java = benchwhy(project, "build").out.strip(), jdk.find()
-    processor = next((Path.home() / ".m2").rglob("jmh-generator-annprocess-*.jar"))
-    (tmp_path / "Odd.java").write_text(SOURCE % ", ".join(map(json.dumps, VALUES)))
-    compiler = [java.tool("javac"), "-processor", "org.openjdk.jmh.generators.BenchmarkProcessor", "-d", "."]
-    subprocess.run([*compiler, "-cp", f"{jar}:{processor}", "Odd.java"], cwd=tmp_path, check=True)
+    (tmp_path / "EveryFormat.java").write_text(SOURCE % ", ".join(map(json.dumps, VALUES)))
+    subprocess.run([java.tool("javac"), "-proc:none", "-cp", jar, "EveryFormat.java"], cwd=tmp_path, check=True)
     flags = ["-Dfile.encoding=UTF-8", "-Duser.language=de", "-Djmh.ignoreLock=true"]
-    subprocess.run([java.tool("java"), *flags, "-cp", f".:{jar}", "p.Odd"], cwd=tmp_path, check=True)
+    subprocess.run([java.tool("java"), *flags, "-cp", f".:{jar}", "EveryFormat"], cwd=tmp_path, check=True)
     texts = [(tmp_path / name).read_bytes().decode() for name in ("JSON", "CSV", "SCSV", "TEXT", "log")]
     for base, head in combinations(texts, 2):
         matched = pairs(base, head)

@@ -101,6 +101,10 @@ def test_gos_events_that_are_cut_off_are_refused():
         recognition.read("\n".join(SAMPLES["go-json"].splitlines()[:3])[:-9])
 
 
+def test_a_text_table_and_a_markdown_table_are_both_read():
+    assert scores(SAMPLES["text"] + SAMPLES["markdown"]) == scores(SAMPLES["text"]) + scores(SAMPLES["markdown"])
+
+
 def test_a_second_runs_json_is_not_passed_over():
     with pytest.raises(UnreadableError, match="more results follow"):
         recognition.read(f"{SAMPLES['json']}again\n{SAMPLES['json']}")

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from benchwhy.analysis import units
 from benchwhy.formats import jmh_table, numbers
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.result import LONGEST_LINE, Result, UnreadableError, lines
 from benchwhy.harnesses.jmh.catalog import MODES
 
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
+_TEXT_TITLES = re.compile(r"Benchmark +(?:\(\S+\) +)*Mode +[A-Z]")
 _NEEDED = {"benchmark", "mode", "score", "unit"}
 _BEGUN = re.compile(r'"[\w$]*(\.[\w$.:]*("|$)|$)')
 _PARAMETER = re.compile(r"(?i)param:\s*(.+)|\((.+)\)")
@@ -35,13 +37,16 @@ class _Header:
 
 
 def recognises(text: str) -> bool:
-    """Tell whether a line has the titles of JMH's columns. A text table whose spaces became tabs has no true cells."""
+    """Tell whether a line has the titles of JMH's columns.
+
+    The reader of the text table takes one whose spaces became tabs, and a Markdown table that stands beside one.
+    """
     filled = (numbered for numbered in lines(f"{text}\n.") if numbered[1].strip())
-    return any(
-        not header.is_of_text or len(_cells(below, header.delimiter)) == len(header.titles)
-        for (number, line), (_, below) in pairwise(filled)
-        if (header := _header(number, line))
-    )
+    headers = ((header, below) for (number, line), (_, below) in pairwise(filled) if (header := _header(number, line)))
+    header, below = next(headers, (None, ""))
+    if header and header.is_of_text:
+        return len(_cells(below, header.delimiter)) == len(header.titles) and not _TEXT_TITLES.search(text)
+    return header is not None
 
 
 def read(text: str) -> list[Result]:
@@ -102,7 +107,7 @@ def _records(text: str) -> Iterator[tuple[int, _Header, list[str]]]:
                 raise UnreadableError(number, "the row has a quote that it does not close.")
             if is_row:
                 yield number, header, cells
-            elif all(needed.values()):
+            elif all(needed.values()) and units.nanos(needed["unit"]):
                 raise UnreadableError(number, f"JMH has no mode '{needed['mode'][:40]}'.")
 
 

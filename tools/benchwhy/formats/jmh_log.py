@@ -113,10 +113,6 @@ def _complete(result: Result, case: Logged) -> None:
         # People paste a newer table under an older log. A sampled score weighs its iterations unevenly.
         tolerance = 0.05 if result.mode == "sample" else 1e-4
         # A table's own power of ten is less than its step, and tells more than the log's zeros.
-        is_exact = reading.score >= reading.step
-        if (
-            is_exact
-            and values
-            and math.isclose(fmean(values), reading.score, rel_tol=tolerance, abs_tol=2 * reading.step)
-        ):
+        values = values if reading.score >= reading.step else []
+        if values and math.isclose(fmean(values), reading.score, rel_tol=tolerance, abs_tol=2 * reading.step):
             reading.forks = [fmean(fork) for fork in case.forks if fork]

@@ -15,7 +15,7 @@ _JSON_START = re.compile(r'\s*(?:\[\s*\{\s*"|\{\r?\n\s*")', re.ASCII)
 _CURSOR_MOVE = re.compile(r"\x1b\[\d*[ABDEFG]")
 # Jenkins's hidden notes, then colours and erasures, then links and titles.
 _ESCAPE = re.compile(r"\x1b(?:\[8mha:[^\x1b\n]*|\[[0-?]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
-_GRADLE_BAR = re.compile(r"<[=-]{3,}> \d+% [A-Z]+(?: \[[\dhms ]+\])?(?:\r*> (?:IDLE|:[\w:-]+))*")
+_GRADLE_BAR = re.compile(r"<[<=-]{3,30}> \d+% [A-Z]+(?: \[[\dhms ]+\])?(?:\r*> (?:IDLE|:[\w:-]+))*")
 _FENCE = re.compile(r"```(?:[a-z]*$)?", re.MULTILINE)
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
 _TIME = rf"(?:\d{{4}}-\d\d-\d\d[T ])?{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?"
