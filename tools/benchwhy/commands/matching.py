@@ -100,7 +100,8 @@ def _have_one_name(first: Result, second: Result) -> bool:
 def _have_same_values(first: Result, second: Result) -> bool:
     """Tell whether parameters differ only where a table has lost their names, or a console their letters."""
     old, new = (dict(parameters.comparable(result.params)) for result in (first, second))
-    if old.keys() != new.keys() and not (parameters.are_unnamed(old) or parameters.are_unnamed(new)):
+    is_named_alike = list(map(str.lower, old)) == list(map(str.lower, new))
+    if not (is_named_alike or parameters.are_unnamed(old) or parameters.are_unnamed(new)):
         return False
     return all(a == b or _GARBLED.search(a + b) for a, b in zip(old.values(), new.values(), strict=True))
 

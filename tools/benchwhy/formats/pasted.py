@@ -25,7 +25,7 @@ _PREFIXES = (
     rf"\[{_TIME}\]",
     r"\[[A-Za-z][\w .:/-]{0,60}\]",  # Maven, sbt, Ant, and Gradle's --debug
     r"#\d+ \d+\.\d+",  # BuildKit
-    r"\w[\w.-]{0,80} +\|(?![^|\n]*[^|\s][^|\n]*\|[^|\n]*\|)",  # docker compose, and no first cell of a table
+    r"\w[\w.-]{0,80} +\|(?![ \t]*[^|\s][^|\n]*\|[^|\n]*\|)",  # docker compose, and no first cell of a table
 )
 _JOB_AND_STEP = rf"[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?=\ufeff?{_TIME} )"  # gh run view --log
 _PREFIX = re.compile(rf"\n(?:{_JOB_AND_STEP})?(?: {{0,8}}(?:(?:{'|'.join(_PREFIXES)})(?: |(?=[\r\n])|\Z)|> ?))+")
@@ -34,11 +34,11 @@ _LINE_START = re.compile(
     r'Benchmark +(?:\(\S+\) +)*Mode +[A-Z]|"Benchmark"[,;]"Mode"|# JMH version: |goos: \w+$', re.MULTILINE
 )
 _LONGEST_PREFIX = 200
-_GO_EVENT = re.compile(r' *\{ *"(?:Time|Action|ImportPath)": *"')
+_GO_EVENT = re.compile(r' *\{ *(?:"Time"|.*"Action"): *"')
 _GO_ACTION = re.compile(r'"Action": *"(?:build-)?output"')
-_TABLE_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
+_TABLE_RULE = re.compile(r"\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_EMPHASIS = re.compile(r"(?<!\S)(\*\*|__|`)(.+?)\1(?!\S)")
+_EMPHASIS = re.compile(r"(?<!\S)(\*\*|__|`)(.{1,200}?)\1(?!\S)")
 
 
 class _GoEvent(msgspec.Struct, rename="pascal"):
@@ -122,7 +122,7 @@ def _last_part(line: str) -> str:
 
 
 def _is_rule(line: str) -> bool:
-    return _TABLE_RULE.fullmatch(line) is not None
+    return _TABLE_RULE.fullmatch(line.strip()) is not None
 
 
 def _cells(row: str) -> list[str]:
