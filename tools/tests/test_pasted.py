@@ -160,6 +160,11 @@ def test_a_pattern_may_have_a_lines_prefix_or_not(pattern):
     assert scores("[INFO] put took 5 ms\n", Patterns([pattern])) == [("put", {}, 5)]
 
 
+def test_a_pattern_keeps_a_programs_own_tags_and_not_the_servers_time():
+    log = decorated("[put] all took 5 ms\n[get] all took 7 ms", LINES["github"])
+    assert scores(log, Patterns(["(?P<name>.+) took (?P<time>.+)"])) == [("[put] all", {}, 5), ("[get] all", {}, 7)]
+
+
 @pytest.mark.parametrize(
     "opening",
     [

@@ -27,6 +27,7 @@ _PREFIXES = (
     r"#\d+ \d+\.\d+",  # BuildKit
     r"\w[\w.-]{0,80} +\|(?![ \t]*[^|\s][^|\n]*\|[^|\n]*\|)",  # docker compose, and no first cell of a table
 )
+_SERVER_TIME = re.compile(rf"^\ufeff?\[?\d{{4}}-\d\d-\d\dT{_CLOCK}Z\]? ", re.MULTILINE)
 _JOB_AND_STEP = rf"[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?=\ufeff?{_TIME} )"  # gh run view --log
 _PREFIX = re.compile(rf"\n(?:{_JOB_AND_STEP})?(?: {{0,8}}(?:(?:{'|'.join(_PREFIXES)})(?: |(?=[\r\n])|\Z)|> ?))+")
 # What a harness prints at the start of a line. Whatever stands before it is a prefix too.
@@ -53,15 +54,21 @@ def plain(text: str) -> str:
     """
     if _JSON_START.match(text) and text[-100:].rstrip().endswith(("]", "}")):
         return text
-    text = _without_prefixes(without_terminal_codes(text))
+    text = _without_prefixes(_without_terminal_codes(text))
     if "```" in text:
         text = _FENCE.sub("", text)
     if _GO_ACTION.search(text):
-        text = without_terminal_codes(_go_output(text))
+        text = _without_terminal_codes(_go_output(text))
     return _without_table_borders(text) if "|" in text else text
 
 
-def without_terminal_codes(text: str) -> str:
+def with_prefixes(text: str) -> str:
+    """Return a text without terminal codes, Go's events and a CI server's timestamps, but with its other prefixes."""
+    text = _SERVER_TIME.sub("", _without_terminal_codes(text))
+    return _go_output(text) if _GO_ACTION.search(text) else text
+
+
+def _without_terminal_codes(text: str) -> str:
     """Return a text with plain spaces and line ends, and without colours and Gradle's progress bar."""
     if "\n" not in text:
         text = text.replace("\r", "\n")

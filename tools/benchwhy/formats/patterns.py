@@ -111,13 +111,15 @@ class _Found:
 
 
 def _matches(text: str, compiled: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, str, list[re.Match[str]]]]:
-    """Yield each line with its number and matches. An expression that misses is tried with the prefix too."""
-    prefixed_lines = pasted.without_terminal_codes(text).split("\n")
+    """Yield each line with its number and matches.
+
+    A tag such as `[put]` may be the program's own, so an expression is tried with the line's prefix first.
+    """
+    prefixed_lines = pasted.with_prefixes(text).split("\n")
     for number, line in lines(pasted.plain(text)):
         prefixed = prefixed_lines[number - 1]
-        matches = [expression.search(line) for expression in compiled]
-        if prefixed != line and "\r" not in prefixed and len(prefixed) <= LONGEST_LINE:
-            matches = [match or compiled[index].search(prefixed) for index, match in enumerate(matches)]
+        is_usable = prefixed != line and len(prefixed) <= LONGEST_LINE and "\r" not in prefixed
+        matches = ((is_usable and expression.search(prefixed)) or expression.search(line) for expression in compiled)
         yield number, line, list(filter(None, matches))
 
 
