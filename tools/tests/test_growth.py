@@ -58,12 +58,10 @@ def test_only_a_change_of_shape_is_called_one(base, head, allowed):
 
 
 def test_lone_forks_that_scatter_widely_give_no_verdict():
-    base, head = (
-        growth.fit(SIZES, [[math.log(n * f)] for n, f in zip(SIZES, off, strict=True)])
-        for off in ([1] * 4, [0.1, 3, 0.5, 4])
-    )
+    base, head = (growth.fit(SIZES, np.log(np.multiply([SIZES], off)).T.tolist()) for off in (1, [0.1, 3, 0.5, 4]))
     change, verdict = growth.compare(base, head, 1)
-    assert (change.estimate > growth.THRESHOLD, verdict) == (True, "inconclusive")
+    assert change.estimate > growth.THRESHOLD
+    assert verdict == "inconclusive"
 
 
 def test_sizes_as_people_write_them():
@@ -86,17 +84,12 @@ def test_a_bend_is_reported_and_three_sizes_say_what_they_cannot_tell(benchwhy, 
 
 
 def test_throughput_and_other_parameters_in_files(benchwhy, tmp_path):
-    for name, power in (("base", 1), ("head", 2)):
+    scores, rate = (0.99e9, 1e9, 1.01e9), {"mode": "thrpt", "unit": "ops/s"}
+    for name, list_power in (("base", 1), ("head", 2)):
         entries = (
-            jmh_entry(
-                "A.b",
-                [1e9 / n ** (power if kind == "list" else 1) * each for each in (0.99, 1, 1.01)],
-                params={"n": str(n), "kind": kind},
-                mode="thrpt",
-                unit="ops/s",
-            )
+            jmh_entry("A.b", [score / n**power for score in scores], params={"n": str(n), "kind": kind}, **rate)
             for n in SIZES
-            for kind in ("list", "tree")
+            for kind, power in (("list", list_power), ("tree", 1))
         )
         (tmp_path / name).write_text(jmh_json(*entries))
     found = benchwhy(tmp_path, "diff", "--base", "base", "--head", "head").report["growth"]

@@ -2,6 +2,7 @@
 
 import re
 import string
+from itertools import pairwise
 
 import pytest
 from markdown_it import MarkdownIt
@@ -9,7 +10,7 @@ from markdown_it import MarkdownIt
 import made
 from benchwhy import store
 from benchwhy.errors import UserError
-from benchwhy.report import publish
+from benchwhy.report import figures, publish, svg
 from benchwhy.report.words import Words
 from benchwhy.results import Trial
 from dev.scratch import ROOT, report_in
@@ -78,22 +79,38 @@ def test_the_page_draws_intervals_pairs_and_turns_light_and_dark(mixed, tmp_path
         colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(colours) == 2
     plot = page.locator("svg").first
-    slow, same = (plot.locator(f".interval.{name} .line").bounding_box() for name in ("slower", "unchanged"))
-    left, right = (line.bounding_box()["x"] for line in plot.locator(".threshold .line").all())
+    slow, same = (plot.locator(f".interval.{name}").bounding_box() for name in ("slower", "unchanged"))
+    left, right = sorted({line.bounding_box()["x"] for line in plot.locator(".threshold").all()})
     assert left < same["x"] < same["x"] + same["width"] < right < slow["x"]
     assert page.locator("details[open] svg").first.locator(".dot").count() == 12
-    assert page.locator("details[open] svg").last.locator(".series .line").count() == 2
+    assert page.locator("details[open] svg").last.locator(".line").count() == 2
+
+
+@pytest.mark.parametrize("is_log", [False, True])
+@pytest.mark.parametrize("values", [[0], [5, 5], [0, 24], [-3, 1], [999, 1001], [1, 11], [1e-9, 2e-9], [3, 4e18]])
+def test_an_axis_holds_its_values_and_has_a_few_distinct_labels(values, is_log):
+    axis = svg.axis(values, figures.nanos, is_log=is_log)
+    assert axis.low < min(values) <= max(values) < axis.high
+    assert 2 <= len(set(axis.ticks.values())) == len(axis.ticks) <= 7
+
+
+def test_labels_fit_their_chart_and_do_not_overlap(tmp_path, visit):
+    cases = [made.case("A.run", made.around(n**2), params={"n": str(n), "p": "长" * 99}) for n in (1, 100, 101, 999)]
+    published(made.run(*cases), tmp_path, "zh")
+    for chart in visit(tmp_path / "report.html").locator("svg:visible").all():
+        frame, *boxes = chart.evaluate("s => [s, ...s.querySelectorAll('text')].map(e => e.getBoundingClientRect())")
+        assert all(frame["left"] <= box["left"] and box["right"] <= frame["right"] for box in boxes)
+        assert all(one["right"] < other["left"] for one, other in pairwise(boxes) if one["top"] == other["top"])
 
 
 def test_users_text_stays_text(tmp_path, capsys, visit):
-    cases = (
-        made.case("A.run", made.around(0.1), params={"p": HOSTILE}),
-        made.case("B.run", [], failure=f"```\n{HOSTILE}"),
-    )
-    published(made.run(*cases), tmp_path)
+    measured = made.case("A.run", made.around(0.1), params={"p": HOSTILE})
+    published(made.run(measured, made.case("B.run", [], failure=f"```\n{HOSTILE}")), tmp_path)
     assert "\x1b" not in capsys.readouterr().out
     page = visit(tmp_path / "report.html")
-    assert (page.locator("script").count(), "<script>alert(1)</script>" in page.inner_text("table")) == (0, True)
+    assert page.locator("script").count() == 0
+    assert "<script>alert(1)</script>" in page.inner_text("table")
+    assert "<script>alert(1)</script>" in page.locator(".interval title").text_content()
     html = MarkdownIt("commonmark").enable("table").render((tmp_path / "report.md").read_text())
     assert ("<script" in html, "<a " in html, "&lt;/script&gt;|`x`[a](b)" in html) == (False, False, True)
 

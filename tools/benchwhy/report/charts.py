@@ -1,12 +1,8 @@
-"""Charts as SVG without styles or scripts. The page's style sheet colours them, light or dark."""
+"""The charts of a run."""
 
-import math
 from collections.abc import Sequence
-from xml.etree import ElementTree as ET
 
 import numpy as np
-import pygal
-from pygal.etree import etree
 
 from benchwhy.analysis import costs
 from benchwhy.report import figures, svg
@@ -14,134 +10,80 @@ from benchwhy.report.model import CaseReport, Growth
 from benchwhy.report.tables import Labelled
 from benchwhy.results import Case
 
-# pygal would use lxml wherever that happens to be installed.
-etree.to_etree()
-
-_WIDTH = 860
-_SIDES = ("base", "head")
-_POINTS = 120
-_LABEL_LENGTH = 46
-_BARE = {"css": [], "js": [], "no_prefix": True, "disable_xml_declaration": True, "width": _WIDTH, "margin": 12}
-_STYLE = pygal.style.Style(label_font_size=12, major_label_font_size=12, legend_font_size=12)
+_MOST_POINTS, _LABEL_COLUMNS = 120, 46
 
 
 def intervals(cases: Sequence[Labelled]) -> str:
-    """Draw each case's interval against its threshold, in per cent. A very wide one runs off the edge."""
-    changes = [(label, case, case.change) for label, case in cases if case.change]
-    reach = 100 * max(max(3 * (case.threshold or 0), 1.5 * abs(change.estimate)) for _, case, change in changes)
-    low = max(-reach, min(min(100 * change.low, -150 * (case.threshold or 0)) for _, case, change in changes))
-    high = min(reach, max(max(100 * change.high, 150 * (case.threshold or 0)) for _, case, change in changes))
-    rows = len(changes)
-    chart = _xy(
-        height=50 + 26 * rows,
-        xrange=(low, high),
-        range=(0.5, rows + 0.5),
-        show_x_guides=True,
-        x_value_formatter=_per_cent,
-    )
-    chart.y_labels = [
-        {"value": rows - at, "label": svg.shortened(label, _LABEL_LENGTH)} for at, (label, _, _) in enumerate(changes)
-    ]
-    for sign in (-100, 100):
-        edge = [
-            (sign * (case.threshold or 0), rows - at + half)
-            for at, (_, case, _) in enumerate(changes)
-            for half in (0.5, -0.5)
-        ]
-        _add(chart, "threshold", edge, show_dots=False)
-    for at, (_, case, change) in enumerate(changes):
-        _add(
-            chart,
-            f"interval {_verdict_on_time(case)}",
-            [(max(low, 100 * change.low), rows - at), (min(high, 100 * change.high), rows - at)],
-            show_dots=False,
-        )
-        _add(chart, f"{_verdict_on_time(case)}", [(100 * change.estimate, rows - at)], dots_size=5)
-    return _svg(chart)
+    """Draw each case's interval against its threshold. A very wide one runs off the edge."""
+    rows = [(label, case, case.change, case.threshold or 0) for label, case in cases if case.change]
+    reach = max(max(3 * threshold, 1.5 * abs(change.estimate)) for *_, change, threshold in rows)
+    ends = [end for *_, change, limit in rows for end in (change.low, change.high, -1.5 * limit, 1.5 * limit)]
+    labels = {-row: svg.shortened(label, _LABEL_COLUMNS) for row, (label, *_) in enumerate(rows)}
+    across = svg.axis(np.clip(ends, -reach, reach).tolist(), _per_cent, count=7)
+    plot = svg.Plot(across, svg.Axis(0.5 - len(rows), 0.5, labels), 42 + 26 * len(rows))
+    for row, (label, case, change, threshold) in enumerate(rows):
+        for edge in (-threshold, threshold):
+            plot.line("threshold", [edge, edge], [0.5 - row, -0.5 - row])
+        estimate, low, high = map(figures.change, (change.estimate, change.low, change.high))
+        tooltip = f"{label}: {estimate} [{low}, {high}]"
+        plot.line(f"interval {_style(case)}", [change.low, change.high], [-row, -row], tooltip)
+        plot.dots(_style(case), [change.estimate], [-row], [tooltip], radius=5)
+    return plot.render()
 
 
 def trials(case: CaseReport) -> str:
     """Draw the change that each pair showed, or the score of each fork, the base's first."""
-    values = [100 * pair for pair in case.pairs] if case.pairs else [*(case.base_forks or []), *(case.forks or [])]
-    ends = (0.5, len(values) + 0.5)
-    chart = _xy(height=190, xrange=ends, value_formatter=_per_cent if case.pairs else figures.number, max_scale=6)
-    chart.x_labels = list(range(1, len(values) + 1, 1 + len(values) // 25))
-    points, bases = list(enumerate(values, 1)), 0 if case.pairs else len(case.base_forks or [])
-    for style, own in (("base", points[:bases]), (_verdict_on_time(case) or "head", points[bases:])):
-        if own:
-            _add(chart, style, own, stroke=False, dots_size=4)
-    for sign in (-100, 100) if case.threshold and case.pairs else ():
-        _add(chart, "threshold", [(end, sign * (case.threshold or 0)) for end in ends], show_dots=False)
-    return _svg(chart)
+    bases, heads = ([], case.pairs) if case.pairs else (case.base_forks or [], case.forks or [])
+    edges = [-case.threshold, case.threshold] if case.threshold and case.pairs else []
+    across = _counting(len(bases) + len(heads))
+    plot = svg.Plot(across, svg.axis([*bases, *heads, *edges], _per_cent if case.pairs else _plain), 190)
+    for edge in edges:
+        plot.line("threshold", [across.low, across.high], [edge, edge])
+    for style, values, first in (("base", bases, 1), (_style(case), heads, 1 + len(bases))):
+        tooltips = map(figures.change if case.pairs else figures.number, values)
+        plot.dots(style, range(first, first + len(values)), values, tooltips)
+    return plot.render()
 
 
 def turns(case: Case, sides: Sequence[str]) -> str:
     """Draw the cost in each turn of the trial that read in the middle. Many turns are averaged in groups."""
-    middle = sorted(case.trials, key=costs.log_value)[len(case.trials) // 2]
-    chart = _xy(
-        height=210, value_formatter=figures.nanos, show_legend=len(sides) > 1, legend_at_bottom=True, max_scale=6
-    )
-    for name, style, fork in zip(sides, _SIDES[-len(sides) :], middle.forks, strict=True):
-        each = costs.turn_costs(fork)
-        groups = np.array_split(np.arange(len(each)), min(len(each), _POINTS))
-        points = [(int(group[0]) + 1, float(each[group].mean())) for group in groups]
-        _add(chart, style, points, title=name, show_dots=len(points) < 2)
-    return _svg(chart)
+    forks = [costs.turn_costs(fork) for fork in sorted(case.trials, key=costs.log_value)[len(case.trials) // 2].forks]
+    groups = [np.array_split(np.arange(len(fork)), min(len(fork), _MOST_POINTS)) for fork in forks]
+    means = [[fork[group].mean() for group in parts] for fork, parts in zip(forks, groups, strict=True)]
+    upward = svg.axis([mean for side in means for mean in side], figures.nanos)
+    plot = svg.Plot(_counting(max(map(len, forks))), upward, 210, sides)
+    for style, parts, values in zip(svg.SIDES[-len(sides) :], groups, means, strict=True):
+        plot.line(style, [group[0] + 1 for group in parts], values)
+        if len(values) == 1:
+            plot.dots(style, [1], values, map(figures.nanos, values))
+    return plot.render()
 
 
 def growth(sweep: Growth, sides: Sequence[str]) -> str:
     """Draw each side's costs and its fitted curve, on logarithmic axes."""
-    fits = [(name, style, fit) for name, style, fit in zip(sides, _SIDES, (sweep.base, sweep.head), strict=True) if fit]
-    logs = [math.log10(cost) for _, _, fit in fits for cost in (*fit.costs, *fit.fitted)]
-    low, high = math.floor(min(logs)), math.floor(max(logs)) + 1
-    places = list(map(math.log10, sweep.sizes))
-    chart = _xy(height=280, range=(low, high), show_legend=len(fits) > 1, legend_at_bottom=True, margin_right=40)
-    chart.y_labels = [{"value": power, "label": figures.nanos(10.0**power)} for power in range(low, high + 1)]
-    ticks = list(zip(places, sweep.sizes, strict=True))[:: 1 + len(places) // 10]
-    chart.x_labels = [{"value": place, "label": f"{size:,.10g}"} for place, size in ticks]
-    for name, style, fit in fits:
-        _add(chart, style, list(zip(places, map(math.log10, fit.costs), strict=True)), name, stroke=False, dots_size=4)
-    for _, style, fit in fits:
-        _add(chart, style, list(zip(places, map(math.log10, fit.fitted), strict=True)), None, show_dots=False)
-    return _svg(chart)
+    fits = {style: fit for style, fit in zip(svg.SIDES, (sweep.base, sweep.head), strict=True) if fit}
+    across = svg.axis(sweep.sizes, _plain, is_log=True)._replace(ticks={size: _plain(size) for size in sweep.sizes})
+    upward = svg.axis([cost for fit in fits.values() for cost in fit.costs + fit.fitted], figures.nanos, is_log=True)
+    plot = svg.Plot(across, upward, 280, sides if sweep.base else ())
+    for style, fit in fits.items():
+        plot.line(style, sweep.sizes, fit.fitted)
+        plot.dots(style, sweep.sizes, fit.costs, map(figures.nanos, fit.costs))
+    return plot.render()
 
 
-def _verdict_on_time(case: CaseReport) -> str | None:
-    """The charts show time, which need not be what gave the case its verdict."""
-    return case.comparisons[0].verdict if case.comparisons else case.verdict
+def _style(case: CaseReport) -> str:
+    """Return the verdict on time, which the charts show. Another metric may have given the case its own."""
+    return (case.comparisons[0].verdict if case.comparisons else case.verdict) or "head"
 
 
-def _xy(**options: object) -> pygal.XY:
-    chart = pygal.XY(**{**_BARE, "style": _STYLE, "show_legend": False, "truncate_label": -1, **options})
-    chart.classes_of_series = []
-    return chart
+def _counting(count: int) -> svg.Axis:
+    ticks = svg.round_numbers(0.5, count + 0.5, min(count, 12))
+    return svg.Axis(0.5, count + 0.5, {tick: _plain(tick) for tick in ticks})
 
 
-def _add(
-    chart: pygal.XY, style: str, points: Sequence[tuple[float, float]], title: str | None = "", **options: object
-) -> None:
-    chart.add(title, points, **options)
-    chart.classes_of_series.append(style)
+def _plain(value: float) -> str:
+    return f"{value:,.15g}"
 
 
-def _svg(chart: pygal.XY) -> str:
-    """Name each series' style in place of pygal's numbered colour, and drop what only pygal's script would read."""
-    root = chart.render_tree()
-    for element in list(root.iter()):
-        names = element.get("class", "").split()
-        styles = [chart.classes_of_series[int(name[6:])] if name.startswith("color-") else name for name in names]
-        if styles:
-            element.set("class", " ".join(styles))
-        element.attrib.pop("id", None)
-        for child in list(element):
-            if (
-                child.tag in {"defs", "desc", "title"}
-                or not isinstance(child.tag, str)
-                or "tooltip-overlay" in child.get("class", "")
-            ):
-                element.remove(child)
-    return ET.tostring(root, encoding="unicode")
-
-
-def _per_cent(value: float) -> str:
-    return f"{value:+.4g}%" if value else "0"
+def _per_cent(fraction: float) -> str:
+    return f"{100 * fraction:+,.12g}%" if fraction else "0"

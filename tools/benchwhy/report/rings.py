@@ -5,15 +5,14 @@ from xml.etree import ElementTree as ET
 
 from benchwhy.report import svg
 
-_WIDTH, _ROW, _BOX_WIDTH, _BOX_HEIGHT, _MARGIN = 860, 84, 320, 34, 10
-_LETTERS = 42
-_LEFT, _RIGHT = _MARGIN + _BOX_WIDTH, _WIDTH - _MARGIN - _BOX_WIDTH
+_ROW, _BOX_WIDTH, _BOX_HEIGHT, _MARGIN, _LETTERS = 84, 320, 34, 10, 42
+_LEFT, _RIGHT = _MARGIN + _BOX_WIDTH, svg.WIDTH - _MARGIN - _BOX_WIDTH
 
 
 def draw(ring: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
     """Each entry is a thread and the lock that it holds. It wants the lock of the next, and the last the first's."""
     legend = _ROW * len(ring) - _MARGIN
-    root = svg.canvas("ring", _WIDTH, legend + 2 * _MARGIN)
+    root = svg.canvas(legend + 2 * _MARGIN, "ring")
     middles = [_MARGIN + _BOX_HEIGHT / 2 + _ROW * at for at in range(len(ring))]
     for at, (thread, lock) in enumerate(ring):
         _box(root, _MARGIN, middles[at], thread, corner=_BOX_HEIGHT / 2)
@@ -22,18 +21,17 @@ def draw(ring: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
         _arrow(root, "slower", (_LEFT, middles[at] + 6), (_RIGHT, middles[(at + 1) % len(ring)] + 8))
     for x, style, label in ((_LEFT - 60, "base", holds), (_RIGHT - 80, "slower", wants)):
         _arrow(root, style, (x, legend), (x + 50, legend))
-        svg.add(root, "text", x=x + 58, y=legend + 4).text = label
+        svg.add(root, "text", "", label, x=x + 58, y=legend + 4)
     return ET.tostring(root, encoding="unicode")
 
 
 def _box(root: ET.Element, x: float, middle: float, text: str, *, corner: float) -> None:
-    svg.add(root, "rect", x=x, y=middle - _BOX_HEIGHT / 2, width=_BOX_WIDTH, height=_BOX_HEIGHT, rx=corner)
-    svg.add(root, "text", "name", x=x + _BOX_WIDTH / 2, y=middle + 4).text = svg.shortened(text, _LETTERS)
+    svg.add(root, "rect", "", x=x, y=middle - _BOX_HEIGHT / 2, width=_BOX_WIDTH, height=_BOX_HEIGHT, rx=corner)
+    svg.add(root, "text", "name", svg.shortened(text, _LETTERS), x=x + _BOX_WIDTH / 2, y=middle + 4)
 
 
 def _arrow(root: ET.Element, style: str, start: tuple[float, float], end: tuple[float, float]) -> None:
     (x, y), (to_x, to_y) = start, end
     bend = (x + to_x) / 2
-    curve = f"M{x} {y}C{bend} {y} {bend} {to_y} {to_x - 8} {to_y}"
-    svg.add(root, "path", f"arrow {style}", d=curve)
+    svg.add(root, "path", f"line {style}", d=f"M{x} {y}C{bend} {y} {bend} {to_y} {to_x - 8} {to_y}")
     svg.add(root, "path", f"dot {style}", d=f"M{to_x} {to_y}l-10 -4v8z")

@@ -34,16 +34,9 @@ def blocks(sweeps: Sequence[Labelled], words: Words) -> Iterator[Block]:
     if not sweeps:
         return
     yield Heading(words.line("growth.title"))
-    columns = [
-        words.column("benchmark"),
-        words.column("over"),
-        words.column("verdict"),
-        words.column("base_exponent", figures=True),
-        words.column("exponent", figures=True),
-        words.column("interval", figures=True),
-        words.column("shape"),
-        words.column("fixed", figures=True, essential=False),
-    ]
+    keys = ("benchmark", "over", "verdict", "base_exponent", "exponent", "interval", "shape", "fixed")
+    numeric = {"base_exponent", "exponent", "interval", "fixed"}
+    columns = [words.column(key, figures=key in numeric, essential=key != "fixed") for key in keys]
     rows = [
         [
             code(label),

@@ -1,15 +1,21 @@
 """The document of a history: its changes, newest first, and then each line drawn."""
 
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import partial
+from itertools import pairwise
+from statistics import geometric_mean
 
 from benchwhy.analysis import changes
 from benchwhy.history.lines import Change, Commit, History, Trend
 from benchwhy.model.metrics import ALLOCATION, TIME
-from benchwhy.report import figures, names, trend_chart
+from benchwhy.report import figures, names, svg
 from benchwhy.report.document import Block, Chart, Fold, Line, Paragraph, Span, code, joined, plain, table
 from benchwhy.report.words import Words
 
-_MOST_OPENED = 12
+_MOST_OPENED, _MOST_DOTS = 12, 120
+# The size of a chart's text on a narrow screen, as in page.css.
+_FONT = 22
 
 
 def document(history: History, words: Words) -> list[Block]:
@@ -24,15 +30,8 @@ def document(history: History, words: Words) -> list[Block]:
     found.sort(key=lambda each: (-each[0], -each[3].change))
     counts = {"runs": history.runs, "commits": len(history.commits), "lines": len(labelled)}
     slower = sum(change.change > 0 for *_, change in found)
-    lead = (
-        words.line("history.changes", slower=slower, faster=len(found) - slower)
-        if found
-        else words.line("history.flat")
-    )
-    blocks: list[Block] = [
-        Paragraph(lead if changes.AVAILABLE else words.line("history.unavailable"), "lead"),
-        Paragraph(words.line("history.counts", **counts)),
-    ]
+    lead = words.line("history.changes" if found else "history.flat", slower=slower, faster=len(found) - slower)
+    blocks: list[Block] = [Paragraph(lead, "lead"), Paragraph(words.line("history.counts", **counts))]
     if found:
         keys = ("benchmark", "change", "commit", "date", "previous", "against")
         columns = [words.column(key, figures=key in {"change", "date"}, essential=key != "against") for key in keys]
@@ -40,10 +39,9 @@ def document(history: History, words: Words) -> list[Block]:
     latest = {id(trend): place for place, _, trend, _ in reversed(found)}
     labelled.sort(key=lambda each: -latest.get(id(each[1]), -1))
     for at, (label, trend) in enumerate(labelled):
-        title = joined(
-            [code(label), plain(trend_chart.value_of(trend, trend.values[-1])), *map(_signed, trend.changes[-1:])], " "
-        )
-        chart = Chart(_setting(trend, words), partial(trend_chart.draw, trend, history.commits))
+        last_value = plain(_label(trend, round(trend.values[-1], 20)))
+        title = joined([code(label), last_value, *map(_signed, trend.changes[-1:])], " ")
+        chart = Chart(_setting(trend, words), partial(_draw, trend, history.commits))
         blocks.append(Fold(title, [chart], opened=at < _MOST_OPENED))
     return [*blocks, Paragraph(words.line("history.reading", count=changes.SHORTEST_LEVEL), "aside")]
 
@@ -51,18 +49,43 @@ def document(history: History, words: Words) -> list[Block]:
 def _row(label: str, trend: Trend, change: Change, commit: Commit, words: Words) -> list[Line]:
     first = joined([code(commit.commit[:10]), plain(commit.subject)], " ")
     against = words.line("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else []
-    return [
-        code(label),
-        _signed(change),
-        first,
-        plain(trend_chart.date_of(commit)),
-        code(change.previous[:10]),
-        against,
-    ]
+    return [code(label), _signed(change), first, plain(_date(commit)), code(change.previous[:10]), against]
+
+
+def _draw(trend: Trend, history: Sequence[Commit]) -> str:
+    """Draw a line, its levels and its changes. Where changes crowd together, the largest has the label."""
+    # A line holds a zero as 1e-30, so that it has a logarithm.
+    commits, values = [history[place] for place in trend.places], [round(value, 20) for value in trend.values]
+    ticks = {end: f"{_date(commits[end])} {commits[end].commit[:7]}" for end in (0, len(values) - 1)}
+    upward = svg.axis(values, partial(_label, trend), is_log=True)
+    plot = svg.Plot(svg.Axis(-0.5, len(values) - 0.5, ticks), upward, 240, font=_FONT)
+    plot.line("base", range(len(values)), values)
+    if len(values) <= _MOST_DOTS:
+        names = [f"{commit.commit[:10]} {svg.shortened(commit.subject, 200)}" for commit in commits]
+        tooltips = [f"{_label(trend, value)} {name}" for value, name in zip(values, names, strict=True)]
+        plot.dots("base", range(len(values)), values, tooltips, radius=3)
+    indexes = {commit.commit: index for index, commit in enumerate(commits)}
+    for start, end in pairwise([0, *(indexes[change.commit] for change in trend.changes), len(values)]):
+        plot.line("level", [start, end - 1], [geometric_mean(trend.values[start:end])] * 2)
+    for change in sorted(trend.changes, key=lambda change: -abs(change.change)):
+        [span] = _signed(change)
+        plot.rule(indexes[change.commit] - 0.5, span.text, plot.top - 6, span.style)
+    return plot.render("trend")
+
+
+def _label(trend: Trend, value: float) -> str:
+    """Return a time, another metric's value, or a ratio to the anchor."""
+    if trend.anchor:
+        return f"×{figures.number(value, 3 if value < 1 else 4)}"
+    return figures.nanos(value) if trend.metric == TIME else f"{figures.number(value, 3)} {trend.unit}".strip()
+
+
+def _date(commit: Commit) -> str:
+    return datetime.fromtimestamp(commit.committed, UTC).date().isoformat()
 
 
 def _signed(change: Change) -> Line:
-    return [Span(figures.change(change.change), trend_chart.style_of(change))]
+    return [Span(figures.change(change.change), "slower" if change.change > 0 else "faster")]
 
 
 def _setting(trend: Trend, words: Words) -> str:
