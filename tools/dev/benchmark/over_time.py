@@ -14,8 +14,7 @@ from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY, Scratch, report_in
 
 _COMMITS, _BROKEN, _CULPRIT = 12, 6, 9
-_RUNS, _CASES = 1000, 200
-_SERIES = 2000
+_RUNS, _CASES, _SERIES = 1000, 200, 2000
 
 
 def bisection(lab: Lab, _rounds: int) -> Iterator[str]:
@@ -45,12 +44,13 @@ def history(lab: Lab, _rounds: int) -> Iterator[str]:
     """Look for steps in seeded series with 1% of noise, and draw a large history."""
     rng = np.random.default_rng(0)
     for count in (12, 30, 100, 1000):
-        flagged = sum(bool(changes.steps(list(rng.normal(0, 0.01, count)), 0.03)) for _ in range(_SERIES))
-        placed = 0
+        flat, shape, placed = rng.normal(0, 0.01, (_SERIES, count)), (_SERIES, count), 0
+        noises = {"flat": flat, "spiky": flat + 0.3 * (rng.random(shape) < 0.03), "t3": 0.03 * rng.standard_t(3, shape)}
+        flagged = [f"{name} {np.mean([bool(changes.steps(row, 0.03)) for row in noises[name]]):.1%}" for name in noises]
         for at in rng.integers(count // 4, 3 * count // 4 + 1, _SERIES):
             found = changes.steps(list(rng.normal(0, 0.01, count) + np.log(1.05) * (np.arange(count) >= at)), 0.03)
             placed += len(found) == 1 and abs(found[0][0] - at) <= 1
-        yield f"{count:4} commits: 5% placed {placed / _SERIES:.1%}, flat flagged {flagged / _SERIES:.1%}"
+        yield f"{count:4} commits: 5% placed {placed / _SERIES:.1%}, flagged: {', '.join(flagged)}"
     here, steps = machine.describe(), rng.integers(0, 2 * _RUNS, _CASES)
     for run in range(_RUNS):
         values = 1000 * rng.lognormal(0, 0.01, _CASES) * np.where(run >= steps, 1.05, 1)
