@@ -55,7 +55,7 @@ class HungError(FailureError):
 
 
 class FloodError(FailureError):
-    """A benchmark's process printed too much."""
+    """A benchmark's process printed too much for its results to be read."""
 
 
 def of_the_system(error: OSError) -> str:

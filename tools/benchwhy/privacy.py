@@ -1,79 +1,257 @@
-"""Keeping tokens and passwords out of what benchwhy stores, reports and prints."""
+"""Finding tokens and passwords in text. redaction.py decides which text of a run is searched."""
 
+import hashlib
 import os
 import re
+import shlex
 import sys
-from functools import lru_cache
-from pathlib import Path
-from typing import TypeVar, cast
-
-from msgspec import Struct, structs
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 
 HIDDEN = "***"
-# A parameter such as sort_key is no secret, and a variable such as DEPLOY_KEY is.
-_KEY = r"(?:api|access|private|signing)[_.-]?key|(?-i:_KEY)"
-_NAME = rf"[\w.-]*?(?:token|secret|passw(?:or)?d|passphrase|credentials?|{_KEY}|[_.-]pat|auth|authorization)"
-_IS_SECRET = re.compile(rf"{_NAME}(?:[_.-]\w+)?", re.IGNORECASE)
-# The value is only looked at, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
-_ASSIGNMENT = re.compile(r"(?<![\w.-])([\w.-]{1,100})=(?=([^\s'\"&]{1,4096}))")
-_IN_A_URL = re.compile(r"(?<=://)[^\s/@'\"]+(?=@)")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# A shorter value, such as "true" or "8080", is a setting, and would be found in many other words.
-_SHORTEST = 8
-_Value = TypeVar("_Value")
+_DIGEST = re.compile(r"\*\*\*[0-9a-f]{8}")
+
+# Names. Any value of a password is secret, a token is seldom short, and a name like AUTH or SORT_KEY may be a setting.
+_PASSWORD = r"passw(?:or)?d|passphrase|secret|pwd|pass"
+_TOKEN = r"token|credentials?|(?:api|access|private|signing|secret)[_.-]?key|webhook(?:[_.-]?url)?|authorization|cookie"
+_PASSWORD_NAME = re.compile(rf".*(?:{_PASSWORD})", re.IGNORECASE)
+_TOKEN_NAME = re.compile(rf".*(?:{_TOKEN}|[_.-]pat)", re.IGNORECASE)
+_DOUBTFUL_NAME = re.compile(rf".*(?:{_PASSWORD}|{_TOKEN}|[_.-]pat|auth|(?-i:_KEY))(?:[_.-]\w+)?", re.IGNORECASE)
+_HARMLESS_NAME = re.compile(
+    r"(?-i:(?:OLD)?PWD)|--?(?:no|ask|skip)-.*"
+    r"|(?:.*[_.-])?(?:by|com|sur|over|ask|multi|single|one|two|first|second|low|high|band|render)[_.-]?pass|.*bypass"
+    r"|(?!.*webhook).*[_.-](?:url|uri|host|file|path|dir|sock|type|mode|name|user|count|size|length|java|go)",
+    re.IGNORECASE,
+)
+
+# Values.
+_SETTING = re.compile(r"true|false|yes|no|on|off|none|null|\d{0,2}", re.IGNORECASE)
+_WORDS = re.compile(r"[A-Z]?[a-z_.-]{1,20}|[A-Z_]{1,20}|\d+")
+_PUBLIC_DEFAULTS = {"postgres", "password", "changeit"}
+_SHORTEST_TOKEN = 8
+_SHORTEST_SEARCHED = 5
+# A value of this length, with letters and digits, is in no name by chance.
+_SHORTEST_UNIQUE = 16
+
+# Places. A value is only looked at, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
+_HINT = re.compile(r"pass|pwd|secret|token|credential|key|hook|auth|cookie|[_.-]pat|bearer|://|-u")
+_NAMED = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,100})(?P<sign>=| = |\\?["']?:[ \t]*|[ \t]+)(?=(?P<quote>\\?["'])?)"""
+)
+_SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate) +", re.IGNORECASE)
+_BARE = r"(?:(?!\\[\"'])[^\s'\"{ends}]){{1,4096}}"
+_SHAPES = (
+    # A password may hold / and @. Digits before a slash are a port.
+    re.compile(r"""://([^\s/@:'"\[]*:(?!\d{1,5}/)(?:(?!://|\?\w+=)[^\s'"]){1,500}|[^\s/'"?]{1,500})@"""),
+    re.compile(r"""://(?:hooks\.[^\s/]+|[^\s'"]{0,200}?webhook[^\s/'"]{0,50})/((?=[^\s'"]*\d)[^\s'"\\]{12,})"""),
+    re.compile(r"\b[Bb]earer +((?=[\w.~+/=-]*\d)[\w.~+/=-]{8,})"),
+    re.compile(r"""(?<!\S)(?:-u|--user)[ =]['"]?[^\s:'"]+:(?!\d+\b|//)([^\s'"]+)"""),
+)
+
+# The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
+_given: set[str] = set()
 
 
 def hide(text: str) -> str:
-    """Return text without the environment's secrets, the user in a URL, or a value whose name says it is secret."""
-    for secret in _secrets():
-        text = text.replace(secret, HIDDEN)
-    text = _IN_A_URL.sub(HIDDEN, text) if "://" in text else text
-    kept, end = [], 0
-    for found in _ASSIGNMENT.finditer(text) if "=" in text else ():
-        if found.start() >= end and _is_secret(found[1], found[2]):
-            kept += [text[end : found.end()], HIDDEN]
-            end = found.end(2)
-    return "".join([*kept, text[end:]])
+    """Return free text without the known secrets, and without those that their name or place gives away."""
+    return hide_named(_without(text, _known()))
 
 
-def hidden(value: _Value) -> _Value:
-    """Return a copy of a run, or of any part of one, with `hide` applied to all its text."""
-    made: object = value
-    if isinstance(value, str):
-        made = hide(value)
-    elif isinstance(value, Struct):
-        made = type(value)(*map(hidden, structs.astuple(value)))
-    elif isinstance(value, dict):
-        made = {name: hidden(each) for name, each in value.items()}
-    elif isinstance(value, list) and value and not isinstance(value[0], float | int):
-        made = list(map(hidden, value))
-    return cast("_Value", made)
+def hide_named(text: str) -> str:
+    """Return text without the secrets that their name or place gives away. The environment has no part in this."""
+    if not _HINT.search(text.lower()):
+        return text
+    return "\n".join(map(_hide_in_line, text.split("\n")))
 
 
-def printable(text: str) -> str:
-    """Return text for the terminal, which a name or a program's output must not steer."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", hide(text))
+def hide_in_name(text: str) -> str:
+    """Return a name, or a line with names, in which a password that happens to be a word changes nothing.
+
+    A side's name ends with its variant, which is free text.
+    """
+    name, joint, variant = text.partition(" with ")
+    return hide_named(_without(name, _unique())) + joint + hide(variant)
 
 
-def hide_in_logs(folder: Path) -> None:
-    """Go through what the programs of a run printed. A CI job uploads that with the reports."""
-    for file in filter(Path.is_file, (*folder.rglob("*.log"), *folder.rglob("*.txt"))):
-        text = os.fsdecode(file.read_bytes())
-        if (without := hide(text)) != text:
-            file.write_bytes(os.fsencode(without))
+def hide_words(words: Sequence[str]) -> list[str]:
+    """Return the words of a command, each without its secrets."""
+    return [
+        HIDDEN if _follows_its_flag(before, word) else _hide_word(word)
+        for before, word in zip(["", *words], words, strict=False)
+    ]
+
+
+def comparable(hidden: str) -> str:
+    """Return arguments whose secrets are hidden, without the shell's quotes that only some passwords need."""
+    return re.sub("['\"]", "", hidden) if HIDDEN in hidden else hidden
+
+
+def hide_bytes(data: bytes) -> bytes:
+    """Return a text file's content without its secrets, whatever bytes it has."""
+    return hide(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def overwrite(data: bytes) -> bytes:
+    """Return a binary file's content with asterisks over each known secret, so that every offset stays right."""
+    for secret in _known():
+        if len(secret) >= _SHORTEST_TOKEN and not _WORDS.fullmatch(secret):
+            encoded = secret.encode(errors="surrogateescape")
+            data = data.replace(encoded, b"*" * len(encoded))
+    return data
+
+
+def hide_param(name: str, value: str) -> str:
+    """Return a parameter's value, with a digest in place of a secret, so that its cases still differ and match."""
+    if _DIGEST.search(value):
+        return value
+    shown = HIDDEN if _is_secret(name, value) else hide_named(_without(value, _unique()))
+    return value if shown == value else shown.replace(HIDDEN, HIDDEN + _digest(value), 1)
+
+
+def hide_params(params: Mapping[str, str]) -> dict[str, str]:
+    """Return a case's parameters as they are stored."""
+    return {name: hide_param(name, value) for name, value in params.items()}
+
+
+def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
+    """Have the secrets among a process's parameters and arguments hidden wherever it prints them."""
+    _given.update(value for name, value in params.items() if _is_secret(name, value))
+    _given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
 
 
 def _is_secret(name: str, value: str) -> bool:
-    """A variable such as SSH_AUTH_SOCK names a file."""
-    is_named_so = len(value) >= _SHORTEST and _IS_SECRET.fullmatch(name)
-    return bool(is_named_so) and not (value.startswith("/") and os.access(value.replace("\0", ""), os.F_OK))
+    if _SETTING.fullmatch(value) or _DIGEST.match(value) or not _DOUBTFUL_NAME.fullmatch(name):
+        return False
+    if _HARMLESS_NAME.fullmatch(name) or (value.startswith("/") and os.path.exists(value)):  # noqa: PTH110
+        return False
+    if _PASSWORD_NAME.fullmatch(name):
+        return True
+    is_long, is_random = len(value) >= _SHORTEST_TOKEN, not _WORDS.fullmatch(value)
+    return (is_long or is_random) if _TOKEN_NAME.fullmatch(name) else (is_long and is_random)
+
+
+def _follows_its_flag(flag: str, word: str) -> bool:
+    return bool(re.fullmatch(r"-[\w.-]{1,100}", flag)) and not word.startswith("-") and _is_secret(flag, word)
+
+
+def _assigned(word: str) -> str | None:
+    """Return the secret that a whole word assigns, spaces and all. More JVM flags may follow it."""
+    match = re.match(r"([\w.-]{1,100})=(.+?)(?= -|\Z)", word, re.DOTALL)
+    return match[2] if match and _is_secret(match[1], match[2]) else None
+
+
+def _hide_word(word: str) -> str:
+    secret = _assigned(word)
+    return hide(word.replace(f"={secret}", f"={HIDDEN}", 1) if secret else word)
+
+
+def _hide_in_line(line: str) -> str:
+    kept, end = [], 0
+    for start, stop in sorted(_spans(line)) if _HINT.search(line.lower()) else ():
+        if start >= end:
+            kept += [line[end:start], HIDDEN]
+        end = max(end, stop)
+    return "".join([*kept, line[end:]])
+
+
+def _spans(line: str) -> Iterator[tuple[int, int]]:
+    """Yield where the secrets of a line begin and end."""
+    for shape in _SHAPES:
+        yield from (match.span(1) for match in shape.finditer(line) if not _DIGEST.match(match[1]))
+    for match in _NAMED.finditer(line):
+        name, sign = match["name"], match["sign"].strip(" \t")
+        if (sign or name.startswith("-")) and _HINT.search(name.lower()) and _DOUBTFUL_NAME.fullmatch(name):
+            start, stop = _value_after(match)
+            value = line[start:stop]
+            if sign == "=" or (_is_labelled(match, value) if sign else not value.startswith("-")):
+                yield from [(start, stop)] if _is_secret(name, value) else []
+
+
+def _value_after(match: re.Match[str]) -> tuple[int, int]:
+    """Return the span of the value that follows a name and its sign, without quotes or a scheme such as Bearer."""
+    line, quote = match.string, match["quote"] or ""
+    start, before = match.end() + len(quote), line[match.start() - 1 : match.start()]
+    start = scheme.end() if (scheme := _SCHEME.match(line, start)) else start
+    if quote:
+        pattern = rf"(?:(?!{re.escape(quote)})(?:\\.|.)){{1,4096}}"
+    elif before in {"'", '"'}:  # The name and the value are one quoted word.
+        pattern = rf"(?:(?! -|\\?{before}).){{1,4096}}"
+    elif match["sign"] == " = " or match["name"].lower() == "cookie":  # A list of values.
+        pattern = r"""(?:[^\s'"]|(?<=[,;]) ){1,4096}"""
+    else:
+        pattern = _BARE.format(ends={"?": "&", "&": "&", ";": ";"}.get(before, "")) + r"(?<![,;):])"
+    value = re.compile(pattern).match(line, start)
+    return start, value.end() if value else start
+
+
+def _is_labelled(match: re.Match[str], value: str) -> bool:
+    """Tell whether a colon is that of a header or a field, and not of `Unexpected token: name` or `PASS: TestPut`."""
+    name, sign = match["name"], match["sign"]
+    if name.lower().endswith("authorization") or name.lower().startswith("x-"):
+        return True
+    if "'" in sign or '"' in sign:  # JSON stays JSON.
+        return bool(match["quote"])
+    if sign == ":" or name.lower() == "pass":
+        return False
+    return bool(_PASSWORD_NAME.fullmatch(name) or not _WORDS.fullmatch(value))
+
+
+def _secrets_in(words: Sequence[str]) -> Iterator[str]:
+    for before, word in zip(["", *words], words, strict=False):
+        yield from [word] if _follows_its_flag(before, word) else filter(None, [_assigned(word)])
+        for line in word.split("\n"):
+            for start, stop in _spans(line):
+                is_in_a_url = line[start - 3 : start] == "://"
+                yield line[start:stop].partition(":")[2] if is_in_a_url else line[start:stop]
+
+
+def _is_worth_searching(secret: str) -> bool:
+    """A short word, such as `test`, is hidden only beside its name. Elsewhere it is most likely just that word."""
+    return len(secret) >= (_SHORTEST_TOKEN if _WORDS.fullmatch(secret) else _SHORTEST_SEARCHED)
+
+
+def _known() -> Sequence[str]:
+    return _longest_first(frozenset(_given) | _ambient())
 
 
 @lru_cache(maxsize=1)
-def _secrets() -> list[str]:
-    """The command line can give a side variables of its own."""
-    given = [
-        *os.environ.items(),
-        *(each for text in (*sys.argv, *os.environ.values()) for each in _ASSIGNMENT.findall(text)),
+def _longest_first(secrets: frozenset[str]) -> Sequence[str]:
+    """A key with several lines may be printed line by line, and a shell's quotes may come into a password."""
+    lines = {line for secret in secrets for line in secret.splitlines() if len(line) >= _SHORTEST_UNIQUE}
+    quoted = {shlex.quote(secret)[1:-1] for secret in secrets if "'" in secret}
+    return sorted({*secrets, *lines, *quoted} - _PUBLIC_DEFAULTS - {HIDDEN}, key=len, reverse=True)
+
+
+@cache
+def _ambient() -> frozenset[str]:
+    """Return the secrets of the environment and of the command line."""
+    variables = [value for name, value in os.environ.items() if _is_secret(name, value)]
+    inside = [secret for words in (sys.argv, list(os.environ.values())) for secret in _secrets_in(words)]
+    return frozenset(filter(_is_worth_searching, [*variables, *inside]))
+
+
+@cache
+def _unique() -> Sequence[str]:
+    """Return the environment's passwords and tokens that no name can hold by chance."""
+    return [
+        value
+        for name, value in sorted(os.environ.items(), key=lambda variable: -len(variable[1]))
+        if len(value) >= _SHORTEST_UNIQUE and re.search(r"\d", value) and re.search("[A-Za-z]", value)
+        if _is_secret(name, value) and (_PASSWORD_NAME.fullmatch(name) or _TOKEN_NAME.fullmatch(name))
     ]
-    return sorted({value for name, value in given if _is_secret(name, value)}, key=len, reverse=True)
+
+
+def _without(text: str, secrets: Iterable[str]) -> str:
+    """A secret that is short or a word is left where it is a part of a longer name or of a path."""
+    for secret in (secret for secret in secrets if secret in text):
+        if len(secret) < _SHORTEST_TOKEN or _WORDS.fullmatch(secret):
+            text = re.sub(rf"(?<![\w/$*])(?<!\w[.-]){re.escape(secret)}(?![\w/$]|[.-]\w)", HIDDEN, text)
+        else:
+            text = text.replace(secret, HIDDEN)
+    return text
+
+
+@cache
+def _digest(value: str) -> str:
+    """It must be the same on every machine, so it can have no salt of its own. A slow hash makes guessing costly."""
+    return hashlib.pbkdf2_hmac("sha256", value.encode(errors="replace"), b"benchwhy", 100_000, 4).hex()

@@ -16,11 +16,14 @@ from typing import IO, Self
 import psutil
 
 from benchwhy import interrupts, reaper
+from benchwhy.capture import Capture, log_command
 from benchwhy.errors import UserError
 
 Argv = Sequence[str | Path]
 
 _GRACE_SECONDS = 3
+# What a log keeps of the start, and of the end, of a long command's output.
+_LOGGED_BYTES = 10**7
 _GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
 _HOW_TO_GET = {
     "git": "Install it from https://git-scm.com or with your package manager.",
@@ -171,6 +174,13 @@ def capture(
 
 
 def logged(argv: Argv, log: Path, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> bool:
-    """Run a long command, add its output to a log, and tell whether it succeeded."""
-    with log.open("ab") as file, Child(argv, cwd=cwd, env=env, stdout=file) as child:
-        return child.wait() == 0
+    """Run a long command, add its line and its output to a log without their secrets, and tell whether it succeeded."""
+    log_command(argv, log)
+    with Capture() as output:
+        try:
+            with Child(argv, cwd=cwd, env=env, stdout=output.fileno()) as child:
+                while (status := child.wait(1)) is None:
+                    output.cut()
+                return status == 0
+        finally:
+            output.append_to(log, _LOGGED_BYTES)

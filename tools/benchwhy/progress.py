@@ -6,7 +6,8 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
-from benchwhy.privacy import printable
+from benchwhy import privacy
+from benchwhy.streams import printable
 
 
 class Progress:
@@ -27,7 +28,7 @@ class Progress:
 
     def say(self, line: str) -> None:
         """Add a line that stays."""
-        self.console.print(Text(printable(line)))
+        self.console.print(Text(printable(privacy.hide_in_name(line))))
 
     def waiting(self) -> None:
         """Say that another run is measuring."""

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 from benchwhy.errors import UserError
 
-# The most bytes that one benchmark process may print.
+# The most bytes of a process's output, or of a result file, that are read at once.
 LARGEST_OUTPUT = 100 * 10**6
-# What a log keeps of more than that.
-FLOOD_KEPT = 10**6
+# The most bytes of output that are searched line by line for results.
+LARGEST_SEARCHED_OUTPUT = 10**9
 # The variables from which every JVM takes flags.
 JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}

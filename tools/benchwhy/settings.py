@@ -183,7 +183,9 @@ def _read(file: Path) -> Settings:
             _check_metric(name, metric)
     except UnicodeDecodeError as error:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, UserError) as error:
+    except RecursionError as error:
+        raise UserError(f"{file} is nested too deeply to be a settings file.") from error
+    except (ValueError, OverflowError, msgspec.ValidationError, UserError) as error:
         raise UserError(f"{file}: {plainly(error)}") from error
     return settings
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
-from benchwhy import privacy
+from benchwhy import consistency, privacy, redaction
 from benchwhy.errors import UserError
 from benchwhy.results import SCHEMA, Case, Run
 
@@ -28,7 +28,7 @@ _Shape = TypeVar("_Shape")
 class _Header(msgspec.Struct):
     schema: str
     run: msgspec.Raw
-    cases: int
+    cases: Annotated[int, msgspec.Meta(ge=0)]
 
 
 def is_run(folder: Path) -> bool:
@@ -102,7 +102,7 @@ def folder_name(case: Case, index: int) -> str:
     parts = [
         str(index + 1),
         case.benchmark.rpartition(".")[2],
-        *(privacy.hide(f"{name}={value}") for name, value in case.params.items()),
+        *map("=".join, privacy.hide_params(case.params).items()),
     ]
     return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
@@ -132,12 +132,12 @@ def write(file: Path, data: bytes) -> None:
 
 def save_case(folder: Path, run: Run, index: int) -> None:
     """Store one case. This follows every pair, so it must not cost more as the suite grows."""
-    write(_case_file(folder, index), msgspec.json.encode(privacy.hidden(run.cases[index])))
+    write(_case_file(folder, index), msgspec.json.encode(redaction.redacted(run.cases[index])))
 
 
 def save(folder: Path, run: Run) -> None:
     """Store a whole run. At every moment the folder holds one that can be read."""
-    rest = msgspec.Raw(msgspec.json.encode(privacy.hidden(msgspec.structs.replace(run, cases=[]))))
+    rest = msgspec.Raw(msgspec.json.encode(redaction.redacted(msgspec.structs.replace(run, cases=[]))))
     if not is_run(folder):
         write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, 0)))
     for index in range(len(run.cases)):
@@ -153,7 +153,16 @@ def load(folder: Path) -> Run:
     check_format(folder, header.schema, SCHEMA)
     run = read(folder / _HEADER, Run, header.run)
     run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
-    return run
+    check(folder / _HEADER, consistency.of_run(run))
+    for index, case in enumerate(run.cases):
+        check(_case_file(folder, index), consistency.of_case(case, run))
+    return redaction.redacted(run)
+
+
+def check(file: Path, faults: Iterator[str]) -> None:
+    """Refuse a stored file whose content has a fault."""
+    if fault := next(faults, None):
+        raise UserError(f"{file} is not as benchwhy wrote it: {fault}.")
 
 
 def check_format(place: Path, found: str, known: str) -> None:
@@ -170,5 +179,5 @@ def read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _S
     """Read a file of JSON that benchwhy wrote."""
     try:
         return msgspec.json.decode(part or file.read_text(encoding="utf-8-sig"), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UserError(f"{file} is not as benchwhy wrote it: {error}.") from error

@@ -36,20 +36,19 @@ def files_with(text, folder):
 
 
 def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
-    flags = ("--benchmark", "Dying|Plain.both", "--pairs", "1", *BRIEF)
+    flags = ("--benchmark", "Dying.(throwing|exiting|leaking|crashing)|Plain.both", "--pairs", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={"DEPLOY_TOKEN": TOKEN})
     causes = {
         "throwing": "threw.\n  java.lang.IllegalStateException: planted fault ***",
         "exiting": "ended early with status 7",
         "leaking": "ran out of memory.\n  java.lang.OutOfMemoryError",
         "crashing": "SIGSEGV",
-        "flooding": "printed more than 100 MB",
     }
     for name, cause in causes.items():
         assert cause in done.cases[f"Troubled.Dying.{name}"]["failure"]
     assert (done.status, len(done.cases["Unusual.Plain.both"]["pairs"])) == (4, 1)
     chinese = benchwhy(project, "report", "--input", done.folder, "--lang", "zh").out
-    assert (chinese.count("slower 的 fork"), "fork of" in chinese, "Its log" in chinese) == (5, False, False)
+    assert (chinese.count("slower 的 fork"), "fork of" in chinese, "Its log" in chinese) == (4, False, False)
     assert list(done.folder.glob("logs/*-crash.log"))
     assert (files_with(TOKEN, done.folder), TOKEN in done.out + done.err) == ([], False)
 
@@ -218,10 +217,11 @@ def test_names_stay_text_and_tokens_stay_out(benchwhy, project, visit, tmp_path)
     page = visit(done.folder / "report.html")
     assert (page.locator("img, script").count(), ref in page.inner_text("main")) == (0, True)
     assert all(set(file.name).isdisjoint("<>|`$ ") for file in done.folder.rglob("*"))
-    assert (files_with(TOKEN, done.folder), set(files_with("hunter2", done.folder)) - {"profile.jfr"}) == ([], set())
+    assert files_with(TOKEN, done.folder) == []
+    assert files_with("hunter2", done.folder) == []
     [recording, _] = done.folder.glob("*/jfr/profile.jfr")
     events = subprocess.check_output([jdk.find().tool("jfr"), "summary", recording], text=True).split()
-    assert int(events[events.index("jdk.JVMInformation") + 1]) > 0
+    assert int(events[events.index("jdk.ActiveSetting") + 1]) > 0
     assert not (tmp_path / "x").exists()
 
 

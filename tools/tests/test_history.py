@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,6 +13,7 @@ import made
 from benchwhy import store
 from benchwhy.analysis import changes
 from benchwhy.findings import Metric
+from benchwhy.history import entries
 from benchwhy.model.metrics import Gate
 from benchwhy.report import publish
 from benchwhy.report.words import Words
@@ -184,3 +186,25 @@ def test_a_local_branch_needs_no_network(benchwhy, repository, tmp_path):
     for number in (1, 2, 2):
         benchwhy(repository, "history", "--input", nightly(tmp_path, number, 1000), "--branch", "numbers")
     assert repository.git("rev-list", "--count", "numbers") == "2"
+
+
+def test_an_entry_with_raw_arguments_goes_on_in_one_line_and_exports_none(benchwhy, tmp_path):
+    def measured(number, password, size):
+        run = store.load(folder := nightly(tmp_path / "runs", number, 1000))
+        run.sides[0] = replace(run.sides[0], conditions=shlex.join(["--password", password, "--size", size]))
+        run.cases[0].jvm_flags = [["-Xmx1g", f"-Ddb.password={password}", "-Dplain=MADEUPvalue"]]
+        publish.publish(run, folder, Words("en"), quiet=True)
+        return folder
+
+    old = entries.of_run(measured(1, "old", "1"))
+    old.conditions = "--password MADEUPold --size 1"
+    old.measurements[0].flags = "-Xmx1g -Ddb.password=MADEUPold -Dplain=MADEUPvalue"
+    entries.add(old, tmp_path / "kept")
+    measured(2, "MADEUP$new", "1")
+    measured(3, "MADEUP$new", "2")
+    done = benchwhy(tmp_path, "history", "--input", "runs", "--store", "kept", output=tmp_path / "page")
+    assert done.report["runs"] == 3
+    assert [trend["places"] for trend in done.report["trends"]] == [[0, 1], [2]]
+    assert done.report["trends"][0]["flags"].startswith("-Xmx1g #")
+    files = [file for folder in (done.folder, tmp_path / "kept") for file in folder.rglob("*") if file.is_file()]
+    assert len([file for file in files if b"MADEUP" in file.read_bytes()]) == 1

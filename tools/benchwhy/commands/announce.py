@@ -16,6 +16,12 @@ _MARK = "<!-- benchwhy -->"
 _OURS = f'.[] | select(.user.type == "Bot" and (.body | startswith("{_MARK}"))) | .id'
 
 
+class Annotation(str):
+    """A workflow command of benchwhy's own, which must reach GitHub's runner as it is."""
+
+    __slots__ = ()
+
+
 def announce(paths: Sequence[Path], words: Words, pull_request: int | None = None) -> Iterator[str]:
     """Write the job summary, yield annotations, and keep one comment on a pull request up to date.
 
@@ -47,7 +53,7 @@ def _annotations(report: Report, words: Words) -> Iterator[str]:
         if case.verdict in {"slower", "failed"}:
             facts = {"title": f"benchwhy: {label}", **_place(case)}
             named = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in facts.items())
-            yield f"::error {named}::{_escaped(_message(label, case, words))}"
+            yield Annotation(f"::error {named}::{_escaped(_message(label, case, words))}")
 
 
 def _place(case: CaseReport) -> dict[str, str]:

@@ -84,8 +84,9 @@ class _Search:
                     series.add_trial()
                     board(index, series.seconds_a_trial)
 
-        step = Step(commit, self._repository.headline(commit)[1], "skipped")
-        self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {step.subject}")
+        subject = privacy.hide(self._repository.headline(commit)[1])
+        step = Step(commit, subject, "skipped")
+        self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {subject}")
         case, step.folder = self._compare(self._commits[0], commit, "step", work)
         stored = store.load(self._now.folder / step.folder).cases if case and step.folder else []
         measured = next((each for each in stored if self._is_it(each) and not each.has_failed), None)
@@ -137,12 +138,11 @@ class _Search:
         try:
             report = session.conduct(request, "compare", [Ref(base[:12]), Ref(head[:12])], work, check, inner=True)
         except UserError as error:
-            self._now.progress.say(str(error))
+            self._now.progress.say(privacy.hide(str(error)))
             return None, None
         return next(filter(self._is_it, report.cases), None), name
 
     def _is_it(self, case: Case | CaseReport) -> bool:
         ours = self._case
-        return privacy.hidden([case.benchmark, case.mode, case.params]) == privacy.hidden(
-            [ours.benchmark, ours.mode, ours.params]
-        )
+        is_named_alike = (case.benchmark, case.mode) == (ours.benchmark, ours.mode)
+        return is_named_alike and privacy.hide_params(case.params) == privacy.hide_params(ours.params)

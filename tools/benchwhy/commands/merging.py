@@ -77,7 +77,9 @@ def _check_alike(shards: Mapping[Path, Run]) -> None:
     for folder, run in shards.items():
         if not run.finished:
             raise UserError(f"The shard in {folder} did not finish. Continue it with --resume.")
-        different = [name for name, own in run.recipe.items() if name not in _MAY_DIFFER and own != first.recipe[name]]
+        different = [
+            name for name, own in run.recipe.items() if name not in _MAY_DIFFER and own != first.recipe.get(name)
+        ]
         if "code" in different:
             ours, theirs = (" and ".join(_commits(each)) for each in (first, run))
             raise UserError(f"The shards measured different commits: {first_folder} has {ours}, and {folder} {theirs}.")

@@ -1,28 +1,53 @@
 """What makes two runs the same, so that one can go on from where the other was interrupted."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from benchwhy import cache, store
+from benchwhy import cache, privacy, store
 from benchwhy.errors import UserError
+from benchwhy.harnesses.jmh.options import JmhOptions
+from benchwhy.measure.selection import Selection
 from benchwhy.request import Request
 from benchwhy.results import Run
 
 
 def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
-    """Return a checksum of each thing that the measurements depend on. `terms` are the task's own flags."""
+    """Return a checksum of each thing that the measurements depend on. `terms` are the task's own flags.
+
+    Secrets have no part in it, so that a token may change and a checksum gives none away.
+    """
     settings = request.project.settings
-    flags = (request.selection, request.options, request.wishes, request.thresholds, request.arguments, terms)
+    chosen, options = _hidden_selection(request.selection), _hidden_options(request.options)
+    flags = (chosen, options, request.wishes, request.thresholds, privacy.hide_words(request.arguments), terms)
     parts = {
         "task": (run.kind, run.tracked),
         "code": [(side.commit, side.content) for side in run.sides],
-        "toolchain": [(side.java, side.build_java, side.conditions) for side in run.sides],
+        "toolchain": [(side.java, side.build_java, hidden_text(side.conditions)) for side in run.sides],
         "settings": (settings.project, settings.build, settings.harness, settings.metrics),
-        "flags": (flags, request.conditions(), request.gate),
+        "flags": (flags, hidden_text(request.conditions()), request.gate),
         "machine": run.machine,
         "shard": run.shard,
         "version of benchwhy": run.version,
     }
     return {name: cache.key(part) for name, part in parts.items()}
+
+
+def hidden_text(text: str | None) -> str | None:
+    """Return a variant or conditions as the recipe has them."""
+    return text and privacy.comparable(privacy.hide(text))
+
+
+def _hidden_selection(chosen: Selection) -> Selection:
+    params = {name: [privacy.hide_param(name, value) for value in values] for name, values in chosen.params.items()}
+    return replace(chosen, params=params, suite=chosen.suite and _hidden_selection(chosen.suite))
+
+
+def _hidden_options(options: JmhOptions) -> JmhOptions:
+    """The selection tells the values of a secret parameter apart."""
+    params, prepend, flags, append = map(
+        privacy.hide_words, (options.params, options.prepend, options.flags, options.append)
+    )
+    return replace(options, params=params, prepend=prepend, flags=flags, append=append)
 
 
 def folder(request: Request, new: Run) -> Path | None:

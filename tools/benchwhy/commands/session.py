@@ -61,7 +61,8 @@ def conduct(
     `inner` run is a part of another, which speaks for it.
     """
     start, run, bench = time.monotonic(), new_run(kind, request.gate, machine.describe()), None
-    run.command, run.tracked, run.shard = shlex.join(["benchwhy", *sys.argv[1:]]), request.tracking, request.shard
+    run.command = shlex.join(["benchwhy", *privacy.hide_words(sys.argv[1:])])
+    run.tracked, run.shard = request.tracking, request.shard
     with Progress() as progress:
         try:
             bench = prepare(request, refs, progress)
@@ -70,7 +71,8 @@ def conduct(
             run.failure, bench = str(failure), None
         if check and bench:
             check(run, bench, progress)
-        run.recipe = resuming.recipe(run, request, (terms, [(str(ref.variant), ref.overlay) for ref in refs]))
+        variants = [(resuming.hidden_text(str(ref.variant)), ref.overlay) for ref in refs]
+        run.recipe = resuming.recipe(run, request, (terms, variants))
         begun = resuming.folder(request, run)
         folder = begun or store.new_folder(request.output, request.project.home, kind)
         with store.held(folder):
@@ -96,7 +98,6 @@ def _conclude(run: Run, folder: Path, request: Request, progress: Progress, *, q
         with suppress(OSError):  # The terminal may have hung up.
             progress.clear()
         store.save(folder, run)
-        privacy.hide_in_logs(folder)
         if run.finished:
             shutil.rmtree(folder / store.UNTIL_FINISHED, ignore_errors=True)
         return publish.publish(run, folder, request.words, quiet=quiet)

@@ -5,18 +5,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchwhy import store
+from benchwhy import privacy, store
 from benchwhy.deadlock import go_output
 from benchwhy.deadlock.evidence import Hang
 from benchwhy.errors import FailureError, FloodError, HungError
-from benchwhy.quantities import LARGEST_OUTPUT
 
 
 def hung(name: str, hang: Hang, dumps: Sequence[str], log: Path) -> HungError:
     """Keep the dumps beside the log, and return the error that tells of the hang."""
     files = [log.with_name(f"{log.stem}-dump-{number}.txt") for number in range(1, len(dumps) + 1)]
     for file, dump in zip(files, dumps, strict=True):
-        store.write(file, dump.encode(errors="replace"))
+        store.write(file, privacy.hide(dump).encode(errors="replace"))
     if hang.kind == "deadlock":
         what = f"{name} deadlocked."
     elif hang.at_limit:
@@ -36,6 +35,9 @@ def with_goroutines(name: str, hang: Hang | None, output: str, log: Path, tree: 
     return hung(name, hang, [output[start:]], log)
 
 
-def flooded(name: str, log: Path) -> FailureError:
-    """Return the error for a process that printed too much."""
-    return FloodError(f"{name} printed more than {LARGEST_OUTPUT // 10**6} MB.\nIts log is {log}")
+def flooded(name: str, limit_bytes: int, log: Path) -> FailureError:
+    """Return the error for a process whose results are among more output than can be read."""
+    return FloodError(
+        f"{name} printed more than {limit_bytes // 10**6} MB.\n"
+        f"Its results cannot be read from so much. Have it print less, or write them to a file.\nIts log is {log}"
+    )

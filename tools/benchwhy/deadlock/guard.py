@@ -1,6 +1,10 @@
 """What looks out for the deadlocks of one case."""
 
+import atexit
+import shutil
+import tempfile
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from benchwhy.deadlock import agent, go_output
@@ -27,5 +31,9 @@ class Guard:
             add_new(self.findings, agent.findings(_agents_file(log), tree))
 
 
+@cache
 def _agents_file(log: Path) -> Path:
-    return log.with_name(f"{log.stem}-locks.jsonl")
+    """It has the names of threads as they are, so it stays out of the run's folder."""
+    folder = tempfile.mkdtemp(prefix="benchwhy-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder, f"{log.stem}-locks.jsonl")

@@ -15,7 +15,6 @@ from benchwhy import processes
 from benchwhy.deadlock import failures
 from benchwhy.deadlock.evidence import Hang
 from benchwhy.deadlock.examination import Examination, Life, Look
-from benchwhy.quantities import LARGEST_OUTPUT
 
 _STEP_SECONDS = 1.0
 # How many timeouts in a row a process may spend in one loop or one timed wait.
@@ -79,8 +78,6 @@ class _Vigil:
     def step(self) -> bool:
         """Wait a moment, and tell whether the answer has come."""
         answered, size = self._watched.ready(_STEP_SECONDS), self._watched.printed()
-        if size > LARGEST_OUTPUT:
-            raise failures.flooded(self._watched.name, self._watched.log)
         if not answered and not _is_stopped(self._watched.pid):
             self._count(_STEP_SECONDS)
         if self._prints_progress and size != self._size:

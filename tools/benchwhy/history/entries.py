@@ -9,9 +9,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchwhy import store
+from benchwhy import consistency, privacy, store
 from benchwhy.analysis import units
 from benchwhy.harnesses.jmh.launch import PRE_TOUCH
+from benchwhy.history import configuration
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
@@ -19,6 +20,8 @@ from benchwhy.results import Machine
 
 SCHEMA = "benchwhy-history/1"
 FOLDER = "runs"
+# The start of the year 9000, in seconds since 1970. Python has no dates much later.
+_LATEST = 221_845_392_000
 
 
 class Measurement(Struct, omit_defaults=True):
@@ -44,7 +47,8 @@ class Measurement(Struct, omit_defaults=True):
 class Entry(Struct, omit_defaults=True):
     """One run. A field may be added but never changed. `committed` is in seconds since 1970.
 
-    `measurements` are the cases' times, and `metrics` their other gated metrics.
+    `measurements` are the cases' times, and `metrics` their other gated metrics. `conditions`, and a
+    measurement's `flags`, are summaries that configuration.py makes. Version 0.1.0 stored them whole.
     """
 
     schema: str
@@ -69,11 +73,12 @@ def of_run(folder: Path) -> Entry | str:
         return "it has no report.json"
     _check_version(folder / "report.json", RUN_SCHEMA)
     report = store.read(folder / "report.json", Report)
+    store.check(folder / "report.json", consistency.of_numbers(msgspec.to_builtins(report)))
     if report.diagnostic or report.machine is None or report.kind == "bisect":
         return "it is diagnostic, a bisection, or was measured elsewhere"
     if not report.finished:
         return "it did not finish"
-    if any(side.edited or side.commit is None for side in report.sides):
+    if not report.sides or any(side.edited or side.commit is None for side in report.sides):
         return "it measured files that are not committed"
     base, head = report.sides[0], report.sides[-1]
     compared = any(case.base_score is not None for case in report.cases)
@@ -88,7 +93,8 @@ def of_run(folder: Path) -> Entry | str:
     entry.anchor = base.commit if compared else None
     variants = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
     entry.conditions = f"{head.conditions or ''} {variants}".strip()
-    return entry
+    store.check(folder / "report.json", _faults(entry))
+    return _without_arguments(entry)
 
 
 def add(entry: Entry, root: Path) -> bool:
@@ -105,10 +111,39 @@ def add(entry: Entry, root: Path) -> bool:
 
 def read_all(root: Path) -> list[Entry]:
     """Read a store."""
-    files = sorted(root.glob(f"{FOLDER}/*/*.json"))
-    for file in files:
+    entries = []
+    for file in sorted(root.glob(f"{FOLDER}/*/*.json")):
         _check_version(file, SCHEMA)
-    return [store.read(file, Entry) for file in files]
+        store.check(file, _faults(entry := store.read(file, Entry)))
+        entries.append(_without_arguments(entry))
+    # A run can be there twice, with its arguments and without.
+    return list({msgspec.json.encode(entry): entry for entry in entries}.values())
+
+
+def _without_arguments(entry: Entry) -> Entry:
+    def summarised(case: Measurement) -> Measurement:
+        return replace(case, params=privacy.hide_params(case.params), flags=configuration.summary(case.flags))
+
+    return replace(
+        entry,
+        subject=privacy.hide_named(entry.subject),
+        conditions=configuration.summary(entry.conditions),
+        measurements=list(map(summarised, entry.measurements)),
+        metrics=list(map(summarised, entry.metrics)),
+    )
+
+
+def _faults(entry: Entry) -> Iterator[str]:
+    if not 0 <= entry.committed < _LATEST:
+        yield f"committed cannot be {entry.committed}"
+    if not entry.measurements:
+        yield "it has no measurements"
+    yield from consistency.of_numbers(msgspec.to_builtins(entry.machine))
+    for case in (*entry.measurements, *entry.metrics):
+        if not consistency.SMALLEST <= case.value <= consistency.LARGEST:
+            yield f"the value of {case.benchmark} cannot be {case.value}"
+        if case.error < 0 or (case.threads or 0) < 0:
+            yield f"{case.benchmark} has a negative error or number of threads"
 
 
 def _check_version(file: Path, known: str) -> None:

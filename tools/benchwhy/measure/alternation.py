@@ -8,7 +8,7 @@ from statistics import fmean
 import msgspec
 from msgspec.structs import replace
 
-from benchwhy import privacy, store
+from benchwhy import redaction, store
 from benchwhy.analysis import readings
 from benchwhy.deadlock.evidence import Hang, LockFinding, add_new
 from benchwhy.deadlock.guard import Guard
@@ -67,7 +67,7 @@ class Alternation:
             except FailureError as failure:
                 done.failure, done.hang = str(failure), failure.hang
             done.locks, done.seconds = list(self._guard.findings), time.monotonic() - start
-            done = privacy.hidden(done)
+            done = redaction.redacted(done)
             store.write(self._next_file(), msgspec.json.encode(done))
             self.rounds.append(done)
         return self.rounds[min(number, len(self.rounds) - 1)]

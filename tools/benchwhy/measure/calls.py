@@ -1,21 +1,25 @@
 """Running a program that times itself, and getting what it printed."""
 
 import os
+import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from benchwhy import cache
+from benchwhy import cache, capture, privacy
 from benchwhy.build import job
 from benchwhy.deadlock import failures
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError, HungError
+from benchwhy.formats.result import lines
+from benchwhy.measure import result_files
 from benchwhy.processes import Child
-from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
+from benchwhy.quantities import LARGEST_OUTPUT, LARGEST_SEARCHED_OUTPUT
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,8 @@ class Call:
     """One process of one side. `name` is empty if only its output tells which benchmarks it runs.
 
     `argv` is given the fork's number and a new file, which holds the results if the program makes it. Failing that
-    they are in `results`, or else in the output. `tree` holds its sources.
+    they are in `results`, or else in the output. `tree` holds its sources. If only the lines that match one of
+    `result_lines` bear on its results, those can be read from an output of far more than LARGEST_OUTPUT.
     """
 
     side: str
@@ -34,6 +39,10 @@ class Call:
     env: Mapping[str, str]
     results: Path | None = None
     tree: Path | None = None
+    result_lines: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        privacy.remember(self.params)
 
 
 def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()) -> str:
@@ -41,35 +50,58 @@ def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()
     log.parent.mkdir(parents=True, exist_ok=True)
     if call.results:  # A program may append to it.
         call.results.unlink(missing_ok=True)
-    with cache.scratch() as scratch, log.open("ab") as whole:
-        own, output = scratch / "results", scratch / "output"
-        argv, env = call.argv(fork, own), with_jvm_flags(call.env, guard.jvm_flags(log))
-        name, status, hung = f"{Path(argv[0]).name} of {call.side}", None, None
-        whole.write(os.fsencode(f"$ {shlex.join(argv)}\n"))
-        try:
-            with output.open("wb") as stream, _started(call, argv, env, stream.fileno(), cpus) as child:
-                guard.watchdog.wait(
-                    Watched(name, child.pid, partial(_has_ended, child), lambda: output.stat().st_size, log, call.tree)
-                )
-                status = child.wait()
-        except HungError as error:
-            hung = error
-        finally:
-            whole.write(data := _start_of(output))
-            guard.collect(log, call.tree, printed := data.decode(errors="replace"))
-        cache.check_room(scratch)
-        if status != 0:
-            ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
-            failure = FailureError(f"{name} {ending}:\n{job.error_lines(printed)}\nIts log is {log}")
-            raise (
-                failures.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
-            )
-        if call.results and not call.results.is_file():
-            raise FailureError(f"{name} left no {call.results.name}.\nIts log is {log}")
-        file = own if own.exists() else call.results or output
-        if file.stat().st_size > LARGEST_OUTPUT:
-            raise failures.flooded(name, log)
-        return file.read_bytes().decode("utf-8-sig", errors="replace")
+    with tempfile.TemporaryDirectory(prefix="benchwhy-") as scratch:
+        own = Path(scratch, "results")
+        argv = call.argv(fork, own)
+        name = f"{Path(argv[0]).name} of {call.side}"
+        writes_a_file = call.results is not None or any(str(own) in word for word in argv)
+        largest = LARGEST_SEARCHED_OUTPUT if call.result_lines and not writes_a_file else LARGEST_OUTPUT
+        with capture.Capture(whole=not writes_a_file) as output:
+
+            def printed() -> int:
+                if output.check() > largest and not writes_a_file:
+                    raise failures.flooded(name, largest, log)
+                return output.size
+
+            _to_its_end(call, argv, Watched(name, 0, bool, printed, log, call.tree), output, guard, cpus)
+            if call.results and not call.results.is_file():
+                raise FailureError(f"{name} left no {call.results.name}.\nIts log is {log}")
+            if file := own if own.exists() else call.results:
+                return _text(result_files.content(file))
+            if output.size <= LARGEST_OUTPUT:
+                return _text(b"".join(output.blocks()))
+            if output.size <= largest and (text := _matching(output.blocks(), call.result_lines)):
+                return text
+            raise failures.flooded(name, LARGEST_OUTPUT, log)
+
+
+def _to_its_end(
+    call: Call, argv: Sequence[str], watched: Watched, output: capture.Capture, guard: Guard, cpus: Sequence[int]
+) -> None:
+    """Run a process and log it, and raise unless it succeeds. `watched` lacks the process, which starts here."""
+    name, log, status, hung = watched.name, watched.log, None, None
+    env = with_jvm_flags(call.env, guard.jvm_flags(log))
+    capture.log_command(argv, log)
+    try:
+        with _started(call, argv, env, output.fileno(), cpus) as child:
+            guard.watchdog.wait(replace(watched, pid=child.pid, ready=partial(_has_ended, child)))
+            status = child.wait()
+    except HungError as error:
+        hung = error
+    finally:
+        logged = _text(output.append_to(log))
+        guard.collect(log, call.tree, printed := _text(output.ends(LARGEST_OUTPUT // 2)))
+    for folder in (call.cwd, Path(tempfile.gettempdir())):
+        cache.check_room(folder)
+    if status != 0:
+        # A JVM that crashes leaves its report, with its flags and variables, in the cached tree.
+        for report in call.cwd.glob("hs_err_pid*.log"):
+            if report.name in printed:
+                capture.keep(report, capture.crash_report(log))
+                report.unlink()
+        ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
+        failure = FailureError(f"{name} {ending}:\n{job.error_lines(logged)}\nIts log is {log}")
+        raise failures.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
 
 
 def with_jvm_flags(env: Mapping[str, str], flags: Sequence[str]) -> dict[str, str]:
@@ -99,6 +131,17 @@ def _started(
         yield child
 
 
-def _start_of(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return stream.read(FLOOD_KEPT if file.stat().st_size > LARGEST_OUTPUT else LARGEST_OUTPUT)
+def _text(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def _matching(blocks: Iterable[bytes], expressions: Sequence[str]) -> str | None:
+    """Return the lines that match an expression, unless even those are too many."""
+    compiled, kept, size = list(map(re.compile, expressions)), [], 0
+    for block in blocks:
+        in_block = [line for _, line in lines(_text(block))]
+        matching = {line for pattern in compiled for line in filter(pattern.search, set(in_block))}
+        kept.append("".join(f"{line}\n" for line in in_block if line in matching))
+        if (size := size + len(kept[-1])) > LARGEST_OUTPUT:
+            return None
+    return "".join(kept)

@@ -2,11 +2,11 @@
 
 import json
 import math
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
+from benchwhy import privacy
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
 from benchwhy.quantities import LARGEST_OUTPUT
@@ -29,11 +29,10 @@ class ResultFiles:
         """Copy the written files into a folder, and return each metric's mean over the files that have its field."""
         documents = {}
         for file in self.written():
-            if file.stat().st_size > LARGEST_OUTPUT:
-                raise FailureError(f"The result file {file} is larger than {LARGEST_OUTPUT // 10**6} MB.")
-            copy = kept_in / file.relative_to(self._folder)
+            data, copy = content(file), kept_in / file.relative_to(self._folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            documents[file] = _document(shutil.copyfile(file, copy))
+            copy.write_bytes(privacy.hide_bytes(data))
+            documents[file] = _document(data, copy)
         found = []
         for name, metric in self._settings.items():
             files = [file for file in self._folder.glob(metric.file or "") if file in documents]
@@ -48,9 +47,16 @@ class ResultFiles:
         return {file: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in stats.items()}
 
 
-def _document(file: Path) -> object:
+def content(file: Path) -> bytes:
+    """Return a result file's bytes, unless they are too many."""
+    if file.stat().st_size > LARGEST_OUTPUT:
+        raise FailureError(f"The result file {file} is larger than {LARGEST_OUTPUT // 10**6} MB.")
+    return file.read_bytes()
+
+
+def _document(data: bytes, file: Path) -> object:
     try:
-        return json.loads(file.read_bytes(), parse_int=float)
+        return json.loads(data, parse_int=float)
     except (ValueError, RecursionError) as error:
         raise FailureError(f"The result file {file} is not JSON: {error}") from error
 
@@ -59,7 +65,7 @@ def _number(document: object, field: str, file: Path) -> float | None:
     value = _at(document, field)
     if value is None or (isinstance(value, float) and abs(value) < 1e100 and math.isfinite(value)):
         return value
-    raise FailureError(f"The field {field} of {file.name} is not a number: {json.dumps(value)[:60]}")
+    raise FailureError(f"The field {field} of {file.name} is not a number: {privacy.hide(json.dumps(value))[:60]}")
 
 
 def _at(document: object, path: str) -> object:

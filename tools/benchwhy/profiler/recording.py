@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchwhy import privacy
 from benchwhy.build.jdk import Jdk
 from benchwhy.harnesses.jmh.fork import LiveFork
 from benchwhy.profiler.install import Profiler
@@ -19,11 +20,23 @@ EVENTS = {
     "lock": "lock=0",
     "alloc": "alloc=256k",
 }
-_PRIVATE_EVENTS = ("jdk.InitialEnvironmentVariable", "jdk.SystemProcess")
+# async-profiler's JFR output, without the JVM's arguments (NO_SYSTEM_INFO, 1) and properties (NO_SYSTEM_PROPS, 2).
+JFR_OUTPUT = "jfr,jfropts=3"
+# The events that copy variables, command lines, flags or properties. A JDK ignores those that it does not have.
+_PRIVATE_EVENTS = (
+    *("jdk.InitialEnvironmentVariable", "jdk.SystemProcess", "jdk.ProcessStart", "jdk.JVMInformation"),
+    *("jdk.InitialSystemProperty", "jdk.InitialSecurityProperty", "jdk.SecurityPropertyModification"),
+    *("jdk.StringFlag", "jdk.StringFlagChanged", "jdk.JavaAgent", "jdk.NativeAgent"),
+)
+
+
+def keep(file: Path, copy: Path) -> None:
+    """Copy a recording into a run. A known secret may still be in it, as in a thread's name or an error's message."""
+    copy.write_bytes(privacy.overwrite(file.read_bytes()))
 
 
 def without_environment(folder: Path) -> Path:
-    """Write settings that keep Flight Recorder from copying the environment, and other processes' command lines."""
+    """Write settings that keep Flight Recorder from copying the environment, command lines, flags and properties."""
     events = (f'<event name="{name}"><setting name="enabled">false</setting></event>' for name in _PRIVATE_EVENTS)
     file = folder / "private.jfc"
     file.write_text(f'<configuration version="2.0" label="benchwhy">{"".join(events)}</configuration>')
@@ -57,7 +70,7 @@ def plain_folder() -> Iterator[Path]:
 @contextmanager
 def recorded(fork: LiveFork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
     """Record into a JFR file in a plain folder."""
-    fork.profiler(profiler.library, f"start,{events},jfr,file={file}")
+    fork.profiler(profiler.library, f"start,{events},{JFR_OUTPUT},file={file}")
     yield
     fork.profiler(profiler.library, "stop")
 

@@ -4,10 +4,10 @@ Every JVM of the command gets the flags, Maven's own too. The one that started l
 """
 
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from benchwhy import capture
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
 from benchwhy.notices import notice
@@ -23,21 +23,23 @@ def profile(sitting: Sitting, run: Callable[[list[str]], None]) -> None:
     mode, converter = sitting.found.mode, sitting.converter
     with recording.plain_folder() as folder:
         if converter and mode in ASYNC_MODES:
-            agent = f"-agentpath:{converter.profiler.library}=start,{recording.EVENTS[mode]},jfr,file={folder}/%p.jfr"
+            options = f"start,{recording.EVENTS[mode]},{recording.JFR_OUTPUT},file={folder}/%p.jfr"
+            agent = f"-agentpath:{converter.profiler.library}={options}"
             run([*recording.jvm_flags(converter.jdk), agent])
             file = _last(folder)
-            shutil.copy(file, sitting.file("jfr", "profile.jfr"))
+            recording.keep(file, sitting.file("jfr", "profile.jfr"))
             sitting.draw(*converter.samples([file], mode))
         elif mode == "gc":
             run([f"-Xloggc:{folder}/%p.log"])
-            log = Path(shutil.copy(_last(folder), sitting.file("summary", "gc.log"))).read_text(errors="replace")
+            capture.keep(_last(folder), sitting.file("summary", "gc.log"))
+            log = _last(folder).read_text(encoding="utf-8", errors="replace")
             pauses = [float((new or old).replace(",", ".")) * (1 if new else 1000) for new, old in _PAUSE.findall(log)]
             sitting.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
         else:
             # Given a folder, each JVM names its file after its process.
             settings = f"settings=profile,settings={recording.without_environment(folder)}"
             run([f"-XX:StartFlightRecording={settings},dumponexit=true,filename={folder}"])
-            shutil.copy(_last(folder), sitting.file("jfr", "profile.jfr"))
+            recording.keep(_last(folder), sitting.file("jfr", "profile.jfr"))
     sitting.found.warnings.append(notice("whole-jvm"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from benchwhy import privacy, store
+from benchwhy import redaction, store
 from benchwhy.report import export, junit, layout, markdown, page, summary, terminal
 from benchwhy.report.document import Block, Paragraph
 from benchwhy.report.model import Report
@@ -14,7 +14,7 @@ from benchwhy.results import Run
 
 def publish(run: Run, folder: Path, words: Words, *, quiet: bool = False) -> Report:
     """Write report.json, report.md, report.html and the exports, and print the report unless `quiet`."""
-    run = privacy.hidden(run)
+    run = redaction.redacted(run)
     report = summary.summarise(run)
     store.write(folder / "report.json", export.indented(report))
     if not report.diagnostic:

@@ -8,9 +8,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from benchwhy.privacy import printable
-from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Table, Verbatim
+from benchwhy import privacy
+from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
 from benchwhy.report.words import Words
+from benchwhy.streams import printable
 
 _STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
 _ROLES = {"lead": "bold", "aside": "dim"}
@@ -45,10 +46,10 @@ def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:
 
 
 def fitted(table: Table, console: Console) -> RichTable:
-    """Return a table, with as many of its lesser columns as fit."""
+    """Return a table, with as many of its lesser columns as fit. That of a run in progress has its raw parameters."""
     shown = list(range(len(table.columns)))
     lesser = [at for at in shown if not table.columns[at].essential]
-    cells = [[_text(cell, Path()) for cell in row] for row in table.rows]
+    cells = [[_text(list(map(_without_secrets, cell)), Path()) for cell in row] for row in table.rows]
     widths = [
         max(Text(column.title).cell_len, *(row[at].cell_len for row in cells), 0) + 2
         for at, column in enumerate(table.columns)
@@ -64,6 +65,10 @@ def fitted(table: Table, console: Console) -> RichTable:
     for row in cells:
         made.add_row(*(row[at] for at in shown))
     return made
+
+
+def _without_secrets(span: Span) -> Span:
+    return Span(privacy.hide_in_name(span.text), span.style, span.link)
 
 
 def _tell_the_rest(count: int, console: Console, words: Words) -> None:

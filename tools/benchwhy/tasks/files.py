@@ -64,15 +64,17 @@ def report(
 )
 def announce(_: Context, input: Sequence[str] = (), comment: str | None = None, lang: str = "en") -> None:  # noqa: A002
     """Give GitHub a run's report as the job summary, and its regressions as annotations."""
-    from benchwhy import quantities
+    from benchwhy import quantities, streams
     from benchwhy.commands import announce as command
-    from benchwhy.privacy import printable
     from benchwhy.report.words import Words
     from benchwhy.tasks import reading
 
     number = None if comment is None else quantities.count(comment, "--comment", 1, 999_999_999)
     for text in command.announce(reading.paths(input), Words(lang), number):
-        print(printable(text))
+        if isinstance(text, command.Annotation):
+            streams.print_command(text)
+        else:
+            print(streams.printable(text))
 
 
 @task(

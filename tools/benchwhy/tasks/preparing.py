@@ -39,11 +39,15 @@ def build(_: Context, side: OneSide, building: Building) -> None:
 @task("list")
 def list_benchmarks(_: Context, side: OneSide, building: Building, choosing: Choosing) -> None:
     """List a ref's benchmarks, with their modes and parameters."""
+    from benchwhy import privacy, streams
     from benchwhy.commands import builds
-    from benchwhy.privacy import printable
     from benchwhy.tasks import reading
 
-    print(*map(printable, builds.listing(reading.request(building, choosing), reading.one_ref(side))), sep="\n")
+    asked = reading.request(building, choosing)
+    # The command harness has no names to list, only its commands.
+    hide = privacy.hide if asked.project.harness == "command" else privacy.hide_in_name
+    for line in builds.listing(asked, reading.one_ref(side)):
+        print(streams.printable(hide(line)))
 
 
 @task("cache", clear="Remove every build that no run is using.")
@@ -93,9 +97,10 @@ def install_agent(_: Context, mirror: str | None = None, project: str = ".") -> 
 )
 def doctor(context: Context, building: Building, choosing: Choosing, pairs: str | None = None) -> None:
     """Check the toolchain and the machine, and measure how small a change it can resolve."""
+    from benchwhy import privacy, streams
     from benchwhy.commands import doctor as command
     from benchwhy.tasks import reading
 
     asked = reading.request(building, choosing, jmh=jmh_arguments(context))
     for finding in command.examine(asked, asked.count("--pairs", pairs, 3)):
-        print(finding, flush=True)
+        print(streams.printable(privacy.hide(finding)), flush=True)

@@ -12,7 +12,7 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from benchwhy import interrupts
+from benchwhy import interrupts, streams
 from benchwhy.errors import BenchwhyError, Status, UserError, of_the_system
 from benchwhy.tasks.flags import GROUPS, HELP
 
@@ -48,7 +48,9 @@ def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
         def guarded(context: Context, **given: object) -> None:
             for parameter, group in groups.items():
                 given[parameter] = group(**{flag: given.pop(flag) for flag in group._fields if flag in given})
-            if status := _status_of(lambda: body(context, **given), dry=context.config.run.dry):
+            with streams.guarded():
+                status = _status_of(lambda: body(context, **given), dry=context.config.run.dry)
+            if status:
                 raise Exit(code=int(status))
 
         guarded.__signature__ = inspect.Signature([first, *parameters])  # type: ignore[attr-defined]
@@ -85,6 +87,11 @@ def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None
         return _complain(str(error), error.status)
     except OSError as error:
         return _complain(of_the_system(error), Status.BAD_INPUT)
+    except MemoryError:
+        return _complain("it ran out of memory. Give it more, or give it smaller inputs.", Status.BAD_INPUT)
+    except UnicodeEncodeError as error:
+        text = ascii(error.object[error.start : error.end])
+        return _complain(f"{text} cannot be written in {error.encoding}. Set LC_ALL=C.UTF-8.", Status.BAD_INPUT)
     except KeyboardInterrupt:
         return _complain("interrupted.", Status.INTERRUPTED)
 
@@ -93,5 +100,5 @@ def _complain(message: str, status: Status) -> Status:
     from benchwhy import privacy
 
     with suppress(OSError):  # The terminal may have hung up.
-        print(f"benchwhy: {privacy.printable(message)}", file=sys.stderr)
+        print(f"benchwhy: {streams.printable(privacy.hide(message))}", file=sys.stderr)
     return status

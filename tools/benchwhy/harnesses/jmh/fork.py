@@ -4,6 +4,7 @@ import math
 import os
 import select
 import struct
+import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from enum import IntEnum
@@ -11,14 +12,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
-from benchwhy.deadlock import agent, failures
+from benchwhy import capture, privacy
+from benchwhy.deadlock import agent
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.errors import FailureError
 from benchwhy.findings import Metric
 from benchwhy.harnesses.jmh import endings
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.processes import Child
-from benchwhy.quantities import FLOOD_KEPT, LARGEST_OUTPUT
 from benchwhy.results import Heap
 
 # An answer that comes this soon costs no more than one system call.
@@ -103,19 +104,21 @@ class LiveFork:
         self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
+        log.touch()
+        privacy.remember(launch.params, launch.own_flags)
         with ExitStack() as own, ExitStack() as childs:
             orders, self._orders = os.pipe()
             self._replies, replies = os.pipe()
             for stack, pipe in ((childs, orders), (childs, replies), (own, self._orders), (own, self._replies)):
                 stack.callback(os.close, pipe)
-            output = self._output = own.enter_context(log.open("ab"))
+            output = self._output = own.enter_context(capture.Capture())
+            self._crash_file = Path(own.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-")), "crash.log")
             own.callback(self._after_its_end)
-            self._log_start = output.tell()
-            argv = launch.argv(heap, orders, replies, log)
+            argv = launch.argv(heap, orders, replies, log, self._crash_file)
             cwd = launch.harness.build.workdir
             env = launch.harness.env | ({agent.SWITCH: "true"} if launch.guard.agent_jar else {})
             self.process = own.enter_context(
-                Child(argv, cwd=cwd, env=env, stdout=output, pass_fds=(orders, replies), freezable=True)
+                Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(orders, replies), freezable=True)
             )
             self._resources = own.pop_all()
         self._answer = select.poll()
@@ -197,7 +200,7 @@ class LiveFork:
         try:
             if not has_answered(_PROMPT_SECONDS):
                 tree = self.launch.harness.build.tree
-                watched = Watched(self._name, self.process.pid, has_answered, self._printed, self._log, tree)
+                watched = Watched(self._name, self.process.pid, has_answered, self._output.check, self._log, tree)
                 self.launch.guard.watchdog.wait(
                     watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
                 )
@@ -246,24 +249,21 @@ class LiveFork:
             if not (more := os.read(self._replies, 65536)):
                 self._report_death()
             data += more
-        if self._printed() > LARGEST_OUTPUT:
-            raise self.blamed(failures.flooded(self._name, self._log))
+        self._output.cut()
         return data[8:]
 
     def _has_answered(self, seconds: float) -> bool:
         return bool(self._answer.poll(1000 * seconds))
 
-    def _printed(self) -> int:
-        return os.fstat(self._output.fileno()).st_size - self._log_start
-
     def _after_its_end(self) -> None:
-        if self._printed() > LARGEST_OUTPUT:
-            self._output.truncate(self._log_start + FLOOD_KEPT)
+        self._output.append_to(self._log)
+        if self._crash_file.exists():
+            capture.keep(self._crash_file, report := capture.crash_report(self._log))
+            with self._log.open("ab") as log:
+                log.write(b"[benchwhy moved the crash's report to %s]\n" % os.fsencode(report))
         self.launch.guard.collect(self._log, self.launch.harness.build.tree)
 
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
-        with self._log.open("rb") as log:
-            log.seek(self._log_start + max(0, self._printed() - FLOOD_KEPT))
-            ending = endings.describe(status, log.read(FLOOD_KEPT).decode(errors="replace"))
+        ending = endings.describe(status, privacy.hide(self._output.ends().decode(errors="replace")))
         raise self.blamed(FailureError(f"{self._name} {ending}\nIts log is {self._log}"))

@@ -91,12 +91,12 @@ class Launch:
             ours = [f"-Xms{size >> 20}m"] * bool(size) + ["-XX:GCTimeRatio=2"] * heap.held
         return [*ours, PRE_TOUCH, *self.own_flags, *self.extra_flags]
 
-    def argv(self, heap: Heap, orders: int, replies: int, log: Path) -> list[str | Path]:
-        """Return the command, given the descriptors of the fork's two pipes. A crash's report goes beside the log."""
+    def argv(self, heap: Heap, orders: int, replies: int, log: Path, crash_file: Path) -> list[str | Path]:
+        """Return the command, given the descriptors of the fork's two pipes and the file for a crash's report."""
         harness = self.harness
         return [
             harness.jdk.tool("java"),
-            f"-XX:ErrorFile={str(log.with_suffix('')).replace('%', '%%')}-crash.log",
+            f"-XX:ErrorFile={str(crash_file).replace('%', '%%')}",
             # With a full heap, JMH can lose the error and wait for ever.
             "-XX:+ExitOnOutOfMemoryError",
             # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.

@@ -1,7 +1,6 @@
 """One JMH fork under one profiler."""
 
 import math
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -59,7 +58,7 @@ def _with_async_profiler(sitting: Sitting, launch: Launch, wishes: Wishes, conve
         sitting.file("summary", "summary.txt").write_text(text, encoding="utf-8")
 
     _measure(sitting, replace(launch, extra_flags=recording.jvm_flags(converter.jdk)), wishes, observer)
-    shutil.copy(file, sitting.file("jfr", "profile.jfr"))
+    recording.keep(file, sitting.file("jfr", "profile.jfr"))
     sitting.draw(*converter.samples([file], sitting.found.mode))
 
 
@@ -82,7 +81,7 @@ def _with_flight_recorder(sitting: Sitting, launch: Launch, wishes: Wishes, plai
     file = next(plain.glob("*/profile.jfr"), None)
     if file is None:
         raise FailureError(f"JMH's JFR profiler left no recording. The fork's log is {sitting.folder / 'jfr/fork.log'}")
-    shutil.move(file, sitting.file("jfr", "profile.jfr"))
+    recording.keep(file, sitting.file("jfr", "profile.jfr"))
 
 
 def _measure(sitting: Sitting, launch: Launch, wishes: Wishes, observer: Observer | None) -> None:
