@@ -1,14 +1,17 @@
 """What a stored run must satisfy besides its types. Each function yields the faults that it finds, as phrases."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import msgspec
 
 from benchwhy.analysis import units
+from benchwhy.notices import Notice
+from benchwhy.report.words import Words
 from benchwhy.results import Case, Fork, Reading, Role, Run, Trial
 
 # No measurement comes near these, and products and ratios of numbers within them are still finite.
-LARGEST, SMALLEST = 1e100, 1e-100
+LARGEST, _LEAST_TOTAL = 1e100, 1e-30
 _LARGEST_COUNT = 2**63
 # The fields that are never negative, wherever they are. Differences of byte counts can be.
 _UNSIGNED = {
@@ -21,6 +24,7 @@ _UNSIGNED = {
 def of_run(run: Run) -> Iterator[str]:
     """Yield the faults of what a run has besides its cases."""
     yield from of_numbers(msgspec.to_builtins(msgspec.structs.replace(run, cases=[])))
+    yield from _of_notices(run.notices)
     if run.cases and not run.sides:
         yield "it has cases and no sides"
     if run.shard and not 1 <= run.shard.number <= run.shard.count <= 9999:
@@ -45,6 +49,7 @@ def of_case(case: Case, run: Run) -> Iterator[str]:
     for trial in (*case.trials, *(control.trial for control in case.controls)):
         yield from _of_trial(trial, case)
     yield from _of_readings(case.readings, case)
+    yield from _of_codes(case)
 
 
 def of_numbers(value: object, field: str = "") -> Iterator[str]:
@@ -57,13 +62,42 @@ def of_numbers(value: object, field: str = "") -> Iterator[str]:
             yield from of_numbers(item, field)
     elif isinstance(value, int | float):
         largest = _LARGEST_COUNT if isinstance(value, int) else LARGEST
-        if (value and not SMALLEST <= abs(value) <= largest) or (value < 0 and field in _UNSIGNED):
+        if abs(value) > largest or (value < 0 and field in _UNSIGNED):
             yield f"{field} cannot be {value}"
+
+
+@cache
+def _english() -> Words:
+    return Words("en")
+
+
+def _of_codes(case: Case) -> Iterator[str]:
+    """A report has a sentence for each code that this version stores."""
+    codes = [("reason", case.plan.reason)] if case.plan else []
+    for profile in case.profiles:
+        codes += [("mode", profile.mode), *(("file", role) for role in profile.files)]
+        yield from _of_notices(profile.warnings)
+    for section, code in codes:
+        if f"{section}.{code}" not in _english().sentences:
+            yield f"this version knows no {section} '{code}'"
+    yield from _of_notices(case.notices)
+
+
+def _of_notices(notices: Sequence[Notice]) -> Iterator[str]:
+    for notice in notices:
+        try:
+            _english().warning(notice)
+        except (KeyError, ValueError):
+            yield f"this version knows no warning '{notice.code}' with such facts"
 
 
 def _of_trial(trial: Trial, case: Case) -> Iterator[str]:
     if not 1 <= len(trial.forks) <= len(case.sides):
         yield "a control does not have one fork for each side"
+    # Where the time of other programs is taken out, there is one role.
+    is_corrected = len(trial.forks) > 1 and all(fork.preempted for fork in trial.forks)
+    if is_corrected and any(len(fork.roles) > 1 for fork in trial.forks):
+        yield "a fork has the preemption of one thread, and several roles"
     for fork in trial.forks:
         yield from _of_fork(fork)
 
@@ -77,7 +111,7 @@ def _of_fork(fork: Fork) -> Iterator[str]:
 
 
 def _was_timed(role: Role) -> bool:
-    return role.threads > 0 and sum(role.operations) > 0 and sum(role.nanos) > 0 and min(role.nanos) >= 0
+    return role.threads > 0 and min(sum(role.operations), sum(role.nanos)) > _LEAST_TOTAL and min(role.nanos) >= 0
 
 
 def _of_readings(readings: Sequence[Reading], case: Case) -> Iterator[str]:

@@ -152,6 +152,8 @@ def load(folder: Path) -> Run:
     header = read(folder / _HEADER, _Header)
     check_format(folder, header.schema, SCHEMA)
     run = read(folder / _HEADER, Run, header.run)
+    if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
+        check(folder / _HEADER, iter([f"it counts {header.cases} cases, and there is no {last.name}"]))
     run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
     check(folder / _HEADER, consistency.of_run(run))
     for index, case in enumerate(run.cases):

@@ -40,6 +40,7 @@ def test_results_in_a_file_are_read_however_much_is_printed(tmp_path):
     assert log.endswith("\nlast\n")
 
 
+@pytest.mark.slow
 def test_results_in_the_middle_of_a_flood_are_read_by_their_patterns(tmp_path):
     script = f"echo a took 1; {FLOOD}; echo size 5; echo b took 2; {FLOOD}; printf 'c took 3'"
     assert run(script, tmp_path, result_lines=[r"^\w took", "^size"]) == "a took 1\nsize 5\nb took 2\nc took 3\n"

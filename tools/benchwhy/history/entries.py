@@ -73,7 +73,6 @@ def of_run(folder: Path) -> Entry | str:
         return "it has no report.json"
     _check_version(folder / "report.json", RUN_SCHEMA)
     report = store.read(folder / "report.json", Report)
-    store.check(folder / "report.json", consistency.of_numbers(msgspec.to_builtins(report)))
     if report.diagnostic or report.machine is None or report.kind == "bisect":
         return "it is diagnostic, a bisection, or was measured elsewhere"
     if not report.finished:
@@ -140,7 +139,7 @@ def _faults(entry: Entry) -> Iterator[str]:
         yield "it has no measurements"
     yield from consistency.of_numbers(msgspec.to_builtins(entry.machine))
     for case in (*entry.measurements, *entry.metrics):
-        if not consistency.SMALLEST <= case.value <= consistency.LARGEST:
+        if not 0 <= case.value <= consistency.LARGEST:
             yield f"the value of {case.benchmark} cannot be {case.value}"
         if case.error < 0 or (case.threads or 0) < 0:
             yield f"{case.benchmark} has a negative error or number of threads"
