@@ -12,6 +12,8 @@ from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.notices import Notice
 
 SCHEMA = "benchwhy/1"
+# The last of the flags that benchwhy gives a fork of its own accord.
+PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
 Schedule = Literal["lockstep", "together", "forks"]
@@ -69,6 +71,11 @@ class Heap(Struct, frozen=True):
     held: bool = False
     base_bytes: int | None = None
     own: bool = False
+
+
+def users_flags(flags: list[str], heap: Heap) -> list[str]:
+    """Return a fork's flags without those that the pilot chose, which differ from run to run."""
+    return flags[flags.index(PRE_TOUCH) + 1 :] if PRE_TOUCH in flags and not heap.own else flags
 
 
 class Plan(Struct, frozen=True):

@@ -5,11 +5,8 @@ import io
 import json
 import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
-
-import pytest
 
 from benchwhy.cli import main
 
@@ -35,7 +32,6 @@ STATUSES = {
     "scale-one": 0,
     "shards": 3,
 }
-needs_change_points = pytest.mark.skipif(not find_spec("ruptures"), reason="Change points need ruptures.")
 
 
 @dataclass(frozen=True)

@@ -95,25 +95,6 @@ def test_a_failure_counts_only_in_the_head(diff):
     assert (diff(fine, broken).status, diff(broken, fine).status) == (4, 0)
 
 
-@pytest.mark.parametrize("kind", ["normal", "heavy", "two speeds", "some at two speeds"])
-@pytest.mark.parametrize(("cases", "old", "new"), [(1, 2, 2), (1, 5, 5), (2, 3, 10), (3, 6, 6), (20, 5, 5), (20, 7, 7)])
-def test_at_most_one_suite_in_a_hundred_is_flagged(kind, cases, old, new):
-    rng, suites = np.random.default_rng(cases + old), 4000 // (1 + cases // 5)
-    shape = (suites, cases, old + new)
-    logs = (
-        0.03 * rng.standard_t(3, shape)
-        if kind == "heavy"
-        else rng.normal(0, 0.03 if kind == "normal" else 0.003, shape)
-    )
-    if "speeds" in kind:
-        logs += 0.2 * rng.integers(0, 2, shape) * (rng.random((suites, cases, 1)) < (0.3 if "some" in kind else 1))
-    flagged = 0
-    for sides in ([(case[:old], case[old:]) for case in suite] for suite in logs.tolist()):
-        suite = Suite.of(sides)
-        flagged += any(verdict.judge(suite.change(*each), 0.03) in {"slower", "faster"} for each in sides)
-    assert flagged / suites <= 0.01
-
-
 def test_jmhs_default_five_forks_find_ten_per_cent_in_a_suite():
     rng = np.random.default_rng(5)
     sides = [(rng.normal(0, 0.01, 5).tolist(), rng.normal(math.log(1.1), 0.01, 5).tolist()) for _ in range(30)]

@@ -26,10 +26,8 @@ NOISES = {
     "heavy-tailed": lambda rng, count: 0.03 * rng.standard_t(3, count),
     "spiky": lambda rng, count: rng.normal(0, 0.01, count) + 0.3 * (rng.random(count) < 0.03),
 }
-with_ruptures = pytest.mark.skipif(not changes.AVAILABLE, reason="ruptures has no build for this Python.")
 
 
-@with_ruptures
 @pytest.mark.parametrize("count", [12, 40, 200])
 def test_a_five_per_cent_step_is_placed_within_one_commit(count):
     rng, right = np.random.default_rng(count), 0
@@ -40,7 +38,6 @@ def test_a_five_per_cent_step_is_placed_within_one_commit(count):
     assert right / 500 >= (0.99 if count > 12 else 0.85)
 
 
-@with_ruptures
 @pytest.mark.parametrize("count", [8, 30, 200])
 @pytest.mark.parametrize("kind", NOISES)
 def test_flat_series_are_seldom_flagged(kind, count):
@@ -48,7 +45,6 @@ def test_flat_series_are_seldom_flagged(kind, count):
     assert sum(bool(changes.steps(list(NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10
 
 
-@with_ruptures
 def test_a_step_that_is_undone_a_creep_and_series_without_noise():
     assert [at for at, _ in changes.steps([0.0] * 10 + [0.1] * 5 + [0.0] * 10, 0.03)] == [10, 15]
     creep = changes.steps(list(np.linspace(0, 0.2, 200) + NOISES["normal"](np.random.default_rng(1), 200)), 0.03)
@@ -77,7 +73,6 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
     return folder
 
 
-@with_ruptures
 def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     for number in range(1, 21):
         nanos, processor = 1000 * (1.1 if number >= 13 else 1), "One" if number < 7 else "Two"
@@ -109,7 +104,6 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     assert ("history: 0" in again.err, again.report) == (True, done.report)
 
 
-@with_ruptures
 def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
     for number in range(1, 13):
         run = store.load(folder := nightly(tmp_path / "runs", number, 1000))

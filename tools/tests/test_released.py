@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from stored import RELEASED, STATUSES, needs_change_points, read_report, run_task
+from stored import RELEASED, STATUSES, read_report, run_task
 
 # For each run, the differences that CHANGELOG.md announces.
 ANNOUNCED = {
@@ -60,7 +60,6 @@ def test_a_stored_history_opens_and_knows_its_run(tmp_path):
     assert len(report["trends"]) == 2
 
 
-@needs_change_points
 def test_a_stored_history_with_a_step_gives_all_of_its_report_again(tmp_path):
     store = shutil.copytree(RELEASED / "history-step", tmp_path / "store")
     outcome = run_task(tmp_path, "history", "--store", store)

@@ -1,8 +1,6 @@
 """One build in progress: where it runs, and how its commands are run and reported."""
 
-import os
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,8 +69,6 @@ class Job:
 
     def run(self, argv: processes.Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
         """Run a command, and raise with the tool's own error lines if it fails."""
-        with self.log.open("ab") as log:
-            log.write(os.fsencode(f"$ {shlex.join(map(str, argv))}\n"))
         variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
         if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
             cache.check_room(self.entry)

@@ -12,7 +12,6 @@ from benchwhy import cache, pinned, processes
 from benchwhy.build.jdk import Jdk
 from benchwhy.deadlock import places
 from benchwhy.deadlock.evidence import LockFinding, Waiter
-from benchwhy.download import UnreachableError
 from benchwhy.errors import UserError
 from benchwhy.progress import Progress
 from benchwhy.settings import Project
@@ -20,8 +19,6 @@ from benchwhy.settings import Project
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
 _JAR = "benchwhy-agent.jar"
-_ASM_VERSION = "9.9"
-_ASM = {name: f"org.ow2.asm:{name}:{_ASM_VERSION}" for name in ("asm", "asm-tree")}
 # The application may bring its own ASM. A name of the same length can replace ours inside the class files.
 _ASM_PACKAGE, _OWN_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
 _MANIFEST = "Manifest-Version: 1.0\nPremain-Class: dev.benchwhy.locks.Agent\nCan-Retransform-Classes: true\n"
@@ -43,8 +40,8 @@ class _Finding(msgspec.Struct):
 
 def obtain(project: Project, jdk: Jdk, progress: Progress, mirror: str | None = None) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
-    entry = cache.folder("agent") / cache.key([source.read_bytes() for source in _SOURCES], _ASM)
-    return cache.made_once(entry, partial(_make, project, jdk, progress, pinned.mirror_of(project, mirror))) / _JAR
+    entry = cache.folder("agent") / cache.key([source.read_bytes() for source in _SOURCES], pinned.ASM_VERSION)
+    return cache.made_once(entry, partial(_make, project, jdk, progress, mirror)) / _JAR
 
 
 def flag(jar: Path, file: Path) -> str:
@@ -71,11 +68,10 @@ def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
 
 
 def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, folder: Path) -> None:
-    progress.say(f"Making the lock-order agent with ASM {_ASM_VERSION}")
-    with cache.scratch() as classes:
-        for name, artifact in _ASM.items():
-            with cache.scratch() as scratch:
-                _unpack(_fetched(name, artifact, scratch, project, mirror, progress), classes)
+    progress.say(f"Making the lock-order agent with ASM {pinned.ASM_VERSION}")
+    with cache.scratch() as classes, cache.scratch() as jars:
+        for library in pinned.fetch_asm(jars, project, progress, mirror):
+            _unpack(library, classes)
         options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", str(classes), "-d", str(classes)]
         done = processes.capture([jdk.tool("javac"), *options, *_SOURCES])
         if done.status != 0:
@@ -84,16 +80,6 @@ def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, fo
             jar.writestr("META-INF/MANIFEST.MF", _MANIFEST)
             for file in sorted(classes.rglob("*.class")):
                 jar.write(file, file.relative_to(classes))
-
-
-def _fetched(name: str, artifact: str, folder: Path, project: Project, mirror: str | None, progress: Progress) -> Path:
-    try:
-        return pinned.resolved(artifact, folder, project.folder)
-    except UnreachableError as fault:
-        file = f"{name}-{_ASM_VERSION}.jar"
-        if mirror is None:
-            raise UserError(f"Cannot get ASM. Install Maven, or name a mirror that has {file}. {fault}") from fault
-    return pinned.downloaded(file, mirror, folder, progress)
 
 
 def _unpack(jar: Path, classes: Path) -> None:

@@ -7,9 +7,8 @@ from msgspec import Struct
 from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
-from benchwhy.harnesses.jmh.launch import PRE_TOUCH
 from benchwhy.model.metrics import CV, TIME, Comparison
-from benchwhy.results import SCHEMA, Heap, Machine, Reading
+from benchwhy.results import SCHEMA, Heap, Machine, Reading, users_flags
 
 _KEY = re.compile(r'"schema"\s*:\s*"benchwhy/')
 
@@ -69,18 +68,12 @@ def _measured(case: _Case) -> list[Metric]:
     ]
 
 
-def _users_flags(flags: list[str], plan: _Plan | None) -> list[str]:
-    """Return a fork's flags without the pilot's, which come first, end with PRE_TOUCH, and differ from run to run."""
-    has_pilots = PRE_TOUCH in flags and not (plan and plan.heap.own)
-    return flags[flags.index(PRE_TOUCH) + 1 :] if has_pilots else flags
-
-
 def _result(case: _Case, machine: Machine | None) -> Result:
     result = Result(case.benchmark, case.params, case.mode, case.threads, None, case.failure)
     if case.score is not None:
         setup = {"java": case.java, "machine": f"{machine.processor}, {machine.cpus:g} CPUs" if machine else None}
         if case.jvm_flags is not None:
-            setup["flags"] = " ".join(_users_flags(case.jvm_flags, case.plan))
+            setup["flags"] = " ".join(users_flags(case.jvm_flags, case.plan.heap if case.plan else Heap()))
         result.reading = Reading(
             case.unit,
             [checked(fork, case.benchmark) for fork in case.forks],

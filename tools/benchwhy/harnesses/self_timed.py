@@ -24,7 +24,7 @@ from benchwhy.formats.result import Result
 from benchwhy.harnesses import sources
 from benchwhy.harnesses.roster import Group, Roster
 from benchwhy.measure.alternation import Alternation, ProcessSeries
-from benchwhy.measure.calls import Call, with_jvm_flags
+from benchwhy.measure.calls import Call, in_clean_folder, with_jvm_flags
 from benchwhy.measure.calls import run as run_call
 from benchwhy.profiler.sitting import Sitting
 from benchwhy.progress import Progress
@@ -46,7 +46,8 @@ class Program:
 
     def call(self, name: str, params: dict[str, str], argv: Callable[[int, Path], Sequence[str]]) -> Call:
         """Return one of its processes."""
-        return Call(self.side.name, name, params, argv, self.folder, self.env, tree=self.built.job.tree)
+        tree, workspace = self.built.job.tree, self.built.workspace
+        return Call(self.side.name, name, params, argv, self.folder, self.env, tree=tree, workspace=workspace)
 
 
 class SelfTimed(ABC):
@@ -103,13 +104,15 @@ class SelfTimed(ABC):
         guard = self._guard(tracking=tracking)
         try:
             switch = {agent.SWITCH: "true"} if tracking else {}
-            run_call(replace(call, env={**call.env, **switch}), 1, sitting.file("log", log), guard)
+            with in_clean_folder(replace(call, env={**call.env, **switch})) as clean:
+                run_call(clean, 1, sitting.file("log", log), guard)
         finally:
             add_new(sitting.case.locks, guard.findings)
 
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
-        return run_call(program.call("", {}, lambda *_: argv), 0, program.built.job.log, self._guard())
+        with in_clean_folder(program.call("", {}, lambda *_: argv)) as call:
+            return run_call(call, 0, program.built.job.log, self._guard())
 
     def outputs(self) -> list[str]:
         """Return the folder of the head's build."""

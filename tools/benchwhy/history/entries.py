@@ -11,12 +11,11 @@ from msgspec.structs import replace
 
 from benchwhy import consistency, privacy, store
 from benchwhy.analysis import units
-from benchwhy.harnesses.jmh.launch import PRE_TOUCH
 from benchwhy.history import configuration
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
 from benchwhy.report.model import CaseReport, Report
 from benchwhy.results import SCHEMA as RUN_SCHEMA
-from benchwhy.results import Machine
+from benchwhy.results import Heap, Machine, users_flags
 
 SCHEMA = "benchwhy-history/1"
 FOLDER = "runs"
@@ -159,8 +158,7 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
     else:
         value = (unit_nanos or 1) * (1 / case.score if case.direction == "higher" else case.score)
         error = value * (case.error or 0) / case.score
-    # Before this flag come those that the pilot chooses anew for every run.
-    flags = " ".join(case.jvm_flags or []).split(PRE_TOUCH, 1)[-1].strip()
+    flags = " ".join(users_flags(case.jvm_flags or [], case.plan.heap if case.plan else Heap()))
     return Measurement(
         case.benchmark, case.params, case.mode, value, error, case.java, case.threads, flags, case.machine
     )

@@ -105,14 +105,15 @@ class Alternation:
 
     def _results(self, side: int, number: int) -> list[Result]:
         """A program is confined only by the setting. It may start threads at any moment, or only if it sees CPUs."""
-        call, log = self._sides[side], self._logs[side]
-        files = ResultFiles(self._metrics, call.cwd)
-        text = calls.run(call, number + 1, log, self._guard, machine.usable_cpus()[: self._cpus] if self._cpus else [])
-        try:
-            results = self._read(call, text)
-        except UnreadableError as error:
-            raise FailureError(f"The output of {call.side}, {error}\nIts log is {log}") from error
-        from_files = files.collect(store.files_folder(log, number))
+        log, cpus = self._logs[side], machine.usable_cpus()[: self._cpus] if self._cpus else []
+        with calls.in_clean_folder(self._sides[side]) as call:
+            files = ResultFiles(self._metrics, call.cwd)
+            text = calls.run(call, number + 1, log, self._guard, cpus)
+            try:
+                results = self._read(call, text)
+            except UnreadableError as error:
+                raise FailureError(f"The output of {call.side}, {error}\nIts log is {log}") from error
+            from_files = files.collect(store.files_folder(log, number))
         for reading in filter(None, (result.reading for result in results)):
             reading.metrics = [*reading.metrics, *from_files]
         return results

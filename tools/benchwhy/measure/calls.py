@@ -5,13 +5,14 @@ import re
 import shlex
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from benchwhy import cache, capture, privacy
 from benchwhy.build import job
+from benchwhy.build.workspace import Workspace
 from benchwhy.deadlock import failures
 from benchwhy.deadlock.guard import Guard
 from benchwhy.deadlock.watchdog import Watched
@@ -40,9 +41,17 @@ class Call:
     results: Path | None = None
     tree: Path | None = None
     result_lines: Sequence[str] = ()
+    workspace: Workspace | None = None
 
     def __post_init__(self) -> None:
         privacy.remember(self.params)
+
+
+@contextmanager
+def in_clean_folder(call: Call) -> Iterator[Call]:
+    """Lend the call as it is to be run: among the files that the build left, and no others."""
+    with call.workspace.clean(call.cwd) if call.workspace else nullcontext(call.cwd) as cwd:
+        yield replace(call, cwd=cwd, results=call.results and cwd / os.path.relpath(call.results, call.cwd))
 
 
 def run(call: Call, fork: int, log: Path, guard: Guard, cpus: Sequence[int] = ()) -> str:

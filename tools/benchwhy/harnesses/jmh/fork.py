@@ -115,7 +115,7 @@ class LiveFork:
             self._crash_file = Path(own.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-")), "crash.log")
             own.callback(self._after_its_end)
             argv = launch.argv(heap, orders, replies, log, self._crash_file)
-            cwd = launch.harness.build.workdir
+            cwd = self.folder = own.enter_context(launch.harness.build.workspace.clean(launch.harness.build.workdir))
             env = launch.harness.env | ({agent.SWITCH: "true"} if launch.guard.agent_jar else {})
             self.process = own.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(orders, replies), freezable=True)

@@ -14,11 +14,9 @@ from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.jmh.driver import PACKAGE, Harness
 from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.measure import machine
-from benchwhy.results import Heap
+from benchwhy.results import PRE_TOUCH, Heap
 
 _HINTS = "-XX:CompileCommandFile="
-# History tells the flags that a pilot chose from the benchmark's own by their place before this one.
-PRE_TOUCH = "-XX:+AlwaysPreTouch"
 _SIZE = r"(?P<size>\d+)(?P<unit>[kmgtKMGT]?)"
 _PART_OF_MEMORY = r"RAM(?:Percentage=(?P<percentage>\d+(?:\.\d+)?)|Fraction=(?P<fraction>[1-9]\d*))"
 _INITIAL_HEAP = re.compile(rf"-(?:Xms|XX:InitialHeapSize=|XX:MinHeapSize=){_SIZE}|-XX:Initial{_PART_OF_MEMORY}")

@@ -84,7 +84,7 @@ def measure(
     @contextmanager
     def observed(fork: LiveFork) -> Iterator[None]:
         # What the warm-up wrote is no result.
-        files[fork.side] = ResultFiles(subject.metrics, fork.launch.harness.build.workdir)
+        files[fork.side] = ResultFiles(subject.metrics, fork.folder)
         with observer(fork, fork.side) if observer else nullcontext():
             yield
 

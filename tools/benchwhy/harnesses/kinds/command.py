@@ -45,7 +45,8 @@ class Command(SelfTimed):
 
     def read(self, call: Call, text: str) -> list[Result]:
         """Read any known format, or the project's patterns."""
-        results = recognition.read(text, [Patterns(self.settings.patterns, self.settings.unit)])
+        directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
+        results = recognition.read(text, [Patterns(self.settings.patterns, self.settings.unit)], directions)
         if not results:
             raise UnreadableError("from first line to last", "no result was found. Check patterns under [harness].")
         return [replace(result, params=call.params | result.params | call.params) for result in results]
@@ -72,7 +73,7 @@ class Command(SelfTimed):
             # It is removed before each process.
             if not results.is_relative_to(program.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
-        return replace(program.call("", params, argv), results=results)
+        return replace(program.call("", params, argv), results=results, result_lines=self.settings.patterns)
 
 
 BENCH = Command
