@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from stored import RELEASED, STATUSES, needs_change_points, run_task
+from stored import RELEASED, STATUSES, run_task
 
 GOLDEN = Path(__file__).with_name("golden")
 WITH_EXPORTS = {"compare", "deadlock", "diff", "failed-case", "interrupted-jmh", "one-sided", "run", "scale"}
@@ -67,7 +67,7 @@ def test_the_reports_on_a_stored_run_are_the_golden_ones(tmp_path, name, languag
 
 
 @each_language
-@pytest.mark.parametrize("name", ["history", pytest.param("history-step", marks=needs_change_points)])
+@pytest.mark.parametrize("name", ["history", "history-step"])
 def test_the_reports_on_a_stored_history_are_the_golden_ones(tmp_path, name, language):
     outcome = run_task(tmp_path, "history", "--input", RELEASED / name, "--lang", language)
     report, terminal = file_text(outcome, "report.md"), terminal_text(outcome)
