@@ -43,8 +43,10 @@ _BARE = r"(?:(?!\\[\"'])[^\s'\"{ends}]){{1,4096}}"
 _SHAPES = (
     # A password may hold / and @. Digits before a slash are a port.
     re.compile(r"""://([^\s/@:'"\[]*:(?!\d{1,5}/)(?:(?!://|\?\w+=)[^\s'"]){1,500}|[^\s/'"?]{1,500})@"""),
-    re.compile(r"""://(?:hooks\.[^\s/]+|[^\s'"]{0,200}?webhook[^\s/'"]{0,50})/((?=[^\s'"]*\d)[^\s'"\\]{12,})"""),
-    re.compile(r"\b[Bb]earer +((?=[\w.~+/=-]*\d)[\w.~+/=-]{8,})"),
+    re.compile(
+        r"""://(?:hooks\.[^\s/]{1,200}|[^\s'"]{0,200}?webhook[^\s/'"]{0,50})/((?=[^\s'"]{0,100}\d)[^\s'"\\]{12,})"""
+    ),
+    re.compile(r"\b[Bb]earer +((?=[\w.~+/=-]{0,100}\d)[\w.~+/=-]{8,})"),
     re.compile(r"""(?<!\S)(?:-u|--user)[ =]['"]?[^\s:'"]+:(?!\d+\b|//)([^\s'"]+)"""),
 )
 
@@ -158,13 +160,17 @@ def _spans(line: str) -> Iterator[tuple[int, int]]:
     """Yield where the secrets of a line begin and end."""
     for shape in _SHAPES:
         yield from (match.span(1) for match in shape.finditer(line) if not _DIGEST.match(match[1]))
+    hidden_to = 0
     for match in _NAMED.finditer(line):
         name, sign = match["name"], match["sign"].strip(" \t")
-        if (sign or name.startswith("-")) and _HINT.search(name.lower()) and _DOUBTFUL_NAME.fullmatch(name):
+        may_assign = match.start() >= hidden_to and (sign or name.startswith("-"))
+        if may_assign and _HINT.search(name.lower()) and _DOUBTFUL_NAME.fullmatch(name):
             start, stop = _value_after(match)
             value = line[start:stop]
-            if sign == "=" or (_is_labelled(match, value) if sign else not value.startswith("-")):
-                yield from [(start, stop)] if _is_secret(name, value) else []
+            assigns = sign == "=" or (_is_labelled(match, value) if sign else not value.startswith("-"))
+            if assigns and _is_secret(name, value):
+                hidden_to = stop
+                yield start, stop
 
 
 def _value_after(match: re.Match[str]) -> tuple[int, int]:

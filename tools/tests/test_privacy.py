@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -155,6 +156,13 @@ def test_a_log_with_a_new_token_on_every_line():
     assert set(privacy.hide(log).splitlines()) == {"granted token=*** to=client"}
 
 
+def test_a_long_line_of_urls_takes_no_quadratic_time():
+    line = "://hooks.a/" * 20_000
+    start = time.process_time()
+    assert privacy.hide(line) == line
+    assert time.process_time() - start < 10
+
+
 def test_a_builds_log_has_its_command_and_output_without_secrets(tmp_path):
     argv = ["sh", "-c", r'printf "got %s\377\n" "$1"', "--password", SECRET]
     assert processes.logged(argv, tmp_path / "build.log")
@@ -197,6 +205,7 @@ def test_no_secret_is_stored_shown_or_exported(benchwhy, repository, tmp_path):
     assert files_with("MADEUP1", tmp_path / "cache") == []
 
 
+@pytest.mark.slow
 def test_cases_match_between_runs_whatever_the_environment_holds(benchwhy, repository):
     settings = (
         'command = "sh bench.sh {db} {password}"\nparams = { db = ["postgres"], password = ["swordfish", "MADEUP1"] }'
