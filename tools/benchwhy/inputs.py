@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from benchwhy import store
+from benchwhy import privacy, store
 from benchwhy.analysis import readings
 from benchwhy.errors import UserError
 from benchwhy.formats import recognition
@@ -40,6 +40,7 @@ def read(paths: Sequence[Path], settings: HarnessSettings, directions: Direction
         with within_memory([file]):
             results = _read(file, Patterns(settings.patterns, settings.unit), directions)
         for result in results:
+            result.params = privacy.hide_params(result.params)
             same = found[result.key, result.reading and result.reading.setup.get("java")]
             # The same forks twice would pass for twice the evidence.
             if all(result.reading != known.reading for known, _ in same):

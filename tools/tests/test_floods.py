@@ -1,9 +1,11 @@
 """Benchmarks that print far more than a log keeps."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
+import layout
 from benchwhy import capture
 from benchwhy.deadlock.guard import Guard
 from benchwhy.errors import FloodError
@@ -60,3 +62,23 @@ def test_a_cut_frees_the_disk_and_keeps_the_last_lines():
             assert output.check() > LARGEST_OUTPUT
         assert Path(f"/dev/fd/{output.fileno()}").stat().st_size < 2 * 10**6
         assert output.ends().endswith(b"x\nbefore\nafter\n")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("harness", ["command", "go"])
+def test_a_program_whose_result_follows_a_flood_gets_its_score(benchwhy, repository, harness):
+    if harness == "go":
+        layout.need(shutil.which("go"), "Go")
+        (repository.folder / "go.mod").write_text("module example.org/flood\n")
+        (repository.folder / "flood_test.go").write_text(
+            'package flood\nimport ("fmt"; "strings"; "testing")\nfunc BenchmarkLog(b *testing.B) {\n'
+            'if b.N > 1 { fmt.Print(strings.Repeat(strings.Repeat("x", 999) + "\\n", 120000)) }\n'
+            'b.ReportMetric(5000, "ns/op") }\n'
+        )
+    else:
+        (repository.folder / "bench.sh").write_text("yes $(printf %0999d 0) | head -n 120000; echo took 5000ns\n")
+        (repository.folder / "benchwhy.toml").write_text(
+            "[harness]\ncommand = 'sh bench.sh'\npatterns = ['took (?P<time>.+)']\n"
+        )
+    done = benchwhy(repository, "run", "--forks", "1", "--", "-test.benchtime=2x")
+    assert done.case.get("score") == 5000, done.out

@@ -22,6 +22,8 @@ _DIGITS_AFTER = re.compile(rf"(?<=\d)(?:[.{GROUPING}]\d|,\d{{3}}(?!\d))")
 # gtest frames each case, and numbers those of a parameterised test.
 _GTEST_CASE = re.compile(r"\[ RUN +\] (\S+?)(?:/(\d+))?\s*$")
 _GTEST_FAILURE = re.compile(r"\[ +FAILED +\] \S+.*\(\d+ ms\)")
+# The lines that bear on results whatever the patterns are.
+FRAMES = (_GTEST_CASE.pattern, _GTEST_FAILURE.pattern)
 _ROLES = {"time", "unit", "count", "name", "fork"}
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from benchwhy.analysis import agreement, stopping, warmup
 from benchwhy.deadlock.evidence import add_new
-from benchwhy.errors import FailureError, FloodError, HungError
+from benchwhy.errors import FailureError, HungError
 from benchwhy.harnesses.jmh import iterations, planning, trial
 from benchwhy.harnesses.jmh.fork import InterruptedIterationError
 from benchwhy.harnesses.jmh.trial import Subject, WritesResultsError
@@ -49,7 +49,7 @@ class ForkSeries:
         with self._accounted():
             try:
                 self._add_trial()
-            except (HungError, FloodError):
+            except HungError:
                 raise
             except FailureError as failure:
                 if self._may_be_sharing():

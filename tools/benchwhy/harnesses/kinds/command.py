@@ -9,7 +9,7 @@ from pathlib import Path
 from benchwhy import settings
 from benchwhy.errors import UserError
 from benchwhy.formats import recognition
-from benchwhy.formats.patterns import Patterns
+from benchwhy.formats.patterns import FRAMES, Patterns
 from benchwhy.formats.result import Result, UnreadableError
 from benchwhy.harnesses import template
 from benchwhy.harnesses.self_timed import Program, SelfTimed
@@ -73,7 +73,8 @@ class Command(SelfTimed):
             # It is removed before each process.
             if not results.is_relative_to(program.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
-        return replace(program.call("", params, argv), results=results, result_lines=self.settings.patterns)
+        lines = [*self.settings.patterns, *FRAMES] if self.settings.patterns else []
+        return replace(program.call("", params, argv), results=results, result_lines=lines)
 
 
 BENCH = Command

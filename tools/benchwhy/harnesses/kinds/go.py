@@ -19,6 +19,7 @@ from benchwhy.profiler.sitting import Sitting
 
 _PROFILED_SECONDS = 5
 _BENCHMARK = re.compile(rb"^func Benchmark", re.MULTILINE)
+_RESULT_LINE = r"^(Benchmark| *\d+\t|(goos|goarch|pkg|cpu): |--- |panic|FAIL|PASS)"
 _FIELDS = "{{.ImportPath}}\t{{.Dir}}"
 
 
@@ -114,7 +115,7 @@ class Go(SelfTimed):
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
         argv += [*self.request.arguments, f"-test.bench={exactly}"]
         benchmark, params = go_names.identify(package.path, name)
-        return program.call(benchmark, params, lambda *_: argv)
+        return replace(program.call(benchmark, params, lambda *_: argv), result_lines=[_RESULT_LINE])
 
 
 def _name_of(call: Call) -> str:

@@ -1,11 +1,11 @@
 <testsuites>
   <testsuite name="benchwhy" timestamp="2026-12-29T16:44:59" time="0.000" tests="2" failures="1" errors="0" skipped="1">
     <testcase classname="benchwhy" name="BenchmarkA" time="0.000">
-      <failure message="slower +288.5% (+272.3% to +305.4%)">slower +288.5% (+272.3% to +305.4%)
+      <failure message="slower +288.5% (+275.5% to +302.0%)">slower +288.5% (+275.5% to +302.0%)
 allocation: 100 B/op → 200 B/op slower</failure>
     </testcase>
     <testcase classname="benchwhy" name="BenchmarkB" time="0.000">
-      <skipped message="inconclusive +0.0% (-5.0% to +5.2%)">inconclusive +0.0% (-5.0% to +5.2%)
+      <skipped message="inconclusive +0.0% (-4.1% to +4.3%)">inconclusive +0.0% (-4.1% to +4.3%)
 allocation: 64 B/op → 256 B/op slower</skipped>
     </testcase>
   </testsuite>

@@ -1,11 +1,11 @@
 <testsuites>
   <testsuite name="benchwhy" timestamp="2026-12-29T16:44:59" time="0.000" tests="2" failures="1" errors="0" skipped="1">
     <testcase classname="benchwhy" name="BenchmarkA" time="0.000">
-      <failure message="变慢 +288.5% (+272.3% ~ +305.4%)">变慢 +288.5% (+272.3% ~ +305.4%)
+      <failure message="变慢 +288.5% (+275.5% ~ +302.0%)">变慢 +288.5% (+275.5% ~ +302.0%)
 allocation: 100 B/op → 200 B/op 变慢</failure>
     </testcase>
     <testcase classname="benchwhy" name="BenchmarkB" time="0.000">
-      <skipped message="无法判定 +0.0% (-5.0% ~ +5.2%)">无法判定 +0.0% (-5.0% ~ +5.2%)
+      <skipped message="无法判定 +0.0% (-4.1% ~ +4.3%)">无法判定 +0.0% (-4.1% ~ +4.3%)
 allocation: 64 B/op → 256 B/op 变慢</skipped>
     </testcase>
   </testsuite>
