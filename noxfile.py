@@ -23,10 +23,11 @@ def _dev(session: nox.Session, module: str, *arguments: str) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code, and actionlint and zizmor on the workflows, those that `init` writes too."""
+    """Run ruff on all code, import-linter on the layers, and actionlint and zizmor on the workflows."""
     _install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
+    session.run("lint-imports", "--no-logo", "--no-cache")
     _dev(session, "workflows", *session.posargs)
 
 

@@ -11,9 +11,10 @@ from invoke.exceptions import Exit, ParseError
 from invoke.parser.argument import Argument
 from invoke.program import Program
 
-from benchwhy import streams
-from benchwhy.errors import Status, suggest
+from benchwhy.model.errors import Status
+from benchwhy.system import streams
 from benchwhy.tasks import ns
+from benchwhy.text.translation import suggest
 
 
 class _Config(Config):

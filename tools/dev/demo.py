@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchwhy.errors import Status
+from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, ROOT, SAMPLE, Scratch, report_in
 
 _MESSAGE = "Accept field names in any case"

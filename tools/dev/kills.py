@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from benchwhy import store
-from benchwhy.errors import Status, UserError
+from benchwhy.model.errors import Status, UserError
+from benchwhy.store import run_store
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
 
 _PAIRS = 2
@@ -70,9 +70,13 @@ def _kill_and_resume(project: Path, output: Path, ending: signal.Signals, moment
     _, left = psutil.wait_procs(_descendants(output), _GRACE_SECONDS)
     faults = [f"process {each.pid} is left" for each in left if each in _descendants(output)]
     try:
-        if not store.is_run(output):
-            store.check_unused(output)
-        before = [trial for case in store.load(output).cases for trial in case.trials] if store.is_run(output) else None
+        if not run_store.is_run(output):
+            run_store.check_unused(output)
+        before = (
+            [trial for case in run_store.load(output).cases for trial in case.trials]
+            if run_store.is_run(output)
+            else None
+        )
     except UserError as error:
         return "unreadable", [*faults, str(error)]
     if before is not None and ending != signal.SIGKILL and not (output / "report.json").exists():
@@ -80,7 +84,7 @@ def _kill_and_resume(project: Path, output: Path, ending: signal.Signals, moment
     done = subprocess.run([*_command(output), "--resume"], cwd=project, capture_output=True, text=True, check=False)
     if done.returncode != Status.FINE or not report_in(output)["finished"]:
         faults.append(f"it did not resume: {done.stderr}")
-    elif len(after := store.load(output).cases[0].trials) != _PAIRS or after[: len(before or [])] != (before or []):
+    elif len(after := run_store.load(output).cases[0].trials) != _PAIRS or after[: len(before or [])] != (before or []):
         faults.append("its pairs were not kept")
     return "no run yet" if before is None else f"{len(before)} of {_PAIRS} pairs", faults
 

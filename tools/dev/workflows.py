@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchwhy import store
 from benchwhy.github import workflows
 from benchwhy.github.workflows import Setup
+from benchwhy.system import atomic
 from dev.scratch import ROOT
 
 _OWN = Setup(action="")
@@ -33,7 +33,7 @@ def main() -> None:
 
 def _write(setup: Setup, root: Path) -> None:
     for place, text in workflows.render(setup).items():
-        store.write(root / place, text.encode())
+        atomic.write(root / place, text.encode())
 
 
 def _lint(root: Path, action: str) -> None:

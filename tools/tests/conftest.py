@@ -153,7 +153,7 @@ def visit(browser):
         page = browser.new_page(offline=True, **options)
         pages.append(page)
         page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.shut_down()))
         page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
         page.goto(file.as_uri())
         return page

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchwhy.results import SCHEMA, Case, Fork, Machine, Plan, Role, Run, Side, Trial
+from benchwhy.model.run import SCHEMA, Case, ForkPair, ForkResult, GroupMember, Machine, Plan, Run, Side
 
 TURN_NANOS = 8e6
 
@@ -10,8 +10,8 @@ TURN_NANOS = 8e6
 def fork(costs, **fields):
     """A fork whose turns all last as long, with the given nanoseconds per operation."""
     operations = [TURN_NANOS / float(cost) for cost in costs]
-    return Fork(
-        [Role(1, [TURN_NANOS] * len(operations), operations)],
+    return ForkResult(
+        [GroupMember(1, [TURN_NANOS] * len(operations), operations)],
         seconds=len(operations) * TURN_NANOS / 1e9,
         all_operations=sum(operations),
         **fields,
@@ -19,7 +19,7 @@ def fork(costs, **fields):
 
 
 def pair(change, rng, scatter=0.002, turns=40):
-    return Trial([fork(cost * rng.lognormal(0, scatter, turns)) for cost in (1000, 1000 * (1 + change))], 3.0)
+    return ForkPair([fork(cost * rng.lognormal(0, scatter, turns)) for cost in (1000, 1000 * (1 + change))], 3.0)
 
 
 def case(name, changes, mode="avgt", **fields):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import jdk
 from benchwhy.deadlock import agent
+from benchwhy.system import jdk
 from layout import SLOWER
 
 SCENARIOS = Path(__file__).with_name("locks")

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from background import started, wait_for
-from benchwhy import store
-from benchwhy.analysis import halving
+from benchwhy.analysis import bisection
+from benchwhy.store import run_store
 
 PROGRAM = """
 import os, random, sys
@@ -85,16 +85,18 @@ def test_a_merge_that_lost_the_good_ends_speed_is_the_culprit(benchwhy, reposito
 def test_an_unclear_step_gets_more_pairs(benchwhy, repository, history):
     commits = history(100, "100.1 0.06", 112)
     [step] = benchwhy(repository, "bisect", "--good", commits[0]).report["bisection"]["steps"]
-    assert 3 < step["pairs"] <= halving.MOST_PAIRS
+    assert 3 < step["pairs"] <= bisection.MOST_PAIRS
 
 
 def test_a_killed_bisection_resumes_without_repeating_steps(benchwhy, repository, history, tmp_path):
     commits, output = history(*[100] * 9, *[110] * 7), tmp_path / "run"
     with started(repository, "bisect", "--good", commits[0], "--output", output):
-        wait_for(lambda: store.is_run(output) and (found := store.load(output).bisection) and len(found.steps) > 1)
+        wait_for(
+            lambda: run_store.is_run(output) and (found := run_store.load(output).bisection) and len(found.steps) > 1
+        )
     done = benchwhy(repository, "bisect", "--good", commits[0], "--resume", output=output)
-    assert store.load(output).resumes == 0
-    runs = [store.load(folder) for folder in (output, *output.glob("steps/*"))]
+    assert run_store.load(output).resumes == 0
+    runs = [run_store.load(folder) for folder in (output, *output.glob("steps/*"))]
     pairs = sum(max(case.measured for case in run.cases) for run in runs)
     assert (done.report["culprit"], 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2) == (
         commits[9],

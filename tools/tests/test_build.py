@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import local_repository, pom
+from benchwhy.builds.tools import local_repository, pom
 from dev.scratch import SAMPLE, Scratch
 
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from benchwhy import settings
-from benchwhy.build import jdk
+from benchwhy.config import settings
 from benchwhy.profiler import bytecode
-from benchwhy.progress import Progress
+from benchwhy.system import jdk
+from benchwhy.system.progress import Progress
 
 # Each method's body before and after.
 CHANGED = {

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy import cache
-from benchwhy.build import shelf
+from benchwhy.builds import build_cache
+from benchwhy.system import cache
 
 
 @pytest.fixture
@@ -15,9 +15,9 @@ def entries(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCHWHY_CACHE", str(tmp_path / "cache"))
     (tmp_path / "users").mkdir()
     (tmp_path / "users/library.jar").write_bytes(bytes(50_000))
-    made = [shelf.entry(number) for number in range(3)]
+    made = [build_cache.entry(number) for number in range(3)]
     for age, folder in enumerate(made):
-        with shelf.Lease(folder):
+        with build_cache.Lease(folder):
             folder.mkdir()
             (folder / "file").write_bytes(bytes(1000))
             (folder / "repository").symlink_to(tmp_path / "users")
@@ -26,16 +26,16 @@ def entries(tmp_path, monkeypatch):
 
 
 def test_what_was_used_longest_ago_goes_first(entries, tmp_path):
-    with shelf.Lease(entries[0]):
+    with build_cache.Lease(entries[0]):
         pass
-    shelf.trim(2500)
+    build_cache.trim(2500)
     assert [folder.exists() for folder in entries] == [True, False, True]
     assert (tmp_path / "users/library.jar").exists()
 
 
 def test_clearing_spares_what_another_run_uses(benchwhy, entries, tmp_path):
     assert "take 3.00 kB. The limit is 2.00 GB." in benchwhy(tmp_path, "cache", env={"BENCHWHY_CACHE_LIMIT": "2GB"}).out
-    with shelf.Lease(entries[1]):
+    with build_cache.Lease(entries[1]):
         assert "Removed 2.00 kB" in benchwhy(tmp_path, "cache", "--clear").out
     assert [folder.exists() for folder in entries] == [False, True, False]
 
@@ -56,5 +56,5 @@ def test_only_what_benchwhy_made_is_removed(entries, tmp_path):
         folder.mkdir()
         os.utime(folder, (0, 0))
     (tmp_path / "cache/builds/nightly.used").touch()
-    shelf.trim(0)
+    build_cache.trim(0)
     assert [folder for folder in (*users, scratch, *entries) if folder.exists()] == users

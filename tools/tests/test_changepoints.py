@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchwhy.analysis.changes import steps
+from benchwhy.stats.changepoints import steps
 
 NOISES = {
     "loud": lambda rng, shape: rng.normal(0, 0.08, shape),

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy import store
-from benchwhy.errors import UserError
 from benchwhy.history import entries
+from benchwhy.model.errors import UserError
+from benchwhy.store import run_store
 
 RELEASED = Path(__file__).with_name("released")
 RUN, CASE, PRINTED = "compare/raw/run.json", "compare/raw/case-1.json", "diff/raw/case-1.json"
@@ -56,7 +56,7 @@ def test_an_inconsistent_run_is_refused_with_its_file(tmp_path, name, path, valu
     file = shutil.copytree(RELEASED, tmp_path / "stored") / name
     change(file, path, value)
     with pytest.raises(UserError, match=f"{file.name} is not as benchwhy wrote it"):
-        store.load(file.parents[1])
+        run_store.load(file.parents[1])
 
 
 @pytest.mark.parametrize(

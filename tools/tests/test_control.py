@@ -7,15 +7,14 @@ import pytest
 from msgspec.structs import replace
 
 import made
-from benchwhy.analysis import agreement
+from benchwhy.analysis import agreement, summary
+from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import iterations, options
 from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.measure import machine
-from benchwhy.measure.wishes import Wishes
 from benchwhy.model.metrics import Gate
-from benchwhy.report import summary
-from benchwhy.results import Control, Heap, Plan, Trial
+from benchwhy.model.run import Control, ForkPair, Heap, Plan
+from benchwhy.system import machine
 
 DECLARED = Plan("together", "control", 1, 10, warmup_iterations=5, warmup_iteration_seconds=1, heap=Heap(own=True))
 BUSY, WAITING = 1.0, 0.05
@@ -38,29 +37,29 @@ def launch(warmup=None, measurement=None, *, fixture=False):
 @pytest.mark.parametrize(
     ("case", "wishes", "expected"),
     [
-        (launch(), Wishes(), ((5, 1), (10, 1))),
-        (launch(fixture=True), Wishes(), ((1, 5), (1, 10))),
-        (launch((3, 1), (5, 2)), Wishes(), ((3, 1), (5, 2))),
-        (launch((0, None), (1, None)), Wishes(), ((0, 10), (1, 10))),
-        (launch((5, 10), (5, 10)), Wishes(), ((3, 10), (3, 10))),
-        (launch((1, 100), (1, 100)), Wishes(), ((1, 30), (1, 30))),
-        (launch((5, 10), (5, 10)), Wishes(control_seconds=600), ((5, 10), (5, 10))),
-        (launch((5, 1), (5, 1)), Wishes(warmup_seconds=0, measure_seconds=90), ((0, 1), (90, 1))),
+        (launch(), MeasurementOptions(), ((5, 1), (10, 1))),
+        (launch(fixture=True), MeasurementOptions(), ((1, 5), (1, 10))),
+        (launch((3, 1), (5, 2)), MeasurementOptions(), ((3, 1), (5, 2))),
+        (launch((0, None), (1, None)), MeasurementOptions(), ((0, 10), (1, 10))),
+        (launch((5, 10), (5, 10)), MeasurementOptions(), ((3, 10), (3, 10))),
+        (launch((1, 100), (1, 100)), MeasurementOptions(), ((1, 30), (1, 30))),
+        (launch((5, 10), (5, 10)), MeasurementOptions(control_seconds=600), ((5, 10), (5, 10))),
+        (launch((5, 1), (5, 1)), MeasurementOptions(warmup_seconds=0, measure_seconds=90), ((0, 1), (90, 1))),
     ],
 )
-def test_the_control_keeps_the_declared_iterations_within_its_limit(case, wishes, expected):
-    found = iterations.for_control(case, wishes)
+def test_the_control_keeps_the_declared_iterations_within_its_limit(case, measuring, expected):
+    found = iterations.for_control(case, measuring)
     assert (found.warmup, found.measurement) == expected
 
 
 def test_a_control_that_is_cut_short_keeps_its_warm_up():
-    found = iterations.cut_short(iterations.for_control(launch(), Wishes()), launch())
+    found = iterations.cut_short(iterations.for_control(launch(), MeasurementOptions()), launch())
     assert (found.warmup, found.measurement) == ((5, 1), (2, 1))
 
 
 def control(heads, demand, *, cut=False):
     forks = [made.fork([1000] * len(heads), cpu_demand=demand), made.fork(1000 * np.array(heads), cpu_demand=demand)]
-    return Control(DECLARED, Trial(forks, 16), cut)
+    return Control(DECLARED, ForkPair(forks, 16), cut)
 
 
 def checked(change, *controls):

@@ -10,14 +10,16 @@ import pytest
 
 import made
 import printed
-from benchwhy import inputs, settings, store
-from benchwhy.analysis import verdict
-from benchwhy.analysis.unpaired import Suite
 from benchwhy.commands import files
-from benchwhy.errors import UserError
-from benchwhy.measure import machine
-from benchwhy.request import Request
-from benchwhy.results import Heap, Plan, Shard
+from benchwhy.config import settings
+from benchwhy.harnesses.request import Request
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import Heap, Plan, Shard
+from benchwhy.runner import result_inputs
+from benchwhy.stats import verdict
+from benchwhy.stats.unpaired import UnpairedTest
+from benchwhy.store import run_store
+from benchwhy.system import machine
 from printed import jmh_entry, jmh_json
 
 WOBBLE = [1 + 0.002 * at for at in range(-3, 4)]
@@ -98,7 +100,7 @@ def test_a_failure_counts_only_in_the_head(diff):
 def test_jmhs_default_five_forks_find_ten_per_cent_in_a_suite():
     rng = np.random.default_rng(5)
     sides = [(rng.normal(0, 0.01, 5).tolist(), rng.normal(math.log(1.1), 0.01, 5).tolist()) for _ in range(30)]
-    suite = Suite.of(sides)
+    suite = UnpairedTest.of(sides)
     assert {verdict.judge(suite.change(*each), 0.03) for each in sides} == {"slower"}
 
 
@@ -117,13 +119,13 @@ def test_exports_read_back_and_keep_text_from_being_a_formula(diff, tmp_path):
     [row] = csv.DictReader((folder / "results.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row[name] for name in ("Param: a", "Param: b", "Verdict")] == ["'=1+1", "-5", "slower"]
     for name, score in (("results.csv", 20), ("results.json", 20), ("results-base.json", 10), ("report.json", 20)):
-        [result] = inputs.read([folder / name], settings.HarnessSettings())
+        [result] = result_inputs.read([folder / name], settings.HarnessSettings())
         assert (result.benchmark, result.params, result.reading.score) == ("a.b.A.b", params, pytest.approx(score))
 
 
 def test_runs_can_be_compared_unless_a_profiler_was_attached(benchwhy, tmp_path):
     for kind in ("compare", "explain"):
-        store.save(tmp_path / kind, made.run(made.case("A.b", made.around(0)), kind=kind))
+        run_store.save(tmp_path / kind, made.run(made.case("A.b", made.around(0)), kind=kind))
     assert benchwhy(tmp_path, "diff", "--base", "compare", "--head", "compare").case["verdict"] == "unchanged"
     done = benchwhy(tmp_path, "diff", "--base", "compare", "--head", "explain")
     assert (done.status, "a profiler was attached" in done.err, done.folder.exists()) == (2, True, False)
@@ -132,7 +134,7 @@ def test_runs_can_be_compared_unless_a_profiler_was_attached(benchwhy, tmp_path)
 def test_a_file_past_the_limit_is_refused_before_any_is_read(benchwhy, tmp_path):
     (tmp_path / "foreign").write_text("foreign")
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(inputs.LARGEST_BYTES + 1)
+        file.truncate(result_inputs.LARGEST_BYTES + 1)
     assert "huge: 2.0 GB is past the limit" in benchwhy(tmp_path, "diff", "--base", "foreign", "--head", "huge").err
 
 
@@ -261,7 +263,7 @@ def test_a_rounded_percentile_is_not_taken_for_a_change(diff):
 def test_a_file_is_reported_on_and_not_the_shards_near_it(tmp_path):
     for number in (1, 2):
         case = made.case(f"A.m{number}", made.around(0))
-        store.save(tmp_path / f"all/{number}", made.run(case, shard=Shard(number, 2)))
+        run_store.save(tmp_path / f"all/{number}", made.run(case, shard=Shard(number, 2)))
     file, request = tmp_path / "all/report.json", Request(settings.open_project(tmp_path))
     file.write_text(jmh_json(jmh_entry("Near.by", [1])))
     assert [case.benchmark for case in files.report(request, [file]).cases] == ["a.b.Near.by"]
@@ -294,7 +296,7 @@ def test_only_the_pilots_flags_are_no_difference(tmp_path, base, head, own_heap,
     for side, flags in (("base", base), ("head", head)):
         case = made.case("A.b", made.around(0), jvm_flags=[flags.split()] * 2)
         case.plan = Plan("lockstep", "short-turns", 0.008, 40, heap=Heap(own=own_heap))
-        store.save(tmp_path / side, made.run(case))
+        run_store.save(tmp_path / side, made.run(case))
     report = files.diff(Request(settings.open_project(tmp_path)), [tmp_path / "base"], [tmp_path / "head"], 0.03)
     assert codes(report) == expected
 

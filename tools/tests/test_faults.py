@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from background import started, wait_for
-from benchwhy import store
-from benchwhy.build import jdk
+from benchwhy.store import run_store
+from benchwhy.system import jdk
 from dev.scratch import BENCHWHY, report_in
 from layout import SLOWER
 
@@ -28,7 +28,7 @@ def state(process):
 
 
 def measured(folder):
-    return store.is_run(folder) and sum(case.measured for case in store.load(folder).cases)
+    return run_store.is_run(folder) and sum(case.measured for case in run_store.load(folder).cases)
 
 
 def files_with(text, folder):
@@ -70,11 +70,11 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp
         os.kill(run.pid, ending)
         assert run.wait(60) == (-9 if ending == signal.SIGKILL else 130)
     wait_for(lambda: set(map(state, family)) == {psutil.STATUS_ZOMBIE})
-    [before] = store.load(output).cases
+    [before] = run_store.load(output).cases
     if ending != signal.SIGKILL:
         assert (report_in(output)["finished"], len(report_in(output)["cases"][0]["pairs"])) == (False, before.measured)
     done = benchwhy(project, *command, "--resume", output=output)
-    [after] = store.load(output).cases
+    [after] = run_store.load(output).cases
     assert (done.report["finished"], after.measured, after.pilot_seconds >= before.pilot_seconds) == (True, 4, True)
     assert after.trials[: before.measured] == before.trials
 
@@ -90,7 +90,7 @@ def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, t
 def test_processes_that_time_themselves_resume_too(benchwhy, command, tmp_path):
     flags = ("compare", *SLOWER, "--pairs", "30")
     with started(command, *flags) as run:
-        wait_for(lambda: (latest := store.latest(command.folder, "compare")) and measured(latest) > 8)
+        wait_for(lambda: (latest := run_store.latest(command.folder, "compare")) and measured(latest) > 8)
         assert "still going on" in benchwhy_here(command, *flags, "--resume").stderr or run.poll() is not None
     assert benchwhy_here(command, *flags, "--resume").returncode == 3
     [folder] = command.folder.glob(".benchwhy/compare-*")
@@ -116,11 +116,11 @@ def benchwhy_here(project, *arguments, **options):
 )
 def test_resuming_is_refused_after_a_change(benchwhy, command, edits, flags, changed):
     first = benchwhy(command, "compare", "--base", "slower", "--pairs", "1")
-    before = store.load(first.folder)
+    before = run_store.load(first.folder)
     command.edit(edits)
     done = benchwhy(command, "compare", "--base", "slower", "--pairs", "1", *flags, "--resume", output=first.folder)
     assert (done.status, changed in done.err, "--pairs 1" in done.err) == (2, True, True), done.err
-    assert store.load(first.folder) == before
+    assert run_store.load(first.folder) == before
 
 
 def test_a_job_that_always_resumes_goes_on_to_the_next_commit(command):

@@ -6,20 +6,22 @@ from pathlib import Path
 import pytest
 
 import layout
-from benchwhy import capture
-from benchwhy.deadlock.guard import Guard
-from benchwhy.errors import FloodError
-from benchwhy.measure import calls
-from benchwhy.measure.calls import Call
-from benchwhy.processes import Child
-from benchwhy.quantities import LARGEST_OUTPUT
+from benchwhy.deadlock.monitor import DeadlockMonitor
+from benchwhy.harnesses.process import execution
+from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.model.errors import OutputLimitError
+from benchwhy.system import capture
+from benchwhy.system.capture import LARGEST_OUTPUT
+from benchwhy.system.processes import Child
 
 FLOOD = f"yes {'x' * 999} | head -n 60000"
 
 
 def run(script, folder, *, gets_a_file=False, **fields):
-    call = Call("main", "", {}, lambda _, out: ["sh", "-c", script, *[str(out)] * gets_a_file], folder, {}, **fields)
-    return calls.run(call, 1, folder / "program.log", Guard())
+    call = ProcessSpec(
+        "main", "", {}, lambda _, out: ["sh", "-c", script, *[str(out)] * gets_a_file], folder, {}, **fields
+    )
+    return execution.run(call, 1, folder / "program.log", DeadlockMonitor())
 
 
 @pytest.mark.slow
@@ -50,7 +52,7 @@ def test_results_in_the_middle_of_a_flood_are_read_by_their_patterns(tmp_path):
 
 @pytest.mark.parametrize("gets_a_file", [False, True])
 def test_results_that_cannot_be_read_whole_fail_with_the_cause(tmp_path, gets_a_file):
-    with pytest.raises(FloodError, match="printed more than 100 MB"):
+    with pytest.raises(OutputLimitError, match="printed more than 100 MB"):
         run(f"echo a took 1; {FLOOD}; {FLOOD}", tmp_path, gets_a_file=gets_a_file)
 
 

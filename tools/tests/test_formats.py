@@ -7,11 +7,12 @@ from itertools import product
 import pytest
 
 import printed
-from benchwhy import inputs
-from benchwhy.analysis import readings, units
-from benchwhy.build import jdk
-from benchwhy.errors import UserError
-from benchwhy.settings import HarnessSettings
+from benchwhy.analysis import readings
+from benchwhy.config.settings import HarnessSettings
+from benchwhy.model import units
+from benchwhy.model.errors import UserError
+from benchwhy.runner import result_inputs
+from benchwhy.system import jdk
 
 ROWS = [
     ("Sort.quick", "10", 1234.5, "us/op"),
@@ -34,7 +35,7 @@ LOG = "12:00:00 starting the benchmarks\n{}\nBUILD SUCCESS, in 5 s\n"
 def read(tmp_path):
     def results(content, **settings):
         (tmp_path / "results").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return inputs.read([tmp_path / "results"], HarnessSettings(**settings))
+        return result_inputs.read([tmp_path / "results"], HarnessSettings(**settings))
 
     return results
 

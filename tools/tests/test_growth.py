@@ -9,14 +9,14 @@ import pytest
 import layout
 import printed
 from benchwhy.analysis import growth
-from benchwhy.report import sweeps
+from benchwhy.stats import power_law
 from printed import jmh_entry, jmh_json
 
 SIZES = [100, 1000, 10_000, 100_000]
 
 
 def fit(cost, rng, sizes=SIZES, noise=0.04, forks=4):
-    return growth.fit(sizes, [rng.normal(math.log(cost(size)), noise, forks).tolist() for size in sizes])
+    return power_law.fit(sizes, [rng.normal(math.log(cost(size)), noise, forks).tolist() for size in sizes])
 
 
 @pytest.mark.parametrize(
@@ -54,19 +54,19 @@ def test_a_constant_cost_under_much_noise_is_called_constant(sizes):
 )
 def test_only_a_change_of_shape_is_called_one(base, head, allowed):
     rng = np.random.default_rng(1)
-    assert sum(growth.compare(fit(base, rng), fit(head, rng), 1)[1] in allowed for _ in range(200)) >= 198
+    assert sum(power_law.compare(fit(base, rng), fit(head, rng), 1)[1] in allowed for _ in range(200)) >= 198
 
 
 def test_lone_forks_that_scatter_widely_give_no_verdict():
-    base, head = (growth.fit(SIZES, np.log(np.multiply([SIZES], off)).T.tolist()) for off in (1, [0.1, 3, 0.5, 4]))
-    change, verdict = growth.compare(base, head, 1)
-    assert change.estimate > growth.THRESHOLD
+    base, head = (power_law.fit(SIZES, np.log(np.multiply([SIZES], off)).T.tolist()) for off in (1, [0.1, 3, 0.5, 4]))
+    change, verdict = power_law.compare(base, head, 1)
+    assert change.estimate > power_law.THRESHOLD
     assert verdict == "inconclusive"
 
 
 def test_sizes_as_people_write_them():
     texts = ["1000", "1_000", "1e6", "4kB", "1KiB", "2M", "0", "-1", "big", "1.2.3"]
-    assert list(map(sweeps.size, texts)) == [1000, 1000, 1e6, 4000, 1024, 2e6, None, None, None, None]
+    assert list(map(growth.size, texts)) == [1000, 1000, 1e6, 4000, 1024, 2e6, None, None, None, None]
 
 
 def test_a_bend_is_reported_and_three_sizes_say_what_they_cannot_tell(benchwhy, tmp_path, visit):

@@ -10,14 +10,14 @@ import pytest
 from msgspec.structs import replace
 
 import made
-from benchwhy import store
-from benchwhy.analysis import changes
-from benchwhy.findings import Metric
 from benchwhy.history import entries
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Case, ForkPair, Side
 from benchwhy.report import publish
-from benchwhy.report.words import Words
-from benchwhy.results import Case, Side, Trial
+from benchwhy.stats import changepoints
+from benchwhy.store import run_store
+from benchwhy.text.messages import Messages
 from dev.scratch import Scratch
 
 NOISES = {
@@ -33,7 +33,7 @@ def test_a_five_per_cent_step_is_placed_within_one_commit(count):
     rng, right = np.random.default_rng(count), 0
     for _ in range(500):
         at, step = rng.integers(count // 3, 2 * count // 3), rng.choice([1.05, 1 / 1.05])
-        found = changes.steps(list(NOISES["normal"](rng, count) + np.log(step) * (np.arange(count) >= at)), 0.03)
+        found = changepoints.steps(list(NOISES["normal"](rng, count) + np.log(step) * (np.arange(count) >= at)), 0.03)
         right += len(found) == 1 and abs(found[0][0] - at) <= 1 and (found[0][1] > 0) == (step > 1)
     assert right / 500 >= (0.99 if count > 12 else 0.85)
 
@@ -42,14 +42,14 @@ def test_a_five_per_cent_step_is_placed_within_one_commit(count):
 @pytest.mark.parametrize("kind", NOISES)
 def test_flat_series_are_seldom_flagged(kind, count):
     rng = np.random.default_rng(count)
-    assert sum(bool(changes.steps(list(NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10
+    assert sum(bool(changepoints.steps(list(NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10
 
 
 def test_a_step_that_is_undone_a_creep_and_series_without_noise():
-    assert [at for at, _ in changes.steps([0.0] * 10 + [0.1] * 5 + [0.0] * 10, 0.03)] == [10, 15]
-    creep = changes.steps(list(np.linspace(0, 0.2, 200) + NOISES["normal"](np.random.default_rng(1), 200)), 0.03)
+    assert [at for at, _ in changepoints.steps([0.0] * 10 + [0.1] * 5 + [0.0] * 10, 0.03)] == [10, 15]
+    creep = changepoints.steps(list(np.linspace(0, 0.2, 200) + NOISES["normal"](np.random.default_rng(1), 200)), 0.03)
     assert 0.1 < sum(change for _, change in creep) < 0.2
-    assert (changes.steps([1.0] * 50, 0.03), changes.steps([0.0] * 20 + [0.01] * 20, 0.03)) == ([], [])
+    assert (changepoints.steps([1.0] * 50, 0.03), changepoints.steps([0.0] * 20 + [0.01] * 20, 0.03)) == ([], [])
 
 
 def commit(number):
@@ -60,7 +60,8 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
     """Writes a run of one throughput case at a commit."""
     side = Side("HEAD", java, "1.37", commit(number), committed=1_700_000_000 + 3600 * number, subject=f"<i>{number}")
     trials = [
-        Trial([made.fork([cost] * 4) for cost in [1000.0] * anchor + [nanos * wobble]], 1) for wobble in (0.999, 1.001)
+        ForkPair([made.fork([cost] * 4) for cost in [1000.0] * anchor + [nanos * wobble]], 1)
+        for wobble in (0.999, 1.001)
     ]
     case = Case("a.b.Parse.line", {"size": "=1"}, "thrpt", [0, 1][: 1 + anchor], trials=trials)
     run = made.run(case, kind="compare" if anchor else "run")
@@ -68,8 +69,8 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
         [replace(side, commit=commit(0))] * anchor + [side],
         replace(run.machine, processor=processor),
     )
-    store.save(folder := folder / f"{number}-{java}-{processor}-{anchor}", run)
-    publish.publish(run, folder, Words("en"), quiet=True)
+    run_store.save(folder := folder / f"{number}-{java}-{processor}-{anchor}", run)
+    publish.publish(run, folder, Messages("en"), quiet=True)
     return folder
 
 
@@ -106,11 +107,11 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
 
 def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
     for number in range(1, 13):
-        run = store.load(folder := nightly(tmp_path / "runs", number, 1000))
+        run = run_store.load(folder := nightly(tmp_path / "runs", number, 1000))
         rate = Metric("member:put", (100 if number < 7 else 50) + number % 2 / 10, "ops/s")
         for trial in run.cases[0].trials:
             trial.forks[0] = replace(trial.forks[0], metrics=[rate], allocated_bytes=0, jmh_bytes=0)
-        publish.publish(replace(run, gate=Gate()), folder, Words("en"), quiet=True)
+        publish.publish(replace(run, gate=Gate()), folder, Messages("en"), quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs", output=tmp_path / "page")
     [time], lines = done.report["trends"], {each["metric"]: each for each in done.report["metrics"]}
     assert (time["changes"], lines["allocation"]["changes"]) == ([], [])
@@ -133,8 +134,8 @@ def test_runs_under_other_options_or_variables_are_other_lines(benchwhy, command
 
 
 def test_what_has_no_place_in_a_history_is_named(benchwhy, tmp_path):
-    run = store.load(folder := nightly(tmp_path / "runs", 1, 1000))
-    publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Words("en"), quiet=True)
+    run = run_store.load(folder := nightly(tmp_path / "runs", 1, 1000))
+    publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Messages("en"), quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs")
     assert (done.status, "not committed" in done.err, "no run to draw" in done.err) == (2, True, True)
 
@@ -184,10 +185,10 @@ def test_a_local_branch_needs_no_network(benchwhy, repository, tmp_path):
 
 def test_an_entry_with_raw_arguments_goes_on_in_one_line_and_exports_none(benchwhy, tmp_path):
     def measured(number, password, size):
-        run = store.load(folder := nightly(tmp_path / "runs", number, 1000))
+        run = run_store.load(folder := nightly(tmp_path / "runs", number, 1000))
         run.sides[0] = replace(run.sides[0], conditions=shlex.join(["--password", password, "--size", size]))
         run.cases[0].jvm_flags = [["-Xmx1g", f"-Ddb.password={password}", "-Dplain=MADEUPvalue"]]
-        publish.publish(run, folder, Words("en"), quiet=True)
+        publish.publish(run, folder, Messages("en"), quiet=True)
         return folder
 
     old = entries.of_run(measured(1, "old", "1"))

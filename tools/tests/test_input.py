@@ -2,12 +2,11 @@
 
 import pytest
 
-from benchwhy import quantities, settings
-from benchwhy.errors import UserError
+from benchwhy.config import quantities, selection, settings
+from benchwhy.config.selection import Selection
 from benchwhy.harnesses.jmh import cases, options
 from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
-from benchwhy.measure import selection
-from benchwhy.measure.selection import Selection
+from benchwhy.model.errors import UserError
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchwhy import download, pinned, settings
-from benchwhy.errors import UserError
-from benchwhy.profiler import install, origins
-from benchwhy.progress import Progress
+from benchwhy.builds import artifacts
+from benchwhy.config import settings
+from benchwhy.model.errors import UserError
+from benchwhy.profiler import distribution, install
+from benchwhy.system import download
+from benchwhy.system.progress import Progress
 
 FILES = {"release/lib/libasyncProfiler.so": b"library", "release/bin/jfrconv": b"converter"}
 ARCHIVE = "async-profiler-4.5-linux-x64.tar.gz"
@@ -48,7 +50,7 @@ class Mirror(ThreadingHTTPServer):
                 entry.size = len(content)
                 archive.addfile(entry, io.BytesIO(content))
         self.body = data.getvalue()
-        self._monkeypatch.setitem(pinned.SHA256, ARCHIVE, hashlib.sha256(self.body).hexdigest())
+        self._monkeypatch.setitem(artifacts.SHA256, ARCHIVE, hashlib.sha256(self.body).hexdigest())
 
 
 @pytest.fixture
@@ -56,7 +58,7 @@ def mirror(monkeypatch, tmp_path):
     monkeypatch.setenv("BENCHWHY_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(origins, "archive_name", lambda: ARCHIVE)
+    monkeypatch.setattr(distribution, "archive_name", lambda: ARCHIVE)
     with Mirror(monkeypatch) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -128,7 +130,7 @@ def test_a_mirrors_password_is_not_shown(mirror, obtain):
 
 
 def test_auto_turns_to_the_release_when_maven_fails(obtain, monkeypatch):
-    monkeypatch.setattr(pinned, "find_maven", lambda _: "false")
+    monkeypatch.setattr(artifacts, "find_maven", lambda _: "false")
     assert obtain("auto").library.read_bytes() == b"library"
 
 
@@ -141,7 +143,7 @@ def test_auto_takes_the_users_own_copy_first(mirror, obtain, monkeypatch, tmp_pa
 
 
 def test_a_wrong_hash_from_maven_does_not_lead_to_the_release(mirror, obtain, monkeypatch, tmp_path):
-    monkeypatch.setitem(pinned.SHA256, "async-profiler-4.5.jar", "0" * 64)
+    monkeypatch.setitem(artifacts.SHA256, "async-profiler-4.5.jar", "0" * 64)
     with pytest.raises(UserError, match="Checksum mismatch"):
         obtain("auto")
     assert (mirror.paths, left_behind(tmp_path)) == ([], [])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchwhy.build import jdk
+from benchwhy.system import jdk
 
 pytestmark = pytest.mark.slow
 

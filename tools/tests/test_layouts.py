@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 import layout
-from benchwhy.build import jdk, local_repository
+from benchwhy.builds.tools import local_repository
+from benchwhy.system import jdk
 from layout import BRIEF, SLOWER, codes, is_tripled
 
 pytestmark = pytest.mark.slow

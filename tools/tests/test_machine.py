@@ -5,9 +5,8 @@ import threading
 import psutil
 import pytest
 
-from benchwhy import processes
 from benchwhy.harnesses.jmh import threads
-from benchwhy.measure import machine
+from benchwhy.system import machine, processes
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from itertools import combinations
 import pytest
 
 import printed
-from benchwhy.build import jdk
-from benchwhy.commands import matching
-from benchwhy.errors import UserError
+from benchwhy.analysis import matching
 from benchwhy.formats import recognition
+from benchwhy.model.errors import UserError
+from benchwhy.system import jdk
 
 VALUES = [
     *("two words", "a,b", 'say "hi"', "", "N/A", "中é😀", "1.0", "1", "{x}[y]", " lead", "a  b", "x, b = y", "a&:b"),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import layout
-from benchwhy.build import local_repository, maven
+from benchwhy.builds.tools import local_repository, maven
 
 pytestmark = pytest.mark.slow
 _PROJECT = "<project><modelVersion>4.0.0</modelVersion>{}</project>"

@@ -9,16 +9,18 @@ import pytest
 from msgspec.structs import replace
 
 import made
-from benchwhy import inputs, settings, store
-from benchwhy.config import gates
-from benchwhy.errors import FailureError, UserError
-from benchwhy.findings import Metric
+from benchwhy.analysis import summary
+from benchwhy.config import gates, settings
+from benchwhy.config.settings import MetricSettings
 from benchwhy.measure.result_files import ResultFiles
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate, Rule
-from benchwhy.report import publish, summary
-from benchwhy.report.words import Words
-from benchwhy.results import Case, Trial
-from benchwhy.settings import MetricSettings
+from benchwhy.model.run import Case, ForkPair
+from benchwhy.report import publish
+from benchwhy.runner import result_inputs
+from benchwhy.store import run_store
+from benchwhy.text.messages import Messages
 
 UNITS = {"member": "ops/ns", "counter": "ops/ns", "retained": "B/op"}
 
@@ -39,7 +41,7 @@ def case_with(time=0.0, mode="avgt", allocation=(0, 0), pairs=12, spread=0.001, 
         return replace(plain, allocated_bytes=5e6 + allocation[side] * plain.all_operations)
 
     case = made.case("A.run", [0], mode)
-    case.trials = [Trial([fork(0), fork(1)], 3) for _ in range(pairs)]
+    case.trials = [ForkPair([fork(0), fork(1)], 3) for _ in range(pairs)]
     return case
 
 
@@ -63,7 +65,7 @@ def verdicts(report):
 )
 def test_any_gated_metric_makes_a_case_slower_and_is_named(fields, metric, tmp_path):
     case = case_with(**fields)
-    report = publish.publish(made.run(case, gate=Gate()), tmp_path, Words("en"))
+    report = publish.publish(made.run(case, gate=Gate()), tmp_path, Messages("en"))
     assert (report.status, report.cases[0].leading.metric) == (3, metric)
     assert f"`{metric}`" in (tmp_path / "report.md").read_text().partition("\n")[0]
     assert metric in ET.parse(tmp_path / "junit.xml").find(".//failure").get("message")
@@ -160,7 +162,9 @@ def test_a_gate_that_covers_nothing_passes_nothing_as_unchanged():
 
 
 def test_a_report_of_time_alone_stays_short(tmp_path):
-    publish.publish(made.run(case_with(0.1, allocation=(64, 64), retained=(0, 0)), gate=Gate()), tmp_path, Words("en"))
+    publish.publish(
+        made.run(case_with(0.1, allocation=(64, 64), retained=(0, 0)), gate=Gate()), tmp_path, Messages("en")
+    )
     assert "Metric" not in (tmp_path / "report.md").read_text()
     assert len((tmp_path / "results.csv").read_text().splitlines()) == 2
     comparisons = json.loads((tmp_path / "report.json").read_text())["cases"][0]["comparisons"]
@@ -174,11 +178,11 @@ def test_a_report_of_time_alone_stays_short(tmp_path):
 
 def test_exports_carry_the_metrics_and_read_back(tmp_path):
     case = case_with(mode="thrpt", allocation=(64, 64), member_put=(100, 25))
-    publish.publish(made.run(case, gate=Gate()), tmp_path, Words("en"))
+    publish.publish(made.run(case, gate=Gate()), tmp_path, Messages("en"))
     _, member = csv.DictReader((tmp_path / "results.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (member["Benchmark"], member["Verdict"]) == ("a.b.A.run:member:put", "slower")
     for name, score in (("results.json", 25), ("results-base.json", 100), ("results.csv", 25), ("report.json", 25)):
-        [result] = inputs.read([tmp_path / name], settings.HarnessSettings())
+        [result] = result_inputs.read([tmp_path / name], settings.HarnessSettings())
         found = {each.compared_as: each.score for each in result.reading.metrics}
         assert found["member:put"] == pytest.approx(score, 0.01), name
 
@@ -200,7 +204,7 @@ def test_a_failure_wins_over_a_slowdown_and_that_over_a_doubt():
 def test_an_unfinished_run_does_not_pass_and_its_waiting_cases_are_not_inconclusive(benchwhy, tmp_path):
     run = made.run(case_with(), made.case("B.run", []))
     run.finished = False
-    store.save(tmp_path / "run", run)
+    run_store.save(tmp_path / "run", run)
     done = benchwhy(tmp_path, "report", "--input", "run", output=tmp_path / "again")
     assert (done.status, [case["verdict"] for case in done.report["cases"]]) == (4, ["unchanged", "not-measured"])
 

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 import made
 from background import started, wait_for
-from benchwhy import privacy, processes, redaction, store
-from benchwhy.build import jdk
+from benchwhy.config.settings import MetricSettings
 from benchwhy.deadlock import failures
-from benchwhy.deadlock.evidence import Hang
 from benchwhy.measure.result_files import ResultFiles
-from benchwhy.settings import MetricSettings
+from benchwhy.model.deadlocks import Hang
+from benchwhy.store import redaction, run_store
+from benchwhy.system import jdk, processes, secrets
 
 SECRET = "hunter2hunter2"
 JDKS = {installed.major: installed for installed in jdk.installed() if 8 <= installed.major <= 25}
@@ -28,9 +28,9 @@ IDLE = "public class Idle { public static void main(String[] a) throws Exception
 @pytest.fixture(autouse=True)
 def forget_the_secrets():
     def forget():
-        privacy._ambient.cache_clear()  # noqa: SLF001
-        privacy._unique.cache_clear()  # noqa: SLF001
-        privacy._given.clear()  # noqa: SLF001
+        secrets._ambient.cache_clear()  # noqa: SLF001
+        secrets._unique.cache_clear()  # noqa: SLF001
+        secrets._given.clear()  # noqa: SLF001
 
     forget()
     yield
@@ -78,20 +78,20 @@ def use_script(repository, script, settings='command = "sh bench.sh"'):
     ],
 )
 def test_a_secret_is_hidden_by_its_name_or_place(text):
-    assert privacy.hide(text.format(SECRET)) == text.format("***")
-    assert privacy.hide(text.format("***")) == text.format("***")
+    assert secrets.redact(text.format(SECRET)) == text.format("***")
+    assert secrets.redact(text.format("***")) == text.format("***")
 
 
 @pytest.mark.parametrize("password", ["a/b1x", "p@ss1", "p@ss/word", "abc"])
 def test_a_urls_password(password):
-    assert privacy.hide(f"postgres://u:{password}@db/x?owner=a@b") == "postgres://***@db/x?owner=a@b"
+    assert secrets.redact(f"postgres://u:{password}@db/x?owner=a@b") == "postgres://***@db/x?owner=a@b"
 
 
 @pytest.mark.parametrize("password", ["abc", "a&b;c", "two words", "it's", 'a"b', "end)"])
 @pytest.mark.parametrize("form", [("--password", "{}"), ("-Ddb.password={}",)])
 def test_a_short_or_odd_password_among_arguments(form, password):
     words = [word.format(password) for word in form]
-    assert privacy.hide_words([*words, "-v"]) == [*(word.format("***") for word in form), "-v"]
+    assert secrets.redact_words([*words, "-v"]) == [*(word.format("***") for word in form), "-v"]
 
 
 @pytest.mark.parametrize(
@@ -116,13 +116,13 @@ def test_a_short_or_odd_password_among_arguments(form, password):
     ],
 )
 def test_what_is_no_secret(text):
-    assert privacy.hide(text) == text
+    assert secrets.redact(text) == text
 
 
 @pytest.mark.parametrize("words", [["--password", SECRET], [f"-Durl=https://u:{SECRET}@host"], [f"--token={SECRET}"]])
 def test_a_secret_of_the_command_line_is_hidden_wherever_it_turns_up(monkeypatch, words):
     monkeypatch.setattr(sys, "argv", ["benchwhy", *words])
-    assert privacy.hide(f"It said /{SECRET}.") == "It said /***."
+    assert secrets.redact(f"It said /{SECRET}.") == "It said /***."
 
 
 def test_a_password_that_is_a_word_changes_free_text_and_no_name(monkeypatch):
@@ -137,29 +137,29 @@ def test_a_password_that_is_a_word_changes_free_text_and_no_name(monkeypatch):
 
 
 def test_the_values_of_a_secret_parameter_stay_apart_and_are_hidden_once():
-    first, second = (privacy.hide_params({"password": value, "user": value}) for value in ("admin", "other"))
+    first, second = (secrets.redact_params({"password": value, "user": value}) for value in ("admin", "other"))
     assert first["user"] == "admin"
     assert "admin" not in first["password"]
     assert first["password"] != second["password"]
-    assert privacy.hide_params(first) == first
-    assert privacy.hide_in_name(label := f"A.run (password={first['password']}, n=1)") == label
+    assert secrets.redact_params(first) == first
+    assert secrets.redact_name(label := f"A.run (password={first['password']}, n=1)") == label
 
 
 def test_a_folder_has_no_secret_in_its_name():
-    name = store.folder_name(made.case("A.run", [], params={"token": SECRET, "file": "alice29.txt"}), 0)
+    name = run_store.folder_name(made.case("A.run", [], params={"token": SECRET, "file": "alice29.txt"}), 0)
     assert SECRET not in name
     assert name.endswith("-file=alice29.txt")
 
 
 def test_a_log_with_a_new_token_on_every_line():
     log = "".join(f"granted token={number:012} to=client\n" for number in range(20_000))
-    assert set(privacy.hide(log).splitlines()) == {"granted token=*** to=client"}
+    assert set(secrets.redact(log).splitlines()) == {"granted token=*** to=client"}
 
 
 def test_a_long_line_of_urls_takes_no_quadratic_time():
     line = "://hooks.a/" * 20_000
     start = time.process_time()
-    assert privacy.hide(line) == line
+    assert secrets.redact(line) == line
     assert time.process_time() - start < 10
 
 

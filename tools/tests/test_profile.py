@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from benchwhy.build import jdk
+from benchwhy.system import jdk
 
 BRIEF = ("--", "-wi", "1", "-w", "1s", "-i", "2", "-r", "400ms")
 PACKAGE = "dev.benchwhy.sample"

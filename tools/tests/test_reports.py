@@ -8,11 +8,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import made
-from benchwhy import store
-from benchwhy.errors import UserError
-from benchwhy.report import figures, publish, svg
-from benchwhy.report.words import Words
-from benchwhy.results import Trial
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import ForkPair
+from benchwhy.report import publish, svg
+from benchwhy.store import run_store
+from benchwhy.text import number_format
+from benchwhy.text.messages import Messages
 from dev.scratch import ROOT, report_in
 
 HOSTILE = "<script>alert(1)</script>|`x`[a](b)\x1b[31m{0}"
@@ -30,8 +31,8 @@ def mixed():
 
 
 def published(run, folder, language="en"):
-    store.save(folder, run)
-    return publish.publish(run, folder, Words(language))
+    run_store.save(folder, run)
+    return publish.publish(run, folder, Messages(language))
 
 
 def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
@@ -52,7 +53,9 @@ def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
 @pytest.mark.parametrize(("heads", "shown"), [([200, 200, 200], "| 100 B → 200 B |"), ([60, 100, 200], "| 120 B |")])
 def test_allocation_is_shown_as_changed_only_beyond_noise(tmp_path, heads, shown):
     case = made.case("A.run", [0])
-    case.trials = [Trial([made.fork([1000], allocated_bytes=8000 * each) for each in (100, head)], 3) for head in heads]
+    case.trials = [
+        ForkPair([made.fork([1000], allocated_bytes=8000 * each) for each in (100, head)], 3) for head in heads
+    ]
     published(made.run(case), tmp_path)
     assert shown in (tmp_path / "report.md").read_text()
 
@@ -89,7 +92,7 @@ def test_the_page_draws_intervals_pairs_and_turns_light_and_dark(mixed, tmp_path
 @pytest.mark.parametrize("is_log", [False, True])
 @pytest.mark.parametrize("values", [[0], [5, 5], [0, 24], [-3, 1], [999, 1001], [1, 11], [1e-9, 2e-9], [3, 4e18]])
 def test_an_axis_holds_its_values_and_has_a_few_distinct_labels(values, is_log):
-    axis = svg.axis(values, figures.nanos, is_log=is_log)
+    axis = svg.axis(values, number_format.nanos, is_log=is_log)
     assert axis.low < min(values) <= max(values) < axis.high
     assert 2 <= len(set(axis.ticks.values())) == len(axis.ticks) <= 7
 
@@ -136,21 +139,21 @@ def test_reports_are_made_again_from_the_folder(mixed, tmp_path, benchwhy):
     [("run.json", b"benchwhy/1", b"benchwhy/9", "Upgrade"), ("case-2.json", b"}", b"", "case-2.json is not as")],
 )
 def test_a_run_that_cannot_be_read_says_why(mixed, tmp_path, file, old, new, message):
-    store.save(tmp_path, mixed)
+    run_store.save(tmp_path, mixed)
     path = tmp_path / "raw" / file
     path.write_bytes(path.read_bytes().replace(old, new))
     with pytest.raises(UserError, match=message):
-        store.load(tmp_path)
+        run_store.load(tmp_path)
 
 
 def test_a_run_is_stored_whole(mixed, tmp_path):
-    store.save(tmp_path, mixed)
-    assert store.load(tmp_path) == mixed
+    run_store.save(tmp_path, mixed)
+    assert run_store.load(tmp_path) == mixed
 
 
 def test_both_languages_have_every_sentence_with_the_same_facts():
     def facts(language):
-        sentences = Words(language).sentences.items()
+        sentences = Messages(language).sentences.items()
         return {key: {name for _, name, _, _ in string.Formatter().parse(text) if name} for key, text in sentences}
 
     assert facts("zh") == facts("en")
@@ -160,7 +163,7 @@ def test_every_warning_has_a_sentence():
     source = "".join(file.read_text() for file in (ROOT / "tools/benchwhy").rglob("*.py"))
     codes = {f"warning.{code}" for code in re.findall(r'notice\("([\w-]+)"', source)}
     assert len(codes) > 8
-    assert codes <= Words("en").sentences.keys()
+    assert codes <= Messages("en").sentences.keys()
 
 
 @pytest.mark.parametrize(
@@ -175,4 +178,4 @@ def test_every_warning_has_a_sentence():
     ],
 )
 def test_a_stored_failure_is_told_in_chinese(stored, chinese):
-    assert (Words("zh").translated(stored), Words("en").translated(stored)) == (chinese, stored)
+    assert (Messages("zh").translated(stored), Messages("en").translated(stored)) == (chinese, stored)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import custom, reuse, shelf, source
-from benchwhy.build.reuse import BuildSpec
-from benchwhy.progress import Progress
-from benchwhy.settings import BuildSettings
+from benchwhy.builds import build_cache, reuse, source
+from benchwhy.builds.reuse import BuildSpec
+from benchwhy.config.settings import BuildSettings
+from benchwhy.system.progress import Progress
 from dev.scratch import Scratch
 
 
@@ -21,7 +21,7 @@ def build(repository, tmp_path, monkeypatch):
 
     def run(command, *refs):
         def make(job):
-            custom.run(job, command)
+            command.run(job, command)
             return []
 
         monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
@@ -85,7 +85,7 @@ def test_a_command_never_gives_one_side_an_older_world_than_the_other(build, tmp
 
 def test_a_build_that_another_run_uses_outlives_its_replacement(build):
     [old] = build("touch out", "main")
-    with shelf.Lease(old.parents[1]):
+    with build_cache.Lease(old.parents[1]):
         new, _ = build("touch out", "main", "first")
         assert new != old
         assert old.exists()

@@ -6,13 +6,13 @@ import random
 import pytest
 
 import printed
-from benchwhy.analysis import comparison, samples, units
-from benchwhy.analysis.unpaired import Suite
-from benchwhy.commands import matching
+from benchwhy.analysis import comparison, matching, samples
 from benchwhy.formats import recognition
 from benchwhy.formats.patterns import Patterns
 from benchwhy.formats.result import UnreadableError
+from benchwhy.model import units
 from benchwhy.model.metrics import Gate
+from benchwhy.stats.unpaired import UnpairedTest
 
 TITLES = "Benchmark  Mode  Cnt  Score  Error  Units\n"
 RATES = ["qps", "QPS", "rps", "tps", "read-iops", "Mbps", "tpm", "req/s", "ops/sec", "msgs/ms", "rows/min", "MB/s"]
@@ -22,7 +22,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def changes(base, head, *own):
     """Return the interval of each metric of the one case that two texts hold."""
     case = matching.case_of([recognition.read(text, own)[0] for text in (base, head)])
-    tests = (comparison.prepare(metric, Gate(), 0.03, Suite(0.01, [])) for metric in samples.of_case(case))
+    tests = (comparison.prepare(metric, Gate(), 0.03, UnpairedTest(0.01, [])) for metric in samples.of_case(case))
     return [comparison.compare(test, 0.01).change for test in tests]
 
 

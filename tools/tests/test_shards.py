@@ -6,10 +6,10 @@ from xml.etree import ElementTree as ET
 import pytest
 
 import made
-from benchwhy import store
+from benchwhy.model.run import Machine, Shard
 from benchwhy.report import publish
-from benchwhy.report.words import Words
-from benchwhy.results import Machine, Shard
+from benchwhy.store import run_store
+from benchwhy.text.messages import Messages
 from layout import SLOWER, codes
 
 FOUR = ("--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
@@ -48,19 +48,19 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
         assert (done.status, done.folder.exists()) == (2, False)
         return done.err
 
-    other = store.load(shards / "2")
+    other = run_store.load(shards / "2")
     other.machine = Machine("Linux", "Another processor", 64, 1 << 40)
-    store.save(shards / "2", other)
+    run_store.save(shards / "2", other)
     merged = benchwhy(command, "report", "--input", shards, output=tmp_path / "merged")
     whole = benchwhy(command, "compare", *SLOWER).report["cases"]
     assert [identity(case)[:4] for case in merged.report["cases"]] == [identity(case)[:4] for case in whole]
     assert (merged.status, codes(merged.report)) == (3, {"several-workers"})
-    assert sum(1 / case.among for case in store.load(merged.folder).cases) <= 1
+    assert sum(1 / case.among for case in run_store.load(merged.folder).cases) <= 1
     shutil.copytree(shards / "1", shards / "again")
     assert "Shard 1/3 is there twice" in refusal()
     shutil.rmtree(shards / "again")
     other.finished = False
-    store.save(shards / "2", other)
+    run_store.save(shards / "2", other)
     assert "did not finish" in refusal()
     shutil.rmtree(shards / "2")
     assert "missing: 2/3" in refusal()
@@ -94,7 +94,7 @@ def test_junit(tmp_path):
         made.case("Noisy.run", made.around(0.01, 0.05)),
         made.case("Broken.run", [], failure="It threw.\n\x00"),
     )
-    publish.publish(run, tmp_path, Words("en"))
+    publish.publish(run, tmp_path, Messages("en"))
     [suite] = ET.parse(tmp_path / "junit.xml").getroot()
     assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert [(case.get("name"), case[0].tag) for case in suite] == [

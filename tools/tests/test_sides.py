@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import layout
-from benchwhy import store
-from benchwhy.build import jdk
+from benchwhy.store import run_store
+from benchwhy.system import jdk
 from layout import BRIEF, SLOWER, codes, is_tripled
 
 JDKS = sorted({each.major: each for each in jdk.installed()}.values(), key=lambda each: each.major)
@@ -31,7 +31,7 @@ def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
     done = benchwhy(
         mix, "compare", "--base-jvm-args", "-Xmx32m", "--head-jvm-args=-Xms96m", "--schedule", "lockstep", *BRIEF
     )
-    base, head = store.load(done.folder).cases[0].jvm_flags
+    base, head = run_store.load(done.folder).cases[0].jvm_flags
     assert (base, head) == (["-Xms32m", "-XX:+AlwaysPreTouch", "-Xmx32m"], ["-XX:+AlwaysPreTouch", "-Xms96m"])
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import source
-from benchwhy.build.git import Repository
-from benchwhy.errors import UserError
-from benchwhy.harnesses import sources as sides
-from benchwhy.request import Ref
+from benchwhy.builds import resolution as sides
+from benchwhy.builds import source
+from benchwhy.config.refs import Ref
+from benchwhy.git.repositories import Repository
+from benchwhy.model.errors import UserError
 from dev.scratch import Scratch
 
 

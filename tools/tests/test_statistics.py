@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from benchwhy.analysis import judgement, verdict
-from benchwhy.analysis.looks import FALSE_ALARM_RATE, Looks
-from benchwhy.findings import Interval, Metric
-from benchwhy.measure import campaign
+from benchwhy.analysis import judgement
+from benchwhy.measure import scheduler
+from benchwhy.model.findings import Interval, Metric
 from benchwhy.model.metrics import Gate
-from benchwhy.results import Case, Plan, Reading
+from benchwhy.model.run import Case, Plan, Reading
+from benchwhy.stats import verdict
+from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE, AlphaSpending
 
 FORKS = {
     "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
@@ -36,7 +37,7 @@ def half_width_per_spread(pairs, alpha):
 @pytest.mark.parametrize("cases", [1, 5, 30, 200])
 def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, cases):
     """This is the worst case for false alarms too: no threshold, no case stops early, and the budget ends oddly."""
-    rng, looks, runs = np.random.default_rng(cases), Looks(cases), max(1000, 20_000 // cases)
+    rng, looks, runs = np.random.default_rng(cases), AlphaSpending(cases), max(1000, 20_000 // cases)
     counts = [*takewhile(lambda count: count < 35, (count for count, _ in looks.planned())), 35]
     missed = 0
     for _ in range(10):
@@ -53,16 +54,16 @@ def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, ca
 @pytest.mark.parametrize("pairs", [2, 4, 5, 13, 22])
 def test_a_fixed_number_of_pairs_covers_a_real_change(kind, pairs):
     rng = np.random.default_rng(pairs)
-    alpha = Looks(fixed=True).alpha(pairs)
+    alpha = AlphaSpending(fixed=True).alpha(pairs)
     intervals = [verdict.change(row, alpha) for row in pairs_of(kind, rng, (10_000, pairs)) + np.log(1.06)]
     assert np.mean([found.low <= 0.06 <= found.high for found in intervals]) >= 0.99
 
 
 def test_the_looks_spend_no_more_than_the_rate_however_often_a_run_is_resumed():
-    planned = sum(alpha for _, alpha in Looks(7).planned())
-    assert 7 * (planned + sum(Looks(7, resumes=count).alpha(3) for count in range(20))) <= FALSE_ALARM_RATE
-    cut_short = sum(Looks(7, fixed=True, resumes=count, cut_short=True).alpha(6) for count in range(20))
-    assert 7 * (Looks(7, fixed=True).alpha(9) + cut_short) <= FALSE_ALARM_RATE
+    planned = sum(alpha for _, alpha in AlphaSpending(7).planned())
+    assert 7 * (planned + sum(AlphaSpending(7, resumes=count).alpha(3) for count in range(20))) <= FALSE_ALARM_RATE
+    cut_short = sum(AlphaSpending(7, fixed=True, resumes=count, cut_short=True).alpha(6) for count in range(20))
+    assert 7 * (AlphaSpending(7, fixed=True).alpha(9) + cut_short) <= FALSE_ALARM_RATE
 
 
 @pytest.mark.parametrize(
@@ -89,15 +90,15 @@ def test_a_few_pairs_that_agree_decide_nothing(values):
 class SimulatedSeries:
     """Each draw is a pair's log change in time, or in time and then in each member of a group."""
 
-    seconds_a_trial = 3.0
+    seconds_per_pair = 3.0
     step = 0
 
     def __init__(self, draws, clock):
         self.case = Case("a.B.c", {}, "avgt", [0, 1], threshold=0.03)
         self.checks, self._draws, self._clock = [], iter(draws), clock
 
-    def add_trial(self):
-        self._clock.now += self.seconds_a_trial
+    def add_pair(self):
+        self._clock.now += self.seconds_per_pair
         self.record(next(self._draws))
 
     def record(self, draw):
@@ -121,15 +122,15 @@ class SimulatedSeries:
 @pytest.fixture
 def simulate(monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(campaign, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def run(draws, budget):
         everything = run.series = {at: SimulatedSeries(row, clock) for at, row in enumerate(draws)}
 
         def judge(case):
-            return judgement.judge(case, Gate(), Looks(len(everything)))
+            return judgement.judge(case, Gate(), AlphaSpending(len(everything)))
 
-        campaign.measure_until_decided(everything, judge, budget, lambda *_: None)
+        scheduler.measure_until_decided(everything, judge, budget, lambda *_: None)
         judged = [judge(series.case) for series in everything.values()]
         return [each.verdict for each in judged], [each.tests[0].differences for each in judged]
 
@@ -162,7 +163,7 @@ def test_time_goes_to_the_doubtful_case(simulate):
     verdicts, values = simulate(draws, 400)
     steady, obvious, doubtful, hopeless = map(len, values)
     assert verdicts[:3] == ["unchanged", "slower", "unchanged"]
-    assert steady == obvious == next(Looks(4).planned())[0] < doubtful
+    assert steady == obvious == next(AlphaSpending(4).planned())[0] < doubtful
     assert steady + obvious + doubtful + hopeless <= 400 / 3
 
 
@@ -173,9 +174,9 @@ def test_every_case_gets_an_interval_however_small_the_budget(simulate):
 
 def test_a_case_that_cannot_be_decided_in_the_budget_stops():
     series = SimulatedSeries([], None)
-    for draw in ([0.2, -0.2] * 20)[: next(count for count, _ in Looks().planned() if count > 20)]:
+    for draw in ([0.2, -0.2] * 20)[: next(count for count, _ in AlphaSpending().planned() if count > 20)]:
         series.record(draw)
-    judged = judgement.judge(series.case, Gate(), Looks())
+    judged = judgement.judge(series.case, Gate(), AlphaSpending())
     assert judged.is_over(affordable=3)
     assert not judged.is_over(affordable=2000)
 
@@ -202,7 +203,7 @@ def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kin
     series.record(np.zeros(1 + members))
     for reading in series.case.readings:
         reading.metrics.append(Metric("B/op", 64, "B/op"))
-    judged, wrong = judgement.judge(series.case, Gate(), Looks()), np.zeros(runs, bool)
+    judged, wrong = judgement.judge(series.case, Gate(), AlphaSpending()), np.zeros(runs, bool)
     assert sum(judged.looks.share * test.weight for test in judged.tests) == pytest.approx(1)
     for test in judged.tests:
         values = pairs_of(kind, rng, (runs, 35))

@@ -8,12 +8,13 @@ import sys
 import pytest
 
 import made
-from benchwhy import store, streams
-from benchwhy.errors import Status
+from benchwhy.model.errors import Status
 from benchwhy.report import terminal
-from benchwhy.report.document import Column, Table, plain
-from benchwhy.report.words import Words
+from benchwhy.store import run_store
+from benchwhy.system import streams
 from benchwhy.tasks import wrapper
+from benchwhy.text.document import Column, Table, plain
+from benchwhy.text.messages import Messages
 from dev.scratch import BENCHWHY
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -49,7 +50,7 @@ def test_other_colons_stay(capsys):
 
 def test_a_wrapped_cell_begins_no_command(capsys, tmp_path):
     with streams.guarded():
-        terminal.show([Table([Column("Name")], [[plain("x" * 195 + " ::error::planted")]])], tmp_path, Words("en"))
+        terminal.show([Table([Column("Name")], [[plain("x" * 195 + " ::error::planted")]])], tmp_path, Messages("en"))
     printed = capsys.readouterr().out
     assert "\n: :error::planted" in printed
     assert commands_in(printed) == []
@@ -67,7 +68,9 @@ def test_a_benchmarks_text_is_no_command(benchwhy, repository, task):
 
 
 def test_announce_gives_its_own_annotation_alone(benchwhy, tmp_path):
-    store.save(tmp_path, made.run(made.case("A.run", [], params={"text": PLANTED}, failure=f"It threw.\n{PLANTED}")))
+    run_store.save(
+        tmp_path, made.run(made.case("A.run", [], params={"text": PLANTED}, failure=f"It threw.\n{PLANTED}"))
+    )
     [annotation] = commands_in(benchwhy(tmp_path, "announce", "--input", tmp_path).out)
     assert annotation.startswith("::error title=benchwhy%3A A.run")
     assert "##[" not in annotation

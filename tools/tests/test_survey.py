@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import overlay, pom, source, survey
-from benchwhy.errors import UserError
-from benchwhy.measure.selection import Selection
+from benchwhy.builds import source
+from benchwhy.builds.tools import pom
+from benchwhy.config.selection import Selection
+from benchwhy.harnesses.jmh.building import discovery, overlay
+from benchwhy.model.errors import UserError
 
 IMPORT = "import org.openjdk.jmh.annotations.*;"
 
@@ -31,15 +33,15 @@ def test_modules_are_found_with_their_tool(tmp_path):
         "old/src/main/resources/template/src/C.java": benchmark("C"),
         "words/src/D.java": f'{IMPORT} /* @Benchmark a() */ @BenchmarkMode class D {{ s("@Benchmark b()"); }}',
     }
-    found = survey.modules_in(tmp_path, written(tmp_path, files))
+    found = discovery.modules_in(tmp_path, written(tmp_path, files))
     assert [(each.folder, each.tool, [file.names for file in each.files]) for each in found] == [
         ("old", "maven", [["a.B.run"]]),
         ("speed", "gradle", [["a.A.run"]]),
     ]
-    assert survey.choose(found, None, Selection(["A.run"]).wants_any).folder == "speed"
-    assert survey.choose(found, "./old/", Selection(["A.run"]).wants_any).folder == "old"
+    assert discovery.choose(found, None, Selection(["A.run"]).wants_any).folder == "speed"
+    assert discovery.choose(found, "./old/", Selection(["A.run"]).wants_any).folder == "old"
     with pytest.raises(UserError, match="Several modules have benchmarks: old, speed"):
-        survey.choose(found, None, Selection(["run"]).wants_any)
+        discovery.choose(found, None, Selection(["run"]).wants_any)
 
 
 def project_pom(name, *needs, group="g"):
@@ -65,7 +67,7 @@ def laid(tmp_path, base, head, selectors=()):
         for name, files in (("old", base), ("new", base | head))
     )
     wanted = Selection(list(selectors)).wants_any
-    return overlay.lay(old, new, survey.choose(survey.modules(new), None, wanted), wanted, tmp_path / "laid")
+    return overlay.lay(old, new, discovery.choose(discovery.modules(new), None, wanted), wanted, tmp_path / "laid")
 
 
 @pytest.mark.parametrize("module", ["", "core/", "perforce/", "workbench/", "perf/core/"])

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from benchwhy.analysis import charges, hotspots, stacks, suspects
+from benchwhy.analysis import attribution, hotspots, suspects
+from benchwhy.jvm import stacks
 
 WORKER = "[p.B.run-jmh-worker-1 tid=7];java.lang.Thread.run_[0];p.jmh_generated.B_run_jmhTest.run_avgt_jmhStub:9_[j]"
 BASE = {"B.run A.hot": 600, "B.run A.warm": 250, "B.run A.warm A.leaf": 100, "B.run": 50}
@@ -25,7 +26,7 @@ def account(nanos, rng, allocated=None):
     counts = dict(zip(nanos, rng.multinomial(2500, np.divide(list(nanos.values()), whole)), strict=True))
     alloc = samples({f"{path} byte[]": size for path, size in (allocated or {}).items()})
     cost = whole * rng.lognormal(0, 0.007)
-    return charges.account(
+    return attribution.account(
         samples(counts), alloc, [cost], sum((allocated or {}).values()), lambda at: at.name[:2] == "p."
     )
 
@@ -113,7 +114,7 @@ def explain_threads(costs, stacks_of):
 
     def one(side):
         wall = stacks.parse("\n".join(f"{stack} {rng.poisson(due)}" for stack, due in stacks_of(side).items()))
-        return charges.account(
+        return attribution.account(
             wall, [], np.multiply(costs[side], rng.lognormal(0, 0.005)), 0, lambda at: at.name[:2] == "p."
         )
 
@@ -135,7 +136,7 @@ def test_a_background_thread_is_named_only_if_it_got_busier(polls, named):
 
 def test_a_fixture_is_outside_the_measured_time():
     found = account({"B.run": 100, "B.setUp A.fill": 900}, np.random.default_rng(0))
-    assert set(charges.by_method(found.time)) == {"p.B.run"}
+    assert set(attribution.by_method(found.time)) == {"p.B.run"}
 
 
 def test_rankings_leave_out_jmh_and_idle_threads():

@@ -9,14 +9,14 @@ import pytest
 from scipy.stats import binom
 
 import made
-from benchwhy.analysis import permutation, verdict
-from benchwhy.analysis.looks import FALSE_ALARM_RATE
-from benchwhy.analysis.unpaired import Margin, Suite
-from benchwhy.analysis.variances import Prior
-from benchwhy.findings import Metric
+from benchwhy.analysis import summary
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate
-from benchwhy.report import summary
-from benchwhy.results import Case, Reading
+from benchwhy.model.run import Case, Reading
+from benchwhy.stats import permutation, verdict
+from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
+from benchwhy.stats.unpaired import Margin, UnpairedTest
+from benchwhy.stats.variances import Prior
 
 THRESHOLD = 0.03
 SLOWDOWN = math.log(1.1)
@@ -34,7 +34,7 @@ FORKS = {
 
 def verdicts(logs, base_forks):
     sides = [(case[:base_forks], case[base_forks:]) for case in logs.tolist()]
-    suite = Suite.of(sides, [Margin(math.log1p(THRESHOLD))] * len(sides))
+    suite = UnpairedTest.of(sides, [Margin(math.log1p(THRESHOLD))] * len(sides))
     return [verdict.judge(suite.change(*case), THRESHOLD) for case in sides]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.build import jdk
+from benchwhy.system import jdk
 from dev.scratch import Scratch
 from layout import SLOWER, example, need
 

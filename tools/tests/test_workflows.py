@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 import made
-from benchwhy import store
-from benchwhy.findings import Explanation, Interval, Suspect
+from benchwhy.model.findings import Explanation, Interval, Suspect
+from benchwhy.store import run_store
 from dev.scratch import ROOT, Scratch, report_in
 
 # The workflows measure for as long as it takes. A project's settings cannot shorten a warm-up, so this does.
@@ -155,7 +155,7 @@ def test_one_comment_is_kept_up_to_date_and_annotations_are_escaped(benchwhy, tm
     case = made.case("Slow.run", made.around(0.06), params={"a": "1,2\n::stop-commands::x"})
     suspect = Suspect("a.B.c", "cpu", Interval(60, 50, 70), 1, "src/B.java", 12)
     case.explanation = Explanation(6, Interval(0.06, 0.05, 0.07), 60, [suspect])
-    store.save(tmp_path / "run", made.run(case))
+    run_store.save(tmp_path / "run", made.run(case))
     (tmp_path / "gh").write_text(GH.format(python=sys.executable))
     (tmp_path / "gh").chmod(0o755)
     (tmp_path / "comments.json").write_text("[]")

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import layout
-from benchwhy.build import workspace
-from benchwhy.build.workspace import Workspace
+from benchwhy.builds import workspace
+from benchwhy.builds.workspace import Workspace
 
 
 def files_in(folder):

@@ -11,10 +11,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from benchwhy.analysis import comparison, costs, samples, student
+from benchwhy.analysis import comparison, costs, samples
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Gate
-from benchwhy.results import Case, Control
+from benchwhy.model.run import Case, Control
+from benchwhy.stats import t_interval
 
 Agreement = Literal["agrees", "unchecked", "disagrees"]
 
@@ -102,7 +103,7 @@ def _least_gap(short: Samples, limit: float) -> float:
 
 
 def _scaled(pairs: list[float], controls: list[float], least: float, forks: float, machine: float) -> list[float]:
-    spread = student.spread(pairs) if len(pairs) > 2 else forks
+    spread = t_interval.stdev(pairs) if len(pairs) > 2 else forks
     tolerance = max(least, _ERRORS * math.hypot(spread, machine))
     return [(value - fmean(pairs)) / tolerance for value in controls]
 

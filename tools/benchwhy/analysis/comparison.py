@@ -7,11 +7,8 @@ from statistics import fmean
 
 from scipy.special import chdtri
 
-from benchwhy.analysis import student, verdict
-from benchwhy.analysis.looks import Looks, fewest_pairs
 from benchwhy.analysis.samples import Samples
-from benchwhy.analysis.unpaired import Suite
-from benchwhy.findings import Interval
+from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import (
     ALLOCATION,
     ALLOCATION_FLOOR,
@@ -24,6 +21,9 @@ from benchwhy.model.metrics import (
     Gate,
     MetricVerdict,
 )
+from benchwhy.stats import t_interval, verdict
+from benchwhy.stats.alpha_spending import AlphaSpending, fewest_pairs
+from benchwhy.stats.unpaired import UnpairedTest
 
 # The least threshold of the metrics that do not simply take the case's.
 _LEAST_THRESHOLDS = {TAIL: 0.10}
@@ -49,7 +49,7 @@ class MetricTest:
     threshold: float | None
     gated: bool
     weight: float = 1
-    suite: Suite | None = None
+    suite: UnpairedTest | None = None
 
     @cached_property
     def scale(self) -> float:
@@ -83,7 +83,9 @@ def threshold_of(metric: str, gate: Gate, case_threshold: float) -> float:
     return gate.rule(metric).threshold or usual
 
 
-def prepare(samples: Samples, gate: Gate, case_threshold: float | None, suite: Suite | None = None) -> MetricTest:
+def prepare(
+    samples: Samples, gate: Gate, case_threshold: float | None, suite: UnpairedTest | None = None
+) -> MetricTest:
     """Return a metric's test under a gate."""
     name, rule = samples.metric, gate.rule(samples.metric)
     threshold = threshold_of(name, gate, case_threshold) if case_threshold else None
@@ -105,7 +107,7 @@ def compare(test: MetricTest, alpha: float) -> Comparison:
     if test.suite:
         made.change = _unpaired(test, replace(test.suite, alpha=alpha))
     elif (pairs := len(test.differences)) > 1:
-        made.change = _paired(test, fmean(test.differences), student.spread(test.differences), pairs, alpha)
+        made.change = _paired(test, fmean(test.differences), t_interval.stdev(test.differences), pairs, alpha)
     if test.threshold:
         made.threshold, made.verdict = test.limit, _verdict(test, made.change)
     return made
@@ -127,7 +129,7 @@ def grows_alone(test: MetricTest) -> bool:
     return 2 * sum(growth > 0 for growth in head) > len(head) and fmean(head) > factor * fmean(base)
 
 
-def pairs_to_decide(test: MetricTest, looks: Looks, *, optimistic: bool = False) -> int | None:
+def pairs_to_decide(test: MetricTest, looks: AlphaSpending, *, optimistic: bool = False) -> int | None:
     """Return the number of pairs at which a metric would be decided, if it goes on as it began.
 
     An `optimistic` forecast grants it the most favourable mean and spread that its pairs make plausible.
@@ -135,7 +137,7 @@ def pairs_to_decide(test: MetricTest, looks: Looks, *, optimistic: bool = False)
     count = len(test.differences) if test.samples.is_complete else 0
     if count < 2:
         return None
-    mean, spread = fmean(test.differences), student.spread(test.differences)
+    mean, spread = fmean(test.differences), t_interval.stdev(test.differences)
     means = [mean]
     if optimistic:
         doubt = 2 * spread / math.sqrt(count)
@@ -161,16 +163,16 @@ def _verdict(test: MetricTest, change: Interval | None) -> MetricVerdict:
 def _paired(test: MetricTest, mean: float, spread: float, pairs: int, alpha: float) -> Interval:
     if test.samples.is_ratio:
         return _widened_for_rounding(verdict.interval(mean, spread, pairs, alpha), test.samples)
-    half = student.quantile(pairs - 1, alpha) * spread / math.sqrt(pairs)
+    half = t_interval.quantile(pairs - 1, alpha) * spread / math.sqrt(pairs)
     return _difference(test, mean, half, few=pairs < fewest_pairs(alpha))
 
 
-def _unpaired(test: MetricTest, suite: Suite) -> Interval:
+def _unpaired(test: MetricTest, suite: UnpairedTest) -> Interval:
     base, head = test.sides
     if test.samples.is_ratio:
         return _widened_for_rounding(suite.change(base, head, test.samples.errors), test.samples)
     forks = min(len(base), len(head))
-    half = student.welch_half_width(base, head, suite.alpha) if forks > 1 else 0
+    half = t_interval.welch_half_width(base, head, suite.alpha) if forks > 1 else 0
     return _difference(test, fmean(head) - fmean(base), half, few=forks < fewest_pairs(suite.alpha))
 
 

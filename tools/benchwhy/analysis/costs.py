@@ -8,24 +8,22 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from benchwhy.analysis import units
-from benchwhy.results import Fork, Role, Trial
-
-Series = NDArray[np.float64]
+from benchwhy.model import units
+from benchwhy.model.run import ForkPair, ForkResult, GroupMember
+from benchwhy.stats.t_interval import FloatArray
 
 # JMH makes about 500 bytes of results in each turn. This bounds them where they were not counted.
 _BYTES_A_TURN = 2048
 _SMALLEST_OBJECT_BYTES = 16
 
 
-def nanos_per_operation(fork: Fork) -> float:
+def nanos_per_operation(fork: ForkResult) -> float:
     """Return a fork's cost as JMH would: a group's members count by their threads."""
     return sum(parts(fork))
 
 
-def parts(fork: Fork) -> list[float]:
+def parts(fork: ForkResult) -> list[float]:
     """Return what each role adds to `nanos_per_operation`."""
     threads = sum(role.threads for role in fork.roles)
     return [role.threads / threads * sum(role.nanos) / sum(role.operations) for role in fork.roles]
@@ -42,7 +40,7 @@ def unit(mode: str, unit_nanos: float) -> str:
     return f"ops/{name}" if mode == "thrpt" else f"{name}/op"
 
 
-def bytes_per_operation(fork: Fork) -> float | None:
+def bytes_per_operation(fork: ForkResult) -> float | None:
     """Return what an operation allocates, or None if that is unknown or lost among what JMH makes each turn.
 
     From a byte up it is rounded to whole bytes, so that one object more is exactly its size more.
@@ -59,24 +57,24 @@ def bytes_per_operation(fork: Fork) -> float | None:
     return 0 if jmhs_own / operations < _SMALLEST_OBJECT_BYTES else None
 
 
-def turn_costs(fork: Fork) -> Series:
+def turn_costs(fork: ForkResult) -> FloatArray:
     """Return the cost in each turn."""
     threads = sum(role.threads for role in fork.roles)
     return np.asarray(np.sum([role.threads / threads * _ratio(role.nanos, role.operations) for role in fork.roles], 0))
 
 
-def log_value(trial: Trial) -> float:
+def log_value(trial: ForkPair) -> float:
     """Return the log of the head's cost over the base's; for a lone fork, of its cost."""
     logs = log_costs(trial)
     return logs[-1] - sum(logs[:-1])
 
 
-def log_costs(trial: Trial) -> list[float]:
+def log_costs(trial: ForkPair) -> list[float]:
     """Return the log of each fork's cost, without the time that other programs took from it."""
     return [math.log(_cost(fork.roles, times)) for fork, times in zip(trial.forks, _own_times(trial), strict=True)]
 
 
-def influences(trial: Trial) -> list[Series]:
+def influences(trial: ForkPair) -> list[FloatArray]:
     """Return, for each fork, how far each turn moves the log of its cost. Each series sums to zero."""
     series = []
     for fork, times in zip(trial.forks, _own_times(trial), strict=True):
@@ -91,25 +89,25 @@ def influences(trial: Trial) -> list[Series]:
     return series
 
 
-def influence(trial: Trial) -> Series:
+def influence(trial: ForkPair) -> FloatArray:
     """Return how far each round of turns moves `log_value`."""
     *base, head = influences(trial)
     return head - base[0] if base else head
 
 
-def _cost(roles: Sequence[Role], times: Sequence[Series]) -> float:
+def _cost(roles: Sequence[GroupMember], times: Sequence[FloatArray]) -> float:
     costs = [nanos.sum() / sum(role.operations) for role, nanos in zip(roles, times, strict=True)]
     return float(np.average(costs, weights=[role.threads for role in roles]))
 
 
-def _own_times(trial: Trial) -> list[list[Series]]:
+def _own_times(trial: ForkPair) -> list[list[FloatArray]]:
     """Take out the time that other programs stole, but only where both sides can be treated alike."""
     if len(trial.forks) > 1 and all(fork.preempted for fork in trial.forks):
         return [[_without_preemption(fork.roles[0], np.asarray(fork.preempted))] for fork in trial.forks]
     return [[np.asarray(role.nanos) for role in fork.roles] for fork in trial.forks]
 
 
-def _without_preemption(role: Role, preempted: Series) -> Series:
+def _without_preemption(role: GroupMember, preempted: FloatArray) -> FloatArray:
     """Some of a wait can fall outside JMH's clock, so no turn is made faster than an undisturbed one.
 
     Nor does a turn lose more than the kernel saw it wait, so a stall of the benchmark's own stays.
@@ -119,5 +117,5 @@ def _without_preemption(role: Role, preempted: Series) -> Series:
     return np.asarray(nanos - np.clip(nanos - undisturbed * np.asarray(role.operations), 0, preempted))
 
 
-def _ratio(nanos: Sequence[float], operations: Sequence[float]) -> Series:
+def _ratio(nanos: Sequence[float], operations: Sequence[float]) -> FloatArray:
     return np.asarray(np.divide(nanos, np.maximum(operations, 1e-9)))

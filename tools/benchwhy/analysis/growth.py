@@ -1,182 +1,129 @@
-"""How cost grows with size: the exponent k of `fixed + a * size^k`. Every error is relative."""
+"""Which cases differ only in a size, and how their cost grows with it."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Protocol
 
-import numpy as np
+from benchwhy.model import units
+from benchwhy.model.errors import UserError
+from benchwhy.model.notices import notice
+from benchwhy.model.report import CaseReport, Fit, Growth
+from benchwhy.stats import power_law
+from benchwhy.stats.power_law import FEWEST_SIZES, Curve
+from benchwhy.text.translation import suggest
 
-from benchwhy.analysis import student
-from benchwhy.analysis.costs import Series
-from benchwhy.findings import Interval
-from benchwhy.model.metrics import Verdict
-
-Shape = Literal["constant", "log n", "sqrt n", "linear", "n log n", "quadratic", "cubic"]
-
-FEWEST_SIZES = 3
-# The smallest change of the exponent that is a change of shape. Caches alone move it by a tenth or two.
-THRESHOLD = 0.25
-_ALPHA = 0.01
-# The standard deviation that a size with one fork is taken to have.
-_LONE_FORK = 0.09
-# A model that misses by less is as good as exact, and one that misses by more is bad.
-_CLOSE, _BAD = 0.05, math.log(1.2)
-_EXPONENTS = np.arange(0.25, 5, 0.005)
-_SHAPE_SLACK = 0.05
+_SIZE = re.compile(r"(\d[\d_]{0,30}(?:\.\d+)?(?:e\+?\d\d?)?) ?(?:([kmg])(i?)b?|b)?", re.IGNORECASE)
+# A parameter that nobody named is taken for a size if its values span this much.
+_LEAST_SPAN = 4
 
 
-class _Model(NamedTuple):
-    """`pull` is how much the log cost at each size moves the exponent."""
-
-    exponent: float
-    fixed: float
-    misses: Series
-    pull: Series
-
-    @property
-    def scatter(self) -> float:
-        freedom = len(self.misses) - 2 - (self.fixed > 0)
-        return math.sqrt(float(self.misses @ self.misses) / freedom) if freedom else 0
-
-
-class Bend(NamedTuple):
-    """The exponent up to a size, and from there on."""
-
-    size: float
-    early: float
-    late: float
+class _Named(Protocol):
+    benchmark: str
+    params: dict[str, str]
 
 
 @dataclass(frozen=True)
-class Curve:
-    """A fit. `error` and `freedom` are the exponent's, from the forks. `points` are the logs of size and cost."""
-
-    exponent: Interval
-    error: float
-    freedom: float
-    points: tuple[Series, Series]
-    fixed: float
-    fitted: list[float]
-    shapes: list[Shape]
-    bend: Bend | None
-
-    def is_steeper_than(self, other: "Curve", margin: float) -> bool:
-        """Tell whether the exponent is higher by a margin, even if a fixed cost hides some of the other's."""
-        most = self.exponent.estimate - margin
-        if other.exponent.estimate >= most:
-            return False
-        with_fixed = _fixed_and_power(*other.points)
-        return with_fixed is None or with_fixed.exponent < most
+class _Sweep:
+    over: str
+    params: dict[str, str]
+    cases: dict[float, CaseReport]
 
 
-def fit(sizes: Sequence[float], forks: Sequence[Sequence[float]]) -> Curve:
-    """Fit the log costs of the forks at each of three or more sizes, the smallest first."""
-    x, y = np.log(sizes), np.array([fmean(each) for each in forks])
-    counts = np.array([len(each) for each in forks])
-    seen = np.array([student.error_of_mean(each) for each in forks])
-    errors = np.where(counts > 1, seen, _LONE_FORK)
-    model = _best_model(x, y, seen)
-    parts = (model.pull * errors) ** 2
-    freedom = float(parts.sum() ** 2 / np.sum(parts**2 / np.where(counts > 1, counts - 1, 1000))) if parts.any() else 1
-    error = math.sqrt(parts.sum())
-    misfit = math.sqrt(max(0, model.scatter**2 - seen @ seen / len(seen)) * (model.pull @ model.pull))
-    half = math.hypot(student.quantile(freedom, _ALPHA) * error, 2 * misfit)
-    exponent = Interval(model.exponent, model.exponent - half, model.exponent + half)
-    bad = bool(np.any(np.abs(model.misses) > np.maximum(_BAD, 3 * seen)))
-    return Curve(
-        exponent,
-        error,
-        freedom,
-        (x, y),
-        model.fixed,
-        np.exp(y - model.misses).tolist(),
-        _shapes(x, exponent),
-        _bend(sizes, x, y) if bad else None,
-    )
+def size(text: str) -> float | None:
+    """Return the number above zero that a parameter's value is, such as 1000, 1e6 or 4kB."""
+    found = _SIZE.fullmatch(text.strip())
+    unit = float((1024 if found[3] else 1000) ** " kmg".index((found[2] or " ").lower())) if found else 0
+    return (float(found[1].replace("_", "")) * unit if found else 0) or None
 
 
-def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
-    """Return the change of the exponent, and whether the shape got worse.
-
-    A fixed cost that was removed, or outgrown, steepens a curve and leaves its shape as it was.
-    """
-    rise = head.exponent.estimate - base.exponent.estimate
-    half = math.hypot(*(student.quantile(side.freedom, _ALPHA / sweeps) * side.error for side in (base, head)))
-    # A bend that both sides have is no doubt about their difference, but what only one has is.
-    (x, old), (_, new) = base.points, head.points
-    apart = _power(x, new - np.log(head.fitted) - old + np.log(base.fitted))
-    half = max(half, 3 * apart.scatter * math.sqrt(apart.pull @ apart.pull))
-    change = Interval(rise, rise - half, rise + half)
-    if head.is_steeper_than(base, max(half, THRESHOLD)):
-        return change, "slower"
-    if base.is_steeper_than(head, max(half, THRESHOLD)):
-        return change, "faster"
-    return change, "unchanged" if abs(rise) + half <= THRESHOLD else "inconclusive"
+def check(cases: Sequence[_Named], over: str) -> None:
+    """Refuse a parameter that is not a size with enough values."""
+    known = {name for case in cases for name in case.params}
+    if over not in known:
+        raise UserError(f"No selected benchmark has a parameter '{over}'. {suggest(over, known)}")
+    values: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        values[case.benchmark].update([case.params[over]] if over in case.params else [])
+    most = max(values.values(), key=lambda own: (len(set(filter(None, map(size, own)))), len(own)))
+    if len(set(filter(None, map(size, most)))) < FEWEST_SIZES:
+        raise UserError(
+            f"Growth needs {FEWEST_SIZES} or more numbers above zero, and {over} has {', '.join(sorted(most))}. "
+            f"Give more with --param {over}=10,100,1000,10000."
+        )
 
 
-def _power(x: Series, y: Series) -> _Model:
-    centred = x - x.sum() / len(x)
-    pull = centred / (centred @ centred)
-    exponent = float(pull @ y)
-    return _Model(exponent, 0, y - y.sum() / len(y) - exponent * centred, pull)
+def fitted(cases: Sequence[CaseReport], over: str | None, *, compared: bool) -> list[Growth]:
+    """Return the growth of each sweep: over the parameter that was named, or over any that looks like a size."""
+    benchmarks: dict[object, list[CaseReport]] = defaultdict(list)
+    for case in cases:
+        if case.score and case.params and not case.failure and (case.base_score or not compared):
+            benchmarks[case.benchmark, case.mode, case.java, case.threads].append(case)
+    sweeps = [sweep for own in benchmarks.values() for sweep in _sweeps(own, over)]
+    return [_growth(sweep, len(sweeps), compared=compared) for sweep in sweeps]
 
 
-def _fixed_and_power(x: Series, y: Series) -> _Model | None:
-    """For a given exponent the model is linear in its two costs, so each exponent of a fine grid is solved."""
-    if y[-1] - y.min() < _BAD:
-        return None
-    flat = np.exp(y[-1] - y)
-    growing = np.exp(np.outer(_EXPONENTS, x - x[-1])) * flat
-    own, mixed, square = flat @ flat, growing @ flat, np.sum(growing**2, axis=1)
-    with np.errstate(all="ignore"):
-        factor = (own * growing.sum(axis=1) - mixed * flat.sum()) / (own * square - mixed**2)
-        fixed = (flat.sum() - mixed * factor) / own
-        ratios = np.outer(fixed, flat) + factor[:, None] * growing
-        loss = np.where((fixed > 0) & (factor > 0), np.sum(np.log(ratios) ** 2, axis=1), np.inf)
-    best = int(np.argmin(loss))
-    if not np.isfinite(loss[best]):
-        return None
-    share = factor[best] * growing[best] / ratios[best]
-    pull = np.linalg.pinv(np.column_stack([1 - share, share, share * (x - x[-1])]))[-1]
-    return _Model(float(_EXPONENTS[best]), float(fixed[best] * np.exp(y[-1])), -np.log(ratios[best]), pull)
+def _sweeps(cases: Sequence[CaseReport], over: str | None) -> Iterator[_Sweep]:
+    done: set[str] = set()
+    for name in [over] if over else dict.fromkeys(name for case in cases for name in case.params):
+        sized = [(value, case) for case in cases if (value := size(case.params.get(name, "")))]
+        if name in done or len({value for value, _ in sized}) < FEWEST_SIZES:
+            continue
+        tied = _tied(sized)
+        done |= tied
+        groups: dict[tuple[tuple[str, str], ...], dict[float, CaseReport]] = defaultdict(dict)
+        for value, case in sorted(sized, key=lambda each: each[0]):
+            groups[tuple(item for item in case.params.items() if item[0] not in tied)][value] = case
+        for others, group in groups.items():
+            if len(group) >= FEWEST_SIZES and (over or max(group) >= _LEAST_SPAN * min(group)):
+                yield _Sweep(name, dict(others), group)
 
 
-def _best_model(x: Series, y: Series, errors: Series) -> _Model:
-    """A fixed cost is believed if there is a bend, if it accounts for that, and if growth overtakes it.
-
-    Three lone values always lie on such a curve, so they are no evidence for one.
-    """
-    plain, noise, known = _power(x, y), math.sqrt(errors @ errors / len(errors)), errors.all()
-    bent = plain.scatter > (max(_CLOSE / 2, 2 * noise) if known else _CLOSE)
-    model = _fixed_and_power(x, y) if bent and (known or len(y) > FEWEST_SIZES) else None
-    if model is None or model.scatter > max(_CLOSE, 2 * noise, plain.scatter / 3 if len(y) > 4 else 0):
-        return plain
-    return model if math.exp(y[-2]) > 1.5 * model.fixed and math.exp(y[-1]) > 3 * model.fixed else plain
-
-
-def _shapes(x: Series, exponent: Interval) -> list[Shape]:
-    """Return the usual shapes that the interval admits, the likeliest first."""
-    log = _power(x, np.log(np.maximum(x, math.log(2)))).exponent
-    looks: dict[Shape, float] = {
-        "constant": 0,
-        "log n": log,
-        "sqrt n": 0.5,
-        "linear": 1,
-        "n log n": 1 + log,
-        "quadratic": 2,
-        "cubic": 3,
+def _tied(sized: Sequence[tuple[float, CaseReport]]) -> set[str]:
+    """Return the parameters that change with the size and only with it, as the queues built do with those asked for."""
+    seen: dict[str, dict[float, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for value, case in sized:
+        for name, text in case.params.items():
+            seen[name][value].add(text)
+    return {
+        name
+        for name, by_size in seen.items()
+        if all(len(texts) == 1 for texts in by_size.values()) and len(set().union(*by_size.values())) == len(by_size)
     }
-    admitted = [each for each in looks if exponent.low - _SHAPE_SLACK <= looks[each] <= exponent.high + _SHAPE_SLACK]
-    # No growth that can be told from none, and little room for any.
-    flat = exponent.low <= 0 and exponent.estimate < THRESHOLD
-    admitted.sort(key=lambda each: (not (flat and each == "constant"), abs(looks[each] - exponent.estimate)))
-    # Caches alone make a linear cost look like n log n.
-    return ["linear", *admitted] if admitted[:1] == ["n log n"] and "linear" in admitted else admitted
 
 
-def _bend(sizes: Sequence[float], x: Series, y: Series) -> Bend:
-    halves = {at: (_power(x[: at + 1], y[: at + 1]), _power(x[at:], y[at:])) for at in range(1, len(x) - 1)}
-    at = min(halves, key=lambda at: sum(float(half.misses @ half.misses) for half in halves[at]))
-    return Bend(sizes[at], halves[at][0].exponent, halves[at][1].exponent)
+def _growth(sweep: _Sweep, sweeps: int, *, compared: bool) -> Growth:
+    largest = sweep.cases[max(sweep.cases)]
+    head, curve = _fit(sweep.cases, base=False)
+    made = Growth(largest.benchmark, sweep.over, sweep.params, largest.mode, list(sweep.cases), head, [])
+    made.java, made.threads = largest.java, largest.threads
+    if curve.bend:
+        made.warnings.append(notice("poor-fit", **curve.bend._asdict()))
+    linear = {"linear", "n log n"}
+    if linear <= set(curve.shapes) or (len(sweep.cases) == FEWEST_SIZES and head.shape in linear):
+        made.warnings.append(notice("n-or-n-log-n", count=len(sweep.cases)))
+    if compared:
+        made.base, base_curve = _fit(sweep.cases, base=True)
+        made.change, made.verdict = power_law.compare(base_curve, curve, sweeps)
+        direction = "slower" if head.costs[-1] > made.base.costs[-1] else "faster"
+        # Where cases have verdicts, the largest must bear the shape out, so that it adds no false alarm to theirs.
+        if made.verdict in {"slower", "faster"} and made.verdict != (largest.verdict or direction):
+            made.verdict = "inconclusive"
+            made.warnings.append(notice("no-crossing"))
+    return made
+
+
+def _fit(cases: Mapping[float, CaseReport], *, base: bool) -> tuple[Fit, Curve]:
+    logs = []
+    for case in cases.values():
+        score, forks = (case.base_score, case.base_forks) if base else (case.score, case.forks)
+        values = [value for value in forks or [] if value > 0] or [score or 1]
+        shift, sign = math.log(units.nanos(case.unit or "") or 1), -1 if case.mode == "thrpt" else 1
+        logs.append([shift + sign * math.log(value) for value in values])
+    curve = power_law.fit(list(cases), logs)
+    exponent, costs = curve.exponent, [math.exp(fmean(each)) for each in logs]
+    shape = curve.shapes[0] if curve.shapes and not curve.bend and exponent.high - exponent.low < 1 else None
+    return Fit(exponent.estimate, exponent.low, exponent.high, costs, curve.fitted, shape, curve.fixed or None), curve

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from benchwhy.analysis import stacks
-from benchwhy.analysis.stacks import Frame, Sample
-from benchwhy.findings import Row
+from benchwhy.jvm import stacks
+from benchwhy.jvm.stacks import Frame, Sample
+from benchwhy.model.findings import RankingRow
 
 _ROWS = 15
 _CALLERS = 3
@@ -33,7 +33,7 @@ def relevant(samples: Iterable[Sample], mode: str) -> list[Sample]:
     return kept
 
 
-def rankings(samples: Sequence[Sample], mode: str) -> dict[str, list[Row]]:
+def rankings(samples: Sequence[Sample], mode: str) -> dict[str, list[RankingRow]]:
     """Rank relevant samples in the ways that suit their mode."""
     ways: dict[str, _Keys] = {"self": _self, "total": _total}
     if mode == "lock":
@@ -68,7 +68,7 @@ def _site(sample: Sample) -> str:
     return stacks.readable(frame.name) + (f":{frame.line}" if frame.line else "")
 
 
-def _rank(samples: Sequence[Sample], keys: _Keys) -> list[Row]:
+def _rank(samples: Sequence[Sample], keys: _Keys) -> list[RankingRow]:
     amounts: dict[str, float] = defaultdict(float)
     behind: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for sample in samples:
@@ -78,7 +78,8 @@ def _rank(samples: Sequence[Sample], keys: _Keys) -> list[Row]:
                 behind[name][who] += sample.weight
     whole = sum(sample.weight for sample in samples) or 1
     return [
-        Row(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS)) for name in _most(amounts, _ROWS)
+        RankingRow(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS))
+        for name in _most(amounts, _ROWS)
     ]
 
 

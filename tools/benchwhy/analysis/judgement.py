@@ -7,11 +7,11 @@ from itertools import permutations
 
 from benchwhy.analysis import comparison, samples
 from benchwhy.analysis.comparison import MetricTest
-from benchwhy.analysis.looks import MOST_PAIRS, Looks
-from benchwhy.analysis.unpaired import Margin, Suite
 from benchwhy.model import metrics
 from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, MEMORY, TAIL, TIME, Comparison, Gate, Verdict
-from benchwhy.results import Case, Run
+from benchwhy.model.run import Case, Run
+from benchwhy.stats.alpha_spending import MOST_PAIRS, AlphaSpending
+from benchwhy.stats.unpaired import Margin, UnpairedTest
 
 # The part of a case's false-alarm rate that goes to its memory. Bytes hardly vary, so they need little of it.
 _MEMORY_SHARE = 0.1
@@ -27,7 +27,7 @@ class Judgement:
 
     tests: list[MetricTest]
     comparisons: list[Comparison]
-    looks: Looks
+    looks: AlphaSpending
     pairs: int
     shifted: list[str]
 
@@ -67,13 +67,13 @@ class Judgement:
         return not any(needed and needed - self.pairs <= affordable for needed in needs)
 
 
-def looks_at(run: Run, case: Case, compared: int | None = None) -> Looks:
+def looks_at(run: Run, case: Case, compared: int | None = None) -> AlphaSpending:
     """Return a case's looks. Whoever asks for many passes the run's `compared`."""
     fixed = run.fixed_pairs or 0
-    return Looks(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
+    return AlphaSpending(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
 
 
-def suite_of(cases: Sequence[Case], gate: Gate) -> Suite:
+def suite_of(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
     """Return the suite of a diff's cases, from their times and their other gated ratios."""
     compared = [case for case in cases if len(case.readings) == 2]
     tests = (comparison.prepare(metric, gate, case.threshold) for case in compared for metric in samples.of_case(case))
@@ -83,10 +83,10 @@ def suite_of(cases: Sequence[Case], gate: Gate) -> Suite:
         if (test.gated or test.samples.metric == TIME) and test.samples.is_complete and test.samples.is_ratio
     ]
     margins = [Margin(math.log1p(test.limit), sum(test.samples.roundings())) for test in ratios]
-    return Suite.of([test.sides for test in ratios], margins, len(compared))
+    return UnpairedTest.of([test.sides for test in ratios], margins, len(compared))
 
 
-def judge(case: Case, gate: Gate, looks: Looks, suite: Suite | None = None) -> Judgement:
+def judge(case: Case, gate: Gate, looks: AlphaSpending, suite: UnpairedTest | None = None) -> Judgement:
     """Compare every metric of a case. With a `suite`, its sides were measured apart."""
     tests = [comparison.prepare(each, gate, case.threshold, suite) for each in samples.of_case(case)]
     # One fork cannot tell how much a tail differs between forks, and it differs more than a mean does.

@@ -3,31 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec import Struct
 
 from benchwhy.analysis import costs
-from benchwhy.analysis.costs import Series
-from benchwhy.results import Trial
+from benchwhy.model.report import Noise
+from benchwhy.model.run import ForkPair
+from benchwhy.stats.t_interval import FloatArray
 
 _FEWEST_TRIALS = 3
 _FEWEST_TURNS = 4
 
 
-class Noise(Struct, frozen=True):
-    """Estimated shares of the variance. They add up to 1."""
-
-    warmup: float
-    within_fork: float
-    between_forks: float
-    machine: float
-
-    @property
-    def dominant(self) -> str:
-        """The name of the largest share."""
-        return max(self.__struct_fields__, key=lambda name: getattr(self, name))
-
-
-def sampling_variance(influence: Series) -> float:
+def sampling_variance(influence: FloatArray) -> float:
     """Return the variance that scatter from one turn to the next gives a trial's value.
 
     Successive differences leave out slow drift, which more turns would not average away.
@@ -35,7 +21,7 @@ def sampling_variance(influence: Series) -> float:
     return float(np.sum(np.diff(influence) ** 2) / 2)
 
 
-def split(trials: Sequence[Trial], *, lockstep: bool) -> Noise | None:
+def split(trials: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
     """Divide the variance of the trials' values among its sources."""
     trials = [trial for trial in trials if len(trial.forks[0].roles[0].nanos) >= _FEWEST_TURNS]
     if len(trials) < _FEWEST_TRIALS:
@@ -61,7 +47,7 @@ def split(trials: Sequence[Trial], *, lockstep: bool) -> Noise | None:
     return Noise(warmup / total, within / total, between / total, machine / total) if total > 0 else None
 
 
-def _shared_scatter(trial: Trial) -> float:
+def _shared_scatter(trial: ForkPair) -> float:
     """Return how much of the turns' scatter both sides feel in the same round, which only the machine can cause."""
     base, head = costs.influences(trial)
     size = float(np.linalg.norm(base) * np.linalg.norm(head))

@@ -5,9 +5,9 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from benchwhy.analysis import units
-from benchwhy.findings import Metric
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.findings import Metric
+from benchwhy.model.run import Reading
 
 _LEAST = 1e-30
 

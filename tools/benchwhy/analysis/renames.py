@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from benchwhy.analysis import charges
-from benchwhy.analysis.charges import Charge
+from benchwhy.analysis import attribution
+from benchwhy.analysis.attribution import AttributedSample
 
 # A method with less of the whole is too seldom sampled to say that the other side lacks it.
 _LEAST_SHARE = 0.005
@@ -17,7 +17,7 @@ class Matching:
     new_names: dict[str, str] = field(default_factory=dict)
     folded: set[str] = field(default_factory=set)
 
-    def apply(self, listed: Sequence[Charge]) -> list[Charge]:
+    def apply(self, listed: Sequence[AttributedSample]) -> list[AttributedSample]:
         """Return charges of either side under the common names."""
         if not self.new_names and not self.folded:
             return list(listed)
@@ -30,7 +30,7 @@ class Matching:
         ]
 
 
-def match(base: Sequence[Charge], head: Sequence[Charge]) -> Matching:
+def match(base: Sequence[AttributedSample], head: Sequence[AttributedSample]) -> Matching:
     """Explain the methods that only one side has, from the outermost inwards."""
     matching = Matching()
     while _rename_one(matching, matching.apply(base), matching.apply(head)):
@@ -40,16 +40,16 @@ def match(base: Sequence[Charge], head: Sequence[Charge]) -> Matching:
     return matching
 
 
-def _only_in(side: Sequence[Charge], other: Sequence[Charge]) -> dict[str, float]:
-    costs, others = charges.by_method(side, inclusive=True), charges.by_method(other, inclusive=True)
+def _only_in(side: Sequence[AttributedSample], other: Sequence[AttributedSample]) -> dict[str, float]:
+    costs, others = attribution.by_method(side, inclusive=True), attribution.by_method(other, inclusive=True)
     least = _LEAST_SHARE * sum(charge.amount for charge in side)
     return {name: cost for name, cost in costs.items() if name not in others and cost > least}
 
 
-def _rename_one(matching: Matching, base: Sequence[Charge], head: Sequence[Charge]) -> bool:
+def _rename_one(matching: Matching, base: Sequence[AttributedSample], head: Sequence[AttributedSample]) -> bool:
     """A method takes the place of one that vanished, if it has the same caller or the same name in another class."""
     gone, come = _only_in(base, head), _only_in(head, base)
-    old_callers, new_callers = charges.usual_callers(base), charges.usual_callers(head)
+    old_callers, new_callers = attribution.usual_callers(base), attribution.usual_callers(head)
     candidates = [
         (not same_name, abs(gone[old] - come[new]) / (gone[old] + come[new]), old, new)
         for old in gone
@@ -63,9 +63,9 @@ def _rename_one(matching: Matching, base: Sequence[Charge], head: Sequence[Charg
     return bool(candidates)
 
 
-def _fold_one(matching: Matching, side: Sequence[Charge], other: Sequence[Charge]) -> bool:
+def _fold_one(matching: Matching, side: Sequence[AttributedSample], other: Sequence[AttributedSample]) -> bool:
     """A method was cut out of its caller if, on the side that lacks it, the caller has most of its cost."""
-    own, others, callers = charges.by_method(side), charges.by_method(other), charges.usual_callers(side)
+    own, others, callers = attribution.by_method(side), attribution.by_method(other), attribution.usual_callers(side)
     for name in _only_in(side, other):
         caller = callers.get(name, "")
         if others.get(caller, 0) - own.get(caller, 0) > own.get(name, 0) / 2 and caller:

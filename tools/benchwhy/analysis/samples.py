@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from benchwhy.analysis import costs, readings, units
-from benchwhy.findings import Metric
-from benchwhy.model import metrics
+from benchwhy.analysis import costs, readings
+from benchwhy.model import metrics, units
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import (
     ALLOCATION,
     ALLOCATION_FLOOR,
@@ -21,7 +21,7 @@ from benchwhy.model.metrics import (
     TIME,
     Direction,
 )
-from benchwhy.results import Case, Fork, Reading, Trial
+from benchwhy.model.run import Case, ForkPair, ForkResult, Reading
 
 _BYTES = "B/op"
 _PRINTED_NAMES = {"B/op": ALLOCATION, "gc.alloc.rate.norm": ALLOCATION}
@@ -98,7 +98,7 @@ def of_case(case: Case) -> list[Samples]:
     return of_trials(case, case.trials) if case.trials else []
 
 
-def of_trials(case: Case, trials: Sequence[Trial]) -> list[Samples]:
+def of_trials(case: Case, trials: Sequence[ForkPair]) -> list[Samples]:
     """Return the metrics of some of a JMH case's trials.
 
     Allocation, retained heap and a sampled case's percentiles are always listed, with or without values, so that each
@@ -122,10 +122,10 @@ def of_trials(case: Case, trials: Sequence[Trial]) -> list[Samples]:
     return [*found, Samples(RETAINED, _BYTES, retained, "lower")]
 
 
-def _values(trials: Sequence[Trial], name: str, unit: str) -> list[list[float]]:
+def _values(trials: Sequence[ForkPair], name: str, unit: str) -> list[list[float]]:
     """The sides can declare different units of time."""
 
-    def value(fork: Fork) -> float | None:
+    def value(fork: ForkResult) -> float | None:
         found = (readings.converted_metric(metric, unit) for metric in fork.metrics if metric.name == name)
         return next((metric.score for metric in found if metric), None)
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchwhy.analysis import charges, renames, stacks, student, verdict
-from benchwhy.analysis.charges import Account, Charge
-from benchwhy.analysis.looks import FALSE_ALARM_RATE
-from benchwhy.findings import Cause, Explanation, Interval, Shift, Suspect
+from benchwhy.analysis import attribution, renames
+from benchwhy.analysis.attribution import AttributedSample, CostBreakdown
+from benchwhy.jvm import stacks
+from benchwhy.model.findings import Cause, Explanation, Interval, Shift, Suspect
+from benchwhy.stats import t_interval, verdict
+from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 
 LOOKS = (6, 9, 12)
 # Methods are tested only once the whole change is beyond doubt, so this is the risk of a wrong name beside it.
@@ -23,12 +25,12 @@ _MOST_SHOWN = 5
 _NANOS_A_BYTE = 2.0
 _LEAST_BYTES = 4
 
-Pair = tuple[Account, Account]
-_Measure = Callable[[Account], dict[str, float]]
+Pair = tuple[CostBreakdown, CostBreakdown]
+_Measure = Callable[[CostBreakdown], dict[str, float]]
 
 
 @dataclass(frozen=True)
-class Lead:
+class Candidate:
     """A suspect, and what is needed to find it in the source. `method` is the name in the class file."""
 
     suspect: Suspect
@@ -39,7 +41,7 @@ class Lead:
     compiled_worse: bool
 
 
-def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
+def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Candidate]]:
     """Return the change, and the methods that stand out from the noise in its direction, largest first."""
     matching = renames.match(*([charge for pair in measured for charge in pair[side].time] for side in (0, 1)))
     pairs = _without_bystanders([(_matched(base, matching), _matched(head, matching)) for base, head in measured])
@@ -52,11 +54,11 @@ def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
     # Each pair is scaled to the usual speed of the base, so that a slow minute does not count for more.
     scales = [usual / base.nanos for base, _ in pairs]
     least = _LEAST_SHARE * abs(found.nanos)
-    own = _gains(pairs, lambda side: charges.by_method(side.time), scales, least)
-    whole = _gains(pairs, lambda side: charges.by_method(side.time, inclusive=True), scales, least)
-    allocated = _gains(pairs, lambda side: charges.by_method(side.allocation), [1.0] * len(pairs), _LEAST_BYTES)
+    own = _gains(pairs, lambda side: attribution.by_method(side.time), scales, least)
+    whole = _gains(pairs, lambda side: attribution.by_method(side.time, inclusive=True), scales, least)
+    allocated = _gains(pairs, lambda side: attribution.by_method(side.allocation), [1.0] * len(pairs), _LEAST_BYTES)
     waited = _gains(
-        pairs, lambda side: charges.by_method([one for one in side.time if one.cause == "lock"]), scales, least
+        pairs, lambda side: attribution.by_method([one for one in side.time if one.cause == "lock"]), scales, least
     )
     old_names = {new: old for old, new in matching.new_names.items()}
     leads = []
@@ -71,18 +73,18 @@ def explain(measured: Sequence[Pair]) -> tuple[Explanation, list[Lead]]:
     return found, leads[:_MOST_SHOWN]
 
 
-def _matched(side: Account, matching: renames.Matching) -> Account:
+def _matched(side: CostBreakdown, matching: renames.Matching) -> CostBreakdown:
     return replace(side, time=matching.apply(side.time), allocation=matching.apply(side.allocation))
 
 
 def _without_bystanders(pairs: Sequence[Pair]) -> list[Pair]:
     """A thread that is always as busy seems to grow with any slowdown. Keep the methods whose share moved."""
 
-    def shares(side: Account) -> dict[str, float]:
-        amounts = charges.by_method([one for one in side.time if one.background])
+    def shares(side: CostBreakdown) -> dict[str, float]:
+        amounts = attribution.by_method([one for one in side.time if one.background])
         return {name: amount / side.nanos for name, amount in amounts.items()}
 
-    def kept(side: Account) -> Account:
+    def kept(side: CostBreakdown) -> CostBreakdown:
         return replace(
             side, time=[one for one in side.time if not (one.background and one.path) or one.path[-1].name in moved]
         )
@@ -100,7 +102,7 @@ def _gains(pairs: Sequence[Pair], measure: _Measure, scales: Sequence[float], le
         values = [
             (head.get(name, 0) - base.get(name, 0)) * scale for (base, head), scale in zip(amounts, scales, strict=True)
         ]
-        gain = student.mean_interval(values, _METHOD_ALPHA / len(names))
+        gain = t_interval.mean_interval(values, _METHOD_ALPHA / len(names))
         if gain.low * gain.high > 0 and abs(gain.estimate) >= least:
             gains[name] = gain
     return gains
@@ -113,7 +115,7 @@ def _shifts(gains: dict[str, Interval]) -> list[Shift]:
 
 def _lead(
     pairs: Sequence[Pair], method: str, old: str, gain: Interval, whole: float, allocated: Interval | None
-) -> Lead:
+) -> Candidate:
     base, head = (
         [one for pair in pairs for one in pair[side].time if one.path and one.path[-1].name == method]
         for side in (0, 1)
@@ -133,14 +135,14 @@ def _lead(
         _tier_share(fast, "i") - _tier_share(slow, "i") > 1 / 2
         or _tier_share(slow, "01") - _tier_share(fast, "01") > 1 / 2
     )
-    return Lead(suspect, method, old, _lines(base), _lines(head), compiled_worse=worse and bool(fast))
+    return Candidate(suspect, method, old, _lines(base), _lines(head), compiled_worse=worse and bool(fast))
 
 
-def _tier_share(listed: Sequence[Charge], tiers: str) -> float:
+def _tier_share(listed: Sequence[AttributedSample], tiers: str) -> float:
     return sum(one.amount for one in listed if one.path[-1].tier in tiers) / (sum(one.amount for one in listed) or 1)
 
 
-def _lines(listed: Sequence[Charge]) -> dict[int, float]:
+def _lines(listed: Sequence[AttributedSample]) -> dict[int, float]:
     lines: dict[int, float] = defaultdict(float)
     for charge in listed:
         lines[charge.path[-1].line] += charge.amount

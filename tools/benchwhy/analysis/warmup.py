@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from benchwhy.analysis import costs
-from benchwhy.results import Fork, Trial
+from benchwhy.model.run import ForkPair, ForkResult
 
 # A JIT that compiles for this part of the time is still at work. JMH's own code between turns takes up to 0.2.
 BUSY_JIT = 0.3
@@ -23,17 +23,17 @@ _STALL_NANOS = 20e6
 _STALL_SHARE = 0.01
 
 
-def floor(fork: Fork) -> float:
+def floor(fork: ForkResult) -> float:
     """Return the cost in the quieter turns, which a busy machine and collections hardly move."""
     return float(np.quantile(costs.turn_costs(fork), 0.25))
 
 
-def jit_is_busy(fork: Fork) -> bool:
+def jit_is_busy(fork: ForkResult) -> bool:
     """Tell whether the JIT did much during a fork's turns."""
     return fork.jit_seconds > BUSY_JIT * max(fork.seconds, 0.2)
 
 
-def cold_blocks(blocks: Sequence[Fork]) -> int:
+def cold_blocks(blocks: Sequence[ForkResult]) -> int:
     """Return how many of one side's first blocks had a busy JIT, or were all much slower than the rest."""
     floors = [floor(block) for block in blocks]
     compiling = [count for count, block in enumerate(blocks, 1) if jit_is_busy(block)]
@@ -41,7 +41,7 @@ def cold_blocks(blocks: Sequence[Fork]) -> int:
     return max(compiling + slow, default=0)
 
 
-def blocks_before_shift(blocks: Sequence[Trial]) -> int:
+def blocks_before_shift(blocks: Sequence[ForkPair]) -> int:
     """Return after how many blocks the change between the sides moved for good, or 0.
 
     The machine cancels out of that change, so it shows a side that was only a few per cent cold.
@@ -58,7 +58,7 @@ def blocks_before_shift(blocks: Sequence[Trial]) -> int:
     return best
 
 
-def grows(blocks: Sequence[Fork]) -> bool:
+def grows(blocks: Sequence[ForkResult]) -> bool:
     """Tell whether one side gets steadily slower, as it does when each call leaves state behind."""
     floors = [floor(block) for block in blocks]
     if len(floors) < _FEWEST_BLOCKS or floors[-1] < _GROWTH_FACTOR * floors[0]:
@@ -66,7 +66,7 @@ def grows(blocks: Sequence[Fork]) -> bool:
     return bool(np.mean([later > earlier for earlier, later in combinations(floors, 2)]) >= _GROWTH_CONCORDANCE)
 
 
-def seconds_between_stalls(blocks: Sequence[Fork], *, turn_seconds: float) -> float:
+def seconds_between_stalls(blocks: Sequence[ForkResult], *, turn_seconds: float) -> float:
     """Return how far apart one side's long stalls were, or 0 if it had none that matter."""
     nanos = np.concatenate([block.roles[0].nanos for block in blocks])
     preempted = np.concatenate([block.preempted or np.zeros(len(block.roles[0].nanos)) for block in blocks])

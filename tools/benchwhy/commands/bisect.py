@@ -5,22 +5,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from benchwhy import privacy, store
-from benchwhy.analysis import comparison, halving, samples, verdict
-from benchwhy.bisection import Bisection, Step
-from benchwhy.build import source
-from benchwhy.build.git import Repository
-from benchwhy.commands import compare, session
-from benchwhy.commands.live import Board
-from benchwhy.commands.session import Session
-from benchwhy.errors import UserError
-from benchwhy.harnesses.bench import Bench
+from benchwhy.analysis import bisection, comparison, samples, summary
+from benchwhy.builds import source
+from benchwhy.commands import compare
+from benchwhy.config.refs import Ref
+from benchwhy.git.repositories import Repository
+from benchwhy.harnesses.interface import Harness
+from benchwhy.harnesses.request import Request
+from benchwhy.model.bisection import Bisection, Step
+from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
-from benchwhy.progress import Progress
-from benchwhy.report import summary
-from benchwhy.report.model import CaseReport, Report
-from benchwhy.request import Ref, Request
-from benchwhy.results import Case, Run
+from benchwhy.model.report import CaseReport, Report
+from benchwhy.model.run import Case, Run
+from benchwhy.runner import sessions
+from benchwhy.runner.progress import Board
+from benchwhy.runner.sessions import Session
+from benchwhy.stats import verdict
+from benchwhy.store import run_store
+from benchwhy.system import secrets
+from benchwhy.system.progress import Progress
 
 
 def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_seconds: float | None = None) -> Report:
@@ -43,7 +46,7 @@ def bisect(request: Request, good: str, bad: str, *, threshold: float, budget_se
             *_, index, worst = max(slower, key=lambda each: each[:3])
             _Search(now, repository, commits, index, worst.metric).conclude(budget_seconds)
 
-    return session.conduct(request, "bisect", [Ref(good), Ref(bad)], work, terms=(threshold, budget_seconds))
+    return sessions.conduct(request, "bisect", [Ref(good), Ref(bad)], work, terms=(threshold, budget_seconds))
 
 
 class _Search:
@@ -60,17 +63,17 @@ class _Search:
         """Halve the commits until none is left to try, and then confirm what that points at."""
         last = len(self._commits) - 1
         self._narrow_to(0, last)
-        while (place := halving.next_place(self._steps, last)) is not None:
+        while (place := bisection.next_place(self._steps, last)) is not None:
             self._steps[place] = self._step(self._commits[place])
             self._found.steps = [self._steps[place] for place in sorted(self._steps)]
-            self._narrow_to(*halving.bracket(self._steps, last))
-        if not self._confirm(*halving.bracket(self._steps, last), budget_seconds):
-            self._narrow_to(*halving.widened(self._steps, last, self._whole))
+            self._narrow_to(*bisection.bracket(self._steps, last))
+        if not self._confirm(*bisection.bracket(self._steps, last), budget_seconds):
+            self._narrow_to(*bisection.widened(self._steps, last, self._whole))
 
     def _narrow_to(self, good: int, bad: int) -> None:
         self._found.after, self._found.suspects = self._commits[good], list(self._commits[good + 1 : bad + 1])
         self._found.subject = self._repository.headline(self._commits[bad])[1]
-        store.save(self._now.folder, self._now.run)
+        run_store.save(self._now.folder, self._now.run)
 
     def _step(self, commit: str) -> Step:
         """The ends' plan saves a pilot. A step has no threshold, and so claims no verdict."""
@@ -81,18 +84,21 @@ class _Search:
                 case, ends = series.case, self._case
                 case.plan, case.threads, case.unit_nanos = case.plan or ends.plan, ends.threads, ends.unit_nanos
                 while self._is_it(case) and not case.has_failed and not self._is_enough(case):
-                    series.add_trial()
-                    board(index, series.seconds_a_trial)
+                    series.add_pair()
+                    board(index, series.seconds_per_pair)
 
-        subject = privacy.hide(self._repository.headline(commit)[1])
+        subject = secrets.redact(self._repository.headline(commit)[1])
         step = Step(commit, subject, "skipped")
         self._now.progress.say(f"Trying {commit[:12]}, among {len(self._found.suspects)} commits: {subject}")
         case, step.folder = self._compare(self._commits[0], commit, "step", work)
-        stored = store.load(self._now.folder / step.folder).cases if case and step.folder else []
+        stored = run_store.load(self._now.folder / step.folder).cases if case and step.folder else []
         measured = next((each for each in stored if self._is_it(each) and not each.has_failed), None)
         if measured and (values := self._log_changes(measured)):
-            step.looks, step.pairs = "bad" if halving.looks_bad(values, self._whole) else "good", len(values)
-            step.change, step.clear = verdict.loosely(values, halving.STEP_ALPHA), halving.is_clear(values, self._whole)
+            step.looks, step.pairs = "bad" if bisection.looks_bad(values, self._whole) else "good", len(values)
+            step.change, step.clear = (
+                verdict.plain_interval(values, bisection.STEP_ALPHA),
+                bisection.is_clear(values, self._whole),
+            )
         self._now.progress.say(f"{commit[:12]}: {step.looks}")
         return step
 
@@ -104,7 +110,7 @@ class _Search:
         values = self._log_changes(case)
         # Only a heap that grew in the first pair is looked at again.
         is_flat = self._found.metric == RETAINED and len(values) < case.measured
-        return is_flat or case.measured >= halving.MOST_PAIRS or halving.is_clear(values, self._whole)
+        return is_flat or case.measured >= bisection.MOST_PAIRS or bisection.is_clear(values, self._whole)
 
     def _confirm(self, good: int, bad: int, budget_seconds: float | None) -> bool:
         """The step must be a slowdown by itself, and over half of the whole."""
@@ -130,19 +136,19 @@ class _Search:
     ) -> tuple[CaseReport | None, str | None]:
         """Return the case, if both commits have it, and the folder of its run, if it came to one."""
 
-        def check(run: Run, bench: Bench, _progress: Progress) -> None:
+        def check(run: Run, bench: Harness, _progress: Progress) -> None:
             bench.narrow(run, self._is_it)
 
         name = f"steps/{role}-{head[:12]}"
         request = replace(self._now.request, output=self._now.folder / name, resume=True, thresholds={})
         try:
-            report = session.conduct(request, "compare", [Ref(base[:12]), Ref(head[:12])], work, check, inner=True)
+            report = sessions.conduct(request, "compare", [Ref(base[:12]), Ref(head[:12])], work, check, inner=True)
         except UserError as error:
-            self._now.progress.say(privacy.hide(str(error)))
+            self._now.progress.say(secrets.redact(str(error)))
             return None, None
         return next(filter(self._is_it, report.cases), None), name
 
     def _is_it(self, case: Case | CaseReport) -> bool:
         ours = self._case
         is_named_alike = (case.benchmark, case.mode) == (ours.benchmark, ours.mode)
-        return is_named_alike and privacy.hide_params(case.params) == privacy.hide_params(ours.params)
+        return is_named_alike and secrets.redact_params(case.params) == secrets.redact_params(ours.params)

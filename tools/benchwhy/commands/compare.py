@@ -2,21 +2,23 @@
 
 from dataclasses import replace
 
-from benchwhy import quantities
-from benchwhy.commands import explain, session
-from benchwhy.commands.live import Board
-from benchwhy.commands.session import Session
+from benchwhy.analysis import summary
+from benchwhy.commands import explain
+from benchwhy.config import quantities, selection
+from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
-from benchwhy.errors import FailureError, UserError
-from benchwhy.harnesses.bench import Bench
-from benchwhy.measure import campaign, selection
-from benchwhy.notices import notice
+from benchwhy.harnesses.interface import Harness
+from benchwhy.harnesses.request import Request
+from benchwhy.measure import scheduler
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.notices import notice
+from benchwhy.model.report import Report
+from benchwhy.model.run import Run
 from benchwhy.profiler import install
-from benchwhy.progress import Progress
-from benchwhy.report import summary
-from benchwhy.report.model import Report
-from benchwhy.request import Ref, Request
-from benchwhy.results import Run
+from benchwhy.runner import sessions
+from benchwhy.runner.progress import Board
+from benchwhy.runner.sessions import Session
+from benchwhy.system.progress import Progress
 
 _FORKS = 5
 
@@ -35,7 +37,7 @@ def compare(
     if explaining:
         explain.check_harness(request)
 
-    def check(run: Run, bench: Bench, progress: Progress) -> None:
+    def check(run: Run, bench: Harness, progress: Progress) -> None:
         run.fixed_pairs = pairs
         if run.cases:
             selection.thresholds(bench.names(), request.thresholds)
@@ -47,7 +49,7 @@ def compare(
         if explaining:
             explain_the_slower(now)
 
-    return session.conduct(
+    return sessions.conduct(
         request, "compare", [base, head], work, check, terms=(threshold, budget_seconds, pairs, explaining)
     )
 
@@ -58,18 +60,18 @@ def run(request: Request, ref: Ref, forks: int | None = None) -> Report:
 
     def work(now: Session) -> None:
         board = Board(now)
-        campaign.measure_exactly(board.series, forks or _FORKS, board.judge, board)
+        scheduler.measure_exactly(board.series, forks or _FORKS, board.judge, board)
 
-    return session.conduct(request, "run", [ref], work, terms=forks)
+    return sessions.conduct(request, "run", [ref], work, terms=forks)
 
 
 def judge(now: Session, threshold: float, budget_seconds: float | None) -> None:
     """Measure until each case has its verdict, or the run's fixed number of pairs."""
     board = Board(now, threshold)
     if now.run.fixed_pairs:
-        campaign.measure_exactly(board.series, now.run.fixed_pairs, board.judge, board)
+        scheduler.measure_exactly(board.series, now.run.fixed_pairs, board.judge, board)
     else:
-        campaign.measure_until_decided(board.series, board.judge, budget_seconds, board)
+        scheduler.measure_until_decided(board.series, board.judge, budget_seconds, board)
     now.progress.clear()
 
 

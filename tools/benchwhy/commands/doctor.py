@@ -6,24 +6,25 @@ from dataclasses import replace
 
 import psutil
 
-from benchwhy import cache, pinned, processes
-from benchwhy.analysis import costs, student, verdict
-from benchwhy.build import jdk
-from benchwhy.commands import single
-from benchwhy.deadlock.guard import Guard
+from benchwhy.analysis import costs
+from benchwhy.builds import artifacts
+from benchwhy.config.refs import Ref
+from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
-from benchwhy.errors import FailureError
 from benchwhy.harnesses.jmh import cases
+from benchwhy.harnesses.jmh.building import sides
+from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.harnesses.jmh.series import ForkSeries
-from benchwhy.harnesses.jmh.trial import Subject
-from benchwhy.harnesses.kinds.jmh import lineup
-from benchwhy.measure import machine
+from benchwhy.harnesses.jmh.sampler import ForkSampler
+from benchwhy.harnesses.request import Request
+from benchwhy.model.errors import FailureError
+from benchwhy.model.run import Case
 from benchwhy.profiler import install
-from benchwhy.progress import Progress
-from benchwhy.report import figures
-from benchwhy.request import Ref, Request
-from benchwhy.results import Case
+from benchwhy.runner import single_benchmark
+from benchwhy.stats import t_interval, verdict
+from benchwhy.system import cache, jdk, machine, processes
+from benchwhy.system.progress import Progress
+from benchwhy.text import number_format
 
 _PAIRS = 8
 _MINUTE = 60
@@ -45,18 +46,18 @@ def _toolchain(request: Request) -> Iterator[str]:
     yield f"git       {processes.capture([processes.require('git'), '--version']).out.strip()}"
     for each in dict.fromkeys([*request.jdks, *jdk.installed()]):
         yield f"JDK       {each.version} in {each.home}{' (used)' if each in request.jdks[:1] else ''}"
-    maven = pinned.find_maven(request.project.folder)
+    maven = artifacts.find_maven(request.project.folder)
     yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
     yield from (f"{name.title():10}{path}" for name in ("gradle", "go") if (path := shutil.which(name)))
     profiler = install.installed(request.project)
     yield f"profiler  {profiler.library if profiler else 'not installed yet. `profile` installs it on first use.'}"
     builds = cache.folder("builds")
-    yield f"cache     {builds.parent}, {figures.size(shutil.disk_usage(builds).free)} free"
+    yield f"cache     {builds.parent}, {number_format.size(shutil.disk_usage(builds).free)} free"
 
 
 def _machine() -> Iterator[str]:
     found = machine.describe()
-    yield f"machine   {found.processor}, {found.cpus:g} CPUs, {figures.size(machine.free_memory())} of memory free"
+    yield f"machine   {found.processor}, {found.cpus:g} CPUs, {number_format.size(machine.free_memory())} of memory free"
     if not machine.usable_cpus():
         yield "          Threads cannot be pinned on this system, so pairs will scatter more."
     elif found.cpus < len(machine.usable_cpus()):
@@ -70,29 +71,31 @@ def _machine() -> Iterator[str]:
 
 
 def _resolution(request: Request, pairs: int, progress: Progress) -> str:
-    harness = lineup.prepare(request, [Ref()], progress)[0].head
-    wanted = single.with_default_benchmark(replace(request, jdks=request.jdks[:1])).selection
+    harness = sides.prepare(request, [Ref()], progress)[0].head
+    wanted = single_benchmark.with_default_benchmark(replace(request, jdks=request.jdks[:1])).selection
     choice = cases.choose([harness.catalog], wanted)[0]
     launches = [
-        Launch(harness, declared, choice.mode, choice.params, request.options, Guard(Watchdog(request.patience)))
+        Launch(
+            harness, declared, choice.mode, choice.params, request.options, DeadlockMonitor(Watchdog(request.timeouts))
+        )
         for declared in choice.declared
         if declared
     ] * 2
     case = Case(choice.name, choice.params, choice.mode, [0, 1])
-    series = ForkSeries(
-        case, Subject(launches, [cache.folder("logs") / "doctor.log"] * 2), request.wishes, request.gate
+    series = ForkSampler(
+        case, JmhCase(launches, [cache.folder("logs") / "doctor.log"] * 2), request.measuring, request.gate
     )
     progress.say(f"Comparing {choice.name} with itself")
     with machine.exclusive(progress.waiting):
         while len(case.trials) < pairs and not case.has_failed:
-            series.add_trial()
+            series.add_pair()
     if case.has_failed:
         raise FailureError(case.failure or case.base_failure)
-    spread = student.spread([costs.log_value(done) for done in case.trials])
-    in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_a_trial)
+    spread = t_interval.stdev([costs.log_value(done) for done in case.trials])
+    in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_per_pair)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (
-        f"noise     A pair of identical forks takes {series.seconds_a_trial:.1f} s, and differs by {spread:.2%}"
+        f"noise     A pair of identical forks takes {series.seconds_per_pair:.1f} s, and differs by {spread:.2%}"
         f" (standard deviation of {pairs}).\n"
         f"          In a minute, this machine resolves a change of {smallest:.1%} in {choice.name}."
     )

@@ -2,32 +2,33 @@
 
 from typing import cast
 
-from benchwhy import store
-from benchwhy.commands import session, single
-from benchwhy.commands.session import Session
-from benchwhy.download import UnreachableError
-from benchwhy.errors import FailureError, UserError
-from benchwhy.harnesses.bench import Bench
+from benchwhy.config.refs import Ref
+from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.jmh import iterations
-from benchwhy.harnesses.jmh.trial import Subject
-from benchwhy.harnesses.kinds.jmh import Jmh
+from benchwhy.harnesses.jmh.fork_pair import JmhCase
+from benchwhy.harnesses.jmh.profiling.explanation import DifferentialProfile
+from benchwhy.harnesses.kinds.jmh import JmhHarness
+from benchwhy.harnesses.request import Request
+from benchwhy.model import run
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.report import Report
+from benchwhy.model.run import Plan, Run
 from benchwhy.profiler import bytecode, install
 from benchwhy.profiler.convert import Converter
-from benchwhy.profiler.explanation import Inquiry
-from benchwhy.progress import Progress
-from benchwhy.report import names
-from benchwhy.report.model import Report
-from benchwhy.request import Ref, Request
-from benchwhy.results import Plan, Run
+from benchwhy.runner import sessions, single_benchmark
+from benchwhy.runner.sessions import Session
+from benchwhy.store import run_store
+from benchwhy.system.download import UnreachableError
+from benchwhy.system.progress import Progress
 
 
 def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) -> Report:
     """Tell which methods account for the change in one benchmark."""
     check_harness(request)
-    request = single.with_default_benchmark(request)
+    request = single_benchmark.with_default_benchmark(request)
 
-    def check(run: Run, bench: Bench, progress: Progress) -> None:
-        single.check_one_benchmark((case.benchmark for case in run.cases), "explain")
+    def check(run: Run, bench: Harness, progress: Progress) -> None:
+        single_benchmark.check_one_benchmark((case.benchmark for case in run.cases), "explain")
         if all(case.only_in for case in run.cases):
             case = run.cases[0]
             advice = " --overlay runs it on the base's code." if case.only_in == "head" else ""
@@ -39,7 +40,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
         for index, series in now.bench.series(now.run, now.folder).items():
             case = series.case
             # A pair without the profiler gives the control something to check.
-            series.add_trial()
+            series.add_pair()
             if not case.has_failed:
                 series.check(slower=False)
             case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
@@ -52,7 +53,7 @@ def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) ->
                 case.fail(failure)
             now.save(index)
 
-    return session.conduct(request, "explain", [base, head], work, check)
+    return sessions.conduct(request, "explain", [base, head], work, check)
 
 
 def check_harness(request: Request) -> None:
@@ -61,25 +62,27 @@ def check_harness(request: Request) -> None:
         raise UserError("An explanation needs a JMH benchmark. Here, run `profile --ref REF` for each side.")
 
 
-def investigate(now: Session, index: int, plan: Plan, pairs: int | None = None, spent_seconds: float = 0) -> Inquiry:
+def investigate(
+    now: Session, index: int, plan: Plan, pairs: int | None = None, spent_seconds: float = 0
+) -> DifferentialProfile:
     """Profile both sides of a case, and add the explanation to it."""
     case, subject = now.run.cases[index], _subject(now, index)
-    head, name = subject.launches[-1], names.without_package(case.benchmark)
-    converter = Converter(install.obtain(now.request.project, now.progress), head.harness.jdk)
+    head, name = subject.launches[-1], run.without_package(case.benchmark)
+    converter = Converter(install.obtain(now.request.project, now.progress), head.jmh.jdk)
     try:
-        reader = bytecode.obtain(now.request.project, head.harness.jdk, now.progress)
+        reader = bytecode.obtain(now.request.project, head.jmh.jdk, now.progress)
     except UnreachableError as fault:
         reader = None
         now.progress.say(f"The suspects will have no file or line. {fault}")
-    seconds = iterations.with_jmh_options(now.request.wishes, head).measure_seconds
-    inquiry = Inquiry(subject, plan, converter, reader, seconds)
+    seconds = iterations.with_jmh_options(now.request.measuring, head).measure_seconds
+    inquiry = DifferentialProfile(subject, plan, converter, reader, seconds)
     found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
-    graphs = inquiry.draw(now.folder / "explain" / store.folder_name(case, index), name)
+    graphs = inquiry.draw(now.folder / "explain" / run_store.folder_name(case, index), name)
     found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}
     case.explanation = found
     now.save(index)
     return inquiry
 
 
-def _subject(now: Session, index: int) -> Subject:
-    return cast("Jmh", now.bench).subject(index, now.folder)
+def _subject(now: Session, index: int) -> JmhCase:
+    return cast("JmhHarness", now.bench).subject(index, now.folder)

@@ -5,38 +5,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchwhy import inputs, store
-from benchwhy.commands import matching, merging, session
-from benchwhy.errors import UserError
+from benchwhy.analysis import growth, matching
+from benchwhy.config import selection
 from benchwhy.formats.result import Result
-from benchwhy.measure import selection
-from benchwhy.report import publish, sweeps
-from benchwhy.report.model import Report
-from benchwhy.request import Request
-from benchwhy.results import Run, Side
+from benchwhy.harnesses.request import Request
+from benchwhy.model.errors import UserError
+from benchwhy.model.report import Report
+from benchwhy.model.run import Run, Side
+from benchwhy.report import publish
+from benchwhy.runner import result_inputs, sessions, shards
+from benchwhy.store import run_store
 
 
 def report(request: Request, paths: Sequence[Path], over: str | None = None) -> Report:
     """Report on result files. Shards are merged, and one run gets its reports again, in place or in a copy."""
     if not paths:
         raise UserError("Name a result file or a run's folder with --input.")
-    with inputs.within_memory(paths):
+    with result_inputs.within_memory(paths):
         folders = list(map(_run_or_path, paths))
-        runs = {run: store.load(run) for folder in folders for run in store.runs_under(folder)}
+        runs = {run: run_store.load(run) for folder in folders for run in run_store.runs_under(folder)}
         is_one_file = len(paths) == 1 and not paths[0].is_dir()
         if any(run.shard for run in runs.values()) and not is_one_file:
             if others := [path for path in folders if not path.is_dir()]:
-                inputs.check_sizes(others)
+                result_inputs.check_sizes(others)
                 raise UserError(f"{others[0]} is no shard, so it cannot be merged with shards. Report on it alone.")
             return _merged(request, runs, over)
         if len(paths) == 1 and folders[0] in runs:
             return _again(request, runs[folders[0]], folders[0], over)
-        store.check_unused(request.output)
-        inputs.check_sizes(paths)
+        run_store.check_unused(request.output)
+        result_inputs.check_sizes(paths)
         results = _read(request, paths)
         wanted = _wanted(request, results)
         results = [result for result in results if wanted(result.benchmark, result.params)]
-        run = session.new_run("report", request.gate)
+        run = sessions.new_run("report", request.gate)
         run.sides, run.cases = [_side(paths, results)], [matching.case_of([result]) for result in results]
         return _published(request, run, over)
 
@@ -47,13 +48,13 @@ def diff(
     """Compare results that were measured elsewhere. `threshold` is for the cases without their own."""
     if not (base and head):
         raise UserError("diff needs --base FILE and --head FILE. To measure two refs, use `compare`.")
-    store.check_unused(request.output)
+    run_store.check_unused(request.output)
     for paths in (base, head):
-        inputs.check_sizes(paths)
-    with inputs.within_memory([*base, *head]):
+        result_inputs.check_sizes(paths)
+    with result_inputs.within_memory([*base, *head]):
         old, new = _read(request, base), _read(request, head)
         pairs = matching.pairs(old, new, _wanted(request, [*old, *new]))
-        run = session.new_run("diff", request.gate)
+        run = sessions.new_run("diff", request.gate)
         run.sides = [_side(paths, [pair[side] for pair in pairs]) for side, paths in enumerate((base, head))]
         run.cases = list(map(matching.case_of, pairs))
         run.notices = list(matching.differences(run.cases))
@@ -64,12 +65,14 @@ def diff(
 
 def _run_or_path(path: Path) -> Path:
     """Return the run's folder for a run's own report.json, and any other path as it is."""
-    return path.parent if path.name == "report.json" and store.is_run(path.parent) else path
+    return path.parent if path.name == "report.json" and run_store.is_run(path.parent) else path
 
 
 def _read(request: Request, paths: Sequence[Path]) -> list[Result]:
     settings = request.project.settings
-    return inputs.read(paths, settings.harness, {unit: metric.direction for unit, metric in settings.metrics.items()})
+    return result_inputs.read(
+        paths, settings.harness, {unit: metric.direction for unit, metric in settings.metrics.items()}
+    )
 
 
 def _with_thresholds_among(request: Request, names: Sequence[str]) -> Request:
@@ -80,20 +83,20 @@ def _with_thresholds_among(request: Request, names: Sequence[str]) -> Request:
     return replace(request, thresholds=kept)
 
 
-def _merged(request: Request, shards: Mapping[Path, Run], over: str | None) -> Report:
-    run = merging.merged(shards)
+def _merged(request: Request, parts: Mapping[Path, Run], over: str | None) -> Report:
+    run = shards.merged(parts)
     _take_whole(request, run, over)
-    folder = store.new_folder(request.output, request.project.home, "merged")
-    store.save(folder, run)
-    merging.copy_files(shards, folder)
-    return publish.publish(run, folder, request.words)
+    folder = run_store.new_folder(request.output, request.project.home, "merged")
+    run_store.save(folder, run)
+    shards.copy_files(parts, folder)
+    return publish.publish(run, folder, request.messages)
 
 
 def _take_whole(request: Request, run: Run, over: str | None) -> None:
     if request.selection != selection.Selection():
         raise UserError("A run's reports always have all of its cases. Leave out --benchmark, --param and --suite.")
     if over:
-        sweeps.check(run.cases, over)
+        growth.check(run.cases, over)
         run.over = over
 
 
@@ -103,9 +106,9 @@ def _again(request: Request, run: Run, folder: Path, over: str | None) -> Report
     if output and output.resolve() != folder.resolve():
         if output.resolve().is_relative_to(folder.resolve()):
             raise UserError(f"--output {output} is inside the run that it would copy. Choose another.")
-        store.check_unused(output)
+        run_store.check_unused(output)
         folder = shutil.copytree(folder, output, dirs_exist_ok=True)
-    return publish.publish(run, folder.resolve(), request.words)
+    return publish.publish(run, folder.resolve(), request.messages)
 
 
 def _wanted(request: Request, results: Sequence[Result]) -> selection.Wanted:
@@ -123,8 +126,8 @@ def _side(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:
 
 def _published(request: Request, run: Run, over: str | None) -> Report:
     if over:
-        sweeps.check(run.cases, over)
+        growth.check(run.cases, over)
     run.over, run.finished = over, True
-    folder = store.new_folder(request.output, request.project.home, run.kind)
-    store.save(folder, run)
-    return publish.publish(run, folder, request.words)
+    folder = run_store.new_folder(request.output, request.project.home, run.kind)
+    run_store.save(folder, run)
+    return publish.publish(run, folder, request.messages)

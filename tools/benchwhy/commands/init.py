@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from benchwhy import cache, store
-from benchwhy.build import git, source, survey
-from benchwhy.build.survey import NOT_JMH, Module
-from benchwhy.errors import UserError
+from benchwhy.builds import source
+from benchwhy.builds.modules import Module
+from benchwhy.config.settings import FILE_NAME, Project
+from benchwhy.git import repositories
 from benchwhy.github import workflows
-from benchwhy.settings import FILE_NAME, Project
+from benchwhy.harnesses.jmh.building import discovery
+from benchwhy.harnesses.jmh.building.discovery import NOT_JMH
+from benchwhy.model.errors import UserError
+from benchwhy.system import atomic, cache
 
 _EXAMPLES = """
 # The smallest change that matters, in per cent, is 3 unless a suite or --threshold says otherwise.
@@ -35,7 +38,7 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
 
 
 def _write_workflows(project: Project, build_java: str, origin: str | None) -> list[str]:
-    repository = git.containing(project.home)
+    repository = repositories.containing(project.home)
     if repository is None:
         return []
     setup = workflows.Setup(
@@ -47,7 +50,7 @@ def _write_workflows(project: Project, build_java: str, origin: str | None) -> l
     said = []
     for place, text in workflows.render(setup).items():
         if not (file := repository.root / place).exists():
-            store.write(file, text.encode())
+            atomic.write(file, text.encode())
             said.append(f"Wrote {file}.")
             if place.name == "action.yml" and not setup.source:
                 said.append("Set the default of its input `source` to where benchwhy comes from: git+URL@COMMIT.")
@@ -58,14 +61,14 @@ def _write_settings(project: Project, module: str | None, build_java: str | None
     if project.harness == "go":
         return "A Go module needs no settings."
     with cache.scratch() as snapshot:
-        found = survey.modules(source.working_tree(project.folder, snapshot))
+        found = discovery.modules(source.working_tree(project.folder, snapshot))
     if not found:
         raise UserError(f"No source file in {project.folder} has a JMH @Benchmark. {NOT_JMH}")
-    chosen = survey.choose(found, module, bool) if module else None
+    chosen = discovery.choose(found, module, bool) if module else None
     chosen = chosen or max(found, key=lambda each: sum(len(one.names) for one in each.files))
     example = _quoted(next(name for one in chosen.files for name in one.names).split(".")[-2])
     lines, file = "".join(f"{line}\n" for line in _build_lines(chosen, found, build_java)), project.home / FILE_NAME
-    store.write(file, (lines + _EXAMPLES.format(name=example)).encode())
+    atomic.write(file, (lines + _EXAMPLES.format(name=example)).encode())
     if chosen.tool is None:
         return f"Wrote {file}. No pom.xml or build.gradle was found, so fill in its command and class path."
     where = "this folder" if chosen.folder == "." else chosen.folder

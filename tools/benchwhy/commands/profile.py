@@ -1,27 +1,30 @@
 """`profile`."""
 
-from benchwhy import quantities, store
-from benchwhy.build import jdk
-from benchwhy.commands import session, single
-from benchwhy.commands.session import Session
+from benchwhy.config import quantities
+from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
-from benchwhy.errors import FailureError, UserError, suggest
-from benchwhy.findings import Profile
-from benchwhy.harnesses.bench import Bench
+from benchwhy.harnesses.interface import Harness
+from benchwhy.harnesses.request import Request
+from benchwhy.model import run
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.findings import Profile
+from benchwhy.model.report import Report
+from benchwhy.model.run import Run
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
-from benchwhy.profiler.sitting import ASYNC_MODES, MODES, Sitting
-from benchwhy.progress import Progress
-from benchwhy.report import names
-from benchwhy.report.model import Report
-from benchwhy.request import Ref, Request
-from benchwhy.results import Run
+from benchwhy.profiler.profile_job import ASYNC_MODES, MODES, ProfileJob
+from benchwhy.runner import sessions, single_benchmark
+from benchwhy.runner.sessions import Session
+from benchwhy.store import run_store
+from benchwhy.system import jdk
+from benchwhy.system.progress import Progress
+from benchwhy.text.translation import suggest
 
 
 def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False) -> Report:
     """Profile one benchmark, in a fork of its own for each profiler and each combination of parameters."""
     wanted = _modes(mode, jfr=jfr)
-    request = single.with_default_benchmark(request)
+    request = single_benchmark.with_default_benchmark(request)
     if request.options.forks not in {None, 1}:
         raise UserError(
             f"profile runs exactly one fork, so JMH's -f {request.options.forks} cannot be used. Leave it out."
@@ -29,7 +32,7 @@ def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False)
     # Flame graphs are drawn by a Java program, whatever was profiled.
     drawing_jdk = (request.jdks or [jdk.find()])[0] if set(wanted) & set(ASYNC_MODES) else None
 
-    def check(run: Run, bench: Bench, progress: Progress) -> None:
+    def check(run: Run, bench: Harness, progress: Progress) -> None:
         named = [each for each in wanted if each in {mode, "jfr"}]
         if impossible := [each for each in named if each not in bench.modes]:
             raise UserError(
@@ -37,30 +40,30 @@ def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False)
                 f"It has: {', '.join(bench.modes) or 'none'}."
             )
         bench.enrol_for_profiles(run, named)
-        single.check_one_benchmark((case.benchmark for case in run.cases), "profile")
+        single_benchmark.check_one_benchmark((case.benchmark for case in run.cases), "profile")
         if drawing_jdk:
             install.obtain(request.project, progress)
 
     def work(now: Session) -> None:
         converter = Converter(install.obtain(request.project, now.progress), drawing_jdk) if drawing_jdk else None
         for index, case in enumerate(now.run.cases):
-            folder = now.folder / store.folder_name(case, index) if len(now.run.cases) > 1 else now.folder
+            folder = now.folder / run_store.folder_name(case, index) if len(now.run.cases) > 1 else now.folder
             for each in (each for each in wanted if each in now.bench.modes):
-                _sit(now, index, Sitting(case, Profile(each), now.folder, folder, converter))
+                _sit(now, index, ProfileJob(case, Profile(each), now.folder, folder, converter))
 
-    return session.conduct(request, "profile", [ref], work, check)
+    return sessions.conduct(request, "profile", [ref], work, check)
 
 
-def _sit(now: Session, index: int, sitting: Sitting) -> None:
+def _sit(now: Session, index: int, job: ProfileJob) -> None:
     """A failure is recorded, so that the other modes still run."""
-    name = names.without_package(sitting.case.benchmark)
-    now.progress.say(f"Profiling {name} ({index + 1} of {len(now.run.cases)}): {sitting.found.mode}")
+    name = run.without_package(job.case.benchmark)
+    now.progress.say(f"Profiling {name} ({index + 1} of {len(now.run.cases)}): {job.found.mode}")
     try:
-        now.bench.profile(index, sitting)
+        now.bench.profile(index, job)
     except (FailureError, UserError) as failure:
-        sitting.found.failure = str(failure)
-        sitting.case.hang = sitting.case.hang or (failure.hang if isinstance(failure, FailureError) else None)
-    sitting.case.profiles.append(sitting.found)
+        job.found.failure = str(failure)
+        job.case.hang = job.case.hang or (failure.hang if isinstance(failure, FailureError) else None)
+    job.case.profiles.append(job.found)
     now.save(index)
 
 

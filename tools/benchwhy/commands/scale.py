@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from benchwhy.commands import session
-from benchwhy.commands.live import Board
-from benchwhy.commands.session import Session
-from benchwhy.harnesses.bench import Bench
-from benchwhy.measure import campaign
-from benchwhy.progress import Progress
-from benchwhy.report import sweeps
-from benchwhy.report.model import Report
-from benchwhy.request import Ref, Request
-from benchwhy.results import Run
+from benchwhy.analysis import growth
+from benchwhy.config.refs import Ref
+from benchwhy.harnesses.interface import Harness
+from benchwhy.harnesses.request import Request
+from benchwhy.measure import scheduler
+from benchwhy.model.report import Report
+from benchwhy.model.run import Run
+from benchwhy.runner import sessions
+from benchwhy.runner.progress import Board
+from benchwhy.runner.sessions import Session
+from benchwhy.system.progress import Progress
 
 _ROUNDS = 4
 
@@ -19,17 +20,17 @@ _ROUNDS = 4
 def scale(request: Request, refs: Sequence[Ref], over: str, rounds: int | None = None) -> Report:
     """Measure how cost grows with a parameter, in one ref or two. Benchmarks without it are left out."""
 
-    def check(run: Run, bench: Bench, _progress: Progress) -> None:
+    def check(run: Run, bench: Harness, _progress: Progress) -> None:
         run.over, run.fixed_pairs = over, rounds or _ROUNDS
         if run.cases:
-            sweeps.check(run.cases, over)
+            growth.check(run.cases, over)
         bench.narrow(run, lambda case: over in case.params or bool(case.failure))
 
     def work(now: Session) -> None:
         board = Board(now)
         # A program's own output can be the first to tell its parameters.
         if not any(case.failure for case in now.run.cases):
-            sweeps.check(now.run.cases, over)
-        campaign.measure_exactly(board.series, rounds or _ROUNDS, board.judge, board)
+            growth.check(now.run.cases, over)
+        scheduler.measure_exactly(board.series, rounds or _ROUNDS, board.judge, board)
 
-    return session.conduct(request, "scale", refs, work, check, terms=(over, rounds))
+    return sessions.conduct(request, "scale", refs, work, check, terms=(over, rounds))

@@ -1,10 +1,11 @@
 """The gate of a run, from --gate, --strict and the settings."""
 
-from benchwhy import quantities
-from benchwhy.errors import UserError, suggest
+from benchwhy.config import quantities
+from benchwhy.config.settings import Settings
 from benchwhy.model import metrics
+from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, Gate, Rule
-from benchwhy.settings import Settings
+from benchwhy.text.translation import suggest
 
 
 def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False) -> Gate:

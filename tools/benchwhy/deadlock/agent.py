@@ -8,13 +8,14 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from benchwhy import cache, pinned, processes
-from benchwhy.build.jdk import Jdk
+from benchwhy.builds import artifacts
+from benchwhy.config.settings import Project
 from benchwhy.deadlock import places
-from benchwhy.deadlock.evidence import LockFinding, Waiter
-from benchwhy.errors import UserError
-from benchwhy.progress import Progress
-from benchwhy.settings import Project
+from benchwhy.model.deadlocks import LockFinding, Waiter
+from benchwhy.model.errors import UserError
+from benchwhy.system import cache, processes
+from benchwhy.system.jdk import Jdk
+from benchwhy.system.progress import Progress
 
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
@@ -40,8 +41,10 @@ class _Finding(msgspec.Struct):
 
 def obtain(project: Project, jdk: Jdk, progress: Progress, mirror: str | None = None) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
-    entry = cache.folder("agent") / cache.key([source.read_bytes() for source in _SOURCES], pinned.ASM_VERSION)
-    return cache.made_once(entry, partial(_make, project, jdk, progress, mirror)) / _JAR
+    entry = cache.folder("agent") / cache.fingerprint(
+        [source.read_bytes() for source in _SOURCES], artifacts.ASM_VERSION
+    )
+    return cache.get_or_make(entry, partial(_make, project, jdk, progress, mirror)) / _JAR
 
 
 def flag(jar: Path, file: Path) -> str:
@@ -68,9 +71,9 @@ def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
 
 
 def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, folder: Path) -> None:
-    progress.say(f"Making the lock-order agent with ASM {pinned.ASM_VERSION}")
+    progress.say(f"Making the lock-order agent with ASM {artifacts.ASM_VERSION}")
     with cache.scratch() as classes, cache.scratch() as jars:
-        for library in pinned.fetch_asm(jars, project, progress, mirror):
+        for library in artifacts.fetch_asm(jars, project, progress, mirror):
             _unpack(library, classes)
         options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", str(classes), "-d", str(classes)]
         done = processes.capture([jdk.tool("javac"), *options, *_SOURCES])

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from benchwhy.deadlock import places
-from benchwhy.deadlock.evidence import LockFinding, Place, Waiter, add_new
+from benchwhy.model.deadlocks import LockFinding, StackFrame, Waiter, add_new
 
 ALL_ASLEEP = "fatal error: all goroutines are asleep - deadlock!"
 _GOROUTINE = re.compile(r"^(goroutine \d+) [^\[\n]*\[([^\],\n]*).*\]:\n((?:.+\n?)*)", re.MULTILINE)
@@ -27,7 +27,7 @@ def goroutines(text: str, tree: Path | None) -> list[Waiter]:
     """Return those that run the user's code."""
     found = []
     for name, state, body in _GOROUTINE.findall(text):
-        stack = [Place(method, file, int(line)) for method, file, line in _FRAME.findall(body)]
+        stack = [StackFrame(method, file, int(line)) for method, file, line in _FRAME.findall(body)]
         if any(map(places.is_users, stack)):
             found.append(replace(places.waiter(name, stack, tree), state=state))
     return found

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchwhy.deadlock.evidence import Place, Waiter
+from benchwhy.model.deadlocks import StackFrame, Waiter
 
 _FRAME = re.compile(r"(?P<method>[^(]*)\((?:[^)]*/)?(?:(?P<file>[^:)]+):(?P<line>\d+)|[^)]*)\)")
 _HARNESS = re.compile(r"org\.openjdk\.jmh\.|.*_jmhTest\.")
@@ -17,23 +17,23 @@ _LIBRARY = re.compile(
 _LONGEST_CODE = 200
 
 
-def of_jvm(frame: str) -> Place:
+def of_jvm(frame: str) -> StackFrame:
     """Read a frame such as a.B.c(B.java:12)."""
     found = _FRAME.match(frame)
-    return Place(found["method"], found["file"], int(found["line"] or 0) or None) if found else Place(frame)
+    return StackFrame(found["method"], found["file"], int(found["line"] or 0) or None) if found else StackFrame(frame)
 
 
-def is_harness(place: Place) -> bool:
+def is_harness(place: StackFrame) -> bool:
     """Tell whether a frame is JMH's."""
     return bool(_HARNESS.match(place.method))
 
 
-def is_users(place: Place) -> bool:
+def is_users(place: StackFrame) -> bool:
     """Tell whether a frame is neither the harness's nor that of Java's or Go's own library."""
     return not (is_harness(place) or _LIBRARY.match(place.method))
 
 
-def waiter(thread: str, stack: Sequence[Place], tree: Path | None) -> Waiter:
+def waiter(thread: str, stack: Sequence[StackFrame], tree: Path | None) -> Waiter:
     """Return a thread with the line of the user's that it sits at."""
     depth = next((at for at, place in enumerate(stack) if is_users(place)), None)
     if depth is None:
@@ -41,7 +41,7 @@ def waiter(thread: str, stack: Sequence[Place], tree: Path | None) -> Waiter:
     return Waiter(thread, list(stack), with_code(stack[depth], tree), stack[depth - 1].method if depth else None)
 
 
-def with_code(place: Place, tree: Path | None) -> Place:
+def with_code(place: StackFrame, tree: Path | None) -> StackFrame:
     """Add the text of the line, and the file's path in the tree."""
     file = _source(tree, place.method.rsplit(".", 2)[0], place.file) if tree and place.file else None
     if tree is None or file is None or place.line is None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from benchwhy.deadlock import places
-from benchwhy.deadlock.evidence import Place
+from benchwhy.model.deadlocks import StackFrame
 
 _THREAD = re.compile(r'^"(?P<name>.*)" (?P<facts>.*\bnid=(?P<id>0x[0-9a-f]+|\d+).*)$', re.MULTILINE)
 _STATE = re.compile(r"java\.lang\.Thread\.State: (\w+)")
@@ -27,9 +27,9 @@ class JavaThread:
     id: int
     state: str
     cpu_seconds: float | None
-    stack: list[Place] = field(default_factory=list)
+    stack: list[StackFrame] = field(default_factory=list)
     wants: str | None = None
-    holds: dict[str, Place | None] = field(default_factory=dict)
+    holds: dict[str, StackFrame | None] = field(default_factory=dict)
 
     @property
     def is_worker(self) -> bool:

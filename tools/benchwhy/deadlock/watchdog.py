@@ -11,23 +11,16 @@ from pathlib import Path
 
 import psutil
 
-from benchwhy import processes
+from benchwhy.config.measurement import Timeouts
 from benchwhy.deadlock import failures
-from benchwhy.deadlock.evidence import Hang
-from benchwhy.deadlock.examination import Examination, Life, Look
+from benchwhy.deadlock.dump_comparison import DumpComparison, Liveness, ProcessSnapshot
+from benchwhy.model.deadlocks import Hang
+from benchwhy.system import processes
 
 _STEP_SECONDS = 1.0
 # How many timeouts in a row a process may spend in one loop or one timed wait.
 _DOUBTS = 3
 _SLOWER_THAN_BEFORE = 1.5
-
-
-@dataclass(frozen=True)
-class Patience:
-    """How long a process may make no progress, where 0 is for ever, and how long it may take over one answer."""
-
-    timeout_seconds: float = 60
-    limit_seconds: float = 600
 
 
 @dataclass(frozen=True)
@@ -48,13 +41,13 @@ class Watched:
 class Watchdog:
     """One case's. It learns how long that case's slowest answers take, and allows for them."""
 
-    def __init__(self, patience: Patience) -> None:
+    def __init__(self, patience: Timeouts) -> None:
         self._timeout_seconds, self._limit_seconds = patience.timeout_seconds or math.inf, patience.limit_seconds
         self._longest_seconds = 0.0
 
     def wait(self, watched: Watched, *, expected_seconds: float | None = None, limit_seconds: float = 0) -> None:
         """Return when the process answers. If no time is expected, whatever it prints counts as progress."""
-        vigil = _Vigil(watched, prints_progress=expected_seconds is None)
+        vigil = _Wait(watched, prints_progress=expected_seconds is None)
         expected = max(expected_seconds or 0, _SLOWER_THAN_BEFORE * self._longest_seconds)
         limit = max(self._limit_seconds, limit_seconds) + (expected_seconds or 0)
         patience = self._timeout_seconds + expected
@@ -65,7 +58,7 @@ class Watchdog:
         self._longest_seconds = max(self._longest_seconds, vigil.longest_silence)
 
 
-class _Vigil:
+class _Wait:
     """One wait. Time is counted in steps, so that it stands still while benchwhy or the process is suspended."""
 
     def __init__(self, watched: Watched, *, prints_progress: bool) -> None:
@@ -73,7 +66,7 @@ class _Vigil:
         self.waited = self.silent = self.longest_silence = self._without_progress = 0.0
         self._size = self._size_when_examined = watched.printed()
         self._doubts = 0
-        self._earlier: Look | None = None
+        self._earlier: ProcessSnapshot | None = None
 
     def step(self) -> bool:
         """Wait a moment, and tell whether the answer has come."""
@@ -90,19 +83,19 @@ class _Vigil:
         """Raise if the process has hung."""
         # A JVM that cannot give a dump may print why, which is no progress.
         has_printed = self._watched.printed() != self._size_when_examined
-        watched, first = self._watched, Look.of(self._watched.pid)
+        watched, first = self._watched, ProcessSnapshot.of(self._watched.pid)
         if watched.ready(_STEP_SECONDS):
             return
-        second = Look.of(watched.pid)
+        second = ProcessSnapshot.of(watched.pid)
         if watched.ready(0):
             return
         self._count(time.monotonic() - first.at)
-        found = Examination(first, second, self._earlier, watched.tree)
-        life = Life.MOVING if has_printed else found.life()
-        self._doubts = self._doubts + 1 if life is Life.DOUBTFUL else 0
+        found = DumpComparison(first, second, self._earlier, watched.tree)
+        life = Liveness.MOVING if has_printed else found.life()
+        self._doubts = self._doubts + 1 if life is Liveness.DOUBTFUL else 0
         self._earlier, self.silent = second, 0
         self._size = self._size_when_examined = watched.printed()
-        is_over = life is Life.STILL or self._doubts >= _DOUBTS
+        is_over = life is Liveness.STILL or self._doubts >= _DOUBTS
         cycles, dumps = found.cycles(timed=is_over or at_limit), [*first.dumps, *second.dumps]
         if cycles:
             names = [waiter.thread for cycle in cycles for waiter in cycle]

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
 
-from benchwhy.analysis import units
-from benchwhy.findings import Metric
 from benchwhy.formats import go_names, numbers
 from benchwhy.formats.go_names import Names
 from benchwhy.formats.numbers import GROUPING
 from benchwhy.formats.result import Key, Result, UnreadableError, lines
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.findings import Metric
+from benchwhy.model.run import Reading
 
 # Output that lacks a line end stands before a name, or before the figures.
 _NAME = re.compile(r"^\s*(Benchmark(?![a-z])\S*)|(Benchmark(?![a-z])[^\s(]\S*)(?= *\t)")

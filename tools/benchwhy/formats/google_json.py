@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from benchwhy.analysis import units
-from benchwhy.errors import plainly
-from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.errors import without_root
+from benchwhy.model.findings import Metric
+from benchwhy.model.run import Reading
 
 # Old files mark an aggregate by its name alone.
 _AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)")
@@ -86,7 +86,7 @@ def _row(fields: dict[str, Any], place: str) -> _Row:
     try:
         row = msgspec.convert(fields, _Row)
     except msgspec.ValidationError as error:
-        raise UnreadableError(place, f"{plainly(error)}.") from error
+        raise UnreadableError(place, f"{without_root(error)}.") from error
     if row.time_unit not in units.NANOS:
         raise UnreadableError(place, f"'{row.time_unit[:40]}' is not a unit of time.")
     return row

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from benchwhy.analysis import units
 from benchwhy.formats import jmh_table, numbers
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.result import LONGEST_LINE, Result, UnreadableError, lines
-from benchwhy.harnesses.jmh.catalog import MODES
+from benchwhy.model import units
+from benchwhy.model.units import MODES
 
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
 _TEXT_TITLES = re.compile(r"Benchmark +(?:\(\S+\) +)*Mode +[A-Z]")

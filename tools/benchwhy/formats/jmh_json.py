@@ -11,14 +11,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchwhy.errors import plainly
-from benchwhy.findings import Metric
 from benchwhy.formats import jmh_secondary, json_text
 from benchwhy.formats.result import Result, UnreadableError, check_direction, checked
-from benchwhy.harnesses.jmh.catalog import MODES
+from benchwhy.model.errors import without_root
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
-from benchwhy.notices import notice
-from benchwhy.results import Reading
+from benchwhy.model.notices import notice
+from benchwhy.model.run import Reading
+from benchwhy.model.units import MODES
 
 # JMH spells NaN and the infinities as text.
 _Number = float | str
@@ -68,7 +68,7 @@ def read(text: str) -> list[Result]:
         try:
             results.append(_result(_ENTRY.decode(raw), f"result {number}"))
         except (msgspec.ValidationError, ValueError, OverflowError) as error:
-            raise UnreadableError(f"result {number}", f"{plainly(error)}.") from error
+            raise UnreadableError(f"result {number}", f"{without_root(error)}.") from error
     return results
 
 

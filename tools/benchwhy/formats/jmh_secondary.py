@@ -12,10 +12,10 @@ from itertools import combinations, pairwise
 
 from msgspec.structs import replace
 
-from benchwhy.findings import Metric
 from benchwhy.model import metrics
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, TAIL
-from benchwhy.results import Reading
+from benchwhy.model.run import Reading
 
 _PERCENTILES = {"p0.50": MEDIAN, "p0.99": TAIL}
 _EVENTS = "#"

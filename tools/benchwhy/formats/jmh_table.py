@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from benchwhy.analysis import units
-from benchwhy.findings import Metric
 from benchwhy.formats import jmh_secondary, numbers, parameters
 from benchwhy.formats.jmh_json import metric_name
 from benchwhy.formats.result import Key, Result, UnreadableError, check_direction
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.findings import Metric
+from benchwhy.model.run import Reading
 
 # JMH prints a score below half of its last decimal as the nearest power of ten. Many consoles garble that.
 APPROXIMATE = re.compile(r"(?:[^\w\s.,+-]|[^\x00-\x7f])+ ?(?:0|10\S*)|10[?^⁻\ufffd]\S+")

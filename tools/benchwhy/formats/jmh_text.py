@@ -8,7 +8,7 @@ from benchwhy.formats import jmh_log, jmh_table, parameters
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.numbers import GROUPING
 from benchwhy.formats.result import Result, UnreadableError, lines
-from benchwhy.harnesses.jmh.catalog import MODES
+from benchwhy.model.units import MODES
 
 _HEADER = re.compile(r"Benchmark\s+((?:\S+\s+)*?)(Mode)\s+((?:\w+\s+)*?)(?:Score|Mean)\b")
 _HEADER_WITHOUT_MODE = re.compile(r"Benchmark\s.*\bScore\s.*\bUnits?$")

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from benchwhy.errors import plainly
 from benchwhy.formats.result import UnreadableError
+from benchwhy.model.errors import without_root
 
 _Shape = TypeVar("_Shape")
 # How far before its telling key a document may open, and how many mentions of that key are tried.
@@ -62,7 +62,7 @@ def _decode(document: str | bytes, key: re.Pattern[str], shape: type[_Shape], li
     try:
         return msgspec.json.decode(document, type=shape)
     except msgspec.ValidationError as error:
-        raise UnreadableError("its JSON", f"{plainly(error)}.") from error
+        raise UnreadableError("its JSON", f"{without_root(error)}.") from error
     except msgspec.DecodeError as error:
         problem, _, byte = str(error).partition(" (byte ")
     data = document.encode() if isinstance(document, str) else document
@@ -74,3 +74,8 @@ def _decode(document: str | bytes, key: re.Pattern[str], shape: type[_Shape], li
         return _decode(data[: offset - 1], key, shape, lines_before)
     is_inside = offset < len(data) - 1 or (byte and data.endswith((b"]", b"}")))
     raise UnreadableError(line, f"{problem}." if is_inside else "it is cut off in the middle of its JSON.")
+
+
+def indented(value: object) -> bytes:
+    """Return JSON that a person can read too."""
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from benchwhy.findings import Metric
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import CV, TIME, Comparison
-from benchwhy.results import SCHEMA, Heap, Machine, Reading, users_flags
+from benchwhy.model.run import SCHEMA, Heap, Machine, Reading, users_flags
 
 _KEY = re.compile(r'"schema"\s*:\s*"benchwhy/')
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from benchwhy.analysis import units
 from benchwhy.formats import pasted
 from benchwhy.formats.numbers import GROUPING, printed
 from benchwhy.formats.result import LONGEST_LINE, Key, Result, UnreadableError, lines
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.run import Reading
 
 _NUMBER = rf"\d(?:[\d.,{GROUPING}]| (?=\d{{3}}))*(?:[eE][-+]?\d+)?"
 _DURATION = rf"(?P<time>{_NUMBER} ?[a-zµμ]*)"

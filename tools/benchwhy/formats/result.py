@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from benchwhy.analysis import units
-from benchwhy.notices import Notice
-from benchwhy.results import Reading
+from benchwhy.model import units
+from benchwhy.model.notices import Notice
+from benchwhy.model.run import Reading
 
 # No result is this long, and a pattern could take minutes on a line that is.
 LONGEST_LINE = 100_000

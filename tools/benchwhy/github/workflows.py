@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 import jinja2
 
-from benchwhy.build import git
-from benchwhy.profiler.sitting import MODES
+from benchwhy.git import repositories
+from benchwhy.profiler.profile_job import MODES
 
 ACTION = ".github/actions/benchwhy"
 _WORKFLOWS = ("scheduled", "pull-request", "diagnostics")
@@ -61,7 +61,7 @@ def own_source() -> str:
     if (
         "dir_info" in origin
         and folder.is_dir()
-        and (clone := git.containing(folder))
+        and (clone := repositories.containing(folder))
         and clone.root == folder.resolve()
     ):
         url, commit = clone.ask("remote", "get-url", "origin") or "", clone.local("refs/remotes/origin/HEAD")

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random
 
-from benchwhy import cache
-from benchwhy.build.git import Repository
-from benchwhy.errors import UserError
+from benchwhy.git.repositories import Repository
 from benchwhy.history import entries
 from benchwhy.history.entries import Entry
+from benchwhy.model.errors import UserError
+from benchwhy.system import cache
 
 _OVERTAKEN = ("fetch first", "non-fast-forward", "cannot lock ref", "failed to update ref", "incorrect old value")
 _IDENTITY = {

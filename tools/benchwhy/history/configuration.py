@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from benchwhy import privacy
+from benchwhy.system import secrets
 
 _SUMMARY = re.compile(r"(?:.* )?#[0-9a-f]{12}")
 # Switches and sizes of the JVM, and the versions of toolchains. None has room for a secret.
@@ -14,7 +14,7 @@ def summary(text: str) -> str:
     """Return the summary of a configuration. It is the same after a token has changed, and for a summary itself."""
     if not text or _SUMMARY.fullmatch(text):
         return text
-    hidden = privacy.comparable(privacy.hide_named(text))
+    hidden = secrets.comparable(secrets.redact_named(text))
     words = re.findall(r"JDK \S+|\S+", hidden)
     harmless = list(filter(_HARMLESS.fullmatch, words))
     if harmless == words:

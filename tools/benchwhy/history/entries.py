@@ -9,13 +9,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchwhy import consistency, privacy, store
-from benchwhy.analysis import units
 from benchwhy.history import configuration
+from benchwhy.model import units
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
-from benchwhy.report.model import CaseReport, Report
-from benchwhy.results import SCHEMA as RUN_SCHEMA
-from benchwhy.results import Heap, Machine, users_flags
+from benchwhy.model.report import CaseReport, Report
+from benchwhy.model.run import SCHEMA as RUN_SCHEMA
+from benchwhy.model.run import Heap, Machine, users_flags
+from benchwhy.store import consistency, run_store
+from benchwhy.system import atomic, secrets
 
 SCHEMA = "benchwhy-history/1"
 FOLDER = "runs"
@@ -71,7 +72,7 @@ def of_run(folder: Path) -> Entry | str:
     if not (folder / "report.json").is_file():
         return "it has no report.json"
     _check_version(folder / "report.json", RUN_SCHEMA)
-    report = store.read(folder / "report.json", Report)
+    report = run_store.read(folder / "report.json", Report)
     if report.diagnostic or report.machine is None or report.kind == "bisect":
         return "it is diagnostic, a bisection, or was measured elsewhere"
     if not report.finished:
@@ -91,7 +92,7 @@ def of_run(folder: Path) -> Entry | str:
     entry.anchor = base.commit if compared else None
     variants = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
     entry.conditions = f"{head.conditions or ''} {variants}".strip()
-    store.check(folder / "report.json", _faults(entry))
+    run_store.check(folder / "report.json", _faults(entry))
     return _without_arguments(entry)
 
 
@@ -102,7 +103,7 @@ def add(entry: Entry, root: Path) -> bool:
     file = root / FOLDER / name[:2] / f"{name}.json"
     if file.exists():
         return False
-    store.write(own := file.with_suffix(f".{os.urandom(4).hex()}"), data)
+    atomic.write(own := file.with_suffix(f".{os.urandom(4).hex()}"), data)
     own.replace(file)
     return True
 
@@ -112,7 +113,7 @@ def read_all(root: Path) -> list[Entry]:
     entries = []
     for file in sorted(root.glob(f"{FOLDER}/*/*.json")):
         _check_version(file, SCHEMA)
-        store.check(file, _faults(entry := store.read(file, Entry)))
+        run_store.check(file, _faults(entry := run_store.read(file, Entry)))
         entries.append(_without_arguments(entry))
     # A run can be there twice, with its arguments and without.
     return list({msgspec.json.encode(entry): entry for entry in entries}.values())
@@ -120,11 +121,11 @@ def read_all(root: Path) -> list[Entry]:
 
 def _without_arguments(entry: Entry) -> Entry:
     def summarised(case: Measurement) -> Measurement:
-        return replace(case, params=privacy.hide_params(case.params), flags=configuration.summary(case.flags))
+        return replace(case, params=secrets.redact_params(case.params), flags=configuration.summary(case.flags))
 
     return replace(
         entry,
-        subject=privacy.hide_named(entry.subject),
+        subject=secrets.redact_named(entry.subject),
         conditions=configuration.summary(entry.conditions),
         measurements=list(map(summarised, entry.measurements)),
         metrics=list(map(summarised, entry.metrics)),
@@ -145,7 +146,7 @@ def _faults(entry: Entry) -> Iterator[str]:
 
 
 def _check_version(file: Path, known: str) -> None:
-    store.check_format(file, store.read(file, _Versioned).schema, known)
+    run_store.check_format(file, run_store.read(file, _Versioned).schema, known)
 
 
 def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:

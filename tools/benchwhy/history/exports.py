@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchwhy import cache, store
-from benchwhy.history.lines import History, Trend
+from benchwhy.formats import json_text
+from benchwhy.history.timelines import History, Trend
+from benchwhy.model import run
 from benchwhy.model.metrics import TIME
-from benchwhy.report import export, names
+from benchwhy.system import atomic, cache
 
 _DIRECTIONS = {"higher": 1, "lower": -1}
 
@@ -25,7 +26,7 @@ def write(history: History, folder: Path) -> None:
         for name, trend in zip(full_names, trends, strict=True)
         if trend.places[-1] == len(history.commits) - 1
     ]
-    store.write(folder / "github-action-benchmark.json", export.indented(newest))
+    atomic.write(folder / "github-action-benchmark.json", json_text.indented(newest))
 
 
 def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Path) -> None:
@@ -33,15 +34,15 @@ def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Pat
     times = [datetime.fromtimestamp(each.committed, UTC).isoformat() for each in history.commits]
     tests = {}
     for full_name, trend in named:
-        short = re.sub(r"[^\w.]+", "_", names.without_package(trend.benchmark), flags=re.ASCII)[:80]
-        name = f"{short}-{cache.key(full_name)[:8]}"
+        short = re.sub(r"[^\w.]+", "_", run.without_package(trend.benchmark), flags=re.ASCII)[:80]
+        name = f"{short}-{cache.fingerprint(full_name)[:8]}"
         metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
         rows = zip(trend.places, trend.values, strict=True)
         stream = io.StringIO()
         csv.writer(stream).writerows(
             [("time", "commit", metric), *((times[at], history.commits[at].commit, value) for at, value in rows)]
         )
-        store.write(folder / f"{name}.csv", stream.getvalue().encode())
+        atomic.write(folder / f"{name}.csv", stream.getvalue().encode())
         tests[name] = {
             "description": full_name,
             "type": "csv",
@@ -50,7 +51,7 @@ def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Pat
             "attributes": ["commit"],
             "metrics": {metric: {"direction": _DIRECTIONS[trend.direction]}},
         }
-    store.write(folder / "otava.yaml", export.indented({"tests": tests, "test_groups": {"all": list(tests)}}))
+    atomic.write(folder / "otava.yaml", json_text.indented({"tests": tests, "test_groups": {"all": list(tests)}}))
 
 
 def _full_name(trend: Trend) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
-from benchwhy import privacy
-from benchwhy.errors import FailureError
-from benchwhy.findings import Metric
-from benchwhy.quantities import LARGEST_OUTPUT
-from benchwhy.settings import MetricSettings
+from benchwhy.config.settings import MetricSettings
+from benchwhy.model.errors import FailureError
+from benchwhy.model.findings import Metric
+from benchwhy.system import secrets
+from benchwhy.system.capture import LARGEST_OUTPUT
 
 
 class ResultFiles:
@@ -31,7 +31,7 @@ class ResultFiles:
         for file in self.written():
             data, copy = content(file), kept_in / file.relative_to(self._folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(privacy.hide_bytes(data))
+            copy.write_bytes(secrets.redact_bytes(data))
             documents[file] = _document(data, copy)
         found = []
         for name, metric in self._settings.items():
@@ -65,7 +65,7 @@ def _number(document: object, field: str, file: Path) -> float | None:
     value = _at(document, field)
     if value is None or (isinstance(value, float) and abs(value) < 1e100 and math.isfinite(value)):
         return value
-    raise FailureError(f"The field {field} of {file.name} is not a number: {privacy.hide(json.dumps(value))[:60]}")
+    raise FailureError(f"The field {field} of {file.name} is not a number: {secrets.redact(json.dumps(value))[:60]}")
 
 
 def _at(document: object, path: str) -> object:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from benchwhy.findings import Interval
+from benchwhy.model.findings import Interval
 
 TIME = "time"
 MEMBER = "member"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from benchwhy import cache, pinned, processes
-from benchwhy.build.jdk import Jdk
-from benchwhy.errors import FailureError, UserError
-from benchwhy.progress import Progress
-from benchwhy.settings import Project
+from benchwhy.builds import artifacts
+from benchwhy.config.settings import Project
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.system import cache, processes
+from benchwhy.system.jdk import Jdk
+from benchwhy.system.progress import Progress
 
 _SOURCE = Path(__file__).with_name("java") / "MethodDigests.java"
 
@@ -50,14 +51,14 @@ def obtain(project: Project, jdk: Jdk, progress: Progress) -> BytecodeReader:
     """Return the reader, which runs on any JDK from 8. It is compiled on first use."""
 
     def compile_into(folder: Path) -> None:
-        pinned.fetch_asm(folder, project, progress)
+        artifacts.fetch_asm(folder, project, progress)
         options = ["-source", "8", "-target", "8", "-proc:none", "-cp", _classpath(folder), "-d", str(folder)]
         done = processes.capture([jdk.tool("javac"), *options, _SOURCE])
         if done.status != 0:
             raise UserError(f"JDK {jdk.version} cannot compile the bytecode reader:\n{done.err[:1000]}")
 
-    entry = cache.folder("bytecode") / cache.key(_SOURCE.read_bytes(), pinned.ASM_VERSION)
-    return BytecodeReader(cache.made_once(entry, compile_into))
+    entry = cache.folder("bytecode") / cache.fingerprint(_SOURCE.read_bytes(), artifacts.ASM_VERSION)
+    return BytecodeReader(cache.get_or_make(entry, compile_into))
 
 
 def _classpath(folder: Path) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchwhy import processes
-from benchwhy.analysis import stacks
-from benchwhy.analysis.stacks import Sample
-from benchwhy.build.jdk import Jdk
-from benchwhy.errors import FailureError
+from benchwhy.jvm import stacks
+from benchwhy.jvm.stacks import Sample
+from benchwhy.model.errors import FailureError
 from benchwhy.profiler import recording
 from benchwhy.profiler.install import Profiler
+from benchwhy.system import processes
+from benchwhy.system.jdk import Jdk
 
 # --cpu and --wall filter by thread state, and are not needed: a recording has one kind of execution sample.
 _EVENT_FLAGS = {"cpu": [], "wall": [], "lock": ["--lock", "--total"], "alloc": ["--alloc", "--total"]}

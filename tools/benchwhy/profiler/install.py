@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from benchwhy import cache, pinned
-from benchwhy.download import UnreachableError
-from benchwhy.errors import UserError, suggest
-from benchwhy.profiler import origins
-from benchwhy.progress import Progress
-from benchwhy.settings import ProfilerSource, Project
+from benchwhy.builds import artifacts
+from benchwhy.config.settings import ProfilerSource, Project
+from benchwhy.model.errors import UserError
+from benchwhy.profiler import distribution
+from benchwhy.system import cache
+from benchwhy.system.download import UnreachableError
+from benchwhy.system.progress import Progress
+from benchwhy.text.translation import suggest
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,16 @@ def obtain(project: Project, progress: Progress, source: str | None = None, mirr
     if found := installed(project, source):
         return found
     makers = {
-        "maven": partial(origins.from_maven, project=project.folder),
-        "release": partial(origins.from_release, mirror=pinned.mirror_of(project, mirror), progress=progress),
+        "maven": partial(distribution.from_maven, project=project.folder),
+        "release": partial(distribution.from_release, mirror=artifacts.mirror_of(project, mirror), progress=progress),
     }
     faults = []
     for name in _candidates(source):
-        if source == "auto" and name == "maven" and not pinned.find_maven(project.folder):
+        if source == "auto" and name == "maven" and not artifacts.find_maven(project.folder):
             continue
-        progress.say(f"Installing async-profiler {origins.VERSION} (source: {name})")
+        progress.say(f"Installing async-profiler {distribution.VERSION} (source: {name})")
         try:
-            return _in(cache.made_once(_entry(name), makers[name]))
+            return _in(cache.get_or_make(_entry(name), makers[name]))
         except UnreachableError as fault:
             faults.append(f"\n{name}: {fault}")
     advice = "Try another source or a mirror (see install-profiler), or unpack a release and set ASYNC_PROFILER_HOME."
@@ -49,7 +51,7 @@ def installed(project: Project, source: str | None = None) -> Profiler | None:
     source = _source(project, source)
     if source == "auto" and (home := os.environ.get("ASYNC_PROFILER_HOME")):
         return _at_home(Path(home).expanduser().resolve())
-    return next((_in(_entry(name)) for name in _candidates(source) if cache.is_whole(_entry(name))), None)
+    return next((_in(_entry(name)) for name in _candidates(source) if cache.is_valid(_entry(name))), None)
 
 
 def _source(project: Project, given: str | None) -> str:
@@ -66,11 +68,11 @@ def _candidates(source: str) -> list[str]:
 
 
 def _entry(source: str) -> Path:
-    return cache.folder("profiler") / f"{origins.VERSION}-{origins.platform_name()}-{source}"
+    return cache.folder("profiler") / f"{distribution.VERSION}-{distribution.platform_name()}-{source}"
 
 
 def _in(entry: Path) -> Profiler:
-    return Profiler(entry / origins.LIBRARY, entry / origins.CONVERTER)
+    return Profiler(entry / distribution.LIBRARY, entry / distribution.CONVERTER)
 
 
 def _at_home(home: Path) -> Profiler:
@@ -78,6 +80,6 @@ def _at_home(home: Path) -> Profiler:
     if library is None or not converter.is_file():
         raise UserError(
             f"ASYNC_PROFILER_HOME is {home}, which lacks lib/libasyncProfiler or bin/jfrconv. "
-            f"Point it at an unpacked release {origins.VERSION}, or unset it."
+            f"Point it at an unpacked release {distribution.VERSION}, or unset it."
         )
     return Profiler(library, converter)

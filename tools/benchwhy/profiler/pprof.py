@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchwhy import processes
-from benchwhy.analysis.stacks import Frame, Sample
-from benchwhy.errors import FailureError
-from benchwhy.profiler.sitting import Sitting
+from benchwhy.jvm.stacks import Frame, Sample
+from benchwhy.model.errors import FailureError
+from benchwhy.profiler.profile_job import ProfileJob
+from benchwhy.system import processes
 
 # The test binary's flags for each mode. {} is the profile's file.
 FLAGS = {
@@ -25,9 +25,9 @@ _FRAME = re.compile(r"^ *(?:(?P<weight>[\d.]+)\w*)? {3}(?P<name>\S.*?) (?P<file>
 _SIZE = re.compile(r"^ *bytes: +(\S+)", re.MULTILINE)
 
 
-def describe(sitting: Sitting, go: str, binary: str, profile: Path, cwd: Path) -> None:
+def describe(job: ProfileJob, go: str, binary: str, profile: Path, cwd: Path) -> None:
     """Write a profile's summary and stacks, rank them and draw them."""
-    mode = sitting.found.mode
+    mode = job.found.mode
 
     def pprof(*flags: str) -> str:
         done = processes.capture([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], cwd=cwd)
@@ -35,9 +35,9 @@ def describe(sitting: Sitting, go: str, binary: str, profile: Path, cwd: Path) -
             raise FailureError(f"go tool pprof failed:\n{done.err[:1000]}")
         return done.out
 
-    sitting.file("summary", "summary.txt").write_text(pprof("-top"), encoding="utf-8", errors="replace")
+    job.file("summary", "summary.txt").write_text(pprof("-top"), encoding="utf-8", errors="replace")
     root = processes.capture([go, "env", "GOROOT"], cwd=cwd).out.strip()
-    sitting.draw(list(_samples(pprof("-traces", "-lines"), mode, root)), if_none="no-go-samples")
+    job.draw(list(_samples(pprof("-traces", "-lines"), mode, root)), if_none="no-go-samples")
 
 
 def _samples(traces: str, mode: str, root: str) -> Iterator[Sample]:

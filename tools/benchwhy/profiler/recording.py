@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchwhy import privacy
-from benchwhy.build.jdk import Jdk
-from benchwhy.harnesses.jmh.fork import LiveFork
-from benchwhy.profiler.install import Profiler
+from benchwhy.system import secrets
+from benchwhy.system.jdk import Jdk
 
 EVENTS = {
     # ctimer needs no privilege, so a container and a laptop give the same kind of profile.
@@ -32,7 +30,7 @@ _PRIVATE_EVENTS = (
 
 def keep(file: Path, copy: Path) -> None:
     """Copy a recording into a run. A known secret may still be in it, as in a thread's name or an error's message."""
-    copy.write_bytes(privacy.overwrite(file.read_bytes()))
+    copy.write_bytes(secrets.overwrite(file.read_bytes()))
 
 
 def without_environment(folder: Path) -> Path:
@@ -65,16 +63,3 @@ def plain_folder() -> Iterator[Path]:
     plain = re.fullmatch(r"[\w/.-]+", tempfile.gettempdir(), re.ASCII)
     with tempfile.TemporaryDirectory(prefix="benchwhy-", dir=None if plain else "/tmp") as folder:
         yield Path(folder)
-
-
-@contextmanager
-def recorded(fork: LiveFork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
-    """Record into a JFR file in a plain folder."""
-    fork.profiler(profiler.library, f"start,{events},{JFR_OUTPUT},file={file}")
-    yield
-    fork.profiler(profiler.library, "stop")
-
-
-def summary(fork: LiveFork, profiler: Profiler) -> str:
-    """Return the profiler's own text about the recording that has just ended."""
-    return fork.profiler(profiler.library, "flat=100,traces=50")

@@ -7,40 +7,40 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from benchwhy import capture
-from benchwhy.errors import FailureError
-from benchwhy.findings import Metric
-from benchwhy.notices import notice
+from benchwhy.model.errors import FailureError
+from benchwhy.model.findings import Metric
+from benchwhy.model.notices import notice
 from benchwhy.profiler import recording
-from benchwhy.profiler.sitting import ASYNC_MODES, Sitting
+from benchwhy.profiler.profile_job import ASYNC_MODES, ProfileJob
+from benchwhy.system import capture
 
 # A pause as JDK 9 and later log it, and as JDK 8 does.
 _PAUSE = re.compile(r"\bPause .* ([\d.,]+)ms$|\[(?:Full )?GC .*, ([\d.,]+) secs\]", re.MULTILINE)
 
 
-def profile(sitting: Sitting, run: Callable[[list[str]], None]) -> None:
+def profile(job: ProfileJob, run: Callable[[list[str]], None]) -> None:
     """`run` runs the command, with more flags for its JVMs."""
-    mode, converter = sitting.found.mode, sitting.converter
+    mode, converter = job.found.mode, job.converter
     with recording.plain_folder() as folder:
         if converter and mode in ASYNC_MODES:
             options = f"start,{recording.EVENTS[mode]},{recording.JFR_OUTPUT},file={folder}/%p.jfr"
             agent = f"-agentpath:{converter.profiler.library}={options}"
             run([*recording.jvm_flags(converter.jdk), agent])
             file = _last(folder)
-            recording.keep(file, sitting.file("jfr", "profile.jfr"))
-            sitting.draw(*converter.samples([file], mode))
+            recording.keep(file, job.file("jfr", "profile.jfr"))
+            job.draw(*converter.samples([file], mode))
         elif mode == "gc":
             run([f"-Xloggc:{folder}/%p.log"])
-            capture.keep(_last(folder), sitting.file("summary", "gc.log"))
+            capture.keep(_last(folder), job.file("summary", "gc.log"))
             log = _last(folder).read_text(encoding="utf-8", errors="replace")
             pauses = [float((new or old).replace(",", ".")) * (1 if new else 1000) for new, old in _PAUSE.findall(log)]
-            sitting.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
+            job.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
         else:
             # Given a folder, each JVM names its file after its process.
             settings = f"settings=profile,settings={recording.without_environment(folder)}"
             run([f"-XX:StartFlightRecording={settings},dumponexit=true,filename={folder}"])
-            recording.keep(_last(folder), sitting.file("jfr", "profile.jfr"))
-    sitting.found.warnings.append(notice("whole-jvm"))
+            recording.keep(_last(folder), job.file("jfr", "profile.jfr"))
+    job.found.warnings.append(notice("whole-jvm"))
 
 
 def _last(folder: Path) -> Path:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs
-from benchwhy.report import figures, svg
-from benchwhy.report.model import CaseReport, Growth
+from benchwhy.model.report import CaseReport, Growth
+from benchwhy.model.run import Case
+from benchwhy.report import svg
 from benchwhy.report.tables import Labelled
-from benchwhy.results import Case
+from benchwhy.text import number_format
 
 _MOST_POINTS, _LABEL_COLUMNS = 120, 46
 
@@ -24,7 +25,7 @@ def intervals(cases: Sequence[Labelled]) -> str:
     for row, (label, case, change, threshold) in enumerate(rows):
         for edge in (-threshold, threshold):
             plot.line("threshold", [edge, edge], [0.5 - row, -0.5 - row])
-        estimate, low, high = map(figures.change, (change.estimate, change.low, change.high))
+        estimate, low, high = map(number_format.change, (change.estimate, change.low, change.high))
         tooltip = f"{label}: {estimate} [{low}, {high}]"
         plot.line(f"interval {_style(case)}", [change.low, change.high], [-row, -row], tooltip)
         plot.dots(_style(case), [change.estimate], [-row], [tooltip], radius=5)
@@ -40,7 +41,7 @@ def trials(case: CaseReport) -> str:
     for edge in edges:
         plot.line("threshold", [across.low, across.high], [edge, edge])
     for style, values, first in (("base", bases, 1), (_style(case), heads, 1 + len(bases))):
-        tooltips = map(figures.change if case.pairs else figures.number, values)
+        tooltips = map(number_format.change if case.pairs else number_format.number, values)
         plot.dots(style, range(first, first + len(values)), values, tooltips)
     return plot.render()
 
@@ -50,12 +51,12 @@ def turns(case: Case, sides: Sequence[str]) -> str:
     forks = [costs.turn_costs(fork) for fork in sorted(case.trials, key=costs.log_value)[len(case.trials) // 2].forks]
     groups = [np.array_split(np.arange(len(fork)), min(len(fork), _MOST_POINTS)) for fork in forks]
     means = [[fork[group].mean() for group in parts] for fork, parts in zip(forks, groups, strict=True)]
-    upward = svg.axis([mean for side in means for mean in side], figures.nanos)
+    upward = svg.axis([mean for side in means for mean in side], number_format.nanos)
     plot = svg.Plot(_counting(max(map(len, forks))), upward, 210, sides)
     for style, parts, values in zip(svg.SIDES[-len(sides) :], groups, means, strict=True):
         plot.line(style, [group[0] + 1 for group in parts], values)
         if len(values) == 1:
-            plot.dots(style, [1], values, map(figures.nanos, values))
+            plot.dots(style, [1], values, map(number_format.nanos, values))
     return plot.render()
 
 
@@ -63,11 +64,13 @@ def growth(sweep: Growth, sides: Sequence[str]) -> str:
     """Draw each side's costs and its fitted curve, on logarithmic axes."""
     fits = {style: fit for style, fit in zip(svg.SIDES, (sweep.base, sweep.head), strict=True) if fit}
     across = svg.axis(sweep.sizes, _plain, is_log=True)._replace(ticks={size: _plain(size) for size in sweep.sizes})
-    upward = svg.axis([cost for fit in fits.values() for cost in fit.costs + fit.fitted], figures.nanos, is_log=True)
+    upward = svg.axis(
+        [cost for fit in fits.values() for cost in fit.costs + fit.fitted], number_format.nanos, is_log=True
+    )
     plot = svg.Plot(across, upward, 280, sides if sweep.base else ())
     for style, fit in fits.items():
         plot.line(style, sweep.sizes, fit.fitted)
-        plot.dots(style, sweep.sizes, fit.costs, map(figures.nanos, fit.costs))
+        plot.dots(style, sweep.sizes, fit.costs, map(number_format.nanos, fit.costs))
     return plot.render()
 
 

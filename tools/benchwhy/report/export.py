@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from benchwhy.analysis import units
-from benchwhy.findings import Interval, Metric
+from benchwhy.formats.json_text import indented
+from benchwhy.model import units
+from benchwhy.model.findings import Interval, Metric
 from benchwhy.model.metrics import ALLOCATION, CV, MEDIAN, TIME
+from benchwhy.model.report import CaseReport
 from benchwhy.report import metrics
-from benchwhy.report.model import CaseReport
 
 _COLUMNS = ("Benchmark", "Mode", "Threads", "Samples", "Score", "Score Error (99.9%)", "Unit")
 _COMPARED = ("Base Score", "Verdict", "Change", "Change Low", "Change High")
@@ -57,11 +58,6 @@ def _secondary(case: CaseReport, *, base: bool) -> Iterator[tuple[str, dict[str,
     for metric in found:
         raw = {"rawData": [[fork] for fork in metric.forks]} if metric.forks else {}
         yield metric.name, {"score": metric.score, "scoreUnit": metric.unit, **raw}
-
-
-def indented(value: object) -> bytes:
-    """Return JSON that a person can read too."""
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def table(cases: Sequence[CaseReport], *, compared: bool) -> bytes:

@@ -3,10 +3,11 @@
 from xml.etree import ElementTree as ET
 
 from benchwhy.model.metrics import Comparison
-from benchwhy.report import diagnosis, figures, metrics, names, shapes, tables
-from benchwhy.report.document import text_of
-from benchwhy.report.model import CaseReport, Report
-from benchwhy.report.words import Words
+from benchwhy.model.report import CaseReport, Report
+from benchwhy.report import case_labels, diagnosis, growth, metrics, tables
+from benchwhy.text import number_format
+from benchwhy.text.document import text_of
+from benchwhy.text.messages import Messages
 
 _OUTCOMES = {
     "slower": "failure",
@@ -19,23 +20,23 @@ _OUTCOMES = {
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render(report: Report, words: Words) -> bytes:
+def render(report: Report, messages: Messages) -> bytes:
     """Return a test for each case and each judged shape, and one that fails if the run did."""
     root = ET.Element("testsuites")
     suite = ET.SubElement(
         root, "testsuite", name="benchwhy", timestamp=report.created[:-1], time=f"{report.seconds:.3f}"
     )
-    for label, case in zip(names.labels(report.cases, words), report.cases, strict=True):
+    for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True):
         verdict = "slower" if report.strict and case.may_be_slower else case.verdict
-        _add(suite, case.benchmark.rpartition(".")[0], label, verdict, _said(label, case, words), case.seconds)
-    for label, sweep in shapes.labelled(report.growth, words):
+        _add(suite, case.benchmark.rpartition(".")[0], label, verdict, _said(label, case, messages), case.seconds)
+    for label, sweep in growth.labelled(report.growth, messages):
         if sweep.verdict:
-            said = text_of(shapes.sentence(label, sweep, words))
+            said = text_of(growth.sentence(label, sweep, messages))
             _add(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, said)
     if report.has_nothing_in_common:
-        _add(suite, "", report.kind, "failed", words.text("lead.nothing-in-common"))
+        _add(suite, "", report.kind, "failed", messages.text("lead.nothing-in-common"))
     if not report.finished:
-        _add(suite, "", report.kind, "failed", words.translated(report.failure or words.text("lead.unfinished")))
+        _add(suite, "", report.kind, "failed", messages.translated(report.failure or messages.text("lead.unfinished")))
     suite.attrib |= {"tests": str(len(suite))} | {
         key: str(len(suite.findall(f"*/{tag}"))) for key, tag in _COUNTS.items()
     }
@@ -43,24 +44,24 @@ def render(report: Report, words: Words) -> bytes:
     return ET.tostring(root, encoding="unicode", xml_declaration=False).encode() + b"\n"
 
 
-def _said(label: str, case: CaseReport, words: Words) -> str:
+def _said(label: str, case: CaseReport, messages: Messages) -> str:
     if case.failure:
-        return words.translated(case.failure)
-    parts = [text_of(tables.verdict(case, words))]
+        return messages.translated(case.failure)
+    parts = [text_of(tables.verdict(case, messages))]
     if change := (leading.change if (leading := case.leading) else case.change):
-        parts.append(f"{figures.change(change.estimate)} ({tables.limits(change, words)})")
+        parts.append(f"{number_format.change(change.estimate)} ({tables.limits(change, messages)})")
     elif case.score is not None:
-        parts.append(f"{figures.number(case.score)} {case.unit}")
-    why = f"\n{text_of(diagnosis.sentence(label, case.explanation, words))}" if case.explanation else ""
-    others = "".join(f"\n{_said_of_metric(each, words)}" for each in metrics.of_interest(case))
+        parts.append(f"{number_format.number(case.score)} {case.unit}")
+    why = f"\n{text_of(diagnosis.sentence(label, case.explanation, messages))}" if case.explanation else ""
+    others = "".join(f"\n{_said_of_metric(each, messages)}" for each in metrics.of_interest(case))
     return " ".join(parts).strip() + others + why
 
 
-def _said_of_metric(comparison: Comparison, words: Words) -> str:
+def _said_of_metric(comparison: Comparison, messages: Messages) -> str:
     amounts = " → ".join(
         filter(None, (metrics.amount(each, comparison) for each in (comparison.base, comparison.head)))
     )
-    verdict = words.text(f"verdict.{comparison.verdict}") if comparison.verdict else ""
+    verdict = messages.text(f"verdict.{comparison.verdict}") if comparison.verdict else ""
     return f"{comparison.metric}: {amounts} {verdict}".strip()
 
 

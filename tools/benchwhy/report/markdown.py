@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
-from benchwhy.report.words import Words
+from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
+from benchwhy.text.messages import Messages
 
 # GitHub refuses a comment of more than 65,536 characters.
 LONGEST = 60_000
@@ -16,14 +16,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 _MARKS = {"slower": "🔴", "failed": "❌", "faster": "🟢", "inconclusive": "🟡"}
 
 
-def render(blocks: Sequence[Block], words: Words, *, links: bool = True) -> str:
+def render(blocks: Sequence[Block], messages: Messages, *, links: bool = True) -> str:
     """Return the Markdown. What does not fit is the least important, and is left to the page.
 
     Away from the run's folder, the lists of `links` to its files would lead nowhere.
     """
     blocks = [block for block in blocks if links or not (isinstance(block, Bullets) and block.lines[0][0].link)]
-    *parts, last = (text for block in blocks if (text := _block(block, words)))
-    ending = _line(words.line("lead.cut"))
+    *parts, last = (text for block in blocks if (text := _block(block, messages)))
+    ending = _line(messages.line("lead.cut"))
     room = LONGEST - len((last + ending).encode()) - 8
     kept = []
     for part in parts:
@@ -35,7 +35,7 @@ def render(blocks: Sequence[Block], words: Words, *, links: bool = True) -> str:
     return "\n\n".join([*kept, last]) + "\n"
 
 
-def _block(block: Block, words: Words) -> str:
+def _block(block: Block, messages: Messages) -> str:
     match block:
         case Heading(line):
             return f"#### {_line(line)}"
@@ -45,19 +45,19 @@ def _block(block: Block, words: Words) -> str:
             fence = _longer_run(text, 3)
             return f"{fence}text\n{text[:_LONGEST_VERBATIM]}\n{fence}"
         case Bullets(lines):
-            return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _rest(lines, words)
+            return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _rest(lines, messages)
         case Table(columns, rows):
             head = [
                 [_span(Span(column.title)) for column in columns],
                 ["--:" if column.figures else ":--" for column in columns],
             ]
             body = [[_line(cell, in_table=True) for cell in row] for row in rows[:_MOST_ROWS]]
-            return "\n".join(f"| {' | '.join(row)} |" for row in head + body) + _rest(rows, words)
+            return "\n".join(f"| {' | '.join(row)} |" for row in head + body) + _rest(rows, messages)
     return ""
 
 
-def _rest(items: Sequence[object], words: Words) -> str:
-    return f"\n\n{_line(words.line('lead.rest', count=len(items) - _MOST_ROWS))}" if len(items) > _MOST_ROWS else ""
+def _rest(items: Sequence[object], messages: Messages) -> str:
+    return f"\n\n{_line(messages.line('lead.rest', count=len(items) - _MOST_ROWS))}" if len(items) > _MOST_ROWS else ""
 
 
 def _line(line: Line, *, in_table: bool = False) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from benchwhy.model import metrics
 from benchwhy.model.metrics import COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Comparison
-from benchwhy.report import figures, tables
-from benchwhy.report.document import Column, Line, Span, Table, code, plain, table
-from benchwhy.report.model import CaseReport
+from benchwhy.model.report import CaseReport
+from benchwhy.report import tables
 from benchwhy.report.tables import Labelled
-from benchwhy.report.words import Words
+from benchwhy.text import number_format
+from benchwhy.text.document import Column, Line, Span, Table, code, plain, table
+from benchwhy.text.messages import Messages
 
 # JMH's profilers and its other percentiles, which mostly repeat what time and allocation say.
 _MINOR = re.compile(r"gc\.|p[01]\.\d+$")
@@ -26,18 +27,18 @@ def of_interest(case: CaseReport) -> list[Comparison]:
     return [each for each in case.comparisons or [] if each.metric not in {TIME, CV} and _is_of_interest(each, case)]
 
 
-def overview(cases: Sequence[Labelled], words: Words) -> Table | None:
+def overview(cases: Sequence[Labelled], messages: Messages) -> Table | None:
     """Return a row for each metric that is of interest, if any is."""
-    rows = [[code(label), *_cells(each, words)] for label, case in cases for each in of_interest(case)]
-    return table([words.column("benchmark"), *_columns(words, cases)], rows) if rows else None
+    rows = [[code(label), *_cells(each, messages)] for label, case in cases for each in of_interest(case)]
+    return table([messages.column("benchmark"), *_columns(messages, cases)], rows) if rows else None
 
 
-def of_case(case: CaseReport, words: Words) -> Table:
+def of_case(case: CaseReport, messages: Messages) -> Table:
     """Return a row for each of a case's metrics."""
-    return table(_columns(words, [("", case)]), [_cells(each, words) for each in case.comparisons or []])
+    return table(_columns(messages, [("", case)]), [_cells(each, messages) for each in case.comparisons or []])
 
 
-def headline(label: str, case: CaseReport, words: Words) -> Line:
+def headline(label: str, case: CaseReport, messages: Messages) -> Line:
     """Return the sentence that says how a `slower` or `faster` case changed, and in which metric."""
     leading = case.leading
     if leading is None or leading.change is None:
@@ -47,10 +48,10 @@ def headline(label: str, case: CaseReport, words: Words) -> Line:
     if leading.metric != TIME:
         kind = leading.metric if leading.metric == RETAINED and change > 0 else f"metric-{way}"
         amounts = {"base": amount(leading.base, leading), "head": amount(leading.head, leading)}
-        return words.line(f"lead.{kind}", case=label, metric=leading.metric, **amounts)
+        return messages.line(f"lead.{kind}", case=label, metric=leading.metric, **amounts)
     if times < _TIMES:
-        return words.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
-    return words.line(f"lead.times-{way}", case=label, times=figures.number(times, 3))
+        return messages.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
+    return messages.line(f"lead.times-{way}", case=label, times=number_format.number(times, 3))
 
 
 def amount(value: float | None, comparison: Comparison) -> str:
@@ -58,8 +59,8 @@ def amount(value: float | None, comparison: Comparison) -> str:
     if value is None:
         return ""
     if comparison.metric in MEMORY:
-        return f"{figures.size(value)}/op"
-    return f"{value:.1%}" if comparison.metric == CV else f"{figures.number(value)} {comparison.unit}".strip()
+        return f"{number_format.size(value)}/op"
+    return f"{value:.1%}" if comparison.metric == CV else f"{number_format.number(value)} {comparison.unit}".strip()
 
 
 def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
@@ -71,26 +72,30 @@ def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
     return comparison.verdict in {"higher", "lower", "slower", "faster"} and not _MINOR.match(comparison.metric)
 
 
-def _columns(words: Words, cases: Sequence[Labelled]) -> list[Column]:
+def _columns(messages: Messages, cases: Sequence[Labelled]) -> list[Column]:
     compared = any(case.base_score is not None for _, case in cases)
     keys = ("change", "interval", "base", "head" if compared else "value")
-    return [words.column("metric"), words.column("verdict"), *(words.column(key, figures=True) for key in keys)]
+    return [
+        messages.column("metric"),
+        messages.column("verdict"),
+        *(messages.column(key, figures=True) for key in keys),
+    ]
 
 
-def _cells(comparison: Comparison, words: Words) -> list[Line]:
+def _cells(comparison: Comparison, messages: Messages) -> list[Line]:
     change, said = comparison.change, []
     if comparison.verdict:
-        text = words.text(f"verdict.{comparison.verdict}")
+        text = messages.text(f"verdict.{comparison.verdict}")
         said = [
             Span(text, comparison.verdict)
             if comparison.gated
-            else Span(words.text("join.ungated", verdict=text), "ungated")
+            else Span(messages.text("join.ungated", verdict=text), "ungated")
         ]
     return [
         code(comparison.metric),
         said,
-        plain(figures.change(change.estimate) if change else ""),
-        plain(tables.limits(change, words) if change and change.low < figures.LARGEST_CHANGE else ""),
+        plain(number_format.change(change.estimate) if change else ""),
+        plain(tables.limits(change, messages) if change and change.low < number_format.LARGEST_CHANGE else ""),
         plain(amount(comparison.base, comparison)),
         plain(amount(comparison.head, comparison)),
     ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from benchwhy.report.document import Block
+from benchwhy.text.document import Block
 
 
 def render(blocks: Sequence[Block], title: str, language: str) -> str:

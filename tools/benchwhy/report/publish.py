@@ -4,43 +4,50 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from benchwhy import redaction, store
-from benchwhy.report import export, junit, layout, markdown, page, summary, terminal
-from benchwhy.report.document import Block, Paragraph
-from benchwhy.report.model import Report
-from benchwhy.report.words import Words
-from benchwhy.results import Run
+from benchwhy.analysis import summary
+from benchwhy.formats import json_text
+from benchwhy.model.report import Report
+from benchwhy.model.run import Run
+from benchwhy.report import export, junit, layout, markdown, page, terminal
+from benchwhy.store import redaction
+from benchwhy.system import atomic
+from benchwhy.text.document import Block, Paragraph
+from benchwhy.text.messages import Messages
 
 
-def publish(run: Run, folder: Path, words: Words, *, quiet: bool = False) -> Report:
+def publish(run: Run, folder: Path, messages: Messages, *, quiet: bool = False) -> Report:
     """Write report.json, report.md, report.html and the exports, and print the report unless `quiet`."""
     run = redaction.redacted(run)
     report = summary.summarise(run)
-    store.write(folder / "report.json", export.indented(report))
+    atomic.write(folder / "report.json", json_text.indented(report))
     if not report.diagnostic:
         _export(report, folder, compared=run.has_two_sides)
-        store.write(folder / "junit.xml", junit.render(report, words))
-    blocks = layout.document(report, run, words)
-    write(blocks, run.kind, folder, words)
+        atomic.write(folder / "junit.xml", junit.render(report, messages))
+    blocks = layout.document(report, run, messages)
+    write(blocks, run.kind, folder, messages)
     if not quiet:
-        show(blocks, folder, words)
+        show(blocks, folder, messages)
     return report
 
 
-def write(blocks: Sequence[Block], kind: str, folder: Path, words: Words) -> None:
+def write(blocks: Sequence[Block], kind: str, folder: Path, messages: Messages) -> None:
     """Write a document as report.md and report.html."""
-    store.write(folder / "report.md", markdown.render(blocks, words).encode())
-    store.write(folder / "report.html", page.render(blocks, words.text(f"title.{kind}"), words.language).encode())
+    atomic.write(folder / "report.md", markdown.render(blocks, messages).encode())
+    atomic.write(
+        folder / "report.html", page.render(blocks, messages.text(f"title.{kind}"), messages.language).encode()
+    )
 
 
-def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:
+def show(blocks: Sequence[Block], folder: Path, messages: Messages) -> None:
     """Print a document, and where its page is."""
     with suppress(OSError):  # The terminal may have hung up.
-        terminal.show([*blocks, Paragraph(words.line("footer.report", path=folder / "report.html"))], folder, words)
+        terminal.show(
+            [*blocks, Paragraph(messages.line("footer.report", path=folder / "report.html"))], folder, messages
+        )
 
 
 def _export(report: Report, folder: Path, *, compared: bool) -> None:
-    store.write(folder / "results.csv", export.table(report.cases, compared=compared))
-    store.write(folder / "results.json", export.jmh_json(report.cases))
+    atomic.write(folder / "results.csv", export.table(report.cases, compared=compared))
+    atomic.write(folder / "results.json", export.jmh_json(report.cases))
     if compared:
-        store.write(folder / "results-base.json", export.jmh_json(report.cases, base=True))
+        atomic.write(folder / "results-base.json", export.jmh_json(report.cases, base=True))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from benchwhy.findings import Interval
+from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import CV, TIME
-from benchwhy.report import figures
-from benchwhy.report.document import Line, Span, Table, code, plain, table
-from benchwhy.report.model import Allocation, CaseReport
-from benchwhy.report.words import Words
+from benchwhy.model.report import Allocation, CaseReport
+from benchwhy.text import number_format
+from benchwhy.text.document import Line, Span, Table, code, plain, table
+from benchwhy.text.messages import Messages
 
 Labelled = tuple[str, CaseReport]
 
@@ -22,25 +22,25 @@ def rank(case: CaseReport) -> tuple[int, float]:
     return WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
 
 
-def comparisons(cases: Sequence[Labelled], words: Words) -> Table:
+def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
     """Return a row for each compared case."""
     columns = [
-        words.column("benchmark"),
-        words.column("verdict"),
-        words.column("change", figures=True),
-        words.column("interval", figures=True),
-        words.column("base", figures=True, essential=False),
-        words.column("head", figures=True, essential=False),
-        words.column("allocation", figures=True, essential=False),
-        words.column("cv", figures=True, essential=False),
-        words.column("pairs", figures=True),
+        messages.column("benchmark"),
+        messages.column("verdict"),
+        messages.column("change", figures=True),
+        messages.column("interval", figures=True),
+        messages.column("base", figures=True, essential=False),
+        messages.column("head", figures=True, essential=False),
+        messages.column("allocation", figures=True, essential=False),
+        messages.column("cv", figures=True, essential=False),
+        messages.column("pairs", figures=True),
     ]
     rows = [
         [
             code(label),
-            verdict(case, words),
-            plain(figures.change(case.change.estimate) if case.change else ""),
-            plain(limits(case.change, words) if case.change else ""),
+            verdict(case, messages),
+            plain(number_format.change(case.change.estimate) if case.change else ""),
+            plain(limits(case.change, messages) if case.change else ""),
             _score(case.base_score, case),
             _score(case.score, case),
             _allocation(case.allocation),
@@ -52,26 +52,26 @@ def comparisons(cases: Sequence[Labelled], words: Words) -> Table:
     return table(columns, rows)
 
 
-def scores(cases: Sequence[Labelled], words: Words) -> Table:
+def scores(cases: Sequence[Labelled], messages: Messages) -> Table:
     """Return a row for each case of one ref."""
     columns = [
-        words.column("benchmark"),
-        words.column("verdict"),
-        words.column("score", figures=True),
-        words.column("error", figures=True),
-        words.column("cv", figures=True),
-        words.column("better", essential=False),
-        words.column("allocation", figures=True, essential=False),
-        words.column("forks", figures=True),
+        messages.column("benchmark"),
+        messages.column("verdict"),
+        messages.column("score", figures=True),
+        messages.column("error", figures=True),
+        messages.column("cv", figures=True),
+        messages.column("better", essential=False),
+        messages.column("allocation", figures=True, essential=False),
+        messages.column("forks", figures=True),
     ]
     rows = [
         [
             code(label),
-            verdict(case, words),
+            verdict(case, messages),
             _score(case.score, case),
-            plain("" if not case.error else f"± {figures.number(case.error, 2)}"),
+            plain("" if not case.error else f"± {number_format.number(case.error, 2)}"),
             plain("" if case.cv is None else f"{case.cv:.1%}"),
-            plain(words.text(f"direction.{case.direction}") if case.direction else ""),
+            plain(messages.text(f"direction.{case.direction}") if case.direction else ""),
             _allocation(case.allocation),
             plain(str(len(case.forks)) if case.forks else ""),
         ]
@@ -80,23 +80,23 @@ def scores(cases: Sequence[Labelled], words: Words) -> Table:
     return table(columns, rows)
 
 
-def verdict(case: CaseReport, words: Words) -> Line:
+def verdict(case: CaseReport, messages: Messages) -> Line:
     """Return the verdict, if the case has one, and the metric that it comes from, if that is not time."""
     if not case.verdict:
         return []
-    said, leading = Span(words.text(f"verdict.{case.verdict}"), case.verdict), case.leading
+    said, leading = Span(messages.text(f"verdict.{case.verdict}"), case.verdict), case.leading
     if leading and leading.metric != TIME and case.verdict != "unchanged":
-        return [said, *words.line("join.because", metric=leading.metric)]
+        return [said, *messages.line("join.because", metric=leading.metric)]
     return [said]
 
 
-def limits(interval: Interval, words: Words) -> str:
+def limits(interval: Interval, messages: Messages) -> str:
     """Return the limits of a change."""
-    return words.text("join.range", low=figures.change(interval.low), high=figures.change(interval.high))
+    return messages.text("join.range", low=number_format.change(interval.low), high=number_format.change(interval.high))
 
 
 def _score(score: float | None, case: CaseReport) -> Line:
-    return plain("" if score is None else f"{figures.number(score)} {case.unit}")
+    return plain("" if score is None else f"{number_format.number(score)} {case.unit}")
 
 
 def _variation(case: CaseReport) -> Line:
@@ -109,4 +109,4 @@ def _allocation(allocation: Allocation | None) -> Line:
         return []
     base, head, change = allocation.base, allocation.head, allocation.change
     same = base is None or abs(head - base) <= _SAME_ALLOCATION * base or (change and change.low <= 0 <= change.high)
-    return plain(figures.size(head) if same else f"{figures.size(base or 0)} → {figures.size(head)}")
+    return plain(number_format.size(head) if same else f"{number_format.size(base or 0)} → {number_format.size(head)}")

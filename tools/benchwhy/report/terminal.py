@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from benchwhy import privacy
-from benchwhy.report.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
-from benchwhy.report.words import Words
-from benchwhy.streams import printable
+from benchwhy.system import secrets
+from benchwhy.system.streams import printable
+from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
+from benchwhy.text.messages import Messages
 
 _STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
 _ROLES = {"lead": "bold", "aside": "dim"}
@@ -20,7 +20,7 @@ _LOG_WIDTH = 200
 _MOST_ROWS = 100
 
 
-def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:
+def show(blocks: Sequence[Block], folder: Path, messages: Messages) -> None:
     """Print a document. Its links lead into `folder`."""
     console = Console(highlight=False)
     if not console.is_terminal:
@@ -36,10 +36,10 @@ def show(blocks: Sequence[Block], folder: Path, words: Words) -> None:
             case Bullets(lines):
                 shown = (Text("- ") + _text(line, folder) for line in lines[:_MOST_ROWS])
                 console.print(Text("\n").join(shown), soft_wrap=True)
-                _tell_the_rest(len(lines), console, words)
+                _tell_the_rest(len(lines), console, messages)
             case Table(columns, rows):
                 console.print(fitted(Table(columns, rows[:_MOST_ROWS]), console))
-                _tell_the_rest(len(rows), console, words)
+                _tell_the_rest(len(rows), console, messages)
             case _:
                 continue
         console.print()
@@ -68,12 +68,12 @@ def fitted(table: Table, console: Console) -> RichTable:
 
 
 def _without_secrets(span: Span) -> Span:
-    return Span(privacy.hide_in_name(span.text), span.style, span.link)
+    return Span(secrets.redact_name(span.text), span.style, span.link)
 
 
-def _tell_the_rest(count: int, console: Console, words: Words) -> None:
+def _tell_the_rest(count: int, console: Console, messages: Messages) -> None:
     if count > _MOST_ROWS:
-        console.print(_text(words.line("lead.rest", count=count - _MOST_ROWS), Path()))
+        console.print(_text(messages.line("lead.rest", count=count - _MOST_ROWS), Path()))
 
 
 def _text(line: Line, folder: Path, style: str = "") -> Text:

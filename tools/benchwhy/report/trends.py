@@ -6,49 +6,50 @@ from functools import partial
 from itertools import pairwise
 from statistics import geometric_mean
 
-from benchwhy.analysis import changes
-from benchwhy.history.lines import Change, Commit, History, Trend
+from benchwhy.history.timelines import Change, Commit, History, Trend
 from benchwhy.model.metrics import ALLOCATION, TIME
-from benchwhy.report import figures, names, svg
-from benchwhy.report.document import Block, Chart, Fold, Line, Paragraph, Span, code, joined, plain, table
-from benchwhy.report.words import Words
+from benchwhy.report import case_labels, svg
+from benchwhy.stats import changepoints
+from benchwhy.text import number_format
+from benchwhy.text.document import Block, Chart, Fold, Line, Paragraph, Span, code, joined, plain, table
+from benchwhy.text.messages import Messages
 
 _MOST_OPENED, _MOST_DOTS = 12, 120
 # The size of a chart's text on a narrow screen, as in page.css.
 _FONT = 22
 
 
-def document(history: History, words: Words) -> list[Block]:
+def document(history: History, messages: Messages) -> list[Block]:
     """Lay out a history. Allocation has a line only where it changed."""
     shown = [*history.trends, *(each for each in history.metrics if each.changes or each.metric != ALLOCATION)]
     labelled = [
         (label if trend.metric == TIME else f"{label}: {trend.metric}", trend)
-        for label, trend in zip(names.labels(shown, words), shown, strict=True)
+        for label, trend in zip(case_labels.labels(shown, messages), shown, strict=True)
     ]
     places = {each.commit: place for place, each in enumerate(history.commits)}
     found = [(places[change.commit], label, trend, change) for label, trend in labelled for change in trend.changes]
     found.sort(key=lambda each: (-each[0], -each[3].change))
     counts = {"runs": history.runs, "commits": len(history.commits), "lines": len(labelled)}
     slower = sum(change.change > 0 for *_, change in found)
-    lead = words.line("history.changes" if found else "history.flat", slower=slower, faster=len(found) - slower)
-    blocks: list[Block] = [Paragraph(lead, "lead"), Paragraph(words.line("history.counts", **counts))]
+    lead = messages.line("history.changes" if found else "history.flat", slower=slower, faster=len(found) - slower)
+    blocks: list[Block] = [Paragraph(lead, "lead"), Paragraph(messages.line("history.counts", **counts))]
     if found:
         keys = ("benchmark", "change", "commit", "date", "previous", "against")
-        columns = [words.column(key, figures=key in {"change", "date"}, essential=key != "against") for key in keys]
-        blocks.append(table(columns, [_row(*each[1:], history.commits[each[0]], words) for each in found]))
+        columns = [messages.column(key, figures=key in {"change", "date"}, essential=key != "against") for key in keys]
+        blocks.append(table(columns, [_row(*each[1:], history.commits[each[0]], messages) for each in found]))
     latest = {id(trend): place for place, _, trend, _ in reversed(found)}
     labelled.sort(key=lambda each: -latest.get(id(each[1]), -1))
     for at, (label, trend) in enumerate(labelled):
         last_value = plain(_label(trend, round(trend.values[-1], 20)))
         title = joined([code(label), last_value, *map(_signed, trend.changes[-1:])], " ")
-        chart = Chart(_setting(trend, words), partial(_draw, trend, history.commits))
+        chart = Chart(_setting(trend, messages), partial(_draw, trend, history.commits))
         blocks.append(Fold(title, [chart], opened=at < _MOST_OPENED))
-    return [*blocks, Paragraph(words.line("history.reading", count=changes.SHORTEST_LEVEL), "aside")]
+    return [*blocks, Paragraph(messages.line("history.reading", count=changepoints.SHORTEST_LEVEL), "aside")]
 
 
-def _row(label: str, trend: Trend, change: Change, commit: Commit, words: Words) -> list[Line]:
+def _row(label: str, trend: Trend, change: Change, commit: Commit, messages: Messages) -> list[Line]:
     first = joined([code(commit.commit[:10]), plain(commit.subject)], " ")
-    against = words.line("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else []
+    against = messages.line("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else []
     return [code(label), _signed(change), first, plain(_date(commit)), code(change.previous[:10]), against]
 
 
@@ -76,8 +77,10 @@ def _draw(trend: Trend, history: Sequence[Commit]) -> str:
 def _label(trend: Trend, value: float) -> str:
     """Return a time, another metric's value, or a ratio to the anchor."""
     if trend.anchor:
-        return f"×{figures.number(value, 3 if value < 1 else 4)}"
-    return figures.nanos(value) if trend.metric == TIME else f"{figures.number(value, 3)} {trend.unit}".strip()
+        return f"×{number_format.number(value, 3 if value < 1 else 4)}"
+    return (
+        number_format.nanos(value) if trend.metric == TIME else f"{number_format.number(value, 3)} {trend.unit}".strip()
+    )
 
 
 def _date(commit: Commit) -> str:
@@ -85,9 +88,9 @@ def _date(commit: Commit) -> str:
 
 
 def _signed(change: Change) -> Line:
-    return [Span(figures.change(change.change), "slower" if change.change > 0 else "faster")]
+    return [Span(number_format.change(change.change), "slower" if change.change > 0 else "faster")]
 
 
-def _setting(trend: Trend, words: Words) -> str:
-    where = words.text("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else trend.machine
-    return words.text("join.list").join(filter(None, [where, trend.java and f"JDK {trend.java}", trend.flags]))
+def _setting(trend: Trend, messages: Messages) -> str:
+    where = messages.text("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else trend.machine
+    return messages.text("join.list").join(filter(None, [where, trend.java and f"JDK {trend.java}", trend.flags]))

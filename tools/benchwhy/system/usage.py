@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchwhy import processes
+from benchwhy.system import processes
 
 # A JVM's compilers fall silent once it is warm.
 _COMPILER = re.compile(rb"C[12] Compiler|JVMCI")

@@ -2,10 +2,10 @@
 
 from invoke.collection import Collection
 
-from benchwhy.tasks.diagnosing import bisect, explain, profile
+from benchwhy.tasks.diagnose import bisect, explain, profile
 from benchwhy.tasks.files import announce, diff, history, report
-from benchwhy.tasks.measuring import compare, run, scale
-from benchwhy.tasks.preparing import build, cache, doctor, init, install_agent, install_profiler, list_benchmarks
+from benchwhy.tasks.measure import compare, run, scale
+from benchwhy.tasks.setup import build, cache, doctor, init, install_agent, install_profiler, list_benchmarks
 
 ns = Collection(
     *(build, list_benchmarks, run, compare, scale, profile, explain, bisect),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from invoke.context import Context
 
-from benchwhy.errors import Status
-from benchwhy.tasks.flags import Building, Choosing, Gating, Reporting
+from benchwhy.model.errors import Status
+from benchwhy.tasks.flags import BuildFlags, GateFlags, OutputFlags, SelectionFlags
 from benchwhy.tasks.wrapper import task
 
 _FILES = "FILE with results, a folder of such files, or a run's folder. Repeatable."
@@ -16,9 +16,9 @@ _PARAM = "NAME=VALUE or NAME=A,B, to read only such cases. Repeatable."
 @task("diff", base=_FILES, head=_FILES, project=_SETTINGS, param=_PARAM)
 def diff(
     _: Context,
-    choosing: Choosing,
-    reporting: Reporting,
-    gating: Gating,
+    choosing: SelectionFlags,
+    reporting: OutputFlags,
+    gating: GateFlags,
     base: Sequence[str] = (),
     head: Sequence[str] = (),
     threshold: str | None = None,
@@ -27,11 +27,11 @@ def diff(
 ) -> Status:
     """Compare results that were measured elsewhere. Exits 3 if the head is slower."""
     from benchwhy.commands import files
-    from benchwhy.tasks import reading
+    from benchwhy.tasks import requests
 
-    asked = reading.request(Building(project), choosing, reporting, gating=gating, measures=False)
-    asked, fraction = reading.with_threshold(asked, threshold)
-    return files.diff(asked, reading.paths(base), reading.paths(head), fraction, over).status
+    asked = requests.request(BuildFlags(project), choosing, reporting, gating=gating, measures=False)
+    asked, fraction = requests.with_threshold(asked, threshold)
+    return files.diff(asked, requests.paths(base), requests.paths(head), fraction, over).status
 
 
 @task(
@@ -43,18 +43,18 @@ def diff(
 )
 def report(
     _: Context,
-    choosing: Choosing,
-    reporting: Reporting,
+    choosing: SelectionFlags,
+    reporting: OutputFlags,
     input: Sequence[str] = (),  # noqa: A002
     over: str | None = None,
     project: str = ".",
 ) -> Status:
     """Report on result files, merge shards, or make a run's reports again."""
     from benchwhy.commands import files
-    from benchwhy.tasks import reading
+    from benchwhy.tasks import requests
 
-    asked = reading.request(Building(project), choosing, reporting, measures=False)
-    return files.report(asked, reading.paths(input), over).status
+    asked = requests.request(BuildFlags(project), choosing, reporting, measures=False)
+    return files.report(asked, requests.paths(input), over).status
 
 
 @task(
@@ -64,13 +64,14 @@ def report(
 )
 def announce(_: Context, input: Sequence[str] = (), comment: str | None = None, lang: str = "en") -> None:  # noqa: A002
     """Give GitHub a run's report as the job summary, and its regressions as annotations."""
-    from benchwhy import quantities, streams
-    from benchwhy.commands import announce as command
-    from benchwhy.report.words import Words
-    from benchwhy.tasks import reading
+    from benchwhy.config import quantities
+    from benchwhy.github import announcement as command
+    from benchwhy.system import streams
+    from benchwhy.tasks import requests
+    from benchwhy.text.messages import Messages
 
     number = None if comment is None else quantities.count(comment, "--comment", 1, 999_999_999)
-    for text in command.announce(reading.paths(input), Words(lang), number):
+    for text in command.announce(requests.paths(input), Messages(lang), number):
         if isinstance(text, command.Annotation):
             streams.print_command(text)
         else:
@@ -89,8 +90,8 @@ def announce(_: Context, input: Sequence[str] = (), comment: str | None = None, 
 )
 def history(
     _: Context,
-    choosing: Choosing,
-    reporting: Reporting,
+    choosing: SelectionFlags,
+    reporting: OutputFlags,
     input: Sequence[str] = (),  # noqa: A002
     store: str | None = None,
     branch: str | None = None,
@@ -100,9 +101,9 @@ def history(
 ) -> None:
     """Keep runs, and draw their trends and change points by commit."""
     from benchwhy.commands import history as command
-    from benchwhy.tasks import reading
+    from benchwhy.tasks import requests
 
-    asked = reading.request(Building(project), choosing, reporting, measures=False)
-    asked, fraction = reading.with_threshold(asked, threshold)
-    folder = None if store is None else reading.paths([store])[0]
-    command.history(asked, reading.paths(input), fraction, folder=folder, branch=branch, push=push)
+    asked = requests.request(BuildFlags(project), choosing, reporting, measures=False)
+    asked, fraction = requests.with_threshold(asked, threshold)
+    folder = None if store is None else requests.paths([store])[0]
+    command.history(asked, requests.paths(input), fraction, folder=folder, branch=branch, push=push)

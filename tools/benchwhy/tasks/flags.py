@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Building(NamedTuple):
+class BuildFlags(NamedTuple):
     """Which project, and with which JDKs."""
 
     project: str = "."
@@ -13,7 +13,7 @@ class Building(NamedTuple):
     build_java: str | None = None
 
 
-class Choosing(NamedTuple):
+class SelectionFlags(NamedTuple):
     """Which cases."""
 
     benchmark: Sequence[str] = ()
@@ -21,20 +21,20 @@ class Choosing(NamedTuple):
     suite: str | None = None
 
 
-class Reporting(NamedTuple):
+class OutputFlags(NamedTuple):
     """Where the results go, and in which language."""
 
     output: str | None = None
     lang: str = "en"
 
 
-class Resuming(NamedTuple):
+class ResumeFlags(NamedTuple):
     """Whether a run goes on from where it was interrupted. The flag's value is optional."""
 
     resume: str | bool | None = None
 
 
-class Lengths(NamedTuple):
+class DurationFlags(NamedTuple):
     """How long each fork runs."""
 
     warmup: str | None = None
@@ -42,7 +42,7 @@ class Lengths(NamedTuple):
     deadlock_timeout: str | None = None
 
 
-class Pairing(NamedTuple):
+class ScheduleFlags(NamedTuple):
     """How two sides share the machine."""
 
     pairs: str | None = None
@@ -50,14 +50,14 @@ class Pairing(NamedTuple):
     turn: str | None = None
 
 
-class Gating(NamedTuple):
+class GateFlags(NamedTuple):
     """What fails the run."""
 
     gate: str | None = None
     strict: bool = False
 
 
-class OneSide(NamedTuple):
+class OneSideFlags(NamedTuple):
     """What is measured."""
 
     ref: str | None = None
@@ -65,7 +65,7 @@ class OneSide(NamedTuple):
     jar: str | None = None
 
 
-class TwoSides(NamedTuple):
+class TwoSideFlags(NamedTuple):
     """What is compared with what."""
 
     base: str | None = None
@@ -84,7 +84,17 @@ class TwoSides(NamedTuple):
     head_property: Sequence[str] = ()
 
 
-GROUPS = (Building, Choosing, Reporting, Resuming, Lengths, Pairing, Gating, OneSide, TwoSides)
+GROUPS = (
+    BuildFlags,
+    SelectionFlags,
+    OutputFlags,
+    ResumeFlags,
+    DurationFlags,
+    ScheduleFlags,
+    GateFlags,
+    OneSideFlags,
+    TwoSideFlags,
+)
 
 _OF_A_SIDE = {
     "jar": "A built JMH jar, or a class path, as the {side}.",

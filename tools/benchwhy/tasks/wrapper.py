@@ -12,8 +12,8 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from benchwhy import interrupts, streams
-from benchwhy.errors import BenchwhyError, Status, UserError, of_the_system
+from benchwhy.model.errors import BenchwhyError, Status, UserError, describe_os_error
+from benchwhy.system import interrupts, streams
 from benchwhy.tasks.flags import GROUPS, HELP
 
 Body = Callable[..., Status | None]
@@ -86,7 +86,7 @@ def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None
     except BenchwhyError as error:
         return _complain(str(error), error.status)
     except OSError as error:
-        return _complain(of_the_system(error), Status.BAD_INPUT)
+        return _complain(describe_os_error(error), Status.BAD_INPUT)
     except MemoryError:
         return _complain("it ran out of memory. Give it more, or give it smaller inputs.", Status.BAD_INPUT)
     except UnicodeEncodeError as error:
@@ -97,8 +97,8 @@ def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None
 
 
 def _complain(message: str, status: Status) -> Status:
-    from benchwhy import privacy
+    from benchwhy.system import secrets
 
     with suppress(OSError):  # The terminal may have hung up.
-        print(f"benchwhy: {streams.printable(privacy.hide(message))}", file=sys.stderr)
+        print(f"benchwhy: {streams.printable(secrets.redact(message))}", file=sys.stderr)
     return status

@@ -4,8 +4,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchwhy.build import jdk
-from benchwhy.measure import machine
+from benchwhy.system import jdk, machine
 from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, same_code
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from benchwhy.errors import Status
+from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, SAMPLE, Edits, Scratch, report_in
 
 _PLACES = {"Benchmark": "jmh/src/main/java/dev/benchwhy/sample/bench", "": "core/src/main/java/dev/benchwhy/sample"}

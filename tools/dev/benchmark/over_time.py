@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchwhy.analysis import changes
 from benchwhy.history import entries
 from benchwhy.history.entries import Entry, Measurement
-from benchwhy.measure import machine
+from benchwhy.stats import changepoints
+from benchwhy.system import machine
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY, Scratch, report_in
 
@@ -46,9 +46,11 @@ def history(lab: Lab, _rounds: int) -> Iterator[str]:
     for count in (12, 30, 100, 1000):
         flat, shape, placed = rng.normal(0, 0.01, (_SERIES, count)), (_SERIES, count), 0
         noises = {"flat": flat, "spiky": flat + 0.3 * (rng.random(shape) < 0.03), "t3": 0.03 * rng.standard_t(3, shape)}
-        flagged = [f"{name} {np.mean([bool(changes.steps(row, 0.03)) for row in noises[name]]):.1%}" for name in noises]
+        flagged = [
+            f"{name} {np.mean([bool(changepoints.steps(row, 0.03)) for row in noises[name]]):.1%}" for name in noises
+        ]
         for at in rng.integers(count // 4, 3 * count // 4 + 1, _SERIES):
-            found = changes.steps(list(rng.normal(0, 0.01, count) + np.log(1.05) * (np.arange(count) >= at)), 0.03)
+            found = changepoints.steps(list(rng.normal(0, 0.01, count) + np.log(1.05) * (np.arange(count) >= at)), 0.03)
             placed += len(found) == 1 and abs(found[0][0] - at) <= 1
         yield f"{count:4} commits: 5% placed {placed / _SERIES:.1%}, flagged: {', '.join(flagged)}"
     here, steps = machine.describe(), rng.integers(0, 2 * _RUNS, _CASES)

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
-from benchwhy import request
-from benchwhy.harnesses.jmh import cases, planning, trial
-from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.config import refs
+from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.harnesses.jmh import cases, fork_pair, planning
+from benchwhy.harnesses.jmh.building import sides
+from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.harnesses.jmh.trial import Subject
-from benchwhy.harnesses.kinds.jmh import lineup
-from benchwhy.measure.wishes import Wishes
-from benchwhy.progress import Progress
-from benchwhy.tasks import reading
-from benchwhy.tasks.flags import Building, Choosing
+from benchwhy.system.progress import Progress
+from benchwhy.tasks import requests
+from benchwhy.tasks.flags import BuildFlags, SelectionFlags
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY
 
@@ -26,17 +26,17 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     """Time `--help`, and this process while it gives out turns."""
     yield f"benchwhy --help: {median(_help_seconds() for _ in range(_STARTS)):.2f} s"
     subject = _subject(lab)
-    plan = planning.plan(subject, Wishes("lockstep", measure_seconds=2)).plan
+    plan = planning.plan(subject, MeasurementOptions("lockstep", measure_seconds=2)).plan
     shares = []
 
     @contextmanager
-    def observer(_fork: LiveFork, _side: int) -> Iterator[None]:
+    def observer(_fork: Fork, _side: int) -> Iterator[None]:
         cpu, wall = time.process_time(), time.monotonic()
         yield
         shares.append((time.process_time() - cpu) / (time.monotonic() - wall))
 
     for number in range(rounds):
-        trial.measure(subject, plan, number, observer)
+        fork_pair.measure(subject, plan, number, observer)
     yield f"Controller during turns of {plan.turn_seconds * 1000:g} ms: {median(shares):.1%} of a CPU"
 
 
@@ -46,9 +46,9 @@ def _help_seconds() -> float:
     return time.monotonic() - start
 
 
-def _subject(lab: Lab) -> Subject:
-    asked = reading.request(Building(str(lab.project)), Choosing(["PartitionBenchmark.route"]))
-    harness = lineup.prepare(asked, [request.Ref("main")], Progress())[0].head
+def _subject(lab: Lab) -> JmhCase:
+    asked = requests.request(BuildFlags(str(lab.project)), SelectionFlags(["PartitionBenchmark.route"]))
+    harness = sides.prepare(asked, [refs.Ref("main")], Progress())[0].head
     [choice] = cases.choose([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
-    return Subject(launches * 2, [lab.folder / "overhead.log"] * 2)
+    return JmhCase(launches * 2, [lab.folder / "overhead.log"] * 2)

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from statistics import fmean, geometric_mean
 
-from benchwhy.build import jdk
+from benchwhy.system import jdk
 from dev.benchmark import load
 from dev.benchmark.lab import Lab, Outcome
 

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from benchwhy import store
+from benchwhy.store import run_store
 from dev.scratch import BENCHWHY, report_in
 
 
@@ -15,7 +15,7 @@ def classpath(project: Path) -> str:
 
 def compare(project: Path, output: Path, *flags: str) -> dict[str, Any]:
     """Return the one case of a comparison with default settings. A finished run in `output` is not repeated."""
-    if not (store.is_run(output) and store.load(output).finished):
+    if not (run_store.is_run(output) and run_store.load(output).finished):
         argv = [*BENCHWHY, "compare", "--resume", str(output), *flags]
         done = subprocess.run(argv, cwd=project, capture_output=True, text=True, check=False)
         if not (output / "report.json").exists():

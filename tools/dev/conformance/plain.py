@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchwhy.build import jdk
+from benchwhy.system import jdk
 
 _PERCENTILES = {"50.0": "p0.5", "99.0": "p0.99"}
 

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchwhy import processes
-from benchwhy.build import builder, jdk
+from benchwhy.config.selection import Selection
 from benchwhy.harnesses.jmh import cases, driver
-from benchwhy.measure.selection import Selection
+from benchwhy.harnesses.jmh.building import builder
+from benchwhy.system import jdk, processes
 from dev.conformance import bench, plain
 
 _POM = """\
@@ -74,9 +74,9 @@ def _classpath(project: Path) -> str:
     return listed.read_text()
 
 
-def _first_cases(classpath: str, project: Path) -> dict[str, cases.Choice]:
+def _first_cases(classpath: str, project: Path) -> dict[str, cases.SelectedCase]:
     catalog = driver.prepare("samples", builder.prebuilt(classpath, project), jdk.find(), [], {}).catalog
-    first: dict[str, cases.Choice] = {}
+    first: dict[str, cases.SelectedCase] = {}
     for choice in cases.choose([catalog], Selection()):
         if found := re.search(r"JMHSample_\w+", choice.name):
             first.setdefault(found[0], choice)

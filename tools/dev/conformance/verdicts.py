@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from benchwhy.analysis import student
-from benchwhy.findings import Interval
+from benchwhy.model.findings import Interval
+from benchwhy.stats import t_interval
 from dev.conformance.plain import Figures
 
 _POINTS = 0.03
@@ -51,7 +51,7 @@ def checks(case: dict[str, Any], base: Figures, head: Figures, metrics: set[str]
     for each in (each for each in case["comparisons"] if each["metric"] in metrics):
         name, sign = each["metric"].rpartition(":")[2], -1 if each.get("direction") == "higher" else 1
         old, new = ([sign * math.log(value) for value in side[name]] for side in (base, head))
-        mean, half = fmean(new) - fmean(old), student.welch_half_width(old, new, _ALPHA)
+        mean, half = fmean(new) - fmean(old), t_interval.welch_half_width(old, new, _ALPHA)
         truth = Interval(*map(math.expm1, (mean, mean - half, mean + half)))
         found.append(Check(each["metric"], each["verdict"], each["change"]["estimate"], each["threshold"], truth))
     return found

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import inspect
 
 from benchwhy import ns
-from benchwhy.report.words import Words
-from benchwhy.settings import Settings, Suite
+from benchwhy.config.settings import Settings, Suite
+from benchwhy.text.messages import Messages
 from dev.manual.pages import LANGUAGES, Page
 
 _COMMAND = re.compile(r"^(?:\$ )?(?:\w+=\S+ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", re.MULTILINE)
@@ -17,7 +17,7 @@ def faults(pages: Mapping[str, Page]) -> Iterator[str]:
     """Yield where the two disagree."""
     flags = {flag for task in ns.task_names for flag in flags_of(task)}
     keys = set(_keys(inspect.type_info(Settings)))
-    codes = [key.partition(".")[2] for key in Words("en").sentences if key.startswith(("warning.", "reason."))]
+    codes = [key.partition(".")[2] for key in Messages("en").sentences if key.startswith(("warning.", "reason."))]
     wanted: dict[tuple[str, ...], Iterable[str]] = {
         ("tasks",): [*ns.task_names, *flags],
         ("settings",): [key for key in keys if not key.startswith(("harness.", "suites"))]

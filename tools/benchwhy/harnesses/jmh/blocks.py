@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from benchwhy.analysis import agreement, costs
-from benchwhy.errors import FailureError
-from benchwhy.findings import Metric
 from benchwhy.harnesses.jmh import threads
-from benchwhy.harnesses.jmh.fork import NO_COUNTERS, LiveFork, Tally
+from benchwhy.harnesses.jmh.fork import NO_COUNTERS, Fork, IterationResult
+from benchwhy.model.errors import FailureError
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL
-from benchwhy.results import Fork, Role
+from benchwhy.model.run import ForkResult, GroupMember
 from benchwhy.system.usage import UsageMeter
 
 # A waiting fork with more reads and writes than this a second may be waiting for a disk or a peer.
@@ -24,7 +24,7 @@ _OWN_TRANSFERS = 2
 class Block:
     """One fork's run of turns: the result to store, and what only planning needs."""
 
-    result: Fork
+    result: ForkResult
     heap_bytes: int
     heap_grew: bool
     started_threads: bool
@@ -38,15 +38,15 @@ class Recorder:
     classes that read them would be loaded before the benchmark's first call.
     """
 
-    def __init__(self, fork: LiveFork, *, declared: bool = False, cold: bool = False) -> None:
+    def __init__(self, fork: Fork, *, declared: bool = False, cold: bool = False) -> None:
         self._fork, self._cold = fork, cold
         self._averages_scores = declared and fork.launch.mode in {"avgt", "ss"}
         self._before = NO_COUNTERS if cold else fork.counters()
         self._watch = threads.Watch(fork.process.pid, [] if cold else fork.workers)
         self._meter = UsageMeter(fork.process.pid)
-        self._tallies: list[Tally] = []
+        self._tallies: list[IterationResult] = []
 
-    def add(self, tally: Tally) -> None:
+    def add(self, tally: IterationResult) -> None:
         """Record an iteration that has just ended."""
         self._tallies.append(tally)
         self._watch.read()
@@ -64,7 +64,9 @@ class Recorder:
         roles, preempted = self._roles(), self._watch.preempted(wall_nanos)
         if self._averages_scores:
             preempted = _scaled(preempted, roles[0]) if preempted else []
-            roles = [Role(role.threads, _scaled(role.nanos, role), _scaled(role.operations, role)) for role in roles]
+            roles = [
+                GroupMember(role.threads, _scaled(role.nanos, role), _scaled(role.operations, role)) for role in roles
+            ]
         started = after.threads_started > before.threads_started
         jmh_bytes = None if after.jmh_bytes is None else after.jmh_bytes - (before.jmh_bytes or 0)
         # JMH's histograms would swamp any estimate of its own bytes.
@@ -76,7 +78,7 @@ class Recorder:
             else after.ever_allocated_bytes - before.ever_allocated_bytes
         )
         transfers = usage.transfers - _OWN_TRANSFERS * len(self._tallies)
-        result = Fork(
+        result = ForkResult(
             roles,
             preempted=preempted,
             seconds=seconds,
@@ -94,13 +96,14 @@ class Recorder:
         grew = after.heap_bytes > before.heap_bytes
         return Block(result, int(after.heap_bytes), grew, started, self._watch.helpers_share(wall_nanos))
 
-    def _roles(self) -> list[Role]:
+    def _roles(self) -> list[GroupMember]:
         columns = list(zip(*(tally.roles for tally in self._tallies), strict=True))
         roles = [
-            Role(int(columns[at][0]), list(columns[at + 1]), list(columns[at + 2])) for at in range(0, len(columns), 3)
+            GroupMember(int(columns[at][0]), list(columns[at + 1]), list(columns[at + 2]))
+            for at in range(0, len(columns), 3)
         ]
         if not all(sum(role.nanos) > 0 for role in roles):
-            name = self._fork.launch.harness.name
+            name = self._fork.launch.jmh.name
             raise self._fork.blamed(FailureError(f"JMH timed no operation in the fork of {name}. Try a longer --turn."))
         return roles
 
@@ -135,7 +138,7 @@ class Recorder:
                     yield Metric(name, value / unit_nanos, costs.unit("sample", unit_nanos))
 
 
-def _scaled(values: Sequence[float], role: Role) -> list[float]:
+def _scaled(values: Sequence[float], role: GroupMember) -> list[float]:
     """Return each iteration's value as it would be if all had made the mean number of operations."""
     mean = fmean(role.operations)
     return [value * mean / done if done else value for value, done in zip(values, role.operations, strict=True)]

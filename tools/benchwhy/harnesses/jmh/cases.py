@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from benchwhy.errors import UserError
-from benchwhy.harnesses.jmh.catalog import MODES, Benchmark, Catalog
-from benchwhy.measure import selection
-from benchwhy.measure.selection import MOST_CASES, Selection
+from benchwhy.config import selection
+from benchwhy.config.selection import MOST_CASES, Selection
+from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
+from benchwhy.model.errors import UserError
+from benchwhy.model.units import MODES
 
 # What JMH lists for a @Param that has no values.
 BLANK = "blank_blank_blank_2014"
@@ -17,7 +18,7 @@ _TOO_MANY = f"That selects more than {MOST_CASES} cases. Narrow it with --benchm
 
 
 @dataclass(frozen=True)
-class Choice:
+class SelectedCase:
     """A case, and how each side declares it; None on a side that lacks it."""
 
     name: str
@@ -36,11 +37,11 @@ def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str
     return selection.params([(each.name, each.params or {}) for side in catalogs for each in side.benchmarks], wanted)
 
 
-def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[Choice]:
+def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
     """Return the selected cases of all sides. A benchmark that both have gets the head's values and modes on both."""
     chosen, replaced = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
     declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in chosen] for catalog in catalogs]
-    choices: dict[object, Choice] = {}
+    choices: dict[object, SelectedCase] = {}
     for side, benchmarks in enumerate(declared):
         for benchmark, model in _with_models(benchmarks, declared[-1]):
             values = _values(model, replaced)
@@ -49,7 +50,7 @@ def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[Choice]:
             modes = wanted.modes or [model.mode]
             for mode, combination in product(MODES if "all" in modes else modes, product(*values.values())):
                 given = dict(zip(values, combination, strict=True))
-                blank = Choice(benchmark.name, mode, given, [None] * len(catalogs))
+                blank = SelectedCase(benchmark.name, mode, given, [None] * len(catalogs))
                 choices.setdefault((benchmark.name, mode, *sorted(given.items())), blank).declared[side] = benchmark
                 if len(choices) > MOST_CASES:
                     raise UserError(_TOO_MANY)

@@ -4,8 +4,6 @@ import re
 
 from msgspec import Struct
 
-MODES = ("thrpt", "avgt", "sample", "ss")
-
 
 class Benchmark(Struct, frozen=True):
     """One benchmark in one mode, with what its annotations declare. None is undeclared.

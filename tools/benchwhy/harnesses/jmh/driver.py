@@ -6,12 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy import cache, processes, quantities
-from benchwhy.build import classpath
-from benchwhy.build.builder import Build
-from benchwhy.build.jdk import Jdk
-from benchwhy.errors import FailureError, UserError
+from benchwhy.harnesses.jmh.building.builder import Build
 from benchwhy.harnesses.jmh.catalog import Catalog
+from benchwhy.jvm import classpath
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.system import cache, processes
+from benchwhy.system.jdk import JVM_VARIABLES, Jdk
 
 PACKAGE = "org.openjdk.jmh.runner"
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
@@ -21,7 +21,7 @@ _OWN_HINTS = ".hotspot_compiler"
 
 
 @dataclass(frozen=True)
-class Harness:
+class JmhBuild:
     """A build on a JDK. `flags` and `env` are what this side's forks alone are given."""
 
     name: str
@@ -34,7 +34,7 @@ class Harness:
     env: dict[str, str] = field(default_factory=dict)
 
 
-def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, str]) -> Harness:
+def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
     """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
 
     JMH's host chooses the blackhole mode and the compiler hints, from its own properties and folder.
@@ -48,13 +48,13 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
         if done.status != 0:
             raise UserError(f"benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{done.err[:1000]}")
 
-    driver = cache.made_once(cache.folder("drivers") / cache.key(sources, jdk, jmh), compile_driver)
+    driver = cache.get_or_make(cache.folder("drivers") / cache.fingerprint(sources, jdk, jmh), compile_driver)
     everything = f"{libraries}{os.pathsep}{driver}"
 
     properties = [flag for flag in flags if flag.startswith("-Djmh.")]
     hinted = next((folder for folder in (build.workdir, build.project) if (folder / _OWN_HINTS).is_file()), None)
-    variables = [(os.environ | env).get(variable) for variable in quantities.JVM_VARIABLES]
-    choices = cache.key(properties, variables, hinted and (hinted / _OWN_HINTS).read_bytes())
+    variables = [(os.environ | env).get(variable) for variable in JVM_VARIABLES]
+    choices = cache.fingerprint(properties, variables, hinted and (hinted / _OWN_HINTS).read_bytes())
 
     def list_benchmarks(folder: Path) -> None:
         argv: list[str | Path] = [
@@ -74,6 +74,6 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
         if done.status != 0:
             raise FailureError(f"JMH cannot list the benchmarks of {name} on JDK {jdk.version}:\n{done.err[:1000]}")
 
-    listed = cache.made_once(build.entry / f"catalog-{driver.name}-{choices}", list_benchmarks)
+    listed = cache.get_or_make(build.entry / f"catalog-{driver.name}-{choices}", list_benchmarks)
     catalog = msgspec.json.decode((listed / "catalog.json").read_bytes(), type=Catalog)
-    return Harness(name, build, jdk, everything, catalog, listed / "hints", flags, env)
+    return JmhBuild(name, build, jdk, everything, catalog, listed / "hints", flags, env)

@@ -12,15 +12,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
-from benchwhy import capture, privacy
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.watchdog import Watched
-from benchwhy.errors import FailureError
-from benchwhy.findings import Metric
-from benchwhy.harnesses.jmh import endings
+from benchwhy.harnesses.jmh import exit_reason
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.processes import Child
-from benchwhy.results import Heap
+from benchwhy.model.errors import FailureError
+from benchwhy.model.findings import Metric
+from benchwhy.model.run import Heap
+from benchwhy.system import capture, secrets
+from benchwhy.system.processes import Child
 
 # An answer that comes this soon costs no more than one system call.
 _PROMPT_SECONDS = 0.25
@@ -30,7 +30,7 @@ _JMH_TIMEOUT_SECONDS = 600
 _LAST, _DECLARED = 1, 2
 
 
-class _Order(IntEnum):
+class _Command(IntEnum):
     PLAN = 0
     WARM = 1
     MEASURE = 2
@@ -69,7 +69,7 @@ class Counters(NamedTuple):
 NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
 
 
-class Tally(NamedTuple):
+class IterationResult(NamedTuple):
     """The answer to an order to iterate, as BenchwhyTally.java lays it out.
 
     `roles` holds threads, nanoseconds and operations for each role, and `secondary` threads and a value for each label.
@@ -90,7 +90,7 @@ class Tally(NamedTuple):
         )
 
 
-class LiveFork:
+class Fork:
     """Ended, with all that it started, when the `with` block is left."""
 
     def __init__(self, launch: Launch, heap: Heap, log: Path, side: int) -> None:
@@ -98,14 +98,14 @@ class LiveFork:
         self.side = side
         self.was_interrupted = False
         self._log = log
-        self._name = f"The fork of {launch.harness.name}"
+        self._name = f"The fork of {launch.jmh.name}"
         # JMH cannot enforce its -to on a worker that ignores interrupts. Its default is no wish of the user's.
         timeout = launch.resolved.timeout_seconds
         self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         log.touch()
-        privacy.remember(launch.params, launch.own_flags)
+        secrets.remember(launch.params, launch.own_flags)
         with ExitStack() as own, ExitStack() as childs:
             orders, self._orders = os.pipe()
             self._replies, replies = os.pipe()
@@ -115,8 +115,8 @@ class LiveFork:
             self._crash_file = Path(own.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-")), "crash.log")
             own.callback(self._after_its_end)
             argv = launch.argv(heap, orders, replies, log, self._crash_file)
-            cwd = self.folder = own.enter_context(launch.harness.build.workspace.clean(launch.harness.build.workdir))
-            env = launch.harness.env | ({agent.SWITCH: "true"} if launch.guard.agent_jar else {})
+            cwd = self.folder = own.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
+            env = launch.jmh.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
             self.process = own.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(orders, replies), freezable=True)
             )
@@ -137,7 +137,7 @@ class LiveFork:
     def await_start(self) -> None:
         """Give the fork JMH's plan, and wait until it is ready for the first iteration."""
         plan = self.launch.resolved.plan
-        self._send(_Order.PLAN, len(plan), text=plan)
+        self._send(_Command.PLAN, len(plan), text=plan)
         self._receive()
 
     def begin(
@@ -149,26 +149,28 @@ class LiveFork:
         """
         self._expected_seconds = max(seconds, repeat_for)
         flags = (_LAST if last else 0) | (_DECLARED if declared else 0)
-        self._send(_Order.MEASURE if measured else _Order.WARM, int(seconds * 1e9), int(repeat_for * 1e9), flags)
+        self._send(_Command.MEASURE if measured else _Command.WARM, int(seconds * 1e9), int(repeat_for * 1e9), flags)
 
-    def tally(self) -> Tally:
+    def tally(self) -> IterationResult:
         """Wait for the iterations that were ordered."""
         wall_nanos, count, operations, interrupted, roles, *rest = self._numbers()
         self.was_interrupted |= bool(interrupted)
         if interrupted and not self.launch.may_interrupt:
             raise InterruptedIterationError
-        return Tally(wall_nanos, count, operations, tuple(rest[: 3 * int(roles)]), tuple(rest[3 * int(roles) :]))
+        return IterationResult(
+            wall_nanos, count, operations, tuple(rest[: 3 * int(roles)]), tuple(rest[3 * int(roles) :])
+        )
 
     def counters(self) -> Counters:
         """Read the JVM's counters."""
-        self._send(_Order.COUNTERS)
+        self._send(_Command.COUNTERS)
         counters = Counters(*self._numbers())
         return counters._replace(jmh_bytes=None) if math.isnan(counters.jmh_bytes or 0) else counters
 
     @cached_property
     def workers(self) -> list[int]:
         """Linux's ids of the worker threads, or none. The fork must be between two orders when they are first read."""
-        self._send(_Order.WORKERS)
+        self._send(_Command.WORKERS)
         return [int(worker) for worker in self._numbers()]
 
     @property
@@ -178,18 +180,18 @@ class LiveFork:
 
     def labels(self) -> list[tuple[str, str]]:
         """Return the kind (member, operations or events) and the name of each secondary result in a tally."""
-        self._send(_Order.LABELS)
+        self._send(_Command.LABELS)
         lines = self._receive().decode().splitlines()
         return [(kind, name) for kind, _, name in (line.partition("\t") for line in lines)]
 
     def percentiles(self) -> tuple[float, ...]:
         """Return the number of samples since the last call, and their median and 99th percentile in nanoseconds."""
-        self._send(_Order.PERCENTILES)
+        self._send(_Command.PERCENTILES)
         return self._numbers()
 
     def begin_collection(self) -> None:
         """Order a full collection. `retained_bytes` awaits it."""
-        self._send(_Order.RETAINED)
+        self._send(_Command.RETAINED)
 
     def retained_bytes(self) -> float:
         """Return what the collection left on the heap, or NaN if the JVM's flags forbade it."""
@@ -199,9 +201,9 @@ class LiveFork:
         """Wait under the watchdog, with a function that waits up to so many seconds for the answer."""
         try:
             if not has_answered(_PROMPT_SECONDS):
-                tree = self.launch.harness.build.tree
+                tree = self.launch.jmh.build.tree
                 watched = Watched(self._name, self.process.pid, has_answered, self._output.check, self._log, tree)
-                self.launch.guard.watchdog.wait(
+                self.launch.monitor.watchdog.wait(
                     watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
                 )
         except FailureError as failure:
@@ -216,25 +218,25 @@ class LiveFork:
     def profiler(self, library: Path, command: str) -> str:
         """Give async-profiler a command, and return its answer."""
         path, words = os.fsencode(library), command.encode()
-        self._send(_Order.PROFILER, len(path), len(words), text=path + words)
+        self._send(_Command.PROFILER, len(path), len(words), text=path + words)
         return self._receive().decode()
 
     def metrics(self) -> list[Metric]:
         """Return what JMH's own profilers measured."""
-        self._send(_Order.METRICS)
+        self._send(_Command.METRICS)
         lines = (line.split("\t") for line in self._receive().decode().splitlines())
         # Up to JMH 1.36 the names begin with a middle dot.
         return [Metric(name.removeprefix("\N{MIDDLE DOT}"), float(score), unit) for name, score, unit in lines]
 
-    def dismiss(self) -> None:
+    def shut_down(self) -> None:
         """Tell the JVM to exit."""
-        self._send(_Order.FINISH)
+        self._send(_Command.FINISH)
 
     def await_exit(self) -> None:
         """Give the benchmark's shutdown hooks a moment."""
         self.process.wait(_EXIT_SECONDS)
 
-    def _send(self, order: _Order, first: int = 0, second: int = 0, third: int = 0, text: bytes = b"") -> None:
+    def _send(self, order: _Command, first: int = 0, second: int = 0, third: int = 0, text: bytes = b"") -> None:
         with suppress(BrokenPipeError):  # The missing answer reports it.
             os.write(self._orders, struct.pack(">4q", order, first, second, third) + text)
 
@@ -261,9 +263,9 @@ class LiveFork:
             capture.keep(self._crash_file, report := capture.crash_report(self._log))
             with self._log.open("ab") as log:
                 log.write(b"[benchwhy moved the crash's report to %s]\n" % os.fsencode(report))
-        self.launch.guard.collect(self._log, self.launch.harness.build.tree)
+        self.launch.monitor.collect(self._log, self.launch.jmh.build.tree)
 
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
-        ending = endings.describe(status, privacy.hide(self._output.ends().decode(errors="replace")))
+        ending = exit_reason.describe(status, secrets.redact(self._output.ends().decode(errors="replace")))
         raise self.blamed(FailureError(f"{self._name} {ending}\nIts log is {self._log}"))

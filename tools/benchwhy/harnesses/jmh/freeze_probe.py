@@ -6,7 +6,7 @@ A rate limiter earns permits while its fork is frozen, and a peer may time out.
 import math
 
 from benchwhy.analysis import costs
-from benchwhy.harnesses.jmh.table import Table
+from benchwhy.harnesses.jmh.fork_group import ForkGroup
 
 _DIFFERENT = math.log(1.3)
 # The machine alone makes two short runs differ that much, but seldom the same way so many times.
@@ -14,7 +14,7 @@ _REPEATS = 6
 _SECONDS = 0.1
 
 
-def notices_turns(table: Table, turn_seconds: float, *, pinned: bool) -> bool:
+def notices_turns(table: ForkGroup, turn_seconds: float, *, pinned: bool) -> bool:
     """Tell whether one of the forks keeps reading much faster, or keeps reading much slower, in turns."""
     suspected = {(side, sign) for side in range(len(table.forks)) for sign in (-1, 1)}
     for _ in range(_REPEATS):
@@ -31,7 +31,7 @@ def notices_turns(table: Table, turn_seconds: float, *, pinned: bool) -> bool:
     return True
 
 
-def _undisturbed(table: Table, side: int, turn_seconds: float) -> float:
+def _undisturbed(table: ForkGroup, side: int, turn_seconds: float) -> float:
     """The first iteration uses up whatever the fork gained while it was frozen. Warm-up has its own batch size."""
     fork = table.forks[side]
     with table.frozen(but=fork):

@@ -7,9 +7,9 @@ from urllib.parse import quote_plus
 import msgspec
 from msgspec import Struct
 
-from benchwhy import cache, processes
-from benchwhy.errors import FailureError
-from benchwhy.harnesses.jmh.driver import PACKAGE, Harness
+from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
+from benchwhy.model.errors import FailureError
+from benchwhy.system import cache, processes
 
 
 class BenchmarkParams(Struct, frozen=True):
@@ -30,7 +30,7 @@ class BenchmarkParams(Struct, frozen=True):
     plan: bytes = b""
 
 
-def resolve(harness: Harness, arguments: list[str]) -> BenchmarkParams:
+def resolve(harness: JmhBuild, arguments: list[str]) -> BenchmarkParams:
     """Return the settings of the case that BenchwhyHost's arguments name. Each distinct question starts one JVM."""
     java = (str(harness.jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", harness.classpath)
     return _ask(java, tuple(arguments), harness.build.workdir, tuple(harness.env.items()))

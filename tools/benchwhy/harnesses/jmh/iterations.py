@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.measure.wishes import Wishes
 
 # A phase for which nothing is declared takes this long, in place of JMH's 50 s.
 _UNDECLARED_WARMUP_SECONDS = 5
@@ -55,31 +55,31 @@ def declared(launch: Launch) -> Iterations:
     )
 
 
-def with_jmh_options(wishes: Wishes, launch: Launch) -> Wishes:
+def with_jmh_options(measuring: MeasurementOptions, launch: Launch) -> MeasurementOptions:
     """Read -wi and -w, or -i and -r, as the total time that they would take in JMH."""
     options, own = launch.options, declared(launch)
-    warmup, measure = wishes.warmup_seconds, wishes.measure_seconds
+    warmup, measure = measuring.warmup_seconds, measuring.measure_seconds
     if warmup is None and (options.warmup_count, options.warmup_seconds) != (None, None):
         warmup = own.warmup.total_seconds
     if measure is None and (options.measure_count, options.measure_seconds) != (None, None):
         measure = own.measurement.total_seconds
-    return replace(wishes, warmup_seconds=warmup, measure_seconds=measure)
+    return replace(measuring, warmup_seconds=warmup, measure_seconds=measure)
 
 
-def for_control(launch: Launch, wishes: Wishes) -> Iterations:
+def for_control(launch: Launch, measuring: MeasurementOptions) -> Iterations:
     """Return the declared iterations within the control's limit. A length that the user gave is kept whole."""
-    own, benchmark, wishes = declared(launch), launch.benchmark, with_jmh_options(wishes, launch)
+    own, benchmark, measuring = declared(launch), launch.benchmark, with_jmh_options(measuring, launch)
     if launch.mode == "ss":
         return own
     warmup, measurement = own.warmup, own.measurement
-    if (benchmark.warmup_count, benchmark.warmup_seconds, wishes.warmup_seconds) == (None, None, None):
+    if (benchmark.warmup_count, benchmark.warmup_seconds, measuring.warmup_seconds) == (None, None, None):
         warmup = _undeclared(warmup, launch, _UNDECLARED_WARMUP_SECONDS)
-    if (benchmark.measure_count, benchmark.measure_seconds, wishes.measure_seconds) == (None, None, None):
+    if (benchmark.measure_count, benchmark.measure_seconds, measuring.measure_seconds) == (None, None, None):
         measurement = _undeclared(measurement, launch, _UNDECLARED_MEASURE_SECONDS)
-    part = min(1, wishes.control_seconds / max(1e-9, warmup.total_seconds + measurement.total_seconds))
+    part = min(1, measuring.control_seconds / max(1e-9, warmup.total_seconds + measurement.total_seconds))
     warmup, measurement = (
         phase.lasting(part * phase.total_seconds) if given is None else _filling(phase, given)
-        for phase, given in ((warmup, wishes.warmup_seconds), (measurement, wishes.measure_seconds))
+        for phase, given in ((warmup, measuring.warmup_seconds), (measurement, measuring.measure_seconds))
     )
     return Iterations(warmup, measurement)
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from benchwhy import cache, quantities
-from benchwhy.deadlock.guard import Guard
+from benchwhy.config import quantities
+from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.harnesses.jmh import host
 from benchwhy.harnesses.jmh.catalog import Benchmark
-from benchwhy.harnesses.jmh.driver import PACKAGE, Harness
+from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
 from benchwhy.harnesses.jmh.options import JmhOptions
-from benchwhy.measure import machine
-from benchwhy.results import PRE_TOUCH, Heap
+from benchwhy.model.run import PRE_TOUCH, Heap
+from benchwhy.system import cache, machine
 
 _HINTS = "-XX:CompileCommandFile="
 _SIZE = r"(?P<size>\d+)(?P<unit>[kmgtKMGT]?)"
@@ -30,12 +30,12 @@ class Launch:
     Unless JMH `may_interrupt` its workers, an iteration in which it does raises InterruptedIterationError.
     """
 
-    harness: Harness
+    jmh: JmhBuild
     benchmark: Benchmark
     mode: str
     params: dict[str, str]
     options: JmhOptions
-    guard: Guard = field(default_factory=Guard)
+    monitor: DeadlockMonitor = field(default_factory=DeadlockMonitor)
     extra_flags: tuple[str, ...] = ()
     extra_options: tuple[str, ...] = ()
     may_interrupt: bool = True
@@ -45,9 +45,7 @@ class Launch:
         """The case's settings, as its JMH resolves them."""
         options = [part for option in self.options.for_jmh.items() for part in option]
         params = [f"{name}={value}" for name, value in self.params.items()]
-        return host.resolve(
-            self.harness, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options]
-        )
+        return host.resolve(self.jmh, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options])
 
     @property
     def has_iteration_work(self) -> bool:
@@ -60,14 +58,14 @@ class Launch:
 
         As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`.
         """
-        declared, built, given = self.benchmark, self.harness.build.flags, self.options
+        declared, built, given = self.benchmark, self.jmh.build.flags, self.options
         parts = (
             given.prepend,
             built.get("jvmArgsPrepend") or declared.prepend,
             given.flags or built.get("jvmArgs") or declared.flags,
             built.get("jvmArgsAppend") or declared.append,
             given.append,
-            self.harness.flags,
+            self.jmh.flags,
         )
         return [flag for part in parts for flag in part or []]
 
@@ -91,7 +89,7 @@ class Launch:
 
     def argv(self, heap: Heap, orders: int, replies: int, log: Path, crash_file: Path) -> list[str | Path]:
         """Return the command, given the descriptors of the fork's two pipes and the file for a crash's report."""
-        harness = self.harness
+        harness = self.jmh
         return [
             harness.jdk.tool("java"),
             f"-XX:ErrorFile={str(crash_file).replace('%', '%%')}",
@@ -100,7 +98,7 @@ class Launch:
             # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.
             *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if harness.jdk.takes_processor_count else []),
             *self.flags(heap),
-            *self.guard.jvm_flags(log),
+            *self.monitor.jvm_flags(log),
             *harness.catalog.flags,
             *([f"{_HINTS}{self._all_hints()}"] if harness.hints.exists() else []),
             *("-cp", harness.classpath, f"{PACKAGE}.BenchwhyFork"),
@@ -109,17 +107,15 @@ class Launch:
 
     def _all_hints(self) -> Path:
         """The JVM reads only the last such file, so the benchmark's own are joined with JMH's, as JMH does."""
-        own = [
-            self.harness.build.workdir / flag.removeprefix(_HINTS) for flag in self.own_flags if flag.startswith(_HINTS)
-        ]
+        own = [self.jmh.build.workdir / flag.removeprefix(_HINTS) for flag in self.own_flags if flag.startswith(_HINTS)]
         if not own:
-            return self.harness.hints
-        text = b"\n".join(file.read_bytes() for file in (self.harness.hints, *own))
-        folder = self.harness.hints.with_name(cache.key(text))
-        return cache.made_once(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
+            return self.jmh.hints
+        text = b"\n".join(file.read_bytes() for file in (self.jmh.hints, *own))
+        folder = self.jmh.hints.with_name(cache.fingerprint(text))
+        return cache.get_or_make(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
 
     def _bytes(self, pattern: re.Pattern[str]) -> int | None:
-        variables = os.environ | self.harness.env
+        variables = os.environ | self.jmh.env
         early = quantities.words(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
         flags = [*early, *self.own_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
         found = [match for flag in flags if (match := pattern.match(flag))]

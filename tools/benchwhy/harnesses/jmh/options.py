@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from benchwhy import quantities
-from benchwhy.errors import UserError, suggest
-from benchwhy.harnesses.jmh.catalog import MODES
+from benchwhy.config import quantities
+from benchwhy.model.errors import UserError
+from benchwhy.model.units import MODES
+from benchwhy.text.translation import suggest
 
 _BOOLEAN = "(?i)true|false|yes|no"
 # Given to JMH as they are, with the form that JMH accepts.

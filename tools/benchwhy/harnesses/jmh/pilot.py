@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, field
 
 from benchwhy.analysis import agreement, warmup
+from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import freeze_probe, threads, unfrozen
 from benchwhy.harnesses.jmh.blocks import Block
-from benchwhy.harnesses.jmh.table import Table
+from benchwhy.harnesses.jmh.fork_group import ForkGroup
 from benchwhy.harnesses.jmh.warming import Warming
-from benchwhy.measure.wishes import Wishes
-from benchwhy.results import Fork, Trial
+from benchwhy.model.run import ForkPair, ForkResult
 
 _BLOCK_SECONDS = 0.25
 _FEWEST_BLOCKS = 8
@@ -26,7 +26,7 @@ _LONGEST_PROBED_TURN = 0.1
 
 
 @dataclass
-class Flight:
+class PilotResult:
     """What a pilot saw. Lists have an entry for each of its forks.
 
     `forks` are from an iteration without freezing, and `call_seconds` is how long the slower side's calls took there.
@@ -35,7 +35,7 @@ class Flight:
     turn_seconds: float
     warmup_seconds: float
     warmup_operations: list[float]
-    forks: list[Fork]
+    forks: list[ForkResult]
     call_seconds: float
     turn_reason: str = "short-turns"
     heap_bytes: list[int] = field(default_factory=list)
@@ -47,10 +47,10 @@ class Flight:
     unsettled: list[str] = field(default_factory=list)
 
 
-def fly(table: Table, wishes: Wishes, turn_seconds: float) -> Flight:
+def run_pilot(table: ForkGroup, measuring: MeasurementOptions, turn_seconds: float) -> PilotResult:
     """Watch forks that have just started. Those that wait for a clock or a peer are not frozen, even here."""
     warming = Warming(table, None)
-    fixed = wishes.warmup_seconds
+    fixed = measuring.warmup_seconds
     warming.step()
     while warming.seconds < (_SHORTEST_WARMUP if fixed is None else fixed):
         warming.step()
@@ -64,12 +64,12 @@ def fly(table: Table, wishes: Wishes, turn_seconds: float) -> Flight:
         / max(1e-9, result.all_operations)
         for live, result in zip(table.forks, forks, strict=True)
     )
-    flight = Flight(turn_seconds, warming.seconds, list(warming.operations), forks, call_seconds)
-    if wishes.schedule != "lockstep" and any(agreement.is_waiting(fork.cpu_demand) for fork in forks):
+    flight = PilotResult(turn_seconds, warming.seconds, list(warming.operations), forks, call_seconds)
+    if measuring.schedule != "lockstep" and any(agreement.is_waiting(fork.cpu_demand) for fork in forks):
         flight.turn_seconds = max(turn_seconds, call_seconds)
     else:
         _lengthen_turns(table, flight)
-        _conclude(table, flight, _watch(table, wishes, flight))
+        _conclude(table, flight, _watch(table, measuring, flight))
         may_freeze = len(table.forks) > 1 and table.forks[0].launch.mode != "sample" and not flight.grows
         if may_freeze and flight.turn_seconds <= _LONGEST_PROBED_TURN:
             flight.notices_freeze = freeze_probe.notices_turns(table, flight.turn_seconds, pinned=flight.pinned)
@@ -77,7 +77,7 @@ def fly(table: Table, wishes: Wishes, turn_seconds: float) -> Flight:
     return flight
 
 
-def _lengthen_turns(table: Table, flight: Flight) -> None:
+def _lengthen_turns(table: ForkGroup, flight: PilotResult) -> None:
     """An iteration cannot end in the middle of a call, nor before each of its threads has had a CPU."""
     briefest = _briefest_iteration_seconds(table, flight.turn_seconds)
     if briefest > flight.turn_seconds:
@@ -86,7 +86,7 @@ def _lengthen_turns(table: Table, flight: Flight) -> None:
         flight.turn_seconds = briefest if is_one_call else _LEAST_OVER_START * briefest
 
 
-def _briefest_iteration_seconds(table: Table, enough: float) -> float:
+def _briefest_iteration_seconds(table: ForkGroup, enough: float) -> float:
     longest = 0.0
     for fork in table.forks:
         quickest = math.inf
@@ -100,18 +100,18 @@ def _briefest_iteration_seconds(table: Table, enough: float) -> float:
     return longest
 
 
-def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:
+def _watch(table: ForkGroup, measuring: MeasurementOptions, flight: PilotResult) -> list[list[Block]]:
     """Take blocks of turns until the forks are old enough, and have been warm for the last third of them."""
     turns = max(1, round(_BLOCK_SECONDS / flight.turn_seconds))
     seconds = turns * flight.turn_seconds
     fewest = min(_FEWEST_BLOCKS, max(2, math.ceil(_HORIZON_SECONDS / seconds)))
-    if wishes.warmup_seconds is None:
+    if measuring.warmup_seconds is None:
         fewest = max(fewest, math.ceil((_HORIZON_SECONDS - flight.warmup_seconds) / seconds))
-    elif wishes.measure_seconds is not None:
+    elif measuring.measure_seconds is not None:
         fewest = 1
     blocks: list[list[Block]] = []
     while len(blocks) < fewest or (
-        wishes.warmup_seconds is None and len(blocks) * seconds < _LONGEST_WATCH_SECONDS and _still_cold(blocks)
+        measuring.warmup_seconds is None and len(blocks) * seconds < _LONGEST_WATCH_SECONDS and _still_cold(blocks)
     ):
         table.place(pinned=flight.pinned)
         blocks.append(table.take_turns(flight.turn_seconds, turns))
@@ -119,9 +119,9 @@ def _watch(table: Table, wishes: Wishes, flight: Flight) -> list[list[Block]]:
     return blocks
 
 
-def _can_pin(table: Table) -> bool:
+def _can_pin(table: ForkGroup) -> bool:
     """A JVM that cannot be told its number of processors would show a pinned worker just one."""
-    return len(table.forks) > 1 and all(fork.launch.harness.jdk.takes_processor_count for fork in table.forks)
+    return len(table.forks) > 1 and all(fork.launch.jmh.jdk.takes_processor_count for fork in table.forks)
 
 
 def _works_alone(block: Block) -> bool:
@@ -138,11 +138,11 @@ def _cold(blocks: list[list[Block]]) -> list[int]:
     return [warmup.cold_blocks([block.result for block in side]) for side in zip(*blocks, strict=True)]
 
 
-def _conclude(table: Table, flight: Flight, blocks: list[list[Block]]) -> None:
+def _conclude(table: ForkGroup, flight: PilotResult, blocks: list[list[Block]]) -> None:
     cold = max(_cold(blocks))
     if len(table.forks) > 1:
-        cold = max(cold, warmup.blocks_before_shift([Trial([side.result for side in row], 0) for row in blocks]))
-    flight.unsettled = [table.forks[side].launch.harness.name for side in _still_cold(blocks)]
+        cold = max(cold, warmup.blocks_before_shift([ForkPair([side.result for side in row], 0) for row in blocks]))
+    flight.unsettled = [table.forks[side].launch.jmh.name for side in _still_cold(blocks)]
     for at, side in enumerate(zip(*blocks, strict=True)):
         flight.warmup_operations[at] += sum(block.result.all_operations for block in side[:cold])
         flight.grows |= warmup.grows([block.result for block in side])

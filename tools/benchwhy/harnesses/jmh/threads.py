@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchwhy.measure import machine
+from benchwhy.system import machine
 
 # With its other threads this busy, a worker may be waiting for its own fork and not for a stranger.
 BUSY_HELPERS = 0.3

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from benchwhy.findings import Metric
 from benchwhy.harnesses.jmh import threads
 from benchwhy.harnesses.jmh.blocks import Block, Recorder
-from benchwhy.harnesses.jmh.fork import LiveFork
+from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import RETAINED
-from benchwhy.results import Plan
+from benchwhy.model.run import Plan
 
 # One fork's work. It yields whenever it has given an order and awaits the answer.
 Steps = Generator[None, None, Block]
@@ -32,7 +32,7 @@ _TEARDOWN_SECONDS = 0.001
 
 
 def steps(
-    fork: LiveFork,
+    fork: Fork,
     plan: Plan,
     observer: AbstractContextManager[object],
     *,
@@ -76,10 +76,10 @@ def _warmup_iterations(plan: Plan) -> list[float]:
     return [min(_LEAD_IN_SECONDS, plan.warmup_seconds)] if plan.needs_control and plan.warmup_seconds else []
 
 
-def one_iteration(forks: Sequence[LiveFork], seconds: float) -> list[Block]:
+def one_iteration(forks: Sequence[Fork], seconds: float) -> list[Block]:
     """Record one iteration of warm-up in all forks at once."""
 
-    def iterate(fork: LiveFork) -> Steps:
+    def iterate(fork: Fork) -> Steps:
         with closing(Recorder(fork)) as recorder:
             fork.begin(seconds, measured=False)
             yield
@@ -89,7 +89,7 @@ def one_iteration(forks: Sequence[LiveFork], seconds: float) -> list[Block]:
     return run({fork: iterate(fork) for fork in forks}, swaps=False)
 
 
-def run(work: Mapping[LiveFork, Steps], *, swaps: bool) -> list[Block]:
+def run(work: Mapping[Fork, Steps], *, swaps: bool) -> list[Block]:
     """Do each fork's steps at its own pace, so that none sits idle between two iterations for the other's sake."""
     dispatcher = _Dispatcher(work, swaps=swaps)
     with ExitStack() as stack:
@@ -106,18 +106,18 @@ def run(work: Mapping[LiveFork, Steps], *, swaps: bool) -> list[Block]:
 class _Dispatcher:
     """Serves all forks while the watchdog waits for one. `blocks` has the results of those that are done."""
 
-    def __init__(self, work: Mapping[LiveFork, Steps], *, swaps: bool) -> None:
+    def __init__(self, work: Mapping[Fork, Steps], *, swaps: bool) -> None:
         self._work, self._order = work, list(work)
         self._next_swap = time.monotonic() if swaps else math.inf
-        self.blocks: dict[LiveFork, Block] = {}
+        self.blocks: dict[Fork, Block] = {}
 
-    def advance(self, fork: LiveFork) -> None:
+    def advance(self, fork: Fork) -> None:
         try:
             next(self._work[fork])
         except StopIteration as end:
             self.blocks[fork] = end.value
 
-    def has_answered(self, watched: LiveFork, seconds: float) -> bool:
+    def has_answered(self, watched: Fork, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
         while True:
             if time.monotonic() >= self._next_swap:
@@ -134,7 +134,7 @@ class _Dispatcher:
                 return watched in ready
 
 
-def _retained_growth(fork: LiveFork) -> Generator[None, None, float | None]:
+def _retained_growth(fork: Fork) -> Generator[None, None, float | None]:
     """Return the bytes that each operation leaves on the heap: 0 unless it keeps growing, or None if unknown.
 
     The collections come after the measurement. Before it, they would compact and shrink a heap that JMH leaves alone.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from benchwhy.analysis.warmup import BUSY_JIT
 from benchwhy.harnesses.jmh import threads
-from benchwhy.harnesses.jmh.fork import Counters, Tally
-from benchwhy.harnesses.jmh.table import Table
-from benchwhy.results import Plan
+from benchwhy.harnesses.jmh.fork import Counters, IterationResult
+from benchwhy.harnesses.jmh.fork_group import ForkGroup
+from benchwhy.model.run import Plan
 
 _STEP_SECONDS = 0.1
 _QUIET_STEPS = 2
@@ -24,12 +24,12 @@ _PATIENCE_FACTOR = 4
 class Warming:
     """The warm-up of a table's forks, step by step. `own_seconds` keeps the benchmark's own iteration length."""
 
-    def __init__(self, table: Table, own_seconds: float | None) -> None:
+    def __init__(self, table: ForkGroup, own_seconds: float | None) -> None:
         self._table = table
         self._own_seconds = own_seconds
         self._iterations = 0.0
         self.operations = [0.0] * len(table.forks)
-        self.tallies: list[list[Tally]] = []
+        self.tallies: list[list[IterationResult]] = []
         self.counters: list[list[Counters]] = [[fork.counters() for fork in table.forks]]
 
     @property
@@ -64,7 +64,7 @@ class Warming:
         return not any(threads.is_compiling(fork.process.pid) for fork in self._table.forks)
 
 
-def warm_up(table: Table, plan: Plan, operations: Sequence[float]) -> float:
+def warm_up(table: ForkGroup, plan: Plan, operations: Sequence[float]) -> float:
     """Warm the forks as planned, and return how long that took."""
     if plan.warmup_iterations is not None:
         start = time.monotonic()

@@ -6,20 +6,20 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from benchwhy import settings
-from benchwhy.errors import UserError
+from benchwhy.config import settings
+from benchwhy.config.selection import MOST_CASES
 from benchwhy.formats import recognition
 from benchwhy.formats.patterns import FRAMES, Patterns
 from benchwhy.formats.result import Result, UnreadableError
-from benchwhy.harnesses import template
-from benchwhy.harnesses.self_timed import Program, SelfTimed
-from benchwhy.measure.calls import Call, with_jvm_flags
-from benchwhy.measure.selection import MOST_CASES
+from benchwhy.harnesses.process import command_template
+from benchwhy.harnesses.process.execution import ProcessSpec, with_jvm_flags
+from benchwhy.harnesses.process.harness import ProcessHarness, Program
+from benchwhy.model.errors import UserError
 from benchwhy.profiler import whole_jvm
-from benchwhy.profiler.sitting import MODES, Sitting
+from benchwhy.profiler.profile_job import MODES, ProfileJob
 
 
-class Command(SelfTimed):
+class Command(ProcessHarness):
     """Besides its parameters, the command can have {fork}, the fork's number, and {out}, a file for its results."""
 
     modes = (*MODES, "jfr", "deadlock")
@@ -29,21 +29,21 @@ class Command(SelfTimed):
         """Read the command and the matrix. --param replaces a parameter's values."""
         given, own = self.request.selection.all_params, settings.as_text(self.settings.params)
         self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in own.items()}
-        self._words = template.words(self.settings, [*own, "fork", "out"])
+        self._words = command_template.words(self.settings, [*own, "fork", "out"])
         self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))
         if unused := [name for name in own if not any(f"{{{name}}}" in word for word in self._words)]:
             raise UserError(f"harness.command has no {{{unused[0]}}}, so that parameter would change nothing.")
         if math.prod(map(len, self._matrix.values())) > MOST_CASES:
             raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --param.")
-        if self.request.wishes.measure_seconds:
+        if self.request.measuring.measure_seconds:
             raise UserError("--measure cannot tell a command how long to run. Give it an argument after `--`.")
 
-    def calls(self, program: Program) -> list[Call]:
+    def calls(self, program: Program) -> list[ProcessSpec]:
         """Return a call for each combination of parameters."""
         combinations = (dict(zip(self._matrix, values, strict=True)) for values in product(*self._matrix.values()))
         return [self._call(program, params) for params in combinations]
 
-    def read(self, call: Call, text: str) -> list[Result]:
+    def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read any known format, or the project's patterns."""
         directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
         results = recognition.read(text, [Patterns(self.settings.patterns, self.settings.unit)], directions)
@@ -51,25 +51,25 @@ class Command(SelfTimed):
             raise UnreadableError("from first line to last", "no result was found. Check patterns under [harness].")
         return [replace(result, params=call.params | result.params | call.params) for result in results]
 
-    def profile_call(self, call: Call, sitting: Sitting) -> None:
+    def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
         """Profile the JVM that the command starts."""
 
         def run(flags: list[str]) -> None:
-            self.run_for(sitting, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
+            self.run_for(job, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
 
-        if sitting.found.mode == "deadlock":
+        if job.found.mode == "deadlock":
             run([])
         else:
-            whole_jvm.profile(sitting, run)
+            whole_jvm.profile(job, run)
 
-    def _call(self, program: Program, params: dict[str, str]) -> Call:
+    def _call(self, program: Program, params: dict[str, str]) -> ProcessSpec:
         def argv(fork: int, out: Path) -> list[str]:
             values = params | {"fork": str(fork), "out": str(out)}
-            return [*(template.filled(word, values) for word in self._words), *self.request.arguments]
+            return [*(command_template.filled(word, values) for word in self._words), *self.request.arguments]
 
         results = None
         if self.settings.results:
-            results = (program.folder / template.filled(self.settings.results, params)).resolve()
+            results = (program.folder / command_template.filled(self.settings.results, params)).resolve()
             # It is removed before each process.
             if not results.is_relative_to(program.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
@@ -77,4 +77,4 @@ class Command(SelfTimed):
         return replace(program.call("", params, argv), results=results, result_lines=lines)
 
 
-BENCH = Command
+HARNESS = Command

@@ -6,16 +6,15 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy import processes
-from benchwhy.build.job import Job
-from benchwhy.errors import FailureError
+from benchwhy.builds.job import Job
 from benchwhy.formats import go_names, go_text, pasted
 from benchwhy.formats.result import Result
-from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
-from benchwhy.measure import machine
-from benchwhy.measure.calls import Call
+from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness, Program
+from benchwhy.model.errors import FailureError
 from benchwhy.profiler import pprof
-from benchwhy.profiler.sitting import Sitting
+from benchwhy.profiler.profile_job import ProfileJob
+from benchwhy.system import machine, processes
 
 _PROFILED_SECONDS = 5
 _BENCHMARK = re.compile(rb"^func Benchmark", re.MULTILINE)
@@ -29,7 +28,7 @@ class _Package(msgspec.Struct):
     binary: str
 
 
-class Go(SelfTimed):
+class Go(ProcessHarness):
     """What follows `--` goes to the test binaries."""
 
     modes = (*pprof.FLAGS, "deadlock")
@@ -59,7 +58,7 @@ class Go(SelfTimed):
                 packages += [_Package(path, folder, str(binary))] * binary.exists()
         (job.entry / "packages.json").write_bytes(msgspec.json.encode(packages))
 
-    def calls(self, program: Program) -> list[Call]:
+    def calls(self, program: Program) -> list[ProcessSpec]:
         """Only running a benchmark tells its sub-benchmarks, so each selected one is run for one operation."""
         packages = msgspec.json.decode((program.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
         functions = [
@@ -77,7 +76,7 @@ class Go(SelfTimed):
                 for name in self._names_under(function, package, program)
             ]
 
-    def read(self, call: Call, text: str) -> list[Result]:
+    def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read the results of the call's own benchmark, whose name tells size-64 from size on 64 CPUs.
 
         Go's filter for `a` also runs a sibling named `a/b`, which has a call of its own.
@@ -89,16 +88,16 @@ class Go(SelfTimed):
         own = [result for result in results if not result.reading or printed.fullmatch(result.printed_name or "")]
         return [replace(result, benchmark=call.name, params=call.params) for result in own or results]
 
-    def profile_call(self, call: Call, sitting: Sitting) -> None:
+    def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
         """Profile with Go's own profilers. Deadlocks are left to go-deadlock, if the project switches it on."""
-        seconds = self.request.wishes.measure_seconds or _PROFILED_SECONDS
-        binary, *rest = call.argv(1, sitting.folder)
+        seconds = self.request.measuring.measure_seconds or _PROFILED_SECONDS
+        binary, *rest = call.argv(1, job.folder)
         argv = [binary, *rest[:-1], f"-test.benchtime={seconds:f}s", *self.request.arguments, rest[-1]]
-        raw = sitting.file("pprof", "profile.pprof") if sitting.found.mode in pprof.FLAGS else None
-        argv += [flag.format(raw) for flag in pprof.FLAGS.get(sitting.found.mode, ())]
-        self.run_for(sitting, replace(call, argv=lambda *_: argv), "test.log")
+        raw = job.file("pprof", "profile.pprof") if job.found.mode in pprof.FLAGS else None
+        argv += [flag.format(raw) for flag in pprof.FLAGS.get(job.found.mode, ())]
+        self.run_for(job, replace(call, argv=lambda *_: argv), "test.log")
         if raw:
-            pprof.describe(sitting, self._go, binary, raw, call.cwd)
+            pprof.describe(job, self._go, binary, raw, call.cwd)
 
     def _names_under(self, function: str, package: _Package, program: Program) -> list[str]:
         """One that fails here is kept whole, so that it fails again as a case."""
@@ -109,8 +108,8 @@ class Go(SelfTimed):
             return [function]
         return list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", printed)))
 
-    def _call(self, program: Program, package: _Package, name: str) -> Call:
-        seconds = self.request.wishes.measure_seconds or SHORT_SECONDS
+    def _call(self, program: Program, package: _Package, name: str) -> ProcessSpec:
+        seconds = self.request.measuring.measure_seconds or SHORT_SECONDS
         exactly = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
         argv += [*self.request.arguments, f"-test.bench={exactly}"]
@@ -118,7 +117,7 @@ class Go(SelfTimed):
         return replace(program.call(benchmark, params, lambda *_: argv), result_lines=[_RESULT_LINE])
 
 
-def _name_of(call: Call) -> str:
+def _name_of(call: ProcessSpec) -> str:
     """Return the name in a call's last argument, which is its -test.bench filter."""
     parts = call.argv(1, Path())[-1].removeprefix("-test.bench=").split("/")
     return "/".join(re.sub(r"\\(.)", r"\1", part[1:-1]) for part in parts)
@@ -129,4 +128,4 @@ def _in(package: _Package, program: Program) -> Program:
     return replace(program, folder=Path(package.folder))
 
 
-BENCH = Go
+HARNESS = Go

@@ -5,32 +5,32 @@ from pathlib import Path
 
 from benchwhy.formats import google_json
 from benchwhy.formats.result import Result
-from benchwhy.harnesses import template
-from benchwhy.harnesses.self_timed import SHORT_SECONDS, Program, SelfTimed
-from benchwhy.measure.calls import Call
+from benchwhy.harnesses.process import command_template
+from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness, Program
 
 
-class GoogleBenchmark(SelfTimed):
+class GoogleBenchmark(ProcessHarness):
     """The command is the benchmarks' program."""
 
     def check(self) -> None:
         """Read the command."""
-        self._words = template.words(self.settings)
+        self._words = command_template.words(self.settings)
 
-    def calls(self, program: Program) -> list[Call]:
+    def calls(self, program: Program) -> list[ProcessSpec]:
         """Return a call for each name that the program lists."""
         listed = self.ask(program, [*self._words, *self.request.arguments, "--benchmark_list_tests=true"])
         return [self._call(program, name) for name in listed.splitlines() if name.strip()]
 
-    def read(self, _call: Call, text: str) -> list[Result]:
+    def read(self, _call: ProcessSpec, text: str) -> list[Result]:
         """Read its JSON."""
         return google_json.read(text)
 
-    def _call(self, program: Program, name: str) -> Call:
+    def _call(self, program: Program, name: str) -> ProcessSpec:
         # Its regular expressions are POSIX's, in which only these may be escaped.
         exactly = re.sub(r"[.^$*+?()\[{|\\]", r"\\\g<0>", name)
         # Versions before 1.8 refuse a unit here.
-        seconds = f"--benchmark_min_time={self.request.wishes.measure_seconds or SHORT_SECONDS:f}"
+        seconds = f"--benchmark_min_time={self.request.measuring.measure_seconds or SHORT_SECONDS:f}"
 
         def argv(_fork: int, out: Path) -> list[str]:
             own = [f"--benchmark_filter=^{exactly}$", f"--benchmark_out={out}", "--benchmark_out_format=json"]
@@ -41,4 +41,4 @@ class GoogleBenchmark(SelfTimed):
         return program.call(benchmark, params, argv)
 
 
-BENCH = GoogleBenchmark
+HARNESS = GoogleBenchmark

@@ -1,0 +1,1 @@
+"""Building a ref, without touching the user's working tree or Maven repository."""

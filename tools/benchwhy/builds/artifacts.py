@@ -1,0 +1,105 @@
+"""Other projects' files, got through Maven or from a mirror, and the checksums that they must have."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+from benchwhy.builds import job
+from benchwhy.builds.tools import maven
+from benchwhy.config.settings import Project
+from benchwhy.model.errors import UserError
+from benchwhy.system import cache, download, processes
+from benchwhy.system.download import UnreachableError
+from benchwhy.system.progress import Progress
+
+ASM_VERSION = "9.9"
+_GRADLE_BUILD = """repositories {{ mavenCentral() }}
+configurations {{ wanted }}
+dependencies {{ wanted '{artifact}@jar' }}
+tasks.register('fetch', Copy) {{ from configurations.wanted; into 'out' }}
+"""
+SHA256 = {
+    "async-profiler-4.5-linux-x64.tar.gz": "89546fbb9ee0fc5496c7edd4099b0709489bc78b0d8057ccbb4b801f6b032b62",
+    "async-profiler-4.5-linux-arm64.tar.gz": "64c41d1465d60097439c50d7e924b4946f1f62b1cbd21ce5b034fad09c0d6979",
+    "async-profiler-4.5-macos.zip": "46d04ef81f532a065a0b3877e488aa706afa14aa2ea14433b323db9e6fda76dc",
+    "async-profiler-4.5.jar": "d0184907de67ca63363f1a6333c75eb7414fb3e13c564641304fe0fdca97363e",
+    "jfr-converter-4.5.jar": "d8a5452b26adb11a2a0abf0c53799a6fd60dbccb0647efa5a734e3c46ced3df4",
+    "asm-9.9.jar": "03d99a74ad1ee5c71334ef67437f4ef4fe3488caa7c96d8645abc73c8e2017d4",
+    "asm-tree-9.9.jar": "42178f3775c9c63f9e5e1446747d29b4eca4d91bd6e75e5c43cfa372a47d38c6",
+}
+
+
+def resolved(artifact: str, folder: Path, project: Path) -> Path:
+    """Have the user's Maven put a jar into a folder, so that its mirrors and credentials apply, and check it."""
+    launcher, (group, name, version) = find_maven(project), artifact.split(":")
+    if launcher is None:
+        raise UnreachableError("Maven is not on PATH, and the project has no ./mvnw.")
+    goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."]
+    if not processes.logged([launcher, "-B", "-q", *goal], folder / "log", cwd=folder):
+        said = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError(f"Maven cannot resolve {name}:\n{said}")
+    jar = folder / f"{name}-{version}.jar"
+    _check(jar, f"Check Maven's mirror, and remove {group.replace('.', '/')}/{name} from its local repository.")
+    return jar
+
+
+def fetch_asm(folder: Path, project: Project, progress: Progress, mirror: str | None = None) -> list[Path]:
+    """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
+    mirror, jars = mirror_of(project, mirror), []
+    has_gradle_alone = not find_maven(project.folder) and _find_gradle(project.folder)
+    for name in ("asm", "asm-tree"):
+        file = f"{name}-{ASM_VERSION}.jar"
+        with cache.scratch() as scratch:
+            try:
+                resolve = _resolved_by_gradle if has_gradle_alone else resolved
+                jar = resolve(f"org.ow2.asm:{name}:{ASM_VERSION}", scratch, project.folder)
+            except UnreachableError as fault:
+                if mirror is None:
+                    advice = f"Install Maven or Gradle, or name a mirror that has {file}."
+                    raise UnreachableError(f"Cannot get ASM. {advice} {fault}") from fault
+                jar = downloaded(file, mirror, scratch, progress)
+            jars.append(Path(shutil.move(jar, folder)))
+    return jars
+
+
+def _resolved_by_gradle(artifact: str, folder: Path, project: Path) -> Path:
+    (folder / "settings.gradle").touch()
+    (folder / "build.gradle").write_text(_GRADLE_BUILD.format(artifact=artifact))
+    if not processes.logged([_find_gradle(project) or "", "--no-daemon", "-q", "fetch"], folder / "log", cwd=folder):
+        said = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError(f"Gradle cannot resolve {artifact}:\n{said}")
+    [jar] = (folder / "out").iterdir()
+    _check(jar, "Check Gradle's mirror.")
+    return jar
+
+
+def _find_gradle(project: Path) -> str | None:
+    return shutil.which("gradle") or shutil.which("gradlew", path=project)
+
+
+def find_maven(project: Path) -> str | None:
+    """Return the installed Maven, or else the project's wrapper."""
+    return shutil.which("mvn") or shutil.which("mvnw", path=project)
+
+
+def mirror_of(project: Project, given: str | None) -> str | None:
+    """Return the mirror that the flag, the variable or the setting names."""
+    return given or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
+
+
+def downloaded(name: str, mirror: str, folder: Path, progress: Progress) -> Path:
+    """Download a file into a folder, and check it."""
+    download.fetch(f"{mirror.rstrip('/')}/{name}", folder / name, progress.console)
+    _check(folder / name, "Check the mirror and any proxy.")
+    return folder / name
+
+
+def _check(file: Path, advice: str) -> None:
+    """Refuse a file that is not the one pinned under its name."""
+    found = hashlib.sha256(file.read_bytes()).hexdigest()
+    if found != SHA256[file.name]:
+        raise UserError(
+            f"Checksum mismatch: {file.name} has the SHA-256 {found}, not {SHA256[file.name]}. "
+            f"Nothing was installed. {advice}"
+        )

@@ -1,0 +1,98 @@
+"""One build in progress: where it runs, and how its commands are run and reported."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchwhy.builds.inputs import ExternalInputs
+from benchwhy.config.settings import BuildSettings
+from benchwhy.model.errors import FailureError
+from benchwhy.system import cache, processes
+from benchwhy.system.jdk import Jdk
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|^(\S.*: )?error: |^e: |^\S+\.go:\d+:\d+: ")
+_GRADLE_CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\* Try:", re.MULTILINE | re.DOTALL)
+_MAVEN_FOOTER = re.compile(
+    r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
+)
+_STACK_FRAME = re.compile(r"\s+(at \S+\(.*\)|\.\.\. \d+ more)$")
+_LINES_SHOWN = 15
+_LONGEST_LINE = 1000
+_WRONG_JDK = (
+    r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
+    r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"
+    r"|invalid flag: --release|Cannot find a Java installation"
+)
+_NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
+_ADVICE = {
+    "No space left on device": "The disk is full: make room, as with `benchwhy cache --clear`.",
+    _WRONG_JDK: "It may need another JDK: choose one with --build-java.",
+    _NO_DOWNLOAD: "To build without the project's wrapper, set wrapper = false under [build] in benchwhy.toml.",
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a build made: the benchmarks' class path, the folder that they run in, and their JVM's flags.
+
+    The keys of `flags` are those of @Fork: jvmArgsPrepend, jvmArgs and jvmArgsAppend.
+    """
+
+    classpath: list[Path]
+    workdir: Path
+    flags: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`entry` is the build's folder in the cache, `tree` the exported files, `project` a folder among them.
+
+    `published` gathers the jars of the project's own modules that were downloaded instead of built, and `external`
+    what the build read outside its folder.
+    """
+
+    name: str
+    entry: Path
+    tree: Path
+    project: Path
+    jdk: Jdk | None
+    settings: BuildSettings
+    published: list[str] = field(default_factory=list)
+    external: ExternalInputs = field(default_factory=ExternalInputs)
+
+    @property
+    def log(self) -> Path:
+        """The file that gets the output of every command."""
+        return self.entry / "build.log"
+
+    def run(self, argv: processes.Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+        """Run a command, and raise with the tool's own error lines if it fails."""
+        variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
+        if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
+            cache.check_room(self.entry)
+            said = self.log.read_text(errors="replace")
+            lines = error_lines(said).replace(f"{self.tree}/", "")
+            advice = "".join(f"{advice}\n" for sign, advice in _ADVICE.items() if re.search(sign, said))
+            raise FailureError(f"The build of {self.name} failed:\n{lines}\n{advice}The whole log is {self.log}")
+
+    def launcher(self, wrapper: str, program: str, cwd: Path) -> list[str | Path]:
+        """Return the nearest wrapper script if the project has one, or else the installed program."""
+        for folder in (cwd, *cwd.parents):
+            script = folder / wrapper
+            if self.settings.wrapper and folder.is_relative_to(self.tree) and script.is_file():
+                # A wrapper that was committed on Windows has lost its execute bit.
+                script.chmod(0o755)
+                return [script]
+        return [processes.require(program)]
+
+
+def error_lines(log: str) -> str:
+    """Return the lines of a build's log that say what went wrong, or else its last lines."""
+    text = _COLOUR.sub("", log)
+    lines = [line for line in text.splitlines() if not _STACK_FRAME.match(line)]
+    errors = [line for line in lines if _ERROR.search(line) and not _MAVEN_FOOTER.search(line)]
+    errors += [line.strip() for cause in _GRADLE_CAUSE.findall(text) for line in cause.splitlines() if line.strip()]
+    errors = list(dict.fromkeys(errors))
+    return "\n".join(f"  {line[:_LONGEST_LINE]}" for line in errors[:_LINES_SHOWN] or lines[-_LINES_SHOWN:])

@@ -1,0 +1,48 @@
+"""From refs to the files that each side is built from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchwhy.builds import source
+from benchwhy.builds.source import Source
+from benchwhy.config.refs import Ref
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import Side
+
+
+def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
+    """Return each ref's source, or None for a jar. The working tree is copied into `scratch`."""
+    *bases, ref = refs
+    head = _named(project, ref) or (None if ref.jar else source.working_tree(project, scratch / "snapshot"))
+    return [*(_base(project, base, ref, head) for base in bases), head]
+
+
+def side(name: str, files: Source) -> Side:
+    """Return what a run records of a source."""
+    if files.repository is None or files.commit is None:
+        return Side(name, edited=True, content=files.content)
+    committed, subject = files.repository.headline(files.commit)
+    edited = files.snapshot is not None
+    return Side(name, commit=files.commit, edited=edited, content=files.content, committed=committed, subject=subject)
+
+
+def _named(project: Path, ref: Ref) -> Source | None:
+    if ref.pull_request:
+        commit = source.repository_of(project).pull_request(ref.pull_request)
+        return source.at_commit(project, f"pull request {ref.pull_request}", commit)
+    return source.at_commit(project, ref.name, source.repository_of(project).commit(ref.name)) if ref.name else None
+
+
+def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source | None:
+    """With no base named, variants compare the head with itself, and anything else with its merge base."""
+    branch = ref.name[:-3] if ref.name and ref.name.endswith("...") else None
+    if not branch and (ref.jar or ref.name):
+        return _named(project, ref)
+    if not branch and (ref.variant or head_ref.variant):
+        return head
+    if head is None or head.commit is None:
+        raise UserError(f"Nothing of {project} is committed, so there is no base to compare with.")
+    repository = source.repository_of(project)
+    if not branch and head_ref.pull_request:
+        branch = repository.pull_request_target(head_ref.pull_request, head.commit)
+    return source.at_commit(project, "merge base", repository.merge_base(head.commit, branch))

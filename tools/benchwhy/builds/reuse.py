@@ -1,0 +1,151 @@
+"""Building the sides of a comparison, and reusing a cached build only where building again would give the same."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+import msgspec
+
+from benchwhy.builds import build_cache, inputs, workspace
+from benchwhy.builds.inputs import ExternalInputs
+from benchwhy.builds.job import Job
+from benchwhy.builds.source import Source
+from benchwhy.builds.tools import local_repository, maven
+from benchwhy.builds.workspace import Workspace
+from benchwhy.config.settings import BuildSettings
+from benchwhy.model.errors import UserError
+from benchwhy.system import cache
+from benchwhy.system.jdk import Jdk
+from benchwhy.system.progress import Progress
+
+# Raise this when a change here means that the builds in users' caches must be made again.
+_CACHE_VERSION = 4
+_RECORD = "inputs.json"
+# Marks the builds that this process makes.
+_THIS_RUN = uuid.uuid4().hex
+
+
+@dataclass(frozen=True)
+class BuildSpec:
+    """One side's build. `make` does it, and returns the files that must stay as they are.
+
+    `key` is what else the result depends on. An `opaque` build, such as a command of the user's, may read anything.
+    """
+
+    source: Source
+    settings: BuildSettings
+    jdk: Jdk | None
+    key: object
+    make: Callable[[Job], Iterable[Path]]
+    opaque: bool
+
+
+class _Record(msgspec.Struct):
+    run: str
+    external: ExternalInputs
+
+
+@dataclass(frozen=True)
+class Built:
+    """A finished job, the run that made it, and the lease that keeps its files in the cache."""
+
+    job: Job
+    run: str
+    lease: build_cache.Lease
+
+    @property
+    def workspace(self) -> Workspace:
+        """The build's files, for processes to run in."""
+        return Workspace(self.job.tree, self.job.entry / "original")
+
+
+def build_sides(specs: Sequence[BuildSpec], progress: Progress) -> list[Built]:
+    """Build each side, unless the cache has it. The sides never differ by when they were built.
+
+    Nothing tells what an opaque build read, so such builds are reused only together, as one run made them.
+    """
+    keys = list(map(_key, specs))
+    cached = [_find(spec, key) for spec, key in zip(specs, keys, strict=True)]
+    mixed = any(spec.opaque for spec in specs) and len({built and built.run for built in cached}) > 1
+    builds = []
+    for spec, key, built in zip(specs, keys, cached, strict=True):
+        if built and not (mixed and built.run != _THIS_RUN):
+            progress.say(f"The build of {spec.source.name} is in the cache")
+            builds.append(built)
+        else:
+            builds.append(_obtain(spec, key, progress, from_this_run=mixed or spec.opaque))
+    if changed := _changed_meanwhile(builds):
+        progress.say(f"{changed} changed between the builds, so both are made again")
+        builds = [_build(spec, key, progress) for spec, key in zip(specs, keys, strict=True)]
+    if changed := _changed_meanwhile(builds):
+        raise UserError(
+            f"{changed} changed between the builds of the two sides, twice. "
+            "Have the build keep what it makes inside the project's folder."
+        )
+    return builds
+
+
+def _key(spec: BuildSpec) -> Path:
+    """Return the stem of the folders that hold builds of a spec."""
+    source, settings = spec.source, msgspec.json.encode(spec.settings)
+    jdk = spec.jdk and (str(spec.jdk.home), spec.jdk.version)
+    machine = inputs.machine_fingerprint(spec.jdk)
+    return build_cache.entry(_CACHE_VERSION, source.content, str(source.project), settings, jdk, spec.key, machine)
+
+
+def _folders(key: Path) -> list[Path]:
+    """Return the builds of a spec, the newest first. Each has a folder of its own, as another run may use an older."""
+    return sorted(filter(Path.is_dir, key.parent.glob(f"{key.name}-*")), reverse=True)
+
+
+def _find(spec: BuildSpec, key: Path) -> Built | None:
+    for folder in _folders(key):
+        lease = build_cache.Lease(folder)
+        if cache.is_usable(folder):
+            record = msgspec.json.decode((folder / _RECORD).read_bytes(), type=_Record)
+            # A benchmark's own command may have run Maven since.
+            local_repository.record_reads(folder / maven.REPOSITORY, record.external)
+            # What this run built stays good for it, whatever a remote repository may have by now.
+            external = msgspec.structs.replace(record.external, volatile=False)
+            if (external if record.run == _THIS_RUN else record.external).are_current():
+                return Built(replace(_job(spec, folder), external=record.external), record.run, lease)
+    return None
+
+
+def _obtain(spec: BuildSpec, key: Path, progress: Progress, *, from_this_run: bool) -> Built:
+    """Build a spec, unless the other side or a concurrent run has done so meanwhile."""
+    with cache.lock(key):
+        built = _find(spec, key)
+        return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key, progress)
+
+
+def _build(spec: BuildSpec, key: Path, progress: Progress) -> Built:
+    """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
+    progress.say(f"Building {spec.source.name}{f' with JDK {spec.jdk.version}' if spec.jdk else ''}")
+    for superseded in _folders(key):
+        build_cache.remove(superseded)
+    folder = key.with_name(f"{key.name}-{time.time_ns():x}")
+    built = Built(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
+    folder.mkdir()
+    spec.source.export(built.job.tree)
+    sealed = list(spec.make(built.job))
+    external = built.job.external
+    external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
+    (folder / _RECORD).write_bytes(msgspec.json.encode(_Record(_THIS_RUN, external)))
+    workspace.mirror(built.job.tree, built.workspace.original)
+    build_cache.record_size(folder)
+    cache.write_manifest(folder, [folder / _RECORD, *sealed])
+    return built
+
+
+def _job(spec: BuildSpec, folder: Path) -> Job:
+    tree = folder / "tree"
+    return Job(spec.source.name, folder, tree, tree / spec.source.project, spec.jdk, spec.settings)
+
+
+def _changed_meanwhile(builds: Sequence[Built]) -> str | None:
+    conflicts = (one.job.external.conflict(other.job.external) for one, other in combinations(builds, 2))
+    return next(filter(None, conflicts), None)

@@ -1,0 +1,1 @@
+"""The build tools, one module for each, and what Maven's needs."""

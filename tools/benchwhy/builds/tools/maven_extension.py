@@ -1,0 +1,37 @@
+"""The jar of java/CopyOnRead.java, which fills a build's Maven repository from the user's."""
+
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+from benchwhy.model.errors import UserError
+from benchwhy.system import cache, processes
+from benchwhy.system.jdk import Jdk
+
+_SOURCES = sorted(Path(__file__).with_name("java").rglob("*.java"))
+_CLASS = "dev.benchwhy.maven.CopyOnRead"
+_COMPONENTS = f"""<component-set><components><component>
+<role>org.apache.maven.eventspy.EventSpy</role><role-hint>benchwhy</role-hint><implementation>{_CLASS}</implementation>
+</component></components></component-set>
+"""
+
+
+def obtain(jdk: Jdk | None) -> Path | None:
+    """Return the jar, which is compiled on first use. A machine without a JDK gets none."""
+    home = jdk.home if jdk else os.environ.get("JAVA_HOME")
+    javac = (home and shutil.which("javac", path=Path(home, "bin"))) or shutil.which("javac")
+    if not javac:
+        return None
+
+    def compile_into(folder: Path) -> None:
+        done = processes.capture([javac, "-source", "8", "-target", "8", "-proc:none", "-d", folder, *_SOURCES])
+        if done.status != 0:
+            raise UserError(f"{javac} cannot compile benchwhy's Maven extension:\n{done.err[:1000]}")
+        with zipfile.ZipFile(folder / "extension.jar", "w") as jar:
+            name = f"{_CLASS.replace('.', '/')}.class"
+            jar.write(folder / name, name)
+            jar.writestr("META-INF/plexus/components.xml", _COMPONENTS)
+
+    entry = cache.folder("maven") / cache.fingerprint([source.read_bytes() for source in _SOURCES])
+    return cache.get_or_make(entry, compile_into) / "extension.jar"

@@ -1,0 +1,267 @@
+"""benchwhy.toml. Every key is optional, and so is the file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Struct
+
+from benchwhy.config import quantities
+from benchwhy.model import units
+from benchwhy.model.errors import UserError, without_root
+from benchwhy.model.metrics import CV, GATED_BY_DEFAULT, TIME, Direction, family
+from benchwhy.text.translation import suggest
+
+FILE_NAME = "benchwhy.toml"
+_LARGEST_BYTES = 1 << 20
+
+ProfilerSource = Literal["auto", "release", "maven"]
+_Value = str | int | float | bool
+
+
+class BuildSettings(Struct, frozen=True):
+    """How to build the benchmarks. Paths are relative to the project."""
+
+    module: str | None = None
+    profiles: list[str] = []
+    properties: dict[str, str | int | bool] = {}
+    command: str | list[str] | None = None
+    jar: str | None = None
+    classpath: list[str] = []
+    workdir: str | None = None
+    java: str | int | None = None
+    wrapper: bool = True
+
+    def spelled(self) -> dict[str, str]:
+        """Return the properties as text."""
+        return {name: _spelled(value) for name, value in self.properties.items()}
+
+    def definitions(self, flag: str) -> list[str]:
+        """Return the properties as a build tool takes them."""
+        return [f"{flag}{name}={value}" for name, value in self.spelled().items()]
+
+
+class Suite(Struct, frozen=True):
+    """A named selection. `jmh` holds what would follow `--`, and the keys of `thresholds` select benchmarks."""
+
+    benchmarks: list[str] = []
+    exclude: list[str] = []
+    params: dict[str, _Value | list[_Value]] = {}
+    jmh: list[str] = []
+    module: str | None = None
+    threshold: float | str | None = None
+    thresholds: dict[str, float | str] = {}
+    budget: float | str | None = None
+
+
+class HarnessSettings(Struct, frozen=True):
+    """How benchmarks other than JMH's are run and read. Paths are relative to the project."""
+
+    kind: str | None = None
+    command: str | list[str] | None = None
+    params: dict[str, _Value | list[_Value]] = {}
+    results: str | None = None
+    patterns: list[str] = []
+    unit: str | None = None
+    packages: list[str] = msgspec.field(default_factory=lambda: ["./..."])
+    cpus: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    timeout: float | str = "10m"
+
+
+class MetricSettings(Struct, frozen=True):
+    """How a metric is judged. With `file`, a glob under the benchmark's folder, it is read from that JSON's `field`."""
+
+    threshold: float | str | None = None
+    direction: Direction | None = None
+    file: str | None = None
+    field: str | None = None
+    unit: str = ""
+
+
+class DeadlockSettings(Struct, frozen=True):
+    """How long a process may make no progress, and how long a JMH fork may take over one answer."""
+
+    timeout: float | str = 60
+    limit: float | str = "10m"
+
+
+class CacheSettings(Struct, frozen=True):
+    """How much room the builds may take."""
+
+    limit: str = "10GB"
+
+    @property
+    def limit_bytes(self) -> float:
+        """The limit, or BENCHWHY_CACHE_LIMIT in its place."""
+        given = os.environ.get("BENCHWHY_CACHE_LIMIT")
+        return quantities.size(given or self.limit, "BENCHWHY_CACHE_LIMIT" if given else "cache.limit")
+
+
+class ProfilerSettings(Struct, frozen=True):
+    """Where async-profiler comes from."""
+
+    source: ProfilerSource = "auto"
+    mirror: str | None = None
+
+
+class ProfileSettings(Struct, frozen=True):
+    """What `profile` and `explain` look at when no flag says."""
+
+    benchmark: str | None = None
+
+
+class Settings(Struct, frozen=True):
+    """The whole file."""
+
+    project: str = "."
+    threshold: float | str = 3
+    budget: float | str | None = None
+    control: float | str = 60
+    gate: list[str] | None = None
+    metrics: dict[str, MetricSettings] = {}
+    build: BuildSettings = BuildSettings()
+    harness: HarnessSettings = msgspec.field(default_factory=HarnessSettings)
+    profile: ProfileSettings = ProfileSettings()
+    profiler: ProfilerSettings = ProfilerSettings()
+    deadlock: DeadlockSettings = DeadlockSettings()
+    cache: CacheSettings = CacheSettings()
+    suites: dict[str, Suite] = {}
+
+
+@dataclass(frozen=True)
+class Project:
+    """The folder in which the build runs, the folder that holds the settings, and the settings."""
+
+    folder: Path
+    home: Path
+    settings: Settings
+
+    @property
+    def harness(self) -> str:
+        """The kind of harness: as the settings say, or else as the project's files suggest."""
+        own = self.settings.harness
+        if own.kind or own.command:
+            return own.kind or "command"
+        is_jvm = (self.folder / "pom.xml").exists() or any(self.folder.glob("*.gradle*"))
+        return "go" if (self.folder / "go.mod").is_file() and not is_jvm else "jmh"
+
+
+def as_text(params: Mapping[str, _Value | list[_Value]]) -> dict[str, list[str]]:
+    """Return each parameter's values as text."""
+    return {
+        name: [_spelled(value) for value in (given if isinstance(given, list) else [given])]
+        for name, given in params.items()
+    }
+
+
+def open_project(home: Path) -> Project:
+    """Read the settings in a folder, if it has any."""
+    if not home.is_dir():
+        raise UserError(f"The project folder {home} does not exist. Check --project.")
+    home = home.resolve()
+    file = home / FILE_NAME
+    settings = _read(file) if file.exists() else Settings()
+    folder = (home / settings.project).resolve()
+    if not folder.is_dir():
+        raise UserError(f"{file}: project = '{settings.project}' is not a folder.")
+    return Project(folder, home, settings)
+
+
+def _read(file: Path) -> Settings:
+    if file.stat().st_size > _LARGEST_BYTES:
+        raise UserError(f"{file} is larger than 1 MB, so it cannot be a settings file.")
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
+        _check_quantities(settings)
+        _check_harness(settings.harness)
+        for name, metric in settings.metrics.items():
+            _check_metric(name, metric)
+    except UnicodeDecodeError as error:
+        raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise UserError(f"{file} is nested too deeply to be a settings file.") from error
+    except (ValueError, OverflowError, msgspec.ValidationError, UserError) as error:
+        raise UserError(f"{file}: {without_root(error)}") from error
+    return settings
+
+
+def _checked(table: object, shape: msgspec.inspect.Type, prefix: str) -> object:
+    """Refuse unknown keys. TOML reads an unquoted `jmh.version` as nested tables, which are joined again here."""
+    if not isinstance(table, dict):
+        return table
+    if isinstance(shape, msgspec.inspect.DictType):
+        if not isinstance(shape.value_type, msgspec.inspect.StructType):
+            return dict(_joined(table, ""))
+        if prefix == "metrics." and "p0" in table:
+            raise UserError('a percentile has a dot in its name, so quote it: [metrics."p0.99"].')
+        return {key: _checked(value, shape.value_type, f"{prefix}{key}.") for key, value in table.items()}
+    if isinstance(shape, msgspec.inspect.StructType):
+        known = {field.encode_name: field.type for field in shape.fields}
+        if unknown := [key for key in table if key not in known]:
+            raise UserError(f"unknown key {prefix}{unknown[0]}. {suggest(unknown[0], known)}")
+        return {key: _checked(value, known[key], f"{prefix}{key}.") for key, value in table.items()}
+    return table
+
+
+def _joined(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        yield from _joined(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def _check_quantities(settings: Settings) -> None:
+    quantities.size(settings.cache.limit, "cache.limit")
+    quantities.seconds(settings.control, "control")
+    quantities.seconds(settings.deadlock.timeout, "deadlock.timeout", zero=True)
+    quantities.seconds(settings.deadlock.limit, "deadlock.limit")
+    parts: dict[str, Settings | Suite] = {"": settings}
+    for name, suite in settings.suites.items():
+        parts[f"suites.{name}."] = suite
+        for selector, threshold in suite.thresholds.items():
+            quantities.fraction(threshold, f"suites.{name}.thresholds.{selector}")
+    for prefix, part in parts.items():
+        if part.threshold is not None:
+            quantities.fraction(part.threshold, f"{prefix}threshold")
+        if part.budget is not None:
+            quantities.seconds(part.budget, f"{prefix}budget")
+
+
+def _check_harness(harness: HarnessSettings) -> None:
+    quantities.seconds(harness.timeout, "harness.timeout")
+    if harness.unit and not units.time_unit(harness.unit):
+        raise UserError(f"harness.unit cannot be '{harness.unit}'. {suggest(harness.unit, units.NANOS)}")
+    if empty := [name for name, values in harness.params.items() if values == []]:
+        raise UserError(f"harness.params.{empty[0]} has no values.")
+    try:
+        groups = {name for pattern in harness.patterns for name in re.compile(pattern).groupindex}
+    except re.error as error:
+        raise UserError(f"{error.pattern!r} in harness.patterns is not a regular expression: {error}.") from error
+    if harness.patterns and "time" not in groups:
+        raise UserError("one of harness.patterns must have the group (?P<time>...).")
+
+
+def _check_metric(name: str, metric: MetricSettings) -> None:
+    key = f"metrics.{name}"
+    if name in {TIME, CV}:
+        advice = {TIME: "Set threshold at the top.", CV: "It is only shown."}
+        raise UserError(f"{key} cannot be set. {advice[name]}")
+    if metric.threshold is not None:
+        quantities.fraction(metric.threshold, f"{key}.threshold")
+    if family(name) in GATED_BY_DEFAULT and (metric.direction or metric.file):
+        raise UserError(f"{key} is measured by benchwhy, so it takes only a threshold.")
+    if metric.file is None:
+        if metric.field or metric.unit:
+            raise UserError(f"{key} has a field or a unit, and no file to read it from.")
+    elif (path := Path(metric.file)).is_absolute() or ".." in path.parts or not path.parts:
+        raise UserError(f"{key}.file must be a path or a glob inside the folder in which the benchmarks run.")
+    elif any("**" in part and part != "**" for part in path.parts):
+        raise UserError(f"{key}.file can have ** only as a whole folder, as in out/**/*.json.")
+
+
+def _spelled(value: _Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,40 @@
+"""What looks out for the deadlocks of one case."""
+
+import atexit
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from benchwhy.config.measurement import Timeouts
+from benchwhy.deadlock import agent, go_output
+from benchwhy.deadlock.watchdog import Watchdog
+from benchwhy.model.deadlocks import LockFinding, add_new
+
+
+@dataclass(frozen=True)
+class DeadlockMonitor:
+    """A watchdog, the agent's jar if locks are tracked, and what the case's processes have found so far."""
+
+    watchdog: Watchdog = field(default_factory=lambda: Watchdog(Timeouts()))
+    agent_jar: Path | None = None
+    findings: list[LockFinding] = field(default_factory=list)
+
+    def jvm_flags(self, log: Path) -> list[str]:
+        """Return the flags for a JVM with that log. There are none unless locks are tracked."""
+        return [agent.flag(self.agent_jar, _agents_file(log))] if self.agent_jar else []
+
+    def collect(self, log: Path, tree: Path | None, printed: str = "") -> None:
+        """Add what a process that has ended found."""
+        add_new(self.findings, go_output.findings(printed))
+        if self.agent_jar:
+            add_new(self.findings, agent.findings(_agents_file(log), tree))
+
+
+@cache
+def _agents_file(log: Path) -> Path:
+    """It has the names of threads as they are, so it stays out of the run's folder."""
+    folder = tempfile.mkdtemp(prefix="benchwhy-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder, f"{log.stem}-locks.jsonl")

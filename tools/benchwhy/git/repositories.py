@@ -1,0 +1,188 @@
+"""Questions to a git repository. None of them writes to its working tree, index or branches."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchwhy.model.errors import UserError
+from benchwhy.system import processes
+
+# Optional locks let `git status` rewrite the index. Nobody could answer a password prompt.
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+_DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
+_LONGEST_SUBJECT = 200
+_GH_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A checkout, known by its top folder."""
+
+    root: Path
+
+    def git(self, *args: str | Path, env: Mapping[str, str] | None = None) -> str:
+        """Run git and return its output."""
+        done = _git(self.root, *args, env=env)
+        if done.status != 0:
+            raise UserError(f"`git {args[0]}` failed in {self.root}: {done.err}")
+        return done.out.removesuffix("\n")
+
+    def ask(self, *args: str | Path) -> str | None:
+        """Run git for an answer that may not exist."""
+        done = _git(self.root, *args)
+        return done.out.removesuffix("\n") if done.status == 0 else None
+
+    def paths(self, command: str, *args: str) -> list[str]:
+        """Run a git command that lists files, with no quoting of their names."""
+        return self.git(command, "-z", *args).split("\0")[:-1]
+
+    def local(self, ref: str) -> str | None:
+        """Return the commit that a ref names, if it is here."""
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def commit(self, ref: str) -> str:
+        """Return the commit that a ref names, fetching what a CI checkout leaves out."""
+        remote, name = self.remote(), re.split(r"[~^]|@\{", ref)[0]
+        branches = (f"refs/heads/{name}", f"refs/remotes/{name}", f"refs/remotes/{remote}/{name}")
+        if tagged := self.local(f"refs/tags/{name}"):
+            branch = next(filter(self.local, branches), None)
+            if branch and self.local(branch) != tagged:
+                raise _ambiguous(name, branch)
+        found = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
+        if not found and remote and self._shallow():
+            found = self.fetch(remote, ref.removeprefix(f"{remote}/"))
+            for deepening in _DEEPENINGS:
+                if found or not self._deepen(remote, deepening, "HEAD"):
+                    break
+                found = self.local(ref)
+        if not found:
+            raise UserError(f"'{ref}' is not a commit, branch or tag of {self.root}. Check it, or `git fetch` first.")
+        return found
+
+    def headline(self, commit: str) -> tuple[int, str]:
+        """Return when a commit was made, in seconds since 1970, and its subject."""
+        shown = self.git("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%ct %s", commit)
+        seconds, _, subject = shown.partition(" ")
+        return int(seconds), os.fsencode(subject).decode(errors="replace")[:_LONGEST_SUBJECT]
+
+    def pull_request(self, number: int) -> str:
+        """Fetch the head of a pull request and return its commit."""
+        remote = self.remote()
+        if remote is None:
+            raise UserError(f"--pr needs a remote to fetch from, and {self.root} has none. Use a ref instead.")
+        if found := self.fetch(remote, f"refs/pull/{number}/head"):
+            return found
+        raise UserError(f"The remote '{remote}' has no pull request {number}. Check the number.")
+
+    def pull_request_target(self, number: int, head: str) -> str:
+        """Return a commit of the branch that a pull request is to be merged into.
+
+        GitHub keeps a trial merge of a pull request that is open and has no conflict. For any other, gh is asked.
+        """
+        remote = self.remote() or ""
+        merge = self.fetch(remote, f"refs/pull/{number}/merge")
+        headers = self.git("cat-file", "commit", merge).partition("\n\n")[0] if merge else ""
+        commits = re.findall(r"^parent (\w+)", headers, re.MULTILINE)
+        if commits[1:] != [head] and (gh := shutil.which("gh")):
+            question = [gh, "api", f"repos/{{owner}}/{{repo}}/pulls/{number}", "--jq", ".base.sha, .head.sha"]
+            env = {"GH_REPO": self.git("remote", "get-url", remote)}
+            commits = processes.capture(question, cwd=self.root, env=env, seconds=_GH_SECONDS).out.split()
+        if commits[1:] != [head]:
+            raise UserError(
+                f"Cannot tell which branch pull request {number} is for. Name it with --base, as in `--base main...`."
+            )
+        return self._fetched(remote, commits[0])
+
+    def merge_base(self, head: str, ref: str | None = None) -> str:
+        """Return the commit at which `head` left a ref, or else the default branch."""
+        remote, branch = self.remote(), self.commit(ref) if ref else self._default_branch()
+        found = self.ask("merge-base", branch, head)
+        for deepening in _DEEPENINGS:
+            if found or not remote or not self._deepen(remote, deepening, branch, head):
+                break
+            found = self.ask("merge-base", branch, head)
+        if not found:
+            raise UserError(
+                f"The head shares no history with {ref or 'the default branch'}. Name the base with --base."
+            )
+        return found
+
+    def first_parents(self, good: str, bad: str) -> list[str]:
+        """Return the commits from `good` to `bad`, in which a merge stands for its whole branch."""
+        if good == bad or self.merge_base(bad, good) != good:
+            raise UserError("--good must be an ancestor of --bad, and not the same commit. Check their order.")
+        chain = self.git("rev-list", "--first-parent", "--reverse", f"{good}..{bad}").split()
+        # Where `good` came in through a merge, the commits before that merge never had it.
+        descendants = set(self.git("rev-list", "--ancestry-path", f"{good}..{bad}").split())
+        return [good, *(commit for commit in chain if commit in descendants)]
+
+    def _default_branch(self) -> str:
+        remote = self.remote()
+        if remote and (found := self.local(f"refs/remotes/{remote}/HEAD") or self._remote_default(remote)):
+            return found
+        for place in (f"refs/remotes/{remote}", "refs/heads"):
+            for name in ("main", "master", "trunk", "dev"):
+                if found := self.local(f"{place}/{name}"):
+                    return found
+        raise UserError(f"Cannot tell the default branch of {self.root}. Name the base with --base.")
+
+    def _remote_default(self, remote: str) -> str | None:
+        try:
+            return self.fetch(remote, "HEAD")
+        except UserError:  # Offline, the usual names of a default branch are the next best guess.
+            return None
+
+    def remote(self, preferred: Sequence[str] = ("upstream", "origin")) -> str | None:
+        """Return the remote to use. In a clone of a fork, pull requests and the default branch belong to upstream."""
+        remotes = self.git("remote").splitlines()
+        return next((name for name in (*preferred, *remotes) if name in remotes), None)
+
+    def _shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository") == "true"
+
+    def fetch(self, remote: str, ref: str) -> str | None:
+        """Return the commit that a remote's ref names, if it has that ref. No ref is written here."""
+        lines = self.git("ls-remote", remote, "--", ref, f"{ref}^{{}}").splitlines()
+        listed = dict(line.split("\t")[::-1] for line in lines)
+        tag, branch = (
+            listed.get(f"refs/tags/{ref}^{{}}") or listed.get(f"refs/tags/{ref}"),
+            listed.get(f"refs/heads/{ref}"),
+        )
+        if tag and branch and tag != branch:
+            raise _ambiguous(ref, f"refs/heads/{ref}")
+        target = listed.get(ref) or listed.get(f"refs/tags/{ref}") or branch
+        return target and self._fetched(remote, target)
+
+    def _fetched(self, remote: str, target: str) -> str:
+        """Return the commit of an object, which is fetched if it is not here."""
+        if not self.local(target):
+            depth = ["--depth=1"] if self._shallow() else []
+            self.git("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", *depth, remote, target)
+        return self.git("rev-parse", "--verify", f"{target}^{{commit}}")
+
+    def _deepen(self, remote: str, deepening: str, *refs: str) -> bool:
+        commits = [commit for ref in refs if (commit := self.local(ref))]
+        fetch = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", deepening, remote)
+        # The remote refuses a commit that was made here, but its branches lead to the same history.
+        return self._shallow() and (self.ask(*fetch, *commits) is not None or self.ask(*fetch) is not None)
+
+
+def _ambiguous(name: str, branch: str) -> UserError:
+    return UserError(f"'{name}' is both a tag and a branch, at different commits. Write refs/tags/{name} or {branch}.")
+
+
+def containing(folder: Path) -> Repository | None:
+    """Return the repository that a folder is in, if any."""
+    done = _git(folder, "rev-parse", "--show-toplevel")
+    if done.status == 0:
+        return Repository(Path(done.out.removesuffix("\n")).resolve())
+    if "not a git repository" in done.err:
+        return None
+    raise UserError(f"git cannot read {folder}: {done.err}")
+
+
+def _git(folder: Path, *args: str | Path, env: Mapping[str, str] | None = None) -> processes.Completed:
+    return processes.capture([processes.require("git"), *args], cwd=folder, env=_QUIET | dict(env or {}))

@@ -1,0 +1,1 @@
+"""From refs to JMH class paths."""

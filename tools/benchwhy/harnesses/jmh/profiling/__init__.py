@@ -1,0 +1,1 @@
+"""JMH forks under a profiler."""

@@ -1,0 +1,57 @@
+"""Finding suspects in the source: their file and line, and whether the change touches them."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchwhy.analysis.suspects import Candidate
+from benchwhy.harnesses.jmh.profiling.source_index import Method, SourceIndex
+from benchwhy.model.findings import Suspect
+from benchwhy.profiler.bytecode import BytecodeReader
+
+# Of two methods that gained about as much, the one that was edited is the likelier cause of the other.
+_TOUCHED_WEIGHT = 2
+
+
+def suspects(
+    leads: Sequence[Candidate], base: SourceIndex, head: SourceIndex, reader: BytecodeReader | None
+) -> list[Suspect]:
+    """Return the suspects, best first. Without a reader of bytecode they have no place in the source."""
+    old = base.methods((lead.old_method for lead in leads), reader) if reader else {}
+    new = head.methods((lead.method for lead in leads), reader) if reader else {}
+    located = [_locate(lead, old.get(lead.old_method), new.get(lead.method), base, head) for lead in leads]
+    return sorted(located, key=lambda suspect: -suspect.share * (_TOUCHED_WEIGHT if suspect.touched else 1))
+
+
+def _locate(lead: Candidate, old: Method | None, new: Method | None, base: SourceIndex, head: SourceIndex) -> Suspect:
+    shown, tree = (new, head.tree) if new else (old, base.tree)
+    if shown is None:
+        return lead.suspect
+    kept = _kept_lines(old.file, new.file) if old and new and old.file and new.file else {}
+    sign = 1 if lead.suspect.nanos.estimate > 0 else -1
+    gains = {
+        line: sign * (lead.head_lines.get(line, 0) - lead.base_lines.get(kept.get(line, -1), 0)) for line in shown.lines
+    }
+    if new is None:
+        gains = {line: lead.base_lines.get(line, 0) for line in shown.lines}
+    touched = old is None or new is None or old.code != new.code
+    # Samples land a few instructions late, so of an edited method only the edited lines are considered.
+    edited = {line: gain for line, gain in gains.items() if line not in kept} if touched else {}
+    lines = edited or gains
+    same_work_slower = sum(edited.values()) < sum(gains.values()) / 2
+    return replace(
+        lead.suspect,
+        cause="jit" if lead.suspect.cause == "cpu" and lead.compiled_worse and same_work_slower else lead.suspect.cause,
+        file=shown.file.relative_to(tree).as_posix() if shown.file else None,
+        line=max(sorted(lines), key=lines.__getitem__, default=None),
+        touched=touched,
+    )
+
+
+def _kept_lines(old: Path, new: Path) -> dict[int, int]:
+    """Return the old number of each line that has not changed."""
+    before, after = ([line.strip() for line in file.read_bytes().splitlines()] for file in (old, new))
+    blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    return {block.b + at: block.a + at for block in blocks for at in range(1, block.size + 1)}

@@ -1,0 +1,110 @@
+"""One JMH fork under one profiler."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from benchwhy.analysis import costs
+from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.harnesses.jmh import fork_pair, planning
+from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.harnesses.jmh.fork_pair import JmhCase, Observer
+from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.findings import Metric
+from benchwhy.profiler import recording
+from benchwhy.profiler.convert import Converter
+from benchwhy.profiler.install import Profiler
+from benchwhy.profiler.profile_job import ASYNC_MODES, ProfileJob
+
+_JFR_SINCE_JMH = 25
+# JMH leaves these out when they are zero.
+_ZEROS = (Metric("gc.alloc.rate.norm", 0, "B/op"), Metric("gc.time", 0, "ms"))
+
+
+def check_possible(launch: Launch, mode: str) -> None:
+    """Refuse a mode that this JMH or JDK cannot do."""
+    catalog, jdk = launch.jmh.catalog, launch.jmh.jdk
+    if mode == "jfr" and catalog.is_older_than(_JFR_SINCE_JMH):
+        raise UserError(f"--jfr needs JMH 1.{_JFR_SINCE_JMH} or later, and the project has {catalog.version}.")
+    if mode == "alloc" and not recording.can_see_allocation(jdk):
+        raise UserError(
+            f"--mode alloc needs JDK 11 or later, or the debug symbols of JDK {jdk.version}. Try --mode gc."
+        )
+
+
+def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
+    """Run the sitting's mode."""
+    mode = job.found.mode
+    check_possible(launch, mode)
+    with recording.plain_folder() as plain:
+        if job.converter and mode in ASYNC_MODES:
+            _with_async_profiler(job, launch, measuring, job.converter, plain / "profile.jfr")
+        elif mode == "gc":
+            _with_gc_profiler(job, launch, measuring)
+        elif mode == "deadlock":
+            _measure(job, launch, measuring, None)
+        else:
+            _with_flight_recorder(job, launch, measuring, plain)
+
+
+def _with_async_profiler(
+    job: ProfileJob, launch: Launch, measuring: MeasurementOptions, converter: Converter, file: Path
+) -> None:
+    @contextmanager
+    def observer(fork: Fork, _side: int) -> Iterator[None]:
+        with recorded(fork, converter.profiler, recording.EVENTS[job.found.mode], file):
+            yield
+        text = summary(fork, converter.profiler)
+        job.file("summary", "summary.txt").write_text(text, encoding="utf-8")
+
+    _measure(job, replace(launch, extra_flags=recording.jvm_flags(converter.jdk)), measuring, observer)
+    recording.keep(file, job.file("jfr", "profile.jfr"))
+    job.draw(*converter.samples([file], job.found.mode))
+
+
+def _with_gc_profiler(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
+    @contextmanager
+    def observer(fork: Fork, _side: int) -> Iterator[None]:
+        yield
+        metrics = {metric.name: metric for metric in (*_ZEROS, *fork.metrics()) if math.isfinite(metric.score)}
+        job.found.metrics = [metrics[name] for name in sorted(metrics) if name.startswith("gc.")]
+
+    _measure(job, replace(launch, extra_options=("-prof", "gc")), measuring, observer)
+
+
+def _with_flight_recorder(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, plain: Path) -> None:
+    jdk = launch.jmh.jdk
+    flags = (*recording.jvm_flags(jdk), *(["-XX:+FlightRecorder"] if jdk.major < 13 else []))
+    # JMH puts this after settings=, on jcmd's command line.
+    profiler = f"jfr:dir={plain};configName=profile settings={recording.without_environment(plain)}"
+    _measure(job, replace(launch, extra_flags=flags, extra_options=("-prof", profiler)), measuring, None)
+    file = next(plain.glob("*/profile.jfr"), None)
+    if file is None:
+        raise FailureError(f"JMH's JFR profiler left no recording. The fork's log is {job.folder / 'jfr/fork.log'}")
+    recording.keep(file, job.file("jfr", "profile.jfr"))
+
+
+def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, observer: Observer | None) -> None:
+    case, plan = job.case, planning.without_pilot(launch, measuring)
+    if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
+        launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
+    case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
+    done, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
+    case.jvm_flags = [launch.flags(plan.heap)]
+    job.found.nanos_per_operation = costs.nanos_per_operation(done.forks[0])
+
+
+@contextmanager
+def recorded(fork: Fork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
+    """Record into a JFR file in a plain folder."""
+    fork.profiler(profiler.library, f"start,{events},{recording.JFR_OUTPUT},file={file}")
+    yield
+    fork.profiler(profiler.library, "stop")
+
+
+def summary(fork: Fork, profiler: Profiler) -> str:
+    """Return the profiler's own text about the recording that has just ended."""
+    return fork.profiler(profiler.library, "flat=100,traces=50")

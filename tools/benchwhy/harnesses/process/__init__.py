@@ -1,0 +1,1 @@
+"""Harnesses whose benchmarks are processes that time themselves."""

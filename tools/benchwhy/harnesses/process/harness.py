@@ -1,0 +1,277 @@
+"""What harnesses that time themselves share. A new one says how to build, what to call and how to read it."""
+
+import os
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from benchwhy.builds import build_cache, resolution, reuse
+from benchwhy.builds.job import Job
+from benchwhy.builds.reuse import BuildSpec, Built
+from benchwhy.builds.source import Source
+from benchwhy.builds.tools import command
+from benchwhy.config import quantities
+from benchwhy.config.measurement import Timeouts
+from benchwhy.config.refs import Ref
+from benchwhy.deadlock import agent
+from benchwhy.deadlock.monitor import DeadlockMonitor
+from benchwhy.deadlock.watchdog import Watchdog
+from benchwhy.formats.result import Result
+from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, with_jvm_flags
+from benchwhy.harnesses.process.execution import run as run_call
+from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
+from benchwhy.harnesses.process.process_list import Group, ProcessList
+from benchwhy.harnesses.request import Request
+from benchwhy.model.deadlocks import add_new
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import Case, Run, Side
+from benchwhy.profiler.profile_job import ProfileJob
+from benchwhy.store import run_store
+from benchwhy.system import cache, jdk
+from benchwhy.system.jdk import Jdk
+from benchwhy.system.progress import Progress
+
+# How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
+SHORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Program:
+    """One side, built. Its processes get `env`, and run in `folder` unless their harness knows better."""
+
+    side: Side
+    built: Built
+    folder: Path
+    env: dict[str, str]
+
+    def call(self, name: str, params: dict[str, str], argv: Callable[[int, Path], Sequence[str]]) -> ProcessSpec:
+        """Return one of its processes."""
+        tree, workspace = self.built.job.tree, self.built.workspace
+        return ProcessSpec(self.side.name, name, params, argv, self.folder, self.env, tree=tree, workspace=workspace)
+
+
+class ProcessHarness(ABC):
+    """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
+
+    One that `takes_the_agent` may start a JVM, if only through a script. `toolchain` is a compiler's version.
+    """
+
+    modes: Sequence[str] = ()
+    on_a_jvm = False
+    takes_the_agent = False
+    toolchain = ""
+
+    def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
+        self.request, self.settings, self.progress = request, request.project.settings.harness, progress
+        limit = quantities.seconds(self.settings.timeout, "harness.timeout")
+        self._timeouts = Timeouts(request.timeouts.timeout_seconds, limit)
+        self._wanted: Callable[[Case], bool] = lambda _: True
+        _check_flags(request, refs)
+        self.check()
+        jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
+        with cache.scratch() as scratch:
+            found = list(zip(refs, filter(None, resolution.of(request.project.folder, refs, scratch)), strict=True))
+            self._lineups = [self._programs(found, each) for each in jdks]
+        build_cache.trim(request.project.settings.cache.limit_bytes)
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse settings, or a machine, that cannot work, before anything is built."""
+
+    @abstractmethod
+    def calls(self, program: Program) -> list[ProcessSpec]:
+        """Return the processes that a side's benchmarks run in."""
+
+    @abstractmethod
+    def read(self, call: ProcessSpec, text: str, /) -> list[Result]:
+        """Return the results of one process, or raise UnreadableError."""
+
+    def build(self, job: Job) -> None:
+        """Build a side. What the result depends on, besides the files and the build's settings, is `build_key`."""
+        command.run(job, job.settings.command or [])
+
+    def build_key(self) -> object:
+        """Return what else a cached build depends on."""
+        return None
+
+    def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
+        """Profile a process, in one of `modes`."""
+        raise UserError(f"{call.name} cannot be profiled in the mode {job.found.mode}.")
+
+    def run_for(self, job: ProfileJob, call: ProcessSpec, log: str) -> None:
+        """Run a call that is being profiled, and keep its output under that name."""
+        tracking = job.found.mode == "deadlock"
+        monitor = self._monitor(tracking=tracking)
+        try:
+            switch = {agent.SWITCH: "true"} if tracking else {}
+            with in_clean_folder(replace(call, env={**call.env, **switch})) as clean:
+                run_call(clean, 1, job.file("log", log), monitor)
+        finally:
+            add_new(job.case.locks, monitor.findings)
+
+    def ask(self, program: Program, argv: Sequence[str]) -> str:
+        """Return what a program prints, for a harness that must ask it what benchmarks it has."""
+        with in_clean_folder(program.call("", {}, lambda *_: argv)) as call:
+            return run_call(call, 0, program.built.job.log, self._monitor())
+
+    def outputs(self) -> list[str]:
+        """Return the folder of the head's build."""
+        return [str(lineup[-1].folder) for lineup in self._lineups]
+
+    def listing(self) -> list[str]:
+        """Return a line for each process."""
+        return [
+            " ".join([call.name, *map("=".join, call.params.items())])
+            if call.name
+            else shlex.join(call.argv(1, Path("results")))
+            for call in (group.call for group in self._ask_for_calls(self._lineups[:1]).groups)
+        ]
+
+    def names(self) -> list[str]:
+        """Return the names of the calls, and of the results so far."""
+        return sorted(self._roster.names)
+
+    def enrol(self, run: Run) -> None:
+        """Add the sides. Only a process's output tells its cases."""
+        run.sides += [program.side for lineup in self._lineups for program in lineup]
+        self._roster = self._ask_for_calls(self._lineups)
+
+    def narrow(self, _run: Run, wanted: Callable[[Case], bool]) -> None:
+        """Keep these cases, when they are known. If there are none, all stay, for the caller to say so."""
+        self._wanted = wanted
+
+    def series(self, run: Run, folder: Path) -> dict[int, ProcessSampler]:
+        """Run each call's first round, which counts, and add the cases that it printed, unless the run has them."""
+        found: list[tuple[Case, ProcessSampler | None]] = []
+        shard = self.request.shard
+        places = [place for place in range(len(self._roster.groups)) if not shard or shard.takes(place)]
+        for number, place in enumerate(places, 1):
+            self.progress.say(f"Starting program {number} of {len(places)}")
+            for case, series in self._cases(self._roster.groups[place], folder, f"program-{place + 1}"):
+                case.place = place if shard else None
+                found.append((case, series))
+        if not found and not shard:
+            raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
+        self._roster.names.update(case.benchmark for case, _ in found)
+        if printed := [case for case, series in found if series or not case.failure]:
+            test = self._roster.among(printed, in_part=shard is not None)
+            found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
+        found = [(case, series) for case, series in found if self._wanted(case)] or found
+        if shard:  # No shard knows how many cases the others print, so each gets an equal part of the error rate.
+            for case, _ in found:
+                case.among = shard.count * len(found)
+        run.cases = run.cases or [case for case, _ in found]
+        measured = {index: series for index, (_, series) in enumerate(found) if series}
+        for index, series in measured.items():
+            series.case = run.cases[index]
+        return measured
+
+    def enrol_for_profiles(self, run: Run, _modes: Sequence[str]) -> None:
+        """Make each call a case."""
+        if not self.modes:
+            raise UserError(f"The {self.request.project.harness} harness has no profiler. Try `perf record`.")
+        run.cases += [group.blank() for group in self._roster.groups]
+
+    def profile(self, index: int, job: ProfileJob) -> None:
+        """Profile the call at that place."""
+        self.profile_call(self._roster.groups[index].call, job)
+
+    def _monitor(self, *, tracking: bool = False) -> DeadlockMonitor:
+        jar = None
+        if tracking and self.takes_the_agent and jdk.installed():
+            jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0], self.progress)
+        return DeadlockMonitor(Watchdog(self._timeouts), jar)
+
+    def _programs(self, sides: Sequence[tuple[Ref, Source]], given: Jdk | None) -> list[Program]:
+        builds = reuse.build_sides([self._spec(ref, source, given) for ref, source in sides], self.progress)
+        return [self._program(ref, source, built, given) for (ref, source), built in zip(sides, builds, strict=True)]
+
+    def _spec(self, ref: Ref, source: Source, given: Jdk | None) -> BuildSpec:
+        def make(job: Job) -> Iterator[Path]:
+            self.build(job)
+            yield from (file for file in job.entry.iterdir() if file.suffix in {".json", ".test"})
+            files = job.tree.rglob("*")
+            yield from (file for file in files if file.suffix in {".jar", ".class"} or os.access(file, os.X_OK))
+
+        build = self.request.project.settings.build
+        return BuildSpec(
+            replace(source, name=ref.describe(source.name)),
+            structs.replace(build, java=None, properties=build.properties | ref.variant.properties),
+            self.request.build_jdk or ref.variant.jdk or given,
+            ("programs", self.build_key()),
+            make,
+            opaque=bool(build.command or self.toolchain),
+        )
+
+    def _program(self, ref: Ref, source: Source, built: Built, given: Jdk | None) -> Program:
+        own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
+        its_jdk = variant.jdk or given
+        env = (its_jdk.environment() if its_jdk else {}) | command.environment(built.job) | variant.env
+        env = with_jvm_flags(env, variant.flags)
+        side = structs.replace(
+            resolution.side(name, source),
+            java=its_jdk.version if its_jdk else None,
+            variant=str(variant) or None,
+            conditions=self.request.conditions(self.toolchain),
+        )
+        return Program(side, built, built.job.project / (own.workdir or ""), env)
+
+    def _ask_for_calls(self, lineups: Sequence[Sequence[Program]]) -> ProcessList:
+        roster = ProcessList([list(map(self.calls, lineup)) for lineup in lineups], self.request.selection)
+        if not roster.groups:
+            raise UserError(f"{lineups[0][-1].side.name} has no benchmarks. Check [harness] in benchwhy.toml.")
+        return roster
+
+    def _cases(self, group: Group, folder: Path, name: str) -> list[tuple[Case, ProcessSampler | None]]:
+        calls = [call for call in group.calls if call]
+        if len(calls) < len(group.calls):
+            return [(structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base"), None)]
+        logs = run_store.logs(folder, name, len(calls))
+        monitor, rounds = self._monitor(tracking=self.request.tracking), folder / run_store.UNTIL_FINISHED / name
+        alternation = InterleavedRunner(
+            calls,
+            logs,
+            self.read,
+            monitor=monitor,
+            folder=rounds,
+            cpus=self.settings.cpus,
+            metrics=self.request.project.settings.metrics,
+        )
+        first, sides = alternation.round(0), alternation.results(0)
+        if first.failure:
+            return [(structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks), None)]
+        found: list[tuple[Case, ProcessSampler | None]] = []
+        # A failure can lack the threads or the last part of the name that its result would have had.
+        base_failure = first.base_failure or next(
+            (each.failure for each in sides[0].values() if not each.reading), None
+        )
+        for key, result in (sides[0] | sides[-1]).items():
+            if key not in sides[-1] and not result.reading:
+                continue
+            case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
+            case.notices = list(result.notices)
+            # A program that both sides have, and that has stopped printing a result, fails in its series.
+            if key in sides[0]:
+                found.append((case, ProcessSampler(case, key, alternation)))
+            else:
+                case.failure, case.base_failure = result.failure, None if result.failure else base_failure
+                case.only_in = None if base_failure else "head"
+                found.append((case, None))
+        return found
+
+
+def _check_flags(request: Request, refs: Sequence[Ref]) -> None:
+    measuring = request.measuring
+    for_jmh = {
+        "--jar": any(ref.jar for ref in refs),
+        "--overlay": any(ref.overlay for ref in refs),
+        "--schedule lockstep": measuring.schedule == "lockstep",
+        "--turn": measuring.turn_seconds is not None,
+        "--warmup": measuring.warmup_seconds is not None,
+    }
+    if given := [flag for flag, is_given in for_jmh.items() if is_given]:
+        raise UserError(f"{given[0]} is for JMH, and this project's harness is {request.project.harness}.")

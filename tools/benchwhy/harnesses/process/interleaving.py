@@ -1,0 +1,179 @@
+"""Programs that time themselves cannot be frozen, so their processes alternate: base, head, head, base."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+from msgspec.structs import replace
+
+from benchwhy.analysis import readings
+from benchwhy.config.settings import MetricSettings
+from benchwhy.deadlock.monitor import DeadlockMonitor
+from benchwhy.formats.result import Key, Result, UnreadableError
+from benchwhy.harnesses.process import execution
+from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.measure.result_files import ResultFiles
+from benchwhy.model.deadlocks import Hang, LockFinding, add_new
+from benchwhy.model.errors import FailureError
+from benchwhy.model.run import Case, Reading
+from benchwhy.store import redaction, run_store
+from benchwhy.system import atomic, machine
+
+
+class Round(msgspec.Struct):
+    """What one process of each side printed, base first, or why one failed. After a `base_failure` the head is run."""
+
+    printed: list[list[Result]] = []
+    failure: str | None = None
+    hang: Hang | None = None
+    locks: list[LockFinding] = []
+    seconds: float = 0
+    base_failure: str | None = None
+
+
+class InterleavedRunner:
+    """One call of each side. Its processes may print several cases, which then share each round.
+
+    Rounds are kept in `folder`, since a case may not have taken them yet when the run is interrupted.
+    """
+
+    def __init__(
+        self,
+        sides: Sequence[ProcessSpec],
+        logs: Sequence[Path],
+        read: Callable[[ProcessSpec, str], list[Result]],
+        *,
+        monitor: DeadlockMonitor,
+        folder: Path,
+        cpus: int | None,
+        metrics: Mapping[str, MetricSettings],
+    ) -> None:
+        self._sides, self._logs, self._read, self._monitor = sides, logs, read, monitor
+        self._folder, self._cpus, self._metrics = folder, cpus, metrics
+        self.rounds: list[Round] = []
+        self._by_key: dict[int, list[dict[Key, Result]]] = {}
+        while self._next_file().exists():
+            self.rounds.append(run_store.read(self._next_file(), Round))
+
+    def round(self, number: int) -> Round:
+        """Return a round, which is run when the first case asks for it. None is run after a failure."""
+        while number >= len(self.rounds) and not (
+            self.rounds and (self.rounds[-1].failure or self.rounds[-1].base_failure)
+        ):
+            start, done = time.monotonic(), Round()
+            try:
+                self._run(len(self.rounds), done)
+            except FailureError as failure:
+                done.failure, done.hang = str(failure), failure.hang
+            done.locks, done.seconds = list(self._monitor.findings), time.monotonic() - start
+            done = redaction.redacted(done)
+            atomic.write(self._next_file(), msgspec.json.encode(done))
+            self.rounds.append(done)
+        return self.rounds[min(number, len(self.rounds) - 1)]
+
+    def results(self, number: int) -> list[dict[Key, Result]]:
+        """Return what each side printed in a round."""
+        if number not in self._by_key:
+            self._by_key[number] = [{each.key: each for each in side} for side in self.round(number).printed]
+        return self._by_key[number]
+
+    def _next_file(self) -> Path:
+        return self._folder / f"{len(self.rounds) + 1}.json"
+
+    def _run(self, number: int, done: Round) -> None:
+        printed: list[list[Result]] = [[] for _ in self._sides]
+        for side in sorted(range(len(self._sides)), reverse=number % 2 == 1):
+            try:
+                printed[side] = (
+                    self._results_of_base(number) if side < len(self._sides) - 1 else self._results(side, number)
+                )
+            except FailureError as failure:
+                if side == len(self._sides) - 1:
+                    raise
+                done.base_failure = str(failure)
+        done.printed = printed
+
+    def _results_of_base(self, number: int) -> list[Result]:
+        """A base that has worked before gets a second try, lest one failure end its cases before they have verdicts."""
+        try:
+            return self._results(0, number)
+        except FailureError as failure:
+            if number == 0 or failure.hang:
+                raise
+            return self._results(0, number)
+
+    def _results(self, side: int, number: int) -> list[Result]:
+        """A program is confined only by the setting. It may start threads at any moment, or only if it sees CPUs."""
+        log, cpus = self._logs[side], machine.usable_cpus()[: self._cpus] if self._cpus else []
+        with execution.in_clean_folder(self._sides[side]) as call:
+            files = ResultFiles(self._metrics, call.cwd)
+            text = execution.run(call, number + 1, log, self._monitor, cpus)
+            try:
+                results = self._read(call, text)
+            except UnreadableError as error:
+                raise FailureError(f"The output of {call.side}, {error}\nIts log is {log}") from error
+            from_files = files.collect(run_store.files_folder(log, number))
+        for reading in filter(None, (result.reading for result in results)):
+            reading.metrics = [*reading.metrics, *from_files]
+        return results
+
+
+class ProcessSampler:
+    """Adds to a case what its alternation's rounds printed about it. The process is the unit of evidence."""
+
+    def __init__(self, case: Case, key: Key, alternation: InterleavedRunner) -> None:
+        self.case = case
+        self._key = key
+        self._alternation = alternation
+
+    @property
+    def seconds_per_pair(self) -> float:
+        """How long the next trial is likely to take. The cases that a process prints share its time."""
+        rounds = self._alternation.rounds
+        return fmean(done.seconds for done in rounds[-3:]) / max(1, len(rounds[0].printed[-1]))
+
+    def add_pair(self) -> None:
+        """Take the next round."""
+        done = self._alternation.round(self.case.measured)
+        add_new(self.case.locks, done.locks)
+        if done.failure:
+            self.case.failure, self.case.hang = done.failure, done.hang
+            return
+        *base, head = (side.get(self._key) for side in self._alternation.results(self.case.measured))
+        self.case.failure = failure_of(head)
+        if base and not self.case.failure:
+            self.case.base_failure = done.base_failure or failure_of(base[0])
+        if self.case.has_failed:
+            return
+        try:
+            new = [_one_fork(result.reading) for result in (*base, head) if result and result.reading]
+            before: Sequence[Reading | None] = self.case.readings or [None] * len(new)
+            self.case.readings = [self._added(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
+            self.case.seconds += done.seconds
+        except FailureError as failure:
+            self.case.fail(failure)
+
+    def check(self, *, slower: bool) -> None:
+        """Each process runs as its harness would by itself, so there is nothing to check."""
+
+    def _added(self, before: Reading | None, new: Reading, first_unit: str) -> Reading:
+        """Both sides keep the unit of the head's first process."""
+        reading = readings.joined(before, new) if before else readings.converted(new, first_unit)
+        if reading is None:
+            raise FailureError(f"It was printed in {new.unit} and in {before.unit if before else first_unit}.")
+        return reading
+
+
+def failure_of(result: Result | None) -> str | None:
+    """Return why a process that should have printed a case's result gave none."""
+    if result and result.reading and not result.failure:
+        return None
+    return (result and result.failure) or "One process printed a result for it, and another none."
+
+
+def _one_fork(reading: Reading) -> Reading:
+    values = [value for fork in reading.iterations for value in fork] or reading.forks or [readings.score(reading)]
+    metrics = [replace(each, forks=[fmean(each.forks or [each.score])]) for each in reading.metrics]
+    return replace(reading, forks=[fmean(values)], iterations=[values], error=None, metrics=metrics)

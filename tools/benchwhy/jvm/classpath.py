@@ -1,0 +1,86 @@
+"""What is on a class path."""
+
+import glob
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from benchwhy.system import cache
+
+BENCHMARK_LIST = "META-INF/BenchmarkList"
+JMH_RUNNER = "org/openjdk/jmh/runner/Runner.class"
+# These differ from one build of the same code to the next, and no benchmark runs them.
+_STAMPS = ("META-INF/MANIFEST.MF", "META-INF/maven/", "META-INF/CompilerHints", BENCHMARK_LIST, "git.properties")
+
+
+def holds(entries: Sequence[Path], *wanted: str) -> bool:
+    """Tell whether all of the files are somewhere on the class path."""
+    return set(wanted) <= names(entries)
+
+
+def names(entries: Sequence[Path]) -> set[str]:
+    """Return the names of the classes and resources."""
+    return {name for name, _ in _files(entries)}
+
+
+def checksums(entries: Sequence[Path]) -> dict[str, int]:
+    """Return the checksum of the file that the JVM would find under each name."""
+    return dict(reversed(list(_files(entries))))
+
+
+def fingerprint(entries: Sequence[Path], prefix: str = "") -> str:
+    """Return a name that is equal when the classes and resources are, whenever they were built."""
+    stamps = () if prefix else _STAMPS
+    return cache.fingerprint(
+        [file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(stamps)]
+    )
+
+
+def matching(folder: Path, pattern: str) -> list[Path]:
+    """Return what a path or a glob names. As for java, a last part of * means the jars in a folder."""
+    exact = folder / Path(pattern).expanduser()
+    if exact.exists():
+        return [exact.resolve()]
+    jars = f"{pattern}.jar" if exact.name == "*" else pattern
+    return [(folder / found).resolve() for found in sorted(glob.glob(jars, root_dir=folder, recursive=True))]  # noqa: PTH207
+
+
+def expanded(entries: Sequence[Path]) -> list[Path]:
+    """Add what each jar's manifest puts on the class path, in the JVM's order."""
+    found: dict[Path, None] = {}
+    waiting = list(entries)
+    while waiting:
+        if (entry := waiting.pop(0)) not in found:
+            found[entry] = None
+            waiting[:0] = _referred(entry)
+    return list(found)
+
+
+def _referred(entry: Path) -> list[Path]:
+    with suppress(KeyError, IsADirectoryError, zipfile.BadZipFile), zipfile.ZipFile(entry) as jar:
+        manifest = re.sub(rb"\r?\n ", b"", jar.read("META-INF/MANIFEST.MF")).decode(errors="replace")
+        urls = " ".join(re.findall(r"^Class-Path: (.*)", manifest, re.MULTILINE)).split()
+        paths = (Path(os.path.normpath(entry.parent / unquote(urlsplit(url).path))) for url in urls)
+        return list(filter(Path.exists, paths))
+    return []
+
+
+def runnable_jar(candidates: Sequence[Path]) -> Path | None:
+    """Return the jar that holds the benchmarks and brings JMH; of several, the largest."""
+    runnable = [jar for jar in candidates if holds([jar], BENCHMARK_LIST) and holds(expanded([jar]), JMH_RUNNER)]
+    return max(runnable, key=lambda jar: jar.stat().st_size, default=None)
+
+
+def _files(entries: Sequence[Path]) -> Iterator[tuple[str, int]]:
+    for entry in entries:
+        if entry.is_dir():
+            files = sorted(path for path in entry.rglob("*") if path.is_file())
+            yield from ((path.relative_to(entry).as_posix(), zlib.crc32(path.read_bytes())) for path in files)
+        elif zipfile.is_zipfile(entry):
+            with zipfile.ZipFile(entry) as jar:
+                yield from sorted((file.filename, file.CRC) for file in jar.infolist() if not file.is_dir())

@@ -1,0 +1,51 @@
+"""One case under one profiler, and the files that this leaves in its mode's folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchwhy.analysis import hotspots
+from benchwhy.jvm import stacks
+from benchwhy.jvm.stacks import Sample
+from benchwhy.model.findings import Profile
+from benchwhy.model.notices import notice
+from benchwhy.model.run import Case
+from benchwhy.profiler import recording
+from benchwhy.profiler.convert import Converter
+
+ASYNC_MODES = tuple(recording.EVENTS)
+MODES = (*ASYNC_MODES, "gc")
+
+
+@dataclass(frozen=True)
+class ProfileJob:
+    """`found` is to be filled in. Files go under `folder`, which is inside the run's `root`.
+
+    There is a converter for every mode that has stacks.
+    """
+
+    case: Case
+    found: Profile
+    root: Path
+    folder: Path
+    converter: Converter | None
+
+    def file(self, role: str, name: str) -> Path:
+        """Return the place for a file, which the report then links."""
+        file = self.folder / self.found.mode / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self.found.files[role] = file.relative_to(self.root).as_posix()
+        return file
+
+    def draw(self, samples: Sequence[Sample], *, if_none: str | None = None) -> None:
+        """Rank the samples, and draw their flame graphs. `if_none` is the code of a warning for having none."""
+        mode = self.found.mode
+        self.file("collapsed", "stacks.collapsed").write_text(stacks.collapse(samples), encoding="utf-8")
+        relevant = hotspots.relevant(samples, mode)
+        self.found.rankings = hotspots.rankings(relevant, mode)
+        if not relevant:
+            self.found.warnings.append(notice(if_none or f"no-{mode}-samples"))
+        elif self.converter:
+            profiles, title = [stacks.collapse(relevant)], f"{self.case.benchmark} ({mode})"
+            for name, reverse in (("forward", False), ("reverse", True)):
+                self.converter.flame_graph(profiles, self.file(name, f"flame-{name}.html"), title, reverse=reverse)

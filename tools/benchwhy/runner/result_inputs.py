@@ -1,0 +1,140 @@
+"""Result files that were measured elsewhere, read as the cases of one side."""
+
+import resource
+import sys
+import traceback
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from benchwhy.analysis import readings, summary
+from benchwhy.config.settings import HarnessSettings
+from benchwhy.formats import recognition
+from benchwhy.formats.go_text import Directions
+from benchwhy.formats.patterns import Patterns
+from benchwhy.formats.result import Result, UnreadableError
+from benchwhy.model.errors import UserError
+from benchwhy.model.notices import notice
+from benchwhy.store import run_store
+from benchwhy.system import machine, secrets
+
+LARGEST_BYTES = 2 * 10**9
+# A file is held as bytes and as text at once.
+_LEAST_COPIES = 2
+# The rest of the free memory is left to the kernel and to other processes.
+_USABLE_PART = 0.9
+_CHUNK_BYTES = 1 << 20
+_FORMATS = "JMH's JSON, CSV or text, Go's text, Google Benchmark's JSON, BENCH lines, or Mesos's lines"
+
+
+def read(paths: Sequence[Path], settings: HarnessSettings, directions: Directions | None = None) -> list[Result]:
+    """Read files, folders of files, and runs. The forks of a case that several have on one JDK are joined."""
+    found: dict[object, list[tuple[Result, Path]]] = defaultdict(list)
+    for file in list(_files(paths)):
+        with within_memory([file]):
+            results = _read(file, Patterns(settings.patterns, settings.unit), directions)
+        for result in results:
+            result.params = secrets.redact_params(result.params)
+            same = found[result.key, result.reading and result.reading.setup.get("java")]
+            # The same forks twice would pass for twice the evidence.
+            if all(result.reading != known.reading for known, _ in same):
+                same.append((result, file))
+    return [_joined(same) for same in found.values()]
+
+
+def check_sizes(paths: Sequence[Path]) -> None:
+    """Refuse what is missing or too large, before anything is read."""
+    if (size := sum(file.stat().st_size for file in _files(paths))) > LARGEST_BYTES:
+        names = ", ".join(map(str, paths))
+        raise UserError(f"{names}: {size / 1e9:.1f} GB is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+
+
+@contextmanager
+def within_memory(paths: Sequence[Path]) -> Iterator[None]:
+    """Refuse files when the work on them runs out of memory.
+
+    Linux would kill the process without a word, so its address space is limited to the free memory meanwhile.
+    """
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    if sys.platform == "linux":
+        usable = psutil.Process().memory_info().vms + int(_USABLE_PART * max(0, machine.free_memory()))
+        if limits[0] == resource.RLIM_INFINITY or usable < limits[0]:
+            resource.setrlimit(resource.RLIMIT_AS, (usable, limits[1]))
+    message = f"There is not enough memory for {', '.join(map(str, paths))}: split the results, or allow more memory."
+    try:
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, limits)
+    except MemoryError as error:
+        traceback.clear_frames(error.__traceback__)
+        raise UserError(message) from None
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"{path} does not exist.")
+        if not path.is_dir() or run_store.is_run(path):
+            yield path
+        elif inner := sorted(each for each in path.glob("[!.]*") if each.is_file() or run_store.is_run(each)):
+            yield from inner
+        else:
+            raise UserError(f"The folder {path} has no result files.")
+
+
+def _read(file: Path, patterns: Patterns, directions: Directions | None) -> list[Result]:
+    try:
+        results = recognition.read(text := _text(file), [patterns], directions)
+    except UnreadableError as error:
+        raise UserError(f"{file}, {error}") from error
+    if not text[:1000].strip():
+        raise UserError(f"{file} is empty. JMH leaves it so when a run ends early.")
+    if results is None:
+        begins = text[:1000].strip().splitlines()[0][:40]
+        raise UserError(
+            f"{file} is not {_FORMATS}. It begins, at line 1, with {begins!r}. "
+            "For another kind of log, set patterns under [harness] in benchwhy.toml."
+        )
+    if not results:
+        raise UserError(f"{file} has no results. JMH writes none when every benchmark fails.")
+    return results
+
+
+def _text(file: Path) -> str:
+    if file.is_dir():
+        return msgspec.json.encode(summary.summarise(run_store.load(file))).decode()
+    if _LEAST_COPIES * file.stat().st_size > machine.free_memory():
+        raise MemoryError
+    with file.open("rb") as stream:
+        data: bytes | bytearray = stream.read() if file.is_file() else bytearray()
+        # A pipe has no size to check.
+        while len(data) <= LARGEST_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
+            data += chunk
+    if len(data) > LARGEST_BYTES:
+        raise UserError(f"{file} is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def _joined(same: Sequence[tuple[Result, Path]]) -> Result:
+    (whole, first_file), *others = same
+    for result, file in others:
+        if whole.reading is None or result.reading is None:
+            whole = replace(whole, reading=whole.reading or result.reading)
+        elif whole.reading.setup == result.reading.setup and (both := readings.joined(whole.reading, result.reading)):
+            whole = replace(whole, reading=both)
+        else:
+            raise UserError(
+                f"{first_file} and {file} both have {whole.benchmark}, measured in different ways or with no forks "
+                "to put together. To compare them, use `diff`."
+            )
+        whole.failure = whole.failure or result.failure
+        whole.aborted = result.aborted if whole.aborted is None else whole.aborted
+    if len({file for _, file in same}) > 1:
+        whole.notices = [*whole.notices, notice("joined")]
+    return whole

@@ -1,0 +1,91 @@
+"""The shards of one run, put together again."""
+
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchwhy.model.errors import UserError
+from benchwhy.model.notices import notice
+from benchwhy.model.run import Run
+
+# Both sides of a case were on one worker, so the workers need not be alike.
+_MAY_DIFFER = {"machine", "toolchain", "shard"}
+_MADE_AGAIN = ("raw", "report.*", "results*", "junit.xml")
+
+
+def merged(shards: Mapping[Path, Run]) -> Run:
+    """Return the whole run, or refuse shards that do not make one."""
+    runs = sorted(shards.values(), key=_number)
+    _check_complete(shards)
+    if failed := next((run for run in runs if run.failure), None):
+        return replace(failed, shard=None, recipe={})
+    _check_alike(shards)
+    whole = replace(runs[0], sides=[], cases=[], notices=[], shard=None, recipe={})
+    whole.created, whole.seconds = min(run.created for run in runs), sum(run.seconds for run in runs)
+    whole.resumes = max(run.resumes for run in runs)
+    starts: dict[object, int] = {}
+    for run in runs:
+        if (sides := tuple(run.sides)) not in starts:
+            starts[sides] = len(whole.sides)
+            whole.sides += sides
+        whole.notices += [each for each in run.notices if each not in whole.notices]
+        for case in run.cases:
+            case.sides = [starts[sides] + place for place in case.sides]
+            case.machine = None if run.machine == whole.machine else run.machine
+            case.move_files(_folder_name(run))
+        whole.cases += run.cases
+    if not whole.cases:
+        raise UserError("No shard has a case. Check --benchmark and --param.")
+    whole.cases.sort(key=lambda case: case.place or 0)
+    whole.notices += [notice("several-workers")] if any(case.machine for case in whole.cases) else []
+    return whole
+
+
+def copy_files(shards: Mapping[Path, Run], target: Path) -> None:
+    """Copy each shard's logs, dumps and graphs into the folder of the whole."""
+    for folder, run in shards.items():
+        # A link could lead anywhere on the machine that merges.
+        shutil.copytree(folder, target / _folder_name(run), symlinks=True, ignore=shutil.ignore_patterns(*_MADE_AGAIN))
+
+
+def _number(run: Run) -> int:
+    return run.shard.number if run.shard else 0
+
+
+def _folder_name(run: Run) -> str:
+    return f"shard-{_number(run)}"
+
+
+def _check_complete(shards: Mapping[Path, Run]) -> None:
+    if strangers := [folder for folder, run in shards.items() if run.shard is None]:
+        raise UserError(f"{strangers[0]} is not a shard, so it cannot be merged with those that are.")
+    counts = {run.shard.count for run in shards.values() if run.shard}
+    if len(counts) > 1:
+        raise UserError(f"These are shards of different runs: one has {min(counts)} of them, and one {max(counts)}.")
+    seen, count = Counter(map(_number, shards.values())), counts.pop()
+    if twice := [number for number, times in seen.items() if times > 1]:
+        raise UserError(f"Shard {twice[0]}/{count} is there twice. Give each shard once.")
+    if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in seen]:
+        raise UserError(f"A shard is missing: {', '.join(missing)}. Give each one's folder with --input.")
+
+
+def _check_alike(shards: Mapping[Path, Run]) -> None:
+    (first_folder, first), *_ = shards.items()
+    for folder, run in shards.items():
+        if not run.finished:
+            raise UserError(f"The shard in {folder} did not finish. Continue it with --resume.")
+        different = [
+            name for name, own in run.recipe.items() if name not in _MAY_DIFFER and own != first.recipe.get(name)
+        ]
+        if "code" in different:
+            ours, theirs = (" and ".join(_commits(each)) for each in (first, run))
+            raise UserError(f"The shards measured different commits: {first_folder} has {ours}, and {folder} {theirs}.")
+        if different:
+            raise UserError(f"The shards in {first_folder} and {folder} differ in their {', '.join(different)}.")
+
+
+def _commits(run: Run) -> dict[str, None]:
+    return dict.fromkeys(f"{(side.commit or side.name)[:12]}{' with edits' * side.edited}" for side in run.sides)

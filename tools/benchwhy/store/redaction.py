@@ -1,0 +1,59 @@
+"""Which fields of a run are free text, and lose their secrets. Every other string names something, and is kept."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from msgspec import Struct, structs
+
+from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
+from benchwhy.model.notices import Notice
+from benchwhy.model.run import ForkPair, Side
+from benchwhy.system import secrets
+
+_Value = TypeVar("_Value")
+# The facts of a warning that quote a failure or a side's flags.
+_FREE_FACTS = {"reason", "base", "head"}
+
+
+def _facts(facts: dict[str, str | float]) -> dict[str, str | float]:
+    rules = {"side": secrets.redact_name} | dict.fromkeys(_FREE_FACTS, secrets.redact)
+    return {key: rules[key](fact) if key in rules and isinstance(fact, str) else fact for key, fact in facts.items()}
+
+
+# A field is known by its name in any type, or by its type and name.
+_RULES: dict[str | tuple[type, str], Callable[[Any], object]] = {
+    **dict.fromkeys(("failure", "base_failure", "command", "conditions", "variant", "subject"), secrets.redact),
+    "params": secrets.redact_params,
+    "jvm_flags": lambda sides: list(map(secrets.redact_words, sides)),
+    "setup": lambda setup: setup | ({"flags": secrets.redact(setup["flags"])} if "flags" in setup else {}),
+    (Side, "name"): secrets.redact_name,
+    (Notice, "facts"): _facts,
+    (LockFinding, "text"): secrets.redact,
+    (StackFrame, "code"): secrets.redact_name,
+    (Waiter, "thread"): secrets.redact,
+    (Hang, "threads"): lambda names: list(map(secrets.redact, names)),
+}
+
+
+def redacted(value: _Value) -> _Value:
+    """Return a copy of a run, or of any part of one, that is fit to be stored and shown."""
+    copy: object = value
+    if isinstance(value, str) and not value.isascii():
+        # An argument or a file name that the locale could not decode has no place in JSON.
+        copy = value.encode(errors="surrogateescape").decode(errors="replace")
+    elif isinstance(value, Struct) and not isinstance(value, ForkPair):
+        copy = type(value)(**_fields(type(value), structs.asdict(value)))
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        copy = type(value)(**_fields(type(value), fields))
+    elif isinstance(value, dict):
+        copy = {redacted(key): redacted(item) for key, item in value.items()}
+    elif isinstance(value, list) and value and not isinstance(value[0], float | int):
+        copy = list(map(redacted, value))
+    return cast("_Value", copy)
+
+
+def _fields(owner: type, fields: dict[str, object]) -> dict[str, object]:
+    rules = {name: _RULES.get(name) or _RULES.get((owner, name)) for name in fields}
+    return {name: redacted(rule(value) if value and (rule := rules[name]) else value) for name, value in fields.items()}

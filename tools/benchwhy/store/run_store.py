@@ -1,0 +1,174 @@
+"""A run's folder: raw/run.json, one file for each case beside it, and the reports."""
+
+import fcntl
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import SCHEMA, Case, Run
+from benchwhy.store import consistency, redaction
+from benchwhy.system import secrets
+from benchwhy.system.atomic import write
+
+# For what only a run that is resumed needs.
+UNTIL_FINISHED = "raw/unfinished"
+_HEADER = "raw/run.json"
+# All that a run leaves if it is killed before it has stored anything.
+_STUMP = {"raw", f"{_HEADER}.part"}
+_LONGEST_FOLDER_NAME = 80
+_Shape = TypeVar("_Shape")
+
+
+class _Header(msgspec.Struct):
+    schema: str
+    run: msgspec.Raw
+    cases: Annotated[int, msgspec.Meta(ge=0)]
+
+
+def is_run(folder: Path) -> bool:
+    """Tell whether benchwhy wrote a run into a folder."""
+    return (folder / _HEADER).is_file()
+
+
+def check_unused(folder: Path | None) -> None:
+    """Refuse a folder that holds anything, so that nothing is ever overwritten."""
+    if folder is None or not folder.exists():
+        return
+    if not folder.is_dir() or any(each.relative_to(folder).as_posix() not in _STUMP for each in folder.rglob("*")):
+        resume = ", or continue its run with --resume" if is_run(folder) else ""
+        raise UserError(f"{folder} exists and is not an empty folder. Choose another --output{resume}.")
+
+
+def runs_under(folder: Path) -> Iterator[Path]:
+    """Yield a folder if it is a run's, or else the runs in the folders below it."""
+    if is_run(folder):
+        yield folder
+    elif folder.is_dir():
+        for inner in sorted(folder.iterdir()):
+            yield from () if inner.is_symlink() or inner.name.startswith(".") else runs_under(inner)
+
+
+def latest(home: Path, kind: str) -> Path | None:
+    """Return the newest of the runs that were given no folder."""
+    runs = filter(is_run, home.glob(f".benchwhy/{kind}-*"))
+    return max(runs, key=lambda folder: (folder / _HEADER).stat().st_mtime, default=None)
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Keep any other process from continuing the run in a folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise UserError(f"The run in {folder} is still going on.") from error
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def within_its_run(file: Path) -> str:
+    """Return a file's path as a report links it."""
+    return file.relative_to(next(filter(is_run, file.parents), file.anchor)).as_posix()
+
+
+def new_folder(wanted: Path | None, home: Path, kind: str) -> Path:
+    """Create the folder for a run; by default one under .benchwhy, which git is told to ignore."""
+    check_unused(wanted)
+    if wanted:
+        wanted.mkdir(parents=True, exist_ok=True)
+        return wanted.resolve()
+    runs = home / ".benchwhy"
+    runs.mkdir(exist_ok=True)
+    (runs / ".gitignore").write_text("*\n")
+    name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
+    for attempt in count(1):
+        folder = runs / (name if attempt == 1 else f"{name}-{attempt}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+def folder_name(case: Case, index: int) -> str:
+    """Return a name for a case's files. The number keeps it apart from values that differ only in odd letters."""
+    parts = [
+        str(index + 1),
+        case.benchmark.rpartition(".")[2],
+        *map("=".join, secrets.redact_params(case.params).items()),
+    ]
+    return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
+
+
+def logs(folder: Path, name: str, sides: int) -> list[Path]:
+    """Return the files for what the one side, or the two, of a case or a program print."""
+    return [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if sides > 1 else ("",))]
+
+
+def files_folder(log: Path, number: int) -> Path:
+    """Return the folder for the result files that a side with that log wrote in one trial, counted from 0."""
+    return log.parent.with_name("files") / log.stem / str(number + 1)
+
+
+def save_case(folder: Path, run: Run, index: int) -> None:
+    """Store one case. This follows every pair, so it must not cost more as the suite grows."""
+    write(_case_file(folder, index), msgspec.json.encode(redaction.redacted(run.cases[index])))
+
+
+def save(folder: Path, run: Run) -> None:
+    """Store a whole run. At every moment the folder holds one that can be read."""
+    rest = msgspec.Raw(msgspec.json.encode(redaction.redacted(msgspec.structs.replace(run, cases=[]))))
+    if not is_run(folder):
+        write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, 0)))
+    for index in range(len(run.cases)):
+        save_case(folder, run, index)
+    write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, len(run.cases))))
+
+
+def load(folder: Path) -> Run:
+    """Read a run back, finished or not."""
+    if not is_run(folder):
+        raise UserError(f"{folder} is not a run's folder: it has no {_HEADER}. Check --input.")
+    header = read(folder / _HEADER, _Header)
+    check_format(folder, header.schema, SCHEMA)
+    run = read(folder / _HEADER, Run, header.run)
+    if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
+        check(folder / _HEADER, iter([f"it counts {header.cases} cases, and there is no {last.name}"]))
+    run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
+    check(folder / _HEADER, consistency.of_run(run))
+    for index, case in enumerate(run.cases):
+        check(_case_file(folder, index), consistency.of_case(case, run))
+    return redaction.redacted(run)
+
+
+def check(file: Path, faults: Iterator[str]) -> None:
+    """Refuse a stored file whose content has a fault."""
+    if fault := next(faults, None):
+        raise UserError(f"{file} is not as benchwhy wrote it: {fault}.")
+
+
+def check_format(place: Path, found: str, known: str) -> None:
+    """Refuse what was stored in another version of a format."""
+    if found != known:
+        raise UserError(f"{place} is in the format {found}, and this benchwhy reads {known}. Upgrade it.")
+
+
+def _case_file(folder: Path, index: int) -> Path:
+    return folder / f"raw/case-{index + 1}.json"
+
+
+def read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _Shape:
+    """Read a file of JSON that benchwhy wrote."""
+    try:
+        return msgspec.json.decode(part or file.read_text(encoding="utf-8-sig"), type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"{file} is not as benchwhy wrote it: {error}.") from error

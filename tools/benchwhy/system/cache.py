@@ -1,0 +1,118 @@
+"""The user's cache of builds and tools, shared safely by concurrent runs."""
+
+import errno
+import hashlib
+import json
+import os
+import re
+import shutil
+import time
+import uuid
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from benchwhy.model.errors import UserError
+from benchwhy.system import atomic
+from benchwhy.system.progress import Progress
+
+_MANIFEST = "seal.json"
+_LEAST_FREE_BYTES = 1 << 20
+_ABANDONED_SECONDS = 7 * 24 * 3600
+
+
+def folder(name: str) -> Path:
+    """Return one part of the cache, creating it if need be."""
+    root = Path(os.environ.get("BENCHWHY_CACHE") or platformdirs.user_cache_path("benchwhy"))
+    path = root.expanduser().resolve() / name
+    if os.pathsep in str(path):
+        raise UserError(f"A Java class path cannot hold the '{os.pathsep}' in {root}. Set BENCHWHY_CACHE elsewhere.")
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot create the cache {path}: {error.strerror}. Set BENCHWHY_CACHE elsewhere.") from error
+    return path
+
+
+def fingerprint(*parts: object) -> str:
+    """Return a short name that changes whenever one of the parts does."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+
+
+def lock(entry: Path) -> FileLock:
+    """Return the lock that whoever makes or removes an entry must hold."""
+    return FileLock(entry.with_name(f"{entry.name}.lock"))
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """Lend an empty folder on the cache's file system, so that it can be renamed into place."""
+    path = folder("scratch") / f"benchwhy-{uuid.uuid4().hex}"
+    path.mkdir(mode=0o700)
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def get_or_make(entry: Path, make: Callable[[Path], object]) -> Path:
+    """Return a folder that is either whole or absent, having `make` fill it the first time."""
+    with lock(entry):
+        if not is_usable(entry):
+            shutil.rmtree(entry, ignore_errors=True)
+            with scratch() as unfinished:
+                make(unfinished)
+                write_manifest(unfinished, unfinished.rglob("*"))
+                unfinished.rename(entry)
+    return entry
+
+
+def write_manifest(entry: Path, files: Iterable[Path]) -> None:
+    """Mark an entry as finished, with the checksums of the files that it is no use without."""
+    sums = {os.path.relpath(file, entry): _checksum(file) for file in files if file.is_file()}
+    atomic.write(entry / _MANIFEST, json.dumps(sums).encode())
+
+
+def is_valid(entry: Path) -> bool:
+    """Tell whether an entry was finished, and is still as it was then."""
+    try:
+        return all(
+            _checksum(entry / name) == known for name, known in json.loads((entry / _MANIFEST).read_bytes()).items()
+        )
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+        return False
+
+
+def is_usable(entry: Path) -> bool:
+    """Tell whether an entry is whole. One that was finished and has been damaged since is reported, once."""
+    if is_valid(entry):
+        return True
+    if (entry / _MANIFEST).exists():
+        Progress().say(f"The cache's {entry} is damaged, and is made again")
+        (entry / _MANIFEST).unlink(missing_ok=True)
+    return False
+
+
+def check_room(path: Path) -> None:
+    """Name a full disk, for which a build or a benchmark would otherwise take the blame."""
+    if shutil.disk_usage(path).free < _LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
+
+
+def sweep() -> None:
+    """Remove the scratch folders that killed runs left behind. The folder may hold the user's own things too."""
+    for path in folder("scratch").iterdir():
+        with suppress(FileNotFoundError):
+            if (
+                re.fullmatch(r"benchwhy-[0-9a-f]{32}", path.name)
+                and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS
+            ):
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())

@@ -1,0 +1,64 @@
+"""Fetching a file over HTTP. Only this module knows httpx."""
+
+from pathlib import Path
+
+import httpx
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from benchwhy.model.errors import UserError
+
+FIRST_PAUSE_SECONDS = 0.5
+_ATTEMPTS = 4
+_TIMEOUT_SECONDS = 20
+_LARGEST_BYTES = 50 << 20
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class UnreachableError(UserError):
+    """A source did not deliver, so another may be tried."""
+
+
+def fetch(url: str, target: Path, console: Console) -> None:
+    """Stream a file to disk, and try again after a fault that may pass."""
+    retrying = Retrying(
+        retry=retry_if_exception(_may_pass),
+        stop=stop_after_attempt(_ATTEMPTS),
+        wait=wait_exponential(multiplier=FIRST_PAUSE_SECONDS),
+        reraise=True,
+    )
+    try:
+        shown = httpx.URL(url).copy_with(userinfo=b"")
+        # Content encoding would change the bytes that are hashed.
+        client = httpx.Client(follow_redirects=True, timeout=_TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"})
+    except (ValueError, OSError, httpx.InvalidURL) as error:
+        raise UnreachableError(f"Check the mirror's URL, the proxy variables and SSL_CERT_FILE: {error}") from error
+    try:
+        with client:
+            retrying(_stream, client, url, target, console)
+    except httpx.HTTPStatusError as error:
+        raise UnreachableError(f"{shown} answered {error.response.status_code}.") from error
+    except httpx.HTTPError as error:
+        raise UnreachableError(f"Cannot download {shown}: {error}") from error
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.status_code in _PASSING_STATUSES
+    return isinstance(error, httpx.TransportError) and not isinstance(error, httpx.UnsupportedProtocol)
+
+
+def _stream(client: httpx.Client, url: str, target: Path, console: Console) -> None:
+    bar = Progress(
+        BarColumn(), DownloadColumn(), TransferSpeedColumn(), console=console, disable=not console.is_terminal
+    )
+    with client.stream("GET", url) as response, target.open("wb") as file, bar:
+        response.raise_for_status()
+        task = bar.add_task("", total=int(response.headers.get("Content-Length", 0)) or None)
+        for chunk in response.iter_raw():
+            bar.advance(task, file.write(chunk))
+            if file.tell() > _LARGEST_BYTES:
+                raise UnreachableError(
+                    f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the file that was asked for."
+                )

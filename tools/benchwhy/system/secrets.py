@@ -1,0 +1,263 @@
+"""Finding tokens and passwords in text. redaction.py decides which text of a run is searched."""
+
+import hashlib
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+
+HIDDEN = "***"
+_DIGEST = re.compile(r"\*\*\*[0-9a-f]{8}")
+
+# Names. Any value of a password is secret, a token is seldom short, and a name like AUTH or SORT_KEY may be a setting.
+_PASSWORD = r"passw(?:or)?d|passphrase|secret|pwd|pass"
+_TOKEN = r"token|credentials?|(?:api|access|private|signing|secret)[_.-]?key|webhook(?:[_.-]?url)?|authorization|cookie"
+_PASSWORD_NAME = re.compile(rf".*(?:{_PASSWORD})", re.IGNORECASE)
+_TOKEN_NAME = re.compile(rf".*(?:{_TOKEN}|[_.-]pat)", re.IGNORECASE)
+_DOUBTFUL_NAME = re.compile(rf".*(?:{_PASSWORD}|{_TOKEN}|[_.-]pat|auth|(?-i:_KEY))(?:[_.-]\w+)?", re.IGNORECASE)
+_HARMLESS_NAME = re.compile(
+    r"(?-i:(?:OLD)?PWD)|--?(?:no|ask|skip)-.*"
+    r"|(?:.*[_.-])?(?:by|com|sur|over|ask|multi|single|one|two|first|second|low|high|band|render)[_.-]?pass|.*bypass"
+    r"|(?!.*webhook).*[_.-](?:url|uri|host|file|path|dir|sock|type|mode|name|user|count|size|length|java|go)",
+    re.IGNORECASE,
+)
+
+# Values.
+_SETTING = re.compile(r"true|false|yes|no|on|off|none|null|\d{0,2}", re.IGNORECASE)
+_WORDS = re.compile(r"[A-Z]?[a-z_.-]{1,20}|[A-Z_]{1,20}|\d+")
+_PUBLIC_DEFAULTS = {"postgres", "password", "changeit"}
+_SHORTEST_TOKEN = 8
+_SHORTEST_SEARCHED = 5
+# A value of this length, with letters and digits, is in no name by chance.
+_SHORTEST_UNIQUE = 16
+
+# Places. A value is only looked at, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
+_HINT = re.compile(r"pass|pwd|secret|token|credential|key|hook|auth|cookie|[_.-]pat|bearer|://|-u")
+_NAMED = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,100})(?P<sign>=| = |\\?["']?:[ \t]*|[ \t]+)(?=(?P<quote>\\?["'])?)"""
+)
+_SCHEME = re.compile(r"(?:bearer|basic|token|digest|negotiate) +", re.IGNORECASE)
+_BARE = r"(?:(?!\\[\"'])[^\s'\"{ends}]){{1,4096}}"
+_SHAPES = (
+    # A password may hold / and @. Digits before a slash are a port.
+    re.compile(r"""://([^\s/@:'"\[]*:(?!\d{1,5}/)(?:(?!://|\?\w+=)[^\s'"]){1,500}|[^\s/'"?]{1,500})@"""),
+    re.compile(
+        r"""://(?:hooks\.[^\s/]{1,200}|[^\s'"]{0,200}?webhook[^\s/'"]{0,50})/((?=[^\s'"]{0,100}\d)[^\s'"\\]{12,})"""
+    ),
+    re.compile(r"\b[Bb]earer +((?=[\w.~+/=-]{0,100}\d)[\w.~+/=-]{8,})"),
+    re.compile(r"""(?<!\S)(?:-u|--user)[ =]['"]?[^\s:'"]+:(?!\d+\b|//)([^\s'"]+)"""),
+)
+
+# The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
+_given: set[str] = set()
+
+
+def redact(text: str) -> str:
+    """Return free text without the known secrets, and without those that their name or place gives away."""
+    return redact_named(_without(text, _known()))
+
+
+def redact_named(text: str) -> str:
+    """Return text without the secrets that their name or place gives away. The environment has no part in this."""
+    if not _HINT.search(text.lower()):
+        return text
+    return "\n".join(map(_hide_in_line, text.split("\n")))
+
+
+def redact_name(text: str) -> str:
+    """Return a name, or a line with names, in which a password that happens to be a word changes nothing.
+
+    A side's name ends with its variant, which is free text.
+    """
+    name, joint, variant = text.partition(" with ")
+    return redact_named(_without(name, _unique())) + joint + redact(variant)
+
+
+def redact_words(words: Sequence[str]) -> list[str]:
+    """Return the words of a command, each without its secrets."""
+    return [
+        HIDDEN if _follows_its_flag(before, word) else _hide_word(word)
+        for before, word in zip(["", *words], words, strict=False)
+    ]
+
+
+def comparable(hidden: str) -> str:
+    """Return arguments whose secrets are hidden, without the shell's quotes that only some passwords need."""
+    return re.sub("['\"]", "", hidden) if HIDDEN in hidden else hidden
+
+
+def redact_bytes(data: bytes) -> bytes:
+    """Return a text file's content without its secrets, whatever bytes it has."""
+    return redact(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def overwrite(data: bytes) -> bytes:
+    """Return a binary file's content with asterisks over each known secret, so that every offset stays right."""
+    for secret in _known():
+        if len(secret) >= _SHORTEST_TOKEN and not _WORDS.fullmatch(secret):
+            encoded = secret.encode(errors="surrogateescape")
+            data = data.replace(encoded, b"*" * len(encoded))
+    return data
+
+
+def redact_param(name: str, value: str) -> str:
+    """Return a parameter's value, with a digest in place of a secret, so that its cases still differ and match."""
+    if _DIGEST.search(value):
+        return value
+    shown = HIDDEN if _is_secret(name, value) else redact_named(_without(value, _unique()))
+    return value if shown == value else shown.replace(HIDDEN, HIDDEN + _digest(value), 1)
+
+
+def redact_params(params: Mapping[str, str]) -> dict[str, str]:
+    """Return a case's parameters as they are stored."""
+    return {name: redact_param(name, value) for name, value in params.items()}
+
+
+def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
+    """Have the secrets among a process's parameters and arguments hidden wherever it prints them."""
+    _given.update(value for name, value in params.items() if _is_secret(name, value))
+    _given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if _SETTING.fullmatch(value) or _DIGEST.match(value) or not _DOUBTFUL_NAME.fullmatch(name):
+        return False
+    if _HARMLESS_NAME.fullmatch(name) or (value.startswith("/") and os.path.exists(value)):  # noqa: PTH110
+        return False
+    if _PASSWORD_NAME.fullmatch(name):
+        return True
+    is_long, is_random = len(value) >= _SHORTEST_TOKEN, not _WORDS.fullmatch(value)
+    return (is_long or is_random) if _TOKEN_NAME.fullmatch(name) else (is_long and is_random)
+
+
+def _follows_its_flag(flag: str, word: str) -> bool:
+    return bool(re.fullmatch(r"-[\w.-]{1,100}", flag)) and not word.startswith("-") and _is_secret(flag, word)
+
+
+def _assigned(word: str) -> str | None:
+    """Return the secret that a whole word assigns, spaces and all. More JVM flags may follow it."""
+    match = re.match(r"([\w.-]{1,100})=(.+?)(?= -|\Z)", word, re.DOTALL)
+    return match[2] if match and _is_secret(match[1], match[2]) else None
+
+
+def _hide_word(word: str) -> str:
+    secret = _assigned(word)
+    return redact(word.replace(f"={secret}", f"={HIDDEN}", 1) if secret else word)
+
+
+def _hide_in_line(line: str) -> str:
+    kept, end = [], 0
+    for start, stop in sorted(_spans(line)) if _HINT.search(line.lower()) else ():
+        if start >= end:
+            kept += [line[end:start], HIDDEN]
+        end = max(end, stop)
+    return "".join([*kept, line[end:]])
+
+
+def _spans(line: str) -> Iterator[tuple[int, int]]:
+    """Yield where the secrets of a line begin and end."""
+    for shape in _SHAPES:
+        yield from (match.span(1) for match in shape.finditer(line) if not _DIGEST.match(match[1]))
+    hidden_to = 0
+    for match in _NAMED.finditer(line):
+        name, sign = match["name"], match["sign"].strip(" \t")
+        may_assign = match.start() >= hidden_to and (sign or name.startswith("-"))
+        if may_assign and _HINT.search(name.lower()) and _DOUBTFUL_NAME.fullmatch(name):
+            start, stop = _value_after(match)
+            value = line[start:stop]
+            assigns = sign == "=" or (_is_labelled(match, value) if sign else not value.startswith("-"))
+            if assigns and _is_secret(name, value):
+                hidden_to = stop
+                yield start, stop
+
+
+def _value_after(match: re.Match[str]) -> tuple[int, int]:
+    """Return the span of the value that follows a name and its sign, without quotes or a scheme such as Bearer."""
+    line, quote = match.string, match["quote"] or ""
+    start, before = match.end() + len(quote), line[match.start() - 1 : match.start()]
+    start = scheme.end() if (scheme := _SCHEME.match(line, start)) else start
+    if quote:
+        pattern = rf"(?:(?!{re.escape(quote)})(?:\\.|.)){{1,4096}}"
+    elif before in {"'", '"'}:  # The name and the value are one quoted word.
+        pattern = rf"(?:(?! -|\\?{before}).){{1,4096}}"
+    elif match["sign"] == " = " or match["name"].lower() == "cookie":  # A list of values.
+        pattern = r"""(?:[^\s'"]|(?<=[,;]) ){1,4096}"""
+    else:
+        pattern = _BARE.format(ends={"?": "&", "&": "&", ";": ";"}.get(before, "")) + r"(?<![,;):])"
+    value = re.compile(pattern).match(line, start)
+    return start, value.end() if value else start
+
+
+def _is_labelled(match: re.Match[str], value: str) -> bool:
+    """Tell whether a colon is that of a header or a field, and not of `Unexpected token: name` or `PASS: TestPut`."""
+    name, sign = match["name"], match["sign"]
+    if name.lower().endswith("authorization") or name.lower().startswith("x-"):
+        return True
+    if "'" in sign or '"' in sign:  # JSON stays JSON.
+        return bool(match["quote"])
+    if sign == ":" or name.lower() == "pass":
+        return False
+    return bool(_PASSWORD_NAME.fullmatch(name) or not _WORDS.fullmatch(value))
+
+
+def _secrets_in(words: Sequence[str]) -> Iterator[str]:
+    for before, word in zip(["", *words], words, strict=False):
+        yield from [word] if _follows_its_flag(before, word) else filter(None, [_assigned(word)])
+        for line in word.split("\n"):
+            for start, stop in _spans(line):
+                is_in_a_url = line[start - 3 : start] == "://"
+                yield line[start:stop].partition(":")[2] if is_in_a_url else line[start:stop]
+
+
+def _is_worth_searching(secret: str) -> bool:
+    """A short word, such as `test`, is hidden only beside its name. Elsewhere it is most likely just that word."""
+    return len(secret) >= (_SHORTEST_TOKEN if _WORDS.fullmatch(secret) else _SHORTEST_SEARCHED)
+
+
+def _known() -> Sequence[str]:
+    return _longest_first(frozenset(_given) | _ambient())
+
+
+@lru_cache(maxsize=1)
+def _longest_first(secrets: frozenset[str]) -> Sequence[str]:
+    """A key with several lines may be printed line by line, and a shell's quotes may come into a password."""
+    lines = {line for secret in secrets for line in secret.splitlines() if len(line) >= _SHORTEST_UNIQUE}
+    quoted = {shlex.quote(secret)[1:-1] for secret in secrets if "'" in secret}
+    return sorted({*secrets, *lines, *quoted} - _PUBLIC_DEFAULTS - {HIDDEN}, key=len, reverse=True)
+
+
+@cache
+def _ambient() -> frozenset[str]:
+    """Return the secrets of the environment and of the command line."""
+    variables = [value for name, value in os.environ.items() if _is_secret(name, value)]
+    inside = [secret for words in (sys.argv, list(os.environ.values())) for secret in _secrets_in(words)]
+    return frozenset(filter(_is_worth_searching, [*variables, *inside]))
+
+
+@cache
+def _unique() -> Sequence[str]:
+    """Return the environment's passwords and tokens that no name can hold by chance."""
+    return [
+        value
+        for name, value in sorted(os.environ.items(), key=lambda variable: -len(variable[1]))
+        if len(value) >= _SHORTEST_UNIQUE and re.search(r"\d", value) and re.search("[A-Za-z]", value)
+        if _is_secret(name, value) and (_PASSWORD_NAME.fullmatch(name) or _TOKEN_NAME.fullmatch(name))
+    ]
+
+
+def _without(text: str, secrets: Iterable[str]) -> str:
+    """A secret that is short or a word is left where it is a part of a longer name or of a path."""
+    for secret in (secret for secret in secrets if secret in text):
+        if len(secret) < _SHORTEST_TOKEN or _WORDS.fullmatch(secret):
+            text = re.sub(rf"(?<![\w/$*])(?<!\w[.-]){re.escape(secret)}(?![\w/$]|[.-]\w)", HIDDEN, text)
+        else:
+            text = text.replace(secret, HIDDEN)
+    return text
+
+
+@cache
+def _digest(value: str) -> str:
+    """It must be the same on every machine, so it can have no salt of its own. A slow hash makes guessing costly."""
+    return hashlib.pbkdf2_hmac("sha256", value.encode(errors="replace"), b"benchwhy", 100_000, 4).hex()

@@ -1,0 +1,1 @@
+"""Sentences in each language, and the blocks and number formats that reports are made of."""
