@@ -7,7 +7,6 @@ import pytest
 from benchwhy.config import settings
 from benchwhy.profiler import bytecode
 from benchwhy.system import jdk
-from benchwhy.system.progress import Progress
 
 # Each method's body before and after.
 CHANGED = {
@@ -31,7 +30,7 @@ KEPT = {
 def digests(tmp_path_factory):
     """The second version has more lines, constants, lambdas and anonymous classes before the same methods."""
     folder, java = tmp_path_factory.mktemp("bytecode"), jdk.find()
-    reader = bytecode.obtain(settings.open_project(folder), java, Progress())
+    reader = bytecode.obtain(settings.open_project(folder), java)
     constants = "".join(f'\n"{number}".length();' for number in range(300))
     versions = []
     for side, first in enumerate(("", f"void first() {{ Runnable r = () -> {{ }}; new Object() {{ }}; {constants} }}")):

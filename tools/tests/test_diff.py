@@ -10,12 +10,15 @@ import pytest
 
 import made
 import printed
-from benchwhy.commands import files
+from benchwhy.commands import diff as diff_command
+from benchwhy.commands import report as report_command
 from benchwhy.config import settings
-from benchwhy.harnesses.request import Request
+from benchwhy.config.gates import Criteria, Thresholds
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Heap, Plan, Shard
 from benchwhy.runner import result_inputs
+from benchwhy.runner.request import Request
 from benchwhy.stats import verdict
 from benchwhy.stats.unpaired import UnpairedTest
 from benchwhy.store import run_store
@@ -23,6 +26,10 @@ from benchwhy.system import machine
 from printed import jmh_entry, jmh_json
 
 WOBBLE = [1 + 0.002 * at for at in range(-3, 4)]
+
+
+def request_in(folder):
+    return Request(HarnessRequest(settings.open_project(folder)), Criteria(thresholds=Thresholds(0.03)))
 
 
 def forks(score):
@@ -34,7 +41,7 @@ def diff(tmp_path):
     def compare(base, head):
         for name, text in (("base", base), ("head", head)):
             (tmp_path / name).write_text(text)
-        return files.diff(Request(settings.open_project(tmp_path)), [tmp_path / "base"], [tmp_path / "head"], 0.03)
+        return diff_command.diff(request_in(tmp_path), [tmp_path / "base"], [tmp_path / "head"])
 
     return compare
 
@@ -264,12 +271,14 @@ def test_a_file_is_reported_on_and_not_the_shards_near_it(tmp_path):
     for number in (1, 2):
         case = made.case(f"A.m{number}", made.around(0))
         run_store.save(tmp_path / f"all/{number}", made.run(case, shard=Shard(number, 2)))
-    file, request = tmp_path / "all/report.json", Request(settings.open_project(tmp_path))
+    file, request = tmp_path / "all/report.json", request_in(tmp_path)
     file.write_text(jmh_json(jmh_entry("Near.by", [1])))
-    assert [case.benchmark for case in files.report(request, [file]).cases] == ["a.b.Near.by"]
-    assert [case.benchmark for case in files.report(request, [tmp_path / "all/1/report.json"]).cases] == ["a.b.A.m1"]
+    assert [case.benchmark for case in report_command.report(request, [file]).cases] == ["a.b.Near.by"]
+    assert [case.benchmark for case in report_command.report(request, [tmp_path / "all/1/report.json"]).cases] == [
+        "a.b.A.m1"
+    ]
     with pytest.raises(UserError, match=r"report\.json is no shard"):
-        files.report(request, [file, tmp_path / "all/1", tmp_path / "all/2"])
+        report_command.report(request, [file, tmp_path / "all/1", tmp_path / "all/2"])
 
 
 @pytest.mark.parametrize("names", [["Kept.m", "Left.m"], ["Kept.m"]])
@@ -297,7 +306,7 @@ def test_only_the_pilots_flags_are_no_difference(tmp_path, base, head, own_heap,
         case = made.case("A.b", made.around(0), jvm_flags=[flags.split()] * 2)
         case.plan = Plan("lockstep", "short-turns", 0.008, 40, heap=Heap(own=own_heap))
         run_store.save(tmp_path / side, made.run(case))
-    report = files.diff(Request(settings.open_project(tmp_path)), [tmp_path / "base"], [tmp_path / "head"], 0.03)
+    report = diff_command.diff(request_in(tmp_path), [tmp_path / "base"], [tmp_path / "head"])
     assert codes(report) == expected
 
 
@@ -308,5 +317,5 @@ def test_a_file_that_does_not_fit_in_memory_is_refused(tmp_path, monkeypatch, fr
     monkeypatch.setattr(machine, "free_memory", lambda: free_bytes)
     limits = resource.getrlimit(resource.RLIMIT_AS)
     with pytest.raises(UserError, match=r"not enough memory for .*long\.log"):
-        files.report(Request(settings.open_project(tmp_path)), [tmp_path / "long.log"])
+        report_command.report(request_in(tmp_path), [tmp_path / "long.log"])
     assert resource.getrlimit(resource.RLIMIT_AS) == limits

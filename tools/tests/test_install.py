@@ -14,7 +14,6 @@ from benchwhy.config import settings
 from benchwhy.model.errors import UserError
 from benchwhy.profiler import distribution, install
 from benchwhy.system import download
-from benchwhy.system.progress import Progress
 
 FILES = {"release/lib/libasyncProfiler.so": b"library", "release/bin/jfrconv": b"converter"}
 ARCHIVE = "async-profiler-4.5-linux-x64.tar.gz"
@@ -67,9 +66,7 @@ def mirror(monkeypatch, tmp_path):
 
 @pytest.fixture
 def obtain(mirror, tmp_path):
-    return lambda source="release", url=mirror.url: install.obtain(
-        settings.open_project(tmp_path), Progress(), source, url
-    )
+    return lambda source="release", url=mirror.url: install.obtain(settings.open_project(tmp_path), source, url)
 
 
 def left_behind(tmp_path):

@@ -8,7 +8,6 @@ import pytest
 from benchwhy.builds import build_cache, reuse, source
 from benchwhy.builds.reuse import BuildSpec
 from benchwhy.config.settings import BuildSettings
-from benchwhy.system.progress import Progress
 from dev.scratch import Scratch
 
 
@@ -27,7 +26,7 @@ def build(repository, tmp_path, monkeypatch):
         monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
         specs = [BuildSpec(each, BuildSettings(command=command), None, None, make, opaque=True) for each in sources]
-        return [built.job.tree / "out" for built in reuse.build_sides(specs, Progress())]
+        return [built.job.tree / "out" for built in reuse.build_sides(specs)]
 
     return run
 

@@ -22,7 +22,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def changes(base, head, *own):
     """Return the interval of each metric of the one case that two texts hold."""
     case = matching.case_of([recognition.read(text, own)[0] for text in (base, head)])
-    tests = (comparison.prepare(metric, Gate(), 0.03, UnpairedTest(0.01, [])) for metric in samples.of_case(case))
+    tests = (comparison.prepare(metric, Gate(), 0.03, UnpairedTest.of([])) for metric in samples.of_case(case))
     return [comparison.compare(test, 0.01).change for test in tests]
 
 

@@ -130,7 +130,7 @@ def simulate(monkeypatch):
         def judge(case):
             return judgement.judge(case, Gate(), AlphaSpending(len(everything)))
 
-        scheduler.measure_until_decided(everything, judge, budget, lambda *_: None)
+        scheduler.measure_until_decided(list(everything.values()), judge, budget, lambda *_: None)
         judged = [judge(series.case) for series in everything.values()]
         return [each.verdict for each in judged], [each.tests[0].differences for each in judged]
 

@@ -36,7 +36,7 @@ class _Sweep:
 def size(text: str) -> float | None:
     """Return the number above zero that a parameter's value is, such as 1000, 1e6 or 4kB."""
     found = _SIZE.fullmatch(text.strip())
-    unit = float((1024 if found[3] else 1000) ** " kmg".index((found[2] or " ").lower())) if found else 0
+    unit = units.multiple(found[2] or "", binary=bool(found[3])) if found else 0
     return (float(found[1].replace("_", "")) * unit if found else 0) or None
 
 
@@ -44,15 +44,18 @@ def check(cases: Sequence[_Named], over: str) -> None:
     """Refuse a parameter that is not a size with enough values."""
     known = {name for case in cases for name in case.params}
     if over not in known:
-        raise UserError(f"No selected benchmark has a parameter '{over}'. {suggest(over, known)}")
+        raise UserError("No selected benchmark has a parameter '{over}'. {hint}", over=over, hint=suggest(over, known))
     values: dict[str, set[str]] = defaultdict(set)
     for case in cases:
         values[case.benchmark].update([case.params[over]] if over in case.params else [])
     most = max(values.values(), key=lambda own: (len(set(filter(None, map(size, own)))), len(own)))
     if len(set(filter(None, map(size, most)))) < FEWEST_SIZES:
         raise UserError(
-            f"Growth needs {FEWEST_SIZES} or more numbers above zero, and {over} has {', '.join(sorted(most))}. "
-            f"Give more with --param {over}=10,100,1000,10000."
+            "Growth needs {fewest_sizes} or more numbers above zero, and {over} has {most}. "
+            "Give more with --param {over}=10,100,1000,10000.",
+            fewest_sizes=FEWEST_SIZES,
+            over=over,
+            most=", ".join(sorted(most)),
         )
 
 

@@ -34,7 +34,9 @@ def pairs(base: Sequence[Result], head: Sequence[Result], wanted: Wanted) -> lis
         firsts = [next(filter(None, side), None) for side in zip(*kept, strict=True)]
         sides = zip(("base", "head"), firsts, strict=False)
         shown = "".join(f"\n  {side}: {_described(first)}" for side, first in sides if first)
-        raise UserError(f"The sides have no case with the same name, parameters, mode and threads. The first:{shown}")
+        raise UserError(
+            "The sides have no case with the same name, parameters, mode and threads. The first:{shown}", shown=shown
+        )
     return list(filter(is_wanted, _with_failures(kept)))
 
 
@@ -151,7 +153,9 @@ def case_of(sides: Sequence[Result | None]) -> Case:
         own = [readings.converted(result.reading, last.reading.unit) for result in present if result.reading]
         if None in own:
             units = " and ".join(result.reading.unit for result in present if result.reading)
-            raise UserError(f"{last.benchmark} is measured in {units}, which cannot be converted.")
+            raise UserError(
+                "{benchmark} is measured in {units}, which cannot be converted.", benchmark=last.benchmark, units=units
+            )
         case.readings = [reading for reading in own if reading]
     return case
 

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
+from msgspec.structs import replace
 
 from benchwhy.analysis import agreement, comparison, costs, external_scores, growth, judgement, noise, samples, warmup
 from benchwhy.analysis.judgement import Judgement
 from benchwhy.model import metrics
 from benchwhy.model.metrics import CV, Comparison
-from benchwhy.model.notices import Notice, notice
+from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.report import Allocation, CaseReport, ControlReport, Report
 from benchwhy.model.run import SCHEMA, Case, Run
 from benchwhy.stats import t_interval
 from benchwhy.stats.alpha_spending import fewest_pairs
 from benchwhy.stats.unpaired import UnpairedTest
+from benchwhy.text.messages import Messages
 
 _ALLOCATION_ALPHA = 0.01
 _HIGH_CV = 0.05
@@ -44,6 +46,20 @@ def summarise(run: Run) -> Report:
         run.bisection,
         run.gate.strict,
     )
+
+
+def in_english(report: Report) -> Report:
+    """Return a report as report.json gives it, where every failure is English text."""
+    english = Messages("en")
+
+    def text(failure: Failure | str | None) -> str | None:
+        return None if failure is None else english.failure(failure)
+
+    def of_case(case: CaseReport) -> CaseReport:
+        profiles = case.profiles and [replace(profile, failure=text(profile.failure)) for profile in case.profiles]
+        return replace(case, failure=text(case.failure), base_failure=text(case.base_failure), profiles=profiles)
+
+    return replace(report, failure=text(report.failure), cases=list(map(of_case, report.cases)))
 
 
 def summarise_case(run: Run, case: Case, compared: int | None = None, suite: UnpairedTest | None = None) -> CaseReport:

@@ -9,9 +9,8 @@ from benchwhy.builds import job
 from benchwhy.builds.tools import maven
 from benchwhy.config.settings import Project
 from benchwhy.model.errors import UserError
-from benchwhy.system import cache, download, processes
+from benchwhy.system import cache, console, download, processes
 from benchwhy.system.download import UnreachableError
-from benchwhy.system.progress import Progress
 
 ASM_VERSION = "9.9"
 _GRADLE_BUILD = """repositories {{ mavenCentral() }}
@@ -38,13 +37,13 @@ def resolved(artifact: str, folder: Path, project: Path) -> Path:
     goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."]
     if not processes.logged([launcher, "-B", "-q", *goal], folder / "log", cwd=folder):
         said = job.error_lines((folder / "log").read_text(errors="replace"))
-        raise UnreachableError(f"Maven cannot resolve {name}:\n{said}")
+        raise UnreachableError("Maven cannot resolve {name}:\n{said}", name=name, said=said)
     jar = folder / f"{name}-{version}.jar"
     _check(jar, f"Check Maven's mirror, and remove {group.replace('.', '/')}/{name} from its local repository.")
     return jar
 
 
-def fetch_asm(folder: Path, project: Project, progress: Progress, mirror: str | None = None) -> list[Path]:
+def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list[Path]:
     """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
     mirror, jars = mirror_of(project, mirror), []
     has_gradle_alone = not find_maven(project.folder) and _find_gradle(project.folder)
@@ -57,8 +56,8 @@ def fetch_asm(folder: Path, project: Project, progress: Progress, mirror: str | 
             except UnreachableError as fault:
                 if mirror is None:
                     advice = f"Install Maven or Gradle, or name a mirror that has {file}."
-                    raise UnreachableError(f"Cannot get ASM. {advice} {fault}") from fault
-                jar = downloaded(file, mirror, scratch, progress)
+                    raise UnreachableError("Cannot get ASM. {advice} {fault}", advice=advice, fault=fault) from fault
+                jar = downloaded(file, mirror, scratch)
             jars.append(Path(shutil.move(jar, folder)))
     return jars
 
@@ -68,7 +67,7 @@ def _resolved_by_gradle(artifact: str, folder: Path, project: Path) -> Path:
     (folder / "build.gradle").write_text(_GRADLE_BUILD.format(artifact=artifact))
     if not processes.logged([_find_gradle(project) or "", "--no-daemon", "-q", "fetch"], folder / "log", cwd=folder):
         said = job.error_lines((folder / "log").read_text(errors="replace"))
-        raise UnreachableError(f"Gradle cannot resolve {artifact}:\n{said}")
+        raise UnreachableError("Gradle cannot resolve {artifact}:\n{said}", artifact=artifact, said=said)
     [jar] = (folder / "out").iterdir()
     _check(jar, "Check Gradle's mirror.")
     return jar
@@ -88,9 +87,9 @@ def mirror_of(project: Project, given: str | None) -> str | None:
     return given or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
 
 
-def downloaded(name: str, mirror: str, folder: Path, progress: Progress) -> Path:
+def downloaded(name: str, mirror: str, folder: Path) -> Path:
     """Download a file into a folder, and check it."""
-    download.fetch(f"{mirror.rstrip('/')}/{name}", folder / name, progress.console)
+    download.fetch(f"{mirror.rstrip('/')}/{name}", folder / name, console.get())
     _check(folder / name, "Check the mirror and any proxy.")
     return folder / name
 
@@ -100,6 +99,9 @@ def _check(file: Path, advice: str) -> None:
     found = hashlib.sha256(file.read_bytes()).hexdigest()
     if found != SHA256[file.name]:
         raise UserError(
-            f"Checksum mismatch: {file.name} has the SHA-256 {found}, not {SHA256[file.name]}. "
-            f"Nothing was installed. {advice}"
+            "Checksum mismatch: {name} has the SHA-256 {found}, not {sha256}. Nothing was installed. {advice}",
+            name=file.name,
+            found=found,
+            sha256=SHA256[file.name],
+            advice=advice,
         )

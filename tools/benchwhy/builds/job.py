@@ -26,11 +26,7 @@ _WRONG_JDK = (
     r"|invalid flag: --release|Cannot find a Java installation"
 )
 _NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
-_ADVICE = {
-    "No space left on device": "The disk is full: make room, as with `benchwhy cache --clear`.",
-    _WRONG_JDK: "It may need another JDK: choose one with --build-java.",
-    _NO_DOWNLOAD: "To build without the project's wrapper, set wrapper = false under [build] in benchwhy.toml.",
-}
+_ADVICE = {"No space left on device": "no-room", _WRONG_JDK: "other-jdk", _NO_DOWNLOAD: "no-wrapper"}
 
 
 @dataclass(frozen=True)
@@ -74,8 +70,8 @@ class Job:
             cache.check_room(self.entry)
             said = self.log.read_text(errors="replace")
             lines = error_lines(said).replace(f"{self.tree}/", "")
-            advice = "".join(f"{advice}\n" for sign, advice in _ADVICE.items() if re.search(sign, said))
-            raise FailureError(f"The build of {self.name} failed:\n{lines}\n{advice}The whole log is {self.log}")
+            advice = " ".join(code for sign, code in _ADVICE.items() if re.search(sign, said))
+            raise FailureError("build", lines, self.log, name=self.name, advice=advice)
 
     def launcher(self, wrapper: str, program: str, cwd: Path) -> list[str | Path]:
         """Return the nearest wrapper script if the project has one, or else the installed program."""

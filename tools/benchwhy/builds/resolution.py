@@ -38,10 +38,10 @@ def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source
     branch = ref.name[:-3] if ref.name and ref.name.endswith("...") else None
     if not branch and (ref.jar or ref.name):
         return _named(project, ref)
-    if not branch and (ref.variant or head_ref.variant):
+    if not branch and (ref.same_as_head or ref.variant or head_ref.variant):
         return head
     if head is None or head.commit is None:
-        raise UserError(f"Nothing of {project} is committed, so there is no base to compare with.")
+        raise UserError("Nothing of {project} is committed, so there is no base to compare with.", project=project)
     repository = source.repository_of(project)
     if not branch and head_ref.pull_request:
         branch = repository.pull_request_target(head_ref.pull_request, head.commit)

@@ -17,9 +17,8 @@ from benchwhy.builds.tools import local_repository, maven
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import UserError
-from benchwhy.system import cache
+from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
-from benchwhy.system.progress import Progress
 
 # Raise this when a change here means that the builds in users' caches must be made again.
 _CACHE_VERSION = 4
@@ -62,7 +61,7 @@ class Built:
         return Workspace(self.job.tree, self.job.entry / "original")
 
 
-def build_sides(specs: Sequence[BuildSpec], progress: Progress) -> list[Built]:
+def build_sides(specs: Sequence[BuildSpec]) -> list[Built]:
     """Build each side, unless the cache has it. The sides never differ by when they were built.
 
     Nothing tells what an opaque build read, so such builds are reused only together, as one run made them.
@@ -73,17 +72,18 @@ def build_sides(specs: Sequence[BuildSpec], progress: Progress) -> list[Built]:
     builds = []
     for spec, key, built in zip(specs, keys, cached, strict=True):
         if built and not (mixed and built.run != _THIS_RUN):
-            progress.say(f"The build of {spec.source.name} is in the cache")
+            console.say("The build of {name} is in the cache", name=spec.source.name)
             builds.append(built)
         else:
-            builds.append(_obtain(spec, key, progress, from_this_run=mixed or spec.opaque))
+            builds.append(_obtain(spec, key, from_this_run=mixed or spec.opaque))
     if changed := _changed_meanwhile(builds):
-        progress.say(f"{changed} changed between the builds, so both are made again")
-        builds = [_build(spec, key, progress) for spec, key in zip(specs, keys, strict=True)]
+        console.say("{changed} changed between the builds, so both are made again", changed=changed)
+        builds = [_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
     if changed := _changed_meanwhile(builds):
         raise UserError(
-            f"{changed} changed between the builds of the two sides, twice. "
-            "Have the build keep what it makes inside the project's folder."
+            "{changed} changed between the builds of the two sides, twice. "
+            "Have the build keep what it makes inside the project's folder.",
+            changed=changed,
         )
     return builds
 
@@ -115,16 +115,18 @@ def _find(spec: BuildSpec, key: Path) -> Built | None:
     return None
 
 
-def _obtain(spec: BuildSpec, key: Path, progress: Progress, *, from_this_run: bool) -> Built:
+def _obtain(spec: BuildSpec, key: Path, *, from_this_run: bool) -> Built:
     """Build a spec, unless the other side or a concurrent run has done so meanwhile."""
     with cache.lock(key):
         built = _find(spec, key)
-        return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key, progress)
+        return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key)
 
 
-def _build(spec: BuildSpec, key: Path, progress: Progress) -> Built:
+def _build(spec: BuildSpec, key: Path) -> Built:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
-    progress.say(f"Building {spec.source.name}{f' with JDK {spec.jdk.version}' if spec.jdk else ''}")
+    console.say(
+        "Building {name}{value}", name=spec.source.name, value=f" with JDK {spec.jdk.version}" if spec.jdk else ""
+    )
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")

@@ -58,7 +58,7 @@ def repository_of(project: Path) -> Repository:
     """Return the project's repository, for a task that needs one."""
     if found := repositories.containing(project):
         return found
-    raise UserError(f"{project} is not in a git repository, so it has no refs. Check --project.")
+    raise UserError("{project} is not in a git repository, so it has no refs. Check --project.", project=project)
 
 
 def at_commit(project: Path, name: str, commit: str) -> Source:
@@ -66,7 +66,9 @@ def at_commit(project: Path, name: str, commit: str) -> Source:
     repository = repository_of(project)
     inner = project.relative_to(repository.root)
     if repository.ask("cat-file", "-e", f"{commit}:{inner if inner.parts else ''}") is None:
-        raise UserError(f"The folder {inner} does not exist in {name}. Commit it, or choose another ref.")
+        raise UserError(
+            "The folder {inner} does not exist in {name}. Commit it, or choose another ref.", inner=inner, name=name
+        )
     tree, submodules = repository.git("rev-parse", f"{commit}^{{tree}}"), list(_initialised(repository, commit))
     return Source(name, commit, cache.fingerprint(tree, submodules) if submodules else tree, inner, repository)
 

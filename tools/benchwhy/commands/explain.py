@@ -1,88 +1,53 @@
 """`explain`."""
 
-from typing import cast
+from collections.abc import Sequence
 
 from benchwhy.config.refs import Ref
-from benchwhy.harnesses.interface import Harness
-from benchwhy.harnesses.jmh import iterations
-from benchwhy.harnesses.jmh.fork_pair import JmhCase
-from benchwhy.harnesses.jmh.profiling.explanation import DifferentialProfile
-from benchwhy.harnesses.kinds.jmh import JmhHarness
-from benchwhy.harnesses.request import Request
-from benchwhy.model import run
+from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.report import Report
-from benchwhy.model.run import Plan, Run
-from benchwhy.profiler import bytecode, install
-from benchwhy.profiler.convert import Converter
-from benchwhy.runner import sessions, single_benchmark
+from benchwhy.model.run import Case
+from benchwhy.profiler import install
+from benchwhy.runner import checks, sessions, stages
+from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
-from benchwhy.store import run_store
-from benchwhy.system.download import UnreachableError
-from benchwhy.system.progress import Progress
 
 
-def explain(request: Request, base: Ref, head: Ref, pairs: int | None = None) -> Report:
+def explain(request: Request, refs: Sequence[Ref], pairs: int | None = None) -> Report:
     """Tell which methods account for the change in one benchmark."""
-    check_harness(request)
-    request = single_benchmark.with_default_benchmark(request)
-
-    def check(run: Run, bench: Harness, progress: Progress) -> None:
-        single_benchmark.check_one_benchmark((case.benchmark for case in run.cases), "explain")
-        if all(case.only_in for case in run.cases):
-            case = run.cases[0]
-            advice = " --overlay runs it on the base's code." if case.only_in == "head" else ""
-            raise UserError(f"{case.benchmark} is in the {case.only_in} only, so it has no change to explain.{advice}")
-        bench.narrow(run, lambda case: not case.only_in)
-        install.obtain(request.project, progress)
-
-    def work(now: Session) -> None:
-        for index, series in now.bench.series(now.run, now.folder).items():
-            case = series.case
-            # A pair without the profiler gives the control something to check.
-            series.add_pair()
-            if not case.has_failed:
-                series.check(slower=False)
-            case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
-            try:
-                if case.plan and not case.failure:
-                    inquiry = investigate(now, index, case.plan, pairs, case.pilot_seconds)
-                    case.plan, case.trials = inquiry.plan, inquiry.trials
-                    case.jvm_flags = inquiry.subject.flags(inquiry.plan.heap)
-            except FailureError as failure:
-                case.fail(failure)
-            now.save(index)
-
-    return sessions.conduct(request, "explain", [base, head], work, check)
+    checks.can_explain(request)
+    with sessions.start(checks.with_default_benchmark(request), "explain", refs) as session:
+        stages.build(session)
+        stages.discover(session)
+        _check_cases(session.discovered)
+        stages.select(session, lambda case: not case.only_in)
+        install.obtain(request.project)
+        for sampler in stages.start(session):
+            _explain_case(session, sampler, pairs)
+    return session.report
 
 
-def check_harness(request: Request) -> None:
-    """Refuse a harness whose operations benchwhy cannot count while a profiler runs."""
-    if request.project.harness != "jmh":
-        raise UserError("An explanation needs a JMH benchmark. Here, run `profile --ref REF` for each side.")
+def _check_cases(cases: Sequence[Case]) -> None:
+    checks.one_benchmark(cases, "explain")
+    if all(case.only_in for case in cases):
+        if cases[0].only_in == "base":
+            raise UserError("{name} is in the base only, so it has no change to explain.", name=cases[0].benchmark)
+        raise UserError(
+            "{name} is in the head only, so it has no change to explain. --overlay runs it on the base's code.",
+            name=cases[0].benchmark,
+        )
 
 
-def investigate(
-    now: Session, index: int, plan: Plan, pairs: int | None = None, spent_seconds: float = 0
-) -> DifferentialProfile:
-    """Profile both sides of a case, and add the explanation to it."""
-    case, subject = now.run.cases[index], _subject(now, index)
-    head, name = subject.launches[-1], run.without_package(case.benchmark)
-    converter = Converter(install.obtain(now.request.project, now.progress), head.jmh.jdk)
+def _explain_case(session: Session, sampler: Sampler, pairs: int | None) -> None:
+    """Plan a case and explain it. A first pair without the profiler gives the control something to check."""
+    case = sampler.case
+    sampler.add_pair()
+    if not case.has_failed:
+        sampler.check(slower=False)
+    case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
     try:
-        reader = bytecode.obtain(now.request.project, head.jmh.jdk, now.progress)
-    except UnreachableError as fault:
-        reader = None
-        now.progress.say(f"The suspects will have no file or line. {fault}")
-    seconds = iterations.with_jmh_options(now.request.measuring, head).measure_seconds
-    inquiry = DifferentialProfile(subject, plan, converter, reader, seconds)
-    found = inquiry.explain(pairs, spent_seconds, lambda count: now.progress.say(f"Explaining {name}: pair {count}"))
-    graphs = inquiry.draw(now.folder / "explain" / run_store.folder_name(case, index), name)
-    found.files = {role: file.relative_to(now.folder).as_posix() for role, file in graphs.items()}
-    case.explanation = found
-    now.save(index)
-    return inquiry
-
-
-def _subject(now: Session, index: int) -> JmhCase:
-    return cast("JmhHarness", now.bench).subject(index, now.folder)
+        if not case.failure:
+            session.harness.explain(case, session.folder, session.number(case), pairs, alone=True)
+    except FailureError as error:
+        case.fail(error)
+    session.save(case)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from benchwhy.builds import source
 from benchwhy.config import selection
-from benchwhy.harnesses.request import Request
 from benchwhy.history import branch as branches
 from benchwhy.history import entries, exports, timelines
 from benchwhy.history.entries import Entry, Measurement
@@ -17,9 +16,10 @@ from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import TIME
 from benchwhy.model.run import SCHEMA
 from benchwhy.report import publish, trends
+from benchwhy.runner.request import Request
 from benchwhy.store import run_store
-from benchwhy.system import atomic
-from benchwhy.system.progress import Progress
+from benchwhy.system import atomic, console
+from benchwhy.text.messages import Messages
 
 
 def history(
@@ -34,9 +34,9 @@ def history(
     """Add the runs under some paths to a folder or a branch, if one is named, and report on all that are known."""
     if (folder and branch is not None) or (push and branch is None):
         raise UserError("A history is kept in --store DIR or on --branch NAME, and only a branch can have --push.")
-    run_store.check_unused(request.output)
-    progress, has_store = Progress(), folder is not None or branch is not None
-    known = _new(paths if paths or has_store else list(request.project.home.glob(".benchwhy")), progress)
+    run_store.check_unused(request.output.folder)
+    has_store = folder is not None or branch is not None
+    known = _new(paths if paths or has_store else list(request.project.home.glob(".benchwhy")))
     if branch is not None:
         known, added = branches.extend(source.repository_of(request.project.home), branch, known, push=push)
     elif folder:
@@ -45,41 +45,43 @@ def history(
     if not known:
         raise UserError("There is no run to draw. Measure a commit with `run --ref HEAD`, and name it with --input.")
     if has_store and paths:
-        progress.say(f"Runs added to the history: {added}")
+        console.say("Runs added to the history: {added}", added=added)
     commits = timelines.commits_of(known)
-    every = timelines.trends(_selected(known, request), commits, threshold, request.gate)
+    every = timelines.trends(_selected(known, request), commits, threshold, request.criteria.gate)
     times, others = ([each for each in every if (each.metric == TIME) == is_time] for is_time in (True, False))
     made = History(SCHEMA, "history", len(known), commits, times, others)
-    output = run_store.new_folder(request.output, request.project.home, "history")
+    output = run_store.new_folder(request.output.folder, request.project.home, "history")
     atomic.write(output / "report.json", msgspec.json.encode(made) + b"\n")
     exports.write(made, output)
-    blocks = trends.document(made, request.messages)
-    publish.write(blocks, "history", output, request.messages)
-    publish.show(blocks, output, request.messages)
+    blocks = trends.document(made, Messages())
+    publish.write(blocks, "history", output, Messages())
+    publish.show(blocks, output, Messages())
     return made
 
 
-def _new(paths: Sequence[Path], progress: Progress) -> list[Entry]:
+def _new(paths: Sequence[Path]) -> list[Entry]:
     """A path may be another store."""
     found = []
     for path in paths:
         if not path.is_dir():
-            raise UserError(f"{path} is not a folder. --input takes a run's folder, or a folder that holds some.")
+            raise UserError(
+                "{path} is not a folder. --input takes a run's folder, or a folder that holds some.", path=path
+            )
         runs = list(run_store.runs_under(path))
         found += [] if runs else entries.read_all(path)
         for run in runs:
             if isinstance(entry := entries.of_run(run), Entry):
                 found.append(entry)
             else:
-                progress.say(f"Leaving out {run}: {entry}")
+                console.say("Leaving out {run}: {entry}", run=run, entry=entry)
     return found
 
 
 def _selected(known: Sequence[Entry], request: Request) -> Sequence[Entry]:
-    if request.selection == selection.Selection():
+    if request.benchmarks.selection == selection.Selection():
         return known
     cases = {(each.benchmark, *each.params.items()): each for entry in known for each in entry.measurements}
-    wanted = selection.among([(each.benchmark, each.params) for each in cases.values()], request.selection)
+    wanted = selection.among([(each.benchmark, each.params) for each in cases.values()], request.benchmarks.selection)
 
     def kept(measurements: Sequence[Measurement]) -> list[Measurement]:
         return [each for each in measurements if wanted(each.benchmark, each.params)]

@@ -29,11 +29,13 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
     """
     file = project.home / FILE_NAME
     if file.exists() and (module or build_java):
-        raise UserError(f"{file} exists. Edit it, or delete it and run `init` again.")
+        raise UserError("{file} exists. Edit it, or delete it and run `init` again.", file=file)
     said = [] if file.exists() else [_write_settings(project, module, build_java)]
     said += _write_workflows(project, build_java or str(project.settings.build.java or ""), origin)
     if not said:
-        raise UserError(f"{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.")
+        raise UserError(
+            "{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.", file=file
+        )
     return "\n".join([*said, "Next: `benchwhy list`."])
 
 
@@ -63,7 +65,9 @@ def _write_settings(project: Project, module: str | None, build_java: str | None
     with cache.scratch() as snapshot:
         found = discovery.modules(source.working_tree(project.folder, snapshot))
     if not found:
-        raise UserError(f"No source file in {project.folder} has a JMH @Benchmark. {NOT_JMH}")
+        raise UserError(
+            "No source file in {folder} has a JMH @Benchmark. {not_jmh}", folder=project.folder, not_jmh=NOT_JMH
+        )
     chosen = discovery.choose(found, module, bool) if module else None
     chosen = chosen or max(found, key=lambda each: sum(len(one.names) for one in each.files))
     example = _quoted(next(name for one in chosen.files for name in one.names).split(".")[-2])

@@ -3,75 +3,78 @@
 from benchwhy.config import quantities
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
-from benchwhy.harnesses.interface import Harness
-from benchwhy.harnesses.request import Request
-from benchwhy.model import run
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Profile
 from benchwhy.model.report import Report
-from benchwhy.model.run import Run
+from benchwhy.model.run import without_package
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.profile_job import ASYNC_MODES, MODES, ProfileJob
-from benchwhy.runner import sessions, single_benchmark
+from benchwhy.runner import checks, sessions, stages
+from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
 from benchwhy.store import run_store
-from benchwhy.system import jdk
-from benchwhy.system.progress import Progress
-from benchwhy.text.translation import suggest
+from benchwhy.system import console, jdk
+from benchwhy.text.translation import suggest, translate
 
 
 def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False) -> Report:
     """Profile one benchmark, in a fork of its own for each profiler and each combination of parameters."""
-    wanted = _modes(mode, jfr=jfr)
-    request = single_benchmark.with_default_benchmark(request)
-    if request.options.forks not in {None, 1}:
-        raise UserError(
-            f"profile runs exactly one fork, so JMH's -f {request.options.forks} cannot be used. Leave it out."
-        )
+    modes, request = _modes(mode, jfr=jfr), checks.with_default_benchmark(request)
+    if (forks := request.benchmarks.options.forks) not in {None, 1}:
+        raise UserError("profile runs exactly one fork, so JMH's -f {forks} cannot be used. Leave it out.", forks=forks)
     # Flame graphs are drawn by a Java program, whatever was profiled.
-    drawing_jdk = (request.jdks or [jdk.find()])[0] if set(wanted) & set(ASYNC_MODES) else None
-
-    def check(run: Run, bench: Harness, progress: Progress) -> None:
-        named = [each for each in wanted if each in {mode, "jfr"}]
-        if impossible := [each for each in named if each not in bench.modes]:
-            raise UserError(
-                f"The {request.project.harness} harness has no {impossible[0]} profile. "
-                f"It has: {', '.join(bench.modes) or 'none'}."
-            )
-        bench.enrol_for_profiles(run, named)
-        single_benchmark.check_one_benchmark((case.benchmark for case in run.cases), "profile")
-        if drawing_jdk:
-            install.obtain(request.project, progress)
-
-    def work(now: Session) -> None:
-        converter = Converter(install.obtain(request.project, now.progress), drawing_jdk) if drawing_jdk else None
-        for index, case in enumerate(now.run.cases):
-            folder = now.folder / run_store.folder_name(case, index) if len(now.run.cases) > 1 else now.folder
-            for each in (each for each in wanted if each in now.bench.modes):
-                _sit(now, index, ProfileJob(case, Profile(each), now.folder, folder, converter))
-
-    return sessions.conduct(request, "profile", [ref], work, check)
+    drawing_jdk = (request.benchmarks.jdks or [jdk.find()])[0] if set(modes) & set(ASYNC_MODES) else None
+    with sessions.start(request, "profile", [ref]) as session:
+        stages.build(session)
+        stages.discover(session)
+        _check_modes(session, [named for named in modes if named in {mode, "jfr"}])
+        checks.one_benchmark(session.discovered, "profile")
+        converter = Converter(install.obtain(request.project), drawing_jdk) if drawing_jdk else None
+        cases = session.run.cases = session.discovered
+        session.store()
+        for index, case in enumerate(cases):
+            folder = session.folder / run_store.folder_name(case, index) if len(cases) > 1 else session.folder
+            for possible in (wanted for wanted in modes if wanted in session.harness.modes):
+                _run_job(session, ProfileJob(case, Profile(possible), session.folder, folder, converter))
+    return session.report
 
 
-def _sit(now: Session, index: int, job: ProfileJob) -> None:
-    """A failure is recorded, so that the other modes still run."""
-    name = run.without_package(job.case.benchmark)
-    now.progress.say(f"Profiling {name} ({index + 1} of {len(now.run.cases)}): {job.found.mode}")
+def _check_modes(session: Session, modes: list[str]) -> None:
+    kind, known = session.request.project.harness, session.harness.modes
+    if impossible := [mode for mode in modes if mode not in known]:
+        raise UserError(
+            "The {kind} harness has no {impossible} profile. It has: {known}.",
+            kind=kind,
+            impossible=impossible[0],
+            known=", ".join(known) or translate("none"),
+        )
+    session.harness.check_profile(modes)
+
+
+def _run_job(session: Session, job: ProfileJob) -> None:
+    """Run one profiler on one case. A failure is recorded, so that the other modes still run."""
+    case, number, count = job.case, session.number(job.case), len(session.run.cases)
+    name = without_package(case.benchmark)
+    console.say(
+        "Profiling {name} ({number} of {count}): {mode}", name=name, number=number, count=count, mode=job.found.mode
+    )
     try:
-        now.bench.profile(index, job)
-    except (FailureError, UserError) as failure:
-        job.found.failure = str(failure)
-        job.case.hang = job.case.hang or (failure.hang if isinstance(failure, FailureError) else None)
-    job.case.profiles.append(job.found)
-    now.save(index)
+        session.harness.profile(job)
+    except (FailureError, UserError) as error:
+        job.found.failure = error.failure
+        case.hang = case.hang or (error.hang if isinstance(error, FailureError) else None)
+    case.profiles.append(job.found)
+    session.save(case)
 
 
 def _modes(mode: str, *, jfr: bool) -> list[str]:
     known = {**{each: [each] for each in (*MODES, "deadlock")}, "all": list(MODES), "none": []}
     if mode not in known:
         raise UserError(
-            f"--mode cannot be '{mode}'. {'Use --mode none --jfr.' if mode == 'jfr' else suggest(mode, known)}"
+            "--mode cannot be '{mode}'. {value}",
+            mode=mode,
+            value="Use --mode none --jfr." if mode == "jfr" else suggest(mode, known),
         )
     # The agent gets a fork of its own, as it would be in every other profile.
     wanted = [*known[mode], *["jfr"] * jfr, *["deadlock"] * (quantities.switch(agent.SWITCH) and mode != "deadlock")]

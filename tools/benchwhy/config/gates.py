@@ -1,11 +1,41 @@
-"""The gate of a run, from --gate, --strict and the settings."""
+"""What a run is judged by: its gate and its thresholds."""
 
-from benchwhy.config import quantities
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from benchwhy.config import quantities, selection
+from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Settings
 from benchwhy.model import metrics
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, Gate, Rule
+from benchwhy.model.run import Case
 from benchwhy.text.translation import suggest
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The smallest change in time that matters, as a fraction: the default, and a suite's own by selector."""
+
+    default: float
+    by_selector: dict[str, float] = field(default_factory=dict)
+
+    def apply(self, cases: Sequence[Case], names: Sequence[str], *, in_part: bool = False) -> None:
+        """Give each case its threshold. A selector must match one of the benchmarks' names, unless they are a part."""
+        given = {
+            key: value for key, value in self.by_selector.items() if not in_part or Selection([key]).wants_any(names)
+        }
+        by_name = selection.thresholds(names, given)
+        for case in cases:
+            case.threshold = by_name.get(case.benchmark, self.default)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """The metrics that decide a run's verdicts, and the thresholds. A run without thresholds gives no verdicts."""
+
+    gate: Gate = field(default_factory=Gate)
+    thresholds: Thresholds | None = None
 
 
 def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False) -> Gate:
@@ -19,14 +49,16 @@ def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False
         return Gate(None, rules, strict)
     gate = Gate(sorted({name.strip() for name in names} - {""}), rules, strict)
     if not gate.metrics:
-        raise UserError(f"{source} names no metric. Give at least one, such as time.")
+        raise UserError("{source} names no metric. Give at least one, such as time.", source=source)
     directed = [name for name, rule in rules.items() if rule.direction]
     for name in gate.metrics:
         covers_directed = name == COUNTER and any(metrics.family(each) == COUNTER for each in directed)
         if not (metrics.family(name) in GATED_BY_DEFAULT or gate.rule(name).direction or covers_directed):
             raise UserError(
-                f"{source} names '{name}', and it is not known whether more of that is better. "
-                f'Set direction under [metrics."{name}"] in benchwhy.toml. '
-                f"{suggest(name, [*GATED_BY_DEFAULT, *directed])}"
+                "{source} names '{name}', and it is not known whether more of that is better. "
+                'Set direction under [metrics."{name}"] in benchwhy.toml. {hint}',
+                source=source,
+                name=name,
+                hint=suggest(name, [*GATED_BY_DEFAULT, *directed]),
             )
     return gate

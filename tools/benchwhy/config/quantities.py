@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from benchwhy.model import units
 from benchwhy.model.errors import UserError
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}
@@ -16,14 +17,22 @@ def seconds(text: str | float, what: str, *, zero: bool = False) -> float:
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", str(text).strip().lower())
     value = float(match[1]) * _SECONDS.get(match[2], math.nan) if match else math.nan
     if not (0 < value <= _LONGEST_SECONDS or (zero and value == 0)):
-        raise UserError(f"{what} must be a duration of up to a week, such as 500ms, 90s or 5m, not '{text}'.")
+        raise UserError(
+            "{what} must be a duration of up to a week, such as 500ms, 90s or 5m, not '{text}'.", what=what, text=text
+        )
     return value
 
 
 def count(text: str, what: str, least: int, most: int = 10_000) -> int:
     """Read a whole number within limits."""
     if not re.fullmatch(r"\d{1,9}", text.strip()) or not least <= int(text) <= most:
-        raise UserError(f"{what} must be a whole number from {least} to {most}, not '{text}'.")
+        raise UserError(
+            "{what} must be a whole number from {least} to {most}, not '{text}'.",
+            what=what,
+            least=least,
+            most=most,
+            text=text,
+        )
     return int(text)
 
 
@@ -31,7 +40,9 @@ def fraction(text: str | float, what: str) -> float:
     """Read a percentage such as 3 or 2.5%, and return it as a fraction."""
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", str(text).strip())
     if not match or not 0 < float(match[1]) < 100:
-        raise UserError(f"{what} must be a percentage above 0 and below 100, such as 3 or 2.5, not '{text}'.")
+        raise UserError(
+            "{what} must be a percentage above 0 and below 100, such as 3 or 2.5, not '{text}'.", what=what, text=text
+        )
     return float(match[1]) / 100
 
 
@@ -39,15 +50,15 @@ def size(text: str, what: str) -> float:
     """Read a size such as 500MB or 10GiB, and return it in bytes."""
     match = re.fullmatch(r"(\d+\.?\d*) ?([kmgt])(i?)b?", text.strip().lower())
     if not match:
-        raise UserError(f"{what} must be a size such as 500MB or 10GB, not '{text}'.")
-    return float(match[1]) * float((1024 if match[3] else 1000) ** " kmgt".index(match[2]))
+        raise UserError("{what} must be a size such as 500MB or 10GB, not '{text}'.", what=what, text=text)
+    return float(match[1]) * units.multiple(match[2], binary=bool(match[3]))
 
 
 def switch(name: str) -> bool:
     """Read a variable that is true or false, in the spellings that Go's ParseBool takes."""
     text = os.environ.get(name, "").strip().lower()
     if text not in {"1", "t", "true", "", "0", "f", "false"}:
-        raise UserError(f"{name} must be true or false, not '{text}'.")
+        raise UserError("{name} must be true or false, not '{text}'.", name=name, text=text)
     return text in {"1", "t", "true"}
 
 

@@ -35,6 +35,7 @@ class Ref:
     jar: str | None = None
     variant: Variant = field(default_factory=Variant)
     overlay: bool = False
+    same_as_head: bool = False
 
     def describe(self, name: str) -> str:
         """Return what a side is called, given what its source is."""

@@ -45,7 +45,7 @@ def parse_params(assignments: Iterable[str]) -> dict[str, list[str]]:
     for assignment in assignments:
         name, equals, values = assignment.partition("=")
         if not name or not equals:
-            raise UserError(f"--param must look like NAME=VALUE or NAME=A,B, not '{assignment}'.")
+            raise UserError("--param must look like NAME=VALUE or NAME=A,B, not '{assignment}'.", assignment=assignment)
         params.setdefault(name, []).extend(value.replace("\\,", ",") for value in re.split(r"(?<!\\),", values))
     return params
 
@@ -60,7 +60,7 @@ def names(every: Sequence[str], selection: Selection) -> list[str]:
         chosen.update(found)
     chosen.difference_update(*(_matching(selector, every) for selector in selection.excludes))
     if not chosen:
-        raise UserError(f"No benchmark is left to measure. There are:{listing(every)}")
+        raise UserError("No benchmark is left to measure. There are:{listing}", listing=listing(every))
     return sorted(chosen)
 
 
@@ -69,7 +69,11 @@ def params(known: Sequence[tuple[str, Iterable[str]]], selection: Selection) -> 
     chosen = set(names(sorted({name for name, _ in known}), selection))
     declared = {param for name, own in known if name in chosen for param in own}
     if unknown := sorted(selection.params.keys() - declared):
-        raise UserError(f"No selected benchmark has a parameter '{unknown[0]}'. {suggest(unknown[0], declared)}")
+        raise UserError(
+            "No selected benchmark has a parameter '{unknown}'. {hint}",
+            unknown=unknown[0],
+            hint=suggest(unknown[0], declared),
+        )
     return (params(known, selection.suite) if selection.suite else {}) | selection.params
 
 
@@ -79,7 +83,12 @@ def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) 
     for param, values in given.items():
         known = {own[param] for name, own in cases if name in chosen and param in own}
         if known and (missing := [value for value in values if value not in known]):
-            raise UserError(f"No selected benchmark has {param}={missing[0]}. {suggest(missing[0], known)}")
+            raise UserError(
+                "No selected benchmark has {param}={missing}. {hint}",
+                param=param,
+                missing=missing[0],
+                hint=suggest(missing[0], known),
+            )
     return lambda name, own: name in chosen and _has_values(own, given)
 
 
@@ -107,7 +116,11 @@ def thresholds(every: Sequence[str], given: Mapping[str, float]) -> dict[str, fl
     """Return the threshold of each benchmark that a selector matches. Of several, the narrowest wins."""
     matches = {selector: _matching(selector, every) for selector in given}
     if unknown := [selector for selector, found in matches.items() if not found]:
-        raise UserError(f"The suite has a threshold for '{unknown[0]}'. {_no_match(unknown[0], every, '')}")
+        raise UserError(
+            "The suite has a threshold for '{unknown}'. {no_match}",
+            unknown=unknown[0],
+            no_match=_no_match(unknown[0], every, ""),
+        )
     widest_first = sorted(given, key=lambda selector: -len(matches[selector]))
     return {name: given[selector] for selector in widest_first for name in matches[selector]}
 
@@ -126,7 +139,13 @@ def _no_match(selector: str, every: Sequence[str], context: str) -> UserError:
     parts = [name.split(".")[-2:] for name in every]
     nearest = get_close_matches(selector, {word for part in parts for word in (*part, ".".join(part))}, n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
-    return UserError(f"No benchmark{context} matches '{selector}'.{hint} There are:{listing(every)}")
+    return UserError(
+        "No benchmark{context} matches '{selector}'.{hint} There are:{listing}",
+        context=context,
+        selector=selector,
+        hint=hint,
+        listing=listing(every),
+    )
 
 
 def _matching(selector: str, every: Sequence[str]) -> list[str]:
@@ -137,4 +156,8 @@ def _matching(selector: str, every: Sequence[str]) -> list[str]:
     try:
         return list(filter(re.compile(dotted).search, every))
     except re.error as error:
-        raise UserError(f"'{selector}' is neither a benchmark's name nor a regular expression: {error}.") from error
+        raise UserError(
+            "'{selector}' is neither a benchmark's name nor a regular expression: {error}.",
+            selector=selector,
+            error=error,
+        ) from error

@@ -162,19 +162,19 @@ def as_text(params: Mapping[str, _Value | list[_Value]]) -> dict[str, list[str]]
 def open_project(home: Path) -> Project:
     """Read the settings in a folder, if it has any."""
     if not home.is_dir():
-        raise UserError(f"The project folder {home} does not exist. Check --project.")
+        raise UserError("The project folder {home} does not exist. Check --project.", home=home)
     home = home.resolve()
     file = home / FILE_NAME
     settings = _read(file) if file.exists() else Settings()
     folder = (home / settings.project).resolve()
     if not folder.is_dir():
-        raise UserError(f"{file}: project = '{settings.project}' is not a folder.")
+        raise UserError("{file}: project = '{project}' is not a folder.", file=file, project=settings.project)
     return Project(folder, home, settings)
 
 
 def _read(file: Path) -> Settings:
     if file.stat().st_size > _LARGEST_BYTES:
-        raise UserError(f"{file} is larger than 1 MB, so it cannot be a settings file.")
+        raise UserError("{file} is larger than 1 MB, so it cannot be a settings file.", file=file)
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
@@ -183,11 +183,11 @@ def _read(file: Path) -> Settings:
         for name, metric in settings.metrics.items():
             _check_metric(name, metric)
     except UnicodeDecodeError as error:
-        raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+        raise UserError("{file} is not UTF-8 text. Save it as UTF-8.", file=file) from error
     except RecursionError as error:
-        raise UserError(f"{file} is nested too deeply to be a settings file.") from error
+        raise UserError("{file} is nested too deeply to be a settings file.", file=file) from error
     except (ValueError, OverflowError, msgspec.ValidationError, UserError) as error:
-        raise UserError(f"{file}: {without_root(error)}") from error
+        raise UserError("{file}: {without_root}", file=file, without_root=without_root(error)) from error
     return settings
 
 
@@ -204,7 +204,12 @@ def _checked(table: object, shape: msgspec.inspect.Type, prefix: str) -> object:
     if isinstance(shape, msgspec.inspect.StructType):
         known = {field.encode_name: field.type for field in shape.fields}
         if unknown := [key for key in table if key not in known]:
-            raise UserError(f"unknown key {prefix}{unknown[0]}. {suggest(unknown[0], known)}")
+            raise UserError(
+                "unknown key {prefix}{unknown}. {hint}",
+                prefix=prefix,
+                unknown=unknown[0],
+                hint=suggest(unknown[0], known),
+            )
         return {key: _checked(value, known[key], f"{prefix}{key}.") for key, value in table.items()}
     return table
 
@@ -234,13 +239,17 @@ def _check_quantities(settings: Settings) -> None:
 def _check_harness(harness: HarnessSettings) -> None:
     quantities.seconds(harness.timeout, "harness.timeout")
     if harness.unit and not units.time_unit(harness.unit):
-        raise UserError(f"harness.unit cannot be '{harness.unit}'. {suggest(harness.unit, units.NANOS)}")
+        raise UserError(
+            "harness.unit cannot be '{unit}'. {hint}", unit=harness.unit, hint=suggest(harness.unit, units.NANOS)
+        )
     if empty := [name for name, values in harness.params.items() if values == []]:
-        raise UserError(f"harness.params.{empty[0]} has no values.")
+        raise UserError("harness.params.{empty} has no values.", empty=empty[0])
     try:
         groups = {name for pattern in harness.patterns for name in re.compile(pattern).groupindex}
     except re.error as error:
-        raise UserError(f"{error.pattern!r} in harness.patterns is not a regular expression: {error}.") from error
+        raise UserError(
+            "{pattern!r} in harness.patterns is not a regular expression: {error}.", pattern=error.pattern, error=error
+        ) from error
     if harness.patterns and "time" not in groups:
         raise UserError("one of harness.patterns must have the group (?P<time>...).")
 
@@ -249,18 +258,18 @@ def _check_metric(name: str, metric: MetricSettings) -> None:
     key = f"metrics.{name}"
     if name in {TIME, CV}:
         advice = {TIME: "Set threshold at the top.", CV: "It is only shown."}
-        raise UserError(f"{key} cannot be set. {advice[name]}")
+        raise UserError("{key} cannot be set. {advice}", key=key, advice=advice[name])
     if metric.threshold is not None:
         quantities.fraction(metric.threshold, f"{key}.threshold")
     if family(name) in GATED_BY_DEFAULT and (metric.direction or metric.file):
-        raise UserError(f"{key} is measured by benchwhy, so it takes only a threshold.")
+        raise UserError("{key} is measured by benchwhy, so it takes only a threshold.", key=key)
     if metric.file is None:
         if metric.field or metric.unit:
-            raise UserError(f"{key} has a field or a unit, and no file to read it from.")
+            raise UserError("{key} has a field or a unit, and no file to read it from.", key=key)
     elif (path := Path(metric.file)).is_absolute() or ".." in path.parts or not path.parts:
-        raise UserError(f"{key}.file must be a path or a glob inside the folder in which the benchmarks run.")
+        raise UserError("{key}.file must be a path or a glob inside the folder in which the benchmarks run.", key=key)
     elif any("**" in part and part != "**" for part in path.parts):
-        raise UserError(f"{key}.file can have ** only as a whole folder, as in out/**/*.json.")
+        raise UserError("{key}.file can have ** only as a whole folder, as in out/**/*.json.", key=key)
 
 
 def _spelled(value: _Value) -> str:

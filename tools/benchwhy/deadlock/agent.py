@@ -13,9 +13,8 @@ from benchwhy.config.settings import Project
 from benchwhy.deadlock import places
 from benchwhy.model.deadlocks import LockFinding, Waiter
 from benchwhy.model.errors import UserError
-from benchwhy.system import cache, processes
+from benchwhy.system import cache, console, processes
 from benchwhy.system.jdk import Jdk
-from benchwhy.system.progress import Progress
 
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
@@ -39,12 +38,12 @@ class _Finding(msgspec.Struct):
     threads: list[_Thread]
 
 
-def obtain(project: Project, jdk: Jdk, progress: Progress, mirror: str | None = None) -> Path:
+def obtain(project: Project, jdk: Jdk, mirror: str | None = None) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
     entry = cache.folder("agent") / cache.fingerprint(
         [source.read_bytes() for source in _SOURCES], artifacts.ASM_VERSION
     )
-    return cache.get_or_make(entry, partial(_make, project, jdk, progress, mirror)) / _JAR
+    return cache.get_or_make(entry, partial(_make, project, jdk, mirror)) / _JAR
 
 
 def flag(jar: Path, file: Path) -> str:
@@ -70,15 +69,17 @@ def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
     return replace(waiter, holds=thread.holds, held_at=taken, wants=thread.wants)
 
 
-def _make(project: Project, jdk: Jdk, progress: Progress, mirror: str | None, folder: Path) -> None:
-    progress.say(f"Making the lock-order agent with ASM {artifacts.ASM_VERSION}")
+def _make(project: Project, jdk: Jdk, mirror: str | None, folder: Path) -> None:
+    console.say("Making the lock-order agent with ASM {asm_version}", asm_version=artifacts.ASM_VERSION)
     with cache.scratch() as classes, cache.scratch() as jars:
-        for library in artifacts.fetch_asm(jars, project, progress, mirror):
+        for library in artifacts.fetch_asm(jars, project, mirror):
             _unpack(library, classes)
         options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", str(classes), "-d", str(classes)]
         done = processes.capture([jdk.tool("javac"), *options, *_SOURCES])
         if done.status != 0:
-            raise UserError(f"JDK {jdk.version} cannot compile the lock-order agent:\n{done.err[:1000]}")
+            raise UserError(
+                "JDK {version} cannot compile the lock-order agent:\n{err}", version=jdk.version, err=done.err[:1000]
+            )
         with zipfile.ZipFile(folder / _JAR, "w", zipfile.ZIP_DEFLATED) as jar:
             jar.writestr("META-INF/MANIFEST.MF", _MANIFEST)
             for file in sorted(classes.rglob("*.class")):

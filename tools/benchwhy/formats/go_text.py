@@ -13,6 +13,7 @@ from benchwhy.formats.numbers import GROUPING
 from benchwhy.formats.result import Key, Result, UnreadableError, lines
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
+from benchwhy.model.notices import Failure
 from benchwhy.model.run import Reading
 
 # Output that lacks a line end stands before a name, or before the figures.
@@ -51,7 +52,7 @@ class _Seen:
     setup: dict[str, str]
     values: dict[str, dict[int, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     steps: dict[str, float] = field(default_factory=dict)
-    failure: str | None = None
+    failure: Failure | str | None = None
 
 
 @dataclass
@@ -199,7 +200,7 @@ def _add_score(result: Result, seen: _Seen, directions: Directions) -> None:
     scored = [unit for unit in own_units or seen.steps if unit in seen.values]
     scored = [unit for unit in scored if min(map(min, seen.values[unit].values())) >= 0]
     if not scored:
-        result.failure = seen.failure or "Go gave it no score that is a number from 0 up."
+        result.failure = seen.failure or Failure("no-number")
         return
     unit = next((unit for unit in scored if unit in directions or units.direction(unit)), None)
     if unit is None:

@@ -14,6 +14,7 @@ from benchwhy.formats.result import Result, UnreadableError, checked
 from benchwhy.model import units
 from benchwhy.model.errors import without_root
 from benchwhy.model.findings import Metric
+from benchwhy.model.notices import Failure
 from benchwhy.model.run import Reading
 
 # Old files mark an aggregate by its name alone.
@@ -96,7 +97,7 @@ def _result(name: str, rows: list[tuple[_Row, dict[str, Any]]], setup: dict[str,
     benchmark, params, threads = identify(name)
     result = Result(benchmark, params, "avgt", threads, None)
     if failed := [row for row, _ in rows if row.error_occurred or row.real_time is None]:
-        result.failure = failed[0].error_message or "It has no real_time."
+        result.failure = failed[0].error_message or Failure("no-time")
         return result
     unit = rows[0][0].time_unit
     times = [checked(row.real_time or 0, name) * units.NANOS[row.time_unit] / units.NANOS[unit] for row, _ in rows]

@@ -16,7 +16,7 @@ from benchwhy.formats.result import Result, UnreadableError, check_direction, ch
 from benchwhy.model.errors import without_root
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
-from benchwhy.model.notices import notice
+from benchwhy.model.notices import Failure, notice
 from benchwhy.model.run import Reading
 from benchwhy.model.units import MODES
 
@@ -85,7 +85,7 @@ def _result(entry: _Entry, place: str) -> Result:
     params = {name: _as_text(value) for name, value in entry.params.items()}
     result = Result(entry.benchmark, params, entry.mode, entry.threads, None)
     if math.isnan(float(primary.score)):
-        result.failure = "JMH gave it no score."
+        result.failure = Failure("no-score")
         return result
     forks = _means(primary)
     forks += [_sampled_mean(fork) for fork in primary.raw_data_histogram if any(fork)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchwhy.model import units
-from benchwhy.model.notices import Notice
+from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import Reading
 
 # No result is this long, and a pattern could take minutes on a line that is.
@@ -27,7 +27,7 @@ class Result:
     mode: str
     threads: int
     reading: Reading | None
-    failure: str | None = None
+    failure: Failure | str | None = None
     notices: list[Notice] = field(default_factory=list)
     aborted: str | None = None
     printed_name: str | None = None

@@ -27,7 +27,7 @@ class Repository:
         """Run git and return its output."""
         done = _git(self.root, *args, env=env)
         if done.status != 0:
-            raise UserError(f"`git {args[0]}` failed in {self.root}: {done.err}")
+            raise UserError("`git {args}` failed in {root}: {err}", args=args[0], root=self.root, err=done.err)
         return done.out.removesuffix("\n")
 
     def ask(self, *args: str | Path) -> str | None:
@@ -59,7 +59,11 @@ class Repository:
                     break
                 found = self.local(ref)
         if not found:
-            raise UserError(f"'{ref}' is not a commit, branch or tag of {self.root}. Check it, or `git fetch` first.")
+            raise UserError(
+                "'{ref}' is not a commit, branch or tag of {root}. Check it, or `git fetch` first.",
+                ref=ref,
+                root=self.root,
+            )
         return found
 
     def headline(self, commit: str) -> tuple[int, str]:
@@ -72,10 +76,14 @@ class Repository:
         """Fetch the head of a pull request and return its commit."""
         remote = self.remote()
         if remote is None:
-            raise UserError(f"--pr needs a remote to fetch from, and {self.root} has none. Use a ref instead.")
+            raise UserError(
+                "--pr needs a remote to fetch from, and {root} has none. Use a ref instead.", root=self.root
+            )
         if found := self.fetch(remote, f"refs/pull/{number}/head"):
             return found
-        raise UserError(f"The remote '{remote}' has no pull request {number}. Check the number.")
+        raise UserError(
+            "The remote '{remote}' has no pull request {number}. Check the number.", remote=remote, number=number
+        )
 
     def pull_request_target(self, number: int, head: str) -> str:
         """Return a commit of the branch that a pull request is to be merged into.
@@ -92,7 +100,8 @@ class Repository:
             commits = processes.capture(question, cwd=self.root, env=env, seconds=_GH_SECONDS).out.split()
         if commits[1:] != [head]:
             raise UserError(
-                f"Cannot tell which branch pull request {number} is for. Name it with --base, as in `--base main...`."
+                "Cannot tell which branch pull request {number} is for. Name it with --base, as in `--base main...`.",
+                number=number,
             )
         return self._fetched(remote, commits[0])
 
@@ -106,7 +115,7 @@ class Repository:
             found = self.ask("merge-base", branch, head)
         if not found:
             raise UserError(
-                f"The head shares no history with {ref or 'the default branch'}. Name the base with --base."
+                "The head shares no history with {ref}. Name the base with --base.", ref=ref or "the default branch"
             )
         return found
 
@@ -127,7 +136,7 @@ class Repository:
             for name in ("main", "master", "trunk", "dev"):
                 if found := self.local(f"{place}/{name}"):
                     return found
-        raise UserError(f"Cannot tell the default branch of {self.root}. Name the base with --base.")
+        raise UserError("Cannot tell the default branch of {root}. Name the base with --base.", root=self.root)
 
     def _remote_default(self, remote: str) -> str | None:
         try:
@@ -171,7 +180,11 @@ class Repository:
 
 
 def _ambiguous(name: str, branch: str) -> UserError:
-    return UserError(f"'{name}' is both a tag and a branch, at different commits. Write refs/tags/{name} or {branch}.")
+    return UserError(
+        "'{name}' is both a tag and a branch, at different commits. Write refs/tags/{name} or {branch}.",
+        name=name,
+        branch=branch,
+    )
 
 
 def containing(folder: Path) -> Repository | None:
@@ -181,7 +194,7 @@ def containing(folder: Path) -> Repository | None:
         return Repository(Path(done.out.removesuffix("\n")).resolve())
     if "not a git repository" in done.err:
         return None
-    raise UserError(f"git cannot read {folder}: {done.err}")
+    raise UserError("git cannot read {folder}: {err}", folder=folder, err=done.err)
 
 
 def _git(folder: Path, *args: str | Path, env: Mapping[str, str] | None = None) -> processes.Completed:

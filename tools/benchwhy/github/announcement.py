@@ -39,7 +39,9 @@ def announce(paths: Sequence[Path], messages: Messages, pull_request: int | None
     ]
     if pull_request:
         if len(runs) > 1:
-            raise UserError(f"A comment holds one report, and --input has {len(runs)}. Merge shards with `report`.")
+            raise UserError(
+                "A comment holds one report, and --input has {count}. Merge shards with `report`.", count=len(runs)
+            )
         yield _comment(pull_request, f"{_MARK}\n{texts[0]}")
         return
     if file := os.environ.get("GITHUB_STEP_SUMMARY"):
@@ -72,7 +74,7 @@ def _message(label: str, case: CaseReport, messages: Messages) -> str:
         return text_of(diagnosis.sentence(label, case.explanation_of_time, messages))
     if case.verdict == "slower":
         return text_of(metrics.headline(label, case, messages))
-    return messages.translated(case.failure or messages.text("lead.case-failed", case=label))
+    return messages.failure(case.failure or messages.text("lead.case-failed", case=label))
 
 
 def _escaped(text: str, more: str = "") -> str:
@@ -93,5 +95,5 @@ def _comment(number: int, body: str) -> str:
 def _api(*arguments: str) -> str:
     done = processes.capture([processes.require("gh"), "api", *arguments])
     if done.status != 0:
-        raise UserError(f"gh cannot comment. GH_TOKEN needs `pull-requests: write`.\n{done.err[:1000]}")
+        raise UserError("gh cannot comment. GH_TOKEN needs `pull-requests: write`.\n{err}", err=done.err[:1000])
     return done.out

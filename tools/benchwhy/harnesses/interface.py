@@ -1,57 +1,84 @@
-"""What the tasks ask of a harness."""
+"""The interface between the runner and every kind of harness."""
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar
 
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses import kinds
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Case, Run
+from benchwhy.model.metrics import Gate
+from benchwhy.model.notices import Notice
+from benchwhy.model.run import Case, Side
 from benchwhy.profiler.profile_job import ProfileJob
-from benchwhy.system.progress import Progress
 from benchwhy.text.translation import suggest
 
 
-class Harness(Protocol):
-    """A project's benchmarks, built for each side. `modes` are the profiles that it can make."""
+class Harness(ABC):
+    """A project's benchmarks. Making one builds each ref, of which the head is the last."""
 
-    modes: Sequence[str]
+    # The modes of `profile` that it has.
+    modes: ClassVar[Sequence[str]] = ()
+    # Whether `discover` gives the very cases that will be measured, and not only the programs that print them.
+    knows_cases: ClassVar[bool] = False
+    can_explain: ClassVar[bool] = False
 
+    def __init__(self, request: HarnessRequest, _refs: Sequence[Ref], /) -> None:
+        self.request = request
+        self.sides: list[Side] = []
+        self.notices: list[Notice] = []
+
+    @abstractmethod
     def outputs(self) -> list[str]:
         """Return where the head's build is."""
 
+    @abstractmethod
     def listing(self) -> list[str]:
-        """Return lines that show what is selected."""
+        """Return lines that show the selected benchmarks, without secrets."""
 
+    @abstractmethod
+    def discover(self) -> list[Case]:
+        """Return a case for each selected thing that is run by itself. Shards are dealt from these."""
+
+    @abstractmethod
     def names(self) -> list[str]:
         """Return every benchmark that is known so far, selected or not."""
 
-    def enrol(self, run: Run) -> None:
-        """Add the sides to a run, and the cases that are known without measuring."""
+    @abstractmethod
+    def start(self, discovered: Sequence[Case], folder: Path, /, *, in_part: bool) -> list[Case]:
+        """Return the cases to measure for some discovered ones, which are a shard's if they are only `in_part`."""
 
-    def narrow(self, run: Run, wanted: Callable[[Case], bool], /) -> None:
-        """Leave out the other cases, known or not."""
+    @abstractmethod
+    def sampler(self, case: Case, folder: Path, number: int, gate: Gate, /) -> Sampler | None:
+        """Return what adds pairs to a case, or None if it cannot be measured. `number` names its files."""
 
-    def series(self, run: Run, folder: Path) -> Mapping[int, Sampler]:
-        """Add the other cases, and return what measures each, by its place in the run."""
+    @abstractmethod
+    def check_profile(self, modes: Sequence[str], /) -> None:
+        """Refuse modes of `profile` that cannot work on these builds."""
 
-    def enrol_for_profiles(self, run: Run, modes: Sequence[str], /) -> None:
-        """Give the run a case for each process to be profiled, or refuse these modes."""
+    @abstractmethod
+    def profile(self, job: ProfileJob) -> None:
+        """Profile a discovered case."""
 
-    def profile(self, index: int, job: ProfileJob) -> None:
-        """Profile the case at that place."""
+    def explain(self, case: Case, folder: Path, number: int, pairs: int | None, *, alone: bool) -> None:
+        """Add an explanation to a case that has a plan. If it stands `alone`, the profiled pairs become the case's."""
+        raise NotImplementedError
 
 
-def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> Harness:
-    """Build each ref for the project's kind of harness. The head is the last."""
-    known = {each.name.replace("_", "-"): each.name for each in pkgutil.iter_modules(kinds.__path__)}
-    kind = request.project.harness
+def of_kind(kind: str) -> type[Harness]:
+    """Return the harness that `harness.kind` names."""
+    known = {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(kinds.__path__)}
     if kind not in known:
-        raise UserError(f"harness.kind cannot be '{kind}'. {suggest(kind, known)}")
-    bench: Harness = importlib.import_module(f"{kinds.__name__}.{known[kind]}").HARNESS(request, refs, progress)
-    return bench
+        raise UserError("harness.kind cannot be '{kind}'. {hint}", kind=kind, hint=suggest(kind, known))
+    harness: type[Harness] = importlib.import_module(f"{kinds.__name__}.{known[kind]}").HARNESS
+    return harness
+
+
+def build(request: HarnessRequest, refs: Sequence[Ref]) -> Harness:
+    """Build each ref with the project's kind of harness."""
+    return of_kind(request.project.harness)(request, refs)

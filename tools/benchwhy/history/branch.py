@@ -27,11 +27,11 @@ def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: boo
     """
     ref, remote = f"refs/heads/{name}", repository.remote(("origin",))
     if repository.ask("check-ref-format", ref) is None:
-        raise UserError(f"--branch cannot be '{name}', which git does not take as a branch's name.")
+        raise UserError("--branch cannot be '{name}', which git does not take as a branch's name.", name=name)
     if push and remote is None:
-        raise UserError(f"--push needs a remote, and {repository.root} has none.")
+        raise UserError("--push needs a remote, and {root} has none.", root=repository.root)
     if not push and new and repository.ask("symbolic-ref", "HEAD") == ref:
-        raise UserError(f"The branch {name} is checked out here. Name its folder with --store.")
+        raise UserError("The branch {name} is checked out here. Name its folder with --store.", name=name)
     return _attempt(repository, ref, remote, new, push=push)
 
 
@@ -62,7 +62,9 @@ def _attempt(
 
 def _check_out(repository: Repository, name: str, tip: str, files: Path, env: dict[str, str]) -> None:
     if set(repository.paths("ls-tree", "--full-tree", "--name-only", tip)) - {entries.FOLDER}:
-        raise UserError(f"The branch {name} holds other files than a history's. Choose a new name for --branch.")
+        raise UserError(
+            "The branch {name} holds other files than a history's. Choose a new name for --branch.", name=name
+        )
     repository.git("read-tree", tip, env=env)
     repository.git("-c", "core.autocrlf=false", "checkout-index", "--all", "--force", f"--prefix={files}/", env=env)
 

@@ -1,6 +1,7 @@
 """A history for Apache Otava and for github-action-benchmark. The latter takes less to be better."""
 
 import csv
+import hashlib
 import io
 import re
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from benchwhy.formats import json_text
 from benchwhy.history.timelines import History, Trend
 from benchwhy.model import run
 from benchwhy.model.metrics import TIME
-from benchwhy.system import atomic, cache
+from benchwhy.system import atomic
 
 _DIRECTIONS = {"higher": 1, "lower": -1}
 
@@ -35,7 +36,7 @@ def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Pat
     tests = {}
     for full_name, trend in named:
         short = re.sub(r"[^\w.]+", "_", run.without_package(trend.benchmark), flags=re.ASCII)[:80]
-        name = f"{short}-{cache.fingerprint(full_name)[:8]}"
+        name = f"{short}-{_suffix(full_name)}"
         metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
         rows = zip(trend.places, trend.values, strict=True)
         stream = io.StringIO()
@@ -52,6 +53,11 @@ def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Pat
             "metrics": {metric: {"direction": _DIRECTIONS[trend.direction]}},
         }
     atomic.write(folder / "otava.yaml", json_text.indented({"tests": tests, "test_groups": {"all": list(tests)}}))
+
+
+def _suffix(full_name: str) -> str:
+    """Return the digest in a line's file name. Otava knows a line by that name, so it must never change."""
+    return hashlib.sha256(f"({full_name!a},)".encode()).hexdigest()[:8]
 
 
 def _full_name(trend: Trend) -> str:

@@ -50,7 +50,7 @@ class ResultFiles:
 def content(file: Path) -> bytes:
     """Return a result file's bytes, unless they are too many."""
     if file.stat().st_size > LARGEST_OUTPUT:
-        raise FailureError(f"The result file {file} is larger than {LARGEST_OUTPUT // 10**6} MB.")
+        raise FailureError("large-file", file=file, size=LARGEST_OUTPUT // 10**6)
     return file.read_bytes()
 
 
@@ -58,14 +58,14 @@ def _document(data: bytes, file: Path) -> object:
     try:
         return json.loads(data, parse_int=float)
     except (ValueError, RecursionError) as error:
-        raise FailureError(f"The result file {file} is not JSON: {error}") from error
+        raise FailureError("not-json", file=file, problem=error) from error
 
 
 def _number(document: object, field: str, file: Path) -> float | None:
     value = _at(document, field)
     if value is None or (isinstance(value, float) and abs(value) < 1e100 and math.isfinite(value)):
         return value
-    raise FailureError(f"The field {field} of {file.name} is not a number: {secrets.redact(json.dumps(value))[:60]}")
+    raise FailureError("not-a-number", field=field, file=file.name, value=secrets.redact(json.dumps(value))[:60])
 
 
 def _at(document: object, path: str) -> object:

@@ -1,7 +1,7 @@
 """Which case gets the next pair: time goes where the doubt is."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 from benchwhy.analysis.judgement import Judgement
@@ -15,7 +15,7 @@ _SECONDS_A_CASE = 90
 _LEAST_DEFAULT_SECONDS = 180
 
 # Told which case has just been added to, and how many seconds are likely to be left.
-Listener = Callable[[int, float], None]
+Listener = Callable[[Case, float], None]
 Judge = Callable[[Case], Judgement]
 
 
@@ -38,14 +38,15 @@ class Sampler(Protocol):
         """
 
 
-def measure_exactly(everything: Mapping[int, Sampler], count: int, judge: Judge, listener: Listener) -> None:
+def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, listener: Listener) -> None:
     """Give every case the same number of trials, a round at a time, so that a slow minute falls on all alike.
 
     Every other round goes backwards, so that a steady drift does too.
     """
+    everything = dict(enumerate(samplers))
 
     def tell(index: int) -> None:
-        listener(index, _seconds_left(everything, dict.fromkeys(everything, count)))
+        listener(everything[index].case, _seconds_left(everything, dict.fromkeys(everything, count)))
 
     def fill(index: int, trials: int) -> None:
         while not everything[index].case.has_failed and everything[index].case.measured < trials:
@@ -61,15 +62,13 @@ def measure_exactly(everything: Mapping[int, Sampler], count: int, judge: Judge,
                 fill(index, trials)
 
 
-def measure_until_decided(
-    everything: Mapping[int, Sampler], judge: Judge, budget: float | None, listener: Listener
-) -> None:
+def measure_until_decided(samplers: Sequence[Sampler], judge: Judge, budget: float | None, listener: Listener) -> None:
     """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look.
 
     Unless the user set the budget, every case reaches its first look. A real project can take half a minute to warm
     each pair up, and fewer pairs would spend minutes to decide nothing. What the cases have already counts as spent.
     """
-    _Campaign(everything, judge, budget, listener).run()
+    _Campaign(dict(enumerate(samplers)), judge, budget, listener).run()
 
 
 class _Campaign:
@@ -141,7 +140,7 @@ class _Campaign:
     def _tell(self, index: int) -> None:
         owed = _seconds_left(self._everything, {each: self._owed[each] for each in self._aims})
         wanted = min(self._deadline - time.monotonic(), _seconds_left(self._everything, self._aims))
-        self._listener(index, max(owed, wanted))
+        self._listener(self._everything[index].case, max(owed, wanted))
 
 
 def _checked(series: Sampler, *, slower: bool) -> bool:

@@ -1,16 +1,10 @@
 """What can go wrong, and the exit status that tells a script about it."""
 
-import errno
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-if TYPE_CHECKING:
-    from benchwhy.model.deadlocks import Hang
-
-_ADVICE = {
-    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Make room, as with `benchwhy cache --clear`, and use --resume."),
-    **dict.fromkeys((errno.EROFS, errno.EACCES), " --output and BENCHWHY_CACHE choose where benchwhy writes."),
-}
+from benchwhy.model.deadlocks import Hang
+from benchwhy.model.notices import Failure
 
 
 class Status(IntEnum):
@@ -24,42 +18,32 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
 
-class BenchwhyError(Exception):
-    """Its text names the cause and the next step, and is shown without a traceback."""
+class UserError(Exception):
+    """Bad input, or a machine that lacks something. It names the cause and the next step, and has no traceback.
 
-    status: Status
+    The template is English, with a {name} for each fact. text/errors/ has its translations.
+    """
+
+    def __init__(self, template: str, /, **facts: object) -> None:
+        self.template, self.facts = template, facts
+        self.failure = template.format(**facts) if facts else template
+        super().__init__(self.failure)
 
 
-class UserError(BenchwhyError):
-    """Bad input, or a machine that lacks something."""
+class FailureError(Exception):
+    """The project's build or benchmark failed. `side` is the index of the side that failed, if that is known."""
 
-    status = Status.BAD_INPUT
-
-
-class FailureError(BenchwhyError):
-    """The project's build or benchmark failed. `side` is the place of the side that failed, if that is known."""
-
-    status = Status.FAILED
-    hang: "Hang | None" = None
+    hang: Hang | None = None
     side: int | None = None
+
+    def __init__(self, code: str, output: str = "", log: Path | None = None, /, **facts: object) -> None:
+        texts = {name: str(fact) for name, fact in facts.items()}
+        self.failure: Failure | str = Failure(code, texts, output, str(log) if log else None)
+        super().__init__(self.failure)
 
 
 class HungError(FailureError):
     """A benchmark's process had to be ended."""
-
-    def __init__(self, message: str, hang: "Hang") -> None:
-        super().__init__(message)
-        self.hang = hang
-
-
-class OutputLimitError(FailureError):
-    """A benchmark's process printed too much for its results to be read."""
-
-
-def describe_os_error(error: OSError) -> str:
-    """Return what the system refused, with what to do about a full or read-only disk."""
-    advice = _ADVICE.get(error.errno or 0, "")
-    return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.{advice}"
 
 
 def without_root(error: Exception) -> str:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from benchwhy.model.notices import Notice
+from benchwhy.model.notices import Failure, Notice
 
 Cause = Literal["cpu", "alloc", "lock", "wait", "gc", "jit"]
 
@@ -49,7 +49,7 @@ class Profile(Struct, omit_defaults=True):
     nanos_per_operation: float | None = None
     rankings: dict[str, list[RankingRow]] = {}
     metrics: list[Metric] = []
-    failure: str | None = None
+    failure: Failure | str | None = None
     warnings: list[Notice] = []
 
 

@@ -9,7 +9,7 @@ from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Interval, Metric, Profile, Suspect
 from benchwhy.model.metrics import TIME, Comparison, Verdict
-from benchwhy.model.notices import Notice, notice
+from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.run import Kind, Machine, Plan, Shard, Side
 
 # The warnings of a case whose intervals rule nothing out.
@@ -83,7 +83,7 @@ class CaseReport(Struct, omit_defaults=True):
     plan: Plan | None = None
     jvm_flags: list[str] | None = None
     seconds: float | None = None
-    failure: str | None = None
+    failure: Failure | str | None = None
     suspects: list[Suspect] | None = None
     explanation: Explanation | None = None
     profiles: list[Profile] | None = None
@@ -92,7 +92,7 @@ class CaseReport(Struct, omit_defaults=True):
     machine: Machine | None = None
     comparisons: list[Comparison] | None = None
     control: ControlReport | None = None
-    base_failure: str | None = None
+    base_failure: Failure | str | None = None
 
     @property
     def leading(self) -> Comparison | None:
@@ -163,7 +163,7 @@ class Report(Struct, omit_defaults=True):
     sides: list[Side]
     warnings: list[Notice]
     cases: list[CaseReport]
-    failure: str | None = None
+    failure: Failure | str | None = None
     machine: Machine | None = None
     growth: list[Growth] = []
     shard: Shard | None = None

@@ -1,7 +1,7 @@
 """What a run stores. Every report is computed from these, so a field may be added but never changed."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -10,7 +10,7 @@ from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Explanation, Metric, Profile
 from benchwhy.model.metrics import TIME_ALONE, Gate
-from benchwhy.model.notices import Notice
+from benchwhy.model.notices import Failure, Notice
 
 SCHEMA = "benchwhy/1"
 # The last of the flags that benchwhy gives a fork of its own accord.
@@ -56,9 +56,9 @@ class Shard(Struct, frozen=True):
     number: int
     count: int
 
-    def takes(self, place: int) -> bool:
-        """Neighbours take about as long as each other, so they are dealt out in turn."""
-        return place % self.count == self.number - 1
+    def take(self, cases: list["Case"]) -> list["Case"]:
+        """Return this shard's cases. They are dealt out in turn, since neighbours take about equally long."""
+        return cases[self.number - 1 :: self.count]
 
 
 class Heap(Struct, frozen=True):
@@ -188,6 +188,15 @@ class Reading(Struct, omit_defaults=True):
     setup: dict[str, str] = {}
 
 
+class CaseId(NamedTuple):
+    """What tells a case from the others, in its run and in a run of the same benchmarks on other commits."""
+
+    benchmark: str
+    params: tuple[tuple[str, str], ...]
+    mode: str
+    sides: tuple[int, ...]
+
+
 class Case(Struct, omit_defaults=True):
     """One benchmark, mode and choice of parameters. `sides` are places in the run's list.
 
@@ -211,7 +220,7 @@ class Case(Struct, omit_defaults=True):
     plan: Plan | None = None
     pilot_seconds: float = 0
     trials: list[ForkPair] = []
-    failure: str | None = None
+    failure: Failure | str | None = None
     notices: list[Notice] = []
     profiles: list[Profile] = []
     explanation: Explanation | None = None
@@ -224,11 +233,20 @@ class Case(Struct, omit_defaults=True):
     machine: Machine | None = None
     controls: list[Control] = []
     declared_seconds: float = 0
-    base_failure: str | None = None
+    base_failure: Failure | str | None = None
+
+    @property
+    def id(self) -> CaseId:
+        """The case's identity."""
+        return CaseId(self.benchmark, tuple(sorted(self.params.items())), self.mode, tuple(self.sides))
+
+    def adopt_plan(self, other: "Case") -> None:
+        """Take over what another run's pilot found out about the same case, unless this one has a plan."""
+        self.plan, self.threads, self.unit_nanos = self.plan or other.plan, other.threads, other.unit_nanos
 
     def fail(self, error: FailureError) -> None:
         """Record why the case cannot go on."""
-        self.failure, self.hang = str(error), error.hang
+        self.failure, self.hang = error.failure, error.hang
 
     def move_files(self, folder: str) -> None:
         """Have its links lead into the folder of another run in which its own now lies."""
@@ -266,7 +284,7 @@ class Run(Struct):
     fixed_pairs: int | None = None
     seconds: float = 0
     finished: bool = False
-    failure: str | None = None
+    failure: Failure | str | None = None
     notices: list[Notice] = []
     over: str | None = None
     recipe: dict[str, str] = {}

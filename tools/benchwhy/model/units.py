@@ -90,3 +90,8 @@ def _has_time(amount: str) -> bool:
 
 
 MODES = ("thrpt", "avgt", "sample", "ss")
+
+
+def multiple(prefix: str, *, binary: bool) -> int:
+    """Return the factor of a size's prefix, from none to T: a power of 1024 if it is `binary`, and else of 1000."""
+    return int((1024 if binary else 1000) ** " kmgt".index(prefix.lower() or " "))

@@ -11,7 +11,6 @@ from benchwhy.config.settings import Project
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.system import cache, processes
 from benchwhy.system.jdk import Jdk
-from benchwhy.system.progress import Progress
 
 _SOURCE = Path(__file__).with_name("java") / "MethodDigests.java"
 
@@ -39,7 +38,7 @@ class BytecodeReader:
             question.write_bytes(os.fsencode("\n".join([classpath, *classes])))
             done = processes.capture([jdk.tool("java"), "-cp", _classpath(self.folder), _SOURCE.stem, question, answer])
             if done.status != 0:
-                raise FailureError(f"ASM cannot read the benchmark's classes:\n{done.err[:1000]}")
+                raise FailureError("bytecode", done.err[:1000])
             rows = [line.split("\t") for line in answer.read_text(encoding="utf-8").split("\n")[:-1]]
         return [
             CompiledMethod(owner, name, file, digest, [int(line) for line in lines.split(",") if line])
@@ -47,15 +46,17 @@ class BytecodeReader:
         ]
 
 
-def obtain(project: Project, jdk: Jdk, progress: Progress) -> BytecodeReader:
+def obtain(project: Project, jdk: Jdk) -> BytecodeReader:
     """Return the reader, which runs on any JDK from 8. It is compiled on first use."""
 
     def compile_into(folder: Path) -> None:
-        artifacts.fetch_asm(folder, project, progress)
+        artifacts.fetch_asm(folder, project)
         options = ["-source", "8", "-target", "8", "-proc:none", "-cp", _classpath(folder), "-d", str(folder)]
         done = processes.capture([jdk.tool("javac"), *options, _SOURCE])
         if done.status != 0:
-            raise UserError(f"JDK {jdk.version} cannot compile the bytecode reader:\n{done.err[:1000]}")
+            raise UserError(
+                "JDK {version} cannot compile the bytecode reader:\n{err}", version=jdk.version, err=done.err[:1000]
+            )
 
     entry = cache.folder("bytecode") / cache.fingerprint(_SOURCE.read_bytes(), artifacts.ASM_VERSION)
     return BytecodeReader(cache.get_or_make(entry, compile_into))

@@ -58,4 +58,4 @@ class Converter:
         ]
         done = processes.capture([*java, *arguments])
         if done.status != 0:
-            raise FailureError(f"async-profiler's converter failed:\n{done.err[:1000]}")
+            raise FailureError("converter", done.err[:1000])

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from benchwhy.builds import artifacts
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache
-from benchwhy.system.progress import Progress
 
 VERSION = "4.5"
 LIBRARY = "libasyncProfiler.so"
@@ -26,7 +25,9 @@ def platform_name() -> str:
     names = {("Linux", "x86_64"): "linux-x64", ("Linux", "aarch64"): "linux-arm64", ("Darwin", processor): "macos"}
     if (system, processor) not in names:
         raise UserError(
-            f"async-profiler has no build for {system} on {processor}. Build it, and set ASYNC_PROFILER_HOME."
+            "async-profiler has no build for {system} on {processor}. Build it, and set ASYNC_PROFILER_HOME.",
+            system=system,
+            processor=processor,
         )
     return names[system, processor]
 
@@ -36,14 +37,18 @@ def archive_name() -> str:
     return f"async-profiler-{VERSION}-{platform_name()}.{'zip' if platform_name() == 'macos' else 'tar.gz'}"
 
 
-def from_release(folder: Path, mirror: str | None, progress: Progress) -> None:
+def from_release(folder: Path, mirror: str | None) -> None:
     """Download the release's archive."""
     with cache.scratch() as scratch:
-        archive = artifacts.downloaded(archive_name(), mirror or RELEASE_URL, scratch, progress)
+        archive = artifacts.downloaded(archive_name(), mirror or RELEASE_URL, scratch)
         for name, data in _members(archive):
             path = PurePosixPath(name)
             if path.is_absolute() or ".." in path.parts:
-                raise UserError(f"{archive.name} has an entry outside its own folder: {name}. Nothing was installed.")
+                raise UserError(
+                    "{name} has an entry outside its own folder: {other_name}. Nothing was installed.",
+                    name=archive.name,
+                    other_name=name,
+                )
             if wanted := _WANTED.get("/".join(path.parts[1:])):
                 (folder / wanted).write_bytes(data)
 

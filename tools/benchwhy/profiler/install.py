@@ -10,9 +10,8 @@ from benchwhy.builds import artifacts
 from benchwhy.config.settings import ProfilerSource, Project
 from benchwhy.model.errors import UserError
 from benchwhy.profiler import distribution
-from benchwhy.system import cache
+from benchwhy.system import cache, console
 from benchwhy.system.download import UnreachableError
-from benchwhy.system.progress import Progress
 from benchwhy.text.translation import suggest
 
 
@@ -24,26 +23,26 @@ class Profiler:
     converter: Path
 
 
-def obtain(project: Project, progress: Progress, source: str | None = None, mirror: str | None = None) -> Profiler:
+def obtain(project: Project, source: str | None = None, mirror: str | None = None) -> Profiler:
     """Return the profiler, installing it on first use. A flag wins over a variable, and that over a setting."""
     source = _source(project, source)
     if found := installed(project, source):
         return found
     makers = {
         "maven": partial(distribution.from_maven, project=project.folder),
-        "release": partial(distribution.from_release, mirror=artifacts.mirror_of(project, mirror), progress=progress),
+        "release": partial(distribution.from_release, mirror=artifacts.mirror_of(project, mirror)),
     }
     faults = []
     for name in _candidates(source):
         if source == "auto" and name == "maven" and not artifacts.find_maven(project.folder):
             continue
-        progress.say(f"Installing async-profiler {distribution.VERSION} (source: {name})")
+        console.say("Installing async-profiler {version} (source: {name})", version=distribution.VERSION, name=name)
         try:
             return _in(cache.get_or_make(_entry(name), makers[name]))
         except UnreachableError as fault:
             faults.append(f"\n{name}: {fault}")
     advice = "Try another source or a mirror (see install-profiler), or unpack a release and set ASYNC_PROFILER_HOME."
-    raise UserError(f"Cannot get async-profiler. {advice}{''.join(faults)}")
+    raise UserError("Cannot get async-profiler. {advice}{faults}", advice=advice, faults="".join(faults))
 
 
 def installed(project: Project, source: str | None = None) -> Profiler | None:
@@ -58,7 +57,9 @@ def _source(project: Project, given: str | None) -> str:
     source = given or os.environ.get("BENCHWHY_PROFILER_SOURCE") or project.settings.profiler.source
     if source not in (known := get_args(ProfilerSource)):
         raise UserError(
-            f"'{source}' is not a source for --source or BENCHWHY_PROFILER_SOURCE. {suggest(source, known)}"
+            "'{source}' is not a source for --source or BENCHWHY_PROFILER_SOURCE. {hint}",
+            source=source,
+            hint=suggest(source, known),
         )
     return source
 
@@ -79,7 +80,9 @@ def _at_home(home: Path) -> Profiler:
     library, converter = next(home.glob("lib/libasyncProfiler.*"), None), home / "bin/jfrconv"
     if library is None or not converter.is_file():
         raise UserError(
-            f"ASYNC_PROFILER_HOME is {home}, which lacks lib/libasyncProfiler or bin/jfrconv. "
-            f"Point it at an unpacked release {distribution.VERSION}, or unset it."
+            "ASYNC_PROFILER_HOME is {home}, which lacks lib/libasyncProfiler or bin/jfrconv. "
+            "Point it at an unpacked release {version}, or unset it.",
+            home=home,
+            version=distribution.VERSION,
         )
     return Profiler(library, converter)

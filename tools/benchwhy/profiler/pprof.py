@@ -32,7 +32,7 @@ def describe(job: ProfileJob, go: str, binary: str, profile: Path, cwd: Path) ->
     def pprof(*flags: str) -> str:
         done = processes.capture([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], cwd=cwd)
         if done.status != 0:
-            raise FailureError(f"go tool pprof failed:\n{done.err[:1000]}")
+            raise FailureError("pprof", done.err[:1000])
         return done.out
 
     job.file("summary", "summary.txt").write_text(pprof("-top"), encoding="utf-8", errors="replace")

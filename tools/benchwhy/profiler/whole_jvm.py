@@ -46,5 +46,5 @@ def profile(job: ProfileJob, run: Callable[[list[str]], None]) -> None:
 def _last(folder: Path) -> Path:
     files = {int(pid[0]): file for file in folder.iterdir() if (pid := re.search(r"\d+", file.name))}
     if not files:
-        raise FailureError("The command started no JVM that reads JAVA_TOOL_OPTIONS, so there is nothing to profile.")
+        raise FailureError("no-jvm")
     return files[max(files)]

@@ -89,7 +89,7 @@ def profile(label: str, case: Case, found: Profile, messages: Messages) -> Itera
     """Yield what one profiler saw."""
     yield Heading(messages.line("profile.title", case=label, mode=messages.text(f"mode.{found.mode}")))
     if found.failure:
-        yield Verbatim(messages.translated(found.failure))
+        yield Verbatim(messages.failure(found.failure))
     yield from (Paragraph(messages.warning(warning)) for warning in found.warnings)
     for kind, rows in found.rankings.items():
         columns = [

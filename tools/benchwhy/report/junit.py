@@ -36,7 +36,7 @@ def render(report: Report, messages: Messages) -> bytes:
     if report.has_nothing_in_common:
         _add(suite, "", report.kind, "failed", messages.text("lead.nothing-in-common"))
     if not report.finished:
-        _add(suite, "", report.kind, "failed", messages.translated(report.failure or messages.text("lead.unfinished")))
+        _add(suite, "", report.kind, "failed", messages.failure(report.failure or messages.text("lead.unfinished")))
     suite.attrib |= {"tests": str(len(suite))} | {
         key: str(len(suite.findall(f"*/{tag}"))) for key, tag in _COUNTS.items()
     }
@@ -46,7 +46,7 @@ def render(report: Report, messages: Messages) -> bytes:
 
 def _said(label: str, case: CaseReport, messages: Messages) -> str:
     if case.failure:
-        return messages.translated(case.failure)
+        return messages.failure(case.failure)
     parts = [text_of(tables.verdict(case, messages))]
     if change := (leading.change if (leading := case.leading) else case.change):
         parts.append(f"{number_format.change(change.estimate)} ({tables.limits(change, messages)})")

@@ -65,7 +65,7 @@ def _leads(
     yield from (Paragraph(reason, "" if report.bisection else "lead") for reason in reasons[:_MOST_LEADS])
     if report.failure:
         yield Paragraph([Span(messages.text("lead.failed"), "failed")], "lead")
-        yield Verbatim(messages.translated(report.failure))
+        yield Verbatim(messages.failure(report.failure))
     elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
         yield Paragraph(_tally(cases, messages, from_files=report.kind == "diff"), "" if reasons else "lead")
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
@@ -128,12 +128,12 @@ def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
         if case.failure or case.hang:
             yield Heading(messages.line(f"lead.case-{case.hang.kind if case.hang else 'failed'}", case=label))
         if case.failure:
-            yield Verbatim(messages.translated(case.failure))
+            yield Verbatim(messages.failure(case.failure))
         if case.hang:
             yield from deadlocks.hang(case.hang, messages)
         if case.base_failure:
             yield Heading(messages.line("lead.case-base-failed", case=label))
-            yield Verbatim(messages.translated(case.base_failure))
+            yield Verbatim(messages.failure(case.base_failure))
 
 
 def _notes(

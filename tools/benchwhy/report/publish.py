@@ -15,11 +15,11 @@ from benchwhy.text.document import Block, Paragraph
 from benchwhy.text.messages import Messages
 
 
-def publish(run: Run, folder: Path, messages: Messages, *, quiet: bool = False) -> Report:
+def publish(run: Run, folder: Path, *, quiet: bool = False) -> Report:
     """Write report.json, report.md, report.html and the exports, and print the report unless `quiet`."""
-    run = redaction.redacted(run)
+    run, messages = redaction.redacted(run), Messages()
     report = summary.summarise(run)
-    atomic.write(folder / "report.json", json_text.indented(report))
+    atomic.write(folder / "report.json", json_text.indented(summary.in_english(report)))
     if not report.diagnostic:
         _export(report, folder, compared=run.has_two_sides)
         atomic.write(folder / "junit.xml", junit.render(report, messages))

@@ -1,64 +1,86 @@
-"""Saving and showing a run as it is measured."""
+"""The display of a run while it is measured: a live table in a terminal, and lines in a log."""
+
+from contextlib import suppress
+from typing import Self
+
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
 
 from benchwhy.analysis import judgement, summary
 from benchwhy.analysis.judgement import Judgement
+from benchwhy.model.report import CaseReport
 from benchwhy.model.run import Case
 from benchwhy.report import case_labels, tables, terminal
 from benchwhy.runner.sessions import Session
-from benchwhy.store import run_store
+from benchwhy.system import console
 from benchwhy.text import number_format
+from benchwhy.text.messages import Messages
+from benchwhy.text.translation import translate
 
 
-class Board:
-    """Listens to a campaign. Only the case that changed is computed again.
+class ProgressTable:
+    """The scheduler's listener, which saves and shows each case as it changes.
 
-    `threshold` is for the cases without their own, in a run that gives verdicts.
+    Nothing is drawn on a timer, which would take the CPU in the middle of a turn.
     """
 
-    def __init__(self, session: Session, threshold: float | None = None) -> None:
-        self._session = session
-        run = session.run
-        self.series = session.bench.series(run, session.folder)
-        if threshold:
-            session.request.set_thresholds(run.cases, session.bench.names(), threshold)
-        run_store.save(session.folder, run)
-        self._compared = run.compared
-        self._cases = [summary.summarise_case(run, case, self._compared) for case in run.cases]
-        for case in self._cases:
-            case.verdict = None if case.verdict == "not-measured" else case.verdict
-        self._labels = case_labels.labels(self._cases, session.request.messages)
-        session.progress.say(f"Cases to measure: {len(self.series)}")
+    def __init__(self, session: Session, cases_to_measure: int) -> None:
+        self._session, self._messages, self._compared = session, Messages(), session.run.compared
+        self._rows = [summary.summarise_case(session.run, case, self._compared) for case in session.run.cases]
+        for row in self._rows:
+            row.verdict = None if row.verdict == "not-measured" else row.verdict
+        self._labels = case_labels.labels(self._rows, self._messages)
+        self._live = Live(console=console.get(), auto_refresh=False, transient=True)
+        console.say("Cases to measure: {count}", count=cases_to_measure)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # The terminal may have hung up.
+            self._live.stop()
 
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""
         run = self._session.run
         return judgement.judge(case, run.gate, judgement.looks_at(run, case, self._compared))
 
-    def __call__(self, index: int, seconds_left: float) -> None:
-        """Take note that a case has one more trial, has been checked, or has failed."""
-        session, messages = self._session, self._session.request.messages
-        session.save(index)
-        before = len(self._cases[index].forks or [])
-        case = self._cases[index] = summary.summarise_case(session.run, session.run.cases[index], self._compared)
-        count, compares = len(case.forks or []), len(session.run.cases[index].sides) > 1
-        is_new = count not in {0, before}
+    def update(self, case: Case, seconds_left: float) -> None:
+        """Save and show a case that has one more pair, has been checked, or has failed."""
+        self._session.save(case)
+        index = self._session.number(case) - 1
+        forks_before = len(self._rows[index].forks or [])
+        row = self._rows[index] = summary.summarise_case(self._session.run, case, self._compared)
+        forks, is_compared = len(row.forks or []), len(case.sides) > 1
         # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
-        stored = session.run.cases[index]
-        if not (stored.has_failed or self.judge(stored).looks.is_planned(count)):
-            case.verdict = None
-        left = messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
-        console = session.progress.console
-        if console.is_terminal:
-            room = max(1, console.height - 5)
-            start = max(0, min(index - room // 2, len(self._cases) - room))
-            rows = list(zip(self._labels, self._cases, strict=True))[start : start + room]
-            table = (tables.comparisons if compares else tables.scores)(rows, messages)
-            session.progress.show(terminal.fitted(table, console), left)
-        elif stored.has_failed or (is_new and (case.verdict or count == 1 or not compares or session.run.fixed_pairs)):
-            failed = f"failed ({case.hang.kind})" if case.hang else "failed"
-            state = f"{'pair' if compares else 'fork'} {count}"
-            state = failed if case.failure else "failed on the base alone" if case.base_failure else state
-            change = (
-                f", {number_format.change(case.change.estimate)} so far" if case.change and not case.failure else ""
-            )
-            session.progress.say(f"{self._labels[index]}: {state}{change}. {left}")
+        if not (case.has_failed or self.judge(case).looks.is_planned(forks)):
+            row.verdict = None
+        time_left = self._messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
+        is_milestone = row.verdict or forks == 1 or not is_compared or self._session.run.fixed_pairs
+        if console.get().is_terminal:
+            self._draw(index, time_left, is_compared=is_compared)
+        elif case.has_failed or (forks not in {0, forks_before} and is_milestone):
+            state = _state(row, is_compared=is_compared)
+            console.say("{case}: {state}. {time_left}", case=self._labels[index], state=state, time_left=time_left)
+
+    def _draw(self, index: int, time_left: str, *, is_compared: bool) -> None:
+        room = max(1, console.get().height - 5)
+        first = max(0, min(index - room // 2, len(self._rows) - room))
+        rows = list(zip(self._labels, self._rows, strict=True))[first : first + room]
+        table = terminal.fitted(
+            (tables.comparisons if is_compared else tables.scores)(rows, self._messages), console.get()
+        )
+        self._live.start()
+        self._live.update(Group(table, Text(time_left, style="dim", no_wrap=True)), refresh=True)
+
+
+def _state(row: CaseReport, *, is_compared: bool) -> str:
+    count = len(row.forks or [])
+    if row.failure:
+        return translate("failed ({kind})", kind=row.hang.kind) if row.hang else translate("failed")
+    state = translate("pair {count}", count=count) if is_compared else translate("fork {count}", count=count)
+    state = translate("failed on the base alone") if row.base_failure else state
+    if row.change:
+        return translate("{state}, {change} so far", state=state, change=number_format.change(row.change.estimate))
+    return state

@@ -51,7 +51,12 @@ def check_sizes(paths: Sequence[Path]) -> None:
     """Refuse what is missing or too large, before anything is read."""
     if (size := sum(file.stat().st_size for file in _files(paths))) > LARGEST_BYTES:
         names = ", ".join(map(str, paths))
-        raise UserError(f"{names}: {size / 1e9:.1f} GB is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+        raise UserError(
+            "{names}: {size:.1f} GB is past the limit of {largest_bytes:g} GB. Split it.",
+            names=names,
+            size=size / 1000000000.0,
+            largest_bytes=LARGEST_BYTES / 1000000000.0,
+        )
 
 
 @contextmanager
@@ -79,36 +84,39 @@ def within_memory(paths: Sequence[Path]) -> Iterator[None]:
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
     for path in paths:
         if not path.exists():
-            raise UserError(f"{path} does not exist.")
+            raise UserError("{path} does not exist.", path=path)
         if not path.is_dir() or run_store.is_run(path):
             yield path
         elif inner := sorted(each for each in path.glob("[!.]*") if each.is_file() or run_store.is_run(each)):
             yield from inner
         else:
-            raise UserError(f"The folder {path} has no result files.")
+            raise UserError("The folder {path} has no result files.", path=path)
 
 
 def _read(file: Path, patterns: Patterns, directions: Directions | None) -> list[Result]:
     try:
         results = recognition.read(text := _text(file), [patterns], directions)
     except UnreadableError as error:
-        raise UserError(f"{file}, {error}") from error
+        raise UserError("{file}, {error}", file=file, error=error) from error
     if not text[:1000].strip():
-        raise UserError(f"{file} is empty. JMH leaves it so when a run ends early.")
+        raise UserError("{file} is empty. JMH leaves it so when a run ends early.", file=file)
     if results is None:
         begins = text[:1000].strip().splitlines()[0][:40]
         raise UserError(
-            f"{file} is not {_FORMATS}. It begins, at line 1, with {begins!r}. "
-            "For another kind of log, set patterns under [harness] in benchwhy.toml."
+            "{file} is not {formats}. It begins, at line 1, with {begins!r}. "
+            "For another kind of log, set patterns under [harness] in benchwhy.toml.",
+            file=file,
+            formats=_FORMATS,
+            begins=begins,
         )
     if not results:
-        raise UserError(f"{file} has no results. JMH writes none when every benchmark fails.")
+        raise UserError("{file} has no results. JMH writes none when every benchmark fails.", file=file)
     return results
 
 
 def _text(file: Path) -> str:
     if file.is_dir():
-        return msgspec.json.encode(summary.summarise(run_store.load(file))).decode()
+        return msgspec.json.encode(summary.in_english(summary.summarise(run_store.load(file)))).decode()
     if _LEAST_COPIES * file.stat().st_size > machine.free_memory():
         raise MemoryError
     with file.open("rb") as stream:
@@ -117,7 +125,11 @@ def _text(file: Path) -> str:
         while len(data) <= LARGEST_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
             data += chunk
     if len(data) > LARGEST_BYTES:
-        raise UserError(f"{file} is past the limit of {LARGEST_BYTES / 1e9:g} GB. Split it.")
+        raise UserError(
+            "{file} is past the limit of {largest_bytes:g} GB. Split it.",
+            file=file,
+            largest_bytes=LARGEST_BYTES / 1000000000.0,
+        )
     return data.decode("utf-8-sig", errors="replace")
 
 
@@ -130,8 +142,11 @@ def _joined(same: Sequence[tuple[Result, Path]]) -> Result:
             whole = replace(whole, reading=both)
         else:
             raise UserError(
-                f"{first_file} and {file} both have {whole.benchmark}, measured in different ways or with no forks "
-                "to put together. To compare them, use `diff`."
+                "{first_file} and {file} both have {benchmark}, measured in different ways or with no forks to "
+                "put together. To compare them, use `diff`.",
+                first_file=first_file,
+                file=file,
+                benchmark=whole.benchmark,
             )
         whole.failure = whole.failure or result.failure
         whole.aborted = result.aborted if whole.aborted is None else whole.aborted

@@ -1,31 +1,43 @@
 """What makes two runs the same, so that one can go on from where the other was interrupted."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
 from benchwhy.harnesses.jmh.options import JmhOptions
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import conditions
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Run
+from benchwhy.runner.request import Request
 from benchwhy.store import run_store
 from benchwhy.system import cache, secrets
+from benchwhy.text.messages import Messages
 
 
-def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
-    """Return a checksum of each thing that the measurements depend on. `terms` are the task's own flags.
+def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: Mapping[str, object]) -> dict[str, str]:
+    """Return a checksum of each thing that the measurements depend on, by the name that an error gives it.
 
-    Secrets have no part in it, so that a token may change and a checksum gives none away.
+    Secrets have no part in them, so that a token may change and a checksum gives none away.
     """
-    settings = request.project.settings
-    chosen, options = _hidden_selection(request.selection), _hidden_options(request.options)
-    flags = (chosen, options, request.measuring, request.thresholds, secrets.redact_words(request.arguments), terms)
+    settings, benchmarks = request.project.settings, request.benchmarks
+    flags = {
+        "selection": _hidden_selection(benchmarks.selection),
+        "jmh": _hidden_options(benchmarks.options),
+        "measuring": benchmarks.measuring,
+        "arguments": secrets.redact_words(benchmarks.arguments),
+        "variables": _hidden_text(conditions([])),
+        "criteria": request.criteria,
+        "variants": [(_hidden_text(str(ref.variant)), ref.overlay) for ref in refs],
+        "task": dict(task_options),
+    }
     parts = {
         "task": (run.kind, run.tracked),
         "code": [(side.commit, side.content) for side in run.sides],
-        "toolchain": [(side.java, side.build_java, hidden_text(side.conditions)) for side in run.sides],
+        "toolchain": [(side.java, side.build_java, _hidden_text(side.conditions)) for side in run.sides],
         "settings": (settings.project, settings.build, settings.harness, settings.metrics),
-        "flags": (flags, hidden_text(request.conditions()), request.gate),
+        "flags": flags,
         "machine": run.machine,
         "shard": run.shard,
         "version of benchwhy": run.version,
@@ -33,8 +45,7 @@ def recipe(run: Run, request: Request, terms: object) -> dict[str, str]:
     return {name: cache.fingerprint(part) for name, part in parts.items()}
 
 
-def hidden_text(text: str | None) -> str | None:
-    """Return a variant or conditions as the recipe has them."""
+def _hidden_text(text: str | None) -> str | None:
     return text and secrets.comparable(secrets.redact(text))
 
 
@@ -53,10 +64,12 @@ def _hidden_options(options: JmhOptions) -> JmhOptions:
 
 def folder(request: Request, new: Run) -> Path | None:
     """Return the folder of the run that is to be continued. Unless it is named, another's finished run is not that."""
-    found = (request.output or run_store.latest(request.project.home, new.kind)) if request.resume else None
+    found = (
+        (request.output.folder or run_store.latest(request.project.home, new.kind)) if request.output.resume else None
+    )
     if not (found and run_store.is_run(found)):
         return None
-    is_anothers = not request.output and (old := run_store.load(found)).finished and old.recipe != new.recipe
+    is_anothers = not request.output.folder and (old := run_store.load(found)).finished and old.recipe != new.recipe
     return None if is_anothers else found.resolve()
 
 
@@ -66,11 +79,18 @@ def continued(new: Run, place: Path) -> Run:
     if old.failure and old.kind == new.kind:  # A build failed, so nothing was measured.
         return new
     if new.failure:
-        raise UserError(f"The run in {place} cannot be resumed, and stays as it is. {new.failure}")
+        raise UserError(
+            "The run in {place} cannot be resumed, and stays as it is. {failure}",
+            place=place,
+            failure=Messages().failure(new.failure),
+        )
     if changed := [name for name, checksum in new.recipe.items() if old.recipe.get(name) != checksum]:
         raise UserError(
-            f"The run in {place} cannot be resumed, because these changed: {', '.join(changed)}. "
-            f"Leave out --resume to start again. It was begun with:\n  {old.command}"
+            "The run in {place} cannot be resumed, because these changed: {changed}. "
+            "Leave out --resume to start again. It was begun with:\n  {command}",
+            place=place,
+            changed=", ".join(changed),
+            command=old.command,
         )
     old.cases = old.cases or new.cases
     # A bisection that has begun does not look at its ends again.

@@ -1,43 +1,117 @@
-"""What every measuring task does around its own work: build, choose cases, keep results, report."""
+"""A run in progress: its state between the stages, and the report that ends it however it ends."""
 
 import shlex
 import shutil
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
 from benchwhy.config.refs import Ref
-from benchwhy.harnesses.interface import Harness, prepare
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.interface import Harness
 from benchwhy.model.errors import FailureError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.report import Report
-from benchwhy.model.run import SCHEMA, Kind, Machine, Run
+from benchwhy.model.run import SCHEMA, Case, Kind, Machine, Run
 from benchwhy.report import publish
 from benchwhy.runner import resume
+from benchwhy.runner.request import Request
 from benchwhy.store import run_store
-from benchwhy.system import interrupts, machine, secrets
-from benchwhy.system.progress import Progress
+from benchwhy.system import console, interrupts, machine, secrets
 
 
-@dataclass(frozen=True)
+class _AlreadyFinishedError(Exception):
+    """The run that was to be resumed has nothing left to measure."""
+
+
+@dataclass
 class Session:
-    """A run in progress."""
+    """One run. `task_options` are the task's own flags, which --resume must repeat.
+
+    A `quiet` run is a step of another, and prints no report.
+    """
 
     request: Request
+    refs: Sequence[Ref]
     run: Run
-    folder: Path
-    bench: Harness
-    progress: Progress
+    task_options: Mapping[str, object]
+    quiet: bool
+    # The cases that the harness discovered and that are still selected, and the test for those that it prints later.
+    discovered: list[Case] = field(default_factory=list)
+    wanted: Callable[[Case], bool] = lambda _: True
+    # These are set by the stages `build` and `store`, and as the session ends.
+    harness: Harness = field(init=False)
+    folder: Path = field(init=False)
+    report: Report = field(init=False)
+    _is_stored: bool = False
+    _locks: ExitStack = field(default_factory=ExitStack)
 
-    def save(self, index: int) -> None:
+    def number(self, case: Case) -> int:
+        """Return the number in the names of a case's files."""
+        return next(number for number, stored in enumerate(self.run.cases, 1) if stored is case)
+
+    def save(self, case: Case) -> None:
         """Store what a case has so far."""
-        run_store.save_case(self.folder, self.run, index)
+        run_store.save_case(self.folder, self.run, self.number(case) - 1)
+
+    def save_all(self) -> None:
+        """Store the whole run."""
+        run_store.save(self.folder, self.run)
+
+    def store(self) -> None:
+        """Give the run its folder, or take over the stored run that it resumes, and wait for the machine.
+
+        Until now a request can be refused without leaving a folder, so that the same --output can be used again.
+        """
+        self._open_folder()
+        if self.run.finished:
+            raise _AlreadyFinishedError
+        self._locks.enter_context(machine.exclusive())
+
+    def _open_folder(self) -> None:
+        request = self.request
+        self.run.recipe = resume.fingerprints(self.run, request, self.refs, self.task_options)
+        begun = resume.folder(request, self.run)
+        self.folder = begun or run_store.new_folder(request.output.folder, request.project.home, self.run.kind)
+        self._locks.enter_context(run_store.held(self.folder))
+        if begun:
+            self.run = resume.continued(self.run, begun)
+        if request.output.resume and begun and not self.quiet:
+            console.say("Resuming the run in {folder}", folder=self.folder)
+        elif request.output.resume and not self.quiet:
+            console.say("No run to resume, so one begins in {folder}", folder=self.folder)
+        self.save_all()
+        self._is_stored = True
+
+    @contextmanager
+    def reported(self) -> Iterator[None]:
+        """Write the reports when the block ends, if the run has a folder by then. A failed build is a report too."""
+        start = time.monotonic()
+        with self._locks:
+            try:
+                with suppress(_AlreadyFinishedError):
+                    yield
+                self.run.finished = True
+            except FailureError as error:
+                if self._is_stored:
+                    raise
+                self.run.failure = error.failure
+                self._open_folder()
+            finally:
+                if self._is_stored:
+                    self.run.seconds += time.monotonic() - start
+                    self._publish()
+
+    def _publish(self) -> None:
+        with interrupts.deferred():
+            self.save_all()
+            if self.run.finished:
+                shutil.rmtree(self.folder / run_store.UNTIL_FINISHED, ignore_errors=True)
+            self.report = publish.publish(self.run, self.folder, quiet=self.quiet)
 
 
 def new_run(kind: Kind, gate: Gate, measured_on: Machine | None = None) -> Run:
@@ -46,59 +120,14 @@ def new_run(kind: Kind, gate: Gate, measured_on: Machine | None = None) -> Run:
     return Run(SCHEMA, kind, metadata.version("benchwhy"), now, measured_on, gate=gate)
 
 
-def conduct(
-    request: Request,
-    kind: Kind,
-    refs: Sequence[Ref],
-    work: Callable[[Session], None],
-    check: Callable[[Run, Harness, Progress], None] | None = None,
-    *,
-    terms: object = None,
-    inner: bool = False,
-) -> Report:
-    """Run a task, and report however it ends. `terms` are the task's own flags, which --resume must repeat.
-
-    `check` may still refuse the request. No folder exists by then, so the same --output can be used again. An
-    `inner` run is a part of another, which speaks for it.
-    """
-    start, run, bench = time.monotonic(), new_run(kind, request.gate, machine.describe()), None
+@contextmanager
+def start(
+    request: Request, kind: Kind, refs: Sequence[Ref], *, quiet: bool = False, **task_options: object
+) -> Iterator[Session]:
+    """Lend a session for the stages to work on. It has its `report` after the block."""
+    run = new_run(kind, request.criteria.gate, machine.describe())
     run.command = shlex.join(["benchwhy", *secrets.redact_words(sys.argv[1:])])
-    run.tracked, run.shard = request.tracking, request.shard
-    with Progress() as progress:
-        try:
-            bench = prepare(request, refs, progress)
-            bench.enrol(run)
-        except FailureError as failure:
-            run.failure, bench = str(failure), None
-        if check and bench:
-            check(run, bench, progress)
-        variants = [(resume.hidden_text(str(ref.variant)), ref.overlay) for ref in refs]
-        run.recipe = resume.recipe(run, request, (terms, variants))
-        begun = resume.folder(request, run)
-        folder = begun or run_store.new_folder(request.output, request.project.home, kind)
-        with run_store.held(folder):
-            run = resume.continued(run, begun) if begun else run
-            if request.resume and not inner:
-                progress.say(
-                    f"Resuming the run in {folder}" if begun else f"No run to resume, so one begins in {folder}"
-                )
-            run_store.save(folder, run)
-            try:
-                if bench and not run.finished:
-                    with machine.exclusive(progress.waiting):
-                        work(Session(request, run, folder, bench, progress))
-                    run.finished = True
-            finally:
-                run.seconds += time.monotonic() - start
-                report = _conclude(run, folder, request, progress, quiet=inner)
-    return report
-
-
-def _conclude(run: Run, folder: Path, request: Request, progress: Progress, *, quiet: bool) -> Report:
-    with interrupts.deferred():
-        with suppress(OSError):  # The terminal may have hung up.
-            progress.clear()
-        run_store.save(folder, run)
-        if run.finished:
-            shutil.rmtree(folder / run_store.UNTIL_FINISHED, ignore_errors=True)
-        return publish.publish(run, folder, request.messages, quiet=quiet)
+    run.tracked, run.shard = request.benchmarks.tracking, request.shard
+    session = Session(request, refs, run, task_options, quiet)
+    with session.reported():
+        yield session

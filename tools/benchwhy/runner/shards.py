@@ -61,30 +61,49 @@ def _folder_name(run: Run) -> str:
 
 def _check_complete(shards: Mapping[Path, Run]) -> None:
     if strangers := [folder for folder, run in shards.items() if run.shard is None]:
-        raise UserError(f"{strangers[0]} is not a shard, so it cannot be merged with those that are.")
+        raise UserError(
+            "{strangers} is not a shard, so it cannot be merged with those that are.", strangers=strangers[0]
+        )
     counts = {run.shard.count for run in shards.values() if run.shard}
     if len(counts) > 1:
-        raise UserError(f"These are shards of different runs: one has {min(counts)} of them, and one {max(counts)}.")
+        raise UserError(
+            "These are shards of different runs: one has {counts} of them, and one {other_counts}.",
+            counts=min(counts),
+            other_counts=max(counts),
+        )
     seen, count = Counter(map(_number, shards.values())), counts.pop()
     if twice := [number for number, times in seen.items() if times > 1]:
-        raise UserError(f"Shard {twice[0]}/{count} is there twice. Give each shard once.")
+        raise UserError("Shard {twice}/{count} is there twice. Give each shard once.", twice=twice[0], count=count)
     if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in seen]:
-        raise UserError(f"A shard is missing: {', '.join(missing)}. Give each one's folder with --input.")
+        raise UserError(
+            "A shard is missing: {missing}. Give each one's folder with --input.", missing=", ".join(missing)
+        )
 
 
 def _check_alike(shards: Mapping[Path, Run]) -> None:
     (first_folder, first), *_ = shards.items()
     for folder, run in shards.items():
         if not run.finished:
-            raise UserError(f"The shard in {folder} did not finish. Continue it with --resume.")
+            raise UserError("The shard in {folder} did not finish. Continue it with --resume.", folder=folder)
         different = [
             name for name, own in run.recipe.items() if name not in _MAY_DIFFER and own != first.recipe.get(name)
         ]
         if "code" in different:
             ours, theirs = (" and ".join(_commits(each)) for each in (first, run))
-            raise UserError(f"The shards measured different commits: {first_folder} has {ours}, and {folder} {theirs}.")
+            raise UserError(
+                "The shards measured different commits: {first_folder} has {ours}, and {folder} {theirs}.",
+                first_folder=first_folder,
+                ours=ours,
+                folder=folder,
+                theirs=theirs,
+            )
         if different:
-            raise UserError(f"The shards in {first_folder} and {folder} differ in their {', '.join(different)}.")
+            raise UserError(
+                "The shards in {first_folder} and {folder} differ in their {different}.",
+                first_folder=first_folder,
+                folder=folder,
+                different=", ".join(different),
+            )
 
 
 def _commits(run: Run) -> dict[str, None]:

@@ -6,7 +6,7 @@ from functools import cache
 import msgspec
 
 from benchwhy.model import units
-from benchwhy.model.notices import Notice
+from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import Case, ForkPair, ForkResult, GroupMember, Reading, Run
 from benchwhy.text.messages import Messages
 
@@ -24,7 +24,7 @@ _UNSIGNED = {
 def of_run(run: Run) -> Iterator[str]:
     """Yield the faults of what a run has besides its cases."""
     yield from of_numbers(msgspec.to_builtins(msgspec.structs.replace(run, cases=[])))
-    yield from _of_notices(run.notices)
+    yield from _of_notices([*run.notices, run.failure])
     if run.cases and not run.sides:
         yield "it has cases and no sides"
     if run.shard and not 1 <= run.shard.number <= run.shard.count <= 9999:
@@ -76,19 +76,19 @@ def _of_codes(case: Case) -> Iterator[str]:
     codes = [("reason", case.plan.reason)] if case.plan else []
     for profile in case.profiles:
         codes += [("mode", profile.mode), *(("file", role) for role in profile.files)]
-        yield from _of_notices(profile.warnings)
+        yield from _of_notices([*profile.warnings, profile.failure])
     for section, code in codes:
         if f"{section}.{code}" not in _english().sentences:
             yield f"this version knows no {section} '{code}'"
-    yield from _of_notices(case.notices)
+    yield from _of_notices([*case.notices, case.failure, case.base_failure])
 
 
-def _of_notices(notices: Sequence[Notice]) -> Iterator[str]:
-    for notice in notices:
+def _of_notices(notices: Sequence[Notice | Failure | str | None]) -> Iterator[str]:
+    for notice in (notice for notice in notices if isinstance(notice, Notice | Failure)):
         try:
-            _english().warning(notice)
+            _english().warning(notice) if isinstance(notice, Notice) else _english().failure(notice)
         except (KeyError, ValueError):
-            yield f"this version knows no warning '{notice.code}' with such facts"
+            yield f"this version knows no {'warning' if isinstance(notice, Notice) else 'failure'} '{notice.code}' with such facts"
 
 
 def _of_trial(trial: ForkPair, case: Case) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from msgspec import Struct, structs
 
 from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
-from benchwhy.model.notices import Notice
+from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import ForkPair, Side
 from benchwhy.system import secrets
 
@@ -21,9 +21,17 @@ def _facts(facts: dict[str, str | float]) -> dict[str, str | float]:
     return {key: rules[key](fact) if key in rules and isinstance(fact, str) else fact for key, fact in facts.items()}
 
 
+def _failure(failure: Failure | str) -> Failure | str:
+    if isinstance(failure, str):
+        return secrets.redact(failure)
+    facts = {name: secrets.redact(fact) for name, fact in failure.facts.items()}
+    return Failure(failure.code, facts, secrets.redact(failure.output), failure.log and secrets.redact(failure.log))
+
+
 # A field is known by its name in any type, or by its type and name.
 _RULES: dict[str | tuple[type, str], Callable[[Any], object]] = {
-    **dict.fromkeys(("failure", "base_failure", "command", "conditions", "variant", "subject"), secrets.redact),
+    **dict.fromkeys(("failure", "base_failure"), _failure),
+    **dict.fromkeys(("command", "conditions", "variant", "subject"), secrets.redact),
     "params": secrets.redact_params,
     "jvm_flags": lambda sides: list(map(secrets.redact_words, sides)),
     "setup": lambda setup: setup | ({"flags": secrets.redact(setup["flags"])} if "flags" in setup else {}),

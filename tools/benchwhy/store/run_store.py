@@ -44,7 +44,9 @@ def check_unused(folder: Path | None) -> None:
         return
     if not folder.is_dir() or any(each.relative_to(folder).as_posix() not in _STUMP for each in folder.rglob("*")):
         resume = ", or continue its run with --resume" if is_run(folder) else ""
-        raise UserError(f"{folder} exists and is not an empty folder. Choose another --output{resume}.")
+        raise UserError(
+            "{folder} exists and is not an empty folder. Choose another --output{resume}.", folder=folder, resume=resume
+        )
 
 
 def runs_under(folder: Path) -> Iterator[Path]:
@@ -70,7 +72,7 @@ def held(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
-            raise UserError(f"The run in {folder} is still going on.") from error
+            raise UserError("The run in {folder} is still going on.", folder=folder) from error
         yield
     finally:
         os.close(descriptor)
@@ -137,7 +139,9 @@ def save(folder: Path, run: Run) -> None:
 def load(folder: Path) -> Run:
     """Read a run back, finished or not."""
     if not is_run(folder):
-        raise UserError(f"{folder} is not a run's folder: it has no {_HEADER}. Check --input.")
+        raise UserError(
+            "{folder} is not a run's folder: it has no {header}. Check --input.", folder=folder, header=_HEADER
+        )
     header = read(folder / _HEADER, _Header)
     check_format(folder, header.schema, SCHEMA)
     run = read(folder / _HEADER, Run, header.run)
@@ -153,13 +157,18 @@ def load(folder: Path) -> Run:
 def check(file: Path, faults: Iterator[str]) -> None:
     """Refuse a stored file whose content has a fault."""
     if fault := next(faults, None):
-        raise UserError(f"{file} is not as benchwhy wrote it: {fault}.")
+        raise UserError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=fault)
 
 
 def check_format(place: Path, found: str, known: str) -> None:
     """Refuse what was stored in another version of a format."""
     if found != known:
-        raise UserError(f"{place} is in the format {found}, and this benchwhy reads {known}. Upgrade it.")
+        raise UserError(
+            "{place} is in the format {found}, and this benchwhy reads {known}. Upgrade it.",
+            place=place,
+            found=found,
+            known=known,
+        )
 
 
 def _case_file(folder: Path, index: int) -> Path:
@@ -171,4 +180,4 @@ def read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _S
     try:
         return msgspec.json.decode(part or file.read_text(encoding="utf-8-sig"), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UserError(f"{file} is not as benchwhy wrote it: {error}.") from error
+        raise UserError("{file} is not as benchwhy wrote it: {error}.", file=file, error=error) from error

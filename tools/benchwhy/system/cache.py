@@ -13,12 +13,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import msgspec
 import platformdirs
 from filelock import FileLock
 
 from benchwhy.model.errors import UserError
-from benchwhy.system import atomic
-from benchwhy.system.progress import Progress
+from benchwhy.system import atomic, console
 
 _MANIFEST = "seal.json"
 _LEAST_FREE_BYTES = 1 << 20
@@ -30,17 +30,26 @@ def folder(name: str) -> Path:
     root = Path(os.environ.get("BENCHWHY_CACHE") or platformdirs.user_cache_path("benchwhy"))
     path = root.expanduser().resolve() / name
     if os.pathsep in str(path):
-        raise UserError(f"A Java class path cannot hold the '{os.pathsep}' in {root}. Set BENCHWHY_CACHE elsewhere.")
+        raise UserError(
+            "A Java class path cannot hold the '{pathsep}' in {root}. Set BENCHWHY_CACHE elsewhere.",
+            pathsep=os.pathsep,
+            root=root,
+        )
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(f"Cannot create the cache {path}: {error.strerror}. Set BENCHWHY_CACHE elsewhere.") from error
+        raise UserError(
+            "Cannot create the cache {path}: {strerror}. Set BENCHWHY_CACHE elsewhere.",
+            path=path,
+            strerror=error.strerror,
+        ) from error
     return path
 
 
 def fingerprint(*parts: object) -> str:
-    """Return a short name that changes whenever one of the parts does."""
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+    """Return a short name that changes whenever the data in one of the parts does."""
+    data = json.dumps(msgspec.to_builtins(parts, enc_hook=os.fspath), sort_keys=True)
+    return hashlib.sha256(data.encode()).hexdigest()[:20]
 
 
 def lock(entry: Path) -> FileLock:
@@ -92,7 +101,7 @@ def is_usable(entry: Path) -> bool:
     if is_valid(entry):
         return True
     if (entry / _MANIFEST).exists():
-        Progress().say(f"The cache's {entry} is damaged, and is made again")
+        console.say("The cache's {entry} is damaged, and is made again", entry=entry)
         (entry / _MANIFEST).unlink(missing_ok=True)
     return False
 

@@ -33,14 +33,18 @@ def fetch(url: str, target: Path, console: Console) -> None:
         # Content encoding would change the bytes that are hashed.
         client = httpx.Client(follow_redirects=True, timeout=_TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"})
     except (ValueError, OSError, httpx.InvalidURL) as error:
-        raise UnreachableError(f"Check the mirror's URL, the proxy variables and SSL_CERT_FILE: {error}") from error
+        raise UnreachableError(
+            "Check the mirror's URL, the proxy variables and SSL_CERT_FILE: {error}", error=error
+        ) from error
     try:
         with client:
             retrying(_stream, client, url, target, console)
     except httpx.HTTPStatusError as error:
-        raise UnreachableError(f"{shown} answered {error.response.status_code}.") from error
+        raise UnreachableError(
+            "{shown} answered {status_code}.", shown=shown, status_code=error.response.status_code
+        ) from error
     except httpx.HTTPError as error:
-        raise UnreachableError(f"Cannot download {shown}: {error}") from error
+        raise UnreachableError("Cannot download {shown}: {error}", shown=shown, error=error) from error
 
 
 def _may_pass(error: BaseException) -> bool:
@@ -60,5 +64,6 @@ def _stream(client: httpx.Client, url: str, target: Path, console: Console) -> N
             bar.advance(task, file.write(chunk))
             if file.tell() > _LARGEST_BYTES:
                 raise UnreachableError(
-                    f"The server sent more than {_LARGEST_BYTES >> 20} MB, so it is not the file that was asked for."
+                    "The server sent more than {largest_bytes} MB, so it is not the file that was asked for.",
+                    largest_bytes=_LARGEST_BYTES >> 20,
                 )

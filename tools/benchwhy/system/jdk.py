@@ -61,9 +61,18 @@ def find(wanted: str | None = None) -> Jdk:
     home = Path(wanted or os.environ.get("JAVA_HOME") or _home_of(processes.require("java"))).expanduser()
     jdk = _at(home)
     if jdk is None:
-        raise UserError(f"{home} is not a JDK: it has no bin/javac. Set JAVA_HOME or pass --java. {_listing()}")
+        raise UserError(
+            "{home} is not a JDK: it has no bin/javac. Set JAVA_HOME or pass --java. {listing}",
+            home=home,
+            listing=_listing(),
+        )
     if jdk.major < _OLDEST:
-        raise UserError(f"The JDK in {home} is version {jdk.version}, and benchwhy needs {_OLDEST} or later.")
+        raise UserError(
+            "The JDK in {home} is version {version}, and benchwhy needs {oldest} or later.",
+            home=home,
+            version=jdk.version,
+            oldest=_OLDEST,
+        )
     return jdk
 
 
@@ -76,7 +85,11 @@ def _with_version(wanted: str) -> Jdk:
     for jdk in installed():
         if re.match(rf"{re.escape(wanted.removeprefix('1.'))}(\D|$)", jdk.version.removeprefix("1.")):
             return jdk
-    raise UserError(f"No JDK {wanted} was found. Install it, or pass its folder to --java. {_listing()}")
+    raise UserError(
+        "No JDK {wanted} was found. Install it, or pass its folder to --java. {listing}",
+        wanted=wanted,
+        listing=_listing(),
+    )
 
 
 def _listing() -> str:

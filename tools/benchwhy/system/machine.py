@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Machine
+from benchwhy.system import console
 
 CGROUPS = Path("/sys/fs/cgroup")
 
@@ -64,16 +65,18 @@ def free_memory() -> int:
 
 
 @contextmanager
-def exclusive(on_wait: Callable[[], None]) -> Iterator[None]:
+def exclusive() -> Iterator[None]:
     """Keep other benchwhy runs from measuring. This stands in for JMH's lock, which admits one fork only."""
     lock = FileLock(Path(tempfile.gettempdir()) / "benchwhy.lock", mode=0o666, is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        on_wait()
+        console.say("Waiting for another benchwhy run on this machine")
         lock.acquire(poll_interval=0.5)
     except PermissionError as error:
-        raise UserError(f"{lock.lock_file} belongs to another user. Have them remove it, or set TMPDIR.") from error
+        raise UserError(
+            "{lock_file} belongs to another user. Have them remove it, or set TMPDIR.", lock_file=lock.lock_file
+        ) from error
     try:
         yield
     finally:

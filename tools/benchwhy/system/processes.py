@@ -39,7 +39,7 @@ def require(program: str) -> str:
     """Return the path of a program on PATH, or say how to get it."""
     if path := shutil.which(program):
         return path
-    raise UserError(f"{program} is not on PATH. {_HOW_TO_GET[program]}")
+    raise UserError("{program} is not on PATH. {how_to_get}", program=program, how_to_get=_HOW_TO_GET[program])
 
 
 def family(pid: int) -> list[psutil.Process]:
@@ -106,7 +106,7 @@ class Child:
                     start_new_session=not freezable,
                 )
             except OSError as error:
-                raise UserError(f"Cannot start {argv[0]}: {error.strerror}.") from error
+                raise UserError("Cannot start {argv}: {strerror}.", argv=argv[0], strerror=error.strerror) from error
             self.pid = self._process.pid
             _tell_the_reaper(self.pid)
 

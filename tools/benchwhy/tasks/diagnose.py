@@ -68,7 +68,9 @@ def explain(
     from benchwhy.tasks import requests
 
     asked = requests.request(building, choosing, reporting, lengths, pairing, jmh=jmh_arguments(context))
-    return command.explain(asked, *requests.two_refs(sides, building), asked.count("--pairs", pairing.pairs, 2)).status
+    return command.explain(
+        asked, requests.two_refs(sides, building), requests.count(asked, "--pairs", pairing.pairs, 2)
+    ).status
 
 
 @task(
@@ -105,5 +107,5 @@ def bisect(
     asked = requests.request(
         building, choosing, reporting, lengths, gating=GateFlags(gate), resuming=resuming, jmh=jmh_arguments(context)
     )
-    asked, fraction = requests.with_threshold(asked, threshold)
-    return command.bisect(asked, good, bad, threshold=fraction, budget_seconds=requests.budget(asked, budget)).status
+    asked = requests.with_thresholds(asked, choosing.suite, threshold)
+    return command.bisect(asked, good, bad, requests.budget(asked, budget)).status

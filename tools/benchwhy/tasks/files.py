@@ -26,12 +26,12 @@ def diff(
     project: str = ".",
 ) -> Status:
     """Compare results that were measured elsewhere. Exits 3 if the head is slower."""
-    from benchwhy.commands import files
+    from benchwhy.commands import diff as command
     from benchwhy.tasks import requests
 
     asked = requests.request(BuildFlags(project), choosing, reporting, gating=gating, measures=False)
-    asked, fraction = requests.with_threshold(asked, threshold)
-    return files.diff(asked, requests.paths(base), requests.paths(head), fraction, over).status
+    asked = requests.with_thresholds(asked, choosing.suite, threshold)
+    return command.diff(asked, requests.paths(base), requests.paths(head), over).status
 
 
 @task(
@@ -50,11 +50,11 @@ def report(
     project: str = ".",
 ) -> Status:
     """Report on result files, merge shards, or make a run's reports again."""
-    from benchwhy.commands import files
+    from benchwhy.commands import report as command
     from benchwhy.tasks import requests
 
     asked = requests.request(BuildFlags(project), choosing, reporting, measures=False)
-    return files.report(asked, requests.paths(input), over).status
+    return command.report(asked, requests.paths(input), over).status
 
 
 @task(
@@ -104,6 +104,6 @@ def history(
     from benchwhy.tasks import requests
 
     asked = requests.request(BuildFlags(project), choosing, reporting, measures=False)
-    asked, fraction = requests.with_threshold(asked, threshold)
+    fraction = requests.default_threshold(asked, threshold)
     folder = None if store is None else requests.paths([store])[0]
     command.history(asked, requests.paths(input), fraction, folder=folder, branch=branch, push=push)

@@ -47,14 +47,13 @@ def compare(
     asked = requests.request(
         building, choosing, reporting, lengths, pairing, gating=gating, resuming=resuming, jmh=jmh_arguments(context)
     )
-    asked, fraction = requests.with_threshold(requests.with_shard(asked, shard), threshold)
+    asked = requests.with_thresholds(requests.with_shard(asked, shard), choosing.suite, threshold)
     return command.compare(
         asked,
-        *requests.two_refs(sides, building),
-        threshold=fraction,
+        requests.two_refs(sides, building),
         budget_seconds=requests.budget(asked, budget),
-        pairs=asked.count("--pairs", pairing.pairs, 1),
-        explaining=explain,
+        pairs=requests.count(asked, "--pairs", pairing.pairs, 1),
+        explain=explain,
     ).status
 
 
@@ -74,12 +73,12 @@ def run(
 
     JMH's options go after `--`.
     """
-    from benchwhy.commands import compare as command
+    from benchwhy.commands import run as command
     from benchwhy.tasks import requests
 
     asked = requests.request(building, choosing, reporting, lengths, resuming=resuming, jmh=jmh_arguments(context))
     return command.run(
-        requests.with_shard(asked, shard), requests.one_ref(side), asked.count("--forks", forks, 1)
+        requests.with_shard(asked, shard), requests.one_ref(side), requests.count(asked, "--forks", forks, 1)
     ).status
 
 
@@ -116,4 +115,4 @@ def scale(
         building, choosing, reporting, lengths, pairing, resuming=resuming, jmh=jmh_arguments(context)
     )
     refs = requests.one_or_two_refs(OneSideFlags(ref, None, jar), sides, building)
-    return command.scale(asked, refs, over, asked.count("--pairs", pairing.pairs, 1)).status
+    return command.scale(asked, refs, over, requests.count(asked, "--pairs", pairing.pairs, 1)).status

@@ -9,14 +9,16 @@ from pathlib import Path
 from msgspec import structs
 
 from benchwhy.config import gates, quantities, selection, settings
+from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.measurement import SCHEDULES, MeasurementOptions, Timeouts
 from benchwhy.config.refs import Ref, Variant
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Project, Suite
 from benchwhy.harnesses.jmh import options
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Shard
+from benchwhy.runner.request import Output, Request
 from benchwhy.store import run_store
 from benchwhy.system import jdk
 from benchwhy.tasks.flags import (
@@ -30,7 +32,6 @@ from benchwhy.tasks.flags import (
     SelectionFlags,
     TwoSideFlags,
 )
-from benchwhy.text.messages import Messages
 from benchwhy.text.translation import suggest
 
 _EVERYTHING, _USUAL_REPORTS, _ANY_LENGTHS, _ANY_PAIRING = (
@@ -81,29 +82,35 @@ def request(
     jdks = jdks or ([jdk.find()] if is_jmh and measures else [])
     build_java = building.build_java or (project.settings.build.java if measures else None)
     build_jdk = jdk.find(str(build_java)) if build_java else None
-    thresholds = {name: quantities.fraction(value, name) for name, value in suite.thresholds.items()}
-    words, timeouts = Messages(reporting.lang), _timeouts(project, lengths.deadlock_timeout)
-    return Request(
-        project,
-        jdks,
-        folder,
-        chosen,
-        parsed,
-        measuring,
-        words,
-        build_jdk,
-        thresholds,
-        arguments,
-        timeouts,
-        resume,
-        gate=gate,
-    )
+    timeouts = _timeouts(project, lengths.deadlock_timeout)
+    benchmarks = HarnessRequest(project, chosen, jdks, build_jdk, arguments, parsed, measuring, timeouts)
+    return Request(benchmarks, Criteria(gate), Output(folder, resume))
 
 
-def with_threshold(asked: Request, flag: str | None) -> tuple[Request, float]:
-    """Return the threshold for cases without their own. The flag takes theirs away."""
-    threshold = quantities.fraction(asked.project.settings.threshold if flag is None else flag, "--threshold")
-    return asked if flag is None else replace(asked, thresholds={}), threshold
+def with_thresholds(asked: Request, suite: str | None, flag: str | None) -> Request:
+    """Return a request that gives verdicts. --threshold replaces the settings' threshold, and a suite's own."""
+    thresholds = Thresholds(default_threshold(asked, flag))
+    if flag is None:
+        given = _suite(asked.project, suite).thresholds
+        thresholds = replace(
+            thresholds, by_selector={key: quantities.fraction(text, key) for key, text in given.items()}
+        )
+    return replace(asked, criteria=replace(asked.criteria, thresholds=thresholds))
+
+
+def default_threshold(asked: Request, flag: str | None) -> float:
+    """Return the fraction that --threshold gives, or else the settings."""
+    return quantities.fraction(asked.project.settings.threshold if flag is None else flag, "--threshold")
+
+
+def count(asked: Request, flag: str, text: str | None, least: int) -> int | None:
+    """Return the number of pairs or forks that a flag asks for, or else JMH's -f."""
+    given, forks = None if text is None else quantities.count(text, flag, least, 2000), asked.benchmarks.options.forks
+    if given and forks not in {None, given}:
+        raise UserError(
+            "{flag} {given} and JMH's -f {forks} disagree. Give one of them.", flag=flag, given=given, forks=forks
+        )
+    return quantities.count(str(forks), "JMH's -f", least, 2000) if forks and not given else given
 
 
 def budget(asked: Request, flag: str | None) -> float | None:
@@ -118,7 +125,7 @@ def with_shard(asked: Request, flag: str | None) -> Request:
         return asked
     found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", flag.strip())
     if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise UserError(f"--shard must be I/N with I from 1 to N, such as 2/3, not '{flag}'.")
+        raise UserError("--shard must be I/N with I from 1 to N, such as 2/3, not '{flag}'.", flag=flag)
     return replace(asked, shard=Shard(int(found[1]), int(found[2])))
 
 
@@ -161,7 +168,10 @@ def one_or_two_refs(side: OneSideFlags, sides: TwoSideFlags, building: BuildFlag
     """Make two refs if any flag for two is given, and otherwise one."""
     given = [name for name, value in sides._asdict().items() if value or value == ""]
     if given and side != OneSideFlags():
-        raise UserError(f"--ref and --jar measure one side, and --{given[0].replace('_', '-')} is for two. Use --head.")
+        raise UserError(
+            "--ref and --jar measure one side, and --{replace} is for two. Use --head.",
+            replace=given[0].replace("_", "-"),
+        )
     return list(two_refs(sides, building)) if given else [one_ref(side)]
 
 
@@ -183,9 +193,13 @@ def _ref(flags: dict[str, str | None]) -> Ref:
     """The flags are those for a name, a pull request and a jar."""
     given = [flag for flag, value in flags.items() if value is not None]
     if len(given) > 1:
-        raise UserError(f"{given[0]} and {given[1]} both name what to measure. Give one of them.")
+        raise UserError(
+            "{given} and {other_given} both name what to measure. Give one of them.",
+            given=given[0],
+            other_given=given[1],
+        )
     if given and not flags[given[0]]:
-        raise UserError(f"{given[0]} is empty. Give it a value, or leave the flag out.")
+        raise UserError("{given} is empty. Give it a value, or leave the flag out.", given=given[0])
     name, pr, jar = flags.values()
     return Ref(name, None if pr is None else quantities.count(pr.removeprefix("#"), "--pr", 1, 999_999_999), jar)
 
@@ -195,7 +209,7 @@ def _variant(
 ) -> Variant:
     flags = quantities.words(jvm_args)
     if flags and not flags[0].startswith(("-", "@")):
-        raise UserError(f"--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{flags[0]}'.")
+        raise UserError("--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{flags}'.", side=side, flags=flags[0])
     return Variant(
         jdk.find(java) if java else None,
         flags,
@@ -207,14 +221,19 @@ def _variant(
 def _assignments(texts: Sequence[str], flag: str) -> dict[str, str]:
     for text in texts:
         if "=" not in text or text.startswith(("=", "-")):
-            raise UserError(f"{flag} must look like NAME=VALUE, not '{text}'.")
+            raise UserError("{flag} must look like NAME=VALUE, not '{text}'.", flag=flag, text=text)
     return {name: value for name, _, value in (text.partition("=") for text in texts)}
 
 
 def _suite(project: Project, name: str | None) -> Suite:
     suites = project.settings.suites
     if name is not None and name not in suites:
-        raise UserError(f"{project.home / settings.FILE_NAME} has no suite '{name}'. {suggest(name, suites)}")
+        raise UserError(
+            "{home} has no suite '{name}'. {hint}",
+            home=project.home / settings.FILE_NAME,
+            name=name,
+            hint=suggest(name, suites),
+        )
     return suites[name] if name is not None else Suite()
 
 
@@ -230,10 +249,14 @@ def _with_suite(project: Project, suite: Suite, module: str | None) -> Project:
 def _measuring(lengths: DurationFlags, pairing: ScheduleFlags) -> MeasurementOptions:
     chosen = next((known for known in SCHEDULES if known == pairing.schedule), None)
     if chosen is None:
-        raise UserError(f"--schedule must be one of {', '.join(SCHEDULES)}, not '{pairing.schedule}'.")
+        raise UserError(
+            "--schedule must be one of {schedules}, not '{schedule}'.",
+            schedules=", ".join(SCHEDULES),
+            schedule=pairing.schedule,
+        )
     turn_seconds = None if pairing.turn is None else quantities.seconds(pairing.turn, "--turn")
     if turn_seconds and turn_seconds < 0.001:
-        raise UserError(f"--turn must be at least 1ms, not '{pairing.turn}'.")
+        raise UserError("--turn must be at least 1ms, not '{turn}'.", turn=pairing.turn)
     return MeasurementOptions(
         chosen,
         None if lengths.warmup is None else quantities.seconds(lengths.warmup, "--warmup", zero=True),

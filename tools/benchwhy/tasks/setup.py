@@ -30,24 +30,22 @@ def init(
 @task("build")
 def build(_: Context, side: OneSideFlags, building: BuildFlags) -> None:
     """Build a ref's benchmarks, and print their class path or folder."""
-    from benchwhy.commands import builds
+    from benchwhy.commands import build as command
     from benchwhy.tasks import requests
 
-    print(*builds.build(requests.request(building), requests.one_ref(side)), sep="\n")
+    print(*command.build(requests.request(building), requests.one_ref(side)), sep="\n")
 
 
 @task("list")
 def list_benchmarks(_: Context, side: OneSideFlags, building: BuildFlags, choosing: SelectionFlags) -> None:
     """List a ref's benchmarks, with their modes and parameters."""
-    from benchwhy.commands import builds
-    from benchwhy.system import secrets, streams
+    from benchwhy.commands import listing as command
+    from benchwhy.system import streams
     from benchwhy.tasks import requests
 
     asked = requests.request(building, choosing)
-    # The command harness has no names to list, only its commands.
-    hide = secrets.redact if asked.project.harness == "command" else secrets.redact_name
-    for line in builds.listing(asked, requests.one_ref(side)):
-        print(streams.printable(hide(line)))
+    for line in command.listing(asked, requests.one_ref(side)):
+        print(streams.printable(line))
 
 
 @task("cache", clear="Remove every build that no run is using.")
@@ -72,9 +70,8 @@ def install_profiler(_: Context, source: str | None = None, mirror: str | None =
 
     from benchwhy.config import settings
     from benchwhy.profiler import install
-    from benchwhy.system.progress import Progress
 
-    print(install.obtain(settings.open_project(Path(project).expanduser()), Progress(), source, mirror).library)
+    print(install.obtain(settings.open_project(Path(project).expanduser()), source, mirror).library)
 
 
 @task("install-agent", mirror="The URL of a folder that holds ASM's jars, for a machine without Maven.")
@@ -85,9 +82,8 @@ def install_agent(_: Context, mirror: str | None = None, project: str = ".") -> 
     from benchwhy.config import settings
     from benchwhy.deadlock import agent
     from benchwhy.system import jdk
-    from benchwhy.system.progress import Progress
 
-    print(agent.obtain(settings.open_project(Path(project).expanduser()), jdk.find(), Progress(), mirror))
+    print(agent.obtain(settings.open_project(Path(project).expanduser()), jdk.find(), mirror))
 
 
 @task(
@@ -102,5 +98,5 @@ def doctor(context: Context, building: BuildFlags, choosing: SelectionFlags, pai
     from benchwhy.tasks import requests
 
     asked = requests.request(building, choosing, jmh=jmh_arguments(context))
-    for finding in command.examine(asked, asked.count("--pairs", pairs, 3)):
+    for finding in command.examine(asked, requests.count(asked, "--pairs", pairs, 3)):
         print(streams.printable(secrets.redact(finding)), flush=True)

@@ -1,5 +1,6 @@
 """What makes a function a benchwhy task: its help, and errors and signals turned into exit statuses."""
 
+import errno
 import inspect
 import shlex
 import sys
@@ -12,9 +13,11 @@ from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import Task
 
-from benchwhy.model.errors import BenchwhyError, Status, UserError, describe_os_error
+from benchwhy.model.errors import FailureError, Status, UserError
 from benchwhy.system import interrupts, streams
 from benchwhy.tasks.flags import GROUPS, HELP
+from benchwhy.text import translation
+from benchwhy.text.translation import translate
 
 Body = Callable[..., Status | None]
 
@@ -32,7 +35,7 @@ def jmh_arguments(context: Context, line: str = "") -> list[str]:
     try:
         return [*shlex.split(line), *rest]
     except ValueError as error:
-        raise UserError(f"--jmh cannot be split into words: {error}.") from error
+        raise UserError("--jmh cannot be split into words: {error}.", error=error) from error
 
 
 def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
@@ -46,10 +49,11 @@ def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
 
         @wraps(body)
         def guarded(context: Context, **given: object) -> None:
+            language = str(given.get("lang", "en"))
             for parameter, group in groups.items():
                 given[parameter] = group(**{flag: given.pop(flag) for flag in group._fields if flag in given})
             with streams.guarded():
-                status = _status_of(lambda: body(context, **given), dry=context.config.run.dry)
+                status = _status_of(lambda: body(context, **given), language, dry=context.config.run.dry)
             if status:
                 raise Exit(code=int(status))
 
@@ -73,27 +77,47 @@ def _flags_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
     return [inspect.Parameter(name, parameter.kind, default=default) for name, default in defaults.items()]
 
 
-def _status_of(work: Callable[[], Status | None], *, dry: bool) -> Status | None:
+def _status_of(work: Callable[[], Status | None], language: str, *, dry: bool) -> Status | None:
     # Invoke turns this off, and scipy would be compiled again on every run.
     sys.dont_write_bytecode = False
     try:
+        translation.use_language(language)
         if sys.platform == "win32":
             raise UserError("benchwhy runs on Linux and macOS. On Windows, use WSL.")
         if dry:
             raise UserError("benchwhy's tasks have no dry run. `list` shows what would be measured.")
         with interrupts.as_keyboard_interrupt():
             return work()
-    except BenchwhyError as error:
-        return _complain(str(error), error.status)
+    except UserError as error:
+        return _complain(translation.translated(error), Status.BAD_INPUT)
+    except FailureError as error:
+        from benchwhy.text.messages import Messages
+
+        return _complain(Messages().failure(error.failure), Status.FAILED)
     except OSError as error:
-        return _complain(describe_os_error(error), Status.BAD_INPUT)
+        return _complain(_describe(error), Status.BAD_INPUT)
     except MemoryError:
-        return _complain("it ran out of memory. Give it more, or give it smaller inputs.", Status.BAD_INPUT)
+        return _complain(translate("it ran out of memory. Give it more, or give it smaller inputs."), Status.BAD_INPUT)
     except UnicodeEncodeError as error:
         text = ascii(error.object[error.start : error.end])
-        return _complain(f"{text} cannot be written in {error.encoding}. Set LC_ALL=C.UTF-8.", Status.BAD_INPUT)
+        return _complain(
+            translate(
+                "{text} cannot be written in {encoding}. Set LC_ALL=C.UTF-8.", text=text, encoding=error.encoding
+            ),
+            Status.BAD_INPUT,
+        )
     except KeyboardInterrupt:
-        return _complain("interrupted.", Status.INTERRUPTED)
+        return _complain(translate("interrupted."), Status.INTERRUPTED)
+
+
+def _describe(error: OSError) -> str:
+    """Return what the system refused, with advice for a full or read-only disk."""
+    refusal = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+    if error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        return translate("{refusal} Make room, as with `benchwhy cache --clear`, and use --resume.", refusal=refusal)
+    if error.errno in {errno.EROFS, errno.EACCES}:
+        return translate("{refusal} --output and BENCHWHY_CACHE choose where benchwhy writes.", refusal=refusal)
+    return refusal
 
 
 def _complain(message: str, status: Status) -> Status:

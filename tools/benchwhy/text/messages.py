@@ -5,16 +5,13 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from benchwhy.model.errors import UserError
-from benchwhy.model.notices import Notice
-from benchwhy.text import number_format
+from benchwhy.model.notices import Failure, Notice
+from benchwhy.text import number_format, translation
 from benchwhy.text.document import Column, Line, Span, text_of
-from benchwhy.text.translation import suggest
 
 _FOLDER = Path(__file__).with_name("reports")
-LANGUAGES = tuple(sorted(file.stem for file in _FOLDER.glob("*.toml")))
 # The facts of a warning that are stored in English, and the section that has their translations.
-_STORED = {"side": "name", "reason": "phrase"}
+_STORED = {"side": "name", "reason": "failure"}
 # A sentence has spaces around a name, which are right for a Latin one only.
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 
@@ -22,10 +19,8 @@ _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 class Messages:
     """In a sentence, `backticks` mark code and {braces} a fact. A fact is never read as markup."""
 
-    def __init__(self, language: str) -> None:
-        if language not in LANGUAGES:
-            raise UserError(f"--lang cannot be '{language}'. {suggest(language, LANGUAGES)}")
-        self.language = language
+    def __init__(self, language: str | None = None) -> None:
+        self.language = language = language or translation.language()
         sections = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
         self.sentences: dict[str, str] = {
             f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()
@@ -52,8 +47,22 @@ class Messages:
             facts["seconds"] = number_format.duration(float(facts["seconds"]))
         return self.line(f"warning.{notice.code}", **facts)
 
-    def translated(self, stored: str, section: str = "phrase") -> str:
-        """Return a failure, or a side's name, which a run stores in English. Other programs' lines stay as they are."""
+    def failure(self, failure: Failure | str) -> str:
+        """Return a failure's lines: what happened, the program's own words, any advice, and where the log is."""
+        if isinstance(failure, str):
+            return self.translated(failure, "failure")
+        facts = {key: self.translated(fact, "name") if key == "name" else fact for key, fact in failure.facts.items()}
+        log_key = "failure.whole-log" if failure.code == "build" else "failure.log"
+        lines = [
+            self.sentences[f"failure.{failure.code}"].format(**facts),
+            failure.output,
+            *(self.sentences[f"failure.{code}"] for code in facts.get("advice", "").split()),
+            self.sentences[log_key].format(log=failure.log) if failure.log else "",
+        ]
+        return "\n".join(filter(None, [_SPACE_IN_CHINESE.sub("", lines[0]), *lines[1:]]))
+
+    def translated(self, stored: str, section: str) -> str:
+        """Return a side's name, or a failure that version 0.1.0 stored as English text. Other lines stay as they are."""
         if self.language == "en":
             return stored
         return "\n".join(self._translated_line(line, section) for line in stored.split("\n"))

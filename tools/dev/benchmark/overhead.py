@@ -13,7 +13,6 @@ from benchwhy.harnesses.jmh.building import sides
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.system.progress import Progress
 from benchwhy.tasks import requests
 from benchwhy.tasks.flags import BuildFlags, SelectionFlags
 from dev.benchmark.lab import Lab
@@ -47,8 +46,8 @@ def _help_seconds() -> float:
 
 
 def _subject(lab: Lab) -> JmhCase:
-    asked = requests.request(BuildFlags(str(lab.project)), SelectionFlags(["PartitionBenchmark.route"]))
-    harness = sides.prepare(asked, [refs.Ref("main")], Progress())[0].head
+    asked = requests.request(BuildFlags(str(lab.project)), SelectionFlags(["PartitionBenchmark.route"])).benchmarks
+    harness = sides.prepare(asked, [refs.Ref("main")])[0].head
     [choice] = cases.choose([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return JmhCase(launches * 2, [lab.folder / "overhead.log"] * 2)

@@ -46,8 +46,11 @@ def find_output(job: Job, module: Module | None) -> Output:
     for pattern in settings.classpath:
         if not classpath.matching(job.project, pattern):
             raise UserError(
-                f"The build of {job.name} left no '{pattern}'. "
-                f"Check classpath under [build] in benchwhy.toml. The log is {job.log}"
+                "The build of {name} left no '{pattern}'. Check classpath under [build] in benchwhy.toml. "
+                "The log is {log}",
+                name=job.name,
+                pattern=pattern,
+                log=job.log,
             )
     if settings.classpath:
         return Output([found for each in settings.classpath for found in classpath.matching(job.project, each)], folder)
@@ -56,8 +59,12 @@ def find_output(job: Job, module: Module | None) -> Output:
     jar = next(filter(None, (classpath.runnable_jar(classpath.matching(place, pattern)) for place in places)), None)
     if jar is None:
         raise UserError(
-            f"The build of {job.name} left no '{pattern}' that holds JMH and {classpath.BENCHMARK_LIST}. "
-            f"Check command, and jar or classpath, under [build] in benchwhy.toml. The log is {job.log}"
+            "The build of {name} left no '{pattern}' that holds JMH and {benchmark_list}. "
+            "Check command, and jar or classpath, under [build] in benchwhy.toml. The log is {log}",
+            name=job.name,
+            pattern=pattern,
+            benchmark_list=classpath.BENCHMARK_LIST,
+            log=job.log,
         )
     holder = next((above for above in jar.parents if (above / "src").is_dir()), folder)
     return Output([jar], holder if module is None and holder.is_relative_to(job.project) else folder)

@@ -27,7 +27,9 @@ def obtain(jdk: Jdk | None) -> Path | None:
     def compile_into(folder: Path) -> None:
         done = processes.capture([javac, "-source", "8", "-target", "8", "-proc:none", "-d", folder, *_SOURCES])
         if done.status != 0:
-            raise UserError(f"{javac} cannot compile benchwhy's Maven extension:\n{done.err[:1000]}")
+            raise UserError(
+                "{javac} cannot compile benchwhy's Maven extension:\n{err}", javac=javac, err=done.err[:1000]
+            )
         with zipfile.ZipFile(folder / "extension.jar", "w") as jar:
             name = f"{_CLASS.replace('.', '/')}.class"
             jar.write(folder / name, name)

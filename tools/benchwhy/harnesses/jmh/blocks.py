@@ -104,7 +104,7 @@ class Recorder:
         ]
         if not all(sum(role.nanos) > 0 for role in roles):
             name = self._fork.launch.jmh.name
-            raise self._fork.blamed(FailureError(f"JMH timed no operation in the fork of {name}. Try a longer --turn."))
+            raise self._fork.blamed(FailureError("untimed", name=name))
         return roles
 
     def _secondary_results(self) -> Iterator[Metric]:

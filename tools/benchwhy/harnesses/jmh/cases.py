@@ -77,5 +77,9 @@ def _values(benchmark: Benchmark, replaced: Mapping[str, list[str]]) -> dict[str
     values = {name: replaced.get(name, own) for name, own in sorted((benchmark.params or {}).items())}
     for name, given in values.items():
         if given in ([], [BLANK]):
-            raise UserError(f"The parameter '{name}' of {benchmark.name} has no values. Pass --param {name}=VALUE.")
+            raise UserError(
+                "The parameter '{name}' of {other_name} has no values. Pass --param {name}=VALUE.",
+                name=name,
+                other_name=benchmark.name,
+            )
     return values

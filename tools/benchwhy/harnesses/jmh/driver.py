@@ -46,7 +46,11 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
     def compile_driver(folder: Path) -> None:
         done = processes.capture([jdk.tool("javac"), *_JAVAC_FLAGS, "-cp", libraries, "-d", folder, *_SOURCES])
         if done.status != 0:
-            raise UserError(f"benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{done.err[:1000]}")
+            raise UserError(
+                "benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{err}",
+                name=name,
+                err=done.err[:1000],
+            )
 
     driver = cache.get_or_make(cache.folder("drivers") / cache.fingerprint(sources, jdk, jmh), compile_driver)
     everything = f"{libraries}{os.pathsep}{driver}"
@@ -68,11 +72,14 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
         done = processes.capture(argv, cwd=hinted or build.workdir, env=env)
         if "UnsupportedClassVersionError" in done.err:
             raise UserError(
-                f"The classes of {name} are too new for JDK {jdk.version}. "
-                f"Choose a newer --java, or build for an older one.\n{done.err.splitlines()[0]}"
+                "The classes of {name} are too new for JDK {version}. "
+                "Choose a newer --java, or build for an older one.\n{splitlines}",
+                name=name,
+                version=jdk.version,
+                splitlines=done.err.splitlines()[0],
             )
         if done.status != 0:
-            raise FailureError(f"JMH cannot list the benchmarks of {name} on JDK {jdk.version}:\n{done.err[:1000]}")
+            raise FailureError("list", done.err[:1000], name=name, java=jdk.version)
 
     listed = cache.get_or_make(build.entry / f"catalog-{driver.name}-{choices}", list_benchmarks)
     catalog = msgspec.json.decode((listed / "catalog.json").read_bytes(), type=Catalog)

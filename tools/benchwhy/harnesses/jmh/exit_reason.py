@@ -1,6 +1,9 @@
 """Why a fork ended before it was told to, from its status and the last that it printed."""
 
 import signal
+from pathlib import Path
+
+from benchwhy.model.errors import FailureError
 
 _THROWN = "<failure>\n"
 _CRASHED = "# A fatal error has been detected"
@@ -10,30 +13,19 @@ _ASKED_TO_EXIT = "as DEADLOCK_EXIT asks"
 _LINES_SHOWN = 8
 
 
-def describe(status: int | None, printed: str) -> str:
-    """Return the end of a sentence about the fork, and below it the lines that show the cause."""
+def error(name: str, status: int | None, printed: str, log: Path) -> FailureError:
+    """Return the error for a fork that ended, with the lines of its output that show the cause."""
     if _ASKED_TO_EXIT in printed:
-        return f"was ended at its first finding, {_ASKED_TO_EXIT}."
-    signs = {
-        _CRASHED: "crashed",
-        _NO_NATIVE_MEMORY: "ran out of memory",
-        _THROWN: "threw",
-        _NO_HEAP: "ran out of memory",
-    }
-    if sign := next((sign for sign in signs if sign in printed), None):
+        return FailureError("finding", "", log, name=name)
+    codes = {_CRASHED: "crashed", _NO_NATIVE_MEMORY: "memory", _THROWN: "threw", _NO_HEAP: "memory"}
+    if sign := next((sign for sign in codes if sign in printed), None):
         lines = _lines(printed[printed.rindex(sign) :].removeprefix(_THROWN))[:_LINES_SHOWN]
-        what = signs[_NO_HEAP if lines and _NO_HEAP in lines[0] else sign]
+        code = codes[_NO_HEAP if lines and _NO_HEAP in lines[0] else sign]
     else:
-        lines, what = _lines(printed)[-_LINES_SHOWN:], _without_a_sign(status)
-    return f"{what}." + "".join(f"\n  {line[:300].expandtabs(2)}" for line in lines)
-
-
-def _without_a_sign(status: int | None) -> str:
-    if status == -signal.SIGKILL:
-        return "was killed by signal 9, as happens when the machine runs out of memory"
-    if status is not None and status < 0:
-        return f"was killed by signal {-status}"
-    return f"ended early with status {status}, as after System.exit"
+        lines = _lines(printed)[-_LINES_SHOWN:]
+        code = "killed-for-memory" if status == -signal.SIGKILL else "killed" if (status or 0) < 0 else "exited"
+    output = "\n".join(f"  {line[:300].expandtabs(2)}" for line in lines)
+    return FailureError(code, output, log, name=name, status=status, signal=-(status or 0))
 
 
 def _lines(text: str) -> list[str]:

@@ -267,5 +267,5 @@ class Fork:
 
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
-        ending = exit_reason.describe(status, secrets.redact(self._output.ends().decode(errors="replace")))
-        raise self.blamed(FailureError(f"{self._name} {ending}\nIts log is {self._log}"))
+        printed = secrets.redact(self._output.ends().decode(errors="replace"))
+        raise self.blamed(exit_reason.error(self._name, status, printed, self._log))

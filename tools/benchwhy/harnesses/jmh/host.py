@@ -45,6 +45,6 @@ def _ask(
         encoded = map(quote_plus, (str(folder), *arguments))
         done = processes.capture([*java, f"{PACKAGE}.BenchwhyHost", *encoded], cwd=workdir, env=dict(env))
         if done.status != 0:
-            raise FailureError(f"JMH cannot plan a fork of {arguments[0]}:\n{(done.err or done.out)[:1000]}")
+            raise FailureError("plan", (done.err or done.out)[:1000], benchmark=arguments[0])
         params = msgspec.json.decode((folder / "params.json").read_bytes(), type=BenchmarkParams)
         return msgspec.structs.replace(params, plan=(folder / "plan").read_bytes())

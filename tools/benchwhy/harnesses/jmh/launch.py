@@ -13,6 +13,7 @@ from benchwhy.harnesses.jmh import host
 from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
 from benchwhy.harnesses.jmh.options import JmhOptions
+from benchwhy.model import units
 from benchwhy.model.run import PRE_TOUCH, Heap
 from benchwhy.system import cache, machine
 
@@ -124,6 +125,6 @@ class Launch:
         if last is None:
             return None
         if last["size"]:
-            return int(last["size"]) << 10 * " kmgt".index(last["unit"].lower() or " ")
+            return int(last["size"]) * units.multiple(last["unit"], binary=True)
         part = float(last["percentage"]) / 100 if last["percentage"] else 1 / int(last["fraction"])
         return int(part * machine.describe().memory_bytes)

@@ -59,6 +59,11 @@ class JmhOptions:
         return self.passed.get("-gc", "").lower() == "true"
 
     @property
+    def conditions(self) -> list[str]:
+        """The options that change every score, and that a case's own fields do not show."""
+        return [word for option in self.passed.items() if option[0] not in {"-tu", "-to", "-t"} for word in option]
+
+    @property
     def for_jmh(self) -> dict[str, str]:
         """The options that JMH itself resolves against a benchmark's annotations."""
         counts = {"-wi": self.warmup_count, "-i": self.measure_count}
@@ -92,7 +97,9 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
     passed = {option: values[-1] for option, values in given.items() if option in _PASSED}
     for option, value in passed.items():
         if not re.fullmatch(_PASSED[option], value):
-            raise UserError(f"JMH's {option} cannot be '{value}'. See `java -jar benchmarks.jar -h`.")
+            raise UserError(
+                "JMH's {option} cannot be '{value}'. See `java -jar benchmarks.jar -h`.", option=option, value=value
+            )
     return JmhOptions(
         forks=count("-f", 1),
         warmup_count=count("-wi", 0),
@@ -119,12 +126,16 @@ def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str
         if not argument.startswith("-"):
             includes.append(argument)
         elif option in _REFUSED:
-            raise UserError(f"JMH's {option} cannot be used here: {_REFUSED[option]}.")
+            raise UserError("JMH's {option} cannot be used here: {refused}.", option=option, refused=_REFUSED[option])
         elif option not in (known := (*_READ, *_PASSED, *_WITHOUT_EFFECT)):
             hint = "Give JVM flags with -jvmArgsAppend." if option.startswith(("-X", "-D")) else suggest(option, known)
-            raise UserError(f"{option} is not an option of JMH. benchwhy's own flags go before `--`. {hint}")
+            raise UserError(
+                "{option} is not an option of JMH. benchwhy's own flags go before `--`. {hint}",
+                option=option,
+                hint=hint,
+            )
         elif (value := attached if equals else next(remaining, None)) is None:
-            raise UserError(f"JMH's {option} needs a value.")
+            raise UserError("JMH's {option} needs a value.", option=option)
         else:
             given.setdefault(option, []).append(value)
     return given, includes
@@ -138,5 +149,5 @@ def _time_value(seconds: float) -> str:
 def _mode(name: str) -> str:
     mode = _MODE_NAMES.get(name.lower(), name.lower())
     if mode not in {*MODES, "all"}:
-        raise UserError(f"JMH has no mode '{name}'. {suggest(name, MODES)}")
+        raise UserError("JMH has no mode '{name}'. {hint}", name=name, hint=suggest(name, MODES))
     return mode

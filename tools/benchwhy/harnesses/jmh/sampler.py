@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.metrics import RETAINED, Gate
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Plan
-from benchwhy.system import machine
+from benchwhy.system import console, machine
 
 _HEAP_RAISES = 2
 _BASE_RETRIES = 2
@@ -26,18 +26,12 @@ _CUT_CONTROLS = 2
 
 
 class ForkSampler:
-    """Adds to a case, and records there a failure, which ends the series. `say` is told of each control."""
+    """Adds to a case, and records there a failure, which ends the series."""
 
-    def __init__(
-        self,
-        case: Case,
-        subject: JmhCase,
-        measuring: MeasurementOptions,
-        gate: Gate,
-        say: Callable[[str], None] = lambda _: None,
-    ) -> None:
+    def __init__(self, case: Case, subject: JmhCase, measuring: MeasurementOptions, gate: Gate) -> None:
         self.case = case
-        self._subject, self._measuring, self._gate, self._say = subject, measuring, gate, say
+        self._subject, self._measuring, self._gate = subject, measuring, gate
+        self._name = ".".join(case.benchmark.split(".")[-2:])
         self._short_subject = subject.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
         self._heap_raises = 0
         self._crowded = self._ran_together = False
@@ -77,7 +71,9 @@ class ForkSampler:
                 self._move_to_declared("result-files")
                 return
             if found == "disagrees" and self._measuring.schedule != "lockstep":
-                self._say("its control differs from the short pairs, so it is measured as declared")
+                console.say(
+                    "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
+                )
                 self._move_to_declared("control-differs")
 
     @contextmanager
@@ -101,7 +97,7 @@ class ForkSampler:
         head = dataclasses.replace(subject, launches=subject.launches[1:], logs=subject.logs[1:])
         try:
             fork_pair.measure(head, planning.as_declared(head, self._measuring, "one-side"), len(self.case.trials))
-            self.case.base_failure = str(failure)
+            self.case.base_failure = failure.failure
         except FailureError as its_own:
             self.case.fail(its_own)
 
@@ -208,7 +204,10 @@ class ForkSampler:
 
     def _add_control(self, *, cut: bool) -> None:
         case, plan = self.case, self._declared_plan("control", cut=cut)
-        self._say(f"control of {plan.iteration_seconds:.0f} s a side" if plan.iteration_seconds else "control")
+        if plan.iteration_seconds:
+            console.say("{name}: control of {seconds:.0f} s a side", name=self._name, seconds=plan.iteration_seconds)
+        else:
+            console.say("{name}: control", name=self._name)
         probes_heap = not cut and len(self._subject.launches) > 1
         done, _ = fork_pair.measure(self._subject, plan, len(case.controls), probes_heap=probes_heap)
         if not self._was_crowded(plan, done):

@@ -32,12 +32,7 @@ _TEARDOWN_SECONDS = 0.001
 
 
 def steps(
-    fork: Fork,
-    plan: Plan,
-    observer: AbstractContextManager[object],
-    *,
-    warmed: float = 0,
-    probes_heap: bool = False,
+    fork: Fork, plan: Plan, observer: AbstractContextManager[object], *, warmed: float = 0, probes_heap: bool = False
 ) -> Steps:
     """Run a declared plan's warm-up, the measurement with an observer around it, and the teardown."""
     declared, single_shot, start = plan.is_declared, fork.launch.mode == "ss", time.monotonic()

@@ -32,9 +32,13 @@ class Command(ProcessHarness):
         self._words = command_template.words(self.settings, [*own, "fork", "out"])
         self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))
         if unused := [name for name in own if not any(f"{{{name}}}" in word for word in self._words)]:
-            raise UserError(f"harness.command has no {{{unused[0]}}}, so that parameter would change nothing.")
+            raise UserError(
+                "harness.command has no {{{unused}}}, so that parameter would change nothing.", unused=unused[0]
+            )
         if math.prod(map(len, self._matrix.values())) > MOST_CASES:
-            raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --param.")
+            raise UserError(
+                "That selects more than {most_cases} programs. Narrow it with --param.", most_cases=MOST_CASES
+            )
         if self.request.measuring.measure_seconds:
             raise UserError("--measure cannot tell a command how long to run. Give it an argument after `--`.")
 

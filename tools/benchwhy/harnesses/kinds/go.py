@@ -49,7 +49,7 @@ class Go(ProcessHarness):
         super().build(job)
         listed = processes.capture([self._go, "list", "-e", "-f", _FIELDS, *self.settings.packages], cwd=job.project)
         if listed.status != 0:
-            raise FailureError(f"The build of {job.name} failed:\n{listed.err[:2000]}")
+            raise FailureError("build", listed.err[:2000], name=job.name)
         packages: list[_Package] = []
         for path, _, folder in (line.partition("\t") for line in listed.out.splitlines()):
             if folder and any(_BENCHMARK.search(file.read_bytes()) for file in Path(folder).glob("*_test.go")):
@@ -69,7 +69,7 @@ class Go(ProcessHarness):
         ]
         wants = self.request.selection.wants_any
         chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
-        with machine.exclusive(self.progress.waiting):
+        with machine.exclusive():
             return [
                 self._call(_in(package, program), package, name)
                 for package, function in chosen

@@ -1,8 +1,9 @@
-"""JMH, which benchwhy drives from inside its forks."""
+"""The harness for JMH, which benchwhy drives from inside its forks. Its parts are in harnesses/jmh/."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from benchwhy.config import selection
@@ -10,121 +11,117 @@ from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
+from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.jmh import cases
 from benchwhy.harnesses.jmh.building import sides
 from benchwhy.harnesses.jmh.building.differences import Differences
 from benchwhy.harnesses.jmh.building.sides import Sides
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.harnesses.jmh.profiling import profiles
+from benchwhy.harnesses.jmh.profiling import explanation, profiles
 from benchwhy.harnesses.jmh.sampler import ForkSampler
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.deadlocks import add_new
-from benchwhy.model.run import Case, Run
+from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Case, CaseId
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
-from benchwhy.system.progress import Progress
+from benchwhy.system import secrets
 
 
-class JmhHarness:
-    """`launches` has the cases that every side can run, by their place in the run."""
+class JmhHarness(Harness):
+    """JMH's benchmarks, built for each side on each JDK."""
 
-    modes: Sequence[str] = (*MODES, "jfr", "deadlock")
+    modes = (*MODES, "jfr", "deadlock")
+    knows_cases = can_explain = True
 
-    def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
-        self._request, self._progress = request, progress
-        self._lineups = sides.prepare(request, refs, progress)
-        self._agent_jar: Path | None = None
-        self.launches: dict[int, list[Launch]] = {}
+    def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
+        super().__init__(request, refs)
+        self._by_jdk = sides.prepare(request, refs)
+        self.sides = [side for on_jdk in self._by_jdk for side in on_jdk.sides]
+        # Each side's launch, for the cases that every side has.
+        self._launches: dict[CaseId, list[Launch]] = {}
 
     def outputs(self) -> list[str]:
         """Return the class path on each JDK."""
-        return [os.pathsep.join(map(str, each.head.build.classpath)) for each in self._lineups]
+        return [os.pathsep.join(map(str, on_jdk.head.build.classpath)) for on_jdk in self._by_jdk]
 
     def listing(self) -> list[str]:
         """Return a line for each selected benchmark and its modes, and an indented one for each parameter."""
-        catalog, wanted = self._lineups[0].head.catalog, self._request.selection
+        catalog, wanted = self._by_jdk[0].head.catalog, self.request.selection
         lines, given = [], cases.params([catalog], wanted)
         for name in selection.names(cases.names([catalog]), wanted):
             declared = [benchmark for benchmark in catalog.benchmarks if benchmark.name == name]
             lines.append(f"{name}  ({', '.join(benchmark.mode for benchmark in declared)})")
-            for param, own in sorted((declared[0].params or {}).items()):
-                values = given.get(param, own)
-                lines.append(f"    {param} = {', '.join(value for value in values if value != cases.BLANK)}")
-        return lines
+            for param, values in sorted((declared[0].params or {}).items()):
+                shown = (value for value in given.get(param, values) if value != cases.BLANK)
+                lines.append(f"    {param} = {', '.join(shown)}")
+        return list(map(secrets.redact_name, lines))
+
+    def discover(self) -> list[Case]:
+        """Return the selected cases on each JDK."""
+        return [case for number, on_jdk in enumerate(self._by_jdk) for case in self._discover(on_jdk, number)]
 
     def names(self) -> list[str]:
         """Return the benchmarks of all sides."""
-        return cases.names([catalog for each in self._lineups for catalog in each.catalogs])
+        return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
-    def enrol(self, run: Run) -> None:
-        """Add the sides and the cases of each JDK."""
-        for each in self._lineups:
-            self._enrol(run, each)
-        if shard := self._request.shard:
-            among = run.compared
-            for place, case in enumerate(run.cases):
-                case.place, case.among = place, among
-            self.narrow(run, lambda case: shard.takes(case.place or 0))
+    def start(self, discovered: Sequence[Case], _folder: Path, *, in_part: bool) -> list[Case]:  # noqa: ARG002
+        """Return the cases as they are."""
+        return list(discovered)
 
-    def narrow(self, run: Run, wanted: Callable[[Case], bool]) -> None:
-        """Keep only these cases."""
-        kept = [index for index, case in enumerate(run.cases) if wanted(case)]
-        run.cases = [run.cases[index] for index in kept]
-        self.launches = {new: self.launches[old] for new, old in enumerate(kept) if old in self.launches}
+    def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> ForkSampler | None:
+        """Return what measures a case that every side has."""
+        if case.id not in self._launches:
+            return None
+        jmh_case = replace(self._jmh_case(case, folder, number), metrics=self.request.project.settings.metrics)
+        return ForkSampler(case, jmh_case, self.request.measuring, gate)
 
-    def series(self, run: Run, folder: Path) -> dict[int, ForkSampler]:
-        """Return what measures each case."""
-        return {index: self._series(run, index, folder) for index in self.launches}
-
-    def subject(self, index: int, folder: Path) -> JmhCase:
-        """Return a case's launches, with a log for each in the run's folder."""
-        launches = self.launches[index]
-        return JmhCase(launches, run_store.logs(folder, f"case-{index + 1}", len(launches)))
-
-    def enrol_for_profiles(self, _run: Run, modes: Sequence[str]) -> None:
-        """Each case is a process already."""
+    def check_profile(self, modes: Sequence[str]) -> None:
+        """Refuse the modes that this JMH or JDK lacks."""
         for mode in modes:
-            profiles.check_possible(self.launches[0][0], mode)
+            profiles.check_possible(next(iter(self._launches.values()))[0], mode)
 
-    def profile(self, index: int, job: ProfileJob) -> None:
+    def profile(self, job: ProfileJob) -> None:
         """Profile one fork."""
         monitor = self._monitor(tracking=job.found.mode == "deadlock")
         try:
-            profiles.profile(job, replace(self.launches[index][0], monitor=monitor), self._request.measuring)
+            profiles.profile(job, replace(self._launches[job.case.id][0], monitor=monitor), self.request.measuring)
         finally:
             add_new(job.case.locks, monitor.findings)
 
-    def _series(self, run: Run, index: int, folder: Path) -> ForkSampler:
-        case, request = run.cases[index], self._request
-        subject = replace(self.subject(index, folder), metrics=request.project.settings.metrics)
-        name = ".".join(case.benchmark.split(".")[-2:])
-        return ForkSampler(
-            case, subject, request.measuring, run.gate, lambda news: self._progress.say(f"{name}: {news}")
-        )
+    def explain(self, case: Case, folder: Path, number: int, pairs: int | None, *, alone: bool) -> None:
+        """Profile both sides in turns."""
+        explanation.add(case, self._jmh_case(case, folder, number), self.request, folder, number, pairs, alone=alone)
+
+    def _jmh_case(self, case: Case, folder: Path, number: int) -> JmhCase:
+        launches = self._launches[case.id]
+        return JmhCase(launches, run_store.logs(folder, f"case-{number}", len(launches)))
+
+    @cached_property
+    def _agent_jar(self) -> Path:
+        return agent.obtain(self.request.project, self.request.jdks[0])
 
     def _monitor(self, *, tracking: bool) -> DeadlockMonitor:
-        if tracking and self._agent_jar is None:
-            self._agent_jar = agent.obtain(self._request.project, self._request.jdks[0], self._progress)
-        return DeadlockMonitor(Watchdog(self._request.timeouts), self._agent_jar if tracking else None)
+        return DeadlockMonitor(Watchdog(self.request.timeouts), self._agent_jar if tracking else None)
 
-    def _enrol(self, run: Run, sides: Sides) -> None:
-        places = [len(run.sides) + at for at in range(len(sides.sides))]
-        run.sides += sides.sides
-        differences = Differences(sides)
-        run.notices += [found for found in differences.of_the_run() if found not in run.notices]
-        for choice in cases.choose(sides.catalogs, self._request.selection):
-            case = Case(choice.name, choice.params, choice.mode, places, notices=list(differences.of_a_case(choice)))
-            run.cases.append(case)
-            if None in choice.declared:
-                case.only_in = "head" if choice.declared[-1] else "base"
+    def _discover(self, on_jdk: Sides, jdk_number: int) -> Iterator[Case]:
+        count, differences = len(on_jdk.sides), Differences(on_jdk)
+        side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
+        self.notices += [notice for notice in differences.of_the_run() if notice not in self.notices]
+        for selected in cases.choose(on_jdk.catalogs, self.request.selection):
+            case = Case(selected.name, secrets.redact_params(selected.params), selected.mode, side_indexes)
+            case.notices = list(differences.of_a_case(selected))
+            if None in selected.declared:
+                case.only_in = "head" if selected.declared[-1] else "base"
             else:
-                monitor = self._monitor(tracking=self._request.tracking)
-                self.launches[len(run.cases) - 1] = [
-                    Launch(harness, declared, choice.mode, choice.params, self._request.options, monitor)
-                    for harness, declared in zip(sides.harnesses, choice.declared, strict=True)
-                    if harness and declared
+                monitor = self._monitor(tracking=self.request.tracking)
+                self._launches[case.id] = [
+                    Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
+                    for build, declared in zip(on_jdk.harnesses, selected.declared, strict=True)
+                    if build and declared
                 ]
+            yield case
 
 
 HARNESS = JmhHarness

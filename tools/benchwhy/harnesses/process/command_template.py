@@ -17,13 +17,20 @@ def words(settings: HarnessSettings, known: Collection[str] = ()) -> list[str]:
     try:
         found = shlex.split(settings.command) if isinstance(settings.command, str) else settings.command
     except ValueError as error:
-        raise UserError(f"harness.command in benchwhy.toml cannot be split into words: {error}.") from error
+        raise UserError("harness.command in benchwhy.toml cannot be split into words: {error}.", error=error) from error
     if not found:
         raise UserError("Set command under [harness] in benchwhy.toml to the program that runs the benchmarks.")
     if isinstance(settings.command, str) and (operators := _SHELL.intersection(found)):
-        raise UserError(f"harness.command runs without a shell, so it cannot have {min(operators)}. Use a script.")
+        raise UserError(
+            "harness.command runs without a shell, so it cannot have {operators}. Use a script.",
+            operators=min(operators),
+        )
     if unknown := [name for word in found for name in _PLACE.findall(word) if name not in known]:
-        raise UserError(f"harness.command has {{{unknown[0]}}}, which is no parameter. {suggest(unknown[0], known)}")
+        raise UserError(
+            "harness.command has {{{unknown}}}, which is no parameter. {hint}",
+            unknown=unknown[0],
+            hint=suggest(unknown[0], known),
+        )
     return found
 
 

@@ -74,7 +74,7 @@ def run(call: ProcessSpec, fork: int, log: Path, monitor: DeadlockMonitor, cpus:
 
             _to_its_end(call, argv, Watched(name, 0, bool, printed, log, call.tree), output, monitor, cpus)
             if call.results and not call.results.is_file():
-                raise FailureError(f"{name} left no {call.results.name}.\nIts log is {log}")
+                raise FailureError("no-file", "", log, name=name, file=call.results.name)
             if file := own if own.exists() else call.results:
                 return _text(result_files.content(file))
             if output.size <= LARGEST_OUTPUT:
@@ -113,8 +113,10 @@ def _to_its_end(
             if report.name in printed:
                 capture.keep(report, capture.crash_report(log))
                 report.unlink()
-        ending = f"was killed by signal {-status}" if status and status < 0 else f"ended with status {status}"
-        failure = FailureError(f"{name} {ending}:\n{job.error_lines(logged)}\nIts log is {log}")
+        code, facts = (
+            ("killed-saying", {"signal": -status}) if status and status < 0 else ("ended", {"status": status or 0})
+        )
+        failure = FailureError(code, job.error_lines(logged), log, name=name, **facts)
         raise failures.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,20 +20,21 @@ from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
-from benchwhy.formats.result import Result
+from benchwhy.formats.result import Key, Result
+from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, with_jvm_flags
 from benchwhy.harnesses.process.execution import run as run_call
 from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
 from benchwhy.harnesses.process.process_list import Group, ProcessList
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.model.deadlocks import add_new
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Case, Run, Side
+from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Case, CaseId, Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
-from benchwhy.system import cache, jdk
+from benchwhy.system import cache, console, jdk, secrets
 from benchwhy.system.jdk import Jdk
-from benchwhy.system.progress import Progress
 
 # How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
 SHORT_SECONDS = 0.1
@@ -54,28 +55,30 @@ class Program:
         return ProcessSpec(self.side.name, name, params, argv, self.folder, self.env, tree=tree, workspace=workspace)
 
 
-class ProcessHarness(ABC):
+class ProcessHarness(Harness):
     """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
 
     One that `takes_the_agent` may start a JVM, if only through a script. `toolchain` is a compiler's version.
     """
 
-    modes: Sequence[str] = ()
     on_a_jvm = False
     takes_the_agent = False
     toolchain = ""
 
-    def __init__(self, request: Request, refs: Sequence[Ref], progress: Progress) -> None:
-        self.request, self.settings, self.progress = request, request.project.settings.harness, progress
+    def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
+        super().__init__(request, refs)
+        self.settings = request.project.settings.harness
         limit = quantities.seconds(self.settings.timeout, "harness.timeout")
         self._timeouts = Timeouts(request.timeouts.timeout_seconds, limit)
-        self._wanted: Callable[[Case], bool] = lambda _: True
+        # Go's cases can differ in their threads alone.
+        self._runners: dict[tuple[CaseId, int], tuple[Key, InterleavedRunner]] = {}
         _check_flags(request, refs)
         self.check()
         jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
         with cache.scratch() as scratch:
             found = list(zip(refs, filter(None, resolution.of(request.project.folder, refs, scratch)), strict=True))
             self._lineups = [self._programs(found, each) for each in jdks]
+        self.sides = [program.side for lineup in self._lineups for program in lineup]
         build_cache.trim(request.project.settings.cache.limit_bytes)
 
     @abstractmethod
@@ -100,7 +103,7 @@ class ProcessHarness(ABC):
 
     def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
         """Profile a process, in one of `modes`."""
-        raise UserError(f"{call.name} cannot be profiled in the mode {job.found.mode}.")
+        raise UserError("{name} cannot be profiled in the mode {mode}.", name=call.name, mode=job.found.mode)
 
     def run_for(self, job: ProfileJob, call: ProcessSpec, log: str) -> None:
         """Run a call that is being profiled, and keep its output under that name."""
@@ -125,9 +128,9 @@ class ProcessHarness(ABC):
     def listing(self) -> list[str]:
         """Return a line for each process."""
         return [
-            " ".join([call.name, *map("=".join, call.params.items())])
+            secrets.redact_name(" ".join([call.name, *map("=".join, call.params.items())]))
             if call.name
-            else shlex.join(call.argv(1, Path("results")))
+            else secrets.redact(shlex.join(call.argv(1, Path("results"))))
             for call in (group.call for group in self._ask_for_calls(self._lineups[:1]).groups)
         ]
 
@@ -135,59 +138,54 @@ class ProcessHarness(ABC):
         """Return the names of the calls, and of the results so far."""
         return sorted(self._roster.names)
 
-    def enrol(self, run: Run) -> None:
-        """Add the sides. Only a process's output tells its cases."""
-        run.sides += [program.side for lineup in self._lineups for program in lineup]
+    def discover(self) -> list[Case]:
+        """Return a case for each program. Only a program's output tells the cases that it measures."""
         self._roster = self._ask_for_calls(self._lineups)
+        self._groups = {group.blank().id: (number, group) for number, group in enumerate(self._roster.groups, 1)}
+        return [group.blank() for group in self._roster.groups]
 
-    def narrow(self, _run: Run, wanted: Callable[[Case], bool]) -> None:
-        """Keep these cases, when they are known. If there are none, all stay, for the caller to say so."""
-        self._wanted = wanted
+    def start(self, discovered: Sequence[Case], folder: Path, *, in_part: bool) -> list[Case]:
+        """Run each program's first round, which counts, and return the selected cases that it printed."""
+        cases = []
+        for count, program in enumerate(discovered, 1):
+            console.say("Starting program {number} of {count}", number=count, count=len(discovered))
+            number, group = self._groups[program.id]
+            for case in self._cases(group, folder, f"program-{number}"):
+                case.place = program.place
+                cases.append(case)
+        if not cases and not in_part:
+            raise UserError(
+                "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"
+            )
+        self._roster.names.update(case.benchmark for case in cases)
+        printed = [case for case in cases if not case.failure]
+        is_selected = self._roster.among(printed, in_part=in_part or not printed)
+        return [case for case in cases if case.failure or is_selected(case.benchmark, case.params)]
 
-    def series(self, run: Run, folder: Path) -> dict[int, ProcessSampler]:
-        """Run each call's first round, which counts, and add the cases that it printed, unless the run has them."""
-        found: list[tuple[Case, ProcessSampler | None]] = []
-        shard = self.request.shard
-        places = [place for place in range(len(self._roster.groups)) if not shard or shard.takes(place)]
-        for number, place in enumerate(places, 1):
-            self.progress.say(f"Starting program {number} of {len(places)}")
-            for case, series in self._cases(self._roster.groups[place], folder, f"program-{place + 1}"):
-                case.place = place if shard else None
-                found.append((case, series))
-        if not found and not shard:
-            raise UserError(f"Every selected benchmark was skipped. What they printed is in {folder / 'logs'}")
-        self._roster.names.update(case.benchmark for case, _ in found)
-        if printed := [case for case, series in found if series or not case.failure]:
-            test = self._roster.among(printed, in_part=shard is not None)
-            found = [(case, series) for case, series in found if case.failure or test(case.benchmark, case.params)]
-        found = [(case, series) for case, series in found if self._wanted(case)] or found
-        if shard:  # No shard knows how many cases the others print, so each gets an equal part of the error rate.
-            for case, _ in found:
-                case.among = shard.count * len(found)
-        run.cases = run.cases or [case for case, _ in found]
-        measured = {index: series for index, (_, series) in enumerate(found) if series}
-        for index, series in measured.items():
-            series.case = run.cases[index]
-        return measured
+    def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
+        """Return what measures a case that the first round printed on every side."""
+        runner = self._runners.get((case.id, case.threads))
+        return ProcessSampler(case, *runner) if runner else None
 
-    def enrol_for_profiles(self, run: Run, _modes: Sequence[str]) -> None:
-        """Make each call a case."""
+    def check_profile(self, _modes: Sequence[str]) -> None:
+        """Refuse a harness that has no profiler."""
         if not self.modes:
-            raise UserError(f"The {self.request.project.harness} harness has no profiler. Try `perf record`.")
-        run.cases += [group.blank() for group in self._roster.groups]
+            raise UserError(
+                "The {harness} harness has no profiler. Try `perf record`.", harness=self.request.project.harness
+            )
 
-    def profile(self, index: int, job: ProfileJob) -> None:
-        """Profile the call at that place."""
-        self.profile_call(self._roster.groups[index].call, job)
+    def profile(self, job: ProfileJob) -> None:
+        """Profile a program."""
+        self.profile_call(self._groups[job.case.id][1].call, job)
 
     def _monitor(self, *, tracking: bool = False) -> DeadlockMonitor:
         jar = None
         if tracking and self.takes_the_agent and jdk.installed():
-            jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0], self.progress)
+            jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0])
         return DeadlockMonitor(Watchdog(self._timeouts), jar)
 
     def _programs(self, sides: Sequence[tuple[Ref, Source]], given: Jdk | None) -> list[Program]:
-        builds = reuse.build_sides([self._spec(ref, source, given) for ref, source in sides], self.progress)
+        builds = reuse.build_sides([self._spec(ref, source, given) for ref, source in sides])
         return [self._program(ref, source, built, given) for (ref, source), built in zip(sides, builds, strict=True)]
 
     def _spec(self, ref: Ref, source: Source, given: Jdk | None) -> BuildSpec:
@@ -216,20 +214,22 @@ class ProcessHarness(ABC):
             resolution.side(name, source),
             java=its_jdk.version if its_jdk else None,
             variant=str(variant) or None,
-            conditions=self.request.conditions(self.toolchain),
+            conditions=conditions(self.request.arguments, self.toolchain),
         )
         return Program(side, built, built.job.project / (own.workdir or ""), env)
 
     def _ask_for_calls(self, lineups: Sequence[Sequence[Program]]) -> ProcessList:
         roster = ProcessList([list(map(self.calls, lineup)) for lineup in lineups], self.request.selection)
         if not roster.groups:
-            raise UserError(f"{lineups[0][-1].side.name} has no benchmarks. Check [harness] in benchwhy.toml.")
+            raise UserError(
+                "{name} has no benchmarks. Check [harness] in benchwhy.toml.", name=lineups[0][-1].side.name
+            )
         return roster
 
-    def _cases(self, group: Group, folder: Path, name: str) -> list[tuple[Case, ProcessSampler | None]]:
+    def _cases(self, group: Group, folder: Path, name: str) -> list[Case]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
-            return [(structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base"), None)]
+            return [structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base")]
         logs = run_store.logs(folder, name, len(calls))
         monitor, rounds = self._monitor(tracking=self.request.tracking), folder / run_store.UNTIL_FINISHED / name
         alternation = InterleavedRunner(
@@ -243,8 +243,8 @@ class ProcessHarness(ABC):
         )
         first, sides = alternation.round(0), alternation.results(0)
         if first.failure:
-            return [(structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks), None)]
-        found: list[tuple[Case, ProcessSampler | None]] = []
+            return [structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks)]
+        found = []
         # A failure can lack the threads or the last part of the name that its result would have had.
         base_failure = first.base_failure or next(
             (each.failure for each in sides[0].values() if not each.reading), None
@@ -256,15 +256,15 @@ class ProcessHarness(ABC):
             case.notices = list(result.notices)
             # A program that both sides have, and that has stopped printing a result, fails in its series.
             if key in sides[0]:
-                found.append((case, ProcessSampler(case, key, alternation)))
+                self._runners[case.id, case.threads] = key, alternation
             else:
                 case.failure, case.base_failure = result.failure, None if result.failure else base_failure
                 case.only_in = None if base_failure else "head"
-                found.append((case, None))
+            found.append(case)
         return found
 
 
-def _check_flags(request: Request, refs: Sequence[Ref]) -> None:
+def _check_flags(request: HarnessRequest, refs: Sequence[Ref]) -> None:
     measuring = request.measuring
     for_jmh = {
         "--jar": any(ref.jar for ref in refs),
@@ -274,4 +274,8 @@ def _check_flags(request: Request, refs: Sequence[Ref]) -> None:
         "--warmup": measuring.warmup_seconds is not None,
     }
     if given := [flag for flag, is_given in for_jmh.items() if is_given]:
-        raise UserError(f"{given[0]} is for JMH, and this project's harness is {request.project.harness}.")
+        raise UserError(
+            "{given} is for JMH, and this project's harness is {harness}.",
+            given=given[0],
+            harness=request.project.harness,
+        )

@@ -17,6 +17,7 @@ from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.measure.result_files import ResultFiles
 from benchwhy.model.deadlocks import Hang, LockFinding, add_new
 from benchwhy.model.errors import FailureError
+from benchwhy.model.notices import Failure
 from benchwhy.model.run import Case, Reading
 from benchwhy.store import redaction, run_store
 from benchwhy.system import atomic, machine
@@ -26,11 +27,11 @@ class Round(msgspec.Struct):
     """What one process of each side printed, base first, or why one failed. After a `base_failure` the head is run."""
 
     printed: list[list[Result]] = []
-    failure: str | None = None
+    failure: Failure | str | None = None
     hang: Hang | None = None
     locks: list[LockFinding] = []
     seconds: float = 0
-    base_failure: str | None = None
+    base_failure: Failure | str | None = None
 
 
 class InterleavedRunner:
@@ -66,7 +67,7 @@ class InterleavedRunner:
             try:
                 self._run(len(self.rounds), done)
             except FailureError as failure:
-                done.failure, done.hang = str(failure), failure.hang
+                done.failure, done.hang = failure.failure, failure.hang
             done.locks, done.seconds = list(self._monitor.findings), time.monotonic() - start
             done = redaction.redacted(done)
             atomic.write(self._next_file(), msgspec.json.encode(done))
@@ -92,7 +93,7 @@ class InterleavedRunner:
             except FailureError as failure:
                 if side == len(self._sides) - 1:
                     raise
-                done.base_failure = str(failure)
+                done.base_failure = failure.failure
         done.printed = printed
 
     def _results_of_base(self, number: int) -> list[Result]:
@@ -113,7 +114,7 @@ class InterleavedRunner:
             try:
                 results = self._read(call, text)
             except UnreadableError as error:
-                raise FailureError(f"The output of {call.side}, {error}\nIts log is {log}") from error
+                raise FailureError("unreadable", "", log, name=call.side, problem=error) from error
             from_files = files.collect(run_store.files_folder(log, number))
         for reading in filter(None, (result.reading for result in results)):
             reading.metrics = [*reading.metrics, *from_files]
@@ -162,15 +163,15 @@ class ProcessSampler:
         """Both sides keep the unit of the head's first process."""
         reading = readings.joined(before, new) if before else readings.converted(new, first_unit)
         if reading is None:
-            raise FailureError(f"It was printed in {new.unit} and in {before.unit if before else first_unit}.")
+            raise FailureError("units", one=new.unit, other=before.unit if before else first_unit)
         return reading
 
 
-def failure_of(result: Result | None) -> str | None:
+def failure_of(result: Result | None) -> Failure | str | None:
     """Return why a process that should have printed a case's result gave none."""
     if result and result.reading and not result.failure:
         return None
-    return (result and result.failure) or "One process printed a result for it, and another none."
+    return (result and result.failure) or Failure("uneven")
 
 
 def _one_fork(reading: Reading) -> Reading:

@@ -9,6 +9,7 @@ from benchwhy.config.selection import MOST_CASES, Selection, Wanted
 from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Case
+from benchwhy.system import secrets
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Group:
 
     def blank(self) -> Case:
         """Return a case for the whole process, whose output has told no better."""
-        return Case(self.call.name or "command", self.call.params, "avgt", self.places, threads=0)
+        return Case(
+            self.call.name or "command", secrets.redact_params(self.call.params), "avgt", self.places, threads=0
+        )
 
 
 class ProcessList:
@@ -45,7 +48,10 @@ class ProcessList:
             groups = [group for group in groups if test(group.call.name, group.call.params)]
             self._rest = Selection(params=self._rest.all_params)
         if len(groups) > MOST_CASES:
-            raise UserError(f"That selects more than {MOST_CASES} programs. Narrow it with --benchmark or --param.")
+            raise UserError(
+                "That selects more than {most_cases} programs. Narrow it with --benchmark or --param.",
+                most_cases=MOST_CASES,
+            )
         self.groups = groups
 
     def among(self, printed: Sequence[Case], *, in_part: bool) -> Wanted:

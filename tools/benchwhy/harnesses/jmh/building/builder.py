@@ -104,11 +104,17 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
     parts = text.split(os.pathsep)
     entries = [found for part in parts if part for found in classpath.matching(Path.cwd(), part)]
     if missing := [part for part in parts if not classpath.matching(Path.cwd(), part)]:
-        raise UserError(f"There is no '{missing[0]}'. Name a JMH jar, or a class path with '{os.pathsep}' in it.")
+        raise UserError(
+            "There is no '{missing}'. Name a JMH jar, or a class path with '{pathsep}' in it.",
+            missing=missing[0],
+            pathsep=os.pathsep,
+        )
     entries = classpath.expanded(entries)
     for name, what in ((classpath.JMH_RUNNER, "JMH"), (classpath.BENCHMARK_LIST, classpath.BENCHMARK_LIST)):
         if not classpath.holds(entries, name):
-            raise UserError(f"'{text}' does not hold {what}. Name the runnable jar, or the whole class path.")
+            raise UserError(
+                "'{text}' does not hold {what}. Name the runnable jar, or the whole class path.", text=text, what=what
+            )
     fingerprint = classpath.fingerprint(entries)
     entry = build_cache.entry("prebuilt", fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
     lease, scratch = build_cache.Lease(entry), ExitStack()
@@ -135,15 +141,22 @@ def _make(job: Job, jdk: Jdk, module: Module | None) -> _Finished:
     if module and annotation_processor.is_needed(entries):
         entries.append(annotation_processor.generate(job, jdk, entries, (job.project / module.folder).resolve()))
     if not classpath.holds(entries, classpath.JMH_RUNNER):
-        raise UserError(f"JMH is not on the class path that {job.name} built. The log is {job.log}")
+        raise UserError("JMH is not on the class path that {name} built. The log is {log}", name=job.name, log=job.log)
     if not classpath.holds(entries, classpath.BENCHMARK_LIST):
         raise UserError(
-            f"The build of {job.name} made no {classpath.BENCHMARK_LIST}, so JMH's annotation processor did not run. "
-            f"Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {job.log}"
+            "The build of {name} made no {benchmark_list}, so JMH's annotation processor did not run. "
+            "Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {log}",
+            name=job.name,
+            benchmark_list=classpath.BENCHMARK_LIST,
+            log=job.log,
         )
     workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
     if not workdir.is_dir():
-        raise UserError(f"{job.name} has no folder '{job.settings.workdir}'. Check workdir in benchwhy.toml.")
+        raise UserError(
+            "{name} has no folder '{workdir}'. Check workdir in benchwhy.toml.",
+            name=job.name,
+            workdir=job.settings.workdir,
+        )
     fingerprint = classpath.fingerprint(entries)
     return _Finished(list(map(str, entries)), str(workdir.resolve()), fingerprint, job.published, output.flags)
 
@@ -152,11 +165,12 @@ def _run(job: Job, module: Module | None) -> Output:
     if job.settings.command:
         return command.build(job, job.settings.command, module)
     if module is None:
-        raise UserError(f"No source file of {job.name} has a JMH @Benchmark. {NOT_JMH}")
+        raise UserError("No source file of {name} has a JMH @Benchmark. {not_jmh}", name=job.name, not_jmh=NOT_JMH)
     if module.tool is None:
         raise UserError(
-            f"The benchmarks of {job.name} have no pom.xml or build.gradle. "
-            "Set command under [build] in benchwhy.toml; `benchwhy init` writes an example."
+            "The benchmarks of {name} have no pom.xml or build.gradle. "
+            "Set command under [build] in benchwhy.toml; `benchwhy init` writes an example.",
+            name=job.name,
         )
     output = maven.build(job, module) if module.tool == "maven" else gradle.build(job, module)
     return command.find_output(job, module) if job.settings.jar or job.settings.classpath else output

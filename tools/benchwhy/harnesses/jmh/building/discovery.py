@@ -56,12 +56,17 @@ def choose(found: Sequence[Module], named: str | None, wanted: Wanted) -> Module
     if named is not None and found:
         if chosen := [module for module in found if Path(module.folder) == Path(named)]:
             return chosen[0]
-        raise UserError(f"The module '{named}' has no JMH @Benchmark. {suggest(named, (m.folder for m in found))}")
+        raise UserError(
+            "The module '{named}' has no JMH @Benchmark. {hint}",
+            named=named,
+            hint=suggest(named, (m.folder for m in found)),
+        )
     narrowed = [module for module in found if any(wanted(file.names) for file in module.files)] or found
     if len(narrowed) > 1:
         raise UserError(
-            f"Several modules have benchmarks: {', '.join(module.folder for module in narrowed)}. "
-            "Choose one with --module or --benchmark, or for good with `benchwhy init`."
+            "Several modules have benchmarks: {value}. "
+            "Choose one with --module or --benchmark, or for good with `benchwhy init`.",
+            value=", ".join(module.folder for module in narrowed),
         )
     return narrowed[0] if narrowed else None
 

@@ -16,13 +16,12 @@ from benchwhy.harnesses.jmh.building import builder, discovery, overlay
 from benchwhy.harnesses.jmh.building.builder import Build
 from benchwhy.harnesses.jmh.catalog import Catalog
 from benchwhy.harnesses.jmh.driver import JmhBuild
-from benchwhy.harnesses.request import Request
+from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import Notice, notice
 from benchwhy.model.run import Side
 from benchwhy.system import cache
 from benchwhy.system.jdk import Jdk
-from benchwhy.system.progress import Progress
 
 _FILES_NAMED = 5
 
@@ -66,22 +65,23 @@ class _SideSource:
         return self.ref.describe(self.source.name if self.source else self.ref.jar or "")
 
 
-def prepare(request: Request, refs: Sequence[Ref], progress: Progress) -> list[Sides]:
+def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
     """Build each ref for each JDK. The head is the last."""
     with cache.scratch() as scratch:
         materials = _materials(request, refs, scratch)
-        lineups = [_lineup(request, materials, jdk, progress) for jdk in request.jdks]
+        lineups = [_lineup(request, materials, jdk) for jdk in request.jdks]
     for harness in (harness for lineup in lineups for harness in lineup.harnesses if harness):
         if not harness.build.is_intact():
             raise UserError(
-                f"A later build changed a file on the class path of {harness.name}, so the sides would share it. "
-                "Have the build keep what it makes inside the project's folder."
+                "A later build changed a file on the class path of {name}, so the sides would share it. "
+                "Have the build keep what it makes inside the project's folder.",
+                name=harness.name,
             )
     build_cache.trim(request.project.settings.cache.limit_bytes)
     return lineups
 
 
-def _materials(request: Request, refs: Sequence[Ref], scratch: Path) -> list[_SideSource]:
+def _materials(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list[_SideSource]:
     settings = request.project.settings.build
     materials = list(map(_SideSource, refs, resolution.of(request.project.folder, refs, scratch)))
     head = materials[-1]
@@ -99,11 +99,15 @@ def _materials(request: Request, refs: Sequence[Ref], scratch: Path) -> list[_Si
             if not (settings.command and not settings.module and len(found) > 1 and not refs[0].overlay):
                 each.module = discovery.choose(found, settings.module, request.selection.wants_any)
     if refs[0].overlay and not head.module:
-        raise UserError(f"No source file of {head.name} has a JMH @Benchmark, so --overlay has nothing to lay.")
+        raise UserError(
+            "No source file of {name} has a JMH @Benchmark, so --overlay has nothing to lay.", name=head.name
+        )
     return materials
 
 
-def _overlay(side: _SideSource, base: Source, head: Source, module: Module, request: Request, scratch: Path) -> Source:
+def _overlay(
+    side: _SideSource, base: Source, head: Source, module: Module, request: HarnessRequest, scratch: Path
+) -> Source:
     laid = overlay.lay(base, head, module, request.selection.wants_any, scratch)
     for code, files in (("overlay", laid.files), ("overlay-build", laid.build_files)):
         if files:
@@ -120,13 +124,13 @@ def _counterpart(module: Module, found: Sequence[Module]) -> Module | None:
     return next((other for other in found if other.folder == module.folder), moved[0] if moved else None)
 
 
-def _lineup(request: Request, materials: Sequence[_SideSource], jdk: Jdk, progress: Progress) -> Sides:
+def _lineup(request: HarnessRequest, materials: Sequence[_SideSource], jdk: Jdk) -> Sides:
     """Variants on two JDKs are built with the older, so that both run the same class files."""
     jdks = [each.ref.variant.jdk or jdk for each in materials]
     build_jdk = request.build_jdk or min(jdks, key=lambda each: each.major)
     harnesses: list[JmhBuild | None] = []
     sides = []
-    builds = _builds(request, materials, build_jdk, progress)
+    builds = _builds(request, materials, build_jdk)
     for each, its_jdk in zip(materials, jdks, strict=True):
         harness, variant = None, each.ref.variant
         if each.has_benchmarks:
@@ -140,7 +144,7 @@ def _lineup(request: Request, materials: Sequence[_SideSource], jdk: Jdk, progre
                 jmh=harness.catalog.version if harness else "none",
                 edited=each.edited,
                 variant=str(variant) or None,
-                conditions=request.conditions(),
+                conditions=conditions(request.options.conditions),
                 build_java=build_jdk.version if each.source and build_jdk != its_jdk else None,
             )
         )
@@ -149,10 +153,10 @@ def _lineup(request: Request, materials: Sequence[_SideSource], jdk: Jdk, progre
     return Sides(harnesses, sides, base.notices, same_benchmarks=same)
 
 
-def _builds(request: Request, materials: Sequence[_SideSource], jdk: Jdk, progress: Progress) -> Iterator[Build]:
+def _builds(request: HarnessRequest, materials: Sequence[_SideSource], jdk: Jdk) -> Iterator[Build]:
     """Yield the build of each side that has benchmarks."""
     sides, project = [side for side in materials if side.has_benchmarks], request.project
-    built = reuse.build_sides([_spec(request, side, side.source, jdk) for side in sides if side.source], progress)
+    built = reuse.build_sides([_spec(request, side, side.source, jdk) for side in sides if side.source])
     for side in sides:
         if side.source:
             yield builder.opened(built.pop(0))
@@ -160,7 +164,7 @@ def _builds(request: Request, materials: Sequence[_SideSource], jdk: Jdk, progre
             yield builder.prebuilt(side.ref.jar or "", project.folder, project.settings.build.workdir or "")
 
 
-def _spec(request: Request, side: _SideSource, source: Source, jdk: Jdk) -> BuildSpec:
+def _spec(request: HarnessRequest, side: _SideSource, source: Source, jdk: Jdk) -> BuildSpec:
     settings = request.project.settings.build
     # The module and the JDK are in the cache's key as they were found, however they were named.
     settings = structs.replace(settings, java=None, properties=settings.properties | side.ref.variant.properties)

@@ -12,17 +12,21 @@ from msgspec import structs
 from benchwhy.analysis import attribution, costs, suspects
 from benchwhy.analysis.attribution import CostBreakdown
 from benchwhy.analysis.suspects import LOOKS, Pair
-from benchwhy.harnesses.jmh import fork_pair, planning
+from benchwhy.harnesses.jmh import fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.profiling import locate, profiles
 from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jvm import stacks
 from benchwhy.model.findings import Explanation
-from benchwhy.model.run import ForkPair, Plan
-from benchwhy.profiler import recording
+from benchwhy.model.run import Case, ForkPair, Plan, without_package
+from benchwhy.profiler import bytecode, install, recording
 from benchwhy.profiler.bytecode import BytecodeReader
 from benchwhy.profiler.convert import Converter
+from benchwhy.store import run_store
+from benchwhy.system import console
+from benchwhy.system.download import UnreachableError
 
 # After the first look, no pair is begun that would end later. The rest of two minutes is for reading the recordings.
 _SECONDS = 105
@@ -33,6 +37,33 @@ _WELL_EXPLAINED = 0.3
 # The graph's weights are whole numbers. Both sides get the same scale, on which the base adds up to this.
 _GRAPH_TOTAL = 100_000
 _PACKAGE = re.compile(r"(?:^|(?<=;))(?:[a-z_]\w*\.)+(?=[A-Z])", re.MULTILINE)
+
+
+def add(
+    case: Case, jmh_case: JmhCase, request: HarnessRequest, folder: Path, number: int, pairs: int | None, *, alone: bool
+) -> None:
+    """Profile both sides of a case that has a plan, and add the explanation to it."""
+    if case.plan is None:
+        return
+    head, name = jmh_case.launches[-1], without_package(case.benchmark)
+    converter = Converter(install.obtain(request.project), head.jmh.jdk)
+    try:
+        reader = bytecode.obtain(request.project, head.jmh.jdk)
+    except UnreachableError as fault:
+        reader = None
+        console.say("The suspects will have no file or line. {fault}", fault=fault)
+    seconds = iterations.with_jmh_options(request.measuring, head).measure_seconds
+    profile = DifferentialProfile(jmh_case, case.plan, converter, reader, seconds)
+    explanation = profile.explain(
+        pairs,
+        case.pilot_seconds if alone else 0,
+        lambda count: console.say("Explaining {name}: pair {count}", name=name, count=count),
+    )
+    graphs = profile.draw(folder / "explain" / run_store.folder_name(case, number - 1), name)
+    explanation.files = {role: file.relative_to(folder).as_posix() for role, file in graphs.items()}
+    case.explanation = explanation
+    if alone:
+        case.plan, case.trials, case.jvm_flags = profile.plan, profile.trials, profile.subject.flags(profile.plan.heap)
 
 
 class DifferentialProfile:

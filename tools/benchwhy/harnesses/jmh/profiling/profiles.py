@@ -28,10 +28,15 @@ def check_possible(launch: Launch, mode: str) -> None:
     """Refuse a mode that this JMH or JDK cannot do."""
     catalog, jdk = launch.jmh.catalog, launch.jmh.jdk
     if mode == "jfr" and catalog.is_older_than(_JFR_SINCE_JMH):
-        raise UserError(f"--jfr needs JMH 1.{_JFR_SINCE_JMH} or later, and the project has {catalog.version}.")
+        raise UserError(
+            "--jfr needs JMH 1.{jfr_since_jmh} or later, and the project has {version}.",
+            jfr_since_jmh=_JFR_SINCE_JMH,
+            version=catalog.version,
+        )
     if mode == "alloc" and not recording.can_see_allocation(jdk):
         raise UserError(
-            f"--mode alloc needs JDK 11 or later, or the debug symbols of JDK {jdk.version}. Try --mode gc."
+            "--mode alloc needs JDK 11 or later, or the debug symbols of JDK {version}. Try --mode gc.",
+            version=jdk.version,
         )
 
 
@@ -83,7 +88,7 @@ def _with_flight_recorder(job: ProfileJob, launch: Launch, measuring: Measuremen
     _measure(job, replace(launch, extra_flags=flags, extra_options=("-prof", profiler)), measuring, None)
     file = next(plain.glob("*/profile.jfr"), None)
     if file is None:
-        raise FailureError(f"JMH's JFR profiler left no recording. The fork's log is {job.folder / 'jfr/fork.log'}")
+        raise FailureError("no-recording", log=job.folder / "jfr/fork.log")
     recording.keep(file, job.file("jfr", "profile.jfr"))
 
 

@@ -1,0 +1,143 @@
+"""The search of `bisect`. Each step is a run of its own in the bisection's folder, so resuming repeats none."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from benchwhy.analysis import bisection, comparison, samples, summary
+from benchwhy.config.gates import Criteria, Thresholds
+from benchwhy.config.refs import Ref
+from benchwhy.git.repositories import Repository
+from benchwhy.measure.scheduler import Sampler
+from benchwhy.model.bisection import Bisection, Step
+from benchwhy.model.errors import UserError
+from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
+from benchwhy.model.run import Case, Run
+from benchwhy.runner import sessions, stages
+from benchwhy.runner.progress import ProgressTable
+from benchwhy.runner.request import Output
+from benchwhy.runner.sessions import Session
+from benchwhy.stats import verdict
+from benchwhy.system import console, secrets
+from benchwhy.text.translation import translate, translated
+
+
+def search(session: Session, repository: Repository, commits: Sequence[str], budget_seconds: float | None) -> None:
+    """Follow the case that slowed most, if any did. One that takes more time comes before one that is otherwise worse."""
+    slower = [
+        (leading.metric == TIME, leading.change.estimate, index, leading.metric)
+        for index, case in enumerate(summary.summarise(session.run).cases)
+        if case.verdict == "slower" and (leading := case.leading) and leading.change
+    ]
+    if slower:
+        *_, index, metric = max(slower)
+        session.run.bisection = Bisection(index, metric=metric)
+        _Search(session, session.run.bisection, repository, commits).run(budget_seconds)
+
+
+class _Search:
+    """The search for one metric of one case. `commits` begin with the good end."""
+
+    def __init__(self, session: Session, result: Bisection, repository: Repository, commits: Sequence[str]) -> None:
+        self._session, self._result, self._repository, self._commits = session, result, repository, commits
+        self._case = session.run.cases[result.case]
+        self._whole_change = fmean(self._log_changes(self._case))
+
+    def run(self, budget_seconds: float | None) -> None:
+        """Halve the commits until none is left to try, and then confirm the commit that this points at."""
+        last, steps = len(self._commits) - 1, dict[int, Step]()
+        self._narrow_to(0, last)
+        while (place := bisection.next_place(steps, last)) is not None:
+            steps[place] = self._step(self._commits[place])
+            self._result.steps = [steps[place] for place in sorted(steps)]
+            self._narrow_to(*bisection.bracket(steps, last))
+        if not self._confirm(*bisection.bracket(steps, last), budget_seconds):
+            self._narrow_to(*bisection.widened(steps, last, self._whole_change))
+
+    def _narrow_to(self, good: int, bad: int) -> None:
+        self._result.after, self._result.suspects = self._commits[good], list(self._commits[good + 1 : bad + 1])
+        self._result.subject = self._repository.headline(self._commits[bad])[1]
+        self._session.save_all()
+
+    def _step(self, commit: str) -> Step:
+        """Measure a commit against the good end. A step has no threshold, and so claims no verdict."""
+        step = Step(commit, secrets.redact(self._repository.headline(commit)[1]), "skipped")
+        count = len(self._result.suspects)
+        console.say(
+            "Trying {commit}, among {count} commits: {subject}", commit=commit[:12], count=count, subject=step.subject
+        )
+        run, step.folder = self._compare(
+            self._commits[0], commit, "step", Criteria(self._session.run.gate), self._sample
+        )
+        case = self._counterpart(run)
+        if case and not case.has_failed and (changes := self._log_changes(case)):
+            step.looks = "bad" if bisection.looks_bad(changes, self._whole_change) else "good"
+            step.pairs, step.change = len(changes), verdict.plain_interval(changes, bisection.STEP_ALPHA)
+            step.clear = bisection.is_clear(changes, self._whole_change)
+        outcomes = {"good": translate("good"), "bad": translate("bad"), "skipped": translate("skipped")}
+        console.say("{commit}: {outcome}", commit=commit[:12], outcome=outcomes[step.looks])
+        return step
+
+    def _sample(self, session: Session, samplers: list[Sampler]) -> None:
+        """Add pairs until it is clear which end a commit is like. The ends' plan saves a pilot."""
+        with ProgressTable(session, len(samplers)) as table:
+            for sampler in (sampler for sampler in samplers if sampler.case.id == self._case.id):
+                sampler.case.adopt_plan(self._case)
+                while not sampler.case.has_failed and not self._has_enough_pairs(sampler.case):
+                    sampler.add_pair()
+                    table.update(sampler.case, sampler.seconds_per_pair)
+
+    def _log_changes(self, case: Case) -> list[float]:
+        followed = (metric for metric in samples.of_case(case) if metric.metric == self._result.metric)
+        gate = self._session.run.gate
+        return next((comparison.prepare(metric, gate, None).samples.log_changes() for metric in followed), [])
+
+    def _has_enough_pairs(self, case: Case) -> bool:
+        changes = self._log_changes(case)
+        # Only a heap that grew in the first pair is looked at again.
+        is_flat = self._result.metric == RETAINED and len(changes) < case.measured
+        return is_flat or case.measured >= bisection.MOST_PAIRS or bisection.is_clear(changes, self._whole_change)
+
+    def _confirm(self, good: int, bad: int, budget_seconds: float | None) -> bool:
+        """Tell whether the step between two commits is a slowdown by itself, and over half of the whole."""
+
+        def measure(session: Session, samplers: list[Sampler]) -> None:
+            stages.measure(session, samplers, None, budget_seconds)
+            stages.explain_slower(session)
+
+        metric, half = self._result.metric, math.expm1(self._whole_change / 2)
+        rules = {} if metric == TIME else {metric: Rule(half, self._session.run.gate.rule(metric).direction)}
+        base, head = self._commits[good], self._commits[bad]
+        console.say("Confirming {head} against {base}", head=head[:12], base=base[:12])
+        run, folder = self._compare(
+            base, head, "confirmation", Criteria(Gate([metric], rules), Thresholds(half)), measure
+        )
+        case, self._result.folder = self._counterpart(run), folder
+        report = summary.summarise_case(run, case) if run and case else None
+        if not (report and folder and report.verdict == "slower" and report.leading):
+            return False
+        self._result.change, self._case.explanation = report.leading.change, report.explanation
+        self._case.move_files(folder)
+        return True
+
+    def _compare(
+        self, base: str, head: str, role: str, criteria: Criteria, measure: Callable[[Session, list[Sampler]], None]
+    ) -> tuple[Run | None, str | None]:
+        """Return the run of two commits and its folder, unless the commits cannot be compared."""
+        folder = f"steps/{role}-{head[:12]}"
+        output = Output(self._session.folder / folder, resume=True)
+        request = replace(self._session.request, criteria=criteria, output=output)
+        try:
+            with sessions.start(request, "compare", [Ref(base[:12]), Ref(head[:12])], quiet=True) as session:
+                stages.build(session)
+                stages.discover(session)
+                stages.select(session, lambda case: case.id == self._case.id)
+                measure(session, stages.start(session))
+        except UserError as error:
+            console.say(secrets.redact(translated(error)))
+            return None, None
+        return session.run, folder
+
+    def _counterpart(self, run: Run | None) -> Case | None:
+        return next((case for case in run.cases if case.id == self._case.id), None) if run else None
