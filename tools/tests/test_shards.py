@@ -84,7 +84,7 @@ def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
 
 
 def test_every_case_is_in_exactly_one_shard():
-    assert all(sum(Shard(number, 7).takes(place) for number in range(1, 8)) == 1 for place in range(50))
+    assert sorted(case for number in range(1, 8) for case in Shard(number, 7).take(list(range(50)))) == list(range(50))
 
 
 def test_junit(tmp_path):
