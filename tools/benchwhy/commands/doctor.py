@@ -35,8 +35,9 @@ def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
 
 def _toolchain(request: Request) -> Iterator[str]:
     yield f"git       {processes.capture([processes.require('git'), '--version']).out.strip()}"
-    for each in dict.fromkeys([*request.benchmarks.jdks, *jdk.installed()]):
-        yield f"JDK       {each.version} in {each.home}{' (used)' if each in request.benchmarks.jdks[:1] else ''}"
+    for installed in dict.fromkeys([*request.benchmarks.jdks, *jdk.installed()]):
+        used = " (used)" if installed in request.benchmarks.jdks[:1] else ""
+        yield f"JDK       {installed.version} in {installed.home}{used}"
     maven = artifacts.find_maven(request.project.folder)
     yield f"Maven     {maven or 'not found. Install it, or add ./mvnw to the project.'}"
     yield from (f"{name.title():10}{path}" for name in ("gradle", "go") if (path := shutil.which(name)))
@@ -47,13 +48,14 @@ def _toolchain(request: Request) -> Iterator[str]:
 
 
 def _machine() -> Iterator[str]:
-    found = machine.describe()
-    yield f"machine   {found.processor}, {found.cpus:g} CPUs, {number_format.size(machine.free_memory())} of memory free"
+    host = machine.describe()
+    free = number_format.size(machine.free_memory())
+    yield f"machine   {host.processor}, {host.cpus:g} CPUs, {free} of memory free"
     if not machine.usable_cpus():
         yield "          Threads cannot be pinned on this system, so pairs will scatter more."
-    elif found.cpus < len(machine.usable_cpus()):
+    elif host.cpus < len(machine.usable_cpus()):
         yield "          The container's CPU quota can stall a fork in mid-turn. A CPU set (--cpuset-cpus) is steadier."
-    if found.cpus < 2:
+    if host.cpus < 2:
         yield "          With one CPU, the JIT and the collector take their time from the benchmark."
     busy = psutil.cpu_percent(0.5)
     yield f"load      {busy:.0f}% of the CPUs in use" + (
@@ -65,20 +67,20 @@ def _resolution(request: Request, pairs: int) -> str:
     on_one_jdk = replace(request, benchmarks=replace(request.benchmarks, jdks=request.benchmarks.jdks[:1]))
     harness = interface.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
     case = harness.discover()[0]
-    [series] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
+    [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
     console.say("Comparing {name} with itself", name=case.benchmark)
     with machine.exclusive():
         while len(case.trials) < pairs and not case.has_failed:
-            series.add_pair()
+            sampler.add_pair()
     if failure := case.failure or case.base_failure:
         error = FailureError("")
         error.failure = failure
         raise error
-    spread = t_interval.stdev([costs.log_value(done) for done in case.trials])
-    in_a_minute = int((_MINUTE - case.pilot_seconds) / series.seconds_per_pair)
+    spread = t_interval.stdev([costs.log_value(pair) for pair in case.trials])
+    in_a_minute = int((_MINUTE - case.pilot_seconds) / sampler.seconds_per_pair)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (
-        f"noise     A pair of identical forks takes {series.seconds_per_pair:.1f} s, and differs by {spread:.2%}"
+        f"noise     A pair of identical forks takes {sampler.seconds_per_pair:.1f} s, and differs by {spread:.2%}"
         f" (standard deviation of {pairs}).\n"
         f"          In a minute, this machine resolves a change of {smallest:.1%} in {case.benchmark}."
     )

@@ -36,7 +36,7 @@ def history(
         raise UserError("A history is kept in --store DIR or on --branch NAME, and only a branch can have --push.")
     run_store.check_unused(request.output.folder)
     has_store = folder is not None or branch is not None
-    known = _new(paths if paths or has_store else list(request.project.home.glob(".benchwhy")))
+    known = _entries_under(paths if paths or has_store else list(request.project.home.glob(".benchwhy")))
     if branch is not None:
         known, added = branches.extend(source.repository_of(request.project.home), branch, known, push=push)
     elif folder:
@@ -48,42 +48,42 @@ def history(
         console.say("Runs added to the history: {added}", added=added)
     commits = timelines.commits_of(known)
     every = timelines.trends(_selected(known, request), commits, threshold, request.criteria.gate)
-    times, others = ([each for each in every if (each.metric == TIME) == is_time] for is_time in (True, False))
-    made = History(SCHEMA, "history", len(known), commits, times, others)
+    times, others = ([line for line in every if (line.metric == TIME) == is_time] for is_time in (True, False))
+    result = History(SCHEMA, "history", len(known), commits, times, others)
     output = run_store.new_folder(request.output.folder, request.project.home, "history")
-    atomic.write(output / "report.json", msgspec.json.encode(made) + b"\n")
-    exports.write(made, output)
-    blocks = trends.document(made, Messages())
+    atomic.write(output / "report.json", msgspec.json.encode(result) + b"\n")
+    exports.write(result, output)
+    blocks = trends.document(result, Messages())
     publish.write(blocks, "history", output, Messages())
     publish.show(blocks, output, Messages())
-    return made
+    return result
 
 
-def _new(paths: Sequence[Path]) -> list[Entry]:
-    """A path may be another store."""
-    found = []
+def _entries_under(paths: Sequence[Path]) -> list[Entry]:
+    """Return the entries of the runs under some paths. A path may also be another store."""
+    collected = []
     for path in paths:
         if not path.is_dir():
             raise UserError(
                 "{path} is not a folder. --input takes a run's folder, or a folder that holds some.", path=path
             )
         runs = list(run_store.runs_under(path))
-        found += [] if runs else entries.read_all(path)
+        collected += [] if runs else entries.read_all(path)
         for run in runs:
             if isinstance(entry := entries.of_run(run), Entry):
-                found.append(entry)
+                collected.append(entry)
             else:
-                console.say("Leaving out {run}: {entry}", run=run, entry=entry)
-    return found
+                console.say("Leaving out {run}: {reason}", run=run, reason=entry)
+    return collected
 
 
 def _selected(known: Sequence[Entry], request: Request) -> Sequence[Entry]:
     if request.benchmarks.selection == selection.Selection():
         return known
-    cases = {(each.benchmark, *each.params.items()): each for entry in known for each in entry.measurements}
-    wanted = selection.among([(each.benchmark, each.params) for each in cases.values()], request.benchmarks.selection)
+    cases = {(case.benchmark, *case.params.items()): case for entry in known for case in entry.measurements}
+    wanted = selection.among([(case.benchmark, case.params) for case in cases.values()], request.benchmarks.selection)
 
     def kept(measurements: Sequence[Measurement]) -> list[Measurement]:
-        return [each for each in measurements if wanted(each.benchmark, each.params)]
+        return [case for case in measurements if wanted(case.benchmark, case.params)]
 
     return [replace(entry, measurements=kept(entry.measurements), metrics=kept(entry.metrics)) for entry in known]

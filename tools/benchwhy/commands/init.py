@@ -30,13 +30,14 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
     file = project.home / FILE_NAME
     if file.exists() and (module or build_java):
         raise UserError("{file} exists. Edit it, or delete it and run `init` again.", file=file)
-    said = [] if file.exists() else [_write_settings(project, module, build_java)]
-    said += _write_workflows(project, build_java or str(project.settings.build.java or ""), origin)
-    if not said:
+    notes = [] if file.exists() else [_write_settings(project, module, build_java)]
+    notes += _write_workflows(project, build_java or str(project.settings.build.java or ""), origin)
+    if not notes:
         raise UserError(
-            "{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.", file=file
+            "{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.",
+            file=file,
         )
-    return "\n".join([*said, "Next: `benchwhy list`."])
+    return "\n".join([*notes, "Next: `benchwhy list`."])
 
 
 def _write_workflows(project: Project, build_java: str, origin: str | None) -> list[str]:
@@ -49,29 +50,31 @@ def _write_workflows(project: Project, build_java: str, origin: str | None) -> l
         project.harness == "jmh",
         build_java if build_java.isdigit() else "",
     )
-    said = []
+    notes = []
     for place, text in workflows.render(setup).items():
         if not (file := repository.root / place).exists():
             atomic.write(file, text.encode())
-            said.append(f"Wrote {file}.")
+            notes.append(f"Wrote {file}.")
             if place.name == "action.yml" and not setup.source:
-                said.append("Set the default of its input `source` to where benchwhy comes from: git+URL@COMMIT.")
-    return said
+                notes.append("Set the default of its input `source` to where benchwhy comes from: git+URL@COMMIT.")
+    return notes
 
 
 def _write_settings(project: Project, module: str | None, build_java: str | None) -> str:
     if project.harness == "go":
         return "A Go module needs no settings."
     with cache.scratch() as snapshot:
-        found = discovery.modules(source.working_tree(project.folder, snapshot))
-    if not found:
+        modules = discovery.modules(source.working_tree(project.folder, snapshot))
+    if not modules:
         raise UserError(
-            "No source file in {folder} has a JMH @Benchmark. {not_jmh}", folder=project.folder, not_jmh=NOT_JMH
+            "No source file in {folder} has a JMH @Benchmark. {advice}", folder=project.folder, advice=NOT_JMH
         )
-    chosen = discovery.choose(found, module, bool) if module else None
-    chosen = chosen or max(found, key=lambda each: sum(len(one.names) for one in each.files))
-    example = _quoted(next(name for one in chosen.files for name in one.names).split(".")[-2])
-    lines, file = "".join(f"{line}\n" for line in _build_lines(chosen, found, build_java)), project.home / FILE_NAME
+    chosen = discovery.choose(modules, module, bool) if module else None
+    chosen = chosen or max(
+        modules, key=lambda candidate: sum(len(source_file.names) for source_file in candidate.files)
+    )
+    example = _quoted(next(name for source_file in chosen.files for name in source_file.names).split(".")[-2])
+    lines, file = "".join(f"{line}\n" for line in _build_lines(chosen, modules, build_java)), project.home / FILE_NAME
     atomic.write(file, (lines + _EXAMPLES.format(name=example)).encode())
     if chosen.tool is None:
         return f"Wrote {file}. No pom.xml or build.gradle was found, so fill in its command and class path."
@@ -79,11 +82,11 @@ def _write_settings(project: Project, module: str | None, build_java: str | None
     return f"Wrote {file}. {chosen.tool.title()} builds the benchmarks in {where}."
 
 
-def _build_lines(chosen: Module, found: Sequence[Module], build_java: str | None) -> Iterator[str]:
+def _build_lines(chosen: Module, modules: Sequence[Module], build_java: str | None) -> Iterator[str]:
     yield "[build]"
     if chosen.tool:
         yield f"module = {_quoted(chosen.folder)}"
-        yield from (f"# module = {_quoted(other.folder)}" for other in found if other != chosen)
+        yield from (f"# module = {_quoted(other.folder)}" for other in modules if other != chosen)
     else:
         yield '# command = "make benchmarks"'
         yield '# classpath = ["out/classes", "lib/*.jar"]'
@@ -92,5 +95,5 @@ def _build_lines(chosen: Module, found: Sequence[Module], build_java: str | None
 
 
 def _quoted(text: str) -> str:
-    """A string of JSON is one of TOML too."""
+    """Return a TOML string. JSON's quoting is valid there."""
     return json.dumps(text, ensure_ascii=False)

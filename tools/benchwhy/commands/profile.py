@@ -41,14 +41,12 @@ def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False)
 
 
 def _check_modes(session: Session, modes: list[str]) -> None:
-    kind, known = session.request.project.harness, session.harness.modes
-    if impossible := [mode for mode in modes if mode not in known]:
-        raise UserError(
-            "The {kind} harness has no {impossible} profile. It has: {known}.",
-            kind=kind,
-            impossible=impossible[0],
-            known=", ".join(known) or translate("none"),
-        )
+    kind, known = session.request.project.harness, ", ".join(session.harness.modes) or translate("none")
+    for mode in modes:
+        if mode not in session.harness.modes:
+            raise UserError(
+                "The {kind} harness has no {mode} profile. It has: {known}.", kind=kind, mode=mode, known=known
+            )
     session.harness.check_profile(modes)
 
 
@@ -69,15 +67,14 @@ def _run_job(session: Session, job: ProfileJob) -> None:
 
 
 def _modes(mode: str, *, jfr: bool) -> list[str]:
-    known = {**{each: [each] for each in (*MODES, "deadlock")}, "all": list(MODES), "none": []}
+    known = {**{name: [name] for name in (*MODES, "deadlock")}, "all": list(MODES), "none": []}
     if mode not in known:
-        raise UserError(
-            "--mode cannot be '{mode}'. {value}",
-            mode=mode,
-            value="Use --mode none --jfr." if mode == "jfr" else suggest(mode, known),
-        )
+        hint = translate("Use --mode none --jfr.") if mode == "jfr" else suggest(mode, known)
+        raise UserError("--mode cannot be '{mode}'. {hint}", mode=mode, hint=hint)
+    wanted = [*known[mode], "jfr"] if jfr else known[mode]
     # The agent gets a fork of its own, as it would be in every other profile.
-    wanted = [*known[mode], *["jfr"] * jfr, *["deadlock"] * (quantities.switch(agent.SWITCH) and mode != "deadlock")]
+    if quantities.switch(agent.SWITCH) and mode != "deadlock":
+        wanted.append("deadlock")
     if not wanted:
         raise UserError("--mode none records nothing by itself. Add --jfr, or choose another mode.")
     return wanted

@@ -27,11 +27,11 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
             if others := [path for path in folders if not path.is_dir()]:
                 result_inputs.check_sizes(others)
                 raise UserError(
-                    "{others} is no shard, so it cannot be merged with shards. Report on it alone.", others=others[0]
+                    "{path} is no shard, so it cannot be merged with shards. Report on it alone.", path=others[0]
                 )
             return _merged(request, runs, over)
         if len(paths) == 1 and folders[0] in runs:
-            return _again(request, runs[folders[0]], folders[0], over)
+            return _report_again(request, runs[folders[0]], folders[0], over)
         run_store.check_unused(request.output.folder)
         result_inputs.check_sizes(paths)
         results = file_runs.read(request, paths)
@@ -49,14 +49,14 @@ def _run_or_path(path: Path) -> Path:
 
 def _merged(request: Request, parts: Mapping[Path, Run], over: str | None) -> Report:
     run = shards.merged(parts)
-    _take_whole(request, run, over)
+    _check_whole_run(request, run, over)
     folder = run_store.new_folder(request.output.folder, request.project.home, "merged")
     run_store.save(folder, run)
     shards.copy_files(parts, folder)
     return publish.publish(run, folder)
 
 
-def _take_whole(request: Request, run: Run, over: str | None) -> None:
+def _check_whole_run(request: Request, run: Run, over: str | None) -> None:
     if request.benchmarks.selection != selection.Selection():
         raise UserError("A run's reports always have all of its cases. Leave out --benchmark, --param and --suite.")
     if over:
@@ -64,8 +64,8 @@ def _take_whole(request: Request, run: Run, over: str | None) -> None:
         run.over = over
 
 
-def _again(request: Request, run: Run, folder: Path, over: str | None) -> Report:
-    _take_whole(request, run, over)
+def _report_again(request: Request, run: Run, folder: Path, over: str | None) -> Report:
+    _check_whole_run(request, run, over)
     output = request.output.folder
     if output and output.resolve() != folder.resolve():
         if output.resolve().is_relative_to(folder.resolve()):

@@ -24,7 +24,7 @@ from benchwhy.text.translation import translate, translated
 
 
 def search(session: Session, repository: Repository, commits: Sequence[str], budget_seconds: float | None) -> None:
-    """Follow the case that slowed most, if any did. One that takes more time comes before one that is otherwise worse."""
+    """Follow the case that slowed most, if any did. More time comes before any other worse metric."""
     slower = [
         (leading.metric == TIME, leading.change.estimate, index, leading.metric)
         for index, case in enumerate(summary.summarise(session.run).cases)

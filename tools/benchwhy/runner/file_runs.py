@@ -15,18 +15,20 @@ from benchwhy.store import run_store
 
 
 def read(request: Request, paths: Sequence[Path]) -> list[Result]:
-    settings = request.project.settings
-    return result_inputs.read(
-        paths, settings.harness, {unit: metric.direction for unit, metric in settings.metrics.items()}
-    )
+    """Return the results in one side's files."""
+    directions = {unit: metric.direction for unit, metric in request.project.settings.metrics.items()}
+    return result_inputs.read(paths, request.project.settings.harness, directions)
 
 
 def wanted_among(request: Request, results: Sequence[Result]) -> selection.Wanted:
+    """Return the test for the selected results."""
     cases = [(result.benchmark, result.params) for result in results]
     return selection.among(cases, selection.without_absent(request.benchmarks.selection, cases))
 
 
 def side_of(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:
+    """Return the side that some files are, with the JDK and JMH that all of their results share."""
+
     def common(fact: str) -> str | None:
         values = {result.reading.setup.get(fact) for result in results if result and result.reading}
         return values.pop() if len(values) == 1 else None
@@ -35,6 +37,7 @@ def side_of(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:
 
 
 def published(request: Request, run: Run, over: str | None) -> Report:
+    """Store a run, and write its reports."""
     if over:
         growth.check(run.cases, over)
     run.over, run.finished = over, True

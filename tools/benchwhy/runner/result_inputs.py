@@ -29,34 +29,28 @@ _LEAST_COPIES = 2
 # The rest of the free memory is left to the kernel and to other processes.
 _USABLE_PART = 0.9
 _CHUNK_BYTES = 1 << 20
-_FORMATS = "JMH's JSON, CSV or text, Go's text, Google Benchmark's JSON, BENCH lines, or Mesos's lines"
 
 
 def read(paths: Sequence[Path], settings: HarnessSettings, directions: Directions | None = None) -> list[Result]:
     """Read files, folders of files, and runs. The forks of a case that several have on one JDK are joined."""
-    found: dict[object, list[tuple[Result, Path]]] = defaultdict(list)
+    by_case: dict[object, list[tuple[Result, Path]]] = defaultdict(list)
     for file in list(_files(paths)):
         with within_memory([file]):
             results = _read(file, Patterns(settings.patterns, settings.unit), directions)
         for result in results:
             result.params = secrets.redact_params(result.params)
-            same = found[result.key, result.reading and result.reading.setup.get("java")]
+            same = by_case[result.key, result.reading and result.reading.setup.get("java")]
             # The same forks twice would pass for twice the evidence.
             if all(result.reading != known.reading for known, _ in same):
                 same.append((result, file))
-    return [_joined(same) for same in found.values()]
+    return [_joined(same) for same in by_case.values()]
 
 
 def check_sizes(paths: Sequence[Path]) -> None:
     """Refuse what is missing or too large, before anything is read."""
     if (size := sum(file.stat().st_size for file in _files(paths))) > LARGEST_BYTES:
-        names = ", ".join(map(str, paths))
-        raise UserError(
-            "{names}: {size:.1f} GB is past the limit of {largest_bytes:g} GB. Split it.",
-            names=names,
-            size=size / 1000000000.0,
-            largest_bytes=LARGEST_BYTES / 1000000000.0,
-        )
+        facts = {"names": ", ".join(map(str, paths)), "size": size / 1e9, "limit": LARGEST_BYTES / 1e9}
+        raise UserError("{names}: {size:.1f} GB is past the limit of {limit:g} GB. Split it.", **facts)
 
 
 @contextmanager
@@ -70,7 +64,6 @@ def within_memory(paths: Sequence[Path]) -> Iterator[None]:
         usable = psutil.Process().memory_info().vms + int(_USABLE_PART * max(0, machine.free_memory()))
         if limits[0] == resource.RLIM_INFINITY or usable < limits[0]:
             resource.setrlimit(resource.RLIMIT_AS, (usable, limits[1]))
-    message = f"There is not enough memory for {', '.join(map(str, paths))}: split the results, or allow more memory."
     try:
         try:
             yield
@@ -78,7 +71,10 @@ def within_memory(paths: Sequence[Path]) -> Iterator[None]:
             resource.setrlimit(resource.RLIMIT_AS, limits)
     except MemoryError as error:
         traceback.clear_frames(error.__traceback__)
-        raise UserError(message) from None
+        names = ", ".join(map(str, paths))
+        raise UserError(
+            "There is not enough memory for {names}: split the results, or allow more memory.", names=names
+        ) from None
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -87,7 +83,9 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
             raise UserError("{path} does not exist.", path=path)
         if not path.is_dir() or run_store.is_run(path):
             yield path
-        elif inner := sorted(each for each in path.glob("[!.]*") if each.is_file() or run_store.is_run(each)):
+        elif inner := sorted(
+            inner_path for inner_path in path.glob("[!.]*") if inner_path.is_file() or run_store.is_run(inner_path)
+        ):
             yield from inner
         else:
             raise UserError("The folder {path} has no result files.", path=path)
@@ -103,10 +101,10 @@ def _read(file: Path, patterns: Patterns, directions: Directions | None) -> list
     if results is None:
         begins = text[:1000].strip().splitlines()[0][:40]
         raise UserError(
-            "{file} is not {formats}. It begins, at line 1, with {begins!r}. "
+            "{file} is not JMH's JSON, CSV or text, Go's text, Google Benchmark's JSON, BENCH lines, or Mesos's lines. "
+            "It begins, at line 1, with {begins!r}. "
             "For another kind of log, set patterns under [harness] in benchwhy.toml.",
             file=file,
-            formats=_FORMATS,
             begins=begins,
         )
     if not results:
@@ -125,11 +123,7 @@ def _text(file: Path) -> str:
         while len(data) <= LARGEST_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
             data += chunk
     if len(data) > LARGEST_BYTES:
-        raise UserError(
-            "{file} is past the limit of {largest_bytes:g} GB. Split it.",
-            file=file,
-            largest_bytes=LARGEST_BYTES / 1000000000.0,
-        )
+        raise UserError("{file} is past the limit of {limit:g} GB. Split it.", file=file, limit=LARGEST_BYTES / 1e9)
     return data.decode("utf-8-sig", errors="replace")
 
 

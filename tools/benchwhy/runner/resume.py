@@ -55,7 +55,7 @@ def _hidden_selection(chosen: Selection) -> Selection:
 
 
 def _hidden_options(options: JmhOptions) -> JmhOptions:
-    """The selection tells the values of a secret parameter apart."""
+    """Return JMH's options without their secrets. The selection still tells a secret parameter's values apart."""
     params, prepend, flags, append = map(
         secrets.redact_words, (options.params, options.prepend, options.flags, options.append)
     )
@@ -63,32 +63,32 @@ def _hidden_options(options: JmhOptions) -> JmhOptions:
 
 
 def folder(request: Request, new: Run) -> Path | None:
-    """Return the folder of the run that is to be continued. Unless it is named, another's finished run is not that."""
-    found = (
+    """Return the folder of the run to continue: the one that is named, or the latest if it is unfinished or alike."""
+    stored = (
         (request.output.folder or run_store.latest(request.project.home, new.kind)) if request.output.resume else None
     )
-    if not (found and run_store.is_run(found)):
+    if not (stored and run_store.is_run(stored)):
         return None
-    is_anothers = not request.output.folder and (old := run_store.load(found)).finished and old.recipe != new.recipe
-    return None if is_anothers else found.resolve()
+    is_anothers = not request.output.folder and (old := run_store.load(stored)).finished and old.recipe != new.recipe
+    return None if is_anothers else stored.resolve()
 
 
-def continued(new: Run, place: Path) -> Run:
+def continued(new: Run, folder: Path) -> Run:
     """Return the stored run in place of a new one that is the same in everything."""
-    old = run_store.load(place)
+    old = run_store.load(folder)
     if old.failure and old.kind == new.kind:  # A build failed, so nothing was measured.
         return new
     if new.failure:
         raise UserError(
-            "The run in {place} cannot be resumed, and stays as it is. {failure}",
-            place=place,
+            "The run in {folder} cannot be resumed, and stays as it is. {failure}",
+            place=folder,
             failure=Messages().failure(new.failure),
         )
     if changed := [name for name, checksum in new.recipe.items() if old.recipe.get(name) != checksum]:
         raise UserError(
-            "The run in {place} cannot be resumed, because these changed: {changed}. "
+            "The run in {folder} cannot be resumed, because these changed: {changed}. "
             "Leave out --resume to start again. It was begun with:\n  {command}",
-            place=place,
+            place=folder,
             changed=", ".join(changed),
             command=old.command,
         )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Run
+from benchwhy.text.translation import translate
 
 # Both sides of a case were on one worker, so the workers need not be alike.
 _MAY_DIFFER = {"machine", "toolchain", "shard"}
@@ -31,7 +32,7 @@ def merged(shards: Mapping[Path, Run]) -> Run:
         if (sides := tuple(run.sides)) not in starts:
             starts[sides] = len(whole.sides)
             whole.sides += sides
-        whole.notices += [each for each in run.notices if each not in whole.notices]
+        whole.notices += [warning for warning in run.notices if warning not in whole.notices]
         for case in run.cases:
             case.sides = [starts[sides] + place for place in case.sides]
             case.machine = None if run.machine == whole.machine else run.machine
@@ -61,19 +62,17 @@ def _folder_name(run: Run) -> str:
 
 def _check_complete(shards: Mapping[Path, Run]) -> None:
     if strangers := [folder for folder, run in shards.items() if run.shard is None]:
-        raise UserError(
-            "{strangers} is not a shard, so it cannot be merged with those that are.", strangers=strangers[0]
-        )
+        raise UserError("{folder} is not a shard, so it cannot be merged with those that are.", folder=strangers[0])
     counts = {run.shard.count for run in shards.values() if run.shard}
     if len(counts) > 1:
         raise UserError(
-            "These are shards of different runs: one has {counts} of them, and one {other_counts}.",
-            counts=min(counts),
-            other_counts=max(counts),
+            "These are shards of different runs: one has {one} of them, and one {other}.",
+            one=min(counts),
+            other=max(counts),
         )
     seen, count = Counter(map(_number, shards.values())), counts.pop()
     if twice := [number for number, times in seen.items() if times > 1]:
-        raise UserError("Shard {twice}/{count} is there twice. Give each shard once.", twice=twice[0], count=count)
+        raise UserError("Shard {number}/{count} is there twice. Give each shard once.", number=twice[0], count=count)
     if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in seen]:
         raise UserError(
             "A shard is missing: {missing}. Give each one's folder with --input.", missing=", ".join(missing)
@@ -86,25 +85,26 @@ def _check_alike(shards: Mapping[Path, Run]) -> None:
         if not run.finished:
             raise UserError("The shard in {folder} did not finish. Continue it with --resume.", folder=folder)
         different = [
-            name for name, own in run.recipe.items() if name not in _MAY_DIFFER and own != first.recipe.get(name)
+            name for name in run.recipe if name not in _MAY_DIFFER and run.recipe[name] != first.recipe.get(name)
         ]
         if "code" in different:
-            ours, theirs = (" and ".join(_commits(each)) for each in (first, run))
+            ours, theirs = (translate(" and ").join(_commits(shard)) for shard in (first, run))
             raise UserError(
-                "The shards measured different commits: {first_folder} has {ours}, and {folder} {theirs}.",
-                first_folder=first_folder,
+                "The shards measured different commits: {first} has {ours}, and {folder} {theirs}.",
+                first=first_folder,
                 ours=ours,
                 folder=folder,
                 theirs=theirs,
             )
         if different:
             raise UserError(
-                "The shards in {first_folder} and {folder} differ in their {different}.",
-                first_folder=first_folder,
+                "The shards in {first} and {folder} differ in their {different}.",
+                first=first_folder,
                 folder=folder,
                 different=", ".join(different),
             )
 
 
 def _commits(run: Run) -> dict[str, None]:
-    return dict.fromkeys(f"{(side.commit or side.name)[:12]}{' with edits' * side.edited}" for side in run.sides)
+    names = (((side.commit or side.name)[:12], side.edited) for side in run.sides)
+    return dict.fromkeys(translate("{name} with edits", name=name) if edited else name for name, edited in names)
