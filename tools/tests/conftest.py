@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
+from tests.support import DATA
 
 _BROWSERS = (
     "chromium",
@@ -97,7 +98,7 @@ def benchwhy(tmp_path_factory):
 def project(tmp_path_factory):
     """The sample and the benchmarks in java/, with no settings file. The branch `slower` doubles Work.planted."""
     made = Scratch.copy_of(SAMPLE, tmp_path_factory.mktemp("project") / "my project")
-    for source in Path(__file__).with_name("java").glob("*.java"):
+    for source in (DATA / "sample_benchmarks").glob("*.java"):
         shutil.copy(source, made.folder / "jmh/src/main/java/dev/benchwhy/sample/bench")
     made.commit("Add unusual benchmarks")
     made.branch(

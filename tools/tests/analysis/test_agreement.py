@@ -1,0 +1,82 @@
+"""When a control counts against a case's short pairs."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from benchwhy.analysis import agreement, summary
+from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Control, ForkPair, Heap, Plan
+from tests.support import synthetic
+
+DECLARED = Plan("together", "control", 1, 10, warmup_iterations=5, warmup_iteration_seconds=1, heap=Heap(own=True))
+BUSY, WAITING = 1.0, 0.05
+
+
+def control(heads, demand, *, cut=False):
+    forks = [
+        synthetic.fork([1000] * len(heads), cpu_demand=demand),
+        synthetic.fork(1000 * np.array(heads), cpu_demand=demand),
+    ]
+    return Control(DECLARED, ForkPair(forks, 16), cut)
+
+
+def checked(change, *controls):
+    case = synthetic.case("A.run", synthetic.around(change, count=5), controls=list(controls))
+    case.plan = replace(case.plan, needs_control=True)
+    return case
+
+
+@pytest.mark.parametrize(
+    ("change", "controls", "expected"),
+    [
+        (0, [], "unchecked"),
+        (0, [control([1.02] * 10, BUSY)], "agrees"),
+        (0.5, [control([1.58] * 10, BUSY)], "agrees"),
+        (0, [control([1.7] * 10, WAITING)], "disagrees"),
+        (0, [control([1] * 8 + [3, 3], WAITING)], "disagrees"),
+        (0, [control([1.3] * 10, BUSY)], "unchecked"),
+        (0, [control([1.3] * 10, BUSY), control([1] * 10, BUSY)], "agrees"),
+        (0, [control([1.3] * 10, BUSY), control([0.7] * 10, BUSY)], "agrees"),
+        (0, [control([1.3] * 10, BUSY)] * 2, "disagrees"),
+        (0, [control([1.05] * 10, BUSY)] * 2, "unchecked"),
+        (0, [control([1.05] * 10, BUSY)] * 3, "disagrees"),
+    ],
+)
+def test_only_controls_that_all_differ_the_same_way_count_against_the_pairs(change, controls, expected):
+    assert agreement.of(checked(change, *controls), Gate(), slower=False) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "cut", "verdict"),
+    [
+        (0.2, True, "slower"),
+        (0, True, "inconclusive"),
+        (-0.2, True, "inconclusive"),
+        (0, False, "unchanged"),
+        (-0.2, False, "faster"),
+    ],
+)
+def test_only_slower_may_rest_on_a_control_that_was_cut_short(change, cut, verdict):
+    case = checked(change, control([1 + change] * 2, BUSY, cut=cut))
+    assert summary.summarise(synthetic.run(case, gate=Gate())).cases[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("controls", "code"), [([], "no-control"), ([control([2] * 10, WAITING)], "control-differs")])
+def test_pairs_that_no_control_supports_give_no_verdict(controls, code):
+    report = summary.summarise(synthetic.run(checked(0, *controls), gate=Gate(strict=True)))
+    [case] = report.cases
+    assert (report.status, case.verdict, case.warnings[0].code) == (5, "inconclusive", code)
+    assert "unchanged" not in {each.verdict for each in case.comparisons}
+
+
+@pytest.mark.parametrize(("late", "least", "most"), [(0, 0, 0.02), (0.15, 0.97, 1)])
+def test_noisy_controls_seldom_move_a_faithful_plan_and_seldom_miss_a_late_change(late, least, most):
+    rng, moved = np.random.default_rng(1), 0
+    for _ in range(300):
+        case = checked(0)
+        case.trials = [synthetic.pair(change, rng, turns=4) for change in rng.normal(0, 0.01, 5)]
+        while (found := agreement.of(case, Gate(), slower=False)) == "unchecked":
+            case.controls.append(control((1 + late) * rng.lognormal(rng.normal(0, 0.02), 0.04, 10), BUSY))
+        moved += found == "disagrees"
+    assert least <= moved / 300 <= most

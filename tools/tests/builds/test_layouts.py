@@ -1,0 +1,131 @@
+"""Each kind of project, with its real build tool and no settings."""
+
+import os
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchwhy.builds.tools import local_repository
+from benchwhy.system import jdk
+from tests.support import projects
+from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def gradle():
+    if shutil.which("gradle") is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Gradle is missing: install it from gradle.org.")
+
+
+@pytest.fixture(scope="module")
+def among_tests(tmp_path_factory):
+    return projects.make("test-sources", tmp_path_factory.mktemp("layout") / "my project", "java/mix")
+
+
+def test_an_old_jmh_among_the_tests_of_a_project_in_a_subfolder(benchwhy, among_tests):
+    done = benchwhy(among_tests.folder / "java/mix", "compare", *SLOWER, "--benchmark", "MixBenchmark.mix", *BRIEF)
+    assert is_tripled(done)
+    assert [side["jmh"] for side in done.report["sides"]] == ["1.17.5", "1.17.5"]
+
+
+def test_init_settles_which_module_is_meant_and_overwrites_nothing(benchwhy, among_tests, tmp_path):
+    among_tests.git("clone", "--quiet", ".", tmp_path / "clone")
+    project = tmp_path / "clone/java/mix"
+    assert "Several modules have benchmarks: lib, other" in benchwhy(project, "list").err
+    assert "Did you mean lib?" in benchwhy(project, "init", "--module", "libs").err
+    assert "Maven builds the benchmarks in lib" in benchwhy(project, "init").out
+    written = (project / "benchwhy.toml").read_text()
+    assert written.startswith('[build]\nmodule = "lib"\n# module = "other"\n')
+    assert (benchwhy(project, "init").status, (project / "benchwhy.toml").read_text()) == (2, written)
+    examples = written.replace("# [", "[").replace("# bench", "bench").replace("# thresholds", "thresholds")
+    (project / "benchwhy.toml").write_text(examples)
+    assert "MixBenchmark.mix" in benchwhy(project, "list", "--ref", "main", "--suite", "quick").out
+
+
+def test_a_jar_with_a_classifier(benchwhy, tmp_path):
+    project = projects.make("classifier", tmp_path / "project")
+    assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))
+    assert benchwhy(project, "build").out.endswith("/mix-1-SNAPSHOT-speed.jar\n")
+
+
+def test_a_profile_that_brings_in_jmh_on_the_newest_jdk(benchwhy, tmp_path):
+    """From JDK 23, nothing in this build runs the annotation processor."""
+    newest = max(jdk.installed(), key=lambda each: each.major)
+    project = projects.make("profile", tmp_path / "project")
+    assert is_tripled(benchwhy(project, "compare", *SLOWER, "--java", newest.home, *BRIEF))
+
+
+def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy, tmp_path):
+    project = projects.make("profile", tmp_path / "project")
+    project.edit({"pom.xml": {"org.example.mix": "org.codehaus.plexus", ">mix<": ">plexus-interpolation<"}})
+    done = benchwhy(project, "run", "--forks", "1", "--warmup", "0", "--measure", "0.2")
+    assert (done.status, codes(done.report)) == (0, set())
+
+
+def test_a_project_beside_the_library_gets_that_refs_snapshot(benchwhy, tmp_path):
+    project = projects.make("beside", tmp_path / "project")
+    assert is_tripled(benchwhy(project.folder / "bench", "compare", *SLOWER, *BRIEF))
+    assert not (local_repository.users(project.folder) / "org/example/mix").exists()
+
+
+@pytest.mark.usefixtures("gradle")
+def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path):
+    project = projects.make("gradle-plugin", tmp_path / "my project")
+    (project.folder / "gradlew").write_text(f'#!/bin/sh\ntouch "{tmp_path}/wrapped"\nexec gradle "$@"\n')
+    done = benchwhy(project, "compare", "--head-property", "times=3", *BRIEF, env={"LEFT_BY": str(tmp_path)})
+    assert is_tripled(done)
+    assert {"-Dmix.times=3", "-Dmix.other=1"} <= set(done.case["jvm_flags"])
+    assert (tmp_path / "wrapped").exists()
+    started = (each for each in psutil.process_iter(["environ"]) if each.info["environ"])
+    assert [each for each in started if each.info["environ"].get("LEFT_BY") == str(tmp_path)] == []
+
+
+@pytest.mark.usefixtures("gradle")
+def test_gradle_with_a_shadow_jar(benchwhy, tmp_path):
+    project = projects.make("gradle-shadow", tmp_path / "project")
+    assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))
+    project.edit({"Mixer.java": {"return state;": "return stale;"}})
+    done = benchwhy(project, "build")
+    assert (done.status, "Mixer.java:16: error: cannot find symbol" in done.err) == (4, True), done.err
+
+
+def test_a_command_and_a_class_path_and_then_what_it_built_with_no_git(benchwhy, among_tests, tmp_path):
+    built = benchwhy(among_tests.folder / "java/mix", "build", "--module", "lib").out.strip().split(os.pathsep)
+    env = {"JMH_PATH": os.pathsep.join(entry for entry in built if "/repository/" in entry)}
+    project = projects.make("script", tmp_path / "project")
+    base, head = (benchwhy(project, "build", "--ref", ref, env=env).out.strip() for ref in ("main", "slower"))
+    (tmp_path / "seed.txt").write_text("seed")
+    flags = ("--base-jar", base, "--head-jar", head, "--warmup", "0.3", "--measure", "0.4")
+    done = benchwhy(tmp_path, "explain", *flags, "--pairs", "6")
+    assert [suspect["method"] for suspect in done.case["suspects"]][:1] == ["org.example.mix.Mixer.mix"], done.out
+    assert [side.get("commit") for side in done.report["sides"]] == [None, None]
+    assert "does not hold JMH" in benchwhy(tmp_path, "list", "--jar", base.split(os.pathsep)[0]).err
+
+
+def test_a_build_that_overwrites_the_other_sides_class_path_is_refused(benchwhy, project, tmp_path):
+    jar = Path(benchwhy(project, "build").out.strip())
+    made = projects.make("script", tmp_path / "project")
+    settings = f'[build]\ncommand = ["cp", "{jar}", "{tmp_path}/shared.jar"]\njar = "{tmp_path}/shared.jar"\n'
+    (made.folder / "benchwhy.toml").write_text(settings)
+    done = benchwhy(made, "compare", *SLOWER)
+    assert (done.status, "changed between the builds" in done.err) == (2, True), done.err
+
+
+def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):
+    versions = ("--base-property", "jmh.version=1.17", "--head-property", "jmh.version=1.36")
+    done = benchwhy(among_tests.folder / "java/mix", "compare", "--module", "lib", *versions, *BRIEF)
+    assert [side["jmh"] for side in done.report["sides"]] == ["1.17", "1.36"]
+    assert (codes(done.report), abs(done.case["pairs"][0]) < 0.5) == ({"jmh-changed"}, True)
+
+
+def test_a_property_reaches_the_maven_of_a_command_and_wins_over_the_pom(benchwhy, tmp_path):
+    made = projects.make("classifier", tmp_path / "project")
+    (made.folder / "benchwhy.toml").write_text('[build]\ncommand = "mvn -B -q package"\n')
+    (made.folder / ".mvn").mkdir()
+    (made.folder / ".mvn/maven.config").write_text("-Djmh.version=1.35\n")
+    done = benchwhy(made, "compare", "--head-property", "jmh.version=1.36", *BRIEF)
+    assert [side["jmh"] for side in done.report["sides"]] == ["1.35", "1.36"]

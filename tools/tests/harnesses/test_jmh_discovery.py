@@ -1,0 +1,86 @@
+"""Finding a project's benchmarks without building it, and what an overlay takes."""
+
+from pathlib import Path
+
+import pytest
+
+from benchwhy.builds import source
+from benchwhy.config.selection import Selection
+from benchwhy.harnesses.jmh.building import discovery, overlay
+from benchwhy.model.errors import UserError
+
+IMPORT = "import org.openjdk.jmh.annotations.*;"
+
+
+def benchmark(name, body=""):
+    return f'package a; {IMPORT} class {name} {{ @Benchmark @Fork(jvm = "x(") public int run() {{ {body} }} }}'
+
+
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def test_modules_are_found_with_their_tool(tmp_path):
+    files = {
+        "build.gradle.kts": "",
+        "speed/src/jmh/java/A.java": benchmark("A").replace(" ", "\r\n").encode("utf-8-sig"),
+        "old/pom.xml": "",
+        "old/src/test/java/B.java": f"// 基准\n{benchmark('B')}".encode("gbk"),
+        "old/src/main/resources/template/src/C.java": benchmark("C"),
+        "words/src/D.java": f'{IMPORT} /* @Benchmark a() */ @BenchmarkMode class D {{ s("@Benchmark b()"); }}',
+    }
+    found = discovery.modules_in(tmp_path, written(tmp_path, files))
+    assert [(each.folder, each.tool, [file.names for file in each.files]) for each in found] == [
+        ("old", "maven", [["a.B.run"]]),
+        ("speed", "gradle", [["a.A.run"]]),
+    ]
+    assert discovery.choose(found, None, Selection(["A.run"]).wants_any).folder == "speed"
+    assert discovery.choose(found, "./old/", Selection(["A.run"]).wants_any).folder == "old"
+    with pytest.raises(UserError, match="Several modules have benchmarks: old, speed"):
+        discovery.choose(found, None, Selection(["run"]).wants_any)
+
+
+def laid(tmp_path, base, head, selectors=()):
+    old, new = (
+        source.working_tree(written(tmp_path / name, files), tmp_path / f"{name}-copy")
+        for name, files in (("old", base), ("new", base | head))
+    )
+    wanted = Selection(list(selectors)).wants_any
+    return overlay.lay(old, new, discovery.choose(discovery.modules(new), None, wanted), wanted, tmp_path / "laid")
+
+
+@pytest.mark.parametrize("module", ["", "core/", "perforce/", "workbench/", "perf/core/"])
+def test_an_overlay_never_takes_the_code_under_test(tmp_path, module):
+    base = {"pom.xml": "", "src/main/java/Old.java": benchmark("Old"), "src/main/java/Code.java": "old"}
+    head = {
+        "pom.xml": "a newer dependency",
+        "src/main/java/New.java": benchmark("New", "Code.call(Extra.ONE);"),
+        "src/main/java/Code.java": "new",
+        "src/main/java/Extra.java": "new",
+        "src/main/resources/tuning.properties": "new",
+    }
+    found = laid(tmp_path, *({module + name: text for name, text in files.items()} for files in (base, head)))
+    assert (found.files, found.build_files) == ([f"{module}src/main/java/New.java"], [])
+
+
+def test_an_overlay_takes_helpers_and_data_but_no_other_test(tmp_path):
+    base = {"pom.xml": "", "src/test/java/Old.java": benchmark("Old"), "src/test/java/Data.java": "old"}
+    head = {
+        "src/test/java/New.java": benchmark("New", "Data.load();"),
+        "src/test/java/Unselected.java": benchmark("Unselected"),
+        "src/test/java/Data.java": "Reader.read()",
+        "src/test/java/Reader.java": "new",
+        "src/test/java/FeatureTest.java": "new",
+        "src/test/resources/input.txt": "new",
+    }
+    names = [Path(file).name for file in laid(tmp_path, base, head, ["New.run"]).files]
+    assert names == ["Data.java", "New.java", "Reader.java", "input.txt"]
+
+
+def test_an_overlay_takes_the_helpers_of_a_module_that_is_named_for_benchmarks(tmp_path):
+    base = {"jmh-benchmarks/pom.xml": "", "jmh-benchmarks/src/main/java/A.java": benchmark("A", "Data.load();")}
+    found = laid(tmp_path, base, {"jmh-benchmarks/src/main/java/Data.java": "new"})
+    assert found.files == ["jmh-benchmarks/src/main/java/Data.java"]

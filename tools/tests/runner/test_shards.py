@@ -1,0 +1,83 @@
+"""Shards, and merging them."""
+
+import shutil
+
+import pytest
+
+from benchwhy.model.run import Machine, Shard
+from benchwhy.store import run_store
+from tests.support.projects import SLOWER, codes
+
+FOUR = ("--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
+
+
+def identity(case):
+    return [case.get(field) for field in ("benchmark", "params", "mode", "threshold", "confidence")]
+
+
+@pytest.mark.slow
+def test_three_shards_merged_have_the_cases_and_the_error_rate_of_one_run(benchwhy, project, tmp_path):
+    whole = benchwhy(project, "compare", *SLOWER, *FOUR)
+    for number in (3, 1, 2):
+        shard = benchwhy(
+            project, "compare", *SLOWER, *FOUR, "--shard", f"{number}/3", output=tmp_path / f"all/{number}"
+        )
+        assert (len(shard.report["cases"]), shard.report["shard"]) == (2, {"number": number, "count": 3})
+    merged = benchwhy(project, "report", "--input", tmp_path / "all", output=tmp_path / "merged")
+    assert list(map(identity, merged.report["cases"])) == list(map(identity, whole.report["cases"]))
+    assert (merged.report["sides"], len(merged.report["growth"])) == (whole.report["sides"], 1)
+    assert (merged.folder / "shard-2/logs").is_dir()
+
+
+@pytest.fixture
+def shards(benchwhy, command, tmp_path):
+    """The command has two programs, so the third shard is empty."""
+    for number in (1, 2, 3):
+        done = benchwhy(command, "compare", *SLOWER, "--shard", f"{number}/3", output=tmp_path / f"all/{number}")
+        assert done.status == (0 if number == 3 else 3), done.err
+    return tmp_path / "all"
+
+
+def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, command, shards, tmp_path):
+    def refusal():
+        done = benchwhy(command, "report", "--input", shards, output=tmp_path / "refused")
+        assert (done.status, done.folder.exists()) == (2, False)
+        return done.err
+
+    other = run_store.load(shards / "2")
+    other.machine = Machine("Linux", "Another processor", 64, 1 << 40)
+    run_store.save(shards / "2", other)
+    merged = benchwhy(command, "report", "--input", shards, output=tmp_path / "merged")
+    whole = benchwhy(command, "compare", *SLOWER).report["cases"]
+    assert [identity(case)[:4] for case in merged.report["cases"]] == [identity(case)[:4] for case in whole]
+    assert (merged.status, codes(merged.report)) == (3, {"several-workers"})
+    assert sum(1 / case.among for case in run_store.load(merged.folder).cases) <= 1
+    shutil.copytree(shards / "1", shards / "again")
+    assert "Shard 1/3 is there twice" in refusal()
+    shutil.rmtree(shards / "again")
+    other.finished = False
+    run_store.save(shards / "2", other)
+    assert "did not finish" in refusal()
+    shutil.rmtree(shards / "2")
+    assert "missing: 2/3" in refusal()
+    benchwhy(
+        command, "compare", "--base", "main", "--head", command.commit("Later"), "--shard", "2/3", output=shards / "2"
+    )
+    assert "different commits" in refusal()
+
+
+def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
+    command.edit({"bench.py": {"put took": "put{size} took"}})
+    for selector, status in (("put2", 0), ("nothing", 2)):
+        for number in (1, 2):
+            flags = ("--benchmark", selector, "--forks", "1", "--shard", f"{number}/2")
+            assert benchwhy(command, "run", *flags, output=tmp_path / f"{selector}/{number}").status == 0
+        done = benchwhy(command, "report", "--input", tmp_path / selector, output=tmp_path / f"{selector}-merged")
+        assert (done.status, "No shard has a case" in done.err if status else done.case["benchmark"] == "put2") == (
+            status,
+            True,
+        )
+
+
+def test_every_case_is_in_exactly_one_shard():
+    assert sorted(case for number in range(1, 8) for case in Shard(number, 7).take(list(range(50)))) == list(range(50))
