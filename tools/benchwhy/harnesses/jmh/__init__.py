@@ -1,1 +1,1 @@
-"""Stock JMH, driven from outside by the small Java classes in java/."""
+"""Measuring with stock JMH, whose forks are driven through the small Java classes in java/."""

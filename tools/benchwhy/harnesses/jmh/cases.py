@@ -1,4 +1,4 @@
-"""From JMH's catalogs and a selection to cases."""
+"""Expanding the selected benchmarks of JMH's catalogs into cases."""
 
 import math
 from collections import defaultdict
@@ -14,7 +14,6 @@ from benchwhy.model.units import MODES
 
 # What JMH lists for a @Param that has no values.
 BLANK = "blank_blank_blank_2014"
-_TOO_MANY = f"That selects more than {MOST_CASES} cases. Narrow it with --benchmark or --param."
 
 
 @dataclass(frozen=True)
@@ -33,31 +32,35 @@ def names(catalogs: Sequence[Catalog]) -> list[str]:
 
 
 def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str]]:
-    """Return the values that replace the declared ones."""
-    return selection.params([(each.name, each.params or {}) for side in catalogs for each in side.benchmarks], wanted)
+    """Return the selection's @Param values, which replace the declared ones."""
+    declared = [(benchmark.name, benchmark.params or {}) for side in catalogs for benchmark in side.benchmarks]
+    return selection.params(declared, wanted)
 
 
 def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
     """Return the selected cases of all sides. A benchmark that both have gets the head's values and modes on both."""
-    chosen, replaced = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
-    declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in chosen] for catalog in catalogs]
-    choices: dict[object, SelectedCase] = {}
+    selected, overrides = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
+    declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in selected] for catalog in catalogs]
+    cases: dict[object, SelectedCase] = {}
     for side, benchmarks in enumerate(declared):
-        for benchmark, model in _with_models(benchmarks, declared[-1]):
-            values = _values(model, replaced)
-            if math.prod(map(len, values.values())) > MOST_CASES:
-                raise UserError(_TOO_MANY)
-            modes = wanted.modes or [model.mode]
+        for benchmark, declaration in _with_declarations(benchmarks, declared[-1]):
+            values = _values(declaration, overrides)
+            _check_count(math.prod(map(len, values.values())))
+            modes = wanted.modes or [declaration.mode]
             for mode, combination in product(MODES if "all" in modes else modes, product(*values.values())):
                 given = dict(zip(values, combination, strict=True))
-                blank = SelectedCase(benchmark.name, mode, given, [None] * len(catalogs))
-                choices.setdefault((benchmark.name, mode, *sorted(given.items())), blank).declared[side] = benchmark
-                if len(choices) > MOST_CASES:
-                    raise UserError(_TOO_MANY)
-    return sorted(choices.values(), key=lambda choice: (choice.name, MODES.index(choice.mode)))
+                new_case = SelectedCase(benchmark.name, mode, given, [None] * len(catalogs))
+                cases.setdefault((benchmark.name, mode, *sorted(given.items())), new_case).declared[side] = benchmark
+                _check_count(len(cases))
+    return sorted(cases.values(), key=lambda case: (case.name, MODES.index(case.mode)))
 
 
-def _with_models(side: Sequence[Benchmark], head: Sequence[Benchmark]) -> Iterator[tuple[Benchmark, Benchmark]]:
+def _check_count(count: int) -> None:
+    if count > MOST_CASES:
+        raise UserError("That selects more than {most} cases. Narrow it with --benchmark or --param.", most=MOST_CASES)
+
+
+def _with_declarations(side: Sequence[Benchmark], head: Sequence[Benchmark]) -> Iterator[tuple[Benchmark, Benchmark]]:
     """Yield each benchmark of a side with the declaration whose values and mode it is run with.
 
     That is the head's, unless the parameters have other names there, so that no value means the same on both sides.
@@ -67,19 +70,20 @@ def _with_models(side: Sequence[Benchmark], head: Sequence[Benchmark]) -> Iterat
         in_head[benchmark.name].append(benchmark)
     modes = {(benchmark.name, benchmark.mode) for benchmark in side}
     for benchmark in side:
-        models = [each for each in in_head[benchmark.name] if set(each.params or {}) == set(benchmark.params or {})]
-        for model in models or [benchmark]:
-            if model.mode == benchmark.mode or (model.name, model.mode) not in modes:
-                yield benchmark, model
+        param_names = set(benchmark.params or {})
+        declarations = [other for other in in_head[benchmark.name] if set(other.params or {}) == param_names]
+        for declaration in declarations or [benchmark]:
+            if declaration.mode == benchmark.mode or (declaration.name, declaration.mode) not in modes:
+                yield benchmark, declaration
 
 
-def _values(benchmark: Benchmark, replaced: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    values = {name: replaced.get(name, own) for name, own in sorted((benchmark.params or {}).items())}
+def _values(benchmark: Benchmark, overrides: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    values = {name: overrides.get(name, declared) for name, declared in sorted((benchmark.params or {}).items())}
     for name, given in values.items():
         if given in ([], [BLANK]):
             raise UserError(
-                "The parameter '{name}' of {other_name} has no values. Pass --param {name}=VALUE.",
+                "The parameter '{name}' of {benchmark} has no values. Pass --param {name}=VALUE.",
                 name=name,
-                other_name=benchmark.name,
+                benchmark=benchmark.name,
             )
     return values

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 
 class Benchmark(Struct, frozen=True):
-    """One benchmark in one mode, with what its annotations declare. None is undeclared.
+    """One benchmark in one mode, with what its annotations declare. None means undeclared.
 
-    `classes` are its own, its states' and their superclasses.
+    `classes` are the benchmark's class, its @State classes and their superclasses.
     """
 
     name: str
@@ -27,7 +27,7 @@ class Benchmark(Struct, frozen=True):
 
 
 class Catalog(Struct, frozen=True):
-    """`flags` are those that this JMH gives every fork on this JDK."""
+    """A build's benchmarks, and the `flags` that its JMH gives every fork on this JDK."""
 
     banner: str
     flags: list[str]
@@ -36,8 +36,8 @@ class Catalog(Struct, frozen=True):
     @property
     def version(self) -> str:
         """JMH's version, which a careless repackaging can lose."""
-        found = re.search(r"\d+\.\d+[\w.-]*", self.banner)
-        return found[0] if found else "unknown"
+        match = re.search(r"\d+\.\d+[\w.-]*", self.banner)
+        return match[0] if match else "unknown"
 
     @property
     def has_compiler_blackholes(self) -> bool:
@@ -46,5 +46,5 @@ class Catalog(Struct, frozen=True):
 
     def is_older_than(self, minor: int) -> bool:
         """Tell whether this is known to be a JMH before 1.`minor`."""
-        found = re.match(r"1\.(\d+)", self.version)
-        return found is not None and int(found[1]) < minor
+        match = re.match(r"1\.(\d+)", self.version)
+        return match is not None and int(match[1]) < minor

@@ -1,8 +1,10 @@
-"""Getting a build ready to be driven: benchwhy's Java classes compiled for its JMH, and its catalog read."""
+"""The work of JMH's host JVM: listing a build's benchmarks, and resolving each case's settings."""
 
+import functools
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import msgspec
 
@@ -17,12 +19,12 @@ PACKAGE = "org.openjdk.jmh.runner"
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 # Joining strings with invokedynamic would warm method handles up before a cold single shot.
 _JAVAC_FLAGS = ("-proc:none", "-nowarn", "-XDstringConcat=inline")
-_OWN_HINTS = ".hotspot_compiler"
+_PROJECT_HINTS = ".hotspot_compiler"
 
 
 @dataclass(frozen=True)
 class JmhBuild:
-    """A build on a JDK. `flags` and `env` are what this side's forks alone are given."""
+    """One side's build on a JDK, with the driver on its class path. `flags` and `env` are for this side alone."""
 
     name: str
     build: Build
@@ -34,53 +36,84 @@ class JmhBuild:
     env: dict[str, str] = field(default_factory=dict)
 
 
+class BenchmarkParams(msgspec.Struct, frozen=True):
+    """A case's settings after annotations, options and JMH's defaults, as BenchwhyHost.java writes them.
+
+    `plan` is the form that a fork is sent. `processors` is the JVM's count, and `operations_a_call` is the warm-up's.
+    """
+
+    threads: int
+    processors: int
+    unit_nanos: float
+    timeout_seconds: float
+    warmup_count: int
+    warmup_seconds: float
+    measure_count: int
+    measure_seconds: float
+    operations_a_call: float
+    plan: bytes = b""
+
+
 def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
     """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
 
-    JMH's host chooses the blackhole mode and the compiler hints, from its own properties and folder.
+    The listing depends on the properties and the folder, from which JMH chooses the blackhole mode and compiler hints.
     """
     sources = [source.read_bytes() for source in _SOURCES]
     jmh = classpath.fingerprint(build.classpath, prefix="org/openjdk/jmh/runner/")
     libraries = os.pathsep.join(map(str, build.classpath))
 
     def compile_driver(folder: Path) -> None:
-        done = processes.capture([jdk.tool("javac"), *_JAVAC_FLAGS, "-cp", libraries, "-d", folder, *_SOURCES])
-        if done.status != 0:
+        output = processes.capture([jdk.tool("javac"), *_JAVAC_FLAGS, "-cp", libraries, "-d", folder, *_SOURCES])
+        if output.status != 0:
             raise UserError(
-                "benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{err}",
+                "benchwhy drives JMH 1.17 to 1.37, and cannot drive the one in {name}:\n{output}",
                 name=name,
-                err=done.err[:1000],
+                output=output.err[:1000],
             )
 
     driver = cache.get_or_make(cache.folder("drivers") / cache.fingerprint(sources, jdk, jmh), compile_driver)
-    everything = f"{libraries}{os.pathsep}{driver}"
+    driver_classpath = f"{libraries}{os.pathsep}{driver}"
 
     properties = [flag for flag in flags if flag.startswith("-Djmh.")]
-    hinted = next((folder for folder in (build.workdir, build.project) if (folder / _OWN_HINTS).is_file()), None)
+    hints = next(filter(Path.is_file, (build.workdir / _PROJECT_HINTS, build.project / _PROJECT_HINTS)), None)
     variables = [(os.environ | env).get(variable) for variable in JVM_VARIABLES]
-    choices = cache.fingerprint(properties, variables, hinted and (hinted / _OWN_HINTS).read_bytes())
+    host_settings = cache.fingerprint(properties, variables, hints and hints.read_bytes())
 
     def list_benchmarks(folder: Path) -> None:
-        argv: list[str | Path] = [
-            jdk.tool("java"),
-            *properties,
-            "-cp",
-            everything,
-            f"{PACKAGE}.BenchwhyCatalog",
-            folder,
-        ]
-        done = processes.capture(argv, cwd=hinted or build.workdir, env=env)
-        if "UnsupportedClassVersionError" in done.err:
+        argv = [str(jdk.tool("java")), *properties, "-cp", driver_classpath, f"{PACKAGE}.BenchwhyCatalog", str(folder)]
+        output = processes.capture(argv, cwd=hints.parent if hints else build.workdir, env=env)
+        if "UnsupportedClassVersionError" in output.err:
             raise UserError(
                 "The classes of {name} are too new for JDK {version}. "
-                "Choose a newer --java, or build for an older one.\n{splitlines}",
+                "Choose a newer --java, or build for an older one.\n{error}",
                 name=name,
                 version=jdk.version,
-                splitlines=done.err.splitlines()[0],
+                error=output.err.splitlines()[0],
             )
-        if done.status != 0:
-            raise FailureError("list", done.err[:1000], name=name, java=jdk.version)
+        if output.status != 0:
+            raise FailureError("list", output.err[:1000], name=name, java=jdk.version)
 
-    listed = cache.get_or_make(build.entry / f"catalog-{driver.name}-{choices}", list_benchmarks)
-    catalog = msgspec.json.decode((listed / "catalog.json").read_bytes(), type=Catalog)
-    return JmhBuild(name, build, jdk, everything, catalog, listed / "hints", flags, env)
+    listing = cache.get_or_make(build.entry / f"catalog-{driver.name}-{host_settings}", list_benchmarks)
+    catalog = msgspec.json.decode((listing / "catalog.json").read_bytes(), type=Catalog)
+    return JmhBuild(name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env)
+
+
+def resolve(jmh: JmhBuild, arguments: list[str]) -> BenchmarkParams:
+    """Return the settings of the case that BenchwhyHost's arguments name. Each distinct call starts one JVM."""
+    java = (str(jmh.jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", jmh.classpath)
+    return _run_host(java, tuple(arguments), jmh.build.workdir, tuple(jmh.env.items()))
+
+
+@functools.cache
+def _run_host(
+    java: tuple[str, ...], arguments: tuple[str, ...], workdir: Path, env: tuple[tuple[str, str], ...]
+) -> BenchmarkParams:
+    with cache.scratch() as folder:
+        # Encoded, so that the JVM's locale cannot garble a parameter.
+        encoded = map(quote_plus, (str(folder), *arguments))
+        output = processes.capture([*java, f"{PACKAGE}.BenchwhyHost", *encoded], cwd=workdir, env=dict(env))
+        if output.status != 0:
+            raise FailureError("plan", (output.err or output.out)[:1000], benchmark=arguments[0])
+        params = msgspec.json.decode((folder / "params.json").read_bytes(), type=BenchmarkParams)
+        return msgspec.structs.replace(params, plan=(folder / "plan").read_bytes())

@@ -1,4 +1,4 @@
-"""Why a fork ended before it was told to, from its status and the last that it printed."""
+"""The cause of a fork's early exit, from its status and its last output."""
 
 import signal
 from pathlib import Path
@@ -18,9 +18,9 @@ def error(name: str, status: int | None, printed: str, log: Path) -> FailureErro
     if _ASKED_TO_EXIT in printed:
         return FailureError("finding", "", log, name=name)
     codes = {_CRASHED: "crashed", _NO_NATIVE_MEMORY: "memory", _THROWN: "threw", _NO_HEAP: "memory"}
-    if sign := next((sign for sign in codes if sign in printed), None):
-        lines = _lines(printed[printed.rindex(sign) :].removeprefix(_THROWN))[:_LINES_SHOWN]
-        code = codes[_NO_HEAP if lines and _NO_HEAP in lines[0] else sign]
+    if marker := next((marker for marker in codes if marker in printed), None):
+        lines = _lines(printed[printed.rindex(marker) :].removeprefix(_THROWN))[:_LINES_SHOWN]
+        code = codes[_NO_HEAP if lines and _NO_HEAP in lines[0] else marker]
     else:
         lines = _lines(printed)[-_LINES_SHOWN:]
         code = "killed-for-memory" if status == -signal.SIGKILL else "killed" if (status or 0) < 0 else "exited"
@@ -29,6 +29,6 @@ def error(name: str, status: int | None, printed: str, log: Path) -> FailureErro
 
 
 def _lines(text: str) -> list[str]:
-    """JMH's own frames, and the blank lines of a crash's report, say nothing."""
+    """Return the lines without JMH's own frames and the blank lines of a crash's report."""
     lines = (line for line in text.splitlines() if line.strip("# \t"))
     return [line for line in lines if "org.openjdk.jmh." not in line.partition("at ")[2]]

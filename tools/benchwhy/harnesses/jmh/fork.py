@@ -1,4 +1,4 @@
-"""A living fork that runs an iteration when it is told to. BenchwhyFork.java is the other end."""
+"""A running fork, which does one iteration for each command. BenchwhyFork.java is the other end."""
 
 import math
 import os
@@ -22,11 +22,11 @@ from benchwhy.model.run import Heap
 from benchwhy.system import capture, secrets
 from benchwhy.system.processes import Child
 
-# An answer that comes this soon costs no more than one system call.
+# The watchdog starts only after this long, so that a prompt reply costs one system call.
 _PROMPT_SECONDS = 0.25
 _EXIT_SECONDS = 5
 _JMH_TIMEOUT_SECONDS = 600
-# The flags of an order to iterate.
+# The flags of the commands WARM and MEASURE.
 _LAST, _DECLARED = 1, 2
 
 
@@ -45,14 +45,14 @@ class _Command(IntEnum):
 
 
 class InterruptedIterationError(Exception):
-    """JMH's timeout ended an iteration, in a plan whose many short iterations cannot each wait for that."""
+    """JMH's timeout interrupted an iteration of a short plan, which has too many to wait for each timeout."""
 
 
 class Counters(NamedTuple):
-    """The JVM's totals since it started, and the size of its heap. `jmh_bytes` are among the allocated ones.
+    """The JVM's totals since it started, and the size of its heap. The allocated bytes include `jmh_bytes`.
 
-    `allocated_bytes` are the living threads'. `ever_allocated_bytes` has the ended ones' too, and the JVM's own, and is
-    NaN on a JDK that cannot tell.
+    `allocated_bytes` covers the live threads. `ever_allocated_bytes` also covers ended threads and the JVM's own, and
+    is NaN on a JDK that cannot tell.
     """
 
     jit_millis: float
@@ -70,28 +70,27 @@ NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
 
 
 class IterationResult(NamedTuple):
-    """The answer to an order to iterate, as BenchwhyTally.java lays it out.
+    """The reply to WARM or MEASURE, as BenchwhyTally.java lays it out.
 
-    `roles` holds threads, nanoseconds and operations for each role, and `secondary` threads and a value for each label.
+    `members` holds threads, nanoseconds and operations for each member, `secondary` threads and a value for each label.
     """
 
     wall_nanos: float
     iterations: float
     all_operations: float
-    roles: tuple[float, ...]
+    members: tuple[float, ...]
     secondary: tuple[float, ...]
 
     @property
-    def cost(self) -> float:
-        """Nanoseconds per operation, a group's members counting by their threads."""
-        roles = zip(self.roles[::3], self.roles[1::3], self.roles[2::3], strict=True)
-        return max(
-            1e-9, sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in roles) / sum(self.roles[::3])
-        )
+    def nanos_per_operation(self) -> float:
+        """Nanoseconds per operation, with a group's members weighted by their threads."""
+        members = zip(self.members[::3], self.members[1::3], self.members[2::3], strict=True)
+        weighted = sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in members)
+        return max(1e-9, weighted / sum(self.members[::3]))
 
 
 class Fork:
-    """Ended, with all that it started, when the `with` block is left."""
+    """A forked JVM. Leaving the `with` block ends it and every process that it started."""
 
     def __init__(self, launch: Launch, heap: Heap, log: Path, side: int) -> None:
         self.launch = launch
@@ -99,30 +98,32 @@ class Fork:
         self.was_interrupted = False
         self._log = log
         self._name = f"The fork of {launch.jmh.name}"
-        # JMH cannot enforce its -to on a worker that ignores interrupts. Its default is no wish of the user's.
+        # JMH cannot enforce its -to on a worker that ignores interrupts. The default sets no limit: nobody chose it.
         timeout = launch.resolved.timeout_seconds
         self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         log.touch()
-        secrets.remember(launch.params, launch.own_flags)
-        with ExitStack() as own, ExitStack() as childs:
-            orders, self._orders = os.pipe()
+        secrets.remember(launch.params, launch.user_flags)
+        with ExitStack() as resources, ExitStack() as child_pipes:
+            commands, self._commands = os.pipe()
             self._replies, replies = os.pipe()
-            for stack, pipe in ((childs, orders), (childs, replies), (own, self._orders), (own, self._replies)):
-                stack.callback(os.close, pipe)
-            output = self._output = own.enter_context(capture.Capture())
-            self._crash_file = Path(own.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-")), "crash.log")
-            own.callback(self._after_its_end)
-            argv = launch.argv(heap, orders, replies, log, self._crash_file)
-            cwd = self.folder = own.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
+            for stack, pipes in ((child_pipes, (commands, replies)), (resources, (self._commands, self._replies))):
+                for pipe in pipes:
+                    stack.callback(os.close, pipe)
+            output = self._output = resources.enter_context(capture.Capture())
+            crash_folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-"))
+            self._crash_file = Path(crash_folder, "crash.log")
+            resources.callback(self._save_output)
+            argv = launch.argv(heap, commands, replies, log, self._crash_file)
+            cwd = self.folder = resources.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
             env = launch.jmh.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
-            self.process = own.enter_context(
-                Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(orders, replies), freezable=True)
+            self.process = resources.enter_context(
+                Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(commands, replies), freezable=True)
             )
-            self._resources = own.pop_all()
-        self._answer = select.poll()
-        self._answer.register(self._replies, select.POLLIN)
+            self._resources = resources.pop_all()
+        self._poll = select.poll()
+        self._poll.register(self._replies, select.POLLIN)
 
     def __enter__(self) -> Self:
         return self
@@ -140,26 +141,25 @@ class Fork:
         self._send(_Command.PLAN, len(plan), text=plan)
         self._receive()
 
-    def begin(
+    def begin_iteration(
         self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False, declared: bool = False
     ) -> None:
-        """Order an iteration, repeated until `repeat_for` seconds have passed. `tally` awaits it.
+        """Start an iteration, repeated until `repeat_for` seconds have passed. `await_iteration` waits for it.
 
-        A `declared` one is scored exactly as JMH scores it, which a short turn has too few operations for.
+        A `declared` iteration is scored exactly as in JMH. A short turn has too few operations for that.
         """
         self._expected_seconds = max(seconds, repeat_for)
         flags = (_LAST if last else 0) | (_DECLARED if declared else 0)
         self._send(_Command.MEASURE if measured else _Command.WARM, int(seconds * 1e9), int(repeat_for * 1e9), flags)
 
-    def tally(self) -> IterationResult:
-        """Wait for the iterations that were ordered."""
-        wall_nanos, count, operations, interrupted, roles, *rest = self._numbers()
+    def await_iteration(self) -> IterationResult:
+        """Wait for the iterations that were begun, and return their totals."""
+        wall_nanos, count, operations, interrupted, members, *rest = self._numbers()
         self.was_interrupted |= bool(interrupted)
         if interrupted and not self.launch.may_interrupt:
             raise InterruptedIterationError
-        return IterationResult(
-            wall_nanos, count, operations, tuple(rest[: 3 * int(roles)]), tuple(rest[3 * int(roles) :])
-        )
+        split = 3 * int(members)
+        return IterationResult(wall_nanos, count, operations, tuple(rest[:split]), tuple(rest[split:]))
 
     def counters(self) -> Counters:
         """Read the JVM's counters."""
@@ -169,17 +169,17 @@ class Fork:
 
     @cached_property
     def workers(self) -> list[int]:
-        """Linux's ids of the worker threads, or none. The fork must be between two orders when they are first read."""
+        """Linux's ids of the worker threads, or none. The fork must be between two commands at the first read."""
         self._send(_Command.WORKERS)
         return [int(worker) for worker in self._numbers()]
 
     @property
     def known_workers(self) -> list[int]:
-        """The workers, if they have been read."""
+        """The workers if they have been read, without sending a command."""
         return self.workers if "workers" in vars(self) else []
 
     def labels(self) -> list[tuple[str, str]]:
-        """Return the kind (member, operations or events) and the name of each secondary result in a tally."""
+        """Return the kind (member, operations or events) and the name of each secondary result of an iteration."""
         self._send(_Command.LABELS)
         lines = self._receive().decode().splitlines()
         return [(kind, name) for kind, _, name in (line.partition("\t") for line in lines)]
@@ -190,7 +190,7 @@ class Fork:
         return self._numbers()
 
     def begin_collection(self) -> None:
-        """Order a full collection. `retained_bytes` awaits it."""
+        """Start a full collection. `retained_bytes` waits for it."""
         self._send(_Command.RETAINED)
 
     def retained_bytes(self) -> float:
@@ -207,11 +207,11 @@ class Fork:
                     watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
                 )
         except FailureError as failure:
-            self.blamed(failure)
+            self.with_side(failure)
             raise
 
-    def blamed(self, failure: FailureError) -> FailureError:
-        """Mark a failure as this side's, unless it is known to be the other's."""
+    def with_side(self, failure: FailureError) -> FailureError:
+        """Mark a failure as this side's, unless it has a side already."""
         failure.side = self.side if failure.side is None else failure.side
         return failure
 
@@ -233,12 +233,12 @@ class Fork:
         self._send(_Command.FINISH)
 
     def await_exit(self) -> None:
-        """Give the benchmark's shutdown hooks a moment."""
+        """Wait briefly for the JVM to exit, so that the benchmark's shutdown hooks can run."""
         self.process.wait(_EXIT_SECONDS)
 
-    def _send(self, order: _Command, first: int = 0, second: int = 0, third: int = 0, text: bytes = b"") -> None:
-        with suppress(BrokenPipeError):  # The missing answer reports it.
-            os.write(self._orders, struct.pack(">4q", order, first, second, third) + text)
+    def _send(self, command: _Command, first: int = 0, second: int = 0, third: int = 0, text: bytes = b"") -> None:
+        with suppress(BrokenPipeError):  # A dead fork is reported when its answer is read.
+            os.write(self._commands, struct.pack(">4q", command, first, second, third) + text)
 
     def _numbers(self) -> tuple[float, ...]:
         data = self._receive()
@@ -248,16 +248,16 @@ class Fork:
         data = b""
         while len(data) < 8 or len(data) < 8 + int.from_bytes(data[:8]):
             self.await_answer(self._has_answered)
-            if not (more := os.read(self._replies, 65536)):
+            if not (chunk := os.read(self._replies, 65536)):
                 self._report_death()
-            data += more
+            data += chunk
         self._output.cut()
         return data[8:]
 
     def _has_answered(self, seconds: float) -> bool:
-        return bool(self._answer.poll(1000 * seconds))
+        return bool(self._poll.poll(1000 * seconds))
 
-    def _after_its_end(self) -> None:
+    def _save_output(self) -> None:
         self._output.append_to(self._log)
         if self._crash_file.exists():
             capture.keep(self._crash_file, report := capture.crash_report(self._log))
@@ -268,4 +268,4 @@ class Fork:
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
         printed = secrets.redact(self._output.ends().decode(errors="replace"))
-        raise self.blamed(exit_reason.error(self._name, status, printed, self._log))
+        raise self.with_side(exit_reason.error(self._name, status, printed, self._log))

@@ -2,32 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 
 from benchwhy.harnesses.jmh import threads
 from benchwhy.harnesses.jmh.blocks import Block, Recorder
 from benchwhy.harnesses.jmh.fork import Fork, IterationResult
-from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.model.run import Heap
 
 
 class ForkGroup:
-    """The forks are in the order of their sides. `order` says which of them goes first."""
+    """Forks in the order of their sides. With `flip`, the last fork goes first."""
 
-    def __init__(self, forks: Sequence[Fork], order: Sequence[int]) -> None:
+    def __init__(self, forks: Sequence[Fork], *, flip: bool) -> None:
         self.forks = forks
-        self._order = order
+        self._order = sorted(range(len(forks)), reverse=flip)
 
-    def all_at_once(
+    def warm_up_iteration(
         self, seconds: Sequence[float], *, repeat_for: float = 0, last: bool = False
     ) -> list[IterationResult]:
-        """Run an iteration that is not measured, of the given length in each fork."""
+        """Run a warm-up iteration in all forks at once. `seconds` has each fork's length."""
         for side in self._order:
-            self.forks[side].begin(seconds[side], measured=False, repeat_for=repeat_for, last=last)
-        return [fork.tally() for fork in self.forks]
+            self.forks[side].begin_iteration(seconds[side], measured=False, repeat_for=repeat_for, last=last)
+        return [fork.await_iteration() for fork in self.forks]
 
-    def place(self, *, pinned: bool) -> None:
-        """Pin the workers or set them free. Pinning a whole JVM would change its collector and pool sizes."""
+    def set_affinity(self, *, pinned: bool) -> None:
+        """Pin or unpin the worker threads. Pinning a whole JVM would change its collector and pool sizes."""
         for fork in self.forks:
             (threads.pin if pinned else threads.unpin)(fork.workers)
 
@@ -42,9 +39,9 @@ class ForkGroup:
             return [recorder.block(warmup_seconds) for recorder in recorders]
 
     @contextmanager
-    def frozen(self, but: Fork | None = None) -> Iterator[None]:
-        """Stop the forks. A waiting fork's own threads would otherwise slow the one that is measured."""
-        others = [fork.process for fork in self.forks if fork is not but and len(self.forks) > 1]
+    def frozen(self, running: Fork | None = None) -> Iterator[None]:
+        """Freeze all forks but the `running` one, which the background threads of the others would slow."""
+        others = [fork.process for fork in self.forks if fork is not running and len(self.forks) > 1]
         for process in others:
             process.freeze()
         try:
@@ -56,28 +53,17 @@ class ForkGroup:
     def finish(self, *, torn_down: bool = False) -> None:
         """Let JMH run the teardown, which it does in an iteration marked as the last, and let the JVMs exit."""
         if not torn_down:
-            self.all_at_once([0.001] * len(self.forks), last=True)
+            self.warm_up_iteration([0.001] * len(self.forks), last=True)
         for fork in self.forks:
             fork.shut_down()
         for fork in self.forks:
             fork.await_exit()
 
     def _turn(self, fork: Fork, seconds: float, *, last: bool) -> IterationResult:
-        fork.begin(seconds, measured=True, last=last)
+        fork.begin_iteration(seconds, measured=True, last=last)
         if len(self.forks) == 1:
-            return fork.tally()
+            return fork.await_iteration()
         fork.process.thaw()
-        tally = fork.tally()
+        result = fork.await_iteration()
         fork.process.freeze()
-        return tally
-
-
-@contextmanager
-def start_forks(seats: Sequence[tuple[Launch, Heap, Path, int]], *, flip: bool = False) -> Iterator[ForkGroup]:
-    """Start a fork for each launch, heap, log and side, the last one first if `flip`."""
-    order = sorted(range(len(seats)), reverse=flip)
-    with ExitStack() as stack:
-        forks = {side: stack.enter_context(Fork(*seats[side])) for side in order}
-        for fork in forks.values():
-            fork.await_start()
-        yield ForkGroup([forks[side] for side in sorted(forks)], order)
+        return result

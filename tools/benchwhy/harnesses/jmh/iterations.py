@@ -9,7 +9,7 @@ from benchwhy.harnesses.jmh.launch import Launch
 # A phase for which nothing is declared takes this long, in place of JMH's 50 s.
 _UNDECLARED_WARMUP_SECONDS = 5
 _UNDECLARED_MEASURE_SECONDS = 10
-# Its iterations are this long, unless something is done around each.
+# The length of its iterations, unless a fixture or a collection runs around each.
 _UNDECLARED_ITERATION_SECONDS = 1
 # A control that is cut short measures for this part of its time, and for no less than these seconds.
 _CUT_PART = 0.2
@@ -35,7 +35,7 @@ class Phase(NamedTuple):
 
 @dataclass(frozen=True)
 class Iterations:
-    """A fork's two phases."""
+    """A fork's warm-up and measurement iterations."""
 
     warmup: Phase
     measurement: Phase
@@ -57,21 +57,21 @@ def declared(launch: Launch) -> Iterations:
 
 def with_jmh_options(measuring: MeasurementOptions, launch: Launch) -> MeasurementOptions:
     """Read -wi and -w, or -i and -r, as the total time that they would take in JMH."""
-    options, own = launch.options, declared(launch)
+    options, phases = launch.options, declared(launch)
     warmup, measure = measuring.warmup_seconds, measuring.measure_seconds
     if warmup is None and (options.warmup_count, options.warmup_seconds) != (None, None):
-        warmup = own.warmup.total_seconds
+        warmup = phases.warmup.total_seconds
     if measure is None and (options.measure_count, options.measure_seconds) != (None, None):
-        measure = own.measurement.total_seconds
+        measure = phases.measurement.total_seconds
     return replace(measuring, warmup_seconds=warmup, measure_seconds=measure)
 
 
 def for_control(launch: Launch, measuring: MeasurementOptions) -> Iterations:
     """Return the declared iterations within the control's limit. A length that the user gave is kept whole."""
-    own, benchmark, measuring = declared(launch), launch.benchmark, with_jmh_options(measuring, launch)
+    phases, benchmark, measuring = declared(launch), launch.benchmark, with_jmh_options(measuring, launch)
     if launch.mode == "ss":
-        return own
-    warmup, measurement = own.warmup, own.measurement
+        return phases
+    warmup, measurement = phases.warmup, phases.measurement
     if (benchmark.warmup_count, benchmark.warmup_seconds, measuring.warmup_seconds) == (None, None, None):
         warmup = _undeclared(warmup, launch, _UNDECLARED_WARMUP_SECONDS)
     if (benchmark.measure_count, benchmark.measure_seconds, measuring.measure_seconds) == (None, None, None):
@@ -99,6 +99,6 @@ def _undeclared(phase: Phase, launch: Launch, total_seconds: float) -> Phase:
 
 
 def _filling(phase: Phase, total_seconds: float) -> Phase:
-    """Return the number of the phase's iterations that comes nearest to a time."""
+    """Return the phase with the number of iterations that comes nearest to a time."""
     seconds = min(phase.seconds, total_seconds)
     return Phase(round(total_seconds / seconds), seconds) if seconds else Phase(0, phase.seconds)

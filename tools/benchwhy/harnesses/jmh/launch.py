@@ -9,9 +9,8 @@ from pathlib import Path
 
 from benchwhy.config import quantities
 from benchwhy.deadlock.monitor import DeadlockMonitor
-from benchwhy.harnesses.jmh import host
 from benchwhy.harnesses.jmh.catalog import Benchmark
-from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
+from benchwhy.harnesses.jmh.driver import PACKAGE, BenchmarkParams, JmhBuild, resolve
 from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.model import units
 from benchwhy.model.run import PRE_TOUCH, Heap
@@ -26,7 +25,7 @@ _LARGEST_HEAP = re.compile(rf"-(?:Xmx|XX:MaxHeapSize=){_SIZE}|-XX:Max{_PART_OF_M
 
 @dataclass(frozen=True)
 class Launch:
-    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the guard.
+    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the monitor.
 
     Unless JMH `may_interrupt` its workers, an iteration in which it does raises InterruptedIterationError.
     """
@@ -42,19 +41,19 @@ class Launch:
     may_interrupt: bool = True
 
     @cached_property
-    def resolved(self) -> host.BenchmarkParams:
+    def resolved(self) -> BenchmarkParams:
         """The case's settings, as its JMH resolves them."""
         options = [part for option in self.options.for_jmh.items() for part in option]
         params = [f"{name}={value}" for name, value in self.params.items()]
-        return host.resolve(self.jmh, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options])
+        return resolve(self.jmh, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options])
 
     @property
     def has_iteration_work(self) -> bool:
-        """Whether something is done around each iteration, so that the score depends on an iteration's length."""
+        """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
         return self.benchmark.iteration_fixture or self.options.collects_between_iterations
 
     @property
-    def own_flags(self) -> list[str]:
+    def user_flags(self) -> list[str]:
         """The flags of @Fork, and the user's around them.
 
         As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`.
@@ -73,55 +72,57 @@ class Launch:
     @property
     def own_heap_bytes(self) -> int | None:
         """The initial heap, if the benchmark or the user sets one."""
-        return self._bytes(_INITIAL_HEAP)
+        return self._heap_bytes(_INITIAL_HEAP)
 
     def flags(self, heap: Heap) -> list[str]:
-        """Return the effective flags. Ours come first, so that any of the benchmark's wins.
+        """Return the effective flags. Those for the heap come first, so that the benchmark's flags override them.
 
         A page that is first touched during a turn can make an allocating benchmark ten times slower.
         """
         if heap.own:
-            return [*self.own_flags, *self.extra_flags]
-        ours = []
+            return [*self.user_flags, *self.extra_flags]
+        heap_flags = []
         if self.own_heap_bytes is None:
-            size = min(heap.initial_bytes or 0, self._bytes(_LARGEST_HEAP) or sys.maxsize)
-            ours = [f"-Xms{size >> 20}m"] * bool(size) + ["-XX:GCTimeRatio=2"] * heap.held
-        return [*ours, PRE_TOUCH, *self.own_flags, *self.extra_flags]
+            if size := min(heap.initial_bytes or 0, self._heap_bytes(_LARGEST_HEAP) or sys.maxsize):
+                heap_flags.append(f"-Xms{size >> 20}m")
+            if heap.held:
+                heap_flags.append("-XX:GCTimeRatio=2")
+        return [*heap_flags, PRE_TOUCH, *self.user_flags, *self.extra_flags]
 
-    def argv(self, heap: Heap, orders: int, replies: int, log: Path, crash_file: Path) -> list[str | Path]:
+    def argv(self, heap: Heap, commands: int, replies: int, log: Path, crash_file: Path) -> list[str | Path]:
         """Return the command, given the descriptors of the fork's two pipes and the file for a crash's report."""
-        harness = self.jmh
+        jmh = self.jmh
         return [
-            harness.jdk.tool("java"),
+            jmh.jdk.tool("java"),
             f"-XX:ErrorFile={str(crash_file).replace('%', '%%')}",
             # With a full heap, JMH can lose the error and wait for ever.
             "-XX:+ExitOnOutOfMemoryError",
             # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.
-            *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if harness.jdk.takes_processor_count else []),
+            *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if jmh.jdk.takes_processor_count else []),
             *self.flags(heap),
             *self.monitor.jvm_flags(log),
-            *harness.catalog.flags,
-            *([f"{_HINTS}{self._all_hints()}"] if harness.hints.exists() else []),
-            *("-cp", harness.classpath, f"{PACKAGE}.BenchwhyFork"),
-            *(f"/dev/fd/{pipe}" for pipe in (orders, replies)),
+            *jmh.catalog.flags,
+            *([f"{_HINTS}{self._all_hints()}"] if jmh.hints.exists() else []),
+            *("-cp", jmh.classpath, f"{PACKAGE}.BenchwhyFork"),
+            *(f"/dev/fd/{pipe}" for pipe in (commands, replies)),
         ]
 
     def _all_hints(self) -> Path:
-        """The JVM reads only the last such file, so the benchmark's own are joined with JMH's, as JMH does."""
-        own = [self.jmh.build.workdir / flag.removeprefix(_HINTS) for flag in self.own_flags if flag.startswith(_HINTS)]
-        if not own:
+        """Return one file with JMH's and the benchmark's compiler hints, as JMH does. The JVM reads only the last."""
+        paths = [flag.removeprefix(_HINTS) for flag in self.user_flags if flag.startswith(_HINTS)]
+        if not paths:
             return self.jmh.hints
-        text = b"\n".join(file.read_bytes() for file in (self.jmh.hints, *own))
+        text = b"\n".join(file.read_bytes() for file in (self.jmh.hints, *map(self.jmh.build.workdir.joinpath, paths)))
         folder = self.jmh.hints.with_name(cache.fingerprint(text))
         return cache.get_or_make(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
 
-    def _bytes(self, pattern: re.Pattern[str]) -> int | None:
+    def _heap_bytes(self, pattern: re.Pattern[str]) -> int | None:
         variables = os.environ | self.jmh.env
         early = quantities.words(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
-        flags = [*early, *self.own_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
-        found = [match for flag in flags if (match := pattern.match(flag))]
+        flags = [*early, *self.user_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
+        matches = [match for flag in flags if (match := pattern.match(flag))]
         # A size wins over a part of the memory, wherever it stands.
-        last = max(reversed(found), key=lambda match: bool(match["size"]), default=None)
+        last = max(reversed(matches), key=lambda match: bool(match["size"]), default=None)
         if last is None:
             return None
         if last["size"]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from benchwhy.config import quantities
 from benchwhy.model.errors import UserError
 from benchwhy.model.units import MODES
-from benchwhy.text.translation import suggest
+from benchwhy.text.translation import suggest, translate
 
 _BOOLEAN = "(?i)true|false|yes|no"
 # Given to JMH as they are, with the form that JMH accepts.
@@ -25,19 +25,12 @@ _PASSED = {
 _READ = ("-f", "-wi", "-w", "-i", "-r", "-bm", "-p", "-e", "-jvmArgs", "-jvmArgsPrepend", "-jvmArgsAppend")
 # benchwhy always stops a case on an error, prints its own progress, and runs its own pilot.
 _WITHOUT_EFFECT = ("-foe", "-v", "-wf")
-_REFUSED = {
-    "-prof": "a profiler changes the scores. Use `benchwhy profile` or `benchwhy explain`",
-    "-jvm": "choose the JDK with --java",
-    **dict.fromkeys(("-o", "-rf", "-rff"), "the results go into --output"),
-    **dict.fromkeys(("-wm", "-wmb"), "each fork runs one benchmark"),
-    **dict.fromkeys(("-l", "-lp"), "use `benchwhy list`"),
-}
 _MODE_NAMES = dict(zip(("throughput", "averagetime", "sampletime", "singleshottime"), MODES, strict=True))
 
 
 @dataclass(frozen=True)
 class JmhOptions:
-    """What the user asked of JMH. None is not asked."""
+    """The user's options for JMH. None means that an option was not given."""
 
     forks: int | None = None
     warmup_count: int | None = None
@@ -79,14 +72,14 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
     """Read the options, and refuse those that benchwhy cannot honour."""
     given, includes = _by_option(arguments)
 
-    def last(option: str) -> str | None:
-        return given[option][-1] if option in given else None
+    def label(option: str) -> str:
+        return translate("JMH's {option}", option=option)
 
     def count(option: str, least: int) -> int | None:
-        return None if (text := last(option)) is None else quantities.count(text, f"JMH's {option}", least)
+        return quantities.count(given[option][-1], label(option), least) if option in given else None
 
     def seconds(option: str) -> float | None:
-        return None if (text := last(option)) is None else quantities.seconds(text, f"JMH's {option}")
+        return quantities.seconds(given[option][-1], label(option)) if option in given else None
 
     def listed(option: str) -> list[str]:
         return [item for value in given.get(option, []) for item in value.split(",")]
@@ -125,14 +118,14 @@ def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str
         option, equals, attached = argument.partition("=")
         if not argument.startswith("-"):
             includes.append(argument)
-        elif option in _REFUSED:
-            raise UserError("JMH's {option} cannot be used here: {refused}.", option=option, refused=_REFUSED[option])
+        elif reason := _reason_to_refuse(option):
+            raise UserError("JMH's {option} cannot be used here: {reason}.", option=option, reason=reason)
         elif option not in (known := (*_READ, *_PASSED, *_WITHOUT_EFFECT)):
-            hint = "Give JVM flags with -jvmArgsAppend." if option.startswith(("-X", "-D")) else suggest(option, known)
+            is_jvm_flag = option.startswith(("-X", "-D"))
             raise UserError(
                 "{option} is not an option of JMH. benchwhy's own flags go before `--`. {hint}",
                 option=option,
-                hint=hint,
+                hint=translate("Give JVM flags with -jvmArgsAppend.") if is_jvm_flag else suggest(option, known),
             )
         elif (value := attached if equals else next(remaining, None)) is None:
             raise UserError("JMH's {option} needs a value.", option=option)
@@ -141,8 +134,18 @@ def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str
     return given, includes
 
 
+def _reason_to_refuse(option: str) -> str | None:
+    return {
+        "-prof": translate("a profiler changes the scores. Use `benchwhy profile` or `benchwhy explain`"),
+        "-jvm": translate("choose the JDK with --java"),
+        **dict.fromkeys(("-o", "-rf", "-rff"), translate("the results go into --output")),
+        **dict.fromkeys(("-wm", "-wmb"), translate("each fork runs one benchmark")),
+        **dict.fromkeys(("-l", "-lp"), translate("use `benchwhy list`")),
+    }.get(option)
+
+
 def _time_value(seconds: float) -> str:
-    """JMH reads a whole number that fits in an int."""
+    """Return a time as JMH reads it: a whole number that fits in an int, and a unit."""
     return f"{max(1, round(seconds * 1e6))}us" if seconds < 1000 else f"{round(seconds * 1e3)}ms"
 
 

@@ -1,4 +1,4 @@
-"""The pilot, the trials and the controls of one JMH case."""
+"""The pilot, the pairs and the controls of one JMH case."""
 
 import dataclasses
 import time
@@ -15,7 +15,7 @@ from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
 from benchwhy.model.deadlocks import add_new
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.metrics import RETAINED, Gate
-from benchwhy.model.notices import notice
+from benchwhy.model.notices import Notice, notice
 from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Plan
 from benchwhy.system import console, machine
 
@@ -26,36 +26,36 @@ _CUT_CONTROLS = 2
 
 
 class ForkSampler:
-    """Adds to a case, and records there a failure, which ends the series."""
+    """Adds pairs of forks and controls to a case. A failure is recorded in the case, and ends the sampling."""
 
-    def __init__(self, case: Case, subject: JmhCase, measuring: MeasurementOptions, gate: Gate) -> None:
+    def __init__(self, case: Case, jmh_case: JmhCase, measuring: MeasurementOptions, gate: Gate) -> None:
         self.case = case
-        self._subject, self._measuring, self._gate = subject, measuring, gate
+        self._jmh_case, self._measuring, self._gate = jmh_case, measuring, gate
         self._name = ".".join(case.benchmark.split(".")[-2:])
-        self._short_subject = subject.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
+        self._short_case = jmh_case.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
         self._heap_raises = 0
         self._crowded = self._ran_together = False
         self._base_retries = 0
 
     @property
     def seconds_per_pair(self) -> float:
-        """How long the next trial is likely to take."""
+        """How long the next pair is likely to take."""
         latest = self.case.trials[-3:] or [control.trial for control in self.case.controls[-1:]]
-        return sum(done.seconds for done in latest) / max(1, len(latest))
+        return sum(pair.seconds for pair in latest) / max(1, len(latest))
 
     def add_pair(self) -> None:
-        """Measure one more, after a pilot if the case has no plan yet. A plan that proves wrong loses its trials."""
-        with self._accounted():
+        """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""
+        with self._bookkeeping():
             try:
                 self._add_pair()
             except HungError:
                 raise
             except FailureError as failure:
                 if self._may_be_sharing():
-                    # The sides may want the same port or file. If not, this fails in the same way.
+                    # The sides may want the same port or file. If not, the retry fails in the same way.
                     self.case.plan, self.case.trials = None, []
                     self._add_pair("cannot-share")
-                elif self._is_the_bases(failure) and self.case.trials and self._base_retries < _BASE_RETRIES:
+                elif self._is_base_failure(failure) and self.case.trials and self._base_retries < _BASE_RETRIES:
                     # A base that fails now and then must not end the case before it has a verdict.
                     self._base_retries += 1
                 else:
@@ -63,144 +63,148 @@ class ForkSampler:
 
     def check(self, *, slower: bool) -> None:
         """Run the controls that the pairs still need, and move the case to its declared iterations if they disagree."""
-        with self._accounted():
+        with self._bookkeeping():
             try:
-                while (found := agreement.of(self.case, self._gate, slower=slower)) == "unchecked":
+                while (outcome := agreement.of(self.case, self._gate, slower=slower)) == "unchecked":
                     self._add_control(cut=slower and len(self.case.controls) < _CUT_CONTROLS)
             except WritesResultsError:
                 self._move_to_declared("result-files")
                 return
-            if found == "disagrees" and self._measuring.schedule != "lockstep":
+            if outcome == "disagrees" and self._measuring.schedule != "lockstep":
                 console.say(
                     "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
                 )
                 self._move_to_declared("control-differs")
 
     @contextmanager
-    def _accounted(self) -> Iterator[None]:
-        """Record a failure, and book the time that no kept trial took to the pilot."""
+    def _bookkeeping(self) -> Iterator[None]:
+        """Record a failure, and count all time outside the kept pairs as pilot time."""
         case, start = self.case, time.monotonic()
-        before = sum(done.seconds for done in case.trials)
+        before = sum(pair.seconds for pair in case.trials)
         try:
             yield
         except FailureError as failure:
-            self._record(failure)
-        case.pilot_seconds += time.monotonic() - start + before - sum(done.seconds for done in case.trials)
-        add_new(case.locks, self._subject.launches[-1].monitor.findings)
+            self._record_failure(failure)
+        case.pilot_seconds += time.monotonic() - start + before - sum(pair.seconds for pair in case.trials)
+        add_new(case.locks, self._jmh_case.launches[-1].monitor.findings)
 
-    def _record(self, failure: FailureError) -> None:
-        """A failure of the base alone is none of the change's, so the head is then tried by itself."""
-        subject = self._subject
-        if not self._is_the_bases(failure):
+    def _record_failure(self, failure: FailureError) -> None:
+        """Record a failure. If it is the base's, try the head by itself, since the change is not to blame for it."""
+        jmh_case = self._jmh_case
+        if not self._is_base_failure(failure):
             self.case.fail(failure)
             return
-        head = dataclasses.replace(subject, launches=subject.launches[1:], logs=subject.logs[1:])
+        head = dataclasses.replace(jmh_case, launches=jmh_case.launches[1:], logs=jmh_case.logs[1:])
         try:
             fork_pair.measure(head, planning.as_declared(head, self._measuring, "one-side"), len(self.case.trials))
             self.case.base_failure = failure.failure
-        except FailureError as its_own:
-            self.case.fail(its_own)
+        except FailureError as head_failure:
+            self.case.fail(head_failure)
 
-    def _is_the_bases(self, failure: FailureError) -> bool:
-        return failure.side == 0 and len(self._subject.launches) > 1
+    def _is_base_failure(self, failure: FailureError) -> bool:
+        return failure.side == 0 and len(self._jmh_case.launches) > 1
 
     def _may_be_sharing(self) -> bool:
         """Tell whether the sides were alive together, and have not yet shown that they can be."""
         plan = self.case.plan
-        if self._measuring.schedule != "auto" or len(self._subject.launches) == 1:
+        if self._measuring.schedule != "auto" or len(self._jmh_case.launches) == 1:
             return False
         if plan is None:
-            return planning.reason_to_keep_apart(self._subject, self._measuring) is None
+            return planning.reason_to_keep_apart(self._jmh_case, self._measuring) is None
         has_shared = self._ran_together or self.case.controls or len(self.case.trials) > 1
         return plan.schedule == "together" and plan.is_declared and not has_shared
 
-    def _add_pair(self, apart: str | None = None) -> None:
-        done = None
-        while done is None:
+    def _add_pair(self, apart_reason: str | None = None) -> None:
+        pair = None
+        while pair is None:
             try:
-                plan = self.case.plan = self.case.plan or self._first_plan(apart)
-                done = self._declared_trial(plan) if plan.is_declared else self._short_trial(plan)
+                plan = self.case.plan = self.case.plan or self._first_plan(apart_reason)
+                pair = self._declared_pair(plan) if plan.is_declared else self._short_pair(plan)
             except InterruptedIterationError:
-                self._move_to_declared(apart or "interrupts")
+                self._move_to_declared(apart_reason or "interrupts")
             except WritesResultsError:
                 self._move_to_declared("result-files")
-        self.case.trials.append(done)
+        self.case.trials.append(pair)
 
-    def _first_plan(self, apart: str | None) -> Plan:
-        case, head = self.case, self._subject.launches[-1]
+    def _first_plan(self, apart_reason: str | None) -> Plan:
+        case, head = self.case, self._jmh_case.launches[-1]
         case.threads, case.unit_nanos = head.resolved.threads, head.resolved.unit_nanos
         case.declared_seconds = iterations.declared(head).total_seconds
         cpus = machine.describe().cpus
-        found = [notice("oversubscribed", threads=case.threads, cpus=cpus)] if case.threads > cpus else []
-        case.notices += [each for each in found if each not in case.notices]
-        planned = planning.plan(self._short_subject, self._measuring, apart)
-        case.notices += [each for each in planned.notices if each not in case.notices]
+        if case.threads > cpus:
+            self._add_notices(notice("oversubscribed", threads=case.threads, cpus=cpus))
+        planned = planning.plan(self._short_case, self._measuring, apart_reason)
+        self._add_notices(*planned.notices)
         return planned.plan
+
+    def _add_notices(self, *notices: Notice) -> None:
+        self.case.notices += [new for new in notices if new not in self.case.notices]
 
     def _move_to_declared(self, reason: str) -> None:
         self.case.plan, self.case.trials = self._declared_plan(reason), []
 
     def _declared_plan(self, reason: str, *, cut: bool = False) -> Plan:
-        plan = planning.as_declared(self._subject, self._measuring, reason, self._latest_forks(), cut=cut)
+        plan = planning.as_declared(self._jmh_case, self._measuring, reason, self._latest_forks(), cut=cut)
         was_apart = self.case.plan is not None and self.case.plan.reason in planning.APART
         return replace(plan, schedule="forks") if self._crowded or was_apart else plan
 
     def _latest_forks(self) -> list[ForkResult]:
-        """Return the forks that best show what the sides ask of the machine: a control's, unless pairs run as one.
+        """Return the forks that best show what the sides ask of the machine: a control's, unless pairs are declared.
 
-        Every thaw wakes all of a fork's threads, so pinned turns overstate that. Their workers are known to work alone.
+        Pinned turns are left out: each thaw wakes all threads and overstates the demand, though the workers work alone.
         """
         case, plan = self.case, self.case.plan
         if case.controls and not (plan and plan.is_declared and case.trials):
             return case.controls[-1].trial.forks
         return case.trials[-1].forks if case.trials and not (plan and plan.pinned) else []
 
-    def _declared_trial(self, plan: Plan) -> ForkPair | None:
-        """Return a trial, or None if it showed that the sides must run one after the other."""
+    def _declared_pair(self, plan: Plan) -> ForkPair | None:
+        """Return a pair, or None if it showed that the sides must run one after the other."""
         case, probes_heap = self.case, self._may_leak()
-        if case.trials and not case.controls:  # They show whether the sides can run at once.
+        if case.trials and not case.controls:  # The pairs so far show whether the sides can run at once.
             plan = case.plan = replace(plan, schedule=self._declared_plan(plan.reason).schedule)
         if probes_heap and plan.reason == "result-files":
-            # Further iterations would be in the files' figures, so the heap is looked at in forks of its own.
-            unread = dataclasses.replace(self._subject, metrics={})
-            case.controls.append(Control(plan, fork_pair.measure(unread, plan, len(case.trials), probes_heap=True)[0]))
+            # Further iterations would be in the files' figures, so separate forks probe the heap.
+            without_files = dataclasses.replace(self._jmh_case, metrics={})
+            probe, _ = fork_pair.measure(without_files, plan, len(case.trials), probes_heap=True)
+            case.controls.append(Control(plan, probe))
             probes_heap = False
-        case.jvm_flags = self._subject.flags(plan.heap)
-        done, _ = fork_pair.measure(self._subject, plan, len(case.trials), probes_heap=probes_heap)
-        if self._was_crowded(plan, done):
+        case.jvm_flags = self._jmh_case.flags(plan.heap)
+        pair, _ = fork_pair.measure(self._jmh_case, plan, len(case.trials), probes_heap=probes_heap)
+        if self._was_crowded(plan, pair):
             case.plan = replace(plan, schedule="forks")
             return None
-        return done
+        return pair
 
     def _may_leak(self) -> bool:
-        """The first declared trial looks for a growing heap, and later ones only if the head's was seen to grow."""
-        seen = (done.forks[-1] for done in (*self.case.trials, *(control.trial for control in self.case.controls)))
-        grew = any(metric.name == RETAINED and metric.score for fork in seen for metric in fork.metrics)
-        is_compared = len(self._subject.launches) > 1 and self._subject.launches[-1].mode != "ss"
+        """Tell whether to probe for a growing heap: in the first declared pair, and later only if the head's grew."""
+        pairs = (*self.case.trials, *(control.trial for control in self.case.controls))
+        grew = any(metric.name == RETAINED and metric.score for pair in pairs for metric in pair.forks[-1].metrics)
+        is_compared = len(self._jmh_case.launches) > 1 and self._jmh_case.launches[-1].mode != "ss"
         return is_compared and (grew or not self.case.trials)
 
-    def _short_trial(self, plan: Plan) -> ForkPair | None:
-        """Return a trial, or None if it showed that the plan must change."""
-        case, subject = self.case, self._short_subject
+    def _short_pair(self, plan: Plan) -> ForkPair | None:
+        """Return a pair, or None if it showed that the plan must change."""
+        case, jmh_case = self.case, self._short_case
         plan = case.plan = self._with_best_length(plan)
-        case.jvm_flags = subject.flags(plan.heap)
-        done, blocks = fork_pair.measure(subject, plan, len(case.trials))
+        case.jvm_flags = jmh_case.flags(plan.heap)
+        pair, blocks = fork_pair.measure(jmh_case, plan, len(case.trials))
         # A heap that grows in a turn touches its new pages there.
-        sides = zip(blocks, subject.launches, strict=True)
+        sides = zip(blocks, jmh_case.launches, strict=True)
         grown = [
             block.heap_bytes if block.heap_grew and launch.own_heap_bytes is None else 0 for block, launch in sides
         ]
         if any(grown) and self._heap_raises < _HEAP_RAISES:
             self._heap_raises += 1
-            before = [heap.initial_bytes or 0 for heap in subject.heaps(plan.heap)]
-            case.plan = replace(plan, heap=subject.heap(list(map(max, before, grown)), held=plan.heap.held))
+            before = [heap.initial_bytes or 0 for heap in jmh_case.heaps(plan.heap)]
+            case.plan = replace(plan, heap=jmh_case.heap(list(map(max, before, grown)), held=plan.heap.held))
         elif plan.pinned and any(block.started_threads for block in blocks):  # They inherited the worker's one CPU.
             case.plan = replace(plan, pinned=False)
-        elif self._was_crowded(plan, done):
+        elif self._was_crowded(plan, pair):
             case.plan = replace(plan, schedule="forks")
-        elif any(block.heap_grew for block in blocks) and notice("heap-grew") not in case.notices:
-            case.notices.append(notice("heap-grew"))
-        return done if case.plan is plan else None
+        elif any(block.heap_grew for block in blocks):
+            self._add_notices(notice("heap-grew"))
+        return pair if case.plan is plan else None
 
     def _add_control(self, *, cut: bool) -> None:
         case, plan = self.case, self._declared_plan("control", cut=cut)
@@ -208,18 +212,17 @@ class ForkSampler:
             console.say("{name}: control of {seconds:.0f} s a side", name=self._name, seconds=plan.iteration_seconds)
         else:
             console.say("{name}: control", name=self._name)
-        probes_heap = not cut and len(self._subject.launches) > 1
-        done, _ = fork_pair.measure(self._subject, plan, len(case.controls), probes_heap=probes_heap)
-        if not self._was_crowded(plan, done):
-            case.controls.append(Control(plan, done, cut))
+        probes_heap = not cut and len(self._jmh_case.launches) > 1
+        pair, _ = fork_pair.measure(self._jmh_case, plan, len(case.controls), probes_heap=probes_heap)
+        if not self._was_crowded(plan, pair):
+            case.controls.append(Control(plan, pair, cut))
 
-    def _was_crowded(self, plan: Plan, done: ForkPair) -> bool:
+    def _was_crowded(self, plan: Plan, pair: ForkPair) -> bool:
         """Tell whether sides that ran at once asked for more than the machine has. They then never do so again."""
-        crowded = plan.schedule == "together" and not planning.can_run_together(
-            self._subject, self._measuring, done.forks
-        )
+        together = plan.schedule == "together"
+        crowded = together and not planning.can_run_together(self._jmh_case, self._measuring, pair.forks)
         self._crowded |= crowded
-        self._ran_together |= plan.schedule == "together"
+        self._ran_together |= together
         return crowded
 
     def _with_best_length(self, plan: Plan) -> Plan:
@@ -227,7 +230,7 @@ class ForkSampler:
         if plan.fixed_length or not trials:
             return plan
         overhead = trials[-1].seconds - 2 * len(trials[-1].forks[0].roles[0].nanos) * plan.turn_seconds
-        sides = zip(*(done.forks for done in trials), strict=True)
+        sides = zip(*(pair.forks for pair in trials), strict=True)
         stalls = any(warmup.seconds_between_stalls(side, turn_seconds=plan.turn_seconds) for side in sides)
         # A stall that the pilot saw, and two long pairs did not, was the machine's.
         least = plan.least_seconds if stalls or len(trials) < 2 else 0

@@ -1,4 +1,4 @@
-"""What Linux tells about a fork's threads. Elsewhere it tells nothing, and nothing is pinned."""
+"""CPU affinity and scheduler statistics of a fork's threads. Outside Linux there are none, and nothing is pinned."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import psutil
 
 from benchwhy.system import machine
 
-# With its other threads this busy, a worker may be waiting for its own fork and not for a stranger.
+# When a fork's other threads are this busy, they, and not other programs, may be what keeps its worker waiting.
 BUSY_HELPERS = 0.3
 _RUNNING_COMPILER = re.compile(rb"\((C[12] Compiler|JVMCI)[^)]*\) R ")
 
@@ -32,13 +32,13 @@ def unpin(workers: Sequence[int]) -> None:
 
 def swap(workers: Sequence[Sequence[int]]) -> None:
     """Move each of two sides' lone, running workers to the other's CPU, and leave both free to run anywhere."""
-    ids = [side[0] for side in workers if len(side) == 1]
-    with suppress(OSError):  # A fork that has died is reported by its answer.
+    tids = [side[0] for side in workers if len(side) == 1]
+    with suppress(OSError):  # A fork that has died is reported when its answer is read.
         # After the name come the state and, 36 fields on, the CPU: proc_pid_stat(5).
-        stats = [Path(f"/proc/{worker}/task/{worker}/stat").read_bytes().rpartition(b")")[2].split() for worker in ids]
+        stats = [Path(f"/proc/{worker}/task/{worker}/stat").read_bytes().rpartition(b")")[2].split() for worker in tids]
         if len(stats) == 2 and all(stat[0] == b"R" for stat in stats):
             allowed = os.sched_getaffinity(0)
-            for worker, stat in zip(ids, reversed(stats), strict=True):
+            for worker, stat in zip(tids, reversed(stats), strict=True):
                 os.sched_setaffinity(worker, {int(stat[36])})
                 os.sched_setaffinity(worker, allowed)
 
@@ -52,8 +52,8 @@ def is_compiling(pid: int) -> bool:
     return False
 
 
-class Watch:
-    """Follows, turn by turn, how long the workers ran and waited for a CPU, and what else the fork did."""
+class WorkerStats:
+    """The time that a fork's workers ran and waited for a CPU, and its other threads' CPU time, after each turn."""
 
     def __init__(self, pid: int, workers: Sequence[int]) -> None:
         self._pid = pid
@@ -75,7 +75,7 @@ class Watch:
                 self._readings.append((ran, waited, time.clock_gettime_ns(~self._pid << 3 | 2) - ran))
 
     def close(self) -> None:
-        """Let go of the files."""
+        """Close the schedstat files."""
         for file in self._files:
             os.close(file)
 

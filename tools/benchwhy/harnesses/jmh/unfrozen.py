@@ -18,7 +18,7 @@ from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import RETAINED
 from benchwhy.model.run import Plan
 
-# One fork's work. It yields whenever it has given an order and awaits the answer.
+# One fork's work. It yields after each command, to wait for the answer.
 Steps = Generator[None, None, Block]
 
 # Each virtual CPU has neighbours of its own, so two busy workers change places this often.
@@ -32,7 +32,7 @@ _TEARDOWN_SECONDS = 0.001
 
 
 def steps(
-    fork: Fork, plan: Plan, observer: AbstractContextManager[object], *, warmed: float = 0, probes_heap: bool = False
+    fork: Fork, plan: Plan, observer: AbstractContextManager[object], warmup_seconds: float, *, probes_heap: bool
 ) -> Steps:
     """Run a declared plan's warm-up, the measurement with an observer around it, and the teardown."""
     declared, single_shot, start = plan.is_declared, fork.launch.mode == "ss", time.monotonic()
@@ -40,32 +40,32 @@ def steps(
         # The first reading loads classes. Before the measurement, that pause would fill a token bucket.
         fork.counters()
     for seconds in _warmup_iterations(plan):
-        fork.begin(seconds, measured=False, declared=declared)
+        fork.begin_iteration(seconds, measured=False, declared=declared)
         yield
-        fork.tally()
-    warmed += time.monotonic() - start
+        fork.await_iteration()
+    warmup_seconds += time.monotonic() - start
     cold = single_shot and not plan.warmup_iterations
     with observer, closing(Recorder(fork, declared=declared, cold=cold)) as recorder:
         for turn in range(1, plan.turns + 1):
-            # One more shot would be one more than the benchmark provides for, and one more timeout is a long wait.
+            # The benchmark's state may not last for an extra single shot, and an extra timeout is a long wait.
             probes_heap = probes_heap and not single_shot and not fork.was_interrupted
             torn_down = turn == plan.turns and (single_shot or (declared and not probes_heap))
-            fork.begin(plan.turn_seconds, measured=True, declared=declared, last=torn_down)
+            fork.begin_iteration(plan.turn_seconds, measured=True, declared=declared, last=torn_down)
             yield
-            recorder.add(fork.tally())
-        block = recorder.block(warmed)
+            recorder.add(fork.await_iteration())
+        block = recorder.block(warmup_seconds)
     if probes_heap and not fork.was_interrupted and (growth := (yield from _retained_growth(fork))) is not None:
         metrics = [*block.result.metrics, Metric(RETAINED, growth, "B/op")]
         block = replace(block, result=structs.replace(block.result, metrics=metrics))
     if not torn_down:
-        fork.begin(_TEARDOWN_SECONDS, measured=False, last=True)
+        fork.begin_iteration(_TEARDOWN_SECONDS, measured=False, last=True)
         yield
-        fork.tally()
+        fork.await_iteration()
     return block
 
 
 def _warmup_iterations(plan: Plan) -> list[float]:
-    """A short plan has warmed up in steps, and one more iteration uses up what it gained in the pauses between them."""
+    """Return the warm-up iterations. A short plan has one, which uses up what the fork gained in earlier pauses."""
     if plan.is_declared:
         return [plan.warmup_iteration_seconds or 0] * (plan.warmup_iterations or 0)
     return [min(_LEAD_IN_SECONDS, plan.warmup_seconds)] if plan.needs_control and plan.warmup_seconds else []
@@ -76,20 +76,20 @@ def one_iteration(forks: Sequence[Fork], seconds: float) -> list[Block]:
 
     def iterate(fork: Fork) -> Steps:
         with closing(Recorder(fork)) as recorder:
-            fork.begin(seconds, measured=False)
+            fork.begin_iteration(seconds, measured=False)
             yield
-            recorder.add(fork.tally())
+            recorder.add(fork.await_iteration())
             return recorder.block()
 
     return run({fork: iterate(fork) for fork in forks}, swaps=False)
 
 
 def run(work: Mapping[Fork, Steps], *, swaps: bool) -> list[Block]:
-    """Do each fork's steps at its own pace, so that none sits idle between two iterations for the other's sake."""
+    """Run each fork's steps at its own pace, so that no fork waits for the other between two iterations."""
     dispatcher = _Dispatcher(work, swaps=swaps)
     with ExitStack() as stack:
-        for fork, own in work.items():
-            stack.enter_context(closing(own))
+        for fork, fork_steps in work.items():
+            stack.enter_context(closing(fork_steps))
             dispatcher.advance(fork)
         for fork in work:
             while fork not in dispatcher.blocks:
@@ -137,9 +137,9 @@ def _retained_growth(fork: Fork) -> Generator[None, None, float | None]:
     retained, operations = [], 0.0
     for step in range(_HEAP_STEPS + 1):
         if step:
-            fork.begin(_HEAP_STEP_SECONDS, measured=False)
+            fork.begin_iteration(_HEAP_STEP_SECONDS, measured=False)
             yield
-            operations += fork.tally().all_operations
+            operations += fork.await_iteration().all_operations
         fork.begin_collection()
         yield
         retained.append(fork.retained_bytes())
@@ -147,9 +147,7 @@ def _retained_growth(fork: Fork) -> Generator[None, None, float | None]:
             return None
         # What is kept in batches can skip a step. A queue's contents go down as well as up.
         growths = [after - before for before, after in pairwise(retained)]
-        if (
-            sum(growth < _LEAST_GROWTH_BYTES for growth in growths) > 1
-            or min(growths, default=0) < -_LEAST_GROWTH_BYTES
-        ):
+        steps_without_growth = sum(growth < _LEAST_GROWTH_BYTES for growth in growths)
+        if steps_without_growth > 1 or min(growths, default=0) < -_LEAST_GROWTH_BYTES:
             return 0
     return (retained[-1] - retained[0]) / max(1, operations)

@@ -73,7 +73,7 @@ public final class BenchwhyCatalog {
         fields.put("flags", entry.getJvmArgs());
         fields.put("append", entry.getJvmArgsAppend());
         Set<Class<?>> classes = classesOf(entry);
-        // A benchmark's own iterations are right whether or not it has such a fixture.
+        // A benchmark's declared iterations are right whether or not it has such a fixture.
         fields.put("iteration_fixture", classes.isEmpty() || classes.stream().anyMatch(BenchwhyCatalog::hasIterationFixture));
         fields.put("classes", classes.stream().map(Class::getName).sorted().toArray());
         return fields;
@@ -100,7 +100,7 @@ public final class BenchwhyCatalog {
                 throw tooNew;
             }
         } catch (ClassNotFoundException | LinkageError unreadable) {
-            // The fork reports it, if this benchmark is selected.
+            // The fork reports the error, if this benchmark is selected.
         }
         return Collections.emptySet();
     }

@@ -11,7 +11,7 @@ import java.lang.reflect.Method;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
-/** What the JVM knows about itself. Read between iterations, when JMH's clock is not running. */
+/** The JVM's own counters. They are read between iterations, when JMH's clock is not running. */
 final class BenchwhyCounters {
     private BenchwhyCounters() {
     }
@@ -42,7 +42,7 @@ final class BenchwhyCounters {
         };
     }
 
-    /** Bytes allocated by the living threads, but for the one that takes the orders. */
+    /** Bytes allocated by the living threads, except the one that reads the commands. */
     private static double allocatedBytes(ThreadMXBean threads) {
         com.sun.management.ThreadMXBean hotspot = (com.sun.management.ThreadMXBean) threads;
         long[] ids = threads.getAllThreadIds();
@@ -54,7 +54,7 @@ final class BenchwhyCounters {
         return sum;
     }
 
-    /** The same for all threads that ever ran, which JDK 21 and later updates of 17 can tell; else NaN. */
+    /** Bytes allocated by all threads that ever ran, on JDK 21 and later updates of 17; else NaN. */
     private static double everAllocatedBytes(ThreadMXBean threads) {
         com.sun.management.ThreadMXBean hotspot = (com.sun.management.ThreadMXBean) threads;
         try {

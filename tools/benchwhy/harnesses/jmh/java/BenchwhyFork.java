@@ -24,7 +24,7 @@ import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
- * A JMH fork whose iterations are ordered one at a time by benchwhy (fork.py is the other end).
+ * A JMH fork that runs one iteration for each command from benchwhy (fork.py is the other end).
  *
  * <p>JMH's own handler, generated code and clock do the measuring. Only the loop that decides when
  * the next iteration starts, and how long it lasts, is replaced. That loop takes a package-private
@@ -81,7 +81,7 @@ public final class BenchwhyFork extends BaseRunner {
         this.link = link;
     }
 
-    /** The arguments are the two pipes. The first order brings what BenchwhyHost wrote. */
+    /** The arguments are the two pipes. The first command brings what BenchwhyHost wrote. */
     public static void main(String[] pipes) {
         try {
             BenchwhyLink link = new BenchwhyLink(pipes[0], pipes[1]);
@@ -117,7 +117,7 @@ public final class BenchwhyFork extends BaseRunner {
         try {
             link.reply();
             while (obey(link.next())) {
-                // Each order is answered inside obey.
+                // Each command is answered inside obey.
             }
         } catch (IOException lost) {
             throw new UncheckedIOException(lost);
@@ -174,7 +174,7 @@ public final class BenchwhyFork extends BaseRunner {
         boolean last = (flags & LAST) != 0;
         boolean declared = (flags & DECLARED) != 0;
         // In these modes a batch only divides the count of operations, and JMH cuts that to a whole number.
-        // A turn holds too few batches for that, so the tally divides in its place.
+        // A turn holds too few batches for that, so BenchwhyTally divides instead.
         boolean counted = params.getMode() == Mode.Throughput || params.getMode() == Mode.AverageTime;
         int divisor = counted && !declared ? own.getBatchSize() : 1;
         TimeValue time = new TimeValue(nanos, TimeUnit.NANOSECONDS);

@@ -76,7 +76,7 @@ public final class BenchwhyHost {
                 new Runner(options, silent), entry.cloneWith(mode).cloneWith(workload), ActionMode.WARMUP_MEASUREMENT);
     }
 
-    /** The fields of BenchmarkParams in host.py. */
+    /** The fields of BenchmarkParams in driver.py. */
     private static Map<String, Object> describe(BenchmarkParams params) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("threads", params.getThreads());

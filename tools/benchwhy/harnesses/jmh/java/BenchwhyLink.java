@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 
 /**
- * The pipes to benchwhy. An order is four longs; a reply is a length in bytes and that many bytes.
+ * The pipes to benchwhy. A command is four longs; a reply is a length in bytes and that many bytes.
  *
  * <p>Numbers are packed by hand. Formatting or buffer classes would become hot between turns and
  * mix their type profiles into those of the benchmark, which may use the same classes.

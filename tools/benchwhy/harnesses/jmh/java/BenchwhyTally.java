@@ -34,7 +34,7 @@ final class BenchwhyTally {
     private final double[] totals;
     private IterationResult latest;
 
-    /** JMH counted {@code batch} calls as that many operations, and they are one. */
+    /** {@code batch} calls are one operation, although JMH counted each of them. */
     BenchwhyTally(BenchmarkParams params, int batch, boolean declared) {
         this.params = params;
         this.batch = batch;

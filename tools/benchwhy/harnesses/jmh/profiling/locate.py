@@ -16,34 +16,39 @@ _TOUCHED_WEIGHT = 2
 
 
 def suspects(
-    leads: Sequence[Candidate], base: SourceIndex, head: SourceIndex, reader: BytecodeReader | None
+    candidates: Sequence[Candidate], base: SourceIndex, head: SourceIndex, reader: BytecodeReader | None
 ) -> list[Suspect]:
     """Return the suspects, best first. Without a reader of bytecode they have no place in the source."""
-    old = base.methods((lead.old_method for lead in leads), reader) if reader else {}
-    new = head.methods((lead.method for lead in leads), reader) if reader else {}
-    located = [_locate(lead, old.get(lead.old_method), new.get(lead.method), base, head) for lead in leads]
+    old = base.methods((candidate.old_method for candidate in candidates), reader) if reader else {}
+    new = head.methods((candidate.method for candidate in candidates), reader) if reader else {}
+    located = [
+        _locate(candidate, old.get(candidate.old_method), new.get(candidate.method), base, head)
+        for candidate in candidates
+    ]
     return sorted(located, key=lambda suspect: -suspect.share * (_TOUCHED_WEIGHT if suspect.touched else 1))
 
 
-def _locate(lead: Candidate, old: Method | None, new: Method | None, base: SourceIndex, head: SourceIndex) -> Suspect:
+def _locate(
+    candidate: Candidate, old: Method | None, new: Method | None, base: SourceIndex, head: SourceIndex
+) -> Suspect:
     shown, tree = (new, head.tree) if new else (old, base.tree)
     if shown is None:
-        return lead.suspect
+        return candidate.suspect
     kept = _kept_lines(old.file, new.file) if old and new and old.file and new.file else {}
-    sign = 1 if lead.suspect.nanos.estimate > 0 else -1
-    gains = {
-        line: sign * (lead.head_lines.get(line, 0) - lead.base_lines.get(kept.get(line, -1), 0)) for line in shown.lines
-    }
+    sign = 1 if candidate.suspect.nanos.estimate > 0 else -1
+    before, after = candidate.base_lines, candidate.head_lines
+    gains = {line: sign * (after.get(line, 0) - before.get(kept.get(line, -1), 0)) for line in shown.lines}
     if new is None:
-        gains = {line: lead.base_lines.get(line, 0) for line in shown.lines}
+        gains = {line: before.get(line, 0) for line in shown.lines}
     touched = old is None or new is None or old.code != new.code
     # Samples land a few instructions late, so of an edited method only the edited lines are considered.
     edited = {line: gain for line, gain in gains.items() if line not in kept} if touched else {}
     lines = edited or gains
     same_work_slower = sum(edited.values()) < sum(gains.values()) / 2
+    is_jit = candidate.suspect.cause == "cpu" and candidate.compiled_worse and same_work_slower
     return replace(
-        lead.suspect,
-        cause="jit" if lead.suspect.cause == "cpu" and lead.compiled_worse and same_work_slower else lead.suspect.cause,
+        candidate.suspect,
+        cause="jit" if is_jit else candidate.suspect.cause,
         file=shown.file.relative_to(tree).as_posix() if shown.file else None,
         line=max(sorted(lines), key=lines.__getitem__, default=None),
         touched=touched,
@@ -54,4 +59,4 @@ def _kept_lines(old: Path, new: Path) -> dict[int, int]:
     """Return the old number of each line that has not changed."""
     before, after = ([line.strip() for line in file.read_bytes().splitlines()] for file in (old, new))
     blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
-    return {block.b + at: block.a + at for block in blocks for at in range(1, block.size + 1)}
+    return {block.b + offset: block.a + offset for block in blocks for offset in range(1, block.size + 1)}

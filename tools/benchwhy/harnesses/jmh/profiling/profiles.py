@@ -29,8 +29,8 @@ def check_possible(launch: Launch, mode: str) -> None:
     catalog, jdk = launch.jmh.catalog, launch.jmh.jdk
     if mode == "jfr" and catalog.is_older_than(_JFR_SINCE_JMH):
         raise UserError(
-            "--jfr needs JMH 1.{jfr_since_jmh} or later, and the project has {version}.",
-            jfr_since_jmh=_JFR_SINCE_JMH,
+            "--jfr needs JMH 1.{minor} or later, and the project has {version}.",
+            minor=_JFR_SINCE_JMH,
             version=catalog.version,
         )
     if mode == "alloc" and not recording.can_see_allocation(jdk):
@@ -41,7 +41,7 @@ def check_possible(launch: Launch, mode: str) -> None:
 
 
 def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
-    """Run the sitting's mode."""
+    """Profile one fork in the job's mode."""
     mode = job.found.mode
     check_possible(launch, mode)
     with recording.plain_folder() as plain:
@@ -62,7 +62,7 @@ def _with_async_profiler(
     def observer(fork: Fork, _side: int) -> Iterator[None]:
         with recorded(fork, converter.profiler, recording.EVENTS[job.found.mode], file):
             yield
-        text = summary(fork, converter.profiler)
+        text = fork.profiler(converter.profiler.library, "flat=100,traces=50")
         job.file("summary", "summary.txt").write_text(text, encoding="utf-8")
 
     _measure(job, replace(launch, extra_flags=recording.jvm_flags(converter.jdk)), measuring, observer)
@@ -97,19 +97,14 @@ def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, obs
     if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
         launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
     case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
-    done, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
+    pair, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
     case.jvm_flags = [launch.flags(plan.heap)]
-    job.found.nanos_per_operation = costs.nanos_per_operation(done.forks[0])
+    job.found.nanos_per_operation = costs.nanos_per_operation(pair.forks[0])
 
 
 @contextmanager
 def recorded(fork: Fork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
-    """Record into a JFR file in a plain folder."""
+    """Record with async-profiler into a JFR file, which must be in a `recording.plain_folder`."""
     fork.profiler(profiler.library, f"start,{events},{recording.JFR_OUTPUT},file={file}")
     yield
     fork.profiler(profiler.library, "stop")
-
-
-def summary(fork: Fork, profiler: Profiler) -> str:
-    """Return the profiler's own text about the recording that has just ended."""
-    return fork.profiler(profiler.library, "flat=100,traces=50")

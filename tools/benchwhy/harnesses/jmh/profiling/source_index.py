@@ -24,18 +24,19 @@ class Method:
 
 
 class SourceIndex:
-    """The project's own code is that of the packages for which its tree has source files.
+    """A side's source files. The project's own code is in the packages for which its tree has source files.
 
-    A jar has no tree. There it is the packages that begin as the benchmarks' do, such as org.apache.kafka.
+    A jar has no tree, so its own packages are those that begin as the benchmarks' do, such as org.apache.kafka.
     """
 
-    def __init__(self, harness: JmhBuild) -> None:
-        self._harness = harness
-        self.tree = harness.build.tree or harness.build.entry
+    def __init__(self, jmh: JmhBuild) -> None:
+        self._jmh = jmh
+        self.tree = jmh.build.tree or jmh.build.entry
         self._folders: dict[str, list[Path]] = defaultdict(list)
-        self._stems = () if harness.build.tree else tuple({_stem(each.name) for each in harness.catalog.benchmarks})
-        for folder, inner, files in os.walk(self.tree):
-            inner[:] = sorted(name for name in inner if name != ".git")
+        benchmarks = [] if jmh.build.tree else jmh.catalog.benchmarks
+        self._prefixes = tuple({_package_prefix(benchmark.name) for benchmark in benchmarks})
+        for folder, subfolders, files in os.walk(self.tree):
+            subfolders[:] = sorted(name for name in subfolders if name != ".git")
             if any(name.endswith(SOURCE_ENDINGS) for name in files):
                 parts = Path(folder).relative_to(self.tree).parts
                 for start in range(len(parts)):
@@ -43,13 +44,14 @@ class SourceIndex:
 
     def is_own(self, frame: Frame) -> bool:
         """Tell whether a frame is the project's."""
-        return (frame.name.rsplit(".", 2)[0] in self._folders or frame.name.startswith(self._stems)) and frame.is_users
+        package = frame.name.rsplit(".", 2)[0]
+        return (package in self._folders or frame.name.startswith(self._prefixes)) and frame.is_users
 
     def methods(self, names: Iterable[str], reader: BytecodeReader) -> dict[str, Method]:
         """Read the methods of the classes that these methods are in. A class that this side lacks is left out."""
         classes = sorted({name.rpartition(".")[0] for name in names})
         methods: dict[str, Method] = {}
-        for compiled in reader.methods(self._harness.jdk, self._harness.classpath, classes) if classes else ():
+        for compiled in reader.methods(self._jmh.jdk, self._jmh.classpath, classes) if classes else ():
             name = attribution.method_of(f"{compiled.owner}.{compiled.name}")
             method = methods.setdefault(name, Method(self._file(compiled.owner, compiled.source_file)))
             method.lines.update(compiled.lines)
@@ -61,6 +63,6 @@ class SourceIndex:
         return next(filter(Path.is_file, files), None)
 
 
-def _stem(benchmark: str) -> str:
+def _package_prefix(benchmark: str) -> str:
     package = list(takewhile(lambda part: not part[0].isupper(), benchmark.split(".")[:-2]))
     return "".join(f"{part}." for part in package[: 3 if package[1:2] in (["apache"], ["github"]) else 2])
