@@ -1,4 +1,4 @@
-"""Other projects' files, got through Maven or from a mirror, and the checksums that they must have."""
+"""Third-party artifacts with pinned checksums, fetched through Maven, through Gradle or from a mirror."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ from benchwhy.config.settings import Project
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache, console, download, processes
 from benchwhy.system.download import UnreachableError
+from benchwhy.text.translation import translate
 
 ASM_VERSION = "9.9"
 _GRADLE_BUILD = """repositories {{ mavenCentral() }}
@@ -30,33 +31,33 @@ SHA256 = {
 
 
 def resolved(artifact: str, folder: Path, project: Path) -> Path:
-    """Have the user's Maven put a jar into a folder, so that its mirrors and credentials apply, and check it."""
+    """Resolve a jar into a folder and check it. The user's Maven does so, so that its mirrors and credentials apply."""
     launcher, (group, name, version) = find_maven(project), artifact.split(":")
     if launcher is None:
         raise UnreachableError("Maven is not on PATH, and the project has no ./mvnw.")
     goal = [f"{maven.DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."]
     if not processes.logged([launcher, "-B", "-q", *goal], folder / "log", cwd=folder):
-        said = job.error_lines((folder / "log").read_text(errors="replace"))
-        raise UnreachableError("Maven cannot resolve {name}:\n{said}", name=name, said=said)
+        errors = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError("Maven cannot resolve {name}:\n{errors}", name=name, errors=errors)
     jar = folder / f"{name}-{version}.jar"
-    _check(jar, f"Check Maven's mirror, and remove {group.replace('.', '/')}/{name} from its local repository.")
+    path = f"{group.replace('.', '/')}/{name}"
+    _check(jar, translate("Check Maven's mirror, and remove {path} from its local repository.", path=path))
     return jar
 
 
 def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list[Path]:
     """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
     mirror, jars = mirror_of(project, mirror), []
-    has_gradle_alone = not find_maven(project.folder) and _find_gradle(project.folder)
+    resolve = _resolved_by_gradle if not find_maven(project.folder) and _find_gradle(project.folder) else resolved
     for name in ("asm", "asm-tree"):
         file = f"{name}-{ASM_VERSION}.jar"
         with cache.scratch() as scratch:
             try:
-                resolve = _resolved_by_gradle if has_gradle_alone else resolved
                 jar = resolve(f"org.ow2.asm:{name}:{ASM_VERSION}", scratch, project.folder)
-            except UnreachableError as fault:
+            except UnreachableError as error:
                 if mirror is None:
-                    advice = f"Install Maven or Gradle, or name a mirror that has {file}."
-                    raise UnreachableError("Cannot get ASM. {advice} {fault}", advice=advice, fault=fault) from fault
+                    advice = translate("Install Maven or Gradle, or name a mirror that has {file}.", file=file)
+                    raise UnreachableError("Cannot get ASM. {advice} {cause}", advice=advice, cause=error) from error
                 jar = downloaded(file, mirror, scratch)
             jars.append(Path(shutil.move(jar, folder)))
     return jars
@@ -66,10 +67,10 @@ def _resolved_by_gradle(artifact: str, folder: Path, project: Path) -> Path:
     (folder / "settings.gradle").touch()
     (folder / "build.gradle").write_text(_GRADLE_BUILD.format(artifact=artifact))
     if not processes.logged([_find_gradle(project) or "", "--no-daemon", "-q", "fetch"], folder / "log", cwd=folder):
-        said = job.error_lines((folder / "log").read_text(errors="replace"))
-        raise UnreachableError("Gradle cannot resolve {artifact}:\n{said}", artifact=artifact, said=said)
+        errors = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError("Gradle cannot resolve {artifact}:\n{errors}", artifact=artifact, errors=errors)
     [jar] = (folder / "out").iterdir()
-    _check(jar, "Check Gradle's mirror.")
+    _check(jar, translate("Check Gradle's mirror."))
     return jar
 
 
@@ -90,18 +91,18 @@ def mirror_of(project: Project, given: str | None) -> str | None:
 def downloaded(name: str, mirror: str, folder: Path) -> Path:
     """Download a file into a folder, and check it."""
     download.fetch(f"{mirror.rstrip('/')}/{name}", folder / name, console.get())
-    _check(folder / name, "Check the mirror and any proxy.")
+    _check(folder / name, translate("Check the mirror and any proxy."))
     return folder / name
 
 
 def _check(file: Path, advice: str) -> None:
-    """Refuse a file that is not the one pinned under its name."""
-    found = hashlib.sha256(file.read_bytes()).hexdigest()
-    if found != SHA256[file.name]:
+    """Refuse a file whose checksum is not the one pinned under its name."""
+    actual, pinned = hashlib.sha256(file.read_bytes()).hexdigest(), SHA256[file.name]
+    if actual != pinned:
         raise UserError(
-            "Checksum mismatch: {name} has the SHA-256 {found}, not {sha256}. Nothing was installed. {advice}",
+            "Checksum mismatch: {name} has the SHA-256 {actual}, not {pinned}. Nothing was installed. {advice}",
             name=file.name,
-            found=found,
-            sha256=SHA256[file.name],
+            actual=actual,
+            pinned=pinned,
             advice=advice,
         )

@@ -1,4 +1,4 @@
-"""The cache's builds. Those used longest ago make room for new ones, and one that is in use stays."""
+"""The cache of builds. The least recently used entries are evicted first, and never one that is in use."""
 
 import fcntl
 import os
@@ -12,21 +12,21 @@ from typing import Self
 
 from benchwhy.system import cache
 
-_SIZE = "bytes"
+_SIZE_FILE = "bytes"
 # BENCHWHY_CACHE may name a folder that holds other things too.
-_OWN_NAME = re.compile(r"[0-9a-f]{20}(-[0-9a-f]+)?")
+_ENTRY_NAME = re.compile(r"[0-9a-f]{20}(-[0-9a-f]+)?")
 
 
 def entry(*parts: object) -> Path:
-    """Return the folder for what these parts determine. It may not exist yet."""
+    """Return the folder of the entry whose key is these parts. It may not exist yet."""
     return cache.folder("builds") / cache.fingerprint(*parts)
 
 
 class Lease:
-    """Keeps an entry from being removed, by any process, until it is released or no longer referred to."""
+    """A shared lock that keeps any process from removing an entry, until it is released or garbage-collected."""
 
     def __init__(self, folder: Path) -> None:
-        descriptor = _open_use(folder)
+        descriptor = _open_lease_file(folder)
         self._release = weakref.finalize(self, os.close, descriptor)
         fcntl.flock(descriptor, fcntl.LOCK_SH)
         os.utime(descriptor)
@@ -39,40 +39,40 @@ class Lease:
 
 
 @dataclass(frozen=True)
-class Stored:
-    """An entry, when it was last used, and its size."""
+class CacheEntry:
+    """An entry's folder, the time of its last use, and its size in bytes."""
 
     folder: Path
-    used: float
+    last_used: float
     size: int
 
 
 def record_size(folder: Path) -> None:
     """Store the size of a finished entry, so that trimming need not walk it."""
-    (folder / _SIZE).write_text(str(_walked_size(folder)))
+    (folder / _SIZE_FILE).write_text(str(_walked_size(folder)))
 
 
-def contents() -> list[Stored]:
-    """Return the entries, the one used longest ago first."""
-    found = []
-    for use in cache.folder("builds").glob("*.used"):
-        if _OWN_NAME.fullmatch(use.stem) and (folder := use.with_suffix("")).is_dir():
+def contents() -> list[CacheEntry]:
+    """Return the entries, the least recently used first."""
+    entries = []
+    for lease_file in cache.folder("builds").glob("*.used"):
+        if _ENTRY_NAME.fullmatch(lease_file.stem) and (folder := lease_file.with_suffix("")).is_dir():
             try:
-                size = int((folder / _SIZE).read_text())
+                size = int((folder / _SIZE_FILE).read_text())
             except (FileNotFoundError, ValueError):
                 size = _walked_size(folder)
-            found.append(Stored(folder, use.stat().st_mtime, size))
-    return sorted(found, key=lambda stored: stored.used)
+            entries.append(CacheEntry(folder, lease_file.stat().st_mtime, size))
+    return sorted(entries, key=lambda cached: cached.last_used)
 
 
 def trim(limit_bytes: float) -> None:
     """Remove entries until the rest fit the limit, or are all in use."""
     cache.sweep()
-    stored = contents()
-    total = sum(each.size for each in stored)
-    for each in stored:
-        if (total > limit_bytes or not limit_bytes) and remove(each.folder):
-            total -= each.size
+    entries = contents()
+    total = sum(cached.size for cached in entries)
+    for cached in entries:
+        if (total > limit_bytes or not limit_bytes) and remove(cached.folder):
+            total -= cached.size
 
 
 def remove(folder: Path) -> bool:
@@ -80,11 +80,11 @@ def remove(folder: Path) -> bool:
 
     It is moved away first, so that an interruption cannot leave a part that passes for the whole.
     """
-    descriptor = _open_use(folder)
+    descriptor = _open_lease_file(folder)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        with cache.scratch() as away, suppress(FileNotFoundError):
-            shutil.move(folder, away)
+        with cache.scratch() as scratch, suppress(FileNotFoundError):
+            shutil.move(folder, scratch)
     except BlockingIOError:
         return False
     finally:
@@ -92,7 +92,7 @@ def remove(folder: Path) -> bool:
     return True
 
 
-def _open_use(folder: Path) -> int:
+def _open_lease_file(folder: Path) -> int:
     return os.open(folder.with_suffix(".used"), os.O_RDWR | os.O_CREAT, 0o666)
 
 

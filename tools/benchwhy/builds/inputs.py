@@ -28,11 +28,10 @@ _NAMED_SETTINGS = re.compile(r"(?<!\S)(?:-g?[st]|--(?:global-)?(?:settings|toolc
 
 
 class ExternalInputs(Struct):
-    """What one build took from outside its own folder.
+    """The inputs of one build that lie outside its folder.
 
-    `files` has the state in which it found each file. `version_lists` has a checksum of each list of versions that
-    it got from a remote repository. A `volatile` build, such as one with a remote snapshot or a version range, may
-    give something else at any time.
+    `files` has the state of each file that the build read, and `version_lists` a checksum of each remote repository's
+    list of versions. A `volatile` build, such as one with a remote snapshot or a version range, may change at any time.
     """
 
     files: dict[str, str] = {}
@@ -49,11 +48,11 @@ class ExternalInputs(Struct):
             self.add_file(folder / os.path.expanduser(os.path.expandvars(name)))  # noqa: PTH111 - It never raises.
 
     def are_current(self) -> bool:
-        """Tell whether a build that began now would find the same."""
+        """Tell whether a new build would get the same inputs."""
         return not self.volatile and all(state(Path(file)) == known for file, known in self.files.items())
 
     def conflict(self, other: "ExternalInputs") -> str | None:
-        """Return a file that two builds both read, and found different."""
+        """Return the name of an input that two builds read in different states."""
         files = (name for name, known in self.files.items() if known and other.files.get(name) not in {None, "", known})
         lists = (name for name, known in self.version_lists.items() if other.version_lists.get(name, known) != known)
         return next(files, None) or next(lists, None)
@@ -64,8 +63,8 @@ def state(path: Path) -> str:
     if path.is_dir():
         return classpath.fingerprint([path])
     with suppress(OSError):
-        facts = path.stat()
-        return f"{facts.st_size}@{facts.st_mtime_ns // 10**6}"
+        status = path.stat()
+        return f"{status.st_size}@{status.st_mtime_ns // 10**6}"
     return ""
 
 
@@ -83,8 +82,8 @@ def _programs() -> Iterator[Path]:
 
 def _settings_files() -> Iterator[Path]:
     gradle_home = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
-    places = [(Path.home(), _SETTINGS), (gradle_home, _GRADLE_SETTINGS)]
+    locations = [(Path.home(), _SETTINGS), (gradle_home, _GRADLE_SETTINGS)]
     if maven := shutil.which("mvn"):
-        places.append((Path(maven).resolve().parent.parent, ("conf/*.xml", "lib/ext/*.jar")))
-    yield from (file for folder, patterns in places for pattern in patterns for file in sorted(folder.glob(pattern)))
+        locations.append((Path(maven).resolve().parent.parent, ("conf/*.xml", "lib/ext/*.jar")))
+    yield from (file for folder, patterns in locations for pattern in patterns for file in sorted(folder.glob(pattern)))
     yield from map(Path, _SYSTEM_FILES)

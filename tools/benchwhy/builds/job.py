@@ -18,8 +18,7 @@ _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
 )
 _STACK_FRAME = re.compile(r"\s+(at \S+\(.*\)|\.\.\. \d+ more)$")
-_LINES_SHOWN = 15
-_LONGEST_LINE = 1000
+_LINES_SHOWN, _LONGEST_LINE = 15, 1000
 _WRONG_JDK = (
     r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
     r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"
@@ -43,10 +42,9 @@ class Output:
 
 @dataclass(frozen=True)
 class Job:
-    """`entry` is the build's folder in the cache, `tree` the exported files, `project` a folder among them.
+    """One build. `entry` is its folder in the cache, `tree` the exported files, and `project` a folder among them.
 
-    `published` gathers the jars of the project's own modules that were downloaded instead of built, and `external`
-    what the build read outside its folder.
+    `published` gathers the jars of the project's modules that were downloaded instead of built.
     """
 
     name: str
@@ -68,20 +66,23 @@ class Job:
         variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
         if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
             cache.check_room(self.entry)
-            said = self.log.read_text(errors="replace")
-            lines = error_lines(said).replace(f"{self.tree}/", "")
-            advice = " ".join(code for sign, code in _ADVICE.items() if re.search(sign, said))
+            output = self.log.read_text(errors="replace")
+            lines = error_lines(output).replace(f"{self.tree}/", "")
+            advice = " ".join(code for pattern, code in _ADVICE.items() if re.search(pattern, output))
             raise FailureError("build", lines, self.log, name=self.name, advice=advice)
 
-    def launcher(self, wrapper: str, program: str, cwd: Path) -> list[str | Path]:
+    def folders_upward(self, folder: Path) -> list[Path]:
+        """Return a folder and its parents, up to the top of the tree."""
+        return [path for path in (folder, *folder.parents) if path.is_relative_to(self.tree)]
+
+    def launcher(self, wrapper: str, program: str, cwd: Path) -> str | Path:
         """Return the nearest wrapper script if the project has one, or else the installed program."""
-        for folder in (cwd, *cwd.parents):
-            script = folder / wrapper
-            if self.settings.wrapper and folder.is_relative_to(self.tree) and script.is_file():
+        for folder in self.folders_upward(cwd):
+            if self.settings.wrapper and (script := folder / wrapper).is_file():
                 # A wrapper that was committed on Windows has lost its execute bit.
                 script.chmod(0o755)
-                return [script]
-        return [processes.require(program)]
+                return script
+        return processes.require(program)
 
 
 def error_lines(log: str) -> str:

@@ -1,12 +1,6 @@
 """A project's modules that have benchmarks."""
 
-from typing import Literal
-
 from msgspec import Struct
-
-GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
-GRADLE_FILES = ("build.gradle", "build.gradle.kts", *GRADLE_SETTINGS)
-Tool = Literal["maven", "gradle"]
 
 
 class BenchmarkFile(Struct, frozen=True):
@@ -17,8 +11,8 @@ class BenchmarkFile(Struct, frozen=True):
 
 
 class Module(Struct, frozen=True):
-    """A folder of the project that is built as one, and the tool that builds it."""
+    """A folder of the project that is built as one, and the name of the tool that builds it."""
 
     folder: str
-    tool: Tool | None
+    tool: str | None
     files: list[BenchmarkFile]

@@ -1,4 +1,4 @@
-"""From refs to the files that each side is built from."""
+"""Resolving refs to the sources that the sides are built from."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +12,9 @@ from benchwhy.model.run import Side
 
 def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
     """Return each ref's source, or None for a jar. The working tree is copied into `scratch`."""
-    *bases, ref = refs
-    head = _named(project, ref) or (None if ref.jar else source.working_tree(project, scratch / "snapshot"))
-    return [*(_base(project, base, ref, head) for base in bases), head]
+    *bases, head_ref = refs
+    head = _named(project, head_ref) or (None if head_ref.jar else source.working_tree(project, scratch / "snapshot"))
+    return [*(_base(project, base, head_ref, head) for base in bases), head]
 
 
 def side(name: str, files: Source) -> Side:
@@ -34,7 +34,7 @@ def _named(project: Path, ref: Ref) -> Source | None:
 
 
 def _base(project: Path, ref: Ref, head_ref: Ref, head: Source | None) -> Source | None:
-    """With no base named, variants compare the head with itself, and anything else with its merge base."""
+    """Return the base's source. If none is named, it is the head's for variants, and otherwise the merge base."""
     branch = ref.name[:-3] if ref.name and ref.name.endswith("...") else None
     if not branch and (ref.jar or ref.name):
         return _named(project, ref)

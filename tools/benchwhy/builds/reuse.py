@@ -13,7 +13,7 @@ from benchwhy.builds import build_cache, inputs, workspace
 from benchwhy.builds.inputs import ExternalInputs
 from benchwhy.builds.job import Job
 from benchwhy.builds.source import Source
-from benchwhy.builds.tools import local_repository, maven
+from benchwhy.builds.tools import local_repository
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import UserError
@@ -22,16 +22,16 @@ from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
 _CACHE_VERSION = 4
-_RECORD = "inputs.json"
+_RECORD_FILE = "inputs.json"
 # Marks the builds that this process makes.
 _THIS_RUN = uuid.uuid4().hex
 
 
 @dataclass(frozen=True)
 class BuildSpec:
-    """One side's build. `make` does it, and returns the files that must stay as they are.
+    """The inputs of one side's build. `make` runs the build, and returns the files that the cache must verify.
 
-    `key` is what else the result depends on. An `opaque` build, such as a command of the user's, may read anything.
+    `key` holds the result's other inputs. An `opaque` build, such as the user's command, may read anything.
     """
 
     source: Source
@@ -42,7 +42,7 @@ class BuildSpec:
     opaque: bool
 
 
-class _Record(msgspec.Struct):
+class _BuildRecord(msgspec.Struct):
     run: str
     external: ExternalInputs
 
@@ -67,23 +67,23 @@ def build_sides(specs: Sequence[BuildSpec]) -> list[Built]:
     Nothing tells what an opaque build read, so such builds are reused only together, as one run made them.
     """
     keys = list(map(_key, specs))
-    cached = [_find(spec, key) for spec, key in zip(specs, keys, strict=True)]
-    mixed = any(spec.opaque for spec in specs) and len({built and built.run for built in cached}) > 1
+    cached = [_find_cached(spec, key) for spec, key in zip(specs, keys, strict=True)]
+    mixed_runs = any(spec.opaque for spec in specs) and len({built and built.run for built in cached}) > 1
     builds = []
     for spec, key, built in zip(specs, keys, cached, strict=True):
-        if built and not (mixed and built.run != _THIS_RUN):
+        if built and not (mixed_runs and built.run != _THIS_RUN):
             console.say("The build of {name} is in the cache", name=spec.source.name)
             builds.append(built)
         else:
-            builds.append(_obtain(spec, key, from_this_run=mixed or spec.opaque))
-    if changed := _changed_meanwhile(builds):
-        console.say("{changed} changed between the builds, so both are made again", changed=changed)
+            builds.append(_find_or_build(spec, key, from_this_run=mixed_runs or spec.opaque))
+    if changed := _changed_input(builds):
+        console.say("{file} changed between the builds, so both are made again", file=changed)
         builds = [_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
-    if changed := _changed_meanwhile(builds):
+    if changed := _changed_input(builds):
         raise UserError(
-            "{changed} changed between the builds of the two sides, twice. "
+            "{file} changed between the builds of the two sides, twice. "
             "Have the build keep what it makes inside the project's folder.",
-            changed=changed,
+            file=changed,
         )
     return builds
 
@@ -101,45 +101,46 @@ def _folders(key: Path) -> list[Path]:
     return sorted(filter(Path.is_dir, key.parent.glob(f"{key.name}-*")), reverse=True)
 
 
-def _find(spec: BuildSpec, key: Path) -> Built | None:
+def _find_cached(spec: BuildSpec, key: Path) -> Built | None:
     for folder in _folders(key):
         lease = build_cache.Lease(folder)
         if cache.is_usable(folder):
-            record = msgspec.json.decode((folder / _RECORD).read_bytes(), type=_Record)
+            record = msgspec.json.decode((folder / _RECORD_FILE).read_bytes(), type=_BuildRecord)
             # A benchmark's own command may have run Maven since.
-            local_repository.record_reads(folder / maven.REPOSITORY, record.external)
-            # What this run built stays good for it, whatever a remote repository may have by now.
+            local_repository.record_reads(folder / local_repository.FOLDER, record.external)
+            # A build stays valid for the run that made it, whatever a remote repository may have by now.
             external = msgspec.structs.replace(record.external, volatile=False)
             if (external if record.run == _THIS_RUN else record.external).are_current():
                 return Built(replace(_job(spec, folder), external=record.external), record.run, lease)
     return None
 
 
-def _obtain(spec: BuildSpec, key: Path, *, from_this_run: bool) -> Built:
+def _find_or_build(spec: BuildSpec, key: Path, *, from_this_run: bool) -> Built:
     """Build a spec, unless the other side or a concurrent run has done so meanwhile."""
     with cache.lock(key):
-        built = _find(spec, key)
+        built = _find_cached(spec, key)
         return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key)
 
 
 def _build(spec: BuildSpec, key: Path) -> Built:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
-    console.say(
-        "Building {name}{value}", name=spec.source.name, value=f" with JDK {spec.jdk.version}" if spec.jdk else ""
-    )
+    if spec.jdk:
+        console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
+    else:
+        console.say("Building {name}", name=spec.source.name)
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
     built = Built(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
     folder.mkdir()
     spec.source.export(built.job.tree)
-    sealed = list(spec.make(built.job))
+    verified_files = list(spec.make(built.job))
     external = built.job.external
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
-    (folder / _RECORD).write_bytes(msgspec.json.encode(_Record(_THIS_RUN, external)))
+    (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))
     workspace.mirror(built.job.tree, built.workspace.original)
     build_cache.record_size(folder)
-    cache.write_manifest(folder, [folder / _RECORD, *sealed])
+    cache.write_manifest(folder, [folder / _RECORD_FILE, *verified_files])
     return built
 
 
@@ -148,6 +149,6 @@ def _job(spec: BuildSpec, folder: Path) -> Job:
     return Job(spec.source.name, folder, tree, tree / spec.source.project, spec.jdk, spec.settings)
 
 
-def _changed_meanwhile(builds: Sequence[Built]) -> str | None:
+def _changed_input(builds: Sequence[Built]) -> str | None:
     conflicts = (one.job.external.conflict(other.job.external) for one, other in combinations(builds, 2))
     return next(filter(None, conflicts), None)

@@ -4,27 +4,21 @@ import hashlib
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache as remembered
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from benchwhy.builds.tools.interface import build_tools
 from benchwhy.git import repositories
 from benchwhy.git.repositories import Repository
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache
 
-WORKING_TREE = "working tree"
+_WORKING_TREE = "working tree"
 _SUBMODULE_MODE, _LINK_MODE, _EXECUTABLE_MODE = "160000", "120000", "100755"
-_NAMES_A_COMMAND = 1000
-# What a build leaves beside each of its build files, in case no .gitignore covers it.
-_BUILD_OUTPUT = {
-    "target": ("pom.xml",),
-    "build": ("build.gradle", "build.gradle.kts"),
-    ".gradle": ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
-}
+_FILES_PER_COMMAND = 1000
 
 
 class _TreeEntry(NamedTuple):
@@ -35,7 +29,7 @@ class _TreeEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """`content` is equal for equal files. `project` is the project's folder among them."""
+    """The files of one side. `content` is their fingerprint, and `project` the project's folder among them."""
 
     name: str
     commit: str | None
@@ -51,37 +45,37 @@ class Source:
         elif self.repository and self.commit:
             _check_out(self.repository, self.commit, target)
         if self.repository and self.commit:
-            _lend_history(self.repository, self.commit, target)
+            _link_history(self.repository, self.commit, target)
 
 
 def repository_of(project: Path) -> Repository:
     """Return the project's repository, for a task that needs one."""
-    if found := repositories.containing(project):
-        return found
+    if repository := repositories.containing(project):
+        return repository
     raise UserError("{project} is not in a git repository, so it has no refs. Check --project.", project=project)
 
 
 def at_commit(project: Path, name: str, commit: str) -> Source:
     """Return the source of a commit."""
     repository = repository_of(project)
-    inner = project.relative_to(repository.root)
-    if repository.ask("cat-file", "-e", f"{commit}:{inner if inner.parts else ''}") is None:
+    folder = project.relative_to(repository.root)
+    if repository.ask("cat-file", "-e", f"{commit}:{folder if folder.parts else ''}") is None:
         raise UserError(
-            "The folder {inner} does not exist in {name}. Commit it, or choose another ref.", inner=inner, name=name
+            "The folder {folder} does not exist in {name}. Commit it, or choose another ref.", folder=folder, name=name
         )
-    tree, submodules = repository.git("rev-parse", f"{commit}^{{tree}}"), list(_initialised(repository, commit))
-    return Source(name, commit, cache.fingerprint(tree, submodules) if submodules else tree, inner, repository)
+    tree, submodules = repository.git("rev-parse", f"{commit}^{{tree}}"), list(_submodule_folders(repository, commit))
+    return Source(name, commit, cache.fingerprint(tree, submodules) if submodules else tree, folder, repository)
 
 
 def working_tree(project: Path, scratch: Path) -> Source:
-    """Return the files as they are now. They are copied at once, so the user can go on editing."""
+    """Return the source of the working tree. An edited tree is copied at once, so the user can go on editing."""
     repository = repositories.containing(project)
     if repository and repository.root != project and repository.ask("check-ignore", project):
         repository = None
     root = repository.root if repository else project
     commit = repository.local("HEAD") if repository else None
     if repository and commit and not _is_edited(repository, commit):
-        return at_commit(project, WORKING_TREE, commit)
+        return at_commit(project, _WORKING_TREE, commit)
     content = hashlib.sha256()
     scratch.mkdir(exist_ok=True)
     for file in _files_of(repository) if repository else _unversioned_files(root):
@@ -92,7 +86,7 @@ def working_tree(project: Path, scratch: Path) -> Source:
     for copy in sorted(path for path in scratch.rglob("*") if path.is_symlink() or path.is_file()):
         data = _bytes_of(copy)
         content.update(ascii((str(copy.relative_to(scratch)), copy.lstat().st_mode, len(data))).encode() + data)
-    return Source(WORKING_TREE, commit, content.hexdigest(), project.relative_to(root), repository, scratch)
+    return Source(_WORKING_TREE, commit, content.hexdigest(), project.relative_to(root), repository, scratch)
 
 
 def _is_edited(repository: Repository, commit: str) -> bool:
@@ -106,21 +100,21 @@ def _is_edited(repository: Repository, commit: str) -> bool:
         return True
     algorithm = repository.git("rev-parse", "--show-object-format")
     has_modes = repository.ask("config", "--bool", "core.fileMode") != "false"
-    unlike_their_blobs = []
+    mismatched = []
     for mode, object_id, name in (entry for entry in entries if entry.name not in sparse):
         path = repository.root / name
         if mode == _SUBMODULE_MODE:
-            inner = Repository(path)
-            if (path / ".git").exists() and (not inner.local(object_id) or _is_edited(inner, object_id)):
+            submodule = Repository(path)
+            if (path / ".git").exists() and (not submodule.local(object_id) or _is_edited(submodule, object_id)):
                 return True
         elif not (path.is_symlink() or path.is_file()) or (has_modes and _mode_of(path) != mode):
             return True
         elif hashlib.new(algorithm, b"blob %d\0%b" % (len(data := _bytes_of(path)), data)).hexdigest() != object_id:
-            unlike_their_blobs.append(name)
+            mismatched.append(name)
     # A checkout may convert line ends, or put large files in place of their pointers.
     with cache.scratch() as scratch:
-        _write_files(repository, commit, unlike_their_blobs, scratch)
-        return any(_bytes_of(scratch / name) != _bytes_of(repository.root / name) for name in unlike_their_blobs)
+        _write_files(repository, commit, mismatched, scratch)
+        return any(_bytes_of(scratch / name) != _bytes_of(repository.root / name) for name in mismatched)
 
 
 def _outside_sparse_checkout(repository: Repository) -> set[str]:
@@ -145,7 +139,7 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _new_files(repository: Repository) -> list[str]:
-    is_output = remembered(_is_output)
+    is_output = lru_cache(maxsize=None)(_is_output)
     return [
         name
         for name in repository.paths("ls-files", "--others", "--exclude-standard")
@@ -163,70 +157,68 @@ def _files_of(repository: Repository) -> Iterator[Path]:
 
 
 def _unversioned_files(root: Path) -> Iterator[Path]:
-    for folder, inner, files in os.walk(root):
-        links = [name for name in inner if Path(folder, name).is_symlink()]
-        inner[:] = [name for name in inner if name != ".git" and not _is_output(Path(folder, name))]
+    for folder, subfolders, files in os.walk(root):
+        links = [name for name in subfolders if Path(folder, name).is_symlink()]
+        subfolders[:] = [name for name in subfolders if name != ".git" and not _is_output(Path(folder, name))]
         yield from (path for name in files + links if (path := Path(folder, name)).is_symlink() or path.is_file())
 
 
 def _is_output(folder: Path) -> bool:
-    built = any((folder.parent / file).exists() for file in _BUILD_OUTPUT.get(folder.name, ()))
+    """Tell whether a folder holds the output of a build tool or of benchwhy, in case no .gitignore covers it."""
+    build_files = (name for tool in build_tools().values() for name in tool.output_folders.get(folder.name, ()))
+    built = any((folder.parent / name).exists() for name in build_files)
     return built or run_store.is_run(folder) or folder == cache.folder("builds").parent
 
 
 def _check_out(repository: Repository, commit: str, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
-    with _index_of(repository, commit) as index:
-        repository.git("checkout-index", "--all", f"--prefix={target}/", env=index)
-    for name, submodule, its_commit in _submodules(repository, commit):
-        _check_out(submodule, its_commit, target / name)
+    _checkout_index(repository, commit, [["--all"]], target)
+    for name, submodule, submodule_commit in _submodules(repository, commit):
+        _check_out(submodule, submodule_commit, target / name)
 
 
 def _write_files(repository: Repository, commit: str, names: Collection[str], target: Path) -> None:
     """Write some of a commit's files as a checkout would."""
-    if names:
-        ordered = sorted(names)
-        with _index_of(repository, commit) as index:
-            for start in range(0, len(ordered), _NAMES_A_COMMAND):
-                batch = ordered[start : start + _NAMES_A_COMMAND]
-                repository.git("checkout-index", f"--prefix={target}/", "--", *batch, env=index)
+    if ordered := sorted(names):
+        starts = range(0, len(ordered), _FILES_PER_COMMAND)
+        batches = [["--", *ordered[start : start + _FILES_PER_COMMAND]] for start in starts]
+        _checkout_index(repository, commit, batches, target)
 
 
-@contextmanager
-def _index_of(repository: Repository, commit: str) -> Iterator[dict[str, str]]:
-    """Lend the variables that give git an index of a commit, in place of the user's."""
+def _checkout_index(repository: Repository, commit: str, batches: list[list[str]], target: Path) -> None:
+    """Run `git checkout-index` with each batch of arguments, on a temporary index in place of the user's."""
     with cache.scratch() as scratch:
-        index = {"GIT_INDEX_FILE": str(scratch / "index")}
-        repository.git("read-tree", commit, env=index)
-        yield index
+        env = {"GIT_INDEX_FILE": str(scratch / "index")}
+        repository.git("read-tree", commit, env=env)
+        for arguments in batches:
+            repository.git("checkout-index", f"--prefix={target}/", *arguments, env=env)
 
 
 def _submodules(repository: Repository, commit: str) -> Iterator[tuple[str, Repository, str]]:
     """Yield the folder, repository and commit of each submodule. One that is not initialised stays empty."""
-    for mode, its_commit, name in _entries(repository, commit):
+    for mode, submodule_commit, name in _entries(repository, commit):
         if mode == _SUBMODULE_MODE and (repository.root / name / ".git").exists():
             submodule = Repository(repository.root / name)
-            if not submodule.local(its_commit):
-                submodule.git("fetch", "--quiet", "--no-write-fetch-head", "origin", its_commit)
-            yield name, submodule, its_commit
+            if not submodule.local(submodule_commit):
+                submodule.git("fetch", "--quiet", "--no-write-fetch-head", "origin", submodule_commit)
+            yield name, submodule, submodule_commit
 
 
-def _initialised(repository: Repository, commit: str) -> Iterator[str]:
+def _submodule_folders(repository: Repository, commit: str) -> Iterator[str]:
     """Yield the folders of the submodules that an export fills."""
-    for name, submodule, its_commit in _submodules(repository, commit):
+    for name, submodule, submodule_commit in _submodules(repository, commit):
         yield name
-        yield from (f"{name}/{inner}" for inner in _initialised(submodule, its_commit))
+        yield from (f"{name}/{nested}" for nested in _submodule_folders(submodule, submodule_commit))
 
 
-def _lend_history(repository: Repository, commit: str, target: Path) -> None:
+def _link_history(repository: Repository, commit: str, target: Path) -> None:
     """Make the copy a repository that borrows the user's objects, for builds that ask git for a version."""
     copy = Repository(target)
     copy.git("init", "--quiet", "--template=", f"--object-format={repository.git('rev-parse', '--show-object-format')}")
     common = repository.root / repository.git("rev-parse", "--git-common-dir")
     (target / ".git/objects/info/alternates").write_bytes(os.fsencode(common.resolve() / "objects") + b"\n")
-    (target / ".git/packed-refs").write_bytes(
-        os.fsencode(f"{tags}\n" if (tags := repository.ask("show-ref", "--tags")) else "")
-    )
+    tags = repository.ask("show-ref", "--tags")
+    (target / ".git/packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
     if (common / "shallow").exists():
         shutil.copy(common / "shallow", target / ".git")
     copy.git("update-ref", "HEAD", commit)

@@ -1,4 +1,4 @@
-"""The folder in which a benchmark's process runs, put back to its first state before each one."""
+"""The folder in which a benchmark's process runs, reset to its original state before each process."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ _NEVER_COPIED = {".git", ".benchwhy"}
 
 @dataclass(frozen=True)
 class Workspace:
-    """`original` is a copy of the files at `root` that nothing writes to. Working copies are kept beside it.
+    """The working copies of `root`. They are reset from `original`, a copy that nothing writes to, and lie beside it.
 
     With `in_place`, the first working copy is `root` itself, since a build writes its own path into what it makes.
     """
@@ -29,15 +29,15 @@ class Workspace:
 
     @contextmanager
     def clean(self, folder: Path) -> Iterator[Path]:
-        """Lend the clean counterpart of a folder. Processes that are alive together each get a copy of their own."""
+        """Yield a folder's counterpart in a freshly reset working copy. Concurrent processes get separate copies."""
         if not folder.is_relative_to(self.root):
             yield folder
             return
         for number in count():
             working_copy = self.original.with_name(f"work-{number}")
-            with ExitStack() as held:
+            with ExitStack() as locks:
                 try:
-                    held.enter_context(FileLock(working_copy.with_suffix(".lock"), blocking=False))
+                    locks.enter_context(FileLock(working_copy.with_suffix(".lock"), blocking=False))
                 except Timeout:
                     continue
                 working_copy = self.root if self.in_place and number == 0 else working_copy
@@ -52,21 +52,21 @@ def of_users_folder(folder: Path, scratch: Path) -> Workspace:
     The folders above it are made of links, so that a path with `..` leads where it did.
     """
     original = scratch / "original"
-    for above, inner in zip(folder.parents, (folder, *folder.parents), strict=False):
-        (copy := original / above.relative_to(folder.anchor)).mkdir(parents=True, exist_ok=True)
-        for path in (path for path in above.glob("*") if path != inner):
+    for parent, child in zip(folder.parents, (folder, *folder.parents), strict=False):
+        (copy := original / parent.relative_to(folder.anchor)).mkdir(parents=True, exist_ok=True)
+        for path in (path for path in parent.glob("*") if path != child):
             (copy / path.name).symlink_to(path)
-    waiting, files, size = [folder], 0, 0
-    for directory in waiting:
+    queue, files, size = [folder], 0, 0
+    for directory in queue:
         (copy := original / directory.relative_to(folder.anchor)).mkdir(exist_ok=True)
         for path in sorted(directory.iterdir()):
-            facts, files = path.lstat(), files + 1
-            fits = files < _MOST_FILES and size + facts.st_size < _MOST_BYTES and os.access(path, os.R_OK)
-            if fits and stat.S_ISREG(facts.st_mode):
+            status, files = path.lstat(), files + 1
+            fits = files < _MOST_FILES and size + status.st_size < _MOST_BYTES and os.access(path, os.R_OK)
+            if fits and stat.S_ISREG(status.st_mode):
                 shutil.copy2(path, copy)
-                size += facts.st_size
-            elif fits and stat.S_ISDIR(facts.st_mode) and path.name not in _NEVER_COPIED and path != scratch:
-                waiting.append(path)
+                size += status.st_size
+            elif fits and stat.S_ISDIR(status.st_mode) and path.name not in _NEVER_COPIED and path != scratch:
+                queue.append(path)
             else:
                 (copy / path.name).symlink_to(path)
     return Workspace(Path(folder.anchor), original, in_place=False)
@@ -77,30 +77,30 @@ def mirror(source: Path, target: Path) -> None:
     target.mkdir(exist_ok=True)
     if not os.access(target, os.R_OK | os.W_OK | os.X_OK):
         target.chmod(0o755)
-    wanted, present = _listing(source), _listing(target)
-    for name, facts in present.items():
-        if name not in wanted or wanted[name] != facts:
+    wanted, present = _signatures(source), _signatures(target)
+    for name, signature in present.items():
+        if name not in wanted or wanted[name] != signature:
             _remove(target / name)
-    for name, facts in wanted.items():
-        if facts is None:
+    for name, signature in wanted.items():
+        if signature is None:
             mirror(source / name, target / name)
-        elif facts != present.get(name) and (isinstance(facts, str) or (source / name).is_file()):
+        elif signature != present.get(name) and (isinstance(signature, str) or (source / name).is_file()):
             shutil.copy2(source / name, target / name, follow_symlinks=False)
 
 
-def _listing(folder: Path) -> dict[str, object]:
-    """Return what tells each entry from a changed one: a link's target, a file's facts, or None for a folder."""
+def _signatures(folder: Path) -> dict[str, object]:
+    """Return the signature of each entry: a link's target, a file's size, time and mode, or None for a folder."""
     with os.scandir(folder) as entries:
-        return {entry.name: _facts(entry) for entry in entries}
+        return {entry.name: _signature(entry) for entry in entries}
 
 
-def _facts(entry: os.DirEntry[str]) -> object:
+def _signature(entry: os.DirEntry[str]) -> object:
     if entry.is_symlink():
         return os.readlink(entry)  # noqa: PTH115
     if entry.is_dir():
         return None
-    facts = entry.stat()
-    return facts.st_size, facts.st_mtime_ns, facts.st_mode
+    status = entry.stat()
+    return status.st_size, status.st_mtime_ns, status.st_mode
 
 
 def _remove(path: Path) -> None:
@@ -108,6 +108,6 @@ def _remove(path: Path) -> None:
         path.unlink()
         return
     path.chmod(0o755)
-    for inner in path.iterdir():
-        _remove(inner)
+    for child in path.iterdir():
+        _remove(child)
     path.rmdir()

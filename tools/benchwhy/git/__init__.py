@@ -1,1 +1,1 @@
-"""Questions to git."""
+"""Access to git repositories."""

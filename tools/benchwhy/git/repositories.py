@@ -1,9 +1,10 @@
-"""Questions to a git repository. None of them writes to its working tree, index or branches."""
+"""Queries of a git repository. None of them writes to its working tree, index or branches."""
 
 import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from benchwhy.model.errors import UserError
 from benchwhy.system import processes
 
 # Optional locks let `git status` rewrite the index. Nobody could answer a password prompt.
-_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+_GIT_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
 _LONGEST_SUBJECT = 200
 _GH_SECONDS = 30
@@ -25,22 +27,22 @@ class Repository:
 
     def git(self, *args: str | Path, env: Mapping[str, str] | None = None) -> str:
         """Run git and return its output."""
-        done = _git(self.root, *args, env=env)
-        if done.status != 0:
-            raise UserError("`git {args}` failed in {root}: {err}", args=args[0], root=self.root, err=done.err)
-        return done.out.removesuffix("\n")
+        result = _git(self.root, *args, env=env)
+        if result.status != 0:
+            raise UserError("`git {verb}` failed in {root}: {error}", verb=args[0], root=self.root, error=result.err)
+        return result.out.removesuffix("\n")
 
     def ask(self, *args: str | Path) -> str | None:
-        """Run git for an answer that may not exist."""
-        done = _git(self.root, *args)
-        return done.out.removesuffix("\n") if done.status == 0 else None
+        """Run git and return its output, or None if it fails."""
+        result = _git(self.root, *args)
+        return result.out.removesuffix("\n") if result.status == 0 else None
 
     def paths(self, command: str, *args: str) -> list[str]:
         """Run a git command that lists files, with no quoting of their names."""
         return self.git(command, "-z", *args).split("\0")[:-1]
 
     def local(self, ref: str) -> str | None:
-        """Return the commit that a ref names, if it is here."""
+        """Return the commit that a ref names, if this clone has it."""
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
     def commit(self, ref: str) -> str:
@@ -51,36 +53,33 @@ class Repository:
             branch = next(filter(self.local, branches), None)
             if branch and self.local(branch) != tagged:
                 raise _ambiguous(name, branch)
-        found = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
-        if not found and remote and self._shallow():
-            found = self.fetch(remote, ref.removeprefix(f"{remote}/"))
+        commit = self.local(ref) or (remote and self.local(f"refs/remotes/{remote}/{ref}"))
+        if not commit and remote and self._is_shallow():
+            commit = self.fetch(remote, ref.removeprefix(f"{remote}/"))
             for deepening in _DEEPENINGS:
-                if found or not self._deepen(remote, deepening, "HEAD"):
+                if commit or not self._deepen(remote, deepening, "HEAD"):
                     break
-                found = self.local(ref)
-        if not found:
-            raise UserError(
-                "'{ref}' is not a commit, branch or tag of {root}. Check it, or `git fetch` first.",
-                ref=ref,
-                root=self.root,
-            )
-        return found
+                commit = self.local(ref)
+        if commit:
+            return commit
+        raise UserError(
+            "'{ref}' is not a commit, branch or tag of {root}. Check it, or `git fetch` first.", ref=ref, root=self.root
+        )
 
     def headline(self, commit: str) -> tuple[int, str]:
         """Return when a commit was made, in seconds since 1970, and its subject."""
-        shown = self.git("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%ct %s", commit)
-        seconds, _, subject = shown.partition(" ")
+        line = self.git("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%ct %s", commit)
+        seconds, _, subject = line.partition(" ")
         return int(seconds), os.fsencode(subject).decode(errors="replace")[:_LONGEST_SUBJECT]
 
     def pull_request(self, number: int) -> str:
         """Fetch the head of a pull request and return its commit."""
-        remote = self.remote()
-        if remote is None:
+        if (remote := self.remote()) is None:
             raise UserError(
                 "--pr needs a remote to fetch from, and {root} has none. Use a ref instead.", root=self.root
             )
-        if found := self.fetch(remote, f"refs/pull/{number}/head"):
-            return found
+        if commit := self.fetch(remote, f"refs/pull/{number}/head"):
+            return commit
         raise UserError(
             "The remote '{remote}' has no pull request {number}. Check the number.", remote=remote, number=number
         )
@@ -95,29 +94,29 @@ class Repository:
         headers = self.git("cat-file", "commit", merge).partition("\n\n")[0] if merge else ""
         commits = re.findall(r"^parent (\w+)", headers, re.MULTILINE)
         if commits[1:] != [head] and (gh := shutil.which("gh")):
-            question = [gh, "api", f"repos/{{owner}}/{{repo}}/pulls/{number}", "--jq", ".base.sha, .head.sha"]
+            argv = [gh, "api", f"repos/{{owner}}/{{repo}}/pulls/{number}", "--jq", ".base.sha, .head.sha"]
             env = {"GH_REPO": self.git("remote", "get-url", remote)}
-            commits = processes.capture(question, cwd=self.root, env=env, seconds=_GH_SECONDS).out.split()
+            commits = processes.capture(argv, cwd=self.root, env=env, seconds=_GH_SECONDS).out.split()
         if commits[1:] != [head]:
             raise UserError(
                 "Cannot tell which branch pull request {number} is for. Name it with --base, as in `--base main...`.",
                 number=number,
             )
-        return self._fetched(remote, commits[0])
+        return self._fetch_object(remote, commits[0])
 
     def merge_base(self, head: str, ref: str | None = None) -> str:
         """Return the commit at which `head` left a ref, or else the default branch."""
         remote, branch = self.remote(), self.commit(ref) if ref else self._default_branch()
-        found = self.ask("merge-base", branch, head)
+        commit = self.ask("merge-base", branch, head)
         for deepening in _DEEPENINGS:
-            if found or not remote or not self._deepen(remote, deepening, branch, head):
+            if commit or not remote or not self._deepen(remote, deepening, branch, head):
                 break
-            found = self.ask("merge-base", branch, head)
-        if not found:
-            raise UserError(
-                "The head shares no history with {ref}. Name the base with --base.", ref=ref or "the default branch"
-            )
-        return found
+            commit = self.ask("merge-base", branch, head)
+        if commit:
+            return commit
+        if ref:
+            raise UserError("The head shares no history with {ref}. Name the base with --base.", ref=ref)
+        raise UserError("The head shares no history with the default branch. Name the base with --base.")
 
     def first_parents(self, good: str, bad: str) -> list[str]:
         """Return the commits from `good` to `bad`, in which a merge stands for its whole branch."""
@@ -130,72 +129,63 @@ class Repository:
 
     def _default_branch(self) -> str:
         remote = self.remote()
-        if remote and (found := self.local(f"refs/remotes/{remote}/HEAD") or self._remote_default(remote)):
-            return found
-        for place in (f"refs/remotes/{remote}", "refs/heads"):
+        # Offline, the usual names of a default branch are the next best guess.
+        with suppress(UserError):
+            if remote and (commit := self.local(f"refs/remotes/{remote}/HEAD") or self.fetch(remote, "HEAD")):
+                return commit
+        for prefix in (f"refs/remotes/{remote}", "refs/heads"):
             for name in ("main", "master", "trunk", "dev"):
-                if found := self.local(f"{place}/{name}"):
-                    return found
+                if commit := self.local(f"{prefix}/{name}"):
+                    return commit
         raise UserError("Cannot tell the default branch of {root}. Name the base with --base.", root=self.root)
-
-    def _remote_default(self, remote: str) -> str | None:
-        try:
-            return self.fetch(remote, "HEAD")
-        except UserError:  # Offline, the usual names of a default branch are the next best guess.
-            return None
 
     def remote(self, preferred: Sequence[str] = ("upstream", "origin")) -> str | None:
         """Return the remote to use. In a clone of a fork, pull requests and the default branch belong to upstream."""
         remotes = self.git("remote").splitlines()
         return next((name for name in (*preferred, *remotes) if name in remotes), None)
 
-    def _shallow(self) -> bool:
+    def _is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"
 
     def fetch(self, remote: str, ref: str) -> str | None:
         """Return the commit that a remote's ref names, if it has that ref. No ref is written here."""
         lines = self.git("ls-remote", remote, "--", ref, f"{ref}^{{}}").splitlines()
         listed = dict(line.split("\t")[::-1] for line in lines)
-        tag, branch = (
-            listed.get(f"refs/tags/{ref}^{{}}") or listed.get(f"refs/tags/{ref}"),
-            listed.get(f"refs/heads/{ref}"),
-        )
+        tag = listed.get(f"refs/tags/{ref}^{{}}") or listed.get(f"refs/tags/{ref}")
+        branch = listed.get(f"refs/heads/{ref}")
         if tag and branch and tag != branch:
             raise _ambiguous(ref, f"refs/heads/{ref}")
         target = listed.get(ref) or listed.get(f"refs/tags/{ref}") or branch
-        return target and self._fetched(remote, target)
+        return target and self._fetch_object(remote, target)
 
-    def _fetched(self, remote: str, target: str) -> str:
+    def _fetch_object(self, remote: str, target: str) -> str:
         """Return the commit of an object, which is fetched if it is not here."""
         if not self.local(target):
-            depth = ["--depth=1"] if self._shallow() else []
-            self.git("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", *depth, remote, target)
+            self.git(*_FETCH, *(["--depth=1"] if self._is_shallow() else []), remote, target)
         return self.git("rev-parse", "--verify", f"{target}^{{commit}}")
 
     def _deepen(self, remote: str, deepening: str, *refs: str) -> bool:
         commits = [commit for ref in refs if (commit := self.local(ref))]
-        fetch = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", deepening, remote)
+        fetch = (*_FETCH, deepening, remote)
         # The remote refuses a commit that was made here, but its branches lead to the same history.
-        return self._shallow() and (self.ask(*fetch, *commits) is not None or self.ask(*fetch) is not None)
+        return self._is_shallow() and (self.ask(*fetch, *commits) is not None or self.ask(*fetch) is not None)
 
 
-def _ambiguous(name: str, branch: str) -> UserError:
+def _ambiguous(tag: str, ref: str) -> UserError:
     return UserError(
-        "'{name}' is both a tag and a branch, at different commits. Write refs/tags/{name} or {branch}.",
-        name=name,
-        branch=branch,
+        "'{tag}' is both a tag and a branch, at different commits. Write refs/tags/{tag} or {ref}.", tag=tag, ref=ref
     )
 
 
 def containing(folder: Path) -> Repository | None:
     """Return the repository that a folder is in, if any."""
-    done = _git(folder, "rev-parse", "--show-toplevel")
-    if done.status == 0:
-        return Repository(Path(done.out.removesuffix("\n")).resolve())
-    if "not a git repository" in done.err:
+    result = _git(folder, "rev-parse", "--show-toplevel")
+    if result.status == 0:
+        return Repository(Path(result.out.removesuffix("\n")).resolve())
+    if "not a git repository" in result.err:
         return None
-    raise UserError("git cannot read {folder}: {err}", folder=folder, err=done.err)
+    raise UserError("git cannot read {folder}: {error}", folder=folder, error=result.err)
 
 
 def _git(folder: Path, *args: str | Path, env: Mapping[str, str] | None = None) -> processes.Completed:
-    return processes.capture([processes.require("git"), *args], cwd=folder, env=_QUIET | dict(env or {}))
+    return processes.capture([processes.require("git"), *args], cwd=folder, env=_GIT_ENV | dict(env or {}))

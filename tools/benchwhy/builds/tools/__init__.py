@@ -1,1 +1,1 @@
-"""The build tools, one module for each, and what Maven's needs."""
+"""The build tools. A module here that defines `TOOL`, a BuildTool, needs no other registration."""

@@ -4,19 +4,22 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import modules
 from benchwhy.builds.job import Job, Output
 from benchwhy.builds.modules import Module
+from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.config import quantities
 
-_SCRIPT = Path(__file__).with_name("benchwhy.gradle")
+_SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
+_PROJECT_FILES = ("build.gradle", "build.gradle.kts")
+_BUILD_FILES = _PROJECT_FILES + _SETTINGS_FILES
+_INIT_SCRIPT = Path(__file__).with_name("benchwhy.gradle")
 # A daemon goes on compiling and collecting after the build, on the CPUs that are about to measure.
 NO_DAEMONS = ("-Dorg.gradle.daemon=false", "-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process")
-# The script's task looks at the whole build while it runs.
-_UNCACHED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolated-projects", "configureondemand")
+# Features that must be off, since the script's task looks at the whole build while it runs.
+_DISABLED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolated-projects", "configureondemand")
 
 
-class _Answer(msgspec.Struct):
+class _ScriptResult(msgspec.Struct):
     classpath: list[str]
     workdir: str
     flags: dict[str, list[str]]
@@ -31,30 +34,32 @@ def reads_maven_repository(tree: Path) -> bool:
 
 def build(job: Job, module: Module) -> Output:
     """Build the source set that holds the benchmarks."""
-    folder, answer = (job.project / module.folder).resolve(), job.entry / "gradle.json"
-    above = [each for each in (folder, *folder.parents) if each.is_relative_to(job.tree)]
-    root = next((each for each in above if any((each / name).is_file() for name in modules.GRADLE_SETTINGS)), None)
+    folders = job.folders_upward((job.project / module.folder).resolve())
+    root = next((folder for folder in folders if any((folder / name).is_file() for name in _SETTINGS_FILES)), None)
     if root is None:
         # Gradle would look for a settings file above the cache.
-        root = next(each for each in above if any((each / name).is_file() for name in modules.GRADLE_FILES))
+        root = next(folder for folder in folders if any((folder / name).is_file() for name in _BUILD_FILES))
         (root / "settings.gradle").touch()
-    # Of benchmarks in several source sets, those in the plugin's own are meant.
+    # If several source sets have benchmarks, the JMH plugin's is preferred.
     source = max(module.files, key=lambda file: "src/jmh/" in file.path)
-    job.run(
-        [
-            *job.launcher("gradlew", "gradle", root),
-            *("--no-daemon", "--console=plain", "--init-script", _SCRIPT),
-            *NO_DAEMONS,
-            *(f"-Dorg.gradle.{feature}=false" for feature in _UNCACHED),
-            *job.settings.definitions("-P"),
-            "benchwhyClasspath",
-        ],
-        cwd=root,
-        env={"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(answer)},
-    )
-    told = msgspec.json.decode(answer.read_bytes(), type=_Answer)
-    job.external.volatile |= told.volatile
-    for file in map(Path, told.files):
+    result_file = job.entry / "gradle.json"
+    env = {"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(result_file)}
+    gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
+    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED)]
+    job.run([*gradle, *options, *job.settings.definitions("-P"), "benchwhyClasspath"], cwd=root, env=env)
+    result = msgspec.json.decode(result_file.read_bytes(), type=_ScriptResult)
+    job.external.volatile |= result.volatile
+    for file in map(Path, result.files):
         job.external.add_file(file)
-    flags = {name: quantities.words(texts) for name, texts in told.flags.items()}
-    return Output([Path(entry) for entry in told.classpath], Path(told.workdir), flags)
+    flags = {name: quantities.words(texts) for name, texts in result.flags.items()}
+    return Output([Path(entry) for entry in result.classpath], Path(result.workdir), flags)
+
+
+TOOL = BuildTool(
+    "gradle",
+    _BUILD_FILES,
+    {"build": _PROJECT_FILES, ".gradle": _BUILD_FILES},
+    build,
+    module_lists=_SETTINGS_FILES,
+    version_files=("gradle/libs.versions.toml",),
+)

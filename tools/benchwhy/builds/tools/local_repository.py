@@ -17,16 +17,21 @@ from benchwhy.builds import inputs
 from benchwhy.builds.inputs import ExternalInputs
 from benchwhy.builds.tools import pom
 
-_PROPERTY = re.compile(r"""-Dmaven\.repo\.local=("[^"]+"|'[^']+'|\S+)""")
-# The two files through which this module and java/CopyOnRead.java speak.
-_SETTINGS, _LOG = ".benchwhy-settings", ".benchwhy-log"
+# The repository's folder in a build's entry.
+FOLDER = "repository"
+_REPOSITORY_OPTION = re.compile(r"""-Dmaven\.repo\.local=("[^"]+"|'[^']+'|\S+)""")
+# The files through which this module and CopyOnRead.java communicate.
+_SETTINGS_FILE, _LOG_FILE = ".benchwhy-settings", ".benchwhy-log"
 
 
 def users(project: Path) -> Path:
     """Return the repository that Maven would use in a project."""
-    if given := _PROPERTY.search(users_options(project)):
+    if given := _REPOSITORY_OPTION.search(users_options(project)):
         return project / given[1].strip("\"'")
-    for settings in filter(Path.is_file, _settings_files()):
+    settings_files = [Path.home() / ".m2/settings.xml"]
+    if maven := shutil.which("mvn"):
+        settings_files.append(Path(maven).resolve().parent.parent / "conf/settings.xml")
+    for settings in filter(Path.is_file, settings_files):
         if text := pom.read_xml(settings).findtext("{*}localRepository", "").strip():
             return project / os.path.expandvars(text.replace("${user.home}", "${HOME}").replace("${env.", "${"))
     return Path.home() / ".m2/repository"
@@ -39,9 +44,9 @@ def users_options(project: Path) -> str:
     return " ".join([os.environ.get("MAVEN_ARGS", ""), configured, os.environ.get("MAVEN_OPTS", "")])
 
 
-def without_choice(options: str) -> str:
+def without_repository_option(options: str) -> str:
     """Take the choice of a local repository out of Maven's options."""
-    return _PROPERTY.sub("", options)
+    return _REPOSITORY_OPTION.sub("", options)
 
 
 class PrivateRepository:
@@ -49,52 +54,51 @@ class PrivateRepository:
 
     def __init__(self, folder: Path, users_folder: Path, artifacts: Collection[str]) -> None:
         self._folder, self._users_folder = folder, users_folder
-        self._own_folders = {
-            name.partition(":")[0].replace(".", "/") + "/" + name.partition(":")[2] for name in artifacts
-        }
+        coordinates = (artifact.partition(":") for artifact in artifacts)
+        self._project_folders = {f"{group.replace('.', '/')}/{name}" for group, _, name in coordinates}
         folder.mkdir(exist_ok=True)
-        (folder / _SETTINGS).write_bytes(os.fsencode("\n".join([str(users_folder), *sorted(artifacts)])))
+        (folder / _SETTINGS_FILE).write_bytes(os.fsencode("\n".join([str(users_folder), *sorted(artifacts)])))
 
     def copy_installed(self) -> None:
         """Copy all that the user has installed, for a tool that cannot load the extension."""
-        for note in self._users_folder.rglob("maven-metadata-local.xml"):
-            target = self._folder / note.parent.relative_to(self._users_folder)
-            if not (target / note.name).exists() and not self._is_the_projects(target / note.name):
-                shutil.copytree(note.parent, target, dirs_exist_ok=True)
+        for metadata in self._users_folder.rglob("maven-metadata-local.xml"):
+            target = self._folder / metadata.parent.relative_to(self._users_folder)
+            if not (target / metadata.name).exists() and not self._is_project_artifact(target / metadata.name):
+                shutil.copytree(metadata.parent, target, dirs_exist_ok=True)
 
     def published_jars(self) -> list[str]:
         """Return the jars of the project's own artifacts that were downloaded instead of built."""
-        return [file.name for file in self._downloads() if file.suffix == ".jar" and self._is_the_projects(file)]
+        return [file.name for file in self._downloads() if file.suffix == ".jar" and self._is_project_artifact(file)]
 
     def share_downloads(self) -> set[Path]:
         """Add the downloaded releases that the user's repository lacks to it, and return their new paths."""
         added = set()
         for file in self._downloads():
             target = self._users_folder / file.relative_to(self._folder)
-            if not (target.exists() or file.parent.name.endswith("SNAPSHOT") or self._is_the_projects(file)):
+            if not (target.exists() or file.parent.name.endswith("SNAPSHOT") or self._is_project_artifact(file)):
                 # A read-only repository only means that the next build downloads again.
                 with suppress(OSError):
                     for name in ("_remote.repositories", f"{file.name}.sha1", file.name):
-                        _add(file.with_name(name), target.with_name(name))
+                        _copy_if_absent(file.with_name(name), target.with_name(name))
                     added.add(target)
         return added
 
     def _downloads(self) -> Iterator[Path]:
-        """Maven notes the remote of each file that it downloads, and none for a file that it installs."""
-        for note in sorted(self._folder.rglob("_remote.repositories")):
-            origins = re.findall(r"^([^#/>]+)>(.*)=", note.read_text("latin-1"), re.MULTILINE)
+        """Yield the downloaded files. Maven records a remote for each, and none for a file that it installs."""
+        for record in sorted(self._folder.rglob("_remote.repositories")):
+            origins = re.findall(r"^([^#/>]+)>(.*)=", record.read_text("latin-1"), re.MULTILINE)
             installed = {name for name, remote in origins if not remote}
-            yield from filter(Path.is_file, map(note.with_name, sorted({name for name, _ in origins} - installed)))
+            yield from filter(Path.is_file, map(record.with_name, sorted({name for name, _ in origins} - installed)))
 
-    def _is_the_projects(self, file: Path) -> bool:
-        """A split repository puts further folders before the group's."""
+    def _is_project_artifact(self, file: Path) -> bool:
+        """Tell whether a file is the project's. A split repository puts further folders before the group's."""
         path = f"/{file.relative_to(self._folder).as_posix()}"
-        return any(f"/{folder}/" in path for folder in self._own_folders)
+        return any(f"/{folder}/" in path for folder in self._project_folders)
 
 
 def record_reads(folder: Path, external: ExternalInputs, shared: Collection[Path] = ()) -> None:
     """Record what Maven has read through a private repository. A next build would read the `shared` downloads."""
-    log = folder / _LOG
+    log = folder / _LOG_FILE
     if not log.exists():
         # If Maven ran without the extension, nothing tells what it read.
         external.volatile |= any(path.is_dir() for path in folder.glob("*"))
@@ -109,15 +113,9 @@ def record_reads(folder: Path, external: ExternalInputs, shared: Collection[Path
             external.version_lists[os.path.relpath(file, folder)] = zlib.crc32(file.read_bytes())
 
 
-def _add(file: Path, target: Path) -> None:
+def _copy_if_absent(file: Path, target: Path) -> None:
     """Copy a file unless the target exists. The link appears whole or not at all, and replaces nothing."""
     if file.exists() and not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".benchwhy-", dir=target.parent) as beside:
-            target.hardlink_to(shutil.copy2(file, beside))
-
-
-def _settings_files() -> Iterator[Path]:
-    yield Path.home() / ".m2/settings.xml"
-    if maven := shutil.which("mvn"):
-        yield Path(maven).resolve().parent.parent / "conf/settings.xml"
+        with tempfile.TemporaryDirectory(prefix=".benchwhy-", dir=target.parent) as staging:
+            target.hardlink_to(shutil.copy2(file, staging))

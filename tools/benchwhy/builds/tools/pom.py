@@ -9,9 +9,9 @@ from pathlib import Path
 
 from lxml import etree
 
-_NAMING = ("groupId", "artifactId")
+_COORDINATES = ("groupId", "artifactId")
 _NESTED_PROPERTIES = 4
-_BUNDLERS = {"maven-shade-plugin", "maven-assembly-plugin"}
+_UBER_JAR_PLUGINS = {"maven-shade-plugin", "maven-assembly-plugin"}
 
 Element = etree._Element  # noqa: SLF001 - lxml has no public name for the type.
 # Each module's folder, the top one first, with the profiles that bring it into the build.
@@ -19,33 +19,31 @@ _Reactor = dict[Path, list[str]]
 
 
 @dataclass(frozen=True)
-class Place:
+class BuildPlan:
     """How a module is built: from `root`, once the separate projects in `needs` are installed in that order."""
 
-    folder: Path
     root: Path
     needs: list[Path]
     profiles: list[str]
     profile_runs_jmh: bool
-    bundled: bool
+    makes_uber_jar: bool
 
 
-def place(tree: Path, folder: Path) -> Place:
-    """Find the reactor that a module is in, the projects beside it that it depends on, and the profiles it needs."""
+def place(tree: Path, folder: Path) -> BuildPlan:
+    """Return a module's build plan: its reactor, the separate projects that it depends on, and its profiles."""
     reactors = _reactors(tree)
-    own: _Reactor = next((reactor for reactor in reactors if folder in reactor), {folder: []})
+    current: _Reactor = next((reactor for reactor in reactors if folder in reactor), {folder: []})
     pom = _pom(folder)
-    poms = [pom, *(_pom(above) for above in folder.parents if above in own)]
-    profiles = (profile for each in poms for profile in each.findall("{*}profiles/{*}profile"))
+    poms = [pom, *(_pom(parent) for parent in folder.parents if parent in current)]
+    profiles = (profile for model in poms for profile in model.findall("{*}profiles/{*}profile"))
     needed = [profile for profile in profiles if _adds_benchmarks(profile, pom)][:1]
     plugins = {name for part in (pom, *needed) for name in _texts(part, "{*}build/{*}plugins/{*}plugin/{*}artifactId")}
-    return Place(
-        folder,
-        next(iter(own)),
-        _providers([folder], own, [reactor for reactor in reactors if reactor is not own]),
-        profiles=own[folder] + [name for profile in needed for name in _texts(profile, "{*}id")],
+    return BuildPlan(
+        next(iter(current)),
+        _upstream_roots([folder], current, [reactor for reactor in reactors if reactor is not current]),
+        profiles=current[folder] + [name for profile in needed for name in _texts(profile, "{*}id")],
         profile_runs_jmh=any("exec-maven-plugin" in _texts(profile, ".//{*}artifactId") for profile in needed),
-        bundled=bool(plugins & _BUNDLERS),
+        makes_uber_jar=bool(plugins & _UBER_JAR_PLUGINS),
     )
 
 
@@ -54,72 +52,69 @@ def own_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
     poms = [_pom(folder) for folder in _folders_with_a_pom(root)]
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
-        for each in pom.findall(".//{*}properties/*"):
-            values[str(each.tag).rpartition("}")[2]].add((each.text or "").strip())
-    found: set[str] = set()
+        for element in pom.findall(".//{*}properties/*"):
+            values[str(element.tag).rpartition("}")[2]].add((element.text or "").strip())
+    artifacts: set[str] = set()
     for pom in poms:
-        known = values | {f"project.parent.{part}": set(_texts(pom, f"{{*}}parent/{{*}}{part}")) for part in _NAMING}
-        groups, names = (
-            _spellings(_texts(pom, f"{{*}}{part}") or _texts(pom, f"{{*}}parent/{{*}}{part}"), known)
-            for part in _NAMING
-        )
-        found.update(f"{group}:{name}" for group in groups for name in names)
-    return found
+        parent = {part: _texts(pom, f"{{*}}parent/{{*}}{part}") for part in _COORDINATES}
+        known = values | {f"project.parent.{part}": set(texts) for part, texts in parent.items()}
+        groups, names = (_interpolated(_texts(pom, f"{{*}}{part}") or parent[part], known) for part in _COORDINATES)
+        artifacts.update(f"{group}:{name}" for group in groups for name in names)
+    return artifacts
 
 
-def _spellings(texts: Iterable[str], values: Mapping[str, set[str]]) -> set[str]:
-    """Put in every value that each ${property} has anywhere, as in core_${scala.binary.version}."""
-    spellings = set(texts)
+def _interpolated(texts: Iterable[str], values: Mapping[str, set[str]]) -> set[str]:
+    """Return the texts with every value that each ${property} has anywhere, as in core_${scala.binary.version}."""
+    results = set(texts)
     for _ in range(_NESTED_PROPERTIES):
-        for text in list(spellings):
-            if used := re.search(r"\$\{(.+?)\}", text):
-                spellings.update(text.replace(used[0], value) for value in values.get(used[1], ()))
-    return {text for text in spellings if "${" not in text}
+        for text in list(results):
+            if reference := re.search(r"\$\{(.+?)\}", text):
+                results.update(text.replace(reference[0], value) for value in values.get(reference[1], ()))
+    return {text for text in results if "${" not in text}
 
 
 def _reactors(tree: Path) -> list[_Reactor]:
     """Return the separate builds in a tree, the largest first."""
-    found: list[_Reactor] = []
+    reactors: list[_Reactor] = []
     for top in _folders_with_a_pom(tree):
-        if not any(top in reactor for reactor in found):
-            found.append(dict(_reactor(top, [], set())))
-    return sorted(found, key=len, reverse=True)
+        if not any(top in reactor for reactor in reactors):
+            reactors.append(dict(_reactor(top, [], set())))
+    return sorted(reactors, key=len, reverse=True)
 
 
-def _providers(modules: list[Path], own: _Reactor, others: list[_Reactor]) -> list[Path]:
-    """Return the tops of the other reactors that some modules need, each after those that it needs itself."""
+def _upstream_roots(modules: list[Path], current: _Reactor, others: list[_Reactor]) -> list[Path]:
+    """Return the roots of the other reactors that some modules need, in dependency order."""
     needed, unread = set(modules), list(modules)
     wanted: set[tuple[str, str]] = set()
-    names = {folder: _name(_pom(folder)) for reactor in (own, *others) for folder in reactor}
+    names = {folder: _coordinates(_pom(folder)) for reactor in (current, *others) for folder in reactor}
     while unread:
         pom = _pom(unread.pop())
-        wanted.update(map(_name, [*pom.findall(".//{*}dependency"), *pom.findall("{*}parent")]))
-        unread += [folder for folder in own.keys() - needed if _is_among(names[folder], wanted)]
+        wanted.update(map(_coordinates, [*pom.findall(".//{*}dependency"), *pom.findall("{*}parent")]))
+        unread += [folder for folder in current.keys() - needed if _is_among(names[folder], wanted)]
         needed.update(unread)
-    wanted = {name for name in wanted if not any(_is_among(names[folder], [name]) for folder in own)}
-    tops = []
+    wanted = {name for name in wanted if not any(_is_among(names[folder], [name]) for folder in current)}
+    roots = []
     for other in others:
         if provided := [folder for folder in other if _is_among(names[folder], wanted)]:
-            tops += [*_providers(provided, other, [each for each in others if each is not other]), next(iter(other))]
-    return list(dict.fromkeys(tops))
+            remaining = [reactor for reactor in others if reactor is not other]
+            roots += [*_upstream_roots(provided, other, remaining), next(iter(other))]
+    return list(dict.fromkeys(roots))
 
 
-def _name(element: Element) -> tuple[str, str]:
+def _coordinates(element: Element) -> tuple[str, str]:
     groups = [*_texts(element, "{*}groupId"), *_texts(element, "{*}parent/{*}groupId"), ""]
     return groups[0], "".join(_texts(element, "{*}artifactId"))
 
 
 def _is_among(name: tuple[str, str], names: Iterable[tuple[str, str]]) -> bool:
-    """A group that is spelled with a property is taken to match."""
+    """Tell whether coordinates are among others. A group that is spelled with a property matches any."""
     return any(name[1] == artifact != "" and (name[0] == group or "${" in name[0] + group) for group, artifact in names)
 
 
 def _folders_with_a_pom(root: Path) -> Iterator[Path]:
-    for folder, inner, files in os.walk(root):
+    for folder, subfolders, files in os.walk(root):
         # A POM under a module's src/ is test data or a template.
-        inner[:] = [
-            name for name in sorted(inner) if name != ".git" and not ("pom.xml" in files and name in {"src", "target"})
-        ]
+        subfolders[:] = sorted(set(subfolders) - ({".git", "src", "target"} if "pom.xml" in files else {".git"}))
         if "pom.xml" in files:
             yield Path(folder)
 
@@ -133,8 +128,8 @@ def _reactor(folder: Path, profiles: list[str], seen: set[Path]) -> Iterator[tup
     pom = _pom(folder)
     for part in (pom, *pom.findall("{*}profiles/{*}profile")):
         for name in _texts(part, "{*}modules/{*}module"):
-            inner = (folder / name.removesuffix("pom.xml")).resolve()
-            yield from _reactor(inner, profiles + _texts(part, "{*}id"), seen)
+            module = (folder / name.removesuffix("pom.xml")).resolve()
+            yield from _reactor(module, profiles + _texts(part, "{*}id"), seen)
 
 
 def _adds_benchmarks(profile: Element, pom: Element) -> bool:
@@ -148,7 +143,7 @@ def _adds_benchmarks(profile: Element, pom: Element) -> bool:
 
 
 def _texts(element: Element, path: str) -> list[str]:
-    return [found.text.strip() for found in element.findall(path) if found.text]
+    return [match.text.strip() for match in element.findall(path) if match.text]
 
 
 def _pom(folder: Path) -> Element:

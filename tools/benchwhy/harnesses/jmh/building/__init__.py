@@ -1,1 +1,1 @@
-"""From refs to JMH class paths."""
+"""Building the JMH class path of each ref."""

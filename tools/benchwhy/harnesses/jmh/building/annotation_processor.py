@@ -12,7 +12,7 @@ _PROCESSOR = "org.openjdk.jmh.generators.BenchmarkProcessor"
 
 
 def is_needed(entries: list[Path]) -> bool:
-    """Tell whether the class path has the processor, but nothing that it made."""
+    """Tell whether the class path has the processor, but not its list of benchmarks."""
     processor = f"{_PROCESSOR.replace('.', '/')}.class"
     return not classpath.holds(entries, classpath.BENCHMARK_LIST) and classpath.holds(entries, processor)
 
@@ -23,8 +23,8 @@ def generate(job: Job, jdk: Jdk, entries: list[Path], module: Path) -> Path:
     folder.mkdir()
     # Any class of the module may inherit benchmarks.
     stems = {file.stem for file in discovery.source_files(module)}
-    own = [entry for entry in entries if entry.is_relative_to(module)]
-    classes = {name.removesuffix(".class") for name in classpath.names(own) if name.endswith(".class")}
+    outputs = [entry for entry in entries if entry.is_relative_to(module)]
+    classes = {name.removesuffix(".class") for name in classpath.names(outputs) if name.endswith(".class")}
     names = sorted(name.replace("/", ".") for name in classes if Path(name).name in stems and "-" not in name)
     arguments.write_text("\n".join(names), encoding="utf-8")
     # Class files for the oldest JVM that benchwhy measures, since the build's JDK may be newer than that one.

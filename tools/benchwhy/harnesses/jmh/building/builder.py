@@ -1,4 +1,4 @@
-"""From a source to a class path with JMH's benchmarks on it."""
+"""Building a source into a class path with JMH's benchmarks on it."""
 
 import os
 import weakref
@@ -14,20 +14,20 @@ from benchwhy.builds.job import Job, Output
 from benchwhy.builds.modules import Module
 from benchwhy.builds.reuse import BuildSpec, Built
 from benchwhy.builds.source import Source
-from benchwhy.builds.tools import command, gradle, maven
+from benchwhy.builds.tools import command, local_repository
+from benchwhy.builds.tools.interface import build_tools
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
 from benchwhy.harnesses.jmh.building import annotation_processor
-from benchwhy.harnesses.jmh.building.discovery import NOT_JMH
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache
 from benchwhy.system.jdk import Jdk
 
-_RESULT = "build.json"
+_RESULT_FILE = "build.json"
 
 
-class _Finished(msgspec.Struct):
+class _BuildResult(msgspec.Struct):
     classpath: list[str]
     workdir: str
     fingerprint: str
@@ -61,59 +61,56 @@ class Build:
 
 
 def spec(source: Source, module: Module | None, settings: BuildSettings, jdk: Jdk) -> BuildSpec:
-    """Return how to build a source's benchmarks."""
+    """Return the specification of the build of a source's benchmarks."""
 
     def make(job: Job) -> Iterator[Path]:
-        finished = _make(job, jdk, module)
-        (job.entry / _RESULT).write_bytes(msgspec.json.encode(finished))
-        entries = list(map(Path, finished.classpath))
+        result = _build(job, jdk, module)
+        (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(result))
+        entries = list(map(Path, result.classpath))
         inside = [path for path in entries if path.resolve().is_relative_to(job.entry)]
         for path in set(entries) - set(inside):
             job.external.add_file(path)
         # Most of the private repository is Maven's plugins.
-        for file in set((job.entry / maven.REPOSITORY).rglob("*.jar")) - set(inside):
+        for file in set((job.entry / local_repository.FOLDER).rglob("*.jar")) - set(inside):
             file.unlink()
-        return (
-            file for path in (job.entry / _RESULT, *inside) for file in (path, *path.rglob("*")) if _is_code(file, path)
-        )
+        roots = (job.entry / _RESULT_FILE, *inside)
+        return (file for root in roots for file in (root, *root.rglob("*")) if _is_code(file, root))
 
     return BuildSpec(source, settings, jdk, ("jmh", module and module.folder), make, opaque=bool(settings.command))
 
 
-def opened(built: Built) -> Build:
+def from_cache(built: Built) -> Build:
     """Return the benchmarks of a finished build."""
     job = built.job
-    finished = msgspec.json.decode((job.entry / _RESULT).read_bytes(), type=_Finished)
+    result = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=_BuildResult)
     return Build(
         entry=job.entry,
         tree=job.tree,
-        classpath=list(map(Path, finished.classpath)),
+        classpath=list(map(Path, result.classpath)),
         project=job.project,
-        workdir=Path(finished.workdir),
+        workdir=Path(result.workdir),
         workspace=built.workspace,
-        fingerprint=finished.fingerprint,
+        fingerprint=result.fingerprint,
         external=job.external.files,
-        published=finished.published,
-        flags=finished.flags,
+        published=result.published,
+        flags=result.flags,
         lease=built.lease,
     )
 
 
 def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
-    """Take a jar or a class path that was built elsewhere. It is used where it lies, in a copy of its folder."""
+    """Return the build of a jar or class path from elsewhere. It stays in place, and runs in a copy of `workdir`."""
     parts = text.split(os.pathsep)
-    entries = [found for part in parts if part for found in classpath.matching(Path.cwd(), part)]
+    entries = [path for part in parts if part for path in classpath.matching(Path.cwd(), part)]
     if missing := [part for part in parts if not classpath.matching(Path.cwd(), part)]:
         raise UserError(
-            "There is no '{missing}'. Name a JMH jar, or a class path with '{pathsep}' in it.",
-            missing=missing[0],
-            pathsep=os.pathsep,
+            "There is no '{path}'. Name a JMH jar, or a class path with '{sep}' in it.", path=missing[0], sep=os.pathsep
         )
     entries = classpath.expanded(entries)
-    for name, what in ((classpath.JMH_RUNNER, "JMH"), (classpath.BENCHMARK_LIST, classpath.BENCHMARK_LIST)):
+    for name, label in ((classpath.JMH_RUNNER, "JMH"), (classpath.BENCHMARK_LIST, classpath.BENCHMARK_LIST)):
         if not classpath.holds(entries, name):
             raise UserError(
-                "'{text}' does not hold {what}. Name the runnable jar, or the whole class path.", text=text, what=what
+                "'{jar}' does not hold {item}. Name the runnable jar, or the whole class path.", jar=text, item=label
             )
     fingerprint = classpath.fingerprint(entries)
     entry = build_cache.entry("prebuilt", fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
@@ -135,8 +132,8 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
     )
 
 
-def _make(job: Job, jdk: Jdk, module: Module | None) -> _Finished:
-    output = _run(job, module)
+def _build(job: Job, jdk: Jdk, module: Module | None) -> _BuildResult:
+    output = _run_tool(job, module)
     entries = classpath.expanded(output.classpath)
     if module and annotation_processor.is_needed(entries):
         entries.append(annotation_processor.generate(job, jdk, entries, (job.project / module.folder).resolve()))
@@ -144,38 +141,40 @@ def _make(job: Job, jdk: Jdk, module: Module | None) -> _Finished:
         raise UserError("JMH is not on the class path that {name} built. The log is {log}", name=job.name, log=job.log)
     if not classpath.holds(entries, classpath.BENCHMARK_LIST):
         raise UserError(
-            "The build of {name} made no {benchmark_list}, so JMH's annotation processor did not run. "
+            "The build of {name} made no META-INF/BenchmarkList, so JMH's annotation processor did not run. "
             "Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {log}",
             name=job.name,
-            benchmark_list=classpath.BENCHMARK_LIST,
             log=job.log,
         )
     workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
     if not workdir.is_dir():
         raise UserError(
-            "{name} has no folder '{workdir}'. Check workdir in benchwhy.toml.",
-            name=job.name,
-            workdir=job.settings.workdir,
+            "{name} has no folder '{path}'. Check workdir in benchwhy.toml.", name=job.name, path=job.settings.workdir
         )
     fingerprint = classpath.fingerprint(entries)
-    return _Finished(list(map(str, entries)), str(workdir.resolve()), fingerprint, job.published, output.flags)
+    return _BuildResult(list(map(str, entries)), str(workdir.resolve()), fingerprint, job.published, output.flags)
 
 
-def _run(job: Job, module: Module | None) -> Output:
+def _run_tool(job: Job, module: Module | None) -> Output:
     if job.settings.command:
-        return command.build(job, job.settings.command, module)
+        command.run(job, job.settings.command)
+        return command.find_output(job, module)
     if module is None:
-        raise UserError("No source file of {name} has a JMH @Benchmark. {not_jmh}", name=job.name, not_jmh=NOT_JMH)
+        raise UserError(
+            "No source file of {name} has a JMH @Benchmark. "
+            "Check --project. For another harness, set [harness] in benchwhy.toml.",
+            name=job.name,
+        )
     if module.tool is None:
         raise UserError(
             "The benchmarks of {name} have no pom.xml or build.gradle. "
             "Set command under [build] in benchwhy.toml; `benchwhy init` writes an example.",
             name=job.name,
         )
-    output = maven.build(job, module) if module.tool == "maven" else gradle.build(job, module)
+    output = build_tools()[module.tool].build(job, module)
     return command.find_output(job, module) if job.settings.jar or job.settings.classpath else output
 
 
-def _is_code(file: Path, part: Path) -> bool:
-    """A benchmark may write to the other files in a folder of its class path."""
-    return file == part or file.suffix == ".class" or file.parent.name == "META-INF"
+def _is_code(file: Path, root: Path) -> bool:
+    """Tell whether a file is code. A benchmark may write to the other files in a folder of its class path."""
+    return file == root or file.suffix == ".class" or file.parent.name == "META-INF"

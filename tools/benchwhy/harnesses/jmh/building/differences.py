@@ -10,42 +10,42 @@ from benchwhy.model.notices import Notice, notice
 
 
 class Differences:
-    """The notices of a lineup as a whole, and of each of its cases."""
+    """The notices about differences between the sides, for the run and for each case."""
 
-    def __init__(self, lineup: Sides) -> None:
-        self._lineup = lineup
-        self._harnesses = [harness for harness in lineup.harnesses if harness]
-        compared = len(self._harnesses) > 1 and not lineup.same_benchmarks
-        self._checksums = [classpath.checksums(each.build.classpath) for each in self._harnesses] if compared else []
-        self._declared = [{each.name: each for each in catalog.benchmarks} for catalog in lineup.catalogs]
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+        self._builds = [jmh for jmh in sides.harnesses if jmh]
+        compared = len(self._builds) > 1 and not sides.same_benchmarks
+        self._checksums = [classpath.checksums(jmh.build.classpath) for jmh in self._builds] if compared else []
+        self._declared = [{method.name: method for method in catalog.benchmarks} for catalog in sides.catalogs]
 
     def of_the_run(self) -> Iterator[Notice]:
-        """Yield what holds for every case."""
-        yield from self._lineup.notices
-        for jar in sorted({jar for harness in self._harnesses for jar in harness.build.published}):
+        """Yield the notices that apply to every case."""
+        yield from self._sides.notices
+        for jar in sorted({jar for jmh in self._builds for jar in jmh.build.published}):
             yield notice("published-module", jar=jar)
-        if len(self._harnesses) < 2:
+        if len(self._builds) < 2:
             return
-        base, head = self._harnesses
-        started = [(each.build.fingerprint, each.build.flags, each.jdk, each.flags, each.env) for each in (base, head)]
-        if started[0] == started[1]:
+        base, head = self._builds
+        launches = [(jmh.build.fingerprint, jmh.build.flags, jmh.jdk, jmh.flags, jmh.env) for jmh in (base, head)]
+        if launches[0] == launches[1]:
             yield notice("identical")
         if base.catalog.version != head.catalog.version:
             yield notice("jmh-changed", base=base.catalog.version, head=head.catalog.version)
         elif base.catalog.has_compiler_blackholes != head.catalog.has_compiler_blackholes:
             yield notice("blackholes-differ")
 
-    def of_a_case(self, choice: SelectedCase) -> Iterator[Notice]:
-        """Yield what holds for one case."""
-        for jvm in sorted({each.jvm for each in choice.declared if each and each.jvm}):
+    def of_a_case(self, case: SelectedCase) -> Iterator[Notice]:
+        """Yield the notices that apply to one case."""
+        for jvm in sorted({benchmark.jvm for benchmark in case.declared if benchmark and benchmark.jvm}):
             yield notice("own-jvm", jvm=jvm)
-        declared = [side[choice.name] for side in self._declared if choice.name in side]
+        declared = [side[case.name] for side in self._declared if case.name in side]
         if len(declared) == 2:
             if names := _changed_params(*declared):
                 yield notice("params-changed", names=", ".join(names))
-            if None not in choice.declared and (classes := self._changed_classes(*declared)):
+            if None not in case.declared and (classes := self._changed_classes(*declared)):
                 yield notice("benchmark-changed", classes=", ".join(classes))
-        elif len(self._declared) == 2 and choice.declared[-1] and not self._lineup.same_benchmarks:
+        elif len(self._declared) == 2 and case.declared[-1] and not self._sides.same_benchmarks:
             yield notice("new-benchmark")
 
     def _changed_classes(self, base: Benchmark, head: Benchmark) -> list[str]:
@@ -55,5 +55,5 @@ class Differences:
 
 
 def _changed_params(base: Benchmark, head: Benchmark) -> list[str]:
-    old, new = ({name: set(values) for name, values in (each.params or {}).items()} for each in (base, head))
+    old, new = ({name: set(values) for name, values in (side.params or {}).items()} for side in (base, head))
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))

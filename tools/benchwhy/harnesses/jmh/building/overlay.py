@@ -11,16 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchwhy.builds import modules
 from benchwhy.builds.modules import Module
 from benchwhy.builds.source import Source
+from benchwhy.builds.tools.interface import build_tools
 from benchwhy.harnesses.jmh.building import discovery
 from benchwhy.harnesses.jmh.building.discovery import Wanted
 from benchwhy.system import cache
 
 _DEDICATED = re.compile(r"(?<![a-z])(jmh|(micro)?bench(marks?)?|perf(ormance)?)(?![a-z])", re.IGNORECASE)
 _JMH = re.compile(rb"(?:openjdk|champeau)[\w.]*\.jmh|jmh[._-]?version", re.IGNORECASE)
-_BUILD_FILES = ("pom.xml", *modules.GRADLE_FILES, "gradle/libs.versions.toml")
 
 
 @dataclass(frozen=True)
@@ -42,39 +41,35 @@ def lay(base: Source, head: Source, module: Module, wanted: Wanted, scratch: Pat
     selected = [file for file in module.files if wanted(file.names)] or module.files
     benchmarks = [new / head.project / file.path for file in selected]
     dedicated = bool(_DEDICATED.search(folder.name))
-    had_benchmarks = any(each.folder == module.folder for each in discovery.modules(base))
+    had_benchmarks = any(other.folder == module.folder for other in discovery.modules(base))
     if (old / folder).is_dir():
         files = _copy(_needed(benchmarks, new / folder, dedicated=dedicated), new, old)
-        files += _drop_the_deleted(old / folder, new / folder, old)
+        files += _remove_deleted(old / folder, new / folder, old)
     else:
         files = _copy(_files_in(new / folder), new, old)
     build_files = [] if had_benchmarks else _copy(_build_files(old, new, folder), new, old)
-    taken = [(name, (old / name).read_bytes() if (old / name).exists() else None) for name in files + build_files]
-    laid = replace(base, content=cache.fingerprint(base.content, taken), snapshot=old) if taken else base
-    return Overlaid(laid, sorted(files), sorted(build_files))
+    changes = [(name, (old / name).read_bytes() if (old / name).exists() else None) for name in files + build_files]
+    source = replace(base, content=cache.fingerprint(base.content, changes), snapshot=old) if changes else base
+    return Overlaid(source, sorted(files), sorted(build_files))
 
 
 def _needed(benchmarks: Sequence[Path], module: Path, *, dedicated: bool) -> set[Path]:
-    """Return the benchmarks, what they name and what that names in turn, and the resources beside them.
+    """Return the benchmarks' files, the source files that they refer to transitively, and their resources.
 
     The other tests stay as the base has them, since the head's may call code that it lacks.
     """
-    places = {_source_set(file, module) for file in benchmarks}
-    safe = {place for place in places if dedicated or (place.name != "main" and place.parent.name == "src")}
-    safe |= {place for place in places if _DEDICATED.search(place.relative_to(module).as_posix())}
-    others = {
-        file
-        for place in places
-        for file in discovery.source_files(place)
-        if place in safe or b"org.openjdk.jmh" in file.read_bytes()
-    }
+    roots = {_source_set(file, module) for file in benchmarks}
+    safe = {root for root in roots if dedicated or (root.name != "main" and root.parent.name == "src")}
+    safe |= {root for root in roots if _DEDICATED.search(root.relative_to(module).as_posix())}
+    sources = ((root, file) for root in roots for file in discovery.source_files(root))
+    candidates = {file for root, file in sources if root in safe or b"org.openjdk.jmh" in file.read_bytes()}
     needed, unread = set(benchmarks), list(benchmarks)
     while unread:
         words = set(re.findall(r"\w+", unread.pop().read_text(errors="replace")))
-        named = {file for file in others - needed if words & {file.stem, f"{file.stem}Kt"}}
+        named = {file for file in candidates - needed if words & {file.stem, f"{file.stem}Kt"}}
         needed |= named
         unread += named
-    return needed | {file for place in safe for file in _files_in(place / "resources")}
+    return needed | {file for root in safe for file in _files_in(root / "resources")}
 
 
 def _source_set(file: Path, module: Path) -> Path:
@@ -83,25 +78,29 @@ def _source_set(file: Path, module: Path) -> Path:
     return module.joinpath(*parts[: 2 if parts[:1] == ("src",) else 1])
 
 
-def _drop_the_deleted(old: Path, new: Path, tree: Path) -> list[str]:
-    """A benchmark that the head has deleted may not compile with the head's helpers."""
-    own = [module for module in discovery.modules_in(tree, old) if module.folder == "."]
-    gone = [old / file.path for module in own for file in module.files if not (new / file.path).exists()]
-    for file in gone:
+def _remove_deleted(old: Path, new: Path, tree: Path) -> list[str]:
+    """Remove and return the benchmarks that the head has deleted, which may not compile with the head's helpers."""
+    modules = [module for module in discovery.modules_in(tree, old) if module.folder == "."]
+    deleted = [old / file.path for module in modules for file in module.files if not (new / file.path).exists()]
+    for file in deleted:
         file.unlink()
-    return [file.relative_to(tree).as_posix() for file in gone]
+    return [file.relative_to(tree).as_posix() for file in deleted]
 
 
 def _build_files(old: Path, new: Path, folder: Path) -> Iterator[Path]:
-    """Yield the module's own, and those above it that bring in JMH. Only Gradle needs a new module to be listed."""
-    own = [new / folder / name for name in _BUILD_FILES]
-    yield from filter(Path.is_file, own)
-    for above in folder.parents:
-        for name in _BUILD_FILES:
-            if (file := new / above / name).is_file() and (old / above / name).is_file():
-                before, after = (len(_JMH.findall(path.read_bytes())) for path in (old / above / name, file))
-                if after > before or name in modules.GRADLE_SETTINGS:
-                    yield file
+    """Yield the module's build files, and those above it that bring in JMH or must list the module."""
+    for tool in build_tools().values():
+        for name in tool.build_files + tool.version_files:
+            if (new / folder / name).is_file():
+                yield new / folder / name
+            for before, after in ((old / parent / name, new / parent / name) for parent in folder.parents):
+                in_both = before.is_file() and after.is_file()
+                if in_both and (name in tool.module_lists or _jmh_mentions(after) > _jmh_mentions(before)):
+                    yield after
+
+
+def _jmh_mentions(file: Path) -> int:
+    return len(_JMH.findall(file.read_bytes()))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -114,9 +113,8 @@ def _copy(files: Iterable[Path], origin: Path, tree: Path) -> list[str]:
         name = file.relative_to(origin)
         target = tree / name
         # Through a link, the copy could land among the user's own files.
-        if target.parent.resolve().is_relative_to(tree) and not (
-            target.is_file() and target.read_bytes() == file.read_bytes()
-        ):
+        is_inside = target.parent.resolve().is_relative_to(tree)
+        if is_inside and not (target.is_file() and target.read_bytes() == file.read_bytes()):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
             shutil.copy(file, target)

@@ -1,6 +1,6 @@
-"""From refs to builds that are ready to be measured."""
+"""Building the sides of a JMH run from their refs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.jmh import driver
 from benchwhy.harnesses.jmh.building import builder, discovery, overlay
-from benchwhy.harnesses.jmh.building.builder import Build
 from benchwhy.harnesses.jmh.catalog import Catalog
 from benchwhy.harnesses.jmh.driver import JmhBuild
 from benchwhy.harnesses.request import HarnessRequest, conditions
@@ -28,7 +27,7 @@ _FILES_NAMED = 5
 
 @dataclass(frozen=True)
 class Sides:
-    """The sides that are measured against each other, base first. A base with no benchmarks has no harness.
+    """The sides that are measured against each other, base first. A base with no benchmarks has None for its build.
 
     With `same_benchmarks`, the sides' benchmarks are known to come from the same source.
     """
@@ -41,17 +40,17 @@ class Sides:
     @property
     def head(self) -> JmhBuild:
         """The last side, which always has benchmarks."""
-        return [harness for harness in self.harnesses if harness][-1]
+        return [build for build in self.harnesses if build][-1]
 
     @property
     def catalogs(self) -> list[Catalog]:
         """Each side's benchmarks."""
-        return [harness.catalog if harness else Catalog("", [], []) for harness in self.harnesses]
+        return [build.catalog if build else Catalog("", [], []) for build in self.harnesses]
 
 
 @dataclass
 class _SideSource:
-    """What a side is made from: a source, or else its ref's jar."""
+    """The input of one side: a source, or else its ref's jar."""
 
     ref: Ref
     source: Source | None
@@ -68,100 +67,94 @@ class _SideSource:
 def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
     """Build each ref for each JDK. The head is the last."""
     with cache.scratch() as scratch:
-        materials = _materials(request, refs, scratch)
-        lineups = [_lineup(request, materials, jdk) for jdk in request.jdks]
-    for harness in (harness for lineup in lineups for harness in lineup.harnesses if harness):
-        if not harness.build.is_intact():
+        sources = _side_sources(request, refs, scratch)
+        by_jdk = [_build_for_jdk(request, sources, jdk) for jdk in request.jdks]
+    for jmh in (jmh for sides in by_jdk for jmh in sides.harnesses if jmh):
+        if not jmh.build.is_intact():
             raise UserError(
                 "A later build changed a file on the class path of {name}, so the sides would share it. "
                 "Have the build keep what it makes inside the project's folder.",
-                name=harness.name,
+                name=jmh.name,
             )
     build_cache.trim(request.project.settings.cache.limit_bytes)
-    return lineups
+    return by_jdk
 
 
-def _materials(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list[_SideSource]:
-    settings = request.project.settings.build
-    materials = list(map(_SideSource, refs, resolution.of(request.project.folder, refs, scratch)))
-    head = materials[-1]
-    for each in materials:
-        each.edited = each.source is not None and each.source.snapshot is not None
-    for each in reversed(materials):
-        if each.source and head.source and head.module:
-            if each.ref.overlay:
-                each.source = _overlay(each, each.source, head.source, head.module, request, scratch)
-            each.module = _counterpart(head.module, discovery.modules(each.source))
-            each.has_benchmarks = each.module is not None
-        elif each.source:
-            found = discovery.modules(each.source)
-            # A command builds what it builds, however many modules have benchmarks.
-            if not (settings.command and not settings.module and len(found) > 1 and not refs[0].overlay):
-                each.module = discovery.choose(found, settings.module, request.selection.wants_any)
+def _side_sources(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list[_SideSource]:
+    """Resolve the refs and choose each side's module. The head's comes first, since the others follow it."""
+    settings, wanted = request.project.settings.build, request.selection.wants_any
+    sources = zip(refs, resolution.of(request.project.folder, refs, scratch), strict=True)
+    sides = [_SideSource(ref, source, edited=bool(source and source.snapshot)) for ref, source in sources]
+    head = sides[-1]
+    for side in reversed(sides):
+        if side.source and head.source and head.module:
+            if side.ref.overlay:
+                overlaid = overlay.lay(side.source, head.source, head.module, wanted, scratch)
+                side.notices = _overlay_notices(overlaid)
+                if side.notices:
+                    side.source = replace(overlaid.source, name=f"{side.source.name} + the head's benchmarks")
+            side.module = _counterpart(head.module, discovery.modules(side.source))
+            side.has_benchmarks = side.module is not None
+        elif side.source:
+            modules = discovery.modules(side.source)
+            # A build command needs no module to be chosen, however many have benchmarks.
+            if not (settings.command and not settings.module and len(modules) > 1 and not refs[0].overlay):
+                side.module = discovery.choose(modules, settings.module, wanted)
     if refs[0].overlay and not head.module:
         raise UserError(
             "No source file of {name} has a JMH @Benchmark, so --overlay has nothing to lay.", name=head.name
         )
-    return materials
+    return sides
 
 
-def _overlay(
-    side: _SideSource, base: Source, head: Source, module: Module, request: HarnessRequest, scratch: Path
-) -> Source:
-    laid = overlay.lay(base, head, module, request.selection.wants_any, scratch)
-    for code, files in (("overlay", laid.files), ("overlay-build", laid.build_files)):
-        if files:
-            names = [Path(file).name if code == "overlay" else file for file in files]
-            shown = ", ".join(names[:_FILES_NAMED] + ["…"] * (len(names) > _FILES_NAMED))
-            side.notices.append(notice(code, count=len(files), files=shown))
-    return replace(laid.source, name=f"{base.name} + the head's benchmarks") if side.notices else base
+def _overlay_notices(overlaid: overlay.Overlaid) -> list[Notice]:
+    copied = {"overlay": [Path(file).name for file in overlaid.files], "overlay-build": overlaid.build_files}
+    return [notice(code, count=len(files), files=_abridged(files)) for code, files in copied.items() if files]
 
 
-def _counterpart(module: Module, found: Sequence[Module]) -> Module | None:
+def _abridged(names: list[str]) -> str:
+    return ", ".join([*names[:_FILES_NAMED], "…"] if len(names) > _FILES_NAMED else names)
+
+
+def _counterpart(module: Module, candidates: Sequence[Module]) -> Module | None:
     """Return the base's module for the head's: the same folder, or else one with the same benchmarks."""
     names = {name for file in module.files for name in file.names}
-    moved = [other for other in found if any(names.intersection(file.names) for file in other.files)]
-    return next((other for other in found if other.folder == module.folder), moved[0] if moved else None)
+    moved = [other for other in candidates if any(names.intersection(file.names) for file in other.files)]
+    return next((other for other in candidates if other.folder == module.folder), moved[0] if moved else None)
 
 
-def _lineup(request: HarnessRequest, materials: Sequence[_SideSource], jdk: Jdk) -> Sides:
-    """Variants on two JDKs are built with the older, so that both run the same class files."""
-    jdks = [each.ref.variant.jdk or jdk for each in materials]
-    build_jdk = request.build_jdk or min(jdks, key=lambda each: each.major)
-    harnesses: list[JmhBuild | None] = []
-    sides = []
-    builds = _builds(request, materials, build_jdk)
-    for each, its_jdk in zip(materials, jdks, strict=True):
-        harness, variant = None, each.ref.variant
-        if each.has_benchmarks:
-            built = next(builds)
-            harness = driver.prepare(each.name, built, its_jdk, variant.flags, variant.env)
-        harnesses.append(harness)
-        sides.append(
+def _build_for_jdk(request: HarnessRequest, sources: Sequence[_SideSource], jdk: Jdk) -> Sides:
+    """Build the sides for one JDK. Variants on two JDKs are built with the older, to run the same class files."""
+    project, jdks = request.project, [side.ref.variant.jdk or jdk for side in sources]
+    build_jdk = request.build_jdk or min(jdks, key=lambda candidate: candidate.major)
+    specs = [_spec(request, side, side.source, build_jdk) for side in sources if side.source and side.has_benchmarks]
+    finished = iter(reuse.build_sides(specs))
+    builds: list[JmhBuild | None] = []
+    records = []
+    for side, side_jdk in zip(sources, jdks, strict=True):
+        variant = side.ref.variant
+        if side.source:
+            build = builder.from_cache(next(finished)) if side.has_benchmarks else None
+            record = resolution.side(side.name, side.source)
+        else:
+            build = builder.prebuilt(side.ref.jar or "", project.folder, project.settings.build.workdir or "")
+            record = Side(side.name, content=build.fingerprint)
+        jmh = driver.prepare(side.name, build, side_jdk, variant.flags, variant.env) if build else None
+        builds.append(jmh)
+        records.append(
             structs.replace(
-                resolution.side(each.name, each.source) if each.source else Side(each.name, content=built.fingerprint),
-                java=its_jdk.version,
-                jmh=harness.catalog.version if harness else "none",
-                edited=each.edited,
+                record,
+                java=side_jdk.version,
+                jmh=jmh.catalog.version if jmh else "none",
+                edited=side.edited,
                 variant=str(variant) or None,
                 conditions=conditions(request.options.conditions),
-                build_java=build_jdk.version if each.source and build_jdk != its_jdk else None,
+                build_java=build_jdk.version if side.source and build_jdk != side_jdk else None,
             )
         )
-    base, head = materials[0], materials[-1]
-    same = base.ref.overlay or (base.source is not None and base.source is head.source)
-    return Sides(harnesses, sides, base.notices, same_benchmarks=same)
-
-
-def _builds(request: HarnessRequest, materials: Sequence[_SideSource], jdk: Jdk) -> Iterator[Build]:
-    """Yield the build of each side that has benchmarks."""
-    sides, project = [side for side in materials if side.has_benchmarks], request.project
-    built = reuse.build_sides([_spec(request, side, side.source, jdk) for side in sides if side.source])
-    for side in sides:
-        if side.source:
-            yield builder.opened(built.pop(0))
-        else:
-            yield builder.prebuilt(side.ref.jar or "", project.folder, project.settings.build.workdir or "")
+    base, head = sources[0], sources[-1]
+    same_benchmarks = base.ref.overlay or (base.source is not None and base.source is head.source)
+    return Sides(builds, records, base.notices, same_benchmarks)
 
 
 def _spec(request: HarnessRequest, side: _SideSource, source: Source, jdk: Jdk) -> BuildSpec:

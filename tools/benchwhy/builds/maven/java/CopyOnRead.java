@@ -62,10 +62,10 @@ public final class CopyOnRead extends AbstractEventSpy {
         return basedir.equals(repository);
     }
 
-    /** The manager knows the paths, which in a split repository depend on where an artifact came from. */
+    /** Copies an artifact. The manager gives its paths, which in a split repository depend on its origin. */
     private void beforeArtifact(Object event, Object manager) throws Exception {
         Object artifact = call(event, "getArtifact");
-        if (isTheProjects(artifact)) {
+        if (isProjectArtifact(artifact)) {
             return;
         }
         List<Object> paths = new ArrayList<>();
@@ -82,7 +82,7 @@ public final class CopyOnRead extends AbstractEventSpy {
     private void beforeMetadata(Object event, Object manager) throws Exception {
         Object metadata = call(event, "getMetadata");
         Object remote = call(event, "getRepository");
-        if (isTheProjects(metadata)) {
+        if (isProjectArtifact(metadata)) {
             return;
         }
         if (!remote.getClass().getSimpleName().equals("RemoteRepository")) {
@@ -97,7 +97,7 @@ public final class CopyOnRead extends AbstractEventSpy {
         }
     }
 
-    private boolean isTheProjects(Object coordinates) throws Exception {
+    private boolean isProjectArtifact(Object coordinates) throws Exception {
         return projectArtifacts.contains(call(coordinates, "getGroupId") + ":" + call(coordinates, "getArtifactId"));
     }
 
@@ -124,7 +124,7 @@ public final class CopyOnRead extends AbstractEventSpy {
         }
     }
 
-    /** Maven tells by the time of a file whether it is up to date. */
+    /** Copies a file with its time, by which Maven tells whether it is up to date. */
     private static void copy(Path file, Path target) throws IOException {
         Path unfinished = target.resolveSibling(target.getFileName() + ".unfinished");
         Files.createDirectories(target.getParent());

@@ -17,7 +17,7 @@ _COMPONENTS = f"""<component-set><components><component>
 """
 
 
-def obtain(jdk: Jdk | None) -> Path | None:
+def compiled_jar(jdk: Jdk | None) -> Path | None:
     """Return the jar, which is compiled on first use. A machine without a JDK gets none."""
     home = jdk.home if jdk else os.environ.get("JAVA_HOME")
     javac = (home and shutil.which("javac", path=Path(home, "bin"))) or shutil.which("javac")
@@ -25,11 +25,10 @@ def obtain(jdk: Jdk | None) -> Path | None:
         return None
 
     def compile_into(folder: Path) -> None:
-        done = processes.capture([javac, "-source", "8", "-target", "8", "-proc:none", "-d", folder, *_SOURCES])
-        if done.status != 0:
-            raise UserError(
-                "{javac} cannot compile benchwhy's Maven extension:\n{err}", javac=javac, err=done.err[:1000]
-            )
+        result = processes.capture([javac, "-source", "8", "-target", "8", "-proc:none", "-d", folder, *_SOURCES])
+        if result.status != 0:
+            errors = result.err[:1000]
+            raise UserError("{javac} cannot compile benchwhy's Maven extension:\n{errors}", javac=javac, errors=errors)
         with zipfile.ZipFile(folder / "extension.jar", "w") as jar:
             name = f"{_CLASS.replace('.', '/')}.class"
             jar.write(folder / name, name)
