@@ -12,15 +12,15 @@ from benchwhy.builds import artifacts
 from benchwhy.config.settings import Project
 from benchwhy.deadlock import places
 from benchwhy.model.deadlocks import LockFinding, Waiter
-from benchwhy.model.errors import UserError
-from benchwhy.system import cache, console, processes
+from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
+from benchwhy.text.translation import translate
 
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
 _JAR = "benchwhy-agent.jar"
 # The application may bring its own ASM. A name of the same length can replace ours inside the class files.
-_ASM_PACKAGE, _OWN_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
+_ASM_PACKAGE, _SHADED_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
 _MANIFEST = "Manifest-Version: 1.0\nPremain-Class: dev.benchwhy.locks.Agent\nCan-Retransform-Classes: true\n"
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
@@ -40,9 +40,8 @@ class _Finding(msgspec.Struct):
 
 def obtain(project: Project, jdk: Jdk, mirror: str | None = None) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
-    entry = cache.folder("agent") / cache.fingerprint(
-        [source.read_bytes() for source in _SOURCES], artifacts.ASM_VERSION
-    )
+    sources = [source.read_bytes() for source in _SOURCES]
+    entry = cache.folder("agent") / cache.fingerprint(sources, artifacts.ASM_VERSION)
     return cache.get_or_make(entry, partial(_make, project, jdk, mirror)) / _JAR
 
 
@@ -56,40 +55,35 @@ def findings(file: Path, tree: Path | None) -> list[LockFinding]:
     """Read the agent's file, and remove it. A JVM that was killed can leave half of its last line."""
     lines = file.read_bytes().split(b"\n")[:-1] if file.exists() else []
     file.unlink(missing_ok=True)
-    found = []
+    results = []
     for finding in (msgspec.json.decode(line, type=_Finding) for line in lines):
         sites = {site for thread in finding.threads for site in (thread.held_at, *thread.stack[:1]) if site}
-        found.append(LockFinding(finding.kind, sorted(sites), [_waiter(thread, tree) for thread in finding.threads]))
-    return found
+        results.append(LockFinding(finding.kind, sorted(sites), [_waiter(thread, tree) for thread in finding.threads]))
+    return results
 
 
 def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
-    taken = places.with_code(places.of_jvm(thread.held_at), tree) if thread.held_at else None
-    waiter = places.waiter(thread.name, list(map(places.of_jvm, thread.stack)), tree)
-    return replace(waiter, holds=thread.holds, held_at=taken, wants=thread.wants)
+    held_at = places.with_code(places.parse_frame(thread.held_at), tree) if thread.held_at else None
+    waiter = places.waiter(thread.name, list(map(places.parse_frame, thread.stack)), tree)
+    return replace(waiter, holds=thread.holds, held_at=held_at, wants=thread.wants)
 
 
 def _make(project: Project, jdk: Jdk, mirror: str | None, folder: Path) -> None:
-    console.say("Making the lock-order agent with ASM {asm_version}", asm_version=artifacts.ASM_VERSION)
+    console.say("Making the lock-order agent with ASM {version}", version=artifacts.ASM_VERSION)
     with cache.scratch() as classes, cache.scratch() as jars:
         for library in artifacts.fetch_asm(jars, project, mirror):
-            _unpack(library, classes)
-        options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", str(classes), "-d", str(classes)]
-        done = processes.capture([jdk.tool("javac"), *options, *_SOURCES])
-        if done.status != 0:
-            raise UserError(
-                "JDK {version} cannot compile the lock-order agent:\n{err}", version=jdk.version, err=done.err[:1000]
-            )
+            _unpack_shaded(library, classes)
+        jdk.compile_tool(translate("the lock-order agent"), _SOURCES, str(classes), classes)
         with zipfile.ZipFile(folder / _JAR, "w", zipfile.ZIP_DEFLATED) as jar:
             jar.writestr("META-INF/MANIFEST.MF", _MANIFEST)
             for file in sorted(classes.rglob("*.class")):
                 jar.write(file, file.relative_to(classes))
 
 
-def _unpack(jar: Path, classes: Path) -> None:
+def _unpack_shaded(jar: Path, classes: Path) -> None:
     with zipfile.ZipFile(jar) as archive:
         for name in archive.namelist():
             if name.startswith(_ASM_PACKAGE) and name.endswith(".class"):
-                target = classes / name.replace(_ASM_PACKAGE, _OWN_PACKAGE)
+                target = classes / name.replace(_ASM_PACKAGE, _SHADED_PACKAGE)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(archive.read(name).replace(_ASM_PACKAGE.encode(), _OWN_PACKAGE.encode()))
+                target.write_bytes(archive.read(name).replace(_ASM_PACKAGE.encode(), _SHADED_PACKAGE.encode()))

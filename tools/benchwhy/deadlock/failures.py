@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchwhy.deadlock import go_output
 from benchwhy.model.deadlocks import Hang
-from benchwhy.model.errors import FailureError, HungError
+from benchwhy.model.errors import HungError
 from benchwhy.store import run_store
 from benchwhy.system import atomic, secrets
 
@@ -29,10 +29,5 @@ def with_goroutines(name: str, hang: Hang | None, output: str, log: Path, tree: 
     if start < 0:
         return None
     stuck = go_output.goroutines(output[start:], tree)
-    hang = replace(hang or Hang("deadlock", []), threads=[each.thread for each in stuck], stuck=stuck)
+    hang = replace(hang or Hang("deadlock", []), threads=[waiter.thread for waiter in stuck], stuck=stuck)
     return hung(name, hang, [output[start:]], log)
-
-
-def flooded(name: str, limit_bytes: int, log: Path) -> FailureError:
-    """Return the error for a process whose results are among more output than can be read."""
-    return FailureError("flooded", "", log, name=name, size=limit_bytes // 10**6, advice="flooded-advice")

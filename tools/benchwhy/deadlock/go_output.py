@@ -24,22 +24,24 @@ _MOST_REPORTS = 1000
 
 
 def goroutines(text: str, tree: Path | None) -> list[Waiter]:
-    """Return those that run the user's code."""
-    found = []
+    """Return the goroutines that run the user's code."""
+    waiters = []
     for name, state, body in _GOROUTINE.findall(text):
         stack = [StackFrame(method, file, int(line)) for method, file, line in _FRAME.findall(body)]
         if any(map(places.is_users, stack)):
-            found.append(replace(places.waiter(name, stack, tree), state=state))
-    return found
+            waiters.append(replace(places.waiter(name, stack, tree), state=state))
+    return waiters
 
 
 def findings(text: str) -> list[LockFinding]:
     """Return each of go-deadlock's reports once. It repeats them for as long as the program goes on."""
-    found: list[LockFinding] = []
+    reports: list[LockFinding] = []
     for part in text.split(_HEADER, _MOST_REPORTS)[1:]:
         report = re.split(r"Other goroutines holding locks:|Here is what goroutine", part[:_LONGEST_REPORT])[0]
         kind = _KINDS[next(words for words in _KINDS if words in report[:100])]
         # The marked frame can be go-deadlock's own, and then its caller tells the place.
-        lines = {(caller if "deadlock.go:" in own else own).strip() for own, caller in _LOCKING_LINE.findall(report)}
-        add_new(found, [LockFinding(kind, sorted(lines), text=f"{_HEADER}{report}".strip())])
-    return found
+        lines = {
+            (caller if "deadlock.go:" in marked else marked).strip() for marked, caller in _LOCKING_LINE.findall(report)
+        }
+        add_new(reports, [LockFinding(kind, sorted(lines), text=f"{_HEADER}{report}".strip())])
+    return reports

@@ -1,4 +1,4 @@
-"""What looks out for the deadlocks of one case."""
+"""Deadlock detection for one case."""
 
 import atexit
 import shutil
@@ -23,18 +23,18 @@ class DeadlockMonitor:
 
     def jvm_flags(self, log: Path) -> list[str]:
         """Return the flags for a JVM with that log. There are none unless locks are tracked."""
-        return [agent.flag(self.agent_jar, _agents_file(log))] if self.agent_jar else []
+        return [agent.flag(self.agent_jar, _findings_file(log))] if self.agent_jar else []
 
     def collect(self, log: Path, tree: Path | None, printed: str = "") -> None:
-        """Add what a process that has ended found."""
+        """Add the findings of a process that has ended."""
         add_new(self.findings, go_output.findings(printed))
         if self.agent_jar:
-            add_new(self.findings, agent.findings(_agents_file(log), tree))
+            add_new(self.findings, agent.findings(_findings_file(log), tree))
 
 
 @cache
-def _agents_file(log: Path) -> Path:
-    """It has the names of threads as they are, so it stays out of the run's folder."""
+def _findings_file(log: Path) -> Path:
+    """Return the agent's output file. Its thread names are not redacted, so it stays out of the run's folder."""
     folder = tempfile.mkdtemp(prefix="benchwhy-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder, f"{log.stem}-locks.jsonl")

@@ -21,7 +21,7 @@ _INITIALISING = "\t- waiting on the Class initialization monitor for "
 
 @dataclass
 class JavaThread:
-    """`id` is the system's. `holds` tells where each lock was taken, which is known of monitors only."""
+    """A thread in a dump. `id` is the native id. `holds` has each lock's frame, which only monitors have."""
 
     name: str
     id: int
@@ -34,7 +34,7 @@ class JavaThread:
     @property
     def is_worker(self) -> bool:
         """Whether JMH runs the benchmark on it."""
-        return "-jmh-worker-" in self.name or any("_jmhTest." in place.method for place in self.stack)
+        return "-jmh-worker-" in self.name or any("_jmhTest." in frame.method for frame in self.stack)
 
     @property
     def runs_users_code(self) -> bool:
@@ -45,16 +45,16 @@ class JavaThread:
 def read(text: str) -> list[JavaThread]:
     """Return the threads that have a stack."""
     text = text.partition("\nFound one Java-level deadlock:")[0]
-    heads = list(_THREAD.finditer(text))
-    ends = [head.start() for head in heads[1:]] + [len(text)]
-    threads = (_thread(head, text[head.end() : end]) for head, end in zip(heads, ends, strict=False))
+    headers = list(_THREAD.finditer(text))
+    ends = [header.start() for header in headers[1:]] + [len(text)]
+    threads = (_thread(header, text[header.end() : end]) for header, end in zip(headers, ends, strict=False))
     return [thread for thread in threads if thread.stack]
 
 
 def cycles(threads: Sequence[JavaThread]) -> list[list[JavaThread]]:
-    """Return each ring in which a thread wants what the next one holds."""
+    """Return each cycle in which a thread wants what the next one holds."""
     holders = {lock: thread for thread in threads for lock in thread.holds}
-    found, seen = [], set()
+    rings, seen = [], set()
     for first in threads:
         path: list[JavaThread] = []
         thread: JavaThread | None = first
@@ -63,24 +63,24 @@ def cycles(threads: Sequence[JavaThread]) -> list[list[JavaThread]]:
             path.append(thread)
             thread = holders.get(thread.wants or "")
         if thread and thread in path:
-            found.append(path[path.index(thread) :])
-    return found
+            rings.append(path[path.index(thread) :])
+    return rings
 
 
-def _thread(head: re.Match[str], body: str) -> JavaThread:
-    state, cpu = _STATE.search(body), _CPU.search(head["facts"])
+def _thread(header: re.Match[str], body: str) -> JavaThread:
+    state, cpu = _STATE.search(body), _CPU.search(header["facts"])
     seconds = float(cpu[1].replace(",", ".")) / 1000 if cpu else None
-    thread = JavaThread(head["name"], int(head["id"], 0), state[1] if state else "RUNNABLE", seconds)
+    thread = JavaThread(header["name"], int(header["id"], 0), state[1] if state else "RUNNABLE", seconds)
     released = None
     for line in body.splitlines():
         if line.startswith("\tat "):
-            thread.stack.append(place := places.of_jvm(line[4:]))
-            if place.method.endswith(".<clinit>"):
-                thread.holds[place.method] = place
+            thread.stack.append(frame := places.parse_frame(line[4:]))
+            if frame.method.endswith(".<clinit>"):
+                thread.holds[frame.method] = frame
         elif line.startswith(_INITIALISING):
             thread.state, thread.wants = "BLOCKED", f"{line.removeprefix(_INITIALISING).strip()}.<clinit>"
-        elif found := _LOCK.match(line):
-            lock, verb = _name(found), found["verb"]
+        elif match := _LOCK.match(line):
+            lock, verb = _lock_name(match), match["verb"]
             # A thread in Object.wait() has let go of that monitor, though a frame below says that it is locked.
             released = lock if verb.startswith("waiting") else released
             if verb in _WANTING or (verb == "waiting on" and thread.state == "BLOCKED"):
@@ -90,6 +90,6 @@ def _thread(head: re.Match[str], body: str) -> JavaThread:
     return thread
 
 
-def _name(lock: re.Match[str]) -> str:
+def _lock_name(lock: re.Match[str]) -> str:
     kind = re.sub(r"\$(Nonfair|Fair)?Sync$", "", re.sub(r"java\.lang\.Class for (.*)", r"\1.class", lock["type"]))
     return f"{kind}@{lock['address']}"

@@ -19,7 +19,7 @@ from benchwhy.system import processes
 
 _STEP_SECONDS = 1.0
 # How many timeouts in a row a process may spend in one loop or one timed wait.
-_DOUBTS = 3
+_MOST_DOUBTS = 3
 _SLOWER_THAN_BEFORE = 1.5
 
 
@@ -39,23 +39,23 @@ class Watched:
 
 
 class Watchdog:
-    """One case's. It learns how long that case's slowest answers take, and allows for them."""
+    """The hang detector of one case. It learns how long that case's slowest answers take, and allows for them."""
 
-    def __init__(self, patience: Timeouts) -> None:
-        self._timeout_seconds, self._limit_seconds = patience.timeout_seconds or math.inf, patience.limit_seconds
+    def __init__(self, timeouts: Timeouts) -> None:
+        self._timeout_seconds, self._limit_seconds = timeouts.timeout_seconds or math.inf, timeouts.limit_seconds
         self._longest_seconds = 0.0
 
     def wait(self, watched: Watched, *, expected_seconds: float | None = None, limit_seconds: float = 0) -> None:
         """Return when the process answers. If no time is expected, whatever it prints counts as progress."""
-        vigil = _Wait(watched, prints_progress=expected_seconds is None)
+        wait = _Wait(watched, prints_progress=expected_seconds is None)
         expected = max(expected_seconds or 0, _SLOWER_THAN_BEFORE * self._longest_seconds)
         limit = max(self._limit_seconds, limit_seconds) + (expected_seconds or 0)
-        patience = self._timeout_seconds + expected
-        while not vigil.step():
-            if vigil.waited >= limit or vigil.silent >= patience:
-                vigil.examine(at_limit=vigil.waited >= limit)
-                patience = self._timeout_seconds
-        self._longest_seconds = max(self._longest_seconds, vigil.longest_silence)
+        allowed_silence = self._timeout_seconds + expected
+        while not wait.step():
+            if wait.waited >= limit or wait.silent >= allowed_silence:
+                wait.examine(at_limit=wait.waited >= limit)
+                allowed_silence = self._timeout_seconds
+        self._longest_seconds = max(self._longest_seconds, wait.longest_silence)
 
 
 class _Wait:
@@ -89,24 +89,23 @@ class _Wait:
         second = ProcessSnapshot.of(watched.pid)
         if watched.ready(0):
             return
-        self._count(time.monotonic() - first.at)
-        found = DumpComparison(first, second, self._earlier, watched.tree)
-        life = Liveness.MOVING if has_printed else found.life()
-        self._doubts = self._doubts + 1 if life is Liveness.DOUBTFUL else 0
+        self._count(time.monotonic() - first.taken_at)
+        comparison = DumpComparison(first, second, self._earlier, watched.tree)
+        liveness = Liveness.MOVING if has_printed else comparison.liveness()
+        self._doubts = self._doubts + 1 if liveness is Liveness.DOUBTFUL else 0
         self._earlier, self.silent = second, 0
         self._size = self._size_when_examined = watched.printed()
-        is_over = life is Liveness.STILL or self._doubts >= _DOUBTS
-        cycles, dumps = found.cycles(timed=is_over or at_limit), [*first.dumps, *second.dumps]
+        is_over = liveness is Liveness.BLOCKED or self._doubts >= _MOST_DOUBTS
+        cycles, dumps = comparison.cycles(timed=is_over or at_limit), [*first.dumps, *second.dumps]
         if cycles:
             names = [waiter.thread for cycle in cycles for waiter in cycle]
-            raise failures.hung(
-                watched.name, Hang("deadlock", names, self._without_progress, cycles), dumps, watched.log
-            )
+            hang = Hang("deadlock", names, self._without_progress, cycles)
+            raise failures.hung(watched.name, hang, dumps, watched.log)
         if is_over or at_limit:
-            _ask_go_for_its_dump(watched)
-            stuck, seconds = found.stuck(), self._without_progress if is_over else self.waited
+            _request_goroutine_dump(watched)
+            stuck, seconds = comparison.stuck(), self._without_progress if is_over else self.waited
             names = [waiter.thread for waiter in stuck]
-            hang = Hang("stall", names, seconds, stuck=stuck, cpu=round(found.cpu, 3), at_limit=not is_over)
+            hang = Hang("stall", names, seconds, stuck=stuck, cpu=round(comparison.cpu, 3), at_limit=not is_over)
             raise failures.hung(watched.name, hang, dumps, watched.log)
 
     def _count(self, seconds: float) -> None:
@@ -122,8 +121,8 @@ def _is_stopped(pid: int) -> bool:
     return False
 
 
-def _ask_go_for_its_dump(watched: Watched) -> None:
-    """A Go test binary prints its goroutines on SIGQUIT, and exits."""
+def _request_goroutine_dump(watched: Watched) -> None:
+    """Send SIGQUIT to Go test binaries, which then print their goroutines and exit."""
     for process in processes.family(watched.pid):
         with suppress(psutil.Error, ProcessLookupError):
             if process.exe().endswith(".test"):

@@ -1,4 +1,4 @@
-"""What is on a class path."""
+"""The contents of class paths."""
 
 import glob
 import os
@@ -15,7 +15,13 @@ from benchwhy.system import cache
 BENCHMARK_LIST = "META-INF/BenchmarkList"
 JMH_RUNNER = "org/openjdk/jmh/runner/Runner.class"
 # These differ from one build of the same code to the next, and no benchmark runs them.
-_STAMPS = ("META-INF/MANIFEST.MF", "META-INF/maven/", "META-INF/CompilerHints", BENCHMARK_LIST, "git.properties")
+_BUILD_METADATA = (
+    "META-INF/MANIFEST.MF",
+    "META-INF/maven/",
+    "META-INF/CompilerHints",
+    BENCHMARK_LIST,
+    "git.properties",
+)
 
 
 def holds(entries: Sequence[Path], *wanted: str) -> bool:
@@ -35,9 +41,9 @@ def checksums(entries: Sequence[Path]) -> dict[str, int]:
 
 def fingerprint(entries: Sequence[Path], prefix: str = "") -> str:
     """Return a name that is equal when the classes and resources are, whenever they were built."""
-    stamps = () if prefix else _STAMPS
+    ignored = () if prefix else _BUILD_METADATA
     return cache.fingerprint(
-        [file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(stamps)]
+        [file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(ignored)]
     )
 
 
@@ -47,21 +53,21 @@ def matching(folder: Path, pattern: str) -> list[Path]:
     if exact.exists():
         return [exact.resolve()]
     jars = f"{pattern}.jar" if exact.name == "*" else pattern
-    return [(folder / found).resolve() for found in sorted(glob.glob(jars, root_dir=folder, recursive=True))]  # noqa: PTH207
+    return [(folder / name).resolve() for name in sorted(glob.glob(jars, root_dir=folder, recursive=True))]  # noqa: PTH207
 
 
 def expanded(entries: Sequence[Path]) -> list[Path]:
     """Add what each jar's manifest puts on the class path, in the JVM's order."""
-    found: dict[Path, None] = {}
-    waiting = list(entries)
-    while waiting:
-        if (entry := waiting.pop(0)) not in found:
-            found[entry] = None
-            waiting[:0] = _referred(entry)
-    return list(found)
+    ordered: dict[Path, None] = {}
+    pending = list(entries)
+    while pending:
+        if (entry := pending.pop(0)) not in ordered:
+            ordered[entry] = None
+            pending[:0] = _manifest_classpath(entry)
+    return list(ordered)
 
 
-def _referred(entry: Path) -> list[Path]:
+def _manifest_classpath(entry: Path) -> list[Path]:
     with suppress(KeyError, IsADirectoryError, zipfile.BadZipFile), zipfile.ZipFile(entry) as jar:
         manifest = re.sub(rb"\r?\n ", b"", jar.read("META-INF/MANIFEST.MF")).decode(errors="replace")
         urls = " ".join(re.findall(r"^Class-Path: (.*)", manifest, re.MULTILINE)).split()

@@ -1,1 +1,1 @@
-"""Starting forks, giving them turns, and deciding which case gets the next pair."""
+"""The parts of measuring that know no harness: the scheduler, and metrics from result files."""

@@ -1,7 +1,6 @@
 """Metrics from the JSON files that a benchmark writes."""
 
 import json
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
@@ -17,7 +16,7 @@ class ResultFiles:
     """The files under a benchmark's folder that the settings name, and that change after this object is made."""
 
     def __init__(self, settings: Mapping[str, MetricSettings], folder: Path) -> None:
-        self._settings = {name: each for name, each in settings.items() if each.file}
+        self._settings = {name: metric for name, metric in settings.items() if metric.file}
         self._folder = folder
         self._before = self._states()
 
@@ -33,22 +32,22 @@ class ResultFiles:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(secrets.redact_bytes(data))
             documents[file] = _document(data, copy)
-        found = []
+        metrics = []
         for name, metric in self._settings.items():
             files = [file for file in self._folder.glob(metric.file or "") if file in documents]
             values = [_number(documents[file], metric.field or name, file) for file in files]
             if known := [value for value in values if value is not None]:
-                found.append(Metric(name, fmean(known), metric.unit, compared_as=name))
-        return found
+                metrics.append(Metric(name, fmean(known), metric.unit, compared_as=name))
+        return metrics
 
     def _states(self) -> dict[Path, tuple[int, int, int]]:
-        files = {file for each in self._settings.values() for file in self._folder.glob(each.file or "")}
+        files = {file for metric in self._settings.values() for file in self._folder.glob(metric.file or "")}
         stats = {file: file.stat() for file in sorted(files) if file.is_file()}
         return {file: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in stats.items()}
 
 
 def content(file: Path) -> bytes:
-    """Return a result file's bytes, unless they are too many."""
+    """Return a result file's bytes, or raise if the file is too large."""
     if file.stat().st_size > LARGEST_OUTPUT:
         raise FailureError("large-file", file=file, size=LARGEST_OUTPUT // 10**6)
     return file.read_bytes()
@@ -62,18 +61,18 @@ def _document(data: bytes, file: Path) -> object:
 
 
 def _number(document: object, field: str, file: Path) -> float | None:
-    value = _at(document, field)
-    if value is None or (isinstance(value, float) and abs(value) < 1e100 and math.isfinite(value)):
+    value = _lookup(document, field)
+    if value is None or (isinstance(value, float) and abs(value) < 1e100):
         return value
     raise FailureError("not-a-number", field=field, file=file.name, value=secrets.redact(json.dumps(value))[:60])
 
 
-def _at(document: object, path: str) -> object:
+def _lookup(document: object, path: str) -> object:
     """Follow keys and list indexes that dots separate. A key may have dots of its own, as p99.9 does."""
     children = dict(enumerate(document)) if isinstance(document, list) else document
     for key, child in children.items() if isinstance(children, dict) else ():
         if path == str(key):
             return child
-        if path.startswith(f"{key}.") and (found := _at(child, path.removeprefix(f"{key}."))) is not None:
-            return found
+        if path.startswith(f"{key}.") and (value := _lookup(child, path.removeprefix(f"{key}."))) is not None:
+            return value
     return None

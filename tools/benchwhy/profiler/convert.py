@@ -8,7 +8,6 @@ from pathlib import Path
 
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Sample
-from benchwhy.model.errors import FailureError
 from benchwhy.profiler import recording
 from benchwhy.profiler.install import Profiler
 from benchwhy.system import processes
@@ -27,19 +26,16 @@ class Converter:
 
     def samples(self, recordings: Sequence[Path], mode: str) -> list[list[Sample]]:
         """Read recordings that have different names. Locks are weighed in nanoseconds, and allocation in bytes."""
+        flags = ["-o", "collapsed", "--threads", "--lines", "--norm", "--dot", *_EVENT_FLAGS[mode]]
         with recording.plain_folder() as folder:
-            self._run(
-                "-o", "collapsed", "--threads", "--lines", "--norm", "--dot", *_EVENT_FLAGS[mode], *recordings, folder
-            )
-            texts = [
-                (folder / f"{file.stem}.collapsed").read_text(encoding="utf-8", errors="replace") for file in recordings
-            ]
-        return [stacks.parse(text) for text in texts]
+            self._run(*flags, *recordings, folder)
+            outputs = (folder / f"{file.stem}.collapsed" for file in recordings)
+            return [stacks.parse(output.read_text(encoding="utf-8", errors="replace")) for output in outputs]
 
     def flame_graph(self, profiles: Sequence[str], target: Path, title: str, *, reverse: bool = False) -> None:
         """Draw collapsed stacks. Of two profiles the second is drawn, and coloured by how it differs from the first."""
         with recording.plain_folder() as folder:
-            inputs = [folder / f"{at}.collapsed" for at in range(len(profiles))]
+            inputs = [folder / f"{index}.collapsed" for index in range(len(profiles))]
             for file, profile in zip(inputs, profiles, strict=True):
                 # The converter copies the title into its page, and the frames into a script, as they are.
                 file.write_text(profile.replace("</", "< /").replace("<!", "< !"), encoding="utf-8")
@@ -49,13 +45,5 @@ class Converter:
             shutil.move(folder / "graph.html", target)
 
     def _run(self, *arguments: str | Path) -> None:
-        java: processes.Argv = [
-            self.jdk.tool("java"),
-            "-Xss2M",
-            "-Dfile.encoding=UTF-8",
-            "-jar",
-            self.profiler.converter,
-        ]
-        done = processes.capture([*java, *arguments])
-        if done.status != 0:
-            raise FailureError("converter", done.err[:1000])
+        flags = ["-Xss2M", "-Dfile.encoding=UTF-8"]
+        processes.output_of([self.jdk.tool("java"), *flags, "-jar", self.profiler.converter, *arguments], "converter")

@@ -38,18 +38,11 @@ def archive_name() -> str:
 
 
 def from_release(folder: Path, mirror: str | None) -> None:
-    """Download the release's archive."""
+    """Take the library and the converter from the release's archive. No name in the archive becomes a path."""
     with cache.scratch() as scratch:
         archive = artifacts.downloaded(archive_name(), mirror or RELEASE_URL, scratch)
         for name, data in _members(archive):
-            path = PurePosixPath(name)
-            if path.is_absolute() or ".." in path.parts:
-                raise UserError(
-                    "{name} has an entry outside its own folder: {other_name}. Nothing was installed.",
-                    name=archive.name,
-                    other_name=name,
-                )
-            if wanted := _WANTED.get("/".join(path.parts[1:])):
+            if wanted := _WANTED.get("/".join(PurePosixPath(name).parts[1:])):
                 (folder / wanted).write_bytes(data)
 
 

@@ -12,7 +12,7 @@ from benchwhy.model.errors import UserError
 from benchwhy.profiler import distribution
 from benchwhy.system import cache, console
 from benchwhy.system.download import UnreachableError
-from benchwhy.text.translation import suggest
+from benchwhy.text.translation import suggest, translated
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Profiler:
 def obtain(project: Project, source: str | None = None, mirror: str | None = None) -> Profiler:
     """Return the profiler, installing it on first use. A flag wins over a variable, and that over a setting."""
     source = _source(project, source)
-    if found := installed(project, source):
-        return found
+    if profiler := installed(project, source):
+        return profiler
     makers = {
         "maven": partial(distribution.from_maven, project=project.folder),
         "release": partial(distribution.from_release, mirror=artifacts.mirror_of(project, mirror)),
@@ -36,13 +36,16 @@ def obtain(project: Project, source: str | None = None, mirror: str | None = Non
     for name in _candidates(source):
         if source == "auto" and name == "maven" and not artifacts.find_maven(project.folder):
             continue
-        console.say("Installing async-profiler {version} (source: {name})", version=distribution.VERSION, name=name)
+        console.say("Installing async-profiler {version} (source: {source})", version=distribution.VERSION, source=name)
         try:
-            return _in(cache.get_or_make(_entry(name), makers[name]))
+            return _in_cache(cache.get_or_make(_entry(name), makers[name]))
         except UnreachableError as fault:
-            faults.append(f"\n{name}: {fault}")
-    advice = "Try another source or a mirror (see install-profiler), or unpack a release and set ASYNC_PROFILER_HOME."
-    raise UserError("Cannot get async-profiler. {advice}{faults}", advice=advice, faults="".join(faults))
+            faults.append(f"\n{name}: {translated(fault)}")
+    raise UserError(
+        "Cannot get async-profiler. Try another source or a mirror (see install-profiler), "
+        "or unpack a release and set ASYNC_PROFILER_HOME.{faults}",
+        faults="".join(faults),
+    )
 
 
 def installed(project: Project, source: str | None = None) -> Profiler | None:
@@ -50,7 +53,7 @@ def installed(project: Project, source: str | None = None) -> Profiler | None:
     source = _source(project, source)
     if source == "auto" and (home := os.environ.get("ASYNC_PROFILER_HOME")):
         return _at_home(Path(home).expanduser().resolve())
-    return next((_in(_entry(name)) for name in _candidates(source) if cache.is_valid(_entry(name))), None)
+    return next((_in_cache(_entry(name)) for name in _candidates(source) if cache.is_valid(_entry(name))), None)
 
 
 def _source(project: Project, given: str | None) -> str:
@@ -72,7 +75,7 @@ def _entry(source: str) -> Path:
     return cache.folder("profiler") / f"{distribution.VERSION}-{distribution.platform_name()}-{source}"
 
 
-def _in(entry: Path) -> Profiler:
+def _in_cache(entry: Path) -> Profiler:
     return Profiler(entry / distribution.LIBRARY, entry / distribution.CONVERTER)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchwhy.jvm.stacks import Frame, Sample
-from benchwhy.model.errors import FailureError
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.system import processes
 
@@ -30,10 +29,7 @@ def describe(job: ProfileJob, go: str, binary: str, profile: Path, cwd: Path) ->
     mode = job.found.mode
 
     def pprof(*flags: str) -> str:
-        done = processes.capture([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], cwd=cwd)
-        if done.status != 0:
-            raise FailureError("pprof", done.err[:1000])
-        return done.out
+        return processes.output_of([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], "pprof", cwd=cwd)
 
     job.file("summary", "summary.txt").write_text(pprof("-top"), encoding="utf-8", errors="replace")
     root = processes.capture([go, "env", "GOROOT"], cwd=cwd).out.strip()
@@ -41,7 +37,7 @@ def describe(job: ProfileJob, go: str, binary: str, profile: Path, cwd: Path) ->
 
 
 def _samples(traces: str, mode: str, root: str) -> Iterator[Sample]:
-    """As in a JVM's profile, the stack of an allocation or a lock ends in a frame that says what it was."""
+    """Parse pprof's traces. As in a JVM's profile, an allocation's or a lock's stack ends in a frame naming it."""
     for trace in _SEPARATOR.split(traces)[1:]:
         lines = list(_FRAME.finditer(trace))
         if not (lines and float(lines[0]["weight"] or 0)):

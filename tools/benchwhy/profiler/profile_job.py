@@ -19,7 +19,7 @@ MODES = (*ASYNC_MODES, "gc")
 
 @dataclass(frozen=True)
 class ProfileJob:
-    """`found` is to be filled in. Files go under `folder`, which is inside the run's `root`.
+    """A profile to be recorded and filled in. Files go under `folder`, which is inside the run's `root`.
 
     There is a converter for every mode that has stacks.
     """
@@ -31,7 +31,7 @@ class ProfileJob:
     converter: Converter | None
 
     def file(self, role: str, name: str) -> Path:
-        """Return the place for a file, which the report then links."""
+        """Return the path for a file, and record it for the report to link."""
         file = self.folder / self.found.mode / name
         file.parent.mkdir(parents=True, exist_ok=True)
         self.found.files[role] = file.relative_to(self.root).as_posix()

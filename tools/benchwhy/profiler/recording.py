@@ -1,4 +1,4 @@
-"""async-profiler, running in a fork for as long as it takes its turns."""
+"""The flags, settings and files of async-profiler and Flight Recorder recordings."""
 
 import re
 import sys
@@ -59,7 +59,7 @@ def can_see_allocation(jdk: Jdk) -> bool:
 
 @contextmanager
 def plain_folder() -> Iterator[Path]:
-    """Lend a folder whose path async-profiler and jcmd can take: they split at commas, spaces and more."""
+    """Yield a folder whose path async-profiler and jcmd can take: they split at commas, spaces and more."""
     plain = re.fullmatch(r"[\w/.-]+", tempfile.gettempdir(), re.ASCII)
     with tempfile.TemporaryDirectory(prefix="benchwhy-", dir=None if plain else "/tmp") as folder:
         yield Path(folder)

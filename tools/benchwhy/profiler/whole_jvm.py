@@ -19,31 +19,32 @@ _PAUSE = re.compile(r"\bPause .* ([\d.,]+)ms$|\[(?:Full )?GC .*, ([\d.,]+) secs\
 
 
 def profile(job: ProfileJob, run: Callable[[list[str]], None]) -> None:
-    """`run` runs the command, with more flags for its JVMs."""
+    """Record a profile in the job's mode. `run` runs the command, with more flags for its JVMs."""
     mode, converter = job.found.mode, job.converter
     with recording.plain_folder() as folder:
         if converter and mode in ASYNC_MODES:
             options = f"start,{recording.EVENTS[mode]},{recording.JFR_OUTPUT},file={folder}/%p.jfr"
             agent = f"-agentpath:{converter.profiler.library}={options}"
             run([*recording.jvm_flags(converter.jdk), agent])
-            file = _last(folder)
+            file = _file_of_last_jvm(folder)
             recording.keep(file, job.file("jfr", "profile.jfr"))
             job.draw(*converter.samples([file], mode))
         elif mode == "gc":
             run([f"-Xloggc:{folder}/%p.log"])
-            capture.keep(_last(folder), job.file("summary", "gc.log"))
-            log = _last(folder).read_text(encoding="utf-8", errors="replace")
+            file = _file_of_last_jvm(folder)
+            capture.keep(file, job.file("summary", "gc.log"))
+            log = file.read_text(encoding="utf-8", errors="replace")
             pauses = [float((new or old).replace(",", ".")) * (1 if new else 1000) for new, old in _PAUSE.findall(log)]
             job.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
         else:
             # Given a folder, each JVM names its file after its process.
             settings = f"settings=profile,settings={recording.without_environment(folder)}"
             run([f"-XX:StartFlightRecording={settings},dumponexit=true,filename={folder}"])
-            recording.keep(_last(folder), job.file("jfr", "profile.jfr"))
+            recording.keep(_file_of_last_jvm(folder), job.file("jfr", "profile.jfr"))
     job.found.warnings.append(notice("whole-jvm"))
 
 
-def _last(folder: Path) -> Path:
+def _file_of_last_jvm(folder: Path) -> Path:
     files = {int(pid[0]): file for file in folder.iterdir() if (pid := re.search(r"\d+", file.name))}
     if not files:
         raise FailureError("no-jvm")

@@ -1,1 +1,1 @@
-"""What the operating system tells and does."""
+"""Processes, signals, downloads, the cache, JDKs and redaction."""

@@ -31,17 +31,15 @@ def folder(name: str) -> Path:
     path = root.expanduser().resolve() / name
     if os.pathsep in str(path):
         raise UserError(
-            "A Java class path cannot hold the '{pathsep}' in {root}. Set BENCHWHY_CACHE elsewhere.",
-            pathsep=os.pathsep,
+            "A Java class path cannot hold the '{separator}' in {root}. Set BENCHWHY_CACHE elsewhere.",
+            separator=os.pathsep,
             root=root,
         )
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(
-            "Cannot create the cache {path}: {strerror}. Set BENCHWHY_CACHE elsewhere.",
-            path=path,
-            strerror=error.strerror,
+            "Cannot create the cache {path}: {reason}. Set BENCHWHY_CACHE elsewhere.", path=path, reason=error.strerror
         ) from error
     return path
 
@@ -59,7 +57,7 @@ def lock(entry: Path) -> FileLock:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Lend an empty folder on the cache's file system, so that it can be renamed into place."""
+    """Yield a temporary folder on the cache's file system, so that it can be renamed into place."""
     path = folder("scratch") / f"benchwhy-{uuid.uuid4().hex}"
     path.mkdir(mode=0o700)
     try:
@@ -69,7 +67,7 @@ def scratch() -> Iterator[Path]:
 
 
 def get_or_make(entry: Path, make: Callable[[Path], object]) -> Path:
-    """Return a folder that is either whole or absent, having `make` fill it the first time."""
+    """Return a cache entry, which `make` fills on first use. An entry appears only when it is complete."""
     with lock(entry):
         if not is_usable(entry):
             shutil.rmtree(entry, ignore_errors=True)
@@ -81,7 +79,7 @@ def get_or_make(entry: Path, make: Callable[[Path], object]) -> Path:
 
 
 def write_manifest(entry: Path, files: Iterable[Path]) -> None:
-    """Mark an entry as finished, with the checksums of the files that it is no use without."""
+    """Mark an entry as finished, with the checksums of its essential files."""
     sums = {os.path.relpath(file, entry): _checksum(file) for file in files if file.is_file()}
     atomic.write(entry / _MANIFEST, json.dumps(sums).encode())
 
@@ -89,15 +87,14 @@ def write_manifest(entry: Path, files: Iterable[Path]) -> None:
 def is_valid(entry: Path) -> bool:
     """Tell whether an entry was finished, and is still as it was then."""
     try:
-        return all(
-            _checksum(entry / name) == known for name, known in json.loads((entry / _MANIFEST).read_bytes()).items()
-        )
+        checksums = json.loads((entry / _MANIFEST).read_bytes())
+        return all(_checksum(entry / name) == checksum for name, checksum in checksums.items())
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
         return False
 
 
 def is_usable(entry: Path) -> bool:
-    """Tell whether an entry is whole. One that was finished and has been damaged since is reported, once."""
+    """Tell whether an entry is valid, and report a damaged one once."""
     if is_valid(entry):
         return True
     if (entry / _MANIFEST).exists():
@@ -107,19 +104,17 @@ def is_usable(entry: Path) -> bool:
 
 
 def check_room(path: Path) -> None:
-    """Name a full disk, for which a build or a benchmark would otherwise take the blame."""
+    """Raise if the disk is full, since a build or a benchmark would otherwise take the blame."""
     if shutil.disk_usage(path).free < _LEAST_FREE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
 
 
 def sweep() -> None:
     """Remove the scratch folders that killed runs left behind. The folder may hold the user's own things too."""
+    cutoff = time.time() - _ABANDONED_SECONDS
     for path in folder("scratch").iterdir():
         with suppress(FileNotFoundError):
-            if (
-                re.fullmatch(r"benchwhy-[0-9a-f]{32}", path.name)
-                and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS
-            ):
+            if re.fullmatch(r"benchwhy-[0-9a-f]{32}", path.name) and path.stat().st_mtime < cutoff:
                 shutil.rmtree(path, ignore_errors=True)
 
 

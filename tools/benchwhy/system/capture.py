@@ -1,4 +1,4 @@
-"""What a child prints. It waits in a file without a name, and reaches a log only when its secrets are hidden."""
+"""A child process's output. It is held in an unnamed file, and reaches a log only after redaction."""
 
 import fcntl
 import os
@@ -36,7 +36,7 @@ class Capture:
         fcntl.fcntl(self._file, fcntl.F_SETFL, fcntl.fcntl(self._file, fcntl.F_GETFL) | os.O_APPEND)
         self._whole = whole
         self._dropped_bytes = 0
-        self._before_the_cut = b""
+        self._tail_before_cut = b""
 
     def __enter__(self) -> Self:
         self._open.add(self)
@@ -56,7 +56,7 @@ class Capture:
         return self._dropped_bytes + self._file_size
 
     def check(self) -> int:
-        """Cut the outputs that have grown too large, and return this one's size. Only one side is waited for."""
+        """Cut every open output that is too large, since only one side is waited for, and return this one's size."""
         for capture in list(self._open):
             capture.cut()
         return self.size
@@ -64,7 +64,7 @@ class Capture:
     def cut(self) -> None:
         """Drop the middle, if the output is too large and need not be whole."""
         if not self._whole and (size := self._file_size) > LARGEST_OUTPUT:
-            self._before_the_cut = self._read(size - _END_BYTES, 2 * _END_BYTES)
+            self._tail_before_cut = self._read(size - _END_BYTES, 2 * _END_BYTES)
             os.ftruncate(self.fileno(), _END_BYTES)
             self._dropped_bytes += size - _END_BYTES
 
@@ -75,7 +75,7 @@ class Capture:
             return self._read(0, size)
         start = _whole_lines(self._read(0, min(each_bytes, _END_BYTES) if self._dropped_bytes else each_bytes))
         offset = max(size - each_bytes, _END_BYTES if self._dropped_bytes else 0)
-        end = (self._before_the_cut + self._read(offset, each_bytes))[-each_bytes:].partition(b"\n")[2]
+        end = (self._tail_before_cut + self._read(offset, each_bytes))[-each_bytes:].partition(b"\n")[2]
         return b"%s[benchwhy left out %d bytes here]\n%s" % (start, self.size - len(start) - len(end), end)
 
     def blocks(self) -> Iterator[bytes]:
@@ -115,7 +115,7 @@ def keep(file: Path, copy: Path) -> None:
 
 
 def crash_report(log: Path) -> Path:
-    """Return the place for the report of a JVM that crashed."""
+    """Return the path for a crashed JVM's report."""
     return log.with_name(f"{log.stem}-crash.log")
 
 

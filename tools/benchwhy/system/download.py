@@ -13,7 +13,7 @@ FIRST_PAUSE_SECONDS = 0.5
 _ATTEMPTS = 4
 _TIMEOUT_SECONDS = 20
 _LARGEST_BYTES = 50 << 20
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
 class UnreachableError(UserError):
@@ -21,15 +21,15 @@ class UnreachableError(UserError):
 
 
 def fetch(url: str, target: Path, console: Console) -> None:
-    """Stream a file to disk, and try again after a fault that may pass."""
+    """Stream a file to disk, and try again after a transient fault."""
     retrying = Retrying(
-        retry=retry_if_exception(_may_pass),
+        retry=retry_if_exception(_is_transient),
         stop=stop_after_attempt(_ATTEMPTS),
         wait=wait_exponential(multiplier=FIRST_PAUSE_SECONDS),
         reraise=True,
     )
     try:
-        shown = httpx.URL(url).copy_with(userinfo=b"")
+        public_url = httpx.URL(url).copy_with(userinfo=b"")
         # Content encoding would change the bytes that are hashed.
         client = httpx.Client(follow_redirects=True, timeout=_TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"})
     except (ValueError, OSError, httpx.InvalidURL) as error:
@@ -40,16 +40,14 @@ def fetch(url: str, target: Path, console: Console) -> None:
         with client:
             retrying(_stream, client, url, target, console)
     except httpx.HTTPStatusError as error:
-        raise UnreachableError(
-            "{shown} answered {status_code}.", shown=shown, status_code=error.response.status_code
-        ) from error
+        raise UnreachableError("{url} answered {status}.", url=public_url, status=error.response.status_code) from error
     except httpx.HTTPError as error:
-        raise UnreachableError("Cannot download {shown}: {error}", shown=shown, error=error) from error
+        raise UnreachableError("Cannot download {url}: {error}", url=public_url, error=error) from error
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code in _PASSING_STATUSES
+        return error.response.status_code in _TRANSIENT_STATUSES
     return isinstance(error, httpx.TransportError) and not isinstance(error, httpx.UnsupportedProtocol)
 
 
@@ -64,6 +62,6 @@ def _stream(client: httpx.Client, url: str, target: Path, console: Console) -> N
             bar.advance(task, file.write(chunk))
             if file.tell() > _LARGEST_BYTES:
                 raise UnreachableError(
-                    "The server sent more than {largest_bytes} MB, so it is not the file that was asked for.",
-                    largest_bytes=_LARGEST_BYTES >> 20,
+                    "The server sent more than {size} MB, so it is not the file that was asked for.",
+                    size=_LARGEST_BYTES >> 20,
                 )

@@ -15,23 +15,25 @@ def as_keyboard_interrupt() -> AbstractContextManager[None]:
 @contextmanager
 def deferred() -> Iterator[None]:
     """Let the block finish, and only then act on a signal that came."""
-    came: list[int] = []
-    with _handled_by(lambda number, _: came.append(number)):
+    received: list[int] = []
+    with _handled_by(lambda number, _: received.append(number)):
         yield
-    if came:
-        signal.raise_signal(came[0])
+    if received:
+        signal.raise_signal(received[0])
 
 
 @contextmanager
 def _handled_by(handler: Callable[[int, object], None]) -> Iterator[None]:
-    """A signal that is ignored, as under nohup, stays so. Only the main thread gets signals."""
+    """Install a handler for the block, if on the main thread. An ignored signal, as under nohup, stays ignored."""
     names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    before = {each: signal.signal(each, handler) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}
+    previous = {
+        number: signal.signal(number, handler) for number in numbers if signal.getsignal(number) != signal.SIG_IGN
+    }
     try:
         yield
     finally:
-        for number, old in before.items():
+        for number, old in previous.items():
             signal.signal(number, old)
 
 

@@ -3,13 +3,14 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
 from benchwhy.model.errors import UserError
 from benchwhy.system import processes
+from benchwhy.text.translation import translate
 
 # The variables from which every JVM takes flags.
 JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
@@ -49,6 +50,14 @@ class Jdk:
         """Return the path of java, javac or another of its programs."""
         return self.home / "bin" / name
 
+    def compile_tool(self, name: str, sources: Sequence[Path], classpath: str, target: Path) -> None:
+        """Compile one of benchwhy's own Java tools, so that it runs on any JDK from 8."""
+        options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-cp", classpath, "-d", str(target)]
+        javac = processes.capture([self.tool("javac"), *options, *sources])
+        if javac.status != 0:
+            output = javac.err[:1000]
+            raise UserError("JDK {jdk} cannot compile {name}:\n{output}", jdk=self.version, name=name, output=output)
+
     def environment(self) -> dict[str, str]:
         """Return the variables that make a build use this JDK."""
         return {"JAVA_HOME": str(self.home), "PATH": f"{self.home / 'bin'}{os.pathsep}{os.environ.get('PATH', '')}"}
@@ -59,12 +68,10 @@ def find(wanted: str | None = None) -> Jdk:
     if wanted and re.fullmatch(r"\d[\d._]*", wanted):
         return _with_version(wanted)
     home = Path(wanted or os.environ.get("JAVA_HOME") or _home_of(processes.require("java"))).expanduser()
-    jdk = _at(home)
+    jdk = _jdk_in(home)
     if jdk is None:
         raise UserError(
-            "{home} is not a JDK: it has no bin/javac. Set JAVA_HOME or pass --java. {listing}",
-            home=home,
-            listing=_listing(),
+            "{home} is not a JDK: it has no bin/javac. Set JAVA_HOME or pass --java. {jdks}", home=home, jdks=_listing()
         )
     if jdk.major < _OLDEST:
         raise UserError(
@@ -78,7 +85,7 @@ def find(wanted: str | None = None) -> Jdk:
 
 def installed() -> list[Jdk]:
     """Return every JDK that can be found, the default first."""
-    return list(dict.fromkeys(jdk for home in _candidates() if (jdk := _at(home))))
+    return list(dict.fromkeys(jdk for home in _candidates() if (jdk := _jdk_in(home))))
 
 
 def _with_version(wanted: str) -> Jdk:
@@ -86,14 +93,13 @@ def _with_version(wanted: str) -> Jdk:
         if re.match(rf"{re.escape(wanted.removeprefix('1.'))}(\D|$)", jdk.version.removeprefix("1.")):
             return jdk
     raise UserError(
-        "No JDK {wanted} was found. Install it, or pass its folder to --java. {listing}",
-        wanted=wanted,
-        listing=_listing(),
+        "No JDK {version} was found. Install it, or pass its folder to --java. {jdks}", version=wanted, jdks=_listing()
     )
 
 
 def _listing() -> str:
-    return "Found:" + ("".join(f"\n  {jdk.version}  {jdk.home}" for jdk in installed()) or " none.")
+    jdks = "".join(f"\n  {jdk.version}  {jdk.home}" for jdk in installed())
+    return translate("Found:{jdks}", jdks=jdks) if jdks else translate("Found: none.")
 
 
 def _candidates() -> Iterator[Path]:
@@ -119,12 +125,12 @@ def _toolchains() -> list[Path]:
 
 
 def _home_of(java: str) -> Path:
-    """Ask the launcher, since the one on PATH may be a shim, as on macOS and with asdf."""
-    found = re.search(r"java\.home = (.+)", processes.capture([java, "-XshowSettings:properties", "-version"]).err)
-    return Path(found[1].strip()) if found else Path(java).resolve().parent.parent
+    """Return a launcher's java.home. The launcher on PATH may be a shim, as on macOS and with asdf."""
+    match = re.search(r"java\.home = (.+)", processes.capture([java, "-XshowSettings:properties", "-version"]).err)
+    return Path(match[1].strip()) if match else Path(java).resolve().parent.parent
 
 
-def _at(folder: Path) -> Jdk | None:
+def _jdk_in(folder: Path) -> Jdk | None:
     # JDK 8 reports its inner jre folder as its home.
     for home in (folder.parent if folder.name == "jre" else folder, folder / "Contents/Home"):
         javac = home / "bin/javac"
@@ -136,7 +142,7 @@ def _at(folder: Path) -> Jdk | None:
 def _version(javac: Path) -> str | None:
     release = javac.parent.parent / "release"
     if release.is_file():
-        found = re.search(r'JAVA_VERSION="(\d[^"]*)"', release.read_text(errors="replace"))
+        match = re.search(r'JAVA_VERSION="(\d[^"]*)"', release.read_text(errors="replace"))
     else:
-        found = re.search(r'version "(\d[^"]*)"', processes.capture([javac.with_name("java"), "-version"]).err)
-    return found[1] if found else None
+        match = re.search(r'version "(\d[^"]*)"', processes.capture([javac.with_name("java"), "-version"]).err)
+    return match[1] if match else None

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
 
 import psutil
@@ -20,12 +21,11 @@ CGROUPS = Path("/sys/fs/cgroup")
 
 def describe() -> Machine:
     """Return the facts that a report records."""
-    model = re.search(r"model name\s*: (.+)", _text(Path("/proc/cpuinfo")))
+    model = re.search(r"model name\s*: (.+)", _read_or_empty(Path("/proc/cpuinfo")))
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     cpus = min(len(usable_cpus()) or os.cpu_count() or 1, cpu_quota())
-    return Machine(
-        system, model[1] if model else platform.processor(), cpus, min(psutil.virtual_memory().total, memory_limit())
-    )
+    memory = min(psutil.virtual_memory().total, memory_limit())
+    return Machine(system, model[1] if model else platform.processor(), cpus, memory)
 
 
 def usable_cpus() -> list[int]:
@@ -35,27 +35,22 @@ def usable_cpus() -> list[int]:
     by_core: dict[str, list[int]] = {}
     # CPU 0 comes last, since it serves most interrupts.
     for cpu in sorted(os.sched_getaffinity(0), reverse=True):
-        core = _text(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"))
+        core = _read_or_empty(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"))
         by_core.setdefault(core or str(cpu), []).append(cpu)
-    return [
-        cpu
-        for _, cpu in sorted(
-            ((at, cpu) for cpus in by_core.values() for at, cpu in enumerate(cpus)), key=lambda entry: entry[0]
-        )
-    ]
+    return [cpu for cpus in zip_longest(*by_core.values()) for cpu in cpus if cpu is not None]
 
 
 def cpu_quota(cgroups: Path = CGROUPS) -> float:
     """Return how many CPUs' worth of time a container allows."""
-    quotas = [_text(folder / "cpu.max").split() for folder in _own_cgroups(cgroups)]
-    quotas.append([_text(cgroups / f"cpu/cpu.cfs_{name}_us") for name in ("quota", "period")])
+    quotas = [_read_or_empty(folder / "cpu.max").split() for folder in _process_cgroups(cgroups)]
+    quotas.append([_read_or_empty(cgroups / f"cpu/cpu.cfs_{name}_us") for name in ("quota", "period")])
     return min((int(pair[0]) / int(pair[1]) for pair in quotas if pair and pair[0].isdigit()), default=float("inf"))
 
 
 def memory_limit(cgroups: Path = CGROUPS) -> int:
     """Return how many bytes a container allows."""
-    limits = [_text(folder / "memory.max") for folder in _own_cgroups(cgroups)]
-    limits.append(_text(cgroups / "memory/memory.limit_in_bytes"))
+    limits = [_read_or_empty(folder / "memory.max") for folder in _process_cgroups(cgroups)]
+    limits.append(_read_or_empty(cgroups / "memory/memory.limit_in_bytes"))
     return min((int(limit) for limit in limits if limit.isdigit()), default=1 << 62)
 
 
@@ -75,7 +70,7 @@ def exclusive() -> Iterator[None]:
         lock.acquire(poll_interval=0.5)
     except PermissionError as error:
         raise UserError(
-            "{lock_file} belongs to another user. Have them remove it, or set TMPDIR.", lock_file=lock.lock_file
+            "{file} belongs to another user. Have them remove it, or set TMPDIR.", file=lock.lock_file
         ) from error
     try:
         yield
@@ -83,14 +78,14 @@ def exclusive() -> Iterator[None]:
         lock.release()
 
 
-def _own_cgroups(cgroups: Path) -> list[Path]:
+def _process_cgroups(cgroups: Path) -> list[Path]:
     """Return this process's cgroup (version 2) and those above it, any of which can set a limit."""
-    found = re.search(r"^0::/(.*)", _text(Path("/proc/self/cgroup")), re.MULTILINE)
-    own = Path(found[1] if found else "")
-    return [cgroups / folder for folder in (own, *own.parents)]
+    match = re.search(r"^0::/(.*)", _read_or_empty(Path("/proc/self/cgroup")), re.MULTILINE)
+    cgroup = Path(match[1] if match else "")
+    return [cgroups / folder for folder in (cgroup, *cgroup.parents)]
 
 
-def _text(file: Path) -> str:
+def _read_or_empty(file: Path) -> str:
     with suppress(OSError):
         return file.read_text().strip()
     return ""

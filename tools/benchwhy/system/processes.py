@@ -15,9 +15,10 @@ from typing import IO, Self
 
 import psutil
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import FailureError, UserError
 from benchwhy.system import interrupts, reaper
 from benchwhy.system.capture import Capture, log_command
+from benchwhy.text.translation import translate
 
 Argv = Sequence[str | Path]
 
@@ -25,35 +26,39 @@ _GRACE_SECONDS = 3
 # What a log keeps of the start, and of the end, of a long command's output.
 _LOGGED_BYTES = 10**7
 _GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
-_HOW_TO_GET = {
-    "git": "Install it from https://git-scm.com or with your package manager.",
-    "mvn": "Install Maven (`apt install maven`, `brew install maven`), or add ./mvnw to the project.",
-    "gradle": "Install Gradle (`brew install gradle`, `sdk install gradle`), or add ./gradlew to the project.",
-    "gh": "Install it from https://cli.github.com or with your package manager.",
-    "go": "Install it from https://go.dev/dl or with your package manager.",
-    "java": "Install a JDK from 8 to 25 (`apt install default-jdk`, `brew install openjdk`), or set JAVA_HOME.",
-}
 
 
 def require(program: str) -> str:
     """Return the path of a program on PATH, or say how to get it."""
     if path := shutil.which(program):
         return path
-    raise UserError("{program} is not on PATH. {how_to_get}", program=program, how_to_get=_HOW_TO_GET[program])
+    advice = {
+        "git": translate("Install it from https://git-scm.com or with your package manager."),
+        "mvn": translate("Install Maven (`apt install maven`, `brew install maven`), or add ./mvnw to the project."),
+        "gradle": translate(
+            "Install Gradle (`brew install gradle`, `sdk install gradle`), or add ./gradlew to the project."
+        ),
+        "gh": translate("Install it from https://cli.github.com or with your package manager."),
+        "go": translate("Install it from https://go.dev/dl or with your package manager."),
+        "java": translate(
+            "Install a JDK from 8 to 25 (`apt install default-jdk`, `brew install openjdk`), or set JAVA_HOME."
+        ),
+    }
+    raise UserError("{program} is not on PATH. {advice}", program=program, advice=advice[program])
 
 
 def family(pid: int) -> list[psutil.Process]:
     """Return a process and its descendants, in the order in which they started."""
     with suppress(psutil.Error):
-        first = psutil.Process(pid)
-        return [first, *sorted(first.children(recursive=True), key=lambda each: (each.create_time(), each.pid))]
+        root = psutil.Process(pid)
+        return [root, *sorted(root.children(recursive=True), key=lambda child: (child.create_time(), child.pid))]
     return []
 
 
 @cache
 def _reaper() -> "subprocess.Popen[bytes]":
-    """It has a session of its own, so that a signal for ours does not take it along."""
-    started = subprocess.Popen(
+    """Start the reaper, in a session of its own so that a signal for benchwhy's session does not end it."""
+    process = subprocess.Popen(
         [sys.executable, "-P", reaper.__file__],
         bufsize=0,
         stdin=subprocess.PIPE,
@@ -61,11 +66,11 @@ def _reaper() -> "subprocess.Popen[bytes]":
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-    atexit.register(started.communicate)
-    return started
+    atexit.register(process.communicate)
+    return process
 
 
-def _tell_the_reaper(group: int) -> None:
+def _notify_reaper(group: int) -> None:
     if pipe := _reaper().stdin:
         with suppress(BrokenPipeError):
             pipe.write(b"%d\n" % group)
@@ -106,9 +111,9 @@ class Child:
                     start_new_session=not freezable,
                 )
             except OSError as error:
-                raise UserError("Cannot start {argv}: {strerror}.", argv=argv[0], strerror=error.strerror) from error
+                raise UserError("Cannot start {path}: {reason}.", path=argv[0], reason=error.strerror) from error
             self.pid = self._process.pid
-            _tell_the_reaper(self.pid)
+            _notify_reaper(self.pid)
 
     def __enter__(self) -> Self:
         return self
@@ -147,7 +152,7 @@ class Child:
             for stray in strays:
                 with suppress(psutil.Error):
                     stray.kill()
-            _tell_the_reaper(-self.pid)
+            _notify_reaper(-self.pid)
 
     def _signal(self, number: int) -> None:
         # macOS answers "not permitted" for a group that holds only zombies.
@@ -171,6 +176,14 @@ def capture(
     with Child(argv, cwd=cwd, env=env, stderr=subprocess.PIPE) as child:
         out, err = child.output(seconds)
         return Completed(child.wait(0), os.fsdecode(out), err.decode(errors="replace").strip())
+
+
+def output_of(argv: Argv, failure_code: str, *, cwd: Path | None = None) -> str:
+    """Return a tool's output, or raise the failure with that code if the tool fails."""
+    completed = capture(argv, cwd=cwd)
+    if completed.status != 0:
+        raise FailureError(failure_code, completed.err[:1000])
+    return completed.out
 
 
 def logged(argv: Argv, log: Path, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> bool:

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 
 def main() -> None:
-    """Follow the groups, and kill those that are left, with any descendants that have moved to another group."""
+    """Track the process groups, and at the end kill those that are left, with descendants in other groups."""
     groups: set[int] = set()
     for number in map(int, sys.stdin):
         (groups.add if number > 0 else groups.discard)(abs(number))

@@ -1,4 +1,4 @@
-"""Finding tokens and passwords in text. redaction.py decides which text of a run is searched."""
+"""Finding tokens and passwords in text. store/redaction.py decides which text of a run is searched."""
 
 import hashlib
 import os
@@ -33,7 +33,7 @@ _SHORTEST_SEARCHED = 5
 # A value of this length, with letters and digits, is in no name by chance.
 _SHORTEST_UNIQUE = 16
 
-# Places. A value is only looked at, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
+# Places. The value is matched by lookahead, so that an assignment inside it is found too, as in OPTIONS=-Dapi.token=x.
 _HINT = re.compile(r"pass|pwd|secret|token|credential|key|hook|auth|cookie|[_.-]pat|bearer|://|-u")
 _NAMED = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{1,100})(?P<sign>=| = |\\?["']?:[ \t]*|[ \t]+)(?=(?P<quote>\\?["'])?)"""
@@ -51,19 +51,19 @@ _SHAPES = (
 )
 
 # The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
-_given: set[str] = set()
+_remembered: set[str] = set()
 
 
 def redact(text: str) -> str:
     """Return free text without the known secrets, and without those that their name or place gives away."""
-    return redact_named(_without(text, _known()))
+    return redact_named(_replace_secrets(text, _known()))
 
 
 def redact_named(text: str) -> str:
     """Return text without the secrets that their name or place gives away. The environment has no part in this."""
     if not _HINT.search(text.lower()):
         return text
-    return "\n".join(map(_hide_in_line, text.split("\n")))
+    return "\n".join(map(_redact_line, text.split("\n")))
 
 
 def redact_name(text: str) -> str:
@@ -71,14 +71,14 @@ def redact_name(text: str) -> str:
 
     A side's name ends with its variant, which is free text.
     """
-    name, joint, variant = text.partition(" with ")
-    return redact_named(_without(name, _unique())) + joint + redact(variant)
+    name, separator, variant = text.partition(" with ")
+    return redact_named(_replace_secrets(name, _unique())) + separator + redact(variant)
 
 
 def redact_words(words: Sequence[str]) -> list[str]:
     """Return the words of a command, each without its secrets."""
     return [
-        HIDDEN if _follows_its_flag(before, word) else _hide_word(word)
+        HIDDEN if _follows_its_flag(before, word) else _redact_word(word)
         for before, word in zip(["", *words], words, strict=False)
     ]
 
@@ -106,8 +106,8 @@ def redact_param(name: str, value: str) -> str:
     """Return a parameter's value, with a digest in place of a secret, so that its cases still differ and match."""
     if _DIGEST.search(value):
         return value
-    shown = HIDDEN if _is_secret(name, value) else redact_named(_without(value, _unique()))
-    return value if shown == value else shown.replace(HIDDEN, HIDDEN + _digest(value), 1)
+    redacted = HIDDEN if _is_secret(name, value) else redact_named(_replace_secrets(value, _unique()))
+    return value if redacted == value else redacted.replace(HIDDEN, HIDDEN + _digest(value), 1)
 
 
 def redact_params(params: Mapping[str, str]) -> dict[str, str]:
@@ -116,9 +116,9 @@ def redact_params(params: Mapping[str, str]) -> dict[str, str]:
 
 
 def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
-    """Have the secrets among a process's parameters and arguments hidden wherever it prints them."""
-    _given.update(value for name, value in params.items() if _is_secret(name, value))
-    _given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
+    """Record the secrets among a process's parameters and arguments, for redaction wherever they are printed."""
+    _remembered.update(value for name, value in params.items() if _is_secret(name, value))
+    _remembered.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
 
 
 def _is_secret(name: str, value: str) -> bool:
@@ -136,27 +136,27 @@ def _follows_its_flag(flag: str, word: str) -> bool:
     return bool(re.fullmatch(r"-[\w.-]{1,100}", flag)) and not word.startswith("-") and _is_secret(flag, word)
 
 
-def _assigned(word: str) -> str | None:
+def _assigned_secret(word: str) -> str | None:
     """Return the secret that a whole word assigns, spaces and all. More JVM flags may follow it."""
     match = re.match(r"([\w.-]{1,100})=(.+?)(?= -|\Z)", word, re.DOTALL)
     return match[2] if match and _is_secret(match[1], match[2]) else None
 
 
-def _hide_word(word: str) -> str:
-    secret = _assigned(word)
+def _redact_word(word: str) -> str:
+    secret = _assigned_secret(word)
     return redact(word.replace(f"={secret}", f"={HIDDEN}", 1) if secret else word)
 
 
-def _hide_in_line(line: str) -> str:
+def _redact_line(line: str) -> str:
     kept, end = [], 0
-    for start, stop in sorted(_spans(line)) if _HINT.search(line.lower()) else ():
+    for start, stop in sorted(_secret_spans(line)) if _HINT.search(line.lower()) else ():
         if start >= end:
             kept += [line[end:start], HIDDEN]
         end = max(end, stop)
     return "".join([*kept, line[end:]])
 
 
-def _spans(line: str) -> Iterator[tuple[int, int]]:
+def _secret_spans(line: str) -> Iterator[tuple[int, int]]:
     """Yield where the secrets of a line begin and end."""
     for shape in _SHAPES:
         yield from (match.span(1) for match in shape.finditer(line) if not _DIGEST.match(match[1]))
@@ -204,25 +204,25 @@ def _is_labelled(match: re.Match[str], value: str) -> bool:
 
 def _secrets_in(words: Sequence[str]) -> Iterator[str]:
     for before, word in zip(["", *words], words, strict=False):
-        yield from [word] if _follows_its_flag(before, word) else filter(None, [_assigned(word)])
+        yield from [word] if _follows_its_flag(before, word) else filter(None, [_assigned_secret(word)])
         for line in word.split("\n"):
-            for start, stop in _spans(line):
+            for start, stop in _secret_spans(line):
                 is_in_a_url = line[start - 3 : start] == "://"
                 yield line[start:stop].partition(":")[2] if is_in_a_url else line[start:stop]
 
 
 def _is_worth_searching(secret: str) -> bool:
-    """A short word, such as `test`, is hidden only beside its name. Elsewhere it is most likely just that word."""
+    """Tell whether to redact a secret everywhere. A short word, such as `test`, is redacted only beside its name."""
     return len(secret) >= (_SHORTEST_TOKEN if _WORDS.fullmatch(secret) else _SHORTEST_SEARCHED)
 
 
 def _known() -> Sequence[str]:
-    return _longest_first(frozenset(_given) | _ambient())
+    return _longest_first(frozenset(_remembered) | _ambient())
 
 
 @lru_cache(maxsize=1)
 def _longest_first(secrets: frozenset[str]) -> Sequence[str]:
-    """A key with several lines may be printed line by line, and a shell's quotes may come into a password."""
+    """Return the secrets, their long lines and their shell-quoted forms, any of which may be printed."""
     lines = {line for secret in secrets for line in secret.splitlines() if len(line) >= _SHORTEST_UNIQUE}
     quoted = {shlex.quote(secret)[1:-1] for secret in secrets if "'" in secret}
     return sorted({*secrets, *lines, *quoted} - _PUBLIC_DEFAULTS - {HIDDEN}, key=len, reverse=True)
@@ -247,8 +247,8 @@ def _unique() -> Sequence[str]:
     ]
 
 
-def _without(text: str, secrets: Iterable[str]) -> str:
-    """A secret that is short or a word is left where it is a part of a longer name or of a path."""
+def _replace_secrets(text: str, secrets: Iterable[str]) -> str:
+    """Return text without the secrets. A short secret or a word stays where it is part of a name or a path."""
     for secret in (secret for secret in secrets if secret in text):
         if len(secret) < _SHORTEST_TOKEN or _WORDS.fullmatch(secret):
             text = re.sub(rf"(?<![\w/$*])(?<!\w[.-]){re.escape(secret)}(?![\w/$]|[.-]\w)", HIDDEN, text)
@@ -259,5 +259,5 @@ def _without(text: str, secrets: Iterable[str]) -> str:
 
 @cache
 def _digest(value: str) -> str:
-    """It must be the same on every machine, so it can have no salt of its own. A slow hash makes guessing costly."""
+    """Return a short digest. It has a fixed salt, to be equal on every machine, and is slow, to deter guessing."""
     return hashlib.pbkdf2_hmac("sha256", value.encode(errors="replace"), b"benchwhy", 100_000, 4).hex()

@@ -1,4 +1,4 @@
-"""Standard output and error, on which no text becomes a workflow command and no reader's absence is a fault."""
+"""Guards for standard output and error against injected workflow commands and broken pipes."""
 
 import os
 import re
@@ -20,11 +20,11 @@ def printable(text: str) -> str:
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Guard all that is printed. This comes after a table's cells are wrapped, which can begin a line anywhere."""
+    """Guard all that is printed. The streams are the place for it, since wrapped cells can begin a line anywhere."""
     with ExitStack() as stack:
         for stream, redirect in ((sys.stdout, redirect_stdout), (sys.stderr, redirect_stderr)):
-            if stream and not isinstance(stream, _Guarded):
-                guard = _Guarded(stream)
+            if stream and not isinstance(stream, _GuardedStream):
+                guard = _GuardedStream(stream)
                 stack.enter_context(redirect(cast("TextIO", guard)))
                 stack.callback(guard.finish)
         yield
@@ -32,37 +32,38 @@ def guarded() -> Iterator[None]:
 
 def print_command(line: str) -> None:
     """Print a workflow command of benchwhy's own."""
-    if isinstance(sys.stdout, _Guarded):
-        sys.stdout.write_as_it_is("::")
-    print(printable(line.removeprefix("::") if isinstance(sys.stdout, _Guarded) else line))
+    if isinstance(sys.stdout, _GuardedStream):
+        sys.stdout.write_unescaped("::")
+        line = line.removeprefix("::")
+    print(printable(line))
 
 
-class _Guarded:
+class _GuardedStream:
     """A text stream that puts a space into each command's mark, and escapes what its encoding lacks."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         # As much of the unfinished line as can make a mark together with the next text.
-        self._begun = ""
+        self._line_tail = ""
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
-        begun, whole = self._begun, self._begun + text
-        self.write_as_it_is(_COMMAND.sub(r"\g<0> ", whole)[len(begun) :])
-        line = re.split(r"[\r\n]", whole)[-1].lstrip()
-        self._begun = line if line in {"", ":"} else "x" + line[-2:].replace(":", "x")
+        tail, joined = self._line_tail, self._line_tail + text
+        self.write_unescaped(_COMMAND.sub(r"\g<0> ", joined)[len(tail) :])
+        line = re.split(r"[\r\n]", joined)[-1].lstrip()
+        self._line_tail = line if line in {"", ":"} else "x" + line[-2:].replace(":", "x")
         return len(text)
 
-    def write_as_it_is(self, text: str) -> None:
+    def write_unescaped(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"
         text = text if encoding.lower().startswith("utf") else text.translate(_IN_ASCII)
-        with self._while_it_is_read():
+        with self._ignoring_broken_pipe():
             self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
     def flush(self) -> None:
-        with self._while_it_is_read():
+        with self._ignoring_broken_pipe():
             self._stream.flush()
 
     def finish(self) -> None:
@@ -70,11 +71,11 @@ class _Guarded:
             self.flush()
 
     @contextmanager
-    def _while_it_is_read(self) -> Iterator[None]:
+    def _ignoring_broken_pipe(self) -> Iterator[None]:
         try:
             yield
         except BrokenPipeError:
             # Python would otherwise fail again as it exits, and change the status.
-            nowhere = os.open(os.devnull, os.O_WRONLY)
-            os.dup2(nowhere, self._stream.fileno())
-            os.close(nowhere)
+            devnull = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(devnull, self._stream.fileno())
+            os.close(devnull)

@@ -1,4 +1,4 @@
-"""How much of the machine a process and its descendants ask for. Only Linux tells."""
+"""The CPU demand and I/O of a process and its descendants. Only Linux reports them."""
 
 import re
 import sys
@@ -44,12 +44,12 @@ class UsageMeter:
         if not now.threads:
             return Usage(None, 0)
         ran = waited = compiling = 0.0
-        for thread, (own_ran, own_waited, compiles) in now.threads.items():
+        for thread, (ran_now, waited_now, compiles) in now.threads.items():
             ran_before, waited_before, _ = self._start.threads.get(thread, (0, 0, False))
             if compiles:
-                compiling += own_ran - ran_before
+                compiling += ran_now - ran_before
             else:
-                ran, waited = ran + own_ran - ran_before, waited + own_waited - waited_before
+                ran, waited = ran + ran_now - ran_before, waited + waited_now - waited_before
         # Threads and children that have ended are only in the total.
         ran = max(ran, now.cpu_seconds - self._start.cpu_seconds - compiling - _TICK_SECONDS)
         return Usage((ran + waited) / seconds, now.transfers - self._start.transfers)

@@ -7,7 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** A path of edges that could all be under way at once. It is a deadlock when it leads back to its start. */
+/** Searches for cycles of edges that could all be under way at once, which are potential deadlocks. */
 final class Cycles {
     /** Bounds the cost of a new edge in a dense graph. Short cycles are looked for first. */
     private static final int MOST_STEPS = 2000;
@@ -22,7 +22,7 @@ final class Cycles {
         length = before == null ? 1 : before.length + 1;
     }
 
-    /** The shortest cycles that an edge closes, but for those in lines that have been reported. */
+    /** The shortest cycles that an edge closes, except those whose source lines have been reported. */
     static List<Edge[]> through(Edge edge) {
         if (edge.to.edges.isEmpty()) {
             return Collections.emptyList();

@@ -14,7 +14,7 @@ final class Edge {
     final String heldAt;
     final String thread = Thread.currentThread().getName();
     String wantedAt;
-    /** As text, since a Throwable would keep its classes alive. */
+    /** The stack is kept as text, since a Throwable would keep its classes alive. */
     String[] stack;
     /** Every lock that the thread held, and how. */
     final Node[] guards;
@@ -44,7 +44,7 @@ final class Edge {
         return this;
     }
 
-    /** The two places in the code. */
+    /** The source locations of the two acquisitions. */
     String lines() {
         return heldAt + " " + wantedAt;
     }

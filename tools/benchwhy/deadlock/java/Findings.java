@@ -53,7 +53,7 @@ final class Findings {
         try {
             ERRORS.write(text.getBytes(StandardCharsets.UTF_8));
         } catch (IOException closed) {
-            // There is nobody left to tell.
+            // There is nowhere left to report the error.
         }
     }
 

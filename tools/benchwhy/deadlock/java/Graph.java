@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Every order that was seen, within a bound. An order that is known already never gets here. */
+/** The bounded graph of observed lock orders. Only new orders reach this class. */
 final class Graph {
     private static final int MOST_EDGES = 1 << 14;
     private static final int MOST_SPARE_NODES = 1 << 14;
@@ -81,7 +81,7 @@ final class Graph {
         return cycles;
     }
 
-    /** The lines with most edges lose their oldest, so that a stream of short-lived locks pushes out only itself. */
+    /** Evicts the oldest edges of the source lines with most edges, so that short-lived locks evict only each other. */
     private static void forgetEdges() {
         for (int kept = MOST_EDGES / 2; edges > MOST_EDGES * 3 / 4; kept /= 2) {
             for (Iterator<ArrayDeque<Edge>> all = BY_LINES.values().iterator(); all.hasNext(); ) {

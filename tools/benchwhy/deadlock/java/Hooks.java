@@ -46,7 +46,7 @@ final class Hooks implements Opcodes {
         }
     }
 
-    /** Tells whether the method needed any. */
+    /** Inserts the calls, and tells whether the method needed any. */
     boolean insert() {
         int size = code.size();
         if (kindOfLock(type.name) != 0) {
@@ -159,7 +159,7 @@ final class Hooks implements Opcodes {
         return name.equals("lock") || name.equals("lockInterruptibly");
     }
 
-    /** The place, written as in a stack trace. */
+    /** The source location, written as in a stack trace. */
     private AbstractInsnNode site() {
         String source = type.sourceFile == null ? "Unknown Source" : type.sourceFile + (line > 0 ? ":" + line : "");
         return new LdcInsnNode(type.name.replace('/', '.') + "." + method.name + "(" + source + ")");

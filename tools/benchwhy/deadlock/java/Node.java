@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A lock in the graph. It refers to the lock weakly, and is cleared when the graph forgets it. */
 final class Node extends WeakReference<Object> {
-    /** Of two locks that were taken under ever more different sets of others, further sets are not kept. */
+    /** The most sets of other held locks that are kept for one pair of locks. */
     private static final int MOST_VARIANTS = 8;
     private static final Edge[] NONE = {};
 
@@ -27,7 +27,7 @@ final class Node extends WeakReference<Object> {
         }
     }
 
-    /** Tells whether an order is no news: a known one can take part in every cycle that it could. */
+    /** Tells whether an order is redundant, because a known order can take part in all of its cycles. */
     boolean knows(int heldAs, Node wanted, int wantedAs, Hold[] holds, int count) {
         Edge[] known = edgesTo(wanted);
         for (Edge edge : known) {

@@ -44,7 +44,7 @@ public final class Tracker {
         HOLDER.get().released(null, Hold.MONITOR);
     }
 
-    /** Tells the place of the call that follows, which the lock itself could learn only from a stack trace. */
+    /** Records the source location of the next call, which the lock itself could learn only from a stack trace. */
     public static void at(String site) {
         HOLDER.get().nextSite = site;
     }

@@ -1,1 +1,1 @@
-"""A module here is a kind of harness, by its own name. Its `HARNESS` is made from a request, refs and a progress."""
+"""One module for each kind of harness, named as in `harness.kind`. A module's `HARNESS` is its class."""

@@ -27,18 +27,16 @@ class Command(ProcessHarness):
 
     def check(self) -> None:
         """Read the command and the matrix. --param replaces a parameter's values."""
-        given, own = self.request.selection.all_params, settings.as_text(self.settings.params)
-        self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in own.items()}
-        self._words = command_template.words(self.settings, [*own, "fork", "out"])
+        given, declared = self.request.selection.all_params, settings.as_text(self.settings.params)
+        self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in declared.items()}
+        self._words = command_template.words(self.settings, [*declared, "fork", "out"])
         self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))
-        if unused := [name for name in own if not any(f"{{{name}}}" in word for word in self._words)]:
+        if unused := [name for name in declared if not any(f"{{{name}}}" in word for word in self._words)]:
             raise UserError(
-                "harness.command has no {{{unused}}}, so that parameter would change nothing.", unused=unused[0]
+                "harness.command has no {{{name}}}, so that parameter would change nothing.", name=unused[0]
             )
         if math.prod(map(len, self._matrix.values())) > MOST_CASES:
-            raise UserError(
-                "That selects more than {most_cases} programs. Narrow it with --param.", most_cases=MOST_CASES
-            )
+            raise UserError("That selects more than {limit} programs. Narrow it with --param.", limit=MOST_CASES)
         if self.request.measuring.measure_seconds:
             raise UserError("--measure cannot tell a command how long to run. Give it an argument after `--`.")
 
@@ -59,7 +57,7 @@ class Command(ProcessHarness):
         """Profile the JVM that the command starts."""
 
         def run(flags: list[str]) -> None:
-            self.run_for(job, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
+            self.run_profiled(job, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
 
         if job.found.mode == "deadlock":
             run([])
@@ -74,7 +72,7 @@ class Command(ProcessHarness):
         results = None
         if self.settings.results:
             results = (program.folder / command_template.filled(self.settings.results, params)).resolve()
-            # It is removed before each process.
+            # The file is removed before each process.
             if not results.is_relative_to(program.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
         lines = [*self.settings.patterns, *FRAMES] if self.settings.patterns else []

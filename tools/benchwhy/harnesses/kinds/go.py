@@ -29,12 +29,12 @@ class _Package(msgspec.Struct):
 
 
 class Go(ProcessHarness):
-    """What follows `--` goes to the test binaries."""
+    """The harness for `go test -bench`. What follows `--` goes to the test binaries."""
 
     modes = (*pprof.FLAGS, "deadlock")
 
     def check(self) -> None:
-        """Go must be installed."""
+        """Find Go, and read its version and settings."""
         self._go = processes.require("go")
         names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
         self._environment = processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out
@@ -55,25 +55,26 @@ class Go(ProcessHarness):
             if folder and any(_BENCHMARK.search(file.read_bytes()) for file in Path(folder).glob("*_test.go")):
                 binary = job.entry / f"{len(packages)}.test"
                 job.run([self._go, "test", "-c", "-vet=off", "-o", binary, path])
-                packages += [_Package(path, folder, str(binary))] * binary.exists()
+                if binary.exists():
+                    packages.append(_Package(path, folder, str(binary)))
         (job.entry / "packages.json").write_bytes(msgspec.json.encode(packages))
 
     def calls(self, program: Program) -> list[ProcessSpec]:
-        """Only running a benchmark tells its sub-benchmarks, so each selected one is run for one operation."""
+        """Return a call for each benchmark. Each selected one is run once, as only that lists its sub-benchmarks."""
         packages = msgspec.json.decode((program.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
         functions = [
             (package, name)
             for package in packages
-            for name in self.ask(_in(package, program), [package.binary, "-test.list", "^Benchmark"]).split()
+            for name in self.ask(_in_package(package, program), [package.binary, "-test.list", "^Benchmark"]).split()
             if name.startswith("Benchmark")
         ]
         wants = self.request.selection.wants_any
         chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
         with machine.exclusive():
             return [
-                self._call(_in(package, program), package, name)
+                self._call(_in_package(package, program), package, name)
                 for package, function in chosen
-                for name in self._names_under(function, package, program)
+                for name in self._sub_benchmarks(function, package, program)
             ]
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:
@@ -85,34 +86,34 @@ class Go(ProcessHarness):
         directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
         results = go_text.read(pasted.plain(text), directions, [name])
         printed = re.compile(rf"(?:\S+ )?{re.escape(name)}(?:-\d+)?")
-        own = [result for result in results if not result.reading or printed.fullmatch(result.printed_name or "")]
-        return [replace(result, benchmark=call.name, params=call.params) for result in own or results]
+        matching = [result for result in results if not result.reading or printed.fullmatch(result.printed_name or "")]
+        return [replace(result, benchmark=call.name, params=call.params) for result in matching or results]
 
     def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
         """Profile with Go's own profilers. Deadlocks are left to go-deadlock, if the project switches it on."""
         seconds = self.request.measuring.measure_seconds or _PROFILED_SECONDS
         binary, *rest = call.argv(1, job.folder)
         argv = [binary, *rest[:-1], f"-test.benchtime={seconds:f}s", *self.request.arguments, rest[-1]]
-        raw = job.file("pprof", "profile.pprof") if job.found.mode in pprof.FLAGS else None
-        argv += [flag.format(raw) for flag in pprof.FLAGS.get(job.found.mode, ())]
-        self.run_for(job, replace(call, argv=lambda *_: argv), "test.log")
-        if raw:
-            pprof.describe(job, self._go, binary, raw, call.cwd)
+        profile = job.file("pprof", "profile.pprof") if job.found.mode in pprof.FLAGS else None
+        argv += [flag.format(profile) for flag in pprof.FLAGS.get(job.found.mode, ())]
+        self.run_profiled(job, replace(call, argv=lambda *_: argv), "test.log")
+        if profile:
+            pprof.describe(job, self._go, binary, profile, call.cwd)
 
-    def _names_under(self, function: str, package: _Package, program: Program) -> list[str]:
-        """One that fails here is kept whole, so that it fails again as a case."""
-        once = [package.binary, "-test.run=^$", "-test.benchtime=1x", "-test.cpu=1", f"-test.bench=^{function}$"]
+    def _sub_benchmarks(self, function: str, package: _Package, program: Program) -> list[str]:
+        """Return the names that a function prints. A function that fails is kept whole, to fail again as a case."""
+        argv = [package.binary, "-test.run=^$", "-test.benchtime=1x", "-test.cpu=1", f"-test.bench=^{function}$"]
         try:
-            printed = self.ask(_in(package, program), once)
+            printed = self.ask(_in_package(package, program), argv)
         except FailureError:
             return [function]
         return list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", printed)))
 
     def _call(self, program: Program, package: _Package, name: str) -> ProcessSpec:
         seconds = self.request.measuring.measure_seconds or SHORT_SECONDS
-        exactly = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
+        exact_filter = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
-        argv += [*self.request.arguments, f"-test.bench={exactly}"]
+        argv += [*self.request.arguments, f"-test.bench={exact_filter}"]
         benchmark, params = go_names.identify(package.path, name)
         return replace(program.call(benchmark, params, lambda *_: argv), result_lines=[_RESULT_LINE])
 
@@ -123,8 +124,8 @@ def _name_of(call: ProcessSpec) -> str:
     return "/".join(re.sub(r"\\(.)", r"\1", part[1:-1]) for part in parts)
 
 
-def _in(package: _Package, program: Program) -> Program:
-    """`go test` runs a binary in its package's folder, where it finds testdata/."""
+def _in_package(package: _Package, program: Program) -> Program:
+    """Return the program in its package's folder, where `go test` runs it and it finds testdata/."""
     return replace(program, folder=Path(package.folder))
 
 

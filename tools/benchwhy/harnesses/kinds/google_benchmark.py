@@ -11,7 +11,7 @@ from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness, Pr
 
 
 class GoogleBenchmark(ProcessHarness):
-    """The command is the benchmarks' program."""
+    """The harness for a Google Benchmark program, which `harness.command` names."""
 
     def check(self) -> None:
         """Read the command."""
@@ -23,18 +23,18 @@ class GoogleBenchmark(ProcessHarness):
         return [self._call(program, name) for name in listed.splitlines() if name.strip()]
 
     def read(self, _call: ProcessSpec, text: str) -> list[Result]:
-        """Read its JSON."""
+        """Read the JSON results."""
         return google_json.read(text)
 
     def _call(self, program: Program, name: str) -> ProcessSpec:
         # Its regular expressions are POSIX's, in which only these may be escaped.
-        exactly = re.sub(r"[.^$*+?()\[{|\\]", r"\\\g<0>", name)
+        escaped = re.sub(r"[.^$*+?()\[{|\\]", r"\\\g<0>", name)
         # Versions before 1.8 refuse a unit here.
         seconds = f"--benchmark_min_time={self.request.measuring.measure_seconds or SHORT_SECONDS:f}"
 
         def argv(_fork: int, out: Path) -> list[str]:
-            own = [f"--benchmark_filter=^{exactly}$", f"--benchmark_out={out}", "--benchmark_out_format=json"]
-            return [*self._words, seconds, *self.request.arguments, *own]
+            flags = [f"--benchmark_filter=^{escaped}$", f"--benchmark_out={out}", "--benchmark_out_format=json"]
+            return [*self._words, seconds, *self.request.arguments, *flags]
 
         benchmark, params, threads = google_json.identify(name)
         params |= {"threads": str(threads)} if "/threads:" in name else {}

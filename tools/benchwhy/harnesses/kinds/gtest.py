@@ -15,19 +15,21 @@ _WHOLE_CASE = Patterns([r"\[ +OK \] .*\((?P<time>\d+ ms)\)"])
 
 
 class Gtest(ProcessHarness):
-    """The command is the test program."""
+    """The harness for a gtest program, which `harness.command` names."""
 
     def check(self) -> None:
         """Read the command."""
         self._words = [*command_template.words(self.settings), *self.request.arguments]
 
     def calls(self, program: Program) -> list[ProcessSpec]:
-        """Unless some are selected, these are the cases that are named as benchmarks, or else all that are enabled."""
+        """Return a call for each test. Without a selection, keep those named as benchmarks, or else all enabled."""
         tests, suite = [], ""
         for line in self.ask(program, [*self._words, "--gtest_list_tests"]).splitlines():
-            if found := re.match(r"(  )?([\w/.]+)( +#.*)?$", line):
-                suite = suite if found[1] else found[2]
-                tests += [suite + found[2]] if found[1] and suite.endswith(".") else []
+            if match := re.match(r"(  )?([\w/.]+)( +#.*)?$", line):
+                if not match[1]:
+                    suite = match[2]
+                elif suite.endswith("."):
+                    tests.append(suite + match[2])
         if not (self.request.selection.selectors or self.request.selection.suite):
             enabled = [test for test in tests if "DISABLED_" not in test]
             tests = [test for test in tests if "bench" in test.lower()] or enabled
@@ -35,13 +37,13 @@ class Gtest(ProcessHarness):
 
     def read(self, _call: ProcessSpec, text: str) -> list[Result]:
         """Read the project's patterns, or else Mesos's lines, `X took 5ms`, or gtest's own time for the case."""
-        own = Patterns(self.settings.patterns, self.settings.unit)
-        for each in [own] if own.expressions else [patterns.MESOS, patterns.TOOK]:
-            if each.recognises(text):
-                return each.read(text)
+        configured = Patterns(self.settings.patterns, self.settings.unit)
+        for candidate in [configured] if configured.expressions else [patterns.MESOS, patterns.TOOK]:
+            if candidate.recognises(text):
+                return candidate.read(text)
         if "[  SKIPPED ]" in text:
             return []
-        if own.expressions or not _WHOLE_CASE.recognises(text):
+        if configured.expressions or not _WHOLE_CASE.recognises(text):
             raise UnreadableError("from first line to last", "no duration was found. Check patterns under [harness].")
         return [replace(result, notices=[notice("whole-case")]) for result in _WHOLE_CASE.read(text)]
 

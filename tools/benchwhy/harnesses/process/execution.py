@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from benchwhy.builds import job
@@ -49,42 +48,42 @@ class ProcessSpec:
 
 @contextmanager
 def in_clean_folder(call: ProcessSpec) -> Iterator[ProcessSpec]:
-    """Lend the call as it is to be run: among the files that the build left, and no others."""
+    """Yield the call moved to a folder that has the files that the build left, and no others."""
     with call.workspace.clean(call.cwd) if call.workspace else nullcontext(call.cwd) as cwd:
         yield replace(call, cwd=cwd, results=call.results and cwd / os.path.relpath(call.results, call.cwd))
 
 
 def run(call: ProcessSpec, fork: int, log: Path, monitor: DeadlockMonitor, cpus: Sequence[int] = ()) -> str:
-    """Run a call under a guard, on some CPUs or on any, and return the text of its results. Its output is logged."""
+    """Run, monitor and log a call, on some CPUs or on any, and return the text of its results."""
     log.parent.mkdir(parents=True, exist_ok=True)
     if call.results:  # A program may append to it.
         call.results.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(prefix="benchwhy-") as scratch:
-        own = Path(scratch, "results")
-        argv = call.argv(fork, own)
+        out_file = Path(scratch, "results")
+        argv = call.argv(fork, out_file)
         name = f"{Path(argv[0]).name} of {call.side}"
-        writes_a_file = call.results is not None or any(str(own) in word for word in argv)
+        writes_a_file = call.results is not None or any(str(out_file) in word for word in argv)
         largest = LARGEST_SEARCHED_OUTPUT if call.result_lines and not writes_a_file else LARGEST_OUTPUT
         with capture.Capture(whole=not writes_a_file) as output:
 
             def printed() -> int:
                 if output.check() > largest and not writes_a_file:
-                    raise failures.flooded(name, largest, log)
+                    raise _flooded(name, largest, log)
                 return output.size
 
-            _to_its_end(call, argv, Watched(name, 0, bool, printed, log, call.tree), output, monitor, cpus)
+            _run_to_end(call, argv, Watched(name, 0, bool, printed, log, call.tree), output, monitor, cpus)
             if call.results and not call.results.is_file():
                 raise FailureError("no-file", "", log, name=name, file=call.results.name)
-            if file := own if own.exists() else call.results:
-                return _text(result_files.content(file))
+            if file := out_file if out_file.exists() else call.results:
+                return _decode(result_files.content(file))
             if output.size <= LARGEST_OUTPUT:
-                return _text(b"".join(output.blocks()))
-            if output.size <= largest and (text := _matching(output.blocks(), call.result_lines)):
+                return _decode(b"".join(output.blocks()))
+            if output.size <= largest and (text := _matching_lines(output.blocks(), call.result_lines)):
                 return text
-            raise failures.flooded(name, LARGEST_OUTPUT, log)
+            raise _flooded(name, LARGEST_OUTPUT, log)
 
 
-def _to_its_end(
+def _run_to_end(
     call: ProcessSpec,
     argv: Sequence[str],
     watched: Watched,
@@ -97,14 +96,15 @@ def _to_its_end(
     env = with_jvm_flags(call.env, monitor.jvm_flags(log))
     capture.log_command(argv, log)
     try:
-        with _started(call, argv, env, output.fileno(), cpus) as child:
-            monitor.watchdog.wait(replace(watched, pid=child.pid, ready=partial(_has_ended, child)))
+        with _start_on_cpus(call, argv, env, output.fileno(), cpus) as child:
+            watched = replace(watched, pid=child.pid, ready=lambda seconds: child.wait(seconds) is not None)
+            monitor.watchdog.wait(watched)
             status = child.wait()
     except HungError as error:
         hung = error
     finally:
-        logged = _text(output.append_to(log))
-        monitor.collect(log, call.tree, printed := _text(output.ends(LARGEST_OUTPUT // 2)))
+        logged = _decode(output.append_to(log))
+        monitor.collect(log, call.tree, printed := _decode(output.ends(LARGEST_OUTPUT // 2)))
     for folder in (call.cwd, Path(tempfile.gettempdir())):
         cache.check_room(folder)
     if status != 0:
@@ -113,10 +113,10 @@ def _to_its_end(
             if report.name in printed:
                 capture.keep(report, capture.crash_report(log))
                 report.unlink()
-        code, facts = (
-            ("killed-saying", {"signal": -status}) if status and status < 0 else ("ended", {"status": status or 0})
-        )
-        failure = FailureError(code, job.error_lines(logged), log, name=name, **facts)
+        if status and status < 0:
+            failure = FailureError("killed-saying", job.error_lines(logged), log, name=name, signal=-status)
+        else:
+            failure = FailureError("ended", job.error_lines(logged), log, name=name, status=status or 0)
         raise failures.with_goroutines(name, hung.hang if hung else None, printed, log, call.tree) or hung or failure
 
 
@@ -126,36 +126,33 @@ def with_jvm_flags(env: Mapping[str, str], flags: Sequence[str]) -> dict[str, st
     return dict(env) | ({"JAVA_TOOL_OPTIONS": f"{before} {shlex.join(flags)}".strip()} if flags else {})
 
 
-def _has_ended(child: Child, seconds: float) -> bool:
-    return child.wait(seconds) is not None
-
-
-@contextmanager
-def _started(
+def _start_on_cpus(
     call: ProcessSpec, argv: Sequence[str], env: Mapping[str, str], output: int, cpus: Sequence[int]
-) -> Iterator[Child]:
-    """A child inherits the CPUs of the thread that starts it."""
+) -> Child:
+    """Start the process. A child inherits the CPU affinity of the thread that starts it."""
     before = os.sched_getaffinity(0) if cpus else None
     try:
         if cpus:
             os.sched_setaffinity(0, cpus)
-        child = Child(argv, cwd=call.cwd, env=env, stdout=output)
+        return Child(argv, cwd=call.cwd, env=env, stdout=output)
     finally:
         if before:
             os.sched_setaffinity(0, before)
-    with child:
-        yield child
 
 
-def _text(data: bytes) -> str:
+def _flooded(name: str, limit_bytes: int, log: Path) -> FailureError:
+    return FailureError("flooded", "", log, name=name, size=limit_bytes // 10**6, advice="flooded-advice")
+
+
+def _decode(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace")
 
 
-def _matching(blocks: Iterable[bytes], expressions: Sequence[str]) -> str | None:
+def _matching_lines(blocks: Iterable[bytes], expressions: Sequence[str]) -> str | None:
     """Return the lines that match an expression, unless even those are too many."""
     compiled, kept, size = list(map(re.compile, expressions)), [], 0
     for block in blocks:
-        in_block = [line for _, line in lines(_text(block))]
+        in_block = [line for _, line in lines(_decode(block))]
         matching = {line for pattern in compiled for line in filter(pattern.search, set(in_block))}
         kept.append("".join(f"{line}\n" for line in in_block if line in matching))
         if (size := size + len(kept[-1])) > LARGEST_OUTPUT:

@@ -1,4 +1,4 @@
-"""What harnesses that time themselves share. A new one says how to build, what to call and how to read it."""
+"""The base of harnesses that time themselves. A new one says how to build, what to call and how to read it."""
 
 import os
 import shlex
@@ -22,10 +22,10 @@ from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.formats.result import Key, Result
 from benchwhy.harnesses.interface import Harness
+from benchwhy.harnesses.process import execution
 from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, with_jvm_flags
-from benchwhy.harnesses.process.execution import run as run_call
 from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
-from benchwhy.harnesses.process.process_list import Group, ProcessList
+from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.model.deadlocks import add_new
 from benchwhy.model.errors import UserError
@@ -56,7 +56,7 @@ class Program:
 
 
 class ProcessHarness(Harness):
-    """A Bench whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
+    """A harness whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
 
     One that `takes_the_agent` may start a JVM, if only through a script. `toolchain` is a compiler's version.
     """
@@ -76,9 +76,9 @@ class ProcessHarness(Harness):
         self.check()
         jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
         with cache.scratch() as scratch:
-            found = list(zip(refs, filter(None, resolution.of(request.project.folder, refs, scratch)), strict=True))
-            self._lineups = [self._programs(found, each) for each in jdks]
-        self.sides = [program.side for lineup in self._lineups for program in lineup]
+            sources = list(zip(refs, filter(None, resolution.of(request.project.folder, refs, scratch)), strict=True))
+            self._programs_by_jdk = [self._build_programs(sources, side_jdk) for side_jdk in jdks]
+        self.sides = [program.side for programs in self._programs_by_jdk for program in programs]
         build_cache.trim(request.project.settings.cache.limit_bytes)
 
     @abstractmethod
@@ -105,25 +105,25 @@ class ProcessHarness(Harness):
         """Profile a process, in one of `modes`."""
         raise UserError("{name} cannot be profiled in the mode {mode}.", name=call.name, mode=job.found.mode)
 
-    def run_for(self, job: ProfileJob, call: ProcessSpec, log: str) -> None:
+    def run_profiled(self, job: ProfileJob, call: ProcessSpec, log: str) -> None:
         """Run a call that is being profiled, and keep its output under that name."""
         tracking = job.found.mode == "deadlock"
         monitor = self._monitor(tracking=tracking)
         try:
             switch = {agent.SWITCH: "true"} if tracking else {}
             with in_clean_folder(replace(call, env={**call.env, **switch})) as clean:
-                run_call(clean, 1, job.file("log", log), monitor)
+                execution.run(clean, 1, job.file("log", log), monitor)
         finally:
             add_new(job.case.locks, monitor.findings)
 
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
         with in_clean_folder(program.call("", {}, lambda *_: argv)) as call:
-            return run_call(call, 0, program.built.job.log, self._monitor())
+            return execution.run(call, 0, program.built.job.log, self._monitor())
 
     def outputs(self) -> list[str]:
         """Return the folder of the head's build."""
-        return [str(lineup[-1].folder) for lineup in self._lineups]
+        return [str(programs[-1].folder) for programs in self._programs_by_jdk]
 
     def listing(self) -> list[str]:
         """Return a line for each process."""
@@ -131,18 +131,18 @@ class ProcessHarness(Harness):
             secrets.redact_name(" ".join([call.name, *map("=".join, call.params.items())]))
             if call.name
             else secrets.redact(shlex.join(call.argv(1, Path("results"))))
-            for call in (group.call for group in self._ask_for_calls(self._lineups[:1]).groups)
+            for call in (group.call for group in self._list_processes(self._programs_by_jdk[:1]).groups)
         ]
 
     def names(self) -> list[str]:
         """Return the names of the calls, and of the results so far."""
-        return sorted(self._roster.names)
+        return sorted(self._processes.names)
 
     def discover(self) -> list[Case]:
         """Return a case for each program. Only a program's output tells the cases that it measures."""
-        self._roster = self._ask_for_calls(self._lineups)
-        self._groups = {group.blank().id: (number, group) for number, group in enumerate(self._roster.groups, 1)}
-        return [group.blank() for group in self._roster.groups]
+        self._processes = self._list_processes(self._programs_by_jdk)
+        self._groups = {group.as_case().id: (number, group) for number, group in enumerate(self._processes.groups, 1)}
+        return [group.as_case() for group in self._processes.groups]
 
     def start(self, discovered: Sequence[Case], folder: Path, *, in_part: bool) -> list[Case]:
         """Run each program's first round, which counts, and return the selected cases that it printed."""
@@ -150,20 +150,20 @@ class ProcessHarness(Harness):
         for count, program in enumerate(discovered, 1):
             console.say("Starting program {number} of {count}", number=count, count=len(discovered))
             number, group = self._groups[program.id]
-            for case in self._cases(group, folder, f"program-{number}"):
+            for case in self._run_first_round(group, folder, f"program-{number}"):
                 case.place = program.place
                 cases.append(case)
         if not cases and not in_part:
             raise UserError(
                 "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"
             )
-        self._roster.names.update(case.benchmark for case in cases)
+        self._processes.names.update(case.benchmark for case in cases)
         printed = [case for case in cases if not case.failure]
-        is_selected = self._roster.among(printed, in_part=in_part or not printed)
+        is_selected = self._processes.case_filter(printed, in_part=in_part or not printed)
         return [case for case in cases if case.failure or is_selected(case.benchmark, case.params)]
 
     def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
-        """Return what measures a case that the first round printed on every side."""
+        """Return the sampler of a case that the first round printed on every side."""
         runner = self._runners.get((case.id, case.threads))
         return ProcessSampler(case, *runner) if runner else None
 
@@ -184,11 +184,11 @@ class ProcessHarness(Harness):
             jar = agent.obtain(self.request.project, (self.request.jdks or [jdk.find()])[0])
         return DeadlockMonitor(Watchdog(self._timeouts), jar)
 
-    def _programs(self, sides: Sequence[tuple[Ref, Source]], given: Jdk | None) -> list[Program]:
-        builds = reuse.build_sides([self._spec(ref, source, given) for ref, source in sides])
-        return [self._program(ref, source, built, given) for (ref, source), built in zip(sides, builds, strict=True)]
+    def _build_programs(self, sides: Sequence[tuple[Ref, Source]], run_jdk: Jdk | None) -> list[Program]:
+        builds = reuse.build_sides([self._spec(ref, source, run_jdk) for ref, source in sides])
+        return [self._program(ref, source, built, run_jdk) for (ref, source), built in zip(sides, builds, strict=True)]
 
-    def _spec(self, ref: Ref, source: Source, given: Jdk | None) -> BuildSpec:
+    def _spec(self, ref: Ref, source: Source, run_jdk: Jdk | None) -> BuildSpec:
         def make(job: Job) -> Iterator[Path]:
             self.build(job)
             yield from (file for file in job.entry.iterdir() if file.suffix in {".json", ".test"})
@@ -199,69 +199,59 @@ class ProcessHarness(Harness):
         return BuildSpec(
             replace(source, name=ref.describe(source.name)),
             structs.replace(build, java=None, properties=build.properties | ref.variant.properties),
-            self.request.build_jdk or ref.variant.jdk or given,
+            self.request.build_jdk or ref.variant.jdk or run_jdk,
             ("programs", self.build_key()),
             make,
             opaque=bool(build.command or self.toolchain),
         )
 
-    def _program(self, ref: Ref, source: Source, built: Built, given: Jdk | None) -> Program:
-        own, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
-        its_jdk = variant.jdk or given
-        env = (its_jdk.environment() if its_jdk else {}) | command.environment(built.job) | variant.env
+    def _program(self, ref: Ref, source: Source, built: Built, run_jdk: Jdk | None) -> Program:
+        build, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
+        side_jdk = variant.jdk or run_jdk
+        env = (side_jdk.environment() if side_jdk else {}) | command.environment(built.job) | variant.env
         env = with_jvm_flags(env, variant.flags)
         side = structs.replace(
             resolution.side(name, source),
-            java=its_jdk.version if its_jdk else None,
+            java=side_jdk.version if side_jdk else None,
             variant=str(variant) or None,
             conditions=conditions(self.request.arguments, self.toolchain),
         )
-        return Program(side, built, built.job.project / (own.workdir or ""), env)
+        return Program(side, built, built.job.project / (build.workdir or ""), env)
 
-    def _ask_for_calls(self, lineups: Sequence[Sequence[Program]]) -> ProcessList:
-        roster = ProcessList([list(map(self.calls, lineup)) for lineup in lineups], self.request.selection)
-        if not roster.groups:
-            raise UserError(
-                "{name} has no benchmarks. Check [harness] in benchwhy.toml.", name=lineups[0][-1].side.name
-            )
-        return roster
+    def _list_processes(self, by_jdk: Sequence[Sequence[Program]]) -> ProcessList:
+        processes = ProcessList([list(map(self.calls, programs)) for programs in by_jdk], self.request.selection)
+        if not processes.groups:
+            raise UserError("{name} has no benchmarks. Check [harness] in benchwhy.toml.", name=by_jdk[0][-1].side.name)
+        return processes
 
-    def _cases(self, group: Group, folder: Path, name: str) -> list[Case]:
+    def _run_first_round(self, group: MatchedCalls, folder: Path, name: str) -> list[Case]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
-            return [structs.replace(group.blank(), only_in="head" if group.calls[-1] else "base")]
+            return [structs.replace(group.as_case(), only_in="head" if group.calls[-1] else "base")]
         logs = run_store.logs(folder, name, len(calls))
         monitor, rounds = self._monitor(tracking=self.request.tracking), folder / run_store.UNTIL_FINISHED / name
-        alternation = InterleavedRunner(
-            calls,
-            logs,
-            self.read,
-            monitor=monitor,
-            folder=rounds,
-            cpus=self.settings.cpus,
-            metrics=self.request.project.settings.metrics,
-        )
-        first, sides = alternation.round(0), alternation.results(0)
+        cpus, metrics = self.settings.cpus, self.request.project.settings.metrics
+        runner = InterleavedRunner(calls, logs, self.read, monitor=monitor, folder=rounds, cpus=cpus, metrics=metrics)
+        first, sides = runner.round(0), runner.results(0)
         if first.failure:
-            return [structs.replace(group.blank(), failure=first.failure, hang=first.hang, locks=first.locks)]
-        found = []
+            return [structs.replace(group.as_case(), failure=first.failure, hang=first.hang, locks=first.locks)]
+        cases = []
         # A failure can lack the threads or the last part of the name that its result would have had.
-        base_failure = first.base_failure or next(
-            (each.failure for each in sides[0].values() if not each.reading), None
-        )
+        base_failures = (result.failure for result in sides[0].values() if not result.reading)
+        base_failure = first.base_failure or next(base_failures, None)
         for key, result in (sides[0] | sides[-1]).items():
             if key not in sides[-1] and not result.reading:
                 continue
-            case = Case(result.benchmark, result.params, result.mode, group.places, threads=result.threads)
+            case = Case(result.benchmark, result.params, result.mode, group.side_indexes, threads=result.threads)
             case.notices = list(result.notices)
-            # A program that both sides have, and that has stopped printing a result, fails in its series.
+            # A program that both sides have, and that has stopped printing a result, fails in its sampler.
             if key in sides[0]:
-                self._runners[case.id, case.threads] = key, alternation
+                self._runners[case.id, case.threads] = key, runner
             else:
                 case.failure, case.base_failure = result.failure, None if result.failure else base_failure
                 case.only_in = None if base_failure else "head"
-            found.append(case)
-        return found
+            cases.append(case)
+        return cases
 
 
 def _check_flags(request: HarnessRequest, refs: Sequence[Ref]) -> None:
@@ -275,7 +265,7 @@ def _check_flags(request: HarnessRequest, refs: Sequence[Ref]) -> None:
     }
     if given := [flag for flag, is_given in for_jmh.items() if is_given]:
         raise UserError(
-            "{given} is for JMH, and this project's harness is {harness}.",
-            given=given[0],
+            "{flag} is for JMH, and this project's harness is {harness}.",
+            flag=given[0],
             harness=request.project.harness,
         )

@@ -33,9 +33,14 @@ class Round(msgspec.Struct):
     seconds: float = 0
     base_failure: Failure | str | None = None
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether either side failed."""
+        return bool(self.failure or self.base_failure)
+
 
 class InterleavedRunner:
-    """One call of each side. Its processes may print several cases, which then share each round.
+    """Runs one call of each side in rounds. The processes may print several cases, which then share each round.
 
     Rounds are kept in `folder`, since a case may not have taken them yet when the run is interrupted.
     """
@@ -60,53 +65,50 @@ class InterleavedRunner:
 
     def round(self, number: int) -> Round:
         """Return a round, which is run when the first case asks for it. None is run after a failure."""
-        while number >= len(self.rounds) and not (
-            self.rounds and (self.rounds[-1].failure or self.rounds[-1].base_failure)
-        ):
-            start, done = time.monotonic(), Round()
+        while number >= len(self.rounds) and not (self.rounds and self.rounds[-1].has_failed):
+            start, round_ = time.monotonic(), Round()
             try:
-                self._run(len(self.rounds), done)
+                self._run(len(self.rounds), round_)
             except FailureError as failure:
-                done.failure, done.hang = failure.failure, failure.hang
-            done.locks, done.seconds = list(self._monitor.findings), time.monotonic() - start
-            done = redaction.redacted(done)
-            atomic.write(self._next_file(), msgspec.json.encode(done))
-            self.rounds.append(done)
+                round_.failure, round_.hang = failure.failure, failure.hang
+            round_.locks, round_.seconds = list(self._monitor.findings), time.monotonic() - start
+            round_ = redaction.redacted(round_)
+            atomic.write(self._next_file(), msgspec.json.encode(round_))
+            self.rounds.append(round_)
         return self.rounds[min(number, len(self.rounds) - 1)]
 
     def results(self, number: int) -> list[dict[Key, Result]]:
         """Return what each side printed in a round."""
         if number not in self._by_key:
-            self._by_key[number] = [{each.key: each for each in side} for side in self.round(number).printed]
+            self._by_key[number] = [{result.key: result for result in side} for side in self.round(number).printed]
         return self._by_key[number]
 
     def _next_file(self) -> Path:
         return self._folder / f"{len(self.rounds) + 1}.json"
 
-    def _run(self, number: int, done: Round) -> None:
+    def _run(self, number: int, round_: Round) -> None:
         printed: list[list[Result]] = [[] for _ in self._sides]
+        head = len(self._sides) - 1
         for side in sorted(range(len(self._sides)), reverse=number % 2 == 1):
             try:
-                printed[side] = (
-                    self._results_of_base(number) if side < len(self._sides) - 1 else self._results(side, number)
-                )
+                printed[side] = self._run_side(side, number) if side == head else self._run_base(number)
             except FailureError as failure:
-                if side == len(self._sides) - 1:
+                if side == head:
                     raise
-                done.base_failure = failure.failure
-        done.printed = printed
+                round_.base_failure = failure.failure
+        round_.printed = printed
 
-    def _results_of_base(self, number: int) -> list[Result]:
-        """A base that has worked before gets a second try, lest one failure end its cases before they have verdicts."""
+    def _run_base(self, number: int) -> list[Result]:
+        """Run the base, twice if it fails after having worked, so that one failure does not end its cases."""
         try:
-            return self._results(0, number)
+            return self._run_side(0, number)
         except FailureError as failure:
             if number == 0 or failure.hang:
                 raise
-            return self._results(0, number)
+            return self._run_side(0, number)
 
-    def _results(self, side: int, number: int) -> list[Result]:
-        """A program is confined only by the setting. It may start threads at any moment, or only if it sees CPUs."""
+    def _run_side(self, side: int, number: int) -> list[Result]:
+        """Run a side's process. Only the setting pins it, as it may start threads late, or only if it sees CPUs."""
         log, cpus = self._logs[side], machine.usable_cpus()[: self._cpus] if self._cpus else []
         with execution.in_clean_folder(self._sides[side]) as call:
             files = ResultFiles(self._metrics, call.cwd)
@@ -122,52 +124,52 @@ class InterleavedRunner:
 
 
 class ProcessSampler:
-    """Adds to a case what its alternation's rounds printed about it. The process is the unit of evidence."""
+    """The sampler of one case that a runner's rounds print. Each process counts as one fork."""
 
-    def __init__(self, case: Case, key: Key, alternation: InterleavedRunner) -> None:
+    def __init__(self, case: Case, key: Key, runner: InterleavedRunner) -> None:
         self.case = case
         self._key = key
-        self._alternation = alternation
+        self._runner = runner
 
     @property
     def seconds_per_pair(self) -> float:
-        """How long the next trial is likely to take. The cases that a process prints share its time."""
-        rounds = self._alternation.rounds
-        return fmean(done.seconds for done in rounds[-3:]) / max(1, len(rounds[0].printed[-1]))
+        """How long the next pair is likely to take. The cases that a process prints share its time."""
+        rounds = self._runner.rounds
+        return fmean(round_.seconds for round_ in rounds[-3:]) / max(1, len(rounds[0].printed[-1]))
 
     def add_pair(self) -> None:
         """Take the next round."""
-        done = self._alternation.round(self.case.measured)
-        add_new(self.case.locks, done.locks)
-        if done.failure:
-            self.case.failure, self.case.hang = done.failure, done.hang
+        round_ = self._runner.round(self.case.measured)
+        add_new(self.case.locks, round_.locks)
+        if round_.failure:
+            self.case.failure, self.case.hang = round_.failure, round_.hang
             return
-        *base, head = (side.get(self._key) for side in self._alternation.results(self.case.measured))
-        self.case.failure = failure_of(head)
+        *base, head = (side.get(self._key) for side in self._runner.results(self.case.measured))
+        self.case.failure = _failure_of(head)
         if base and not self.case.failure:
-            self.case.base_failure = done.base_failure or failure_of(base[0])
+            self.case.base_failure = round_.base_failure or _failure_of(base[0])
         if self.case.has_failed:
             return
         try:
             new = [_one_fork(result.reading) for result in (*base, head) if result and result.reading]
             before: Sequence[Reading | None] = self.case.readings or [None] * len(new)
-            self.case.readings = [self._added(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
-            self.case.seconds += done.seconds
+            self.case.readings = [self._joined(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
+            self.case.seconds += round_.seconds
         except FailureError as failure:
             self.case.fail(failure)
 
     def check(self, *, slower: bool) -> None:
         """Each process runs as its harness would by itself, so there is nothing to check."""
 
-    def _added(self, before: Reading | None, new: Reading, first_unit: str) -> Reading:
-        """Both sides keep the unit of the head's first process."""
+    def _joined(self, before: Reading | None, new: Reading, first_unit: str) -> Reading:
+        """Add a process's reading to a side's. Both sides keep the unit of the head's first process."""
         reading = readings.joined(before, new) if before else readings.converted(new, first_unit)
         if reading is None:
             raise FailureError("units", one=new.unit, other=before.unit if before else first_unit)
         return reading
 
 
-def failure_of(result: Result | None) -> Failure | str | None:
+def _failure_of(result: Result | None) -> Failure | str | None:
     """Return why a process that should have printed a case's result gave none."""
     if result and result.reading and not result.failure:
         return None
@@ -176,5 +178,5 @@ def failure_of(result: Result | None) -> Failure | str | None:
 
 def _one_fork(reading: Reading) -> Reading:
     values = [value for fork in reading.iterations for value in fork] or reading.forks or [readings.score(reading)]
-    metrics = [replace(each, forks=[fmean(each.forks or [each.score])]) for each in reading.metrics]
+    metrics = [replace(metric, forks=[fmean(metric.forks or [metric.score])]) for metric in reading.metrics]
     return replace(reading, forks=[fmean(values)], iterations=[values], error=None, metrics=metrics)

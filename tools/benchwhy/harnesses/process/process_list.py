@@ -13,62 +13,60 @@ from benchwhy.system import secrets
 
 
 @dataclass(frozen=True)
-class Group:
-    """The same call on each side that has it. `places` are the sides' in the run."""
+class MatchedCalls:
+    """The same call on each side that has it. `side_indexes` are those sides' indexes in the run."""
 
     calls: list[ProcessSpec | None]
-    places: list[int]
+    side_indexes: list[int]
 
     @property
     def call(self) -> ProcessSpec:
-        """That of the last side that has it."""
+        """The call of the last side that has one."""
         return [call for call in self.calls if call][-1]
 
-    def blank(self) -> Case:
-        """Return a case for the whole process, whose output has told no better."""
-        return Case(
-            self.call.name or "command", secrets.redact_params(self.call.params), "avgt", self.places, threads=0
-        )
+    def as_case(self) -> Case:
+        """Return a case for the whole process, for use until its output names the real cases."""
+        params = secrets.redact_params(self.call.params)
+        return Case(self.call.name or "command", params, "avgt", self.side_indexes, threads=0)
 
 
 class ProcessList:
-    """A selection applies to the calls as far as they are known, and the rest of it to what they print.
+    """The selected processes. Names and parameters that no call has are matched later, against the output.
 
-    `lineups` has the calls of each side, for each JDK. `names` are all that were seen, selected or not.
+    `calls_by_jdk` has the calls of each side, for each JDK. `names` are all that were seen, selected or not.
     """
 
-    def __init__(self, lineups: Sequence[Sequence[Sequence[ProcessSpec]]], wanted: Selection) -> None:
-        groups = _grouped(lineups)
+    def __init__(self, calls_by_jdk: Sequence[Sequence[Sequence[ProcessSpec]]], wanted: Selection) -> None:
+        groups = _grouped(calls_by_jdk)
         self.names = set(filter(None, (group.call.name for group in groups)))
         known = {name for group in groups for name in group.call.params}
-        self._rest = _with_params(wanted, lambda name: name not in known)
+        self._output_selection = _with_params(wanted, lambda name: name not in known)
         if self.names:
             cases = [(group.call.name, group.call.params) for group in groups]
-            test = selection.among(cases, _with_params(wanted, known.__contains__))
-            groups = [group for group in groups if test(group.call.name, group.call.params)]
-            self._rest = Selection(params=self._rest.all_params)
+            is_selected = selection.among(cases, _with_params(wanted, known.__contains__))
+            groups = [group for group in groups if is_selected(group.call.name, group.call.params)]
+            self._output_selection = Selection(params=self._output_selection.all_params)
         if len(groups) > MOST_CASES:
             raise UserError(
-                "That selects more than {most_cases} programs. Narrow it with --benchmark or --param.",
-                most_cases=MOST_CASES,
+                "That selects more than {limit} programs. Narrow it with --benchmark or --param.", limit=MOST_CASES
             )
         self.groups = groups
 
-    def among(self, printed: Sequence[Case], *, in_part: bool) -> Wanted:
-        """Return the test for the cases that the calls printed. What a shard's part lacks, another may have."""
+    def case_filter(self, printed: Sequence[Case], *, in_part: bool) -> Wanted:
+        """Return the filter for the printed cases. A name that one shard lacks is no error, as another may have it."""
         if in_part:
-            return partial(selection.admits, self._rest)
-        return selection.among([(case.benchmark, case.params) for case in printed], self._rest)
+            return partial(selection.admits, self._output_selection)
+        return selection.among([(case.benchmark, case.params) for case in printed], self._output_selection)
 
 
-def _grouped(lineups: Sequence[Sequence[Sequence[ProcessSpec]]]) -> list[Group]:
-    groups: dict[object, Group] = {}
-    for number, sides in enumerate(lineups):
-        places = [number * len(sides) + at for at in range(len(sides))]
-        for at, calls in enumerate(sides):
+def _grouped(calls_by_jdk: Sequence[Sequence[Sequence[ProcessSpec]]]) -> list[MatchedCalls]:
+    groups: dict[object, MatchedCalls] = {}
+    for jdk_index, sides in enumerate(calls_by_jdk):
+        side_indexes = [jdk_index * len(sides) + side for side in range(len(sides))]
+        for side, calls in enumerate(sides):
             for call in calls:
-                blank = Group([None] * len(sides), places)
-                groups.setdefault((number, call.name, *call.params.items()), blank).calls[at] = call
+                empty = MatchedCalls([None] * len(sides), side_indexes)
+                groups.setdefault((jdk_index, call.name, *call.params.items()), empty).calls[side] = call
     return list(groups.values())
 
 
