@@ -1,4 +1,4 @@
-"""What a run is judged by: its gate and its thresholds."""
+"""The criteria of a run's verdicts: its gate and its thresholds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,21 +10,21 @@ from benchwhy.model import metrics
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, Gate, Rule
 from benchwhy.model.run import Case
-from benchwhy.text.translation import suggest
+from benchwhy.text.translation import suggest, translate
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The smallest change in time that matters, as a fraction: the default, and a suite's own by selector."""
+    """The smallest change in time that matters, as a fraction: the default, and a suite's by selector."""
 
     default: float
     by_selector: dict[str, float] = field(default_factory=dict)
 
     def apply(self, cases: Sequence[Case], names: Sequence[str], *, in_part: bool = False) -> None:
-        """Give each case its threshold. A selector must match one of the benchmarks' names, unless they are a part."""
-        given = {
-            key: value for key, value in self.by_selector.items() if not in_part or Selection([key]).wants_any(names)
-        }
+        """Give each case its threshold. Each selector must match one of `names`, unless they are only `in_part`."""
+        given = self.by_selector
+        if in_part:
+            given = {selector: value for selector, value in given.items() if Selection([selector]).wants_any(names)}
         by_name = selection.thresholds(names, given)
         for case in cases:
             case.threshold = by_name.get(case.benchmark, self.default)
@@ -39,12 +39,12 @@ class Criteria:
 
 
 def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False) -> Gate:
-    """Return the gate. The flag replaces the setting. A name that can gate nothing is refused, lest a typo pass all."""
+    """Return the gate. The flag replaces the setting. Unknown names are refused, as a typo would pass every run."""
     rules = {
-        name: Rule(None if own.threshold is None else quantities.fraction(own.threshold, name), own.direction)
-        for name, own in settings.metrics.items()
+        name: Rule(None if metric.threshold is None else quantities.fraction(metric.threshold, name), metric.direction)
+        for name, metric in settings.metrics.items()
     }
-    source, names = ("gate in benchwhy.toml", settings.gate) if flag is None else ("--gate", flag.split(","))
+    source, names = (translate("gate in benchwhy.toml"), settings.gate) if flag is None else ("--gate", flag.split(","))
     if names is None:
         return Gate(None, rules, strict)
     gate = Gate(sorted({name.strip() for name in names} - {""}), rules, strict)
@@ -52,7 +52,7 @@ def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False
         raise UserError("{source} names no metric. Give at least one, such as time.", source=source)
     directed = [name for name, rule in rules.items() if rule.direction]
     for name in gate.metrics:
-        covers_directed = name == COUNTER and any(metrics.family(each) == COUNTER for each in directed)
+        covers_directed = name == COUNTER and any(metrics.family(metric) == COUNTER for metric in directed)
         if not (metrics.family(name) in GATED_BY_DEFAULT or gate.rule(name).direction or covers_directed):
             raise UserError(
                 "{source} names '{name}', and it is not known whether more of that is better. "

@@ -1,4 +1,4 @@
-"""What the user fixed about a measurement, with benchwhy's flags and settings. The pilot chooses the rest."""
+"""The measurement options that the user set with flags and settings. The pilot chooses the rest."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -9,7 +9,7 @@ SCHEDULES: tuple[ScheduleChoice, ...] = get_args(ScheduleChoice)
 
 @dataclass(frozen=True)
 class MeasurementOptions:
-    """Durations are for each fork, and None is left to the pilot. `control_seconds` caps a declared fork."""
+    """The schedule and each fork's durations. The pilot chooses for None. `control_seconds` caps a declared fork."""
 
     schedule: ScheduleChoice = "auto"
     warmup_seconds: float | None = None

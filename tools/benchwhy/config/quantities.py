@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from benchwhy.model import units
 from benchwhy.model.errors import UserError
 
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600}
 _LONGEST_SECONDS = 7 * 24 * 3600
 
 
 def seconds(text: str | float, what: str, *, zero: bool = False) -> float:
     """Read a duration such as 90, 500ms or 5m."""
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([a-z]*)", str(text).strip().lower())
-    value = float(match[1]) * _SECONDS.get(match[2], math.nan) if match else math.nan
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([num]?s|m|min|hr?)?", str(text).strip().lower())
+    unit_nanos = units.nanos(match[2] or "s") if match else None
+    value = float(match[1]) * (unit_nanos / units.NANOS["s"]) if match and unit_nanos else math.nan
     if not (0 < value <= _LONGEST_SECONDS or (zero and value == 0)):
         raise UserError(
             "{what} must be a duration of up to a week, such as 500ms, 90s or 5m, not '{text}'.", what=what, text=text
@@ -55,7 +55,7 @@ def size(text: str, what: str) -> float:
 
 
 def switch(name: str) -> bool:
-    """Read a variable that is true or false, in the spellings that Go's ParseBool takes."""
+    """Read an environment variable that is true or false, in the spellings that Go's ParseBool takes."""
     text = os.environ.get(name, "").strip().lower()
     if text not in {"1", "t", "true", "", "0", "f", "false"}:
         raise UserError("{name} must be true or false, not '{text}'.", name=name, text=text)

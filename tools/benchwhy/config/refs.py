@@ -1,4 +1,4 @@
-"""What each side of a run is: a ref, and the variant that it runs as."""
+"""The sides of a run as the user names them: each is a ref with a variant."""
 
 import shlex
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from benchwhy.system.jdk import Jdk
 
 @dataclass(frozen=True)
 class Variant:
-    """What one side alone is given: a JDK, JVM flags and variables for its forks, and properties for its build."""
+    """The options of one side: a JDK, JVM flags and variables for its forks, and properties for its build."""
 
     jdk: Jdk | None = None
     flags: list[str] = field(default_factory=list)
@@ -38,5 +38,5 @@ class Ref:
     same_as_head: bool = False
 
     def describe(self, name: str) -> str:
-        """Return what a side is called, given what its source is."""
+        """Return a side's name, given the name of its source."""
         return f"{name} with {self.variant}" if self.variant else name

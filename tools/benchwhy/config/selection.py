@@ -1,4 +1,4 @@
-"""Which benchmarks and parameter values the user selects."""
+"""The user's selection of benchmarks and parameter values."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from benchwhy.model.errors import UserError
-from benchwhy.text.translation import suggest
+from benchwhy.text.translation import suggest, translate
 
 MOST_CASES = 5000
 _NAMES_SHOWN = 40
@@ -17,9 +17,9 @@ Wanted = Callable[[str, Mapping[str, str]], bool]
 
 @dataclass(frozen=True)
 class Selection:
-    """Which benchmarks, with which parameter values and in which modes. Empty means as declared.
+    """The selected benchmarks, parameter values and modes. Empty means as declared.
 
-    It narrows its `suite`, and its parameters win over that one's.
+    A selection narrows its `suite`, and its parameters override the suite's.
     """
 
     selectors: list[str] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Selection:
 
     @property
     def all_params(self) -> dict[str, list[str]]:
-        """The suite's parameters, with these laid over them."""
+        """The suite's parameters, overridden by this selection's."""
         return (self.suite.params if self.suite else {}) | self.params
 
     def wants_any(self, candidates: Sequence[str]) -> bool:
@@ -50,46 +50,39 @@ def parse_params(assignments: Iterable[str]) -> dict[str, list[str]]:
     return params
 
 
-def names(every: Sequence[str], selection: Selection) -> list[str]:
+def names(all_names: Sequence[str], selection: Selection) -> list[str]:
     """Return the benchmarks that are selected."""
-    every = names(every, selection.suite) if selection.suite else every
-    chosen = set() if selection.selectors else set(every)
+    all_names = names(all_names, selection.suite) if selection.suite else all_names
+    chosen = set() if selection.selectors else set(all_names)
     for selector in selection.selectors:
-        if not (found := _matching(selector, every)):
-            raise _no_match(selector, every, " of the suite" if selection.suite else "")
-        chosen.update(found)
-    chosen.difference_update(*(_matching(selector, every) for selector in selection.excludes))
+        if not (matched := _matching(selector, all_names)):
+            raise _no_match(selector, all_names, in_suite=selection.suite is not None)
+        chosen.update(matched)
+    chosen.difference_update(*(_matching(selector, all_names) for selector in selection.excludes))
     if not chosen:
-        raise UserError("No benchmark is left to measure. There are:{listing}", listing=listing(every))
+        raise UserError("No benchmark is left to measure. There are:{names}", names=listing(all_names))
     return sorted(chosen)
 
 
 def params(known: Sequence[tuple[str, Iterable[str]]], selection: Selection) -> dict[str, list[str]]:
     """Return the values that are asked for. `known` has benchmarks with their parameters, and any other is refused."""
     chosen = set(names(sorted({name for name, _ in known}), selection))
-    declared = {param for name, own in known if name in chosen for param in own}
+    declared = {param for name, param_names in known if name in chosen for param in param_names}
     if unknown := sorted(selection.params.keys() - declared):
-        raise UserError(
-            "No selected benchmark has a parameter '{unknown}'. {hint}",
-            unknown=unknown[0],
-            hint=suggest(unknown[0], declared),
-        )
+        hint = suggest(unknown[0], declared)
+        raise UserError("No selected benchmark has a parameter '{name}'. {hint}", name=unknown[0], hint=hint)
     return (params(known, selection.suite) if selection.suite else {}) | selection.params
 
 
 def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) -> Wanted:
-    """Return the test for cases whose parameters cannot be set, only chosen from."""
+    """Return the filter for cases whose parameter values are fixed, and can only be chosen from."""
     chosen, given = set(names(sorted({name for name, _ in cases}), selection)), params(cases, selection)
     for param, values in given.items():
-        known = {own[param] for name, own in cases if name in chosen and param in own}
+        known = {case_params[param] for name, case_params in cases if name in chosen and param in case_params}
         if known and (missing := [value for value in values if value not in known]):
-            raise UserError(
-                "No selected benchmark has {param}={missing}. {hint}",
-                param=param,
-                missing=missing[0],
-                hint=suggest(missing[0], known),
-            )
-    return lambda name, own: name in chosen and _has_values(own, given)
+            hint = suggest(missing[0], known)
+            raise UserError("No selected benchmark has {name}={value}. {hint}", name=param, value=missing[0], hint=hint)
+    return lambda name, case_params: name in chosen and _has_values(case_params, given)
 
 
 def without_absent(selection: Selection, cases: Sequence[tuple[str, Mapping[str, str]]]) -> Selection:
@@ -99,62 +92,59 @@ def without_absent(selection: Selection, cases: Sequence[tuple[str, Mapping[str,
     """
     if not (selection.suite and selection.selectors):
         return selection
-    every, suite = sorted({name for name, _ in cases}), selection.suite
-    selectors = [selector for selector in suite.selectors if _matching(selector, every)] or suite.selectors
+    all_names, suite = sorted({name for name, _ in cases}), selection.suite
+    selectors = [selector for selector in suite.selectors if _matching(selector, all_names)] or suite.selectors
     declared = {param for _, case_params in cases for param in case_params}
     kept_params = {param: values for param, values in suite.params.items() if param in declared}
     return replace(selection, suite=replace(suite, selectors=selectors, params=kept_params))
 
 
-def admits(selection: Selection, name: str, own: Mapping[str, str]) -> bool:
-    """Tell whether a case is selected, where the others are not known and so nothing can be refused."""
-    excluded = any(_matching(each, [name]) for part in (selection, selection.suite) if part for each in part.excludes)
-    return selection.wants_any([name]) and not excluded and _has_values(own, selection.all_params)
+def admits(selection: Selection, name: str, case_params: Mapping[str, str]) -> bool:
+    """Tell whether a case is selected, without refusing a selector: the other cases are not known."""
+    excludes = selection.excludes + (selection.suite.excludes if selection.suite else [])
+    excluded = any(_matching(selector, [name]) for selector in excludes)
+    return selection.wants_any([name]) and not excluded and _has_values(case_params, selection.all_params)
 
 
-def thresholds(every: Sequence[str], given: Mapping[str, float]) -> dict[str, float]:
+def thresholds(all_names: Sequence[str], given: Mapping[str, float]) -> dict[str, float]:
     """Return the threshold of each benchmark that a selector matches. Of several, the narrowest wins."""
-    matches = {selector: _matching(selector, every) for selector in given}
-    if unknown := [selector for selector, found in matches.items() if not found]:
-        raise UserError(
-            "The suite has a threshold for '{unknown}'. {no_match}",
-            unknown=unknown[0],
-            no_match=_no_match(unknown[0], every, ""),
-        )
+    matches = {selector: _matching(selector, all_names) for selector in given}
+    if unknown := [selector for selector, matched in matches.items() if not matched]:
+        error = _no_match(unknown[0], all_names)
+        raise UserError("The suite has a threshold for '{selector}'. {error}", selector=unknown[0], error=error)
     widest_first = sorted(given, key=lambda selector: -len(matches[selector]))
     return {name: given[selector] for selector in widest_first for name in matches[selector]}
 
 
 def listing(candidates: Sequence[str]) -> str:
     """Return names one to a line, for an error message."""
-    more = [f"and {len(candidates) - _NAMES_SHOWN} more"] if len(candidates) > _NAMES_SHOWN else []
-    return "".join(f"\n  {name}" for name in [*candidates[:_NAMES_SHOWN], *more]) or " none."
+    shown = list(candidates[:_NAMES_SHOWN])
+    if len(candidates) > _NAMES_SHOWN:
+        shown.append(translate("and {count} more", count=len(candidates) - _NAMES_SHOWN))
+    return "".join(f"\n  {name}" for name in shown) or translate(" none.")
 
 
-def _has_values(own: Mapping[str, str], given: Mapping[str, list[str]]) -> bool:
-    return all(own.get(key, each[0]) in each for key, each in given.items())
+def _has_values(case_params: Mapping[str, str], given: Mapping[str, list[str]]) -> bool:
+    return all(case_params.get(key, values[0]) in values for key, values in given.items())
 
 
-def _no_match(selector: str, every: Sequence[str], context: str) -> UserError:
-    parts = [name.split(".")[-2:] for name in every]
+def _no_match(selector: str, all_names: Sequence[str], *, in_suite: bool = False) -> UserError:
+    parts = [name.split(".")[-2:] for name in all_names]
     nearest = get_close_matches(selector, {word for part in parts for word in (*part, ".".join(part))}, n=1)
-    hint = f" Did you mean {nearest[0]}?" if nearest else ""
-    return UserError(
-        "No benchmark{context} matches '{selector}'.{hint} There are:{listing}",
-        context=context,
-        selector=selector,
-        hint=hint,
-        listing=listing(every),
-    )
+    hint = " " + translate("Did you mean {word}?", word=nearest[0]) if nearest else ""
+    facts = {"selector": selector, "hint": hint, "names": listing(all_names)}
+    if in_suite:
+        return UserError("No benchmark of the suite matches '{selector}'.{hint} There are:{names}", **facts)
+    return UserError("No benchmark matches '{selector}'.{hint} There are:{names}", **facts)
 
 
-def _matching(selector: str, every: Sequence[str]) -> list[str]:
-    """A full name or Class.method means just that, though as a regex it would match longer names too."""
+def _matching(selector: str, all_names: Sequence[str]) -> list[str]:
+    """Return the names that a selector matches. A full name or Class.method is exact, and anything else a regex."""
     dotted = re.sub(r"[$#](?=\w)", ".", selector)
-    if exact := [name for name in every if name == dotted or ("." in dotted and name.endswith(f".{dotted}"))]:
+    if exact := [name for name in all_names if name == dotted or ("." in dotted and name.endswith(f".{dotted}"))]:
         return exact
     try:
-        return list(filter(re.compile(dotted).search, every))
+        return list(filter(re.compile(dotted).search, all_names))
     except re.error as error:
         raise UserError(
             "'{selector}' is neither a benchmark's name nor a regular expression: {error}.",

@@ -39,7 +39,7 @@ class BuildSettings(Struct, frozen=True):
 
     def spelled(self) -> dict[str, str]:
         """Return the properties as text."""
-        return {name: _spelled(value) for name, value in self.properties.items()}
+        return {name: _value_text(value) for name, value in self.properties.items()}
 
     def definitions(self, flag: str) -> list[str]:
         """Return the properties as a build tool takes them."""
@@ -91,7 +91,7 @@ class DeadlockSettings(Struct, frozen=True):
 
 
 class CacheSettings(Struct, frozen=True):
-    """How much room the builds may take."""
+    """The size limit of the build cache."""
 
     limit: str = "10GB"
 
@@ -110,7 +110,7 @@ class ProfilerSettings(Struct, frozen=True):
 
 
 class ProfileSettings(Struct, frozen=True):
-    """What `profile` and `explain` look at when no flag says."""
+    """The default benchmark of `profile` and `explain`."""
 
     benchmark: str | None = None
 
@@ -144,9 +144,9 @@ class Project:
     @property
     def harness(self) -> str:
         """The kind of harness: as the settings say, or else as the project's files suggest."""
-        own = self.settings.harness
-        if own.kind or own.command:
-            return own.kind or "command"
+        harness = self.settings.harness
+        if harness.kind or harness.command:
+            return harness.kind or "command"
         is_jvm = (self.folder / "pom.xml").exists() or any(self.folder.glob("*.gradle*"))
         return "go" if (self.folder / "go.mod").is_file() and not is_jvm else "jmh"
 
@@ -154,7 +154,7 @@ class Project:
 def as_text(params: Mapping[str, _Value | list[_Value]]) -> dict[str, list[str]]:
     """Return each parameter's values as text."""
     return {
-        name: [_spelled(value) for value in (given if isinstance(given, list) else [given])]
+        name: [_value_text(value) for value in (given if isinstance(given, list) else [given])]
         for name, given in params.items()
     }
 
@@ -187,7 +187,8 @@ def _read(file: Path) -> Settings:
     except RecursionError as error:
         raise UserError("{file} is nested too deeply to be a settings file.", file=file) from error
     except (ValueError, OverflowError, msgspec.ValidationError, UserError) as error:
-        raise UserError("{file}: {without_root}", file=file, without_root=without_root(error)) from error
+        problem = error if isinstance(error, UserError) else without_root(error)
+        raise UserError("{file}: {problem}", file=file, problem=problem) from error
     return settings
 
 
@@ -204,12 +205,7 @@ def _checked(table: object, shape: msgspec.inspect.Type, prefix: str) -> object:
     if isinstance(shape, msgspec.inspect.StructType):
         known = {field.encode_name: field.type for field in shape.fields}
         if unknown := [key for key in table if key not in known]:
-            raise UserError(
-                "unknown key {prefix}{unknown}. {hint}",
-                prefix=prefix,
-                unknown=unknown[0],
-                hint=suggest(unknown[0], known),
-            )
+            raise UserError("unknown key {key}. {hint}", key=prefix + unknown[0], hint=suggest(unknown[0], known))
         return {key: _checked(value, known[key], f"{prefix}{key}.") for key, value in table.items()}
     return table
 
@@ -239,11 +235,10 @@ def _check_quantities(settings: Settings) -> None:
 def _check_harness(harness: HarnessSettings) -> None:
     quantities.seconds(harness.timeout, "harness.timeout")
     if harness.unit and not units.time_unit(harness.unit):
-        raise UserError(
-            "harness.unit cannot be '{unit}'. {hint}", unit=harness.unit, hint=suggest(harness.unit, units.NANOS)
-        )
+        hint = suggest(harness.unit, units.NANOS)
+        raise UserError("harness.unit cannot be '{unit}'. {hint}", unit=harness.unit, hint=hint)
     if empty := [name for name, values in harness.params.items() if values == []]:
-        raise UserError("harness.params.{empty} has no values.", empty=empty[0])
+        raise UserError("harness.params.{name} has no values.", name=empty[0])
     try:
         groups = {name for pattern in harness.patterns for name in re.compile(pattern).groupindex}
     except re.error as error:
@@ -256,9 +251,10 @@ def _check_harness(harness: HarnessSettings) -> None:
 
 def _check_metric(name: str, metric: MetricSettings) -> None:
     key = f"metrics.{name}"
-    if name in {TIME, CV}:
-        advice = {TIME: "Set threshold at the top.", CV: "It is only shown."}
-        raise UserError("{key} cannot be set. {advice}", key=key, advice=advice[name])
+    if name == TIME:
+        raise UserError("{key} cannot be set. Set threshold at the top.", key=key)
+    if name == CV:
+        raise UserError("{key} cannot be set. It is only shown.", key=key)
     if metric.threshold is not None:
         quantities.fraction(metric.threshold, f"{key}.threshold")
     if family(name) in GATED_BY_DEFAULT and (metric.direction or metric.file):
@@ -272,5 +268,5 @@ def _check_metric(name: str, metric: MetricSettings) -> None:
         raise UserError("{key}.file can have ** only as a whole folder, as in out/**/*.json.", key=key)
 
 
-def _spelled(value: _Value) -> str:
+def _value_text(value: _Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)

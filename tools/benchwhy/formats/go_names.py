@@ -15,8 +15,8 @@ _UNLIKELY_CPUS = 256
 
 
 def identify(package: str, name: str) -> tuple[str, dict[str, str]]:
-    """Split a name that has no GOMAXPROCS into the benchmark and its parameters. A bare number is one too."""
-    first, *parts = name.split("/")
+    """Split a name that has no GOMAXPROCS into the benchmark and its parameters. A bare number is `arg`."""
+    benchmark, *parts = name.split("/")
     params: dict[str, str] = {}
     for part in parts:
         key, equals, value = part.partition("=")
@@ -25,12 +25,12 @@ def identify(package: str, name: str) -> tuple[str, dict[str, str]]:
         elif re.fullmatch(r"\d+([kKMG]i?B?)?", part) and "arg" not in params:
             params["arg"] = part
         else:
-            first += f"/{part}"
-    return f"{package}.{first}" if package else first, params
+            benchmark += f"/{part}"
+    return f"{package}.{benchmark}" if package else benchmark, params
 
 
-class Names:
-    """The names that one process printed with figures, each with its line. `known` are whole names, without CPUs."""
+class ProcessNames:
+    """The names of one process's results, each with its line number. `known` are names that have no CPU suffix."""
 
     def __init__(self, lines: dict[str, int], known: Collection[str] = ()) -> None:
         self._lines, self._known = lines, known
@@ -44,8 +44,8 @@ class Names:
         likely = (cpus for cpus in numbers if cpus < _UNLIKELY_CPUS)
         shared = {cpus for cpus in likely if all(f"{stem}-{cpus}" in lines for stem in stems)}
         # With nothing else to go by, size-8 and size-64 are two sizes, and not a -cpu list that lacks 1.
-        is_list = all(stem[-1].isdigit() for stem in stems) and shared == numbers
-        if self._has_one_cpu or len(numbers) == 1 or is_list:
+        is_cpu_list = all(stem[-1].isdigit() for stem in stems) and shared == numbers
+        if self._has_one_cpu or len(numbers) == 1 or is_cpu_list:
             self._cpus |= shared
 
     def split(self, name: str) -> tuple[str, int]:
@@ -59,6 +59,11 @@ class Names:
         if cpus not in self._cpus or (self._has_one_cpu and stem not in self._lines):
             return name, 1
         if self._has_one_cpu and name in self._lines and f"{name}-{cpus}" in self._lines:
-            problem = f"{name} is both a benchmark and {stem} on {cpus} CPUs. Give each -cpu value its own `go test`."
-            raise UnreadableError(self._lines[name], problem)
+            raise UnreadableError(
+                self._lines[name],
+                "{name} is both a benchmark and {stem} on {cpus} CPUs. Give each -cpu value its own `go test`.",
+                name=name,
+                stem=stem,
+                cpus=cpus,
+            )
         return stem, cpus

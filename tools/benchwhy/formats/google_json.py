@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from benchwhy.formats import json_text
-from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.formats.result import Place, Result, UnreadableError, checked
 from benchwhy.model import units
-from benchwhy.model.errors import without_root
+from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
 from benchwhy.model.notices import Failure
 from benchwhy.model.run import Reading
@@ -20,12 +20,11 @@ from benchwhy.model.run import Reading
 # Old files mark an aggregate by its name alone.
 _AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)")
 _NOT_PARAMETERS = ("min_time", "min_warmup_time", "iterations", "repeats")
-_NOT_COUNTERS = {
-    *("family_index", "per_family_instance_index", "repetitions", "repetition_index"),
-    *("threads", "iterations", "real_time"),
-}
-# It writes these bare, which JSON does not allow.
+_INDEXES = {"family_index", "per_family_instance_index", "repetition_index"}
+_NOT_COUNTERS = {*_INDEXES, "repetitions", "threads", "iterations", "real_time"}
+# Google Benchmark writes these without quotes, which JSON does not allow.
 _NOT_FINITE = re.compile(r'(?<=": )-?(NaN|nan|Infinity|inf)(?= *[,}\r\n])')
+_SETUP = {"machine": "host_name", "cpus": "num_cpus", "build": "library_build_type"}
 _KEY = re.compile(r'"(?:mhz_per_cpu"|benchmarks"\s*:)')
 
 
@@ -50,21 +49,19 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> list[Result]:
-    """Repetitions come from one process. Aggregates are used only where the repetitions were left out."""
+    """Return the results. Repetitions are one fork, and an aggregate is used only where they were left out."""
     file = json_text.decode(_NOT_FINITE.sub("null", text), "{", _KEY, _File)
     runs: dict[str, list[tuple[_Row, dict[str, Any]]]] = defaultdict(list)
     for number, fields in enumerate(file.benchmarks, 1):
-        row = _row(fields, f"benchmark {number}")
+        row = _row(fields, UserError("benchmark {number}", number=number))
         aggregate = _AGGREGATE.fullmatch(row.name) if row.run_type != "iteration" else None
         if aggregate and (row.run_type or aggregate[1] in runs or row.real_time is None):
             if aggregate[2] == "mean" and aggregate[1] not in runs:
                 runs[aggregate[1]].append((row, fields))
         elif row.run_type != "aggregate" and not row.skipped:
             runs[row.name].append((row, fields))
-    setup = {"machine": file.context.get("host_name"), "cpus": file.context.get("num_cpus")}
-    setup["build"] = file.context.get("library_build_type")
-    known = {name: str(value) for name, value in setup.items() if value}
-    return [_result(name, rows, known) for name, rows in runs.items()]
+    setup = {name: str(value) for name, key in _SETUP.items() if (value := file.context.get(key))}
+    return [_result(name, rows, setup) for name, rows in runs.items()]
 
 
 def identify(name: str) -> tuple[str, dict[str, str], int]:
@@ -83,13 +80,13 @@ def identify(name: str) -> tuple[str, dict[str, str], int]:
     return benchmark, params, int(threads) if threads.isdigit() else 1
 
 
-def _row(fields: dict[str, Any], place: str) -> _Row:
+def _row(fields: dict[str, Any], place: Place) -> _Row:
     try:
         row = msgspec.convert(fields, _Row)
     except msgspec.ValidationError as error:
-        raise UnreadableError(place, f"{without_root(error)}.") from error
+        raise UnreadableError(place, "{problem}.", problem=without_root(error)) from error
     if row.time_unit not in units.NANOS:
-        raise UnreadableError(place, f"'{row.time_unit[:40]}' is not a unit of time.")
+        raise UnreadableError(place, "'{unit:.40}' is not a unit of time.", unit=row.time_unit)
     return row
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from benchwhy.formats import jmh_table, numbers
 from benchwhy.formats.jmh_table import Row
+from benchwhy.formats.parameters import FORMULA_GUARD
 from benchwhy.formats.result import LONGEST_LINE, Result, UnreadableError, lines
 from benchwhy.model import units
 from benchwhy.model.units import MODES
@@ -16,16 +17,16 @@ from benchwhy.model.units import MODES
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
 _TEXT_TITLES = re.compile(r"Benchmark +(?:\(\S+\) +)*Mode +[A-Z]")
 _NEEDED = {"benchmark", "mode", "score", "unit"}
-_BEGUN = re.compile(r'"[\w$]*(\.[\w$.:]*("|$)|$)')
+_ROW_START = re.compile(r'"[\w$]*(\.[\w$.:]*("|$)|$)')
 _PARAMETER = re.compile(r"(?i)param:\s*(.+)|\((.+)\)")
 _PLUS_MINUS = re.compile(r"\s*(?:\S?±|\+/?-|^[?\ufffd](?= ?\d))\s*")
 
 
 @dataclass(frozen=True)
 class _Header:
-    """A table's titles. `columns` has the place of each of JMH's own, and `params` of each parameter.
+    """A table's titles. `columns` has the index of each of JMH's standard columns, and `params` of each parameter.
 
-    One that `is_of_text` has the titles of JMH's text table, and so its three decimals.
+    `is_text_table` means that the titles are those of JMH's text table, whose numbers have three decimals.
     """
 
     line: int
@@ -33,27 +34,27 @@ class _Header:
     delimiter: str
     columns: dict[str, int]
     params: dict[str, int]
-    is_of_text: bool
+    is_text_table: bool
 
 
 def recognises(text: str) -> bool:
     """Tell whether a line has the titles of JMH's columns.
 
-    The reader of the text table takes one whose spaces became tabs, and a Markdown table that stands beside one.
+    jmh_text is left to read a text table whose spaces became tabs, and one that has a Markdown table beside it.
     """
     filled = (numbered for numbered in lines(f"{text}\n.") if numbered[1].strip())
     headers = ((header, below) for (number, line), (_, below) in pairwise(filled) if (header := _header(number, line)))
     header, below = next(headers, (None, ""))
-    if header and header.is_of_text:
+    if header and header.is_text_table:
         return len(_cells(below, header.delimiter)) == len(header.titles) and not _TEXT_TITLES.search(text)
     return header is not None
 
 
 def read(text: str) -> list[Result]:
-    """Lines that are not rows, such as a title or a log's, are passed over."""
+    """Return the results. Lines that are not rows, such as headings or a log's lines, are skipped."""
     records = list(_records(text.replace("\N{ARABIC DECIMAL SEPARATOR}", ".")))
-    is_of_text = all(header.is_of_text for _, header, _ in records)
-    return jmh_table.results([_row(*record) for record in records], has_three_decimals=is_of_text)
+    is_text_table = all(header.is_text_table for _, header, _ in records)
+    return jmh_table.results([_row(*record) for record in records], has_three_decimals=is_text_table)
 
 
 def _header(number: int, line: str) -> _Header | None:
@@ -61,15 +62,15 @@ def _header(number: int, line: str) -> _Header | None:
         return None
     titles = _cells(line, mode[1])
     lowered = [title.lower() for title in titles]
-    columns = {_column(title): place for place, title in enumerate(lowered)}
+    columns = {_column(title): index for index, title in enumerate(lowered)}
     if not columns.keys() >= _NEEDED:
         return None
     matches = enumerate(map(_PARAMETER.fullmatch, titles))
-    params = {named[1] or named[2]: place for place, named in matches if named}
-    if is_of_text := "units" in lowered:
+    params = {match[1] or match[2]: index for index, match in matches if match}
+    if is_text_table := "units" in lowered:
         between = range(columns["benchmark"] + 1, columns["mode"])
-        params |= {titles[place]: place for place in between if titles[place] and place not in params.values()}
-    return _Header(number, titles, mode[1], columns, params, is_of_text)
+        params |= {titles[index]: index for index in between if titles[index] and index not in params.values()}
+    return _Header(number, titles, mode[1], columns, params, is_text_table)
 
 
 def _column(title: str) -> str:
@@ -101,32 +102,32 @@ def _records(text: str) -> Iterator[tuple[int, _Header, list[str]]]:
             # JMH ends every row, so one that stops at a delimiter has lost its last cell.
             is_unended = position == len(numbered) and len(cells) == len(header.titles) and line.endswith((",", ";"))
             is_short = record.count('"') % 2 or any(header.titles[len(cells) :])
-            if (is_short or (is_unended and header.titles[-1])) and (is_row or _BEGUN.match(line)):
+            if (is_short or (is_unended and header.titles[-1])) and (is_row or _ROW_START.match(line)):
                 raise UnreadableError(number, "the row is cut off.")
-            if record != line and not any("\n" in cells[place] for place in header.params.values()):
+            if record != line and not any("\n" in cells[index] for index in header.params.values()):
                 raise UnreadableError(number, "the row has a quote that it does not close.")
             if is_row:
                 yield number, header, cells
             elif all(needed.values()) and units.nanos(needed["unit"]):
-                raise UnreadableError(number, f"JMH has no mode '{needed['mode'][:40]}'.")
+                raise UnreadableError(number, "JMH has no mode '{mode:.40}'.", mode=needed["mode"])
 
 
 def _row(line: int, header: _Header, cells: Sequence[str]) -> Row:
     if any(cells[len(header.titles) :]):
         raise UnreadableError(line, "the row has more cells than the table has columns.")
-    named = {title: cells[place] for title, place in header.columns.items() if place < len(cells)}
-    if not named["benchmark"] or not named["score"]:
+    by_column = {title: cells[index] for title, index in header.columns.items() if index < len(cells)}
+    if not by_column["benchmark"] or not by_column["score"]:
         raise UnreadableError(line, "the row has no name or no score.")
-    score, error = named["score"], _PLUS_MINUS.sub("", named.get("error", ""))
+    score, error = by_column["score"], _PLUS_MINUS.sub("", by_column.get("error", ""))
     if not jmh_table.APPROXIMATE.fullmatch(score):
         score, *beside = _PLUS_MINUS.split(score, maxsplit=1)
         error = "".join(beside) or error
-    threads = int(numbers.printed(named["threads"], line)[0]) if named.get("threads", "")[:1].isdigit() else 0
-    params = {name: _as_typed(cells[place]) for name, place in header.params.items()}
-    name, mode = _as_typed(named["benchmark"]), named["mode"].lower()
-    return Row(line, header.line, name, params, mode, threads, score, error, named["unit"])
+    threads = int(numbers.printed(by_column["threads"], line)[0]) if by_column.get("threads", "")[:1].isdigit() else 0
+    params = {name: _as_typed(cells[index]) for name, index in header.params.items()}
+    name, mode = _as_typed(by_column["benchmark"]), by_column["mode"].lower()
+    return Row(line, header.line, name, params, mode, threads, score, error, by_column["unit"])
 
 
 def _as_typed(cell: str) -> str:
-    """Undo what the export adds to keep a cell from being a formula, and a spreadsheet's own spelling of truth."""
-    return cell.lower() if cell in {"TRUE", "FALSE"} else re.sub(r"^'(?=[=+\-@])", "", cell)
+    """Return a cell without its formula guard, and with a spreadsheet's TRUE or FALSE in lower case."""
+    return cell.lower() if cell in {"TRUE", "FALSE"} else FORMULA_GUARD.sub("", cell)

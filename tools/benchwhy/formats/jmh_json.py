@@ -12,8 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from benchwhy.formats import jmh_secondary, json_text
-from benchwhy.formats.result import Result, UnreadableError, check_direction, checked
-from benchwhy.model.errors import without_root
+from benchwhy.formats.result import Place, Result, UnreadableError, check_direction, checked
+from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
 from benchwhy.model.notices import Failure, notice
@@ -25,17 +25,17 @@ _Number = float | str
 # A fork's sampled times: each iteration's values, with their counts.
 _Histograms = list[list[tuple[_Number, float]]]
 _KEY = re.compile(r'"(?:jmhVersion|primaryMetric|benchmark"\s*:\s*"[^"]*"\s*,\s*"mode)"')
-_BEGUN = re.compile(r'\s*\[\s*(?:\]\s*$|\{\s*"benchmark")')
+_LIST_START = re.compile(r'\s*\[\s*(?:\]\s*$|\{\s*"benchmark")')
 _PROFILER = re.compile(r"(async|jfr|stack|perfasm|xperfasm|dtraceasm)\b")
 
 
-class _Secondary(Struct, rename="camel"):
+class _Metric(Struct, rename="camel"):
     score: _Number
     score_unit: str
     raw_data: list[list[_Number]] = []
 
 
-class _Primary(_Secondary):
+class _PrimaryMetric(_Metric):
     score_error: _Number | None = None
     raw_data_histogram: list[_Histograms] = []
 
@@ -43,10 +43,10 @@ class _Primary(_Secondary):
 class _Entry(Struct, rename="camel"):
     benchmark: str
     mode: str
-    primary_metric: _Primary
+    primary_metric: _PrimaryMetric
     threads: int = 0
     params: dict[str, Any] = {}
-    secondary_metrics: dict[str, _Secondary] = {}
+    secondary_metrics: dict[str, _Metric] = {}
     jmh_version: str = ""
     jdk_version: str = ""
     vm_name: str = ""
@@ -58,28 +58,29 @@ _ENTRY = msgspec.json.Decoder(_Entry)
 
 def recognises(text: str) -> bool:
     """Tell whether the text is, or begins as, a list of JMH's results."""
-    return json_text.start(text, "[", _KEY) is not None or _BEGUN.match(text) is not None
+    return json_text.start(text, "[", _KEY) is not None or _LIST_START.match(text) is not None
 
 
 def read(text: str) -> list[Result]:
-    """Each entry is cut down to its forks' means at once, so that a large file takes little memory."""
+    """Return the results. Each entry is reduced to its forks' means at once, so a large file takes little memory."""
     results = []
     for number, raw in enumerate(json_text.decode(text, "[", _KEY, list[msgspec.Raw]), 1):
+        place = UserError("result {number}", number=number)
         try:
-            results.append(_result(_ENTRY.decode(raw), f"result {number}"))
+            results.append(_result(_ENTRY.decode(raw), place))
         except (msgspec.ValidationError, ValueError, OverflowError) as error:
-            raise UnreadableError(f"result {number}", f"{without_root(error)}.") from error
+            raise UnreadableError(place, "{problem}.", problem=without_root(error)) from error
     return results
 
 
 def metric_name(name: str) -> str:
-    """Return a secondary metric's name as JMH 1.37 spells it. Earlier ones have a middle dot."""
+    """Return a secondary metric's name as JMH 1.37 spells it. Earlier versions add a middle dot."""
     return re.sub(r"^\W+|^\w+\W(?=p[01]\.\d+$)", "", name)
 
 
-def _result(entry: _Entry, place: str) -> Result:
+def _result(entry: _Entry, place: Place) -> Result:
     if entry.mode not in MODES:
-        raise UnreadableError(place, f"JMH has no mode '{entry.mode[:40]}'.")
+        raise UnreadableError(place, "JMH has no mode '{mode:.40}'.", mode=entry.mode)
     primary = entry.primary_metric
     check_direction(entry.mode, primary.score_unit, place)
     params = {name: _as_text(value) for name, value in entry.params.items()}
@@ -87,12 +88,12 @@ def _result(entry: _Entry, place: str) -> Result:
     if math.isnan(float(primary.score)):
         result.failure = Failure("no-score")
         return result
-    forks = _means(primary)
-    forks += [_sampled_mean(fork) for fork in primary.raw_data_histogram if any(fork)]
+    histograms = [fork for fork in primary.raw_data_histogram if any(fork)]
+    forks = [*_means(primary), *map(_sampled_mean, histograms)]
     error = math.nan if primary.score_error is None else float(primary.score_error)
     metrics = [
-        Metric(metric_name(name), float(of.score), of.score_unit, list(filter(math.isfinite, _means(of))))
-        for name, of in entry.secondary_metrics.items()
+        Metric(metric_name(name), float(figure.score), figure.score_unit, list(filter(math.isfinite, _means(figure))))
+        for name, figure in entry.secondary_metrics.items()
     ]
     setup = {"java": entry.jdk_version, "vm": entry.vm_name, "jmh": entry.jmh_version}
     result.reading = Reading(
@@ -108,7 +109,7 @@ def _result(entry: _Entry, place: str) -> Result:
         result.reading.metrics = jmh_secondary.classified(result.reading, entry.mode, entry.threads)
     if entry.mode == "avgt":
         result.reading.metrics += _counters_with_zeros(entry)
-    if histograms := [fork for fork in primary.raw_data_histogram if any(fork)]:
+    if histograms:
         result.reading.metrics = _with_percentiles(result.reading, histograms)
     if any(_PROFILER.match(metric.name) for metric in metrics):
         result.notices.append(notice("profiled"))
@@ -119,7 +120,7 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def _means(figure: _Secondary) -> list[float]:
+def _means(figure: _Metric) -> list[float]:
     return [sum(map(float, fork)) / len(fork) for fork in figure.raw_data if fork]
 
 
@@ -130,14 +131,14 @@ def _counters_with_zeros(entry: _Entry) -> Iterator[Metric]:
         if figure.score_unit == unit and not math.isfinite(float(figure.score)):
             forks = [[float(time) for time in fork] for fork in figure.raw_data if fork] or [[math.inf]]
             rates = [sum(1 / time for time in fork if time > 0) / len(fork) for fork in forks]
-            per = f"ops/{unit.partition('/')[0]}"
-            yield Metric(name, sum(rates) / len(rates), per, rates, compared_as=f"{COUNTER}:{name}")
+            rate_unit = f"ops/{unit.partition('/')[0]}"
+            yield Metric(name, sum(rates) / len(rates), rate_unit, rates, compared_as=f"{COUNTER}:{name}")
 
 
 def _with_percentiles(reading: Reading, forks: list[_Histograms]) -> list[Metric]:
     """Take each fork's percentiles from its samples, where it has enough. JMH's raw values are those of iterations."""
-    metrics = [each for each in reading.metrics if each.compared_as not in PERCENTILE_SAMPLES]
-    printed = {each.compared_as: each for each in reading.metrics}
+    metrics = [metric for metric in reading.metrics if metric.compared_as not in PERCENTILE_SAMPLES]
+    printed = {metric.compared_as: metric for metric in reading.metrics}
     counts = [sum(count for iteration in fork for _, count in iteration) for fork in forks]
     for name, fewest in PERCENTILE_SAMPLES.items():
         values = [_percentile(fork, float(name[1:])) for fork in forks]

@@ -1,4 +1,4 @@
-"""What JMH prints while it runs: each case's forks, its JVM, and whether it failed."""
+"""JMH's progress log: each case's forks, JVM and failure."""
 
 import math
 import re
@@ -21,8 +21,8 @@ _LINES_KEPT = 4
 
 
 @dataclass
-class Logged:
-    """One case's part of the log, which begins at `line`. `failure` holds the lines that tell of one."""
+class LoggedCase:
+    """One case's part of the log, which begins at `line`. `failure` holds the lines that report a failure."""
 
     line: int
     result: Result
@@ -32,56 +32,56 @@ class Logged:
     awaits_score: bool = False
 
 
-def read(numbered: Sequence[tuple[int, str]]) -> list[Logged]:
+def read(numbered: Sequence[tuple[int, str]]) -> list[LoggedCase]:
     """Return the cases in the order in which they ran."""
-    cases: list[Logged] = []
+    cases: list[LoggedCase] = []
     setup: dict[str, str] = {}
     mode, threads = "thrpt", 0
     for number, line in numbered:
         comment = line.strip()[2:] if line.lstrip().startswith("# ") else ""
         for name, pattern in _SETUP.items() if comment else ():
-            if found := re.match(pattern, comment):
-                setup[name] = found[1].replace("<none>", "")
-        if found := re.match(r"Threads: (\d{1,6})", comment):
-            threads = int(found[1])
-        elif found := re.match(r"Benchmark mode: (\w+)", comment):
-            mode = _MODES.get(found[1], mode)
-        elif found := re.match(r"Benchmark: (\S+)", comment):
-            cases.append(Logged(number, Result(found[1], {}, mode, threads, None), dict(setup)))
+            if match := re.match(pattern, comment):
+                setup[name] = match[1].replace("<none>", "")
+        if match := re.match(r"Threads: (\d{1,6})", comment):
+            threads = int(match[1])
+        elif match := re.match(r"Benchmark mode: (\w+)", comment):
+            mode = _MODES.get(match[1], mode)
+        elif match := re.match(r"Benchmark: (\S+)", comment):
+            cases.append(LoggedCase(number, Result(match[1], {}, mode, threads, None), dict(setup)))
         elif cases:
-            _follow(cases[-1], line, comment)
+            _read_line(cases[-1], line, comment)
     return cases
 
 
-def completed(table: list[Result], logged: Sequence[Logged]) -> list[Result]:
-    """Add to a table what the log knows. Its names may have lost their packages."""
-    waiting: dict[object, list[Logged]] = defaultdict(list)
+def merge(table: list[Result], logged: Sequence[LoggedCase]) -> list[Result]:
+    """Add the log's full names, forks and failures to a table's results, whose names may lack their packages."""
+    unmatched: dict[object, list[LoggedCase]] = defaultdict(list)
     for case in logged:
-        waiting[_loose_key(case.result)].append(case)
+        unmatched[_loose_key(case.result)].append(case)
     for result in table:
-        if fitting := [case for case in waiting[_loose_key(result)] if not case.failure or any(case.forks)]:
-            waiting[_loose_key(result)].remove(fitting[0])
-            _complete(result, fitting[0])
-    failed = [case for cases in waiting.values() for case in cases if case.failure]
+        if matching := [case for case in unmatched[_loose_key(result)] if not case.failure or any(case.forks)]:
+            unmatched[_loose_key(result)].remove(matching[0])
+            _merge_case(result, matching[0])
+    failed = [case for cases in unmatched.values() for case in cases if case.failure]
     for case in failed:
         case.result.failure = "\n".join(case.failure)
     return table + [case.result for case in failed]
 
 
-def _follow(case: Logged, line: str, comment: str) -> None:
-    if found := re.match(r"Parameters: \((.*)\)", comment):
-        case.result.params = _parameters(found[1])
+def _read_line(case: LoggedCase, line: str, comment: str) -> None:
+    if match := re.match(r"Parameters: \((.*)\)", comment):
+        case.result.params = _parameters(match[1])
     elif comment.startswith("Fork: "):
         case.forks.append([])
-    elif found := _FAILURE.search(line):
-        case.failure = case.failure or ([] if found[0].startswith("<JMH") else [found[0]])
+    elif match := _FAILURE.search(line):
+        case.failure = case.failure or ([] if match[0].startswith("<JMH") else [match[0]])
     elif 0 < len(case.failure) < _LINES_KEPT and line.strip() and not comment:
         case.failure.append(line.strip()[:300])
     if re.search(r"Iteration +\d+: ", line):
         case.awaits_score = "Warmup" not in line
-    if case.awaits_score and case.forks and (found := _SCORE.search(line)):
+    if case.awaits_score and case.forks and (match := _SCORE.search(line)):
         # A score that is printed as a power of ten rounds to 0.
-        case.forks[-1].append(float(found[1].replace(",", ".")) if found[1] else 0)
+        case.forks[-1].append(float(match[1].replace(",", ".")) if match[1] else 0)
         case.awaits_score = False
 
 
@@ -98,12 +98,12 @@ def _parameters(text: str) -> dict[str, str]:
 
 
 def _loose_key(result: Result) -> object:
-    """Return what a log and a table tell alike. The parameters are one text, as the log cannot tell where one ends."""
+    """Return a key that matches a log's case to a table's. Parameters are joined, as the log does not delimit them."""
     params = ",".join(map("=".join, parameters.comparable(result.params)))
     return tuple(result.benchmark.split(".")[-2:]), result.mode, params
 
 
-def _complete(result: Result, case: Logged) -> None:
+def _merge_case(result: Result, case: LoggedCase) -> None:
     result.benchmark, result.threads = case.result.benchmark, case.result.threads
     if case.failure:
         result.failure = "\n".join(case.failure)

@@ -1,7 +1,7 @@
 """Which of a JMH result's secondary figures are a group's members, counters or percentiles.
 
 JMH's files do not say. A group's members make up its score exactly. Counters can do that on one thread, but on several
-they also count the calls before and after the timing. So where a file does not tell the threads, it has no members.
+they also count the calls before and after the timing. So a result with an unknown thread count has no members.
 """
 
 import math
@@ -28,17 +28,20 @@ _MOST_THREADS = 16
 def classified(reading: Reading, mode: str, threads: int) -> list[Metric]:
     """Return a reading's metrics, each with the name by which it is compared. `threads` is 0 if unknown."""
     # A profiler's figures have dots in their names.
-    own = [each for each in reading.metrics if re.fullmatch(r"[\w$]+", each.name)]
-    scored = [each for each in own if each.unit == reading.unit]
+    unprofiled = [metric for metric in reading.metrics if re.fullmatch(r"[\w$]+", metric.name)]
+    scored = [metric for metric in unprofiled if metric.unit == reading.unit]
     # Only these two modes score counters.
     members = _members(scored, reading, mode, threads) if mode in {"thrpt", "avgt"} else scored
-    names = {each.name: f"{COUNTER}:{each.name}" for each in own if each.unit in {reading.unit, _EVENTS}}
-    names |= {each.name: f"{MEMBER}:{each.name}" for each in members}
+    names = {metric.name: f"{COUNTER}:{metric.name}" for metric in unprofiled if metric.unit in {reading.unit, _EVENTS}}
+    names |= {metric.name: f"{MEMBER}:{metric.name}" for metric in members}
     # A member's percentiles have the names of its group's.
-    counts = Counter(each.name for each in reading.metrics)
+    counts = Counter(metric.name for metric in reading.metrics)
     names |= {printed: name for printed, name in _PERCENTILES.items() if counts[printed] == 1}
-    names |= {each.name: each.name for each in reading.metrics if metrics.family(each.name) != each.name}
-    return [replace(each, compared_as=names[each.name]) if each.name in names else each for each in reading.metrics]
+    names |= {metric.name: metric.name for metric in reading.metrics if metrics.family(metric.name) != metric.name}
+    return [
+        replace(metric, compared_as=names[metric.name]) if metric.name in names else metric
+        for metric in reading.metrics
+    ]
 
 
 def _members(scored: Sequence[Metric], reading: Reading, mode: str, threads: int) -> Sequence[Metric]:
@@ -47,7 +50,7 @@ def _members(scored: Sequence[Metric], reading: Reading, mode: str, threads: int
     candidates = scored[:_MOST_CANDIDATES]
     for size in range(2, 1 + min(len(candidates), threads)):
         for chosen in combinations(candidates, size):
-            scores = [each.score for each in chosen]
+            scores = [metric.score for metric in chosen]
             totals = [sum(scores)] if mode == "thrpt" else _weighted_means(scores, threads)
             if any(math.isclose(total, reading.score, rel_tol=1e-9, abs_tol=size * reading.step) for total in totals):
                 return chosen

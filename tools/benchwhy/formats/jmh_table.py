@@ -48,16 +48,18 @@ def results(rows: Sequence[Row], *, has_three_decimals: bool) -> list[Result]:
         name, secondary, metric = row.name.partition(":")
         params = {key: value for key, value in row.params.items() if (name, key) not in absent}
         result = Result(name, params, row.mode, row.threads, reading, None if reading else "JMH gave it no score.")
-        known = by_key.get(result.key)
+        earlier = by_key.get(result.key)
         if secondary:
-            if known and known.reading and reading and reading.score is not None:
-                known.reading.metrics.append(Metric(metric_name(metric), reading.score, row.unit, step=reading.step))
+            if earlier and earlier.reading and reading and reading.score is not None:
+                earlier.reading.metrics.append(Metric(metric_name(metric), reading.score, row.unit, step=reading.step))
             continue
         check_direction(row.mode, row.unit, row.line)
         if units.nanos(row.unit) is None or "/" not in row.unit:
-            raise UnreadableError(row.line, f"'{row.unit[:40]}' is not a unit of {row.mode}. Is the line cut off?")
-        if known and (known.reading and known.reading.score) != (reading and reading.score):
-            raise UnreadableError(row.line, f"{name} has a second score. Keep one run's table in each file.")
+            raise UnreadableError(
+                row.line, "'{unit:.40}' is not a unit of {mode}. Is the line cut off?", unit=row.unit, mode=row.mode
+            )
+        if earlier and (earlier.reading and earlier.reading.score) != (reading and reading.score):
+            raise UnreadableError(row.line, "{name} has a second score. Keep one run's table in each file.", name=name)
         by_key[result.key] = result
     for result in by_key.values():
         if result.reading and result.reading.metrics:
@@ -71,7 +73,7 @@ def _absent_parameters(rows: Sequence[Row]) -> set[tuple[str, str]]:
     for row in rows:
         for key, value in row.params.items():
             values[row.name.partition(":")[0], key].add(value)
-    return {column for column, seen in values.items() if len(seen) == 1 and seen.issubset(parameters.ABSENT)}
+    return {column for column, cells in values.items() if len(cells) == 1 and cells.issubset(parameters.ABSENT)}
 
 
 def _readings(rows: Sequence[Row], *, has_three_decimals: bool) -> Iterator[tuple[Row, Reading | None]]:

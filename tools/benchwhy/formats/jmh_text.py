@@ -27,7 +27,7 @@ _MOST_LINES_OF_A_ROW = 10
 
 @dataclass(frozen=True)
 class _Header:
-    """The titles of a table, or with `line` 0 the lack of them.
+    """The titles of a table. `line` is 0 if the table has none.
 
     `ends` are where the parameters' columns end. `counts` is the number of columns between the mode and the score.
     """
@@ -49,7 +49,7 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> list[Result]:
-    """A log adds full names, each fork's score, and the benchmarks that failed."""
+    """Return the table's results. A log adds full names, each fork's score, and the benchmarks that failed."""
     numbered = list(lines(text.replace("\N{ARABIC DECIMAL SEPARATOR}", ".")))
     logged, rows = jmh_log.read(numbered), list(_rows(numbered))
     last_table = max((row.line for row in rows), default=0)
@@ -61,7 +61,7 @@ def read(text: str) -> list[Result]:
                 raise UnreadableError(number, "the table has no Mode column. Paste it with all of JMH's columns.")
     if not (last_table or "# Run complete" in text) or (last_table and logged and logged[-1].line > last_table):
         raise UnreadableError(numbered[-1][0], "it ends before JMH's table of results.")
-    return jmh_log.completed(jmh_table.results(rows, has_three_decimals=True), logged)
+    return jmh_log.merge(jmh_table.results(rows, has_three_decimals=True), logged)
 
 
 def _rows(numbered: Sequence[tuple[int, str]]) -> Iterator[Row]:
@@ -90,7 +90,7 @@ def _header(line: int, titles: re.Match[str]) -> _Header:
 
 
 def _cells(text: str, header: _Header) -> re.Match[str] | None:
-    """Return the cells of a line that is a row. Without titles above it, it must look more like one."""
+    """Return the cells of a line that is a row. The test is stricter where there are no titles."""
     if not any(mode in text for mode in MODES) or not (cells := _CELLS.match(text)):
         return None
     name, is_score = text.split(None, 1)[0], _SCORE_UNIT.fullmatch(cells["unit"])
@@ -101,7 +101,7 @@ def _cells(text: str, header: _Header) -> re.Match[str] | None:
 
 
 def _joined(parts: Sequence[str], header: _Header) -> re.Match[str] | None:
-    """Return the cells of a row that line breaks in its values spread over these lines, if they are one."""
+    """Return the cells of these lines, if they are one row whose parameter values have line breaks."""
     cells = _cells("\n".join(parts).strip(), header) if parts[0].strip() else None
     return cells if cells and _aligned_values(cells, header) is not None else None
 
@@ -115,7 +115,9 @@ def _row(line: int, cells: re.Match[str], header: _Header) -> Row:
         if not header.line:
             values = splits["  " not in cells.string and "\t" not in cells.string]
         elif (values := next((split for split in splits if len(split) == len(header.names)), None)) is None:
-            raise UnreadableError(line, f"its values do not fit the columns {', '.join(header.names) or 'above'}.")
+            if not header.names:
+                raise UnreadableError(line, "its values do not fit the columns above.")
+            raise UnreadableError(line, "its values do not fit the columns {names}.", names=", ".join(header.names))
     params = dict(zip(header.names or map(parameters.unnamed, range(len(values))), values, strict=True))
     score, error = _figures(line, cells, header)
     return Row(line, header.line, name, params, cells["mode"], 0, score, error, cells["unit"])
@@ -149,5 +151,5 @@ def _figures(line: int, cells: re.Match[str], header: _Header) -> tuple[str, str
     if header.counts and len(figures) == 3 and re.fullmatch(rf"\d{{1,3}}([.,{GROUPING}]\d{{3}})+", figures[0]):
         del figures[0]
     if not (1 <= len(figures) <= 2 and _NUMBER.match(text)):
-        raise UnreadableError(line, f"'{' '.join(text.split())[:40]}' is not a score with its error.")
+        raise UnreadableError(line, "'{text:.40}' is not a score with its error.", text=" ".join(text.split()))
     return figures[0], "".join(figures[1:])

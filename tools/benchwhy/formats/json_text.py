@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import msgspec
 
-from benchwhy.formats.result import UnreadableError
+from benchwhy.formats.result import WHOLE_JSON, UnreadableError
 from benchwhy.model.errors import without_root
 
 _Shape = TypeVar("_Shape")
-# How far before its telling key a document may open, and how many mentions of that key are tried.
+# How far before the key that identifies it a document may open, and how many mentions of that key are tried.
 _REACH = 1 << 16
 _MOST_MENTIONS = 20
 # Between two lines of JSON, a progress bar may have left its text before a carriage return.
@@ -62,7 +62,7 @@ def _decode(document: str | bytes, key: re.Pattern[str], shape: type[_Shape], li
     try:
         return msgspec.json.decode(document, type=shape)
     except msgspec.ValidationError as error:
-        raise UnreadableError("its JSON", f"{without_root(error)}.") from error
+        raise UnreadableError(WHOLE_JSON, "{problem}.", problem=without_root(error)) from error
     except msgspec.DecodeError as error:
         problem, _, byte = str(error).partition(" (byte ")
     data = document.encode() if isinstance(document, str) else document
@@ -72,10 +72,11 @@ def _decode(document: str | bytes, key: re.Pattern[str], shape: type[_Shape], li
         if key.search(data[offset - 1 :].decode(errors="replace")):
             raise UnreadableError(line, "more results follow the end of the JSON. Keep one run's JSON in each file.")
         return _decode(data[: offset - 1], key, shape, lines_before)
-    is_inside = offset < len(data) - 1 or (byte and data.endswith((b"]", b"}")))
-    raise UnreadableError(line, f"{problem}." if is_inside else "it is cut off in the middle of its JSON.")
+    if offset < len(data) - 1 or (byte and data.endswith((b"]", b"}"))):
+        raise UnreadableError(line, "{problem}.", problem=problem)
+    raise UnreadableError(line, "it is cut off in the middle of its JSON.")
 
 
 def indented(value: object) -> bytes:
-    """Return JSON that a person can read too."""
+    """Return a value as indented JSON."""
     return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

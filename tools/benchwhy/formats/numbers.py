@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from benchwhy.formats.result import UnreadableError
 
-# What can only group digits, for use in a character class.
+# The characters that can only group digits, for use in a character class.
 GROUPING = "'\N{RIGHT SINGLE QUOTATION MARK}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}_"
 _PLAIN = re.compile(r"\+?(?:\d{1,40}(?:\.(\d{0,40}))?|\.(\d{1,40}))([eE][-+]?\d\d?)?")
 # India groups by two before the last three digits.
@@ -24,7 +24,7 @@ def printed(text: str, line: int, mark: str | None = None) -> tuple[float, float
         if grouped := _GROUPED.fullmatch(whole):
             whole = whole.replace(grouped[1], "")
         if "." in whole or not (plain := _PLAIN.fullmatch(f"{whole}.{fraction}" if point else whole)):
-            raise UnreadableError(line, f"'{text[:40]}' is not a score.")
+            raise UnreadableError(line, "'{text:.40}' is not a score.", text=text)
     if plain[3]:
         return float(plain[0]), 10.0 ** int(Decimal(plain[0]).as_tuple().exponent)
     return float(plain[0]), 10.0 ** -len(plain[1] or plain[2] or "")
@@ -38,13 +38,15 @@ def decimal_mark(numbers: Sequence[tuple[int, str]], *, has_three_decimals: bool
     lines = {mark: line for line, text in reversed(numbers) if (mark := _evident_mark(text))}
     if len(lines) > 1:
         raise UnreadableError(max(lines.values()), "the table has both decimal points and decimal commas.")
-    doubtful = [(line, text) for line, text in numbers if "," in text]
-    if lines or not doubtful:
+    with_commas = [(line, text) for line, text in numbers if "," in text]
+    if lines or not with_commas:
         return next(iter(lines), ".")
-    if has_three_decimals and len(doubtful) == len(numbers):
+    if has_three_decimals and len(with_commas) == len(numbers):
         return ","
-    line, text = doubtful[0]
-    raise UnreadableError(line, f"the comma in {text[:40]} may mark decimals or thousands. Write it without grouping.")
+    line, text = with_commas[0]
+    raise UnreadableError(
+        line, "the comma in {text:.40} may mark decimals or thousands. Write it without grouping.", text=text
+    )
 
 
 def _evident_mark(text: str) -> str | None:

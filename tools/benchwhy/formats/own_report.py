@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.model.errors import UserError
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import CV, TIME, Comparison
 from benchwhy.model.run import SCHEMA, Heap, Machine, Reading, users_flags
@@ -49,22 +50,29 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> list[Result]:
-    """Scores that were taken under a profiler are refused."""
+    """Return the results. Scores that were taken under a profiler are refused."""
     report = json_text.decode(text, "{", _KEY, _Report)
     if report.schema != SCHEMA:
-        raise UnreadableError("its schema", f"this benchwhy reads {SCHEMA}, and not {report.schema}. Upgrade it.")
+        raise UnreadableError(
+            UserError("its schema"),
+            "this benchwhy reads {known}, and not {schema}. Upgrade it.",
+            known=SCHEMA,
+            schema=report.schema,
+        )
     if report.diagnostic:
-        raise UnreadableError("a diagnostic run", "a profiler was attached, so its scores compare with no others.")
+        raise UnreadableError(
+            UserError("a diagnostic run"), "a profiler was attached, so its scores compare with no others."
+        )
     kept = (case for case in report.cases if case.verdict != "removed" and (case.score is not None or case.failure))
     return [_result(case, report.machine) for case in kept]
 
 
-def _measured(case: _Case) -> list[Metric]:
-    """Return the metrics of a case that benchwhy drove, and for which no harness printed any."""
+def _compared_metrics(case: _Case) -> list[Metric]:
+    """Return a case's comparisons as metrics. A case that benchwhy drove itself has no printed metrics."""
     return [
-        Metric(each.metric, each.head, each.unit, each.forks or [], each.metric)
-        for each in case.comparisons
-        if each.head is not None and each.metric not in {TIME, CV}
+        Metric(comparison.metric, comparison.head, comparison.unit, comparison.forks or [], comparison.metric)
+        for comparison in case.comparisons
+        if comparison.head is not None and comparison.metric not in {TIME, CV}
     ]
 
 
@@ -80,7 +88,7 @@ def _result(case: _Case, machine: Machine | None) -> Result:
             score=checked(case.score, case.benchmark),
             error=case.error,
             step=case.step,
-            metrics=case.metrics or _measured(case),
+            metrics=case.metrics or _compared_metrics(case),
             setup={name: value for name, value in setup.items() if value is not None},
         )
     return result

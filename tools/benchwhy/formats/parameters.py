@@ -1,10 +1,12 @@
-"""What JMH's formats, and the programs that save them again, leave of a parameter's value."""
+"""Parameter values, made comparable across JMH's formats and the spreadsheets that save them again."""
 
 import re
 from collections.abc import Mapping
 
 # What CSV and the text table print for a parameter that a benchmark does not have.
 ABSENT = ("", "N/A")
+# The apostrophe that an export adds to keep a cell from being a formula.
+FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 # Before 1.22, JMH's JSON swapped these.
 _SWAPPED = str.maketrans(";<>", ",[]")
 # JMH's JSON drops control characters, and changes the sign after an ampersand. Its table pads with spaces.
@@ -28,5 +30,5 @@ def are_unnamed(params: Mapping[str, str]) -> bool:
 
 
 def _comparable_value(value: str) -> str:
-    value = re.sub(r"^'(?=[=+\-@])", "", _LOST.sub("", value.translate(_SWAPPED)))
+    value = FORMULA_GUARD.sub("", _LOST.sub("", value.translate(_SWAPPED)))
     return value.lower() if value.lower() in {"true", "false"} else re.sub(r"^(-?\d+)\.0+$", r"\1", value)

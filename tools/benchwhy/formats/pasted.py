@@ -1,6 +1,6 @@
 """The one step that turns a log or a pasted text back into what the harness printed.
 
-Every line keeps its number. Where one line of the file holds several printed ones, a carriage return separates them.
+Every line keeps its number. Carriage returns separate the printed lines that share one line of the file.
 """
 
 import html
@@ -30,7 +30,7 @@ _PREFIXES = (
 _SERVER_TIME = re.compile(rf"^\ufeff?\[?\d{{4}}-\d\d-\d\dT{_CLOCK}Z\]? ", re.MULTILINE)
 _JOB_AND_STEP = rf"[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?=\ufeff?{_TIME} )"  # gh run view --log
 _PREFIX = re.compile(rf"\n(?:{_JOB_AND_STEP})?(?: {{0,8}}(?:(?:{'|'.join(_PREFIXES)})(?: |(?=[\r\n])|\Z)|> ?))+")
-# What a harness prints at the start of a line. Whatever stands before it is a prefix too.
+# Text that a harness prints at the start of a line. Anything before it is a prefix too.
 _LINE_START = re.compile(
     r'Benchmark +(?:\(\S+\) +)*Mode +[A-Z]|"Benchmark"[,;]"Mode"|# JMH version: |goos: \w+$', re.MULTILINE
 )

@@ -16,7 +16,7 @@ _DURATION = rf"(?P<time>{_NUMBER} ?[a-zµμ]*)"
 _PART = re.compile(rf"\s*({_NUMBER}|\.\d+)\s*([^\W\d]*)")
 _AMOUNT = re.compile(rf"({_NUMBER}|\.\d+)\s*(.*)")
 _UNIT = re.compile(r"\s*([^\W\d]*(?:(?:[/-]| per )[^\W\d]+)*)")
-# What shows that a number goes on before a match, or after it.
+# The signs that a number continues before a match, or after it.
 _DIGITS_BEFORE = re.compile(rf"(?<=\d[.{GROUPING}])\d|(?<=\d,)\d{{3}}(?!\d)")
 _DIGITS_AFTER = re.compile(rf"(?<=\d)(?:[.{GROUPING}]\d|,\d{{3}}(?!\d))")
 # gtest frames each case, and numbers those of a parameterised test.
@@ -29,7 +29,7 @@ _ROLES = {"time", "unit", "count", "name", "fork"}
 
 @dataclass(frozen=True)
 class Patterns:
-    """A line that has a `time` is a result. The groups of any other line hold for the results after it.
+    """A format of regular expressions. A match with a `time` is a result, and any other describes the results after it.
 
     `unit` is for a time that is printed without one.
     """
@@ -39,29 +39,29 @@ class Patterns:
 
     def recognises(self, text: str) -> bool:
         """Tell whether a line has a time."""
-        timed = [re.compile(each) for each in self.expressions if "(?P<time>" in each]
+        timed = [re.compile(expression) for expression in self.expressions if "(?P<time>" in expression]
         return bool(timed) and any(matches for _, _, matches in _matches(text, timed))
 
     def read(self, text: str) -> list[Result]:
-        """Repeated lines are iterations of one fork, unless their `fork` groups differ."""
-        found = _Found(self.unit)
-        compiled = [re.compile(each) for each in self.expressions]
+        """Return the results. Repeated lines are iterations of one fork, unless their `fork` groups differ."""
+        collector = _Collector(self.unit)
+        compiled = [re.compile(expression) for expression in self.expressions]
         context: dict[str, str] = {}
-        test, awaited = "", False
+        test, awaits_time = "", False
         for number, line, matches in _matches(text, compiled):
-            if begun := _GTEST_CASE.search(line):
-                test, context = begun[1], {"case": f"#{begun[2]}"} if begun[2] else {}
+            if gtest_case := _GTEST_CASE.search(line):
+                test, context = gtest_case[1], {"case": f"#{gtest_case[2]}"} if gtest_case[2] else {}
             elif test and _GTEST_FAILURE.search(line):
-                found.fail(test, context, line.strip())
+                collector.fail(test, context, line.strip())
             for match in matches:
                 groups = {name: value.strip() for name, value in match.groupdict().items() if value is not None}
-                if awaited := "time" not in groups:
+                if awaits_time := "time" not in groups:
                     context |= groups
                 else:
-                    found.add(test, context | groups | _time_in_full(match, number), number)
-        if awaited and not test and not text.endswith(("\n", "\r")):
+                    collector.add(test, context | groups | _time_in_full(match, number), number)
+        if awaits_time and not test and not text.endswith(("\n", "\r")):
             raise UnreadableError(text.count("\n") + 1, "it is cut off before the result that it has begun.")
-        return found.results()
+        return collector.results()
 
 
 # Mesos's allocator benchmarks, as they have been worded, and any `X took 5ms` in a gtest case.
@@ -77,7 +77,7 @@ MESOS = Patterns(
 TOOK = Patterns((rf"^\s*(?P<name>[^\W\d][\w ()-]*?) took {_DURATION}\s*$",))
 
 
-class _Found:
+class _Collector:
     """The times of each case by fork, in the unit in which its benchmark was first printed."""
 
     def __init__(self, unit: str | None) -> None:
@@ -91,19 +91,25 @@ class _Found:
         value, step, unit = _score(groups, self._unit, line)
         first_unit = self._units.setdefault(name, unit)
         if (factor := units.factor(unit, first_unit)) is None:
-            raise UnreadableError(line, f"{name} is in {unit} here and in {first_unit} above, which do not convert.")
-        new = Result(name, _params(groups), "thrpt" if units.is_rate(unit) else "avgt", 0, Reading(first_unit))
-        reading = self._results.setdefault(new.key, new).reading or Reading("")
+            raise UnreadableError(
+                line,
+                "{name} is in {unit} here and in {first} above, which do not convert.",
+                name=name,
+                unit=unit,
+                first=first_unit,
+            )
+        result = Result(name, _params(groups), "thrpt" if units.is_rate(unit) else "avgt", 0, Reading(first_unit))
+        reading = self._results.setdefault(result.key, result).reading or Reading("")
         reading.step = max(reading.step, step * factor)
-        forks = self._forks.setdefault(new.key, {})
+        forks = self._forks.setdefault(result.key, {})
         forks.setdefault(groups.get("fork", ""), []).append(value * factor)
 
-    def fail(self, test: str, groups: dict[str, str], said: str) -> None:
-        own = [each for each in self._results.values() if each.benchmark.startswith(test)]
-        own = [each for each in own if each.params.get("case") == groups.get("case")]
+    def fail(self, test: str, groups: dict[str, str], message: str) -> None:
+        results = [result for result in self._results.values() if result.benchmark.startswith(test)]
+        results = [result for result in results if result.params.get("case") == groups.get("case")]
         blank = Result(test, _params(groups), "avgt", 0, None)
-        for result in own or [self._results.setdefault(blank.key, blank)]:
-            result.failure = said
+        for result in results or [self._results.setdefault(blank.key, blank)]:
+            result.failure = message
 
     def results(self) -> list[Result]:
         for key, forks in self._forks.items():
@@ -130,7 +136,7 @@ def _time_in_full(match: re.Match[str], line: int) -> dict[str, str]:
     (start, end), text = match.span("time"), match.string
     is_cut_before = start == match.start() and _DIGITS_BEFORE.match(text, start)
     if is_cut_before or (end == match.end() and _DIGITS_AFTER.match(text, end)):
-        raise UnreadableError(line, f"the pattern's time takes only {match['time'][:40]} of a longer number.")
+        raise UnreadableError(line, "the pattern's time takes only {time:.40} of a longer number.", time=match["time"])
     number = _PART.match(text, start)
     unit = _UNIT.match(text, number.end(1)) if number else None
     return {"time": f"{number[1]} {unit[1]}"} if number and unit and units.is_rate(unit[1]) else {}
@@ -157,15 +163,17 @@ def _params(groups: dict[str, str]) -> dict[str, str]:
 def _duration(text: str, unit: str | None, line: int) -> tuple[float, float, str]:
     """Return the nanoseconds, those of the last digit, and the unit. A time can have parts, as Go's 1m30.5s."""
     parts = _PART.findall(text)
-    if not parts or _PART.sub("", text) or not all(spelled for _, spelled in parts[:-1]):
-        raise UnreadableError(line, f"'{text[:40]}' is not a duration.")
+    if not parts or _PART.sub("", text) or not all(suffix for _, suffix in parts[:-1]):
+        raise UnreadableError(line, "'{text:.40}' is not a duration.", text=text)
     nanos = 0.0
-    for number, spelled in parts:
-        name = units.time_unit(spelled or unit or "")
-        if name is None and (spelled or unit):
-            raise UnreadableError(line, f"'{spelled or unit}' is not a unit of time. Is the line cut off?")
+    for number, suffix in parts:
+        name = units.time_unit(suffix or unit or "")
+        if name is None and (suffix or unit):
+            raise UnreadableError(line, "'{unit}' is not a unit of time. Is the line cut off?", unit=suffix or unit)
         if name is None:
-            raise UnreadableError(line, f"{text} has no unit. Is the line cut off? If not, set unit under [harness].")
+            raise UnreadableError(
+                line, "{text} has no unit. Is the line cut off? If not, set unit under [harness].", text=text
+            )
         value, step = printed(number, line)
         nanos += value * units.NANOS[name]
     return nanos, step * units.NANOS[name or ""], name or ""

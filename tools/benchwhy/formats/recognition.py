@@ -1,20 +1,11 @@
-"""Telling a format from its content."""
+"""Detection of a text's format from its content."""
 
 from collections.abc import Sequence
 from typing import Protocol
 
-from benchwhy.formats import (
-    bench_lines,
-    go_text,
-    google_json,
-    jmh_csv,
-    jmh_json,
-    jmh_text,
-    own_report,
-    pasted,
-    patterns,
-)
-from benchwhy.formats.result import Result, UnreadableError
+from benchwhy.formats import bench_lines, go_text, google_json, jmh_csv, jmh_json, jmh_text, own_report, pasted
+from benchwhy.formats.patterns import MESOS
+from benchwhy.formats.result import WHOLE_JSON, Result, UnreadableError
 
 
 class Format(Protocol):
@@ -31,20 +22,20 @@ _JSON: tuple[Format, ...] = (own_report, jmh_json, google_json)
 _TEXT: tuple[Format, ...] = (bench_lines, jmh_csv, jmh_text)
 
 
-def read(text: str, own: Sequence[Format] = (), directions: go_text.Directions | None = None) -> list[Result] | None:
+def read(text: str, custom: Sequence[Format] = (), directions: go_text.Directions | None = None) -> list[Result] | None:
     """Return the results, or None if the text is in no known format.
 
-    `own` formats win over the other logs, and may match a line's prefix too. `directions` are those of Go's units.
+    `custom` formats win over the other logs, and may match a line's prefix too. `directions` are those of Go's units.
     """
     if "\0" in text[:1000]:
         raise UnreadableError(1, "it is not UTF-8 text. If it is compressed or UTF-16, unpack it or save it as UTF-8.")
     try:
         plain = pasted.plain(text)
-        for formats, content in ((_JSON, plain), (own, text), (_TEXT, plain)):
+        for formats, content in ((_JSON, plain), (custom, text), (_TEXT, plain)):
             if reader := next((reader for reader in formats if reader.recognises(content)), None):
                 return reader.read(content)
     except RecursionError as error:
-        raise UnreadableError("its JSON", "it is nested too deeply to hold results.") from error
+        raise UnreadableError(WHOLE_JSON, "it is nested too deeply to hold results.") from error
     if go_text.recognises(plain):
         return go_text.read(plain, directions)
-    return patterns.MESOS.read(plain) if patterns.MESOS.recognises(plain) else None
+    return MESOS.read(plain) if MESOS.recognises(plain) else None

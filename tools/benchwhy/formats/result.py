@@ -1,10 +1,10 @@
-"""What every format is read into, and what the readers share."""
+"""The result that every format is read into, and the readers' shared checks."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchwhy.model import units
+from benchwhy.model.errors import UserError
 from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import Reading
 
@@ -12,14 +12,17 @@ from benchwhy.model.run import Reading
 LONGEST_LINE = 100_000
 
 Key = tuple[str, tuple[tuple[str, str], ...], str, int]
+# A line's number, a benchmark's name, or a phrase. A phrase is a UserError, so that it is translated only when shown.
+Place = int | str | UserError
+WHOLE_JSON = UserError("its JSON")
 
 
 @dataclass(slots=True)
 class Result:
     """One case: a reading, or a failure. `threads` is 0 where the format does not tell.
 
-    A failure that ended its process `aborted` the benchmarks that had not yet run, whose names begin with that text.
-    `printed_name` is Go's, whole, since two files may split one name differently into a benchmark and its CPUs.
+    `aborted` is set if the failure ended its process: it is the name prefix of the benchmarks that were still to run.
+    `printed_name` is Go's whole name, since two files may split one name differently into a benchmark and its CPUs.
     """
 
     benchmark: str
@@ -34,15 +37,17 @@ class Result:
 
     @property
     def key(self) -> Key:
-        """What two results of one case have in common."""
+        """The identity of the case."""
         return self.benchmark, tuple(sorted(self.params.items())), self.mode, self.threads
 
 
-class UnreadableError(Exception):
-    """Text that began as a format and does not go on as one. Whoever knows the file's name reports it."""
+class UnreadableError(UserError):
+    """Text that is in a known format and is damaged or ambiguous. The caller adds the file's name."""
 
-    def __init__(self, place: int | str, problem: str) -> None:
-        super().__init__(f"{f'line {place}' if isinstance(place, int) else place}: {problem}")
+    def __init__(self, place: Place, template: str, /, **facts: object) -> None:
+        place = UserError("line {number}", number=place) if isinstance(place, int) else place
+        located = UserError("{place}: {problem}", place=place, problem=UserError(template, **facts))
+        super().__init__(located.template, **located.facts)
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
@@ -53,16 +58,18 @@ def lines(text: str) -> Iterator[tuple[int, str]]:
                 yield number, part
 
 
-def check_direction(mode: str, unit: str, place: int | str) -> None:
+def check_direction(mode: str, unit: str, place: Place) -> None:
     """Refuse a unit that contradicts its mode, since one of the two would turn the verdict round."""
     if units.is_rate(unit) and mode != "thrpt":
-        raise UnreadableError(place, f"the unit {unit[:40]} is a rate, which contradicts the mode {mode}.")
+        raise UnreadableError(
+            place, "the unit {unit:.40} is a rate, which contradicts the mode {mode}.", unit=unit, mode=mode
+        )
     if units.is_time(unit) and mode == "thrpt":
-        raise UnreadableError(place, f"the unit {unit[:40]} is a time, which contradicts the mode thrpt.")
+        raise UnreadableError(place, "the unit {unit:.40} is a time, which contradicts the mode thrpt.", unit=unit)
 
 
-def checked(score: float, place: int | str) -> float:
-    """Return a score that can be one."""
-    if not (math.isfinite(score) and 0 <= score < 1e100):
-        raise UnreadableError(place, f"{score} is not a score.")
+def checked(score: float, place: Place) -> float:
+    """Return a score, or refuse one that is negative, huge or not a number."""
+    if not 0 <= score < 1e100:
+        raise UnreadableError(place, "{score} is not a score.", score=score)
     return score

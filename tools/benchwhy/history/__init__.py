@@ -1,1 +1,1 @@
-"""Runs that are kept by commit: their files, the lines that they make, and where those go."""
+"""The history of runs by commit: its entries, their trends, and the exports."""

@@ -12,7 +12,7 @@ from benchwhy.history.entries import Entry
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache
 
-_OVERTAKEN = ("fetch first", "non-fast-forward", "cannot lock ref", "failed to update ref", "incorrect old value")
+_LOST_RACE = ("fetch first", "non-fast-forward", "cannot lock ref", "failed to update ref", "incorrect old value")
 _IDENTITY = {
     f"GIT_{role}_{fact}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -21,9 +21,9 @@ _IDENTITY = {
 
 
 def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: bool) -> tuple[list[Entry], int]:
-    """Add entries to the local branch, or to the remote's. Return all that both have, and how many were new.
+    """Add entries to the local branch, or to the remote's. Return both branches' entries and the number added.
 
-    A writer that another has overtaken begins again from the new tip. Their files cannot conflict.
+    A writer that loses a race begins again from the new tip. Two writers' files cannot conflict.
     """
     ref, remote = f"refs/heads/{name}", repository.remote(("origin",))
     if repository.ask("check-ref-format", ref) is None:
@@ -35,28 +35,29 @@ def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: boo
     return _attempt(repository, ref, remote, new, push=push)
 
 
-def _was_overtaken(error: BaseException) -> bool:
-    return isinstance(error, UserError) and any(sign in str(error) for sign in _OVERTAKEN)
+def _lost_race(error: BaseException) -> bool:
+    return isinstance(error, UserError) and any(sign in str(error) for sign in _LOST_RACE)
 
 
-@retry(retry=retry_if_exception(_was_overtaken), stop=stop_after_attempt(20), wait=wait_random(0, 2), reraise=True)
+@retry(retry=retry_if_exception(_lost_race), stop=stop_after_attempt(20), wait=wait_random(0, 2), reraise=True)
 def _attempt(
     repository: Repository, ref: str, remote: str | None, new: Sequence[Entry], *, push: bool
 ) -> tuple[list[Entry], int]:
-    local, theirs = repository.local(ref), None
+    local_tip, remote_tip = repository.local(ref), None
     # A local branch can be added to offline.
-    with nullcontext() if push or not (local or new) else suppress(UserError):
-        theirs = repository.fetch(remote, ref) if remote else None
+    with nullcontext() if push or not (local_tip or new) else suppress(UserError):
+        remote_tip = repository.fetch(remote, ref) if remote else None
     with cache.scratch() as scratch:
         files, env = scratch / "files", {"GIT_INDEX_FILE": str(scratch / "index"), **_IDENTITY}
-        for tip in filter(None, (theirs, local)):
+        for tip in filter(None, (remote_tip, local_tip)):
             _check_out(repository, ref.removeprefix("refs/heads/"), tip, files, env)
         added = sum(entries.add(entry, files) for entry in new)
-        commit = _commit(repository, files, theirs if push else local or theirs, env) if new or push else None
+        parent = remote_tip if push else local_tip or remote_tip
+        commit = _commit(repository, files, parent, env) if new or push else None
         if commit and remote and push:
             repository.git("push", "--quiet", "--no-verify", remote, f"{commit}:{ref}")
         elif commit:
-            repository.git("update-ref", ref, commit, local or "")
+            repository.git("update-ref", ref, commit, local_tip or "")
         return entries.read_all(files), added
 
 

@@ -1,7 +1,8 @@
-"""What history keeps of a run: one small file, named for its content, that is never changed."""
+"""A run's entry in a history: one small file, named for its content, that is never changed."""
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchwhy.history import configuration
 from benchwhy.model import units
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
 from benchwhy.model.report import CaseReport, Report
@@ -17,11 +17,15 @@ from benchwhy.model.run import SCHEMA as RUN_SCHEMA
 from benchwhy.model.run import Heap, Machine, users_flags
 from benchwhy.store import consistency, run_store
 from benchwhy.system import atomic, secrets
+from benchwhy.text.translation import translate
 
 SCHEMA = "benchwhy-history/1"
 FOLDER = "runs"
 # The start of the year 9000, in seconds since 1970. Python has no dates much later.
 _LATEST = 221_845_392_000
+_SUMMARY = re.compile(r"(?:.* )?#[0-9a-f]{12}")
+# Switches and sizes of the JVM, and the versions of toolchains. None has room for a secret.
+_HARMLESS = re.compile(r"-XX:[+-]\w+|-X(?:m[sxn]|ss)\d+[kmgtKMGT]?|-Xint|-Xcomp|JDK [\d._]+|go1[\d.]+")
 
 
 class Measurement(Struct, omit_defaults=True):
@@ -48,7 +52,7 @@ class Entry(Struct, omit_defaults=True):
     """One run. A field may be added but never changed. `committed` is in seconds since 1970.
 
     `measurements` are the cases' times, and `metrics` their other gated metrics. `conditions`, and a
-    measurement's `flags`, are summaries that configuration.py makes. Version 0.1.0 stored them whole.
+    measurement's `flags`, are summaries without secrets. Version 0.1.0 stored them whole.
     """
 
     schema: str
@@ -68,31 +72,31 @@ class _Versioned(Struct):
 
 
 def of_run(folder: Path) -> Entry | str:
-    """Return a run's entry, or else why it has no place in a history."""
-    if not (folder / "report.json").is_file():
-        return "it has no report.json"
-    _check_version(folder / "report.json", RUN_SCHEMA)
-    report = run_store.read(folder / "report.json", Report)
+    """Return a run's entry, or else the translated reason for leaving the run out of a history."""
+    if not (file := folder / "report.json").is_file():
+        return translate("it has no report.json")
+    _check_version(file, RUN_SCHEMA)
+    report = run_store.read(file, Report)
     if report.diagnostic or report.machine is None or report.kind == "bisect":
-        return "it is diagnostic, a bisection, or was measured elsewhere"
+        return translate("it is diagnostic, a bisection, or was measured elsewhere")
     if not report.finished:
-        return "it did not finish"
+        return translate("it did not finish")
     if not report.sides or any(side.edited or side.commit is None for side in report.sides):
-        return "it measured files that are not committed"
+        return translate("it measured files that are not committed")
     base, head = report.sides[0], report.sides[-1]
     compared = any(case.base_score is not None for case in report.cases)
-    timed = [(case, found) for case in report.cases if (found := _measurement(case, compared=compared))]
-    measurements = [found for _, found in timed]
+    timed = [(case, time) for case in report.cases if (time := _measurement(case, compared=compared))]
+    measurements = [time for _, time in timed]
     if not measurements:
-        return "it has no scores"
+        return translate("it has no scores")
     entry = Entry(
         SCHEMA, report.created, head.commit or "", head.committed or 0, head.subject or "", report.machine, measurements
     )
-    entry.metrics = [each for case, found in timed for each in _other_metrics(case, found, compared=compared)]
+    entry.metrics = [metric for case, time in timed for metric in _other_metrics(case, time, compared=compared)]
     entry.anchor = base.commit if compared else None
     variants = f"{base.variant or '-'} / {head.variant or '-'}" if base.variant or head.variant else ""
     entry.conditions = f"{head.conditions or ''} {variants}".strip()
-    run_store.check(folder / "report.json", _faults(entry))
+    run_store.check(file, _faults(entry))
     return _without_arguments(entry)
 
 
@@ -103,13 +107,13 @@ def add(entry: Entry, root: Path) -> bool:
     file = root / FOLDER / name[:2] / f"{name}.json"
     if file.exists():
         return False
-    atomic.write(own := file.with_suffix(f".{os.urandom(4).hex()}"), data)
-    own.replace(file)
+    atomic.write(temporary := file.with_suffix(f".{os.urandom(4).hex()}"), data)
+    temporary.replace(file)
     return True
 
 
 def read_all(root: Path) -> list[Entry]:
-    """Read a store."""
+    """Read every entry of a history."""
     entries = []
     for file in sorted(root.glob(f"{FOLDER}/*/*.json")):
         _check_version(file, SCHEMA)
@@ -121,28 +125,43 @@ def read_all(root: Path) -> list[Entry]:
 
 def _without_arguments(entry: Entry) -> Entry:
     def summarised(case: Measurement) -> Measurement:
-        return replace(case, params=secrets.redact_params(case.params), flags=configuration.summary(case.flags))
+        return replace(case, params=secrets.redact_params(case.params), flags=_summary(case.flags))
 
     return replace(
         entry,
         subject=secrets.redact_named(entry.subject),
-        conditions=configuration.summary(entry.conditions),
+        conditions=_summary(entry.conditions),
         measurements=list(map(summarised, entry.measurements)),
         metrics=list(map(summarised, entry.metrics)),
     )
 
 
+def _summary(text: str) -> str:
+    """Return what a history keeps of flags, arguments and variables: harmless words, and a digest of the whole.
+
+    The digest tells trends apart. It stays the same when a token changes, and a summary is its own summary.
+    """
+    if not text or _SUMMARY.fullmatch(text):
+        return text
+    hidden = secrets.comparable(secrets.redact_named(text))
+    words = re.findall(r"JDK \S+|\S+", hidden)
+    harmless = list(filter(_HARMLESS.fullmatch, words))
+    if harmless == words:
+        return hidden
+    return " ".join([*harmless, f"#{hashlib.sha256(hidden.encode()).hexdigest()[:12]}"])
+
+
 def _faults(entry: Entry) -> Iterator[str]:
     if not 0 <= entry.committed < _LATEST:
-        yield f"committed cannot be {entry.committed}"
+        yield translate("{field} cannot be {value}", field="committed", value=entry.committed)
     if not entry.measurements:
-        yield "it has no measurements"
+        yield translate("it has no measurements")
     yield from consistency.of_numbers(msgspec.to_builtins(entry.machine))
     for case in (*entry.measurements, *entry.metrics):
         if not 0 <= case.value <= consistency.LARGEST:
-            yield f"the value of {case.benchmark} cannot be {case.value}"
+            yield translate("the value of {name} cannot be {value}", name=case.benchmark, value=case.value)
         if case.error < 0 or (case.threads or 0) < 0:
-            yield f"{case.benchmark} has a negative error or number of threads"
+            yield translate("{name} has a negative error or number of threads", name=case.benchmark)
 
 
 def _check_version(file: Path, known: str) -> None:
@@ -150,7 +169,7 @@ def _check_version(file: Path, known: str) -> None:
 
 
 def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
-    """Scores in lockstep are not those of a lone fork, so of a comparison only the ratio is kept."""
+    """Return a case's time. Of a comparison only the ratio is kept, as lockstep scores are not a lone fork's."""
     unit_nanos = units.nanos(case.unit or "")
     if case.failure or not case.score or (case.change if compared else unit_nanos) is None:
         return None
@@ -166,13 +185,13 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
 
 
 def _other_metrics(case: CaseReport, time: Measurement, *, compared: bool) -> Iterator[Measurement]:
-    """Lines have a logarithmic scale, so allocation counts as at least one object, and a leak has no line."""
-    for each in case.comparisons or []:
-        if not each.gated or each.metric in {TIME, RETAINED} or each.head is None or each.direction is None:
+    """Yield a case's other gated metrics. The scale is logarithmic, so allocation has a floor and leaks are omitted."""
+    for other in case.comparisons or []:
+        if not other.gated or other.metric in {TIME, RETAINED} or other.head is None or other.direction is None:
             continue
-        least = ALLOCATION_FLOOR if each.metric == ALLOCATION else 0
-        own, head = replace(time, metric=each.metric, error=0), max(least, each.head)
+        least = ALLOCATION_FLOOR if other.metric == ALLOCATION else 0
+        measurement, head = replace(time, metric=other.metric, error=0), max(least, other.head)
         if head > 0 and not compared:
-            yield replace(own, value=head, unit=each.unit, direction=each.direction)
-        elif head > 0 and each.base is not None and (base := max(least, each.base)) > 0:
-            yield replace(own, value=head / base if each.direction == "lower" else base / head)
+            yield replace(measurement, value=head, unit=other.unit, direction=other.direction)
+        elif head > 0 and other.base is not None and (base := max(least, other.base)) > 0:
+            yield replace(measurement, value=head / base if other.direction == "lower" else base / head)

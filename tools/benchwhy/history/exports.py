@@ -30,19 +30,17 @@ def write(history: History, folder: Path) -> None:
     atomic.write(folder / "github-action-benchmark.json", json_text.indented(newest))
 
 
-def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Path) -> None:
-    """Otava takes no gaps, so each line has a file. JSON is YAML."""
-    times = [datetime.fromtimestamp(each.committed, UTC).isoformat() for each in history.commits]
+def _for_otava(history: History, named_trends: Sequence[tuple[str, Trend]], folder: Path) -> None:
+    """Write Otava's settings, as JSON, which is YAML too. Each trend has its own CSV file, as Otava takes no gaps."""
+    times = [datetime.fromtimestamp(commit.committed, UTC).isoformat() for commit in history.commits]
     tests = {}
-    for full_name, trend in named:
+    for full_name, trend in named_trends:
         short = re.sub(r"[^\w.]+", "_", run.without_package(trend.benchmark), flags=re.ASCII)[:80]
         name = f"{short}-{_suffix(full_name)}"
         metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
-        rows = zip(trend.places, trend.values, strict=True)
-        stream = io.StringIO()
-        csv.writer(stream).writerows(
-            [("time", "commit", metric), *((times[at], history.commits[at].commit, value) for at, value in rows)]
-        )
+        points = zip(trend.places, trend.values, strict=True)
+        rows = [(times[place], history.commits[place].commit, value) for place, value in points]
+        csv.writer(stream := io.StringIO()).writerows([("time", "commit", metric), *rows])
         atomic.write(folder / f"{name}.csv", stream.getvalue().encode())
         tests[name] = {
             "description": full_name,
@@ -56,12 +54,12 @@ def _for_otava(history: History, named: Sequence[tuple[str, Trend]], folder: Pat
 
 
 def _suffix(full_name: str) -> str:
-    """Return the digest in a line's file name. Otava knows a line by that name, so it must never change."""
+    """Return the digest in a trend's file name. Otava knows a trend by that name, so it must never change."""
     return hashlib.sha256(f"({full_name!a},)".encode()).hexdigest()[:8]
 
 
 def _full_name(trend: Trend) -> str:
-    """The other tool joins whatever has one name, so this has all that keeps lines apart, and stays as it is."""
+    """Return a trend's unique name. github-action-benchmark joins values by name, so it must never change."""
     facts = [*map("=".join, trend.params.items()), trend.mode, f"threads: {trend.threads}" if trend.threads else ""]
     facts += [f"JDK {trend.java}" if trend.java else "", trend.flags, trend.machine or f"anchor {trend.anchor}"]
     metric = "" if trend.metric == TIME else f":{trend.metric}"

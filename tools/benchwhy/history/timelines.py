@@ -1,4 +1,4 @@
-"""From entries to lines: one case, measured in one way, commit after commit."""
+"""The trends of a history. A trend is one case, measured in one way, commit after commit."""
 
 import math
 from collections import defaultdict
@@ -15,7 +15,7 @@ from benchwhy.stats import changepoints
 
 
 class Commit(Struct, frozen=True):
-    """`committed` is in seconds since 1970."""
+    """A measured commit. `committed` is in seconds since 1970."""
 
     commit: str
     committed: int
@@ -31,7 +31,7 @@ class Change(Struct, frozen=True):
 
 
 class Trend(Struct, omit_defaults=True):
-    """`places` are among the history's commits. `values` are nanoseconds per operation, or ratios to the anchor.
+    """One metric of one case over time. `places` index the commits. `values` are ns/op, or ratios to the anchor.
 
     The values of another `metric` are in its `unit`, and its `direction` says which way is better.
     """
@@ -65,51 +65,48 @@ class History(Struct):
 
 
 def commits_of(entries: Sequence[Entry]) -> list[Commit]:
-    """Commits of the same second, as after a rebase, are in the order in which they were measured."""
+    """Return the commits, oldest first. Those of one second, as after a rebase, are in order of measurement."""
     ordered = sorted(entries, key=lambda entry: (entry.committed, entry.created))
-    return list({each.commit: Commit(each.commit, each.committed, each.subject) for each in ordered}.values())
+    return list({entry.commit: Commit(entry.commit, entry.committed, entry.subject) for entry in ordered}.values())
 
 
 def trends(entries: Sequence[Entry], commits: Sequence[Commit], threshold: float, gate: Gate) -> list[Trend]:
-    """Return the lines of every metric.
-
-    Scores are joined only on one kind of machine. Ratios to an anchor are joined on any.
-    """
-    places = {each.commit: place for place, each in enumerate(commits)}
+    """Return the trends of every metric. Scores are joined only on one kind of machine, and ratios on any."""
+    places = {commit.commit: place for place, commit in enumerate(commits)}
     lines: dict[tuple[str | None, str | None, str, object], dict[int, list[Measurement]]] = defaultdict(dict)
     for entry in entries:
-        usual = _described(entry.machine)
-        for each in (*entry.measurements, *entry.metrics):
-            machine = None if entry.anchor else _described(each.machine) if each.machine else usual
-            case = (each.benchmark, *sorted(each.params.items()), each.mode, each.threads, each.java, each.flags)
-            case += (each.metric, each.unit, each.direction)
-            lines[machine, entry.anchor, entry.conditions, case].setdefault(places[entry.commit], []).append(each)
-    made = []
+        run_machine = _described(entry.machine)
+        for case in (*entry.measurements, *entry.metrics):
+            machine = None if entry.anchor else _described(case.machine) if case.machine else run_machine
+            key = (case.benchmark, *sorted(case.params.items()), case.mode, case.threads, case.java, case.flags)
+            key += (case.metric, case.unit, case.direction)
+            lines[machine, entry.anchor, entry.conditions, key].setdefault(places[entry.commit], []).append(case)
+    all_trends = []
     for (machine, anchor, conditions, _), points in lines.items():
         trend = _trend(dict(sorted(points.items())), commits, threshold, gate)
         trend.machine, trend.anchor, trend.flags = machine, anchor, f"{trend.flags} {conditions}".strip()
-        made.append(trend)
-    return sorted(made, key=lambda trend: (trend.benchmark, trend.places[0]))
+        all_trends.append(trend)
+    return sorted(all_trends, key=lambda trend: (trend.benchmark, trend.places[0]))
 
 
 def _trend(points: dict[int, list[Measurement]], commits: Sequence[Commit], threshold: float, gate: Gate) -> Trend:
-    """The runs of one commit count once, so that a quiet week cannot pass for a level."""
+    """Return a trend with its change points. The runs of one commit count once, so reruns cannot pass for a level."""
     places = list(points)
-    logs = [fmean([math.log(max(each.value, 1e-30)) for each in runs]) for runs in points.values()]
+    logs = [fmean([math.log(max(run.value, 1e-30)) for run in runs]) for runs in points.values()]
     last = points[places[-1]][-1]
     worse = [-log for log in logs] if last.direction == "higher" else logs
-    found = [
-        Change(commits[places[at]].commit, commits[places[at - 1]].commit, change)
-        for at, change in changepoints.steps(worse, comparison.threshold_of(last.metric, gate, threshold))
+    changes = [
+        Change(commits[places[step]].commit, commits[places[step - 1]].commit, change)
+        for step, change in changepoints.steps(worse, comparison.threshold_of(last.metric, gate, threshold))
     ]
     values = [float(f"{math.exp(log):.6g}") for log in logs]
     trend = Trend(
-        last.benchmark, last.params, last.mode, places, values, last.error, found, last.java, last.threads, last.flags
+        last.benchmark, last.params, last.mode, places, values, last.error, changes, last.java, last.threads, last.flags
     )
     trend.metric, trend.unit, trend.direction = last.metric, last.unit, last.direction
     return trend
 
 
 def _described(machine: Machine) -> str:
-    """Machines of one kind differ by a few pages of memory."""
+    """Return a machine's kind. Memory is rounded, since machines of one kind differ by a few pages."""
     return f"{machine.processor} × {machine.cpus:g}, {machine.memory_bytes / 2**30:.0f} GiB, {machine.system}"

@@ -1,4 +1,4 @@
-"""Which fields of a run are free text, and lose their secrets. Every other string names something, and is kept."""
+"""The redaction of secrets from a run's free-text fields. Every other string names something, and is kept."""
 
 import dataclasses
 from collections.abc import Callable

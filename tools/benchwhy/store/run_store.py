@@ -17,12 +17,13 @@ from benchwhy.model.run import SCHEMA, Case, Run
 from benchwhy.store import consistency, redaction
 from benchwhy.system import secrets
 from benchwhy.system.atomic import write
+from benchwhy.text.translation import translate
 
-# For what only a run that is resumed needs.
+# The folder for files that are needed only to resume a run.
 UNTIL_FINISHED = "raw/unfinished"
 _HEADER = "raw/run.json"
 # All that a run leaves if it is killed before it has stored anything.
-_STUMP = {"raw", f"{_HEADER}.part"}
+_LEFTOVERS = {"raw", f"{_HEADER}.part"}
 _LONGEST_FOLDER_NAME = 80
 _Shape = TypeVar("_Shape")
 
@@ -42,11 +43,13 @@ def check_unused(folder: Path | None) -> None:
     """Refuse a folder that holds anything, so that nothing is ever overwritten."""
     if folder is None or not folder.exists():
         return
-    if not folder.is_dir() or any(each.relative_to(folder).as_posix() not in _STUMP for each in folder.rglob("*")):
-        resume = ", or continue its run with --resume" if is_run(folder) else ""
+    if is_run(folder):
         raise UserError(
-            "{folder} exists and is not an empty folder. Choose another --output{resume}.", folder=folder, resume=resume
+            "{folder} exists and is not an empty folder. Choose another --output, or continue its run with --resume.",
+            folder=folder,
         )
+    if not folder.is_dir() or any(path.relative_to(folder).as_posix() not in _LEFTOVERS for path in folder.rglob("*")):
+        raise UserError("{folder} exists and is not an empty folder. Choose another --output.", folder=folder)
 
 
 def runs_under(folder: Path) -> Iterator[Path]:
@@ -55,7 +58,8 @@ def runs_under(folder: Path) -> Iterator[Path]:
         yield folder
     elif folder.is_dir():
         for inner in sorted(folder.iterdir()):
-            yield from () if inner.is_symlink() or inner.name.startswith(".") else runs_under(inner)
+            if not (inner.is_symlink() or inner.name.startswith(".")):
+                yield from runs_under(inner)
 
 
 def latest(home: Path, kind: str) -> Path | None:
@@ -66,7 +70,7 @@ def latest(home: Path, kind: str) -> Path | None:
 
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
-    """Keep any other process from continuing the run in a folder."""
+    """Lock a run's folder, so that no other process continues the run."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:
@@ -79,7 +83,7 @@ def held(folder: Path) -> Iterator[None]:
 
 
 def within_its_run(file: Path) -> str:
-    """Return a file's path as a report links it."""
+    """Return a file's path relative to its run's folder, as a report links it."""
     return file.relative_to(next(filter(is_run, file.parents), file.anchor)).as_posix()
 
 
@@ -103,21 +107,18 @@ def new_folder(wanted: Path | None, home: Path, kind: str) -> Path:
 
 def folder_name(case: Case, index: int) -> str:
     """Return a name for a case's files. The number keeps it apart from values that differ only in odd letters."""
-    parts = [
-        str(index + 1),
-        case.benchmark.rpartition(".")[2],
-        *map("=".join, secrets.redact_params(case.params).items()),
-    ]
+    params = map("=".join, secrets.redact_params(case.params).items())
+    parts = [str(index + 1), case.benchmark.rpartition(".")[2], *params]
     return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
 
 def logs(folder: Path, name: str, sides: int) -> list[Path]:
-    """Return the files for what the one side, or the two, of a case or a program print."""
+    """Return the log file of each side of a case or a program."""
     return [folder / f"logs/{name}{role}.log" for role in (("-base", "-head") if sides > 1 else ("",))]
 
 
 def files_folder(log: Path, number: int) -> Path:
-    """Return the folder for the result files that a side with that log wrote in one trial, counted from 0."""
+    """Return the folder for the result files that the side with this log wrote in one round, counted from 0."""
     return log.parent.with_name("files") / log.stem / str(number + 1)
 
 
@@ -128,25 +129,24 @@ def save_case(folder: Path, run: Run, index: int) -> None:
 
 def save(folder: Path, run: Run) -> None:
     """Store a whole run. At every moment the folder holds one that can be read."""
-    rest = msgspec.Raw(msgspec.json.encode(redaction.redacted(msgspec.structs.replace(run, cases=[]))))
+    without_cases = msgspec.Raw(msgspec.json.encode(redaction.redacted(msgspec.structs.replace(run, cases=[]))))
     if not is_run(folder):
-        write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, 0)))
+        write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, without_cases, 0)))
     for index in range(len(run.cases)):
         save_case(folder, run, index)
-    write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, rest, len(run.cases))))
+    write(folder / _HEADER, msgspec.json.encode(_Header(SCHEMA, without_cases, len(run.cases))))
 
 
 def load(folder: Path) -> Run:
     """Read a run back, finished or not."""
     if not is_run(folder):
-        raise UserError(
-            "{folder} is not a run's folder: it has no {header}. Check --input.", folder=folder, header=_HEADER
-        )
+        raise UserError("{folder} is not a run's folder: it has no raw/run.json. Check --input.", folder=folder)
     header = read(folder / _HEADER, _Header)
     check_format(folder, header.schema, SCHEMA)
     run = read(folder / _HEADER, Run, header.run)
     if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
-        check(folder / _HEADER, iter([f"it counts {header.cases} cases, and there is no {last.name}"]))
+        fault = translate("it counts {count} cases, and there is no {name}", count=header.cases, name=last.name)
+        raise _damaged(folder / _HEADER, fault)
     run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
     check(folder / _HEADER, consistency.of_run(run))
     for index, case in enumerate(run.cases):
@@ -157,16 +157,20 @@ def load(folder: Path) -> Run:
 def check(file: Path, faults: Iterator[str]) -> None:
     """Refuse a stored file whose content has a fault."""
     if fault := next(faults, None):
-        raise UserError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=fault)
+        raise _damaged(file, fault)
 
 
-def check_format(place: Path, found: str, known: str) -> None:
-    """Refuse what was stored in another version of a format."""
-    if found != known:
+def _damaged(file: Path, fault: object) -> UserError:
+    return UserError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=fault)
+
+
+def check_format(path: Path, stored: str, known: str) -> None:
+    """Refuse a file or a run that was stored in another version of a format."""
+    if stored != known:
         raise UserError(
-            "{place} is in the format {found}, and this benchwhy reads {known}. Upgrade it.",
-            place=place,
-            found=found,
+            "{path} is in the format {stored}, and this benchwhy reads {known}. Upgrade it.",
+            path=path,
+            stored=stored,
             known=known,
         )
 
@@ -180,4 +184,4 @@ def read(file: Path, shape: type[_Shape], part: msgspec.Raw | None = None) -> _S
     try:
         return msgspec.json.decode(part or file.read_text(encoding="utf-8-sig"), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UserError("{file} is not as benchwhy wrote it: {error}.", file=file, error=error) from error
+        raise _damaged(file, error) from error
