@@ -51,7 +51,7 @@ _SHAPES = (
 )
 
 # The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
-_remembered: set[str] = set()
+_given: set[str] = set()
 
 
 def redact(text: str) -> str:
@@ -117,8 +117,8 @@ def redact_params(params: Mapping[str, str]) -> dict[str, str]:
 
 def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
     """Record the secrets among a process's parameters and arguments, for redaction wherever they are printed."""
-    _remembered.update(value for name, value in params.items() if _is_secret(name, value))
-    _remembered.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
+    _given.update(value for name, value in params.items() if _is_secret(name, value))
+    _given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
 
 
 def _is_secret(name: str, value: str) -> bool:
@@ -217,7 +217,7 @@ def _is_worth_searching(secret: str) -> bool:
 
 
 def _known() -> Sequence[str]:
-    return _longest_first(frozenset(_remembered) | _ambient())
+    return _longest_first(frozenset(_given) | _ambient())
 
 
 @lru_cache(maxsize=1)
