@@ -1,1 +1,1 @@
-"""The workflows that `init` writes, from templates/."""
+"""The workflows that `init` writes, and the summaries, annotations and comments of `announce`."""

@@ -1,7 +1,8 @@
-"""`announce`: a run's findings, told to GitHub."""
+"""A run's report as GitHub's job summary, annotations and pull-request comment."""
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from benchwhy.analysis import summary
@@ -12,10 +13,11 @@ from benchwhy.store import run_store
 from benchwhy.system import cache, processes
 from benchwhy.text.document import text_of
 from benchwhy.text.messages import Messages
+from benchwhy.text.translation import translate
 
-_MARK = "<!-- benchwhy -->"
-# GitHub's own account posts for a workflow's token. Anyone could begin a comment with the mark.
-_OURS = f'.[] | select(.user.type == "Bot" and (.body | startswith("{_MARK}"))) | .id'
+_MARKER = "<!-- benchwhy -->"
+# GitHub's own account posts for a workflow's token. Anyone could begin a comment with the marker.
+_BOT_COMMENT_IDS = f'.[] | select(.user.type == "Bot" and (.body | startswith("{_MARKER}"))) | .id'
 
 
 class Annotation(str):
@@ -33,16 +35,14 @@ def announce(paths: Sequence[Path], messages: Messages, pull_request: int | None
     if not runs:
         raise UserError("There is no run in --input. Name a run's folder, or a folder that holds some.")
     reports = list(map(summary.summarise, runs))
-    texts = [
-        markdown.render(layout.document(*each, messages), messages, links=False)
-        for each in zip(reports, runs, strict=True)
-    ]
+    documents = (layout.document(report, run, messages) for report, run in zip(reports, runs, strict=True))
+    texts = [markdown.render(blocks, messages, links=False) for blocks in documents]
     if pull_request:
         if len(runs) > 1:
             raise UserError(
                 "A comment holds one report, and --input has {count}. Merge shards with `report`.", count=len(runs)
             )
-        yield _comment(pull_request, f"{_MARK}\n{texts[0]}")
+        yield _comment(pull_request, f"{_MARKER}\n{texts[0]}")
         return
     if file := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(file).open("a", encoding="utf-8") as page:
@@ -56,16 +56,16 @@ def announce(paths: Sequence[Path], messages: Messages, pull_request: int | None
 def _annotations(report: Report, messages: Messages) -> Iterator[str]:
     for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True):
         if case.verdict in {"slower", "failed"}:
-            facts = {"title": f"benchwhy: {label}", **_place(case)}
-            named = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in facts.items())
-            yield Annotation(f"::error {named}::{_escaped(_message(label, case, messages))}")
+            properties = {"title": f"benchwhy: {label}", **_location(case)}
+            assignments = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
+            yield Annotation(f"::error {assignments}::{_escaped(_message(label, case, messages))}")
 
 
-def _place(case: CaseReport) -> dict[str, str]:
+def _location(case: CaseReport) -> dict[str, str]:
     """Return the first suspect's line, or the line at which a thread hung."""
-    waiters = [*(each for cycle in case.hang.cycles for each in cycle), *case.hang.stuck] if case.hang else []
-    places = [(each.file, each.line) for each in (case.suspects or [])[:1]]
-    places += [(each.at.file, each.at.line) for each in waiters if each.at and each.at.code]
+    waiters = [*chain(*case.hang.cycles), *case.hang.stuck] if case.hang else []
+    places = [(suspect.file, suspect.line) for suspect in (case.suspects or [])[:1]]
+    places += [(waiter.at.file, waiter.at.line) for waiter in waiters if waiter.at and waiter.at.code]
     return next(({"file": file, "line": str(line or 1)} for file, line in places if file), {})
 
 
@@ -77,23 +77,25 @@ def _message(label: str, case: CaseReport, messages: Messages) -> str:
     return messages.failure(case.failure or messages.text("lead.case-failed", case=label))
 
 
-def _escaped(text: str, more: str = "") -> str:
-    """As the runner reads a workflow command."""
-    return "".join(f"%{ord(letter):02X}" if letter in f"%\r\n{more}" else letter for letter in text)
+def _escaped(text: str, reserved: str = "") -> str:
+    """Escape text for a workflow command, as GitHub's runner reads it."""
+    return "".join(f"%{ord(letter):02X}" if letter in f"%\r\n{reserved}" else letter for letter in text)
 
 
 def _comment(number: int, body: str) -> str:
     issues = "repos/{owner}/{repo}/issues"
-    known = _api(f"{issues}/{number}/comments", "--paginate", "--jq", _OURS).split()
+    ids = _api(f"{issues}/{number}/comments", "--paginate", "--jq", _BOT_COMMENT_IDS).split()
     with cache.scratch() as scratch:
         (scratch / "body").write_text(body, encoding="utf-8")
-        path, method = (f"{issues}/comments/{known[0]}", "PATCH") if known else (f"{issues}/{number}/comments", "POST")
+        path, method = (f"{issues}/comments/{ids[0]}", "PATCH") if ids else (f"{issues}/{number}/comments", "POST")
         _api(path, "--method", method, "--field", f"body=@{scratch / 'body'}", "--silent")
-    return f"{'Updated the' if known else 'Added a'} comment on pull request {number}."
+    if ids:
+        return translate("Updated the comment on pull request {number}.", number=number)
+    return translate("Added a comment on pull request {number}.", number=number)
 
 
 def _api(*arguments: str) -> str:
-    done = processes.capture([processes.require("gh"), "api", *arguments])
-    if done.status != 0:
-        raise UserError("gh cannot comment. GH_TOKEN needs `pull-requests: write`.\n{err}", err=done.err[:1000])
-    return done.out
+    result = processes.capture([processes.require("gh"), "api", *arguments])
+    if result.status != 0:
+        raise UserError("gh cannot comment. GH_TOKEN needs `pull-requests: write`.\n{output}", output=result.err[:1000])
+    return result.out

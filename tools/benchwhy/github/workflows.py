@@ -1,4 +1,4 @@
-"""Filling in the templates. Their own marks are [[ ]] and [% %], since GitHub's expressions have Jinja's."""
+"""The workflow files, from templates/. Their delimiters are [[ ]] and [% %], since GitHub's expressions use Jinja's."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -24,7 +24,7 @@ _PINS = {
 
 @dataclass(frozen=True)
 class Setup:
-    """`source` is what pip installs benchwhy from. `project` and `action` are folders in the repository."""
+    """The templates' variables. pip installs benchwhy from `source`. `project` and `action` are repository folders."""
 
     source: str = ""
     project: str = "."
@@ -34,7 +34,7 @@ class Setup:
 
 
 def render(setup: Setup) -> dict[Path, str]:
-    """Return the text of each file, by its place in the repository."""
+    """Return the text of each file, by its path in the repository."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         block_start_string="[%",
@@ -48,9 +48,9 @@ def render(setup: Setup) -> dict[Path, str]:
     )
     environment.filters["quoted"] = json.dumps
     environment.globals |= {**_PINS, **asdict(setup), "modes": MODES, "uses": f"./{setup.action}"}
-    places = {"action": Path(setup.action, "action.yml")}
-    places |= {name: Path(f".github/workflows/benchwhy-{name}.yml") for name in _WORKFLOWS}
-    return {place: environment.get_template(f"{name}.yml.jinja").render() for name, place in places.items()}
+    paths = {"action": Path(setup.action, "action.yml")}
+    paths |= {name: Path(f".github/workflows/benchwhy-{name}.yml") for name in _WORKFLOWS}
+    return {path: environment.get_template(f"{name}.yml.jinja").render() for name, path in paths.items()}
 
 
 def own_source() -> str:
@@ -58,12 +58,8 @@ def own_source() -> str:
     origin = json.loads(metadata.distribution("benchwhy").read_text("direct_url.json") or "{}")
     url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
     folder = Path(unquote(urlsplit(url).path))
-    if (
-        "dir_info" in origin
-        and folder.is_dir()
-        and (clone := repositories.containing(folder))
-        and clone.root == folder.resolve()
-    ):
+    clone = repositories.containing(folder) if "dir_info" in origin and folder.is_dir() else None
+    if clone and clone.root == folder.resolve():
         url, commit = clone.ask("remote", "get-url", "origin") or "", clone.local("refs/remotes/origin/HEAD")
     # A URL with a user in it may hold a token.
     return f"git+{url}@{commit}" if commit and url.startswith("https://") and "@" not in url else ""

@@ -1,1 +1,1 @@
-"""From a stored run to the report model, from that to a document, and from that to each medium."""
+"""The sections of a report, and the renderers that turn them into text, Markdown, HTML and exports."""

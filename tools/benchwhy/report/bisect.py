@@ -9,50 +9,45 @@ from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, code, joined, plain, table
 from benchwhy.text.messages import Messages
 
-_SHORT = 12
+_HASH_LENGTH = 12
 
 
-def answer(label: str, found: Bisection, messages: Messages) -> Line:
+def answer(label: str, search: Bisection, messages: Messages) -> Line:
     """Return the sentence that names the commit, or the range."""
     facts = {
-        "case": label if found.metric == TIME else f"{label}: {found.metric}",
-        "after": (found.after or "")[:_SHORT],
-        "commit": found.suspects[-1][:_SHORT],
-        "subject": found.subject,
-        "count": len(found.suspects),
-        "change": number_format.change(found.change.estimate).lstrip("+") if found.change else "",
+        "case": label if search.metric == TIME else f"{label}: {search.metric}",
+        "after": (search.after or "")[:_HASH_LENGTH],
+        "commit": search.suspects[-1][:_HASH_LENGTH],
+        "subject": search.subject,
+        "count": len(search.suspects),
+        "change": number_format.change(search.change.estimate).lstrip("+") if search.change else "",
     }
-    return messages.line(f"bisect.{'culprit' if found.culprit else 'skipped' if found.change else 'range'}", **facts)
+    return messages.line(f"bisect.{'culprit' if search.culprit else 'skipped' if search.change else 'range'}", **facts)
 
 
-def blocks(found: Bisection, messages: Messages) -> Iterator[Block]:
-    """Yield the steps, and the way to the confirmation's own report."""
-    if found.steps:
+def blocks(search: Bisection, messages: Messages) -> Iterator[Block]:
+    """Yield the steps, and links to the reports of skipped commits and of the confirmation."""
+    if search.steps:
         yield Heading(messages.line("bisect.steps"))
-        keys = ("commit", "looks", "change", "interval", "pairs")
-        yield table(
-            [messages.column(key, figures=key in keys[2:]) for key in keys],
-            [_row(each, messages) for each in found.steps],
-        )
-    if found.change:
-        change = number_format.change(found.change.estimate)
-        yield Paragraph(
-            messages.line("bisect.confirmed", change=change, limits=tables.limits(found.change, messages)), "aside"
-        )
-    skipped = [step for step in found.steps if step.looks == "skipped" and step.folder]
-    links = [(messages.text("bisect.why-skipped", commit=step.commit[:_SHORT]), step.folder) for step in skipped]
-    links += [(messages.text("bisect.confirmation"), found.folder)] if found.folder else []
+        columns = messages.columns("commit", "looks", "change", "interval", "pairs")
+        yield table(columns, [_row(step, messages) for step in search.steps])
+    if search.change:
+        change, limits = number_format.change(search.change.estimate), tables.limits(search.change, messages)
+        yield Paragraph(messages.line("bisect.confirmed", change=change, limits=limits), "aside")
+    skipped = [step for step in search.steps if step.looks == "skipped" and step.folder]
+    links = [(messages.text("bisect.why-skipped", commit=step.commit[:_HASH_LENGTH]), step.folder) for step in skipped]
+    links += [(messages.text("bisect.confirmation"), search.folder)] if search.folder else []
     if links:
         yield Bullets([[Span(text, link=f"{folder}/report.html")] for text, folder in links])
 
 
 def _row(step: Step, messages: Messages) -> list[Line]:
-    looks = messages.text(f"bisect.looks-{step.looks}") + (
-        "" if step.clear or not step.change else messages.text("bisect.unclear")
-    )
+    outcome = messages.text(f"bisect.looks-{step.looks}")
+    if step.change and not step.clear:
+        outcome += messages.text("bisect.unclear")
     return [
-        joined([code(step.commit[:_SHORT]), plain(step.subject)], " "),
-        [Span(looks, {"good": "unchanged", "bad": "slower", "skipped": "inconclusive"}[step.looks])],
+        joined([code(step.commit[:_HASH_LENGTH]), plain(step.subject)], " "),
+        [Span(outcome, {"good": "unchanged", "bad": "slower", "skipped": "inconclusive"}[step.looks])],
         plain(number_format.change(step.change.estimate) if step.change else ""),
         plain(tables.limits(step.change, messages) if step.change else ""),
         plain(str(step.pairs or "")),

@@ -9,7 +9,7 @@ from benchwhy.text.messages import Messages
 
 
 class Named(Protocol):
-    """What tells a case from the others."""
+    """The fields that identify a case."""
 
     benchmark: str
     params: dict[str, str]
@@ -28,13 +28,16 @@ def labels(cases: Sequence[Named], messages: Messages) -> list[str]:
         full_names[without_package(case.benchmark)].add(case.benchmark)
         modes[case.benchmark].add(case.mode)
     several_jdks = len({case.java for case in cases} - {None}) > 1
-    made = []
+    names = []
     for case in cases:
         short = without_package(case.benchmark)
         details = [f"{name}={value}" for name, value in case.params.items()]
-        details += [case.mode] * (len(modes[case.benchmark]) > 1)
-        details += [messages.text("join.threads", count=case.threads)] * (len(threads[case.benchmark]) > 1)
-        details += [f"JDK {case.java}"] * (several_jdks and case.java is not None)
+        if len(modes[case.benchmark]) > 1:
+            details.append(case.mode)
+        if len(threads[case.benchmark]) > 1:
+            details.append(messages.text("join.threads", count=case.threads))
+        if several_jdks and case.java is not None:
+            details.append(f"JDK {case.java}")
         name = short if len(full_names[short]) == 1 else case.benchmark
-        made.append(f"{name} ({', '.join(details)})" if details else name)
-    return made
+        names.append(f"{name} ({', '.join(details)})" if details else name)
+    return names

@@ -20,8 +20,8 @@ def intervals(cases: Sequence[Labelled]) -> str:
     reach = max(max(3 * threshold, 1.5 * abs(change.estimate)) for *_, change, threshold in rows)
     ends = [end for *_, change, limit in rows for end in (change.low, change.high, -1.5 * limit, 1.5 * limit)]
     labels = {-row: svg.shortened(label, _LABEL_COLUMNS) for row, (label, *_) in enumerate(rows)}
-    across = svg.axis(np.clip(ends, -reach, reach).tolist(), _per_cent, count=7)
-    plot = svg.Plot(across, svg.Axis(0.5 - len(rows), 0.5, labels), 42 + 26 * len(rows))
+    x_axis = svg.axis(np.clip(ends, -reach, reach).tolist(), _per_cent, count=7)
+    plot = svg.Plot(x_axis, svg.Axis(0.5 - len(rows), 0.5, labels), 42 + 26 * len(rows))
     for row, (label, case, change, threshold) in enumerate(rows):
         for edge in (-threshold, threshold):
             plot.line("threshold", [edge, edge], [0.5 - row, -0.5 - row])
@@ -32,14 +32,14 @@ def intervals(cases: Sequence[Labelled]) -> str:
     return plot.render()
 
 
-def trials(case: CaseReport) -> str:
+def pairs(case: CaseReport) -> str:
     """Draw the change that each pair showed, or the score of each fork, the base's first."""
     bases, heads = ([], case.pairs) if case.pairs else (case.base_forks or [], case.forks or [])
     edges = [-case.threshold, case.threshold] if case.threshold and case.pairs else []
-    across = _counting(len(bases) + len(heads))
-    plot = svg.Plot(across, svg.axis([*bases, *heads, *edges], _per_cent if case.pairs else _plain), 190)
+    x_axis = _count_axis(len(bases) + len(heads))
+    plot = svg.Plot(x_axis, svg.axis([*bases, *heads, *edges], _per_cent if case.pairs else _plain), 190)
     for edge in edges:
-        plot.line("threshold", [across.low, across.high], [edge, edge])
+        plot.line("threshold", [x_axis.low, x_axis.high], [edge, edge])
     for style, values, first in (("base", bases, 1), (_style(case), heads, 1 + len(bases))):
         tooltips = map(number_format.change if case.pairs else number_format.number, values)
         plot.dots(style, range(first, first + len(values)), values, tooltips)
@@ -47,12 +47,12 @@ def trials(case: CaseReport) -> str:
 
 
 def turns(case: Case, sides: Sequence[str]) -> str:
-    """Draw the cost in each turn of the trial that read in the middle. Many turns are averaged in groups."""
+    """Draw the cost in each turn of the median pair. Many turns are averaged in groups."""
     forks = [costs.turn_costs(fork) for fork in sorted(case.trials, key=costs.log_value)[len(case.trials) // 2].forks]
     groups = [np.array_split(np.arange(len(fork)), min(len(fork), _MOST_POINTS)) for fork in forks]
     means = [[fork[group].mean() for group in parts] for fork, parts in zip(forks, groups, strict=True)]
-    upward = svg.axis([mean for side in means for mean in side], number_format.nanos)
-    plot = svg.Plot(_counting(max(map(len, forks))), upward, 210, sides)
+    y_axis = svg.axis([mean for side in means for mean in side], number_format.nanos)
+    plot = svg.Plot(_count_axis(max(map(len, forks))), y_axis, 210, sides)
     for style, parts, values in zip(svg.SIDES[-len(sides) :], groups, means, strict=True):
         plot.line(style, [group[0] + 1 for group in parts], values)
         if len(values) == 1:
@@ -63,11 +63,10 @@ def turns(case: Case, sides: Sequence[str]) -> str:
 def growth(sweep: Growth, sides: Sequence[str]) -> str:
     """Draw each side's costs and its fitted curve, on logarithmic axes."""
     fits = {style: fit for style, fit in zip(svg.SIDES, (sweep.base, sweep.head), strict=True) if fit}
-    across = svg.axis(sweep.sizes, _plain, is_log=True)._replace(ticks={size: _plain(size) for size in sweep.sizes})
-    upward = svg.axis(
-        [cost for fit in fits.values() for cost in fit.costs + fit.fitted], number_format.nanos, is_log=True
-    )
-    plot = svg.Plot(across, upward, 280, sides if sweep.base else ())
+    x_axis = svg.axis(sweep.sizes, _plain, is_log=True)._replace(ticks={size: _plain(size) for size in sweep.sizes})
+    nanos = [cost for fit in fits.values() for cost in fit.costs + fit.fitted]
+    y_axis = svg.axis(nanos, number_format.nanos, is_log=True)
+    plot = svg.Plot(x_axis, y_axis, 280, sides if sweep.base else ())
     for style, fit in fits.items():
         plot.line(style, sweep.sizes, fit.fitted)
         plot.dots(style, sweep.sizes, fit.costs, map(number_format.nanos, fit.costs))
@@ -79,7 +78,7 @@ def _style(case: CaseReport) -> str:
     return (case.comparisons[0].verdict if case.comparisons else case.verdict) or "head"
 
 
-def _counting(count: int) -> svg.Axis:
+def _count_axis(count: int) -> svg.Axis:
     ticks = svg.round_numbers(0.5, count + 0.5, min(count, 12))
     return svg.Axis(0.5, count + 0.5, {tick: _plain(tick) for tick in ticks})
 

@@ -5,133 +5,90 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from benchwhy.analysis import costs
 from benchwhy.analysis.suspects import LOOKS
 from benchwhy.model import run
-from benchwhy.model.findings import Explanation, Interval, Profile, RankingRow, Shift, Suspect
+from benchwhy.model.findings import Explanation, Interval, Metric, Profile, RankingRow, Shift, Suspect
 from benchwhy.model.run import Case
 from benchwhy.report import tables
 from benchwhy.text import number_format
-from benchwhy.text.document import (
-    Block,
-    Bullets,
-    Heading,
-    Line,
-    Paragraph,
-    Span,
-    Table,
-    Verbatim,
-    code,
-    joined,
-    plain,
-    table,
-)
+from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Verbatim, code, joined, plain, table
 from benchwhy.text.messages import Messages
 
+# Suspects whose shares add up to more than this get a note.
 _OVERSHOOT = 1.5
 _AMOUNTS: dict[str, Callable[[float], str]] = {"lock": number_format.nanos, "alloc": number_format.size}
 
 
-def sentence(label: str, found: Explanation, messages: Messages) -> Line:
-    """Return the one sentence that says why."""
-    if not found.suspects:
-        doubtful = "few" if found.pairs < LOOKS[0] else "same"
-        key = doubtful if found.change.low <= 0 <= found.change.high else "nobody"
-        return messages.line(
-            f"why.{key}", case=label, change=number_format.change(found.change.estimate), needed=LOOKS[0]
-        )
-    first = found.suspects[0]
+def sentence(label: str, explanation: Explanation, messages: Messages) -> Line:
+    """Return the sentence that names the first suspect, or says why there is none."""
+    if not explanation.suspects:
+        doubtful = "few" if explanation.pairs < LOOKS[0] else "same"
+        key = doubtful if explanation.change.low <= 0 <= explanation.change.high else "nobody"
+        change = number_format.change(explanation.change.estimate)
+        return messages.line(f"why.{key}", case=label, change=change, needed=LOOKS[0])
+    first = explanation.suspects[0]
     return messages.line(
-        "why.slower" if found.nanos > 0 else "why.faster",
+        "why.slower" if explanation.nanos > 0 else "why.faster",
         case=label,
         method=run.without_package(first.method),
         time=number_format.nanos(abs(first.nanos.estimate)),
         share=messages.text("why.all") if first.share >= 1 else messages.text("why.part", share=first.share),
-        change=f"{abs(found.change.estimate):.1%}",
+        change=f"{abs(explanation.change.estimate):.1%}",
         cause=messages.text(f"cause.{first.cause}"),
     )
 
 
-def explanation(label: str, found: Explanation, messages: Messages) -> Iterator[Block]:
+def explanation_blocks(label: str, explanation: Explanation, messages: Messages) -> Iterator[Block]:
     """Yield the suspects, and the evidence beside them."""
     yield Heading(messages.line("why.title", case=label))
-    if found.suspects:
-        columns = [
-            messages.column("method"),
-            messages.column("cause"),
-            messages.column("time", figures=True),
-            messages.column("interval", figures=True, essential=False),
-            messages.column("share", figures=True),
-            messages.column("where"),
-            messages.column("touched"),
-        ]
-        yield table(columns, [_suspect(suspect, messages) for suspect in found.suspects])
-    for title, shifts, show in (
-        ("bytes", found.allocation, number_format.size),
-        ("lock_wait", found.lock_wait, number_format.nanos),
+    if explanation.suspects:
+        keys = ("method", "cause", "time", "interval", "share", "where", "touched")
+        rows = [_suspect(suspect, messages) for suspect in explanation.suspects]
+        yield table(messages.columns(*keys, optional=["interval"]), rows)
+    for key, shifts, show in (
+        ("bytes", explanation.allocation, number_format.size),
+        ("lock_wait", explanation.lock_wait, number_format.nanos),
     ):
         if shifts:
-            columns = [
-                messages.column("method"),
-                messages.column(title, figures=True),
-                messages.column("interval", figures=True),
-            ]
-            yield Table(columns, [_shift(shift, show, messages) for shift in shifts])
-    change = number_format.change(found.change.estimate)
-    facts = [
-        messages.line("why.measured", pairs=found.pairs, change=change, limits=tables.limits(found.change, messages))
-    ]
-    facts += [] if found.unexplained is None else [messages.line("why.unexplained", share=found.unexplained)]
-    if sum(suspect.share for suspect in found.suspects) > _OVERSHOOT:
+            rows = [_shift(shift, show, messages) for shift in shifts]
+            yield table(messages.columns("method", key, "interval"), rows)
+    change, limits = number_format.change(explanation.change.estimate), tables.limits(explanation.change, messages)
+    facts = [messages.line("why.measured", pairs=explanation.pairs, change=change, limits=limits)]
+    if explanation.unexplained is not None:
+        facts.append(messages.line("why.unexplained", share=explanation.unexplained))
+    if sum(suspect.share for suspect in explanation.suspects) > _OVERSHOOT:
         facts.append(messages.line("why.overshoot"))
-    yield Paragraph(joined(facts, messages.text("join.sentences")), "aside")
-    yield from _links({role: found.files[role] for role in ("gained", "lost") if role in found.files}, messages)
+    yield Paragraph(messages.join(facts), "aside")
+    yield from _links(explanation.files, ["gained", "lost"], messages)
 
 
-def profile(label: str, case: Case, found: Profile, messages: Messages) -> Iterator[Block]:
-    """Yield what one profiler saw."""
-    yield Heading(messages.line("profile.title", case=label, mode=messages.text(f"mode.{found.mode}")))
-    if found.failure:
-        yield Verbatim(messages.failure(found.failure))
-    yield from (Paragraph(messages.warning(warning)) for warning in found.warnings)
-    for kind, rows in found.rankings.items():
-        columns = [
-            messages.column(kind),
-            messages.column("share", figures=True),
-            messages.column(f"{found.mode}_amount", figures=True, essential=False),
-            messages.column(f"{kind}_by", essential=found.mode in _AMOUNTS),
-        ]
-        yield table(columns, [_row(row, _AMOUNTS.get(found.mode, "{:,.0f}".format)) for row in rows])
-    if found.metrics:
-        columns = [messages.column("metric"), messages.column("value", figures=True), messages.column("meaning")]
-        rows_of_metrics = [
-            [
-                code(metric.name),
-                plain(f"{number_format.number(metric.score) if metric.score % 1 else int(metric.score)} {metric.unit}"),
-                _meaning(metric.name, messages),
-            ]
-            for metric in found.metrics
-        ]
-        yield table(columns, rows_of_metrics)
-    if found.nanos_per_operation:
-        score = number_format.number(costs.score(found.nanos_per_operation, case.mode, case.unit_nanos))
-        yield Paragraph(
-            messages.line("profile.score", score=score, unit=costs.unit(case.mode, case.unit_nanos)), "aside"
-        )
-    shown = (
-        "forward",
-        "reverse",
-        "summary",
-        "collapsed",
-        "jfr",
-        "pprof",
-        *(["log"] if found.failure or found.mode == "deadlock" else []),
-    )
-    yield from _links({role: found.files[role] for role in shown if role in found.files}, messages)
+def profile_blocks(label: str, case: Case, profile: Profile, messages: Messages) -> Iterator[Block]:
+    """Yield one profile's rankings, metrics and files."""
+    yield Heading(messages.line("profile.title", case=label, mode=messages.text(f"mode.{profile.mode}")))
+    if profile.failure:
+        yield Verbatim(messages.failure(profile.failure))
+    yield from (Paragraph(messages.warning(warning)) for warning in profile.warnings)
+    for kind, rows in profile.rankings.items():
+        amount, by = f"{profile.mode}_amount", f"{kind}_by"
+        optional = [amount] if profile.mode in _AMOUNTS else [amount, by]
+        columns = messages.columns(kind, "share", amount, by, optional=optional)
+        yield table(columns, [_row(row, _AMOUNTS.get(profile.mode, "{:,.0f}".format)) for row in rows])
+    if profile.metrics:
+        columns = messages.columns("metric", "value", "meaning")
+        yield table(columns, [_metric(metric, messages) for metric in profile.metrics])
+    if profile.nanos_per_operation:
+        score = number_format.number(costs.score(profile.nanos_per_operation, case.mode, case.unit_nanos))
+        unit = costs.unit(case.mode, case.unit_nanos)
+        yield Paragraph(messages.line("profile.score", score=score, unit=unit), "aside")
+    log = ["log"] if profile.failure or profile.mode == "deadlock" else []
+    yield from _links(profile.files, ["forward", "reverse", "summary", "collapsed", "jfr", "pprof", *log], messages)
 
 
 def _suspect(suspect: Suspect, messages: Messages) -> Sequence[Line]:
-    was = messages.line("why.renamed", name=run.without_package(suspect.renamed_from)) if suspect.renamed_from else []
+    former = (
+        messages.line("why.renamed", name=run.without_package(suspect.renamed_from)) if suspect.renamed_from else []
+    )
     file = (suspect.file or "").rpartition("/")[2]
     return [
-        joined([code(run.without_package(suspect.method)), was], " "),
+        joined([code(run.without_package(suspect.method)), former], " "),
         plain(messages.text(f"cause.{suspect.cause}")),
         *_with_limits(suspect.nanos, lambda value: number_format.nanos(value, like=suspect.nanos.estimate), messages),
         plain(f"{suspect.share:.0%}"),
@@ -145,9 +102,7 @@ def _shift(shift: Shift, show: Callable[[float], str], messages: Messages) -> Se
 
 
 def _with_limits(interval: Interval, show: Callable[[float], str], messages: Messages) -> tuple[Line, Line]:
-    estimate, low, high = (
-        number_format.signed(show(value)) for value in (interval.estimate, interval.low, interval.high)
-    )
+    estimate, low, high = map(number_format.signed, map(show, (interval.estimate, interval.low, interval.high)))
     return plain(estimate), messages.line("join.range", low=low, high=high)
 
 
@@ -156,11 +111,12 @@ def _row(row: RankingRow, show: Callable[[float], str]) -> Sequence[Line]:
     return [code(run.without_package(row.name)), plain(f"{row.share:.1%}"), plain(show(row.amount)), behind]
 
 
-def _meaning(metric: str, messages: Messages) -> Line:
-    key = f"metric.{metric.replace('.', '_')}"
-    return messages.line(key) if key in messages.sentences else []
+def _metric(metric: Metric, messages: Messages) -> Sequence[Line]:
+    score = number_format.number(metric.score) if metric.score % 1 else int(metric.score)
+    key = f"metric.{metric.name.replace('.', '_')}"
+    return [code(metric.name), plain(f"{score} {metric.unit}"), messages.line(key) if key in messages.sentences else []]
 
 
-def _links(files: Mapping[str, str], messages: Messages) -> Iterator[Block]:
-    if files:
-        yield Bullets([[Span(messages.text(f"file.{role}"), link=path)] for role, path in files.items()])
+def _links(files: Mapping[str, str], roles: Sequence[str], messages: Messages) -> Iterator[Block]:
+    if links := [[Span(messages.text(f"file.{role}"), link=files[role])] for role in roles if role in files]:
+        yield Bullets(links)

@@ -50,12 +50,14 @@ def jmh_json(cases: Sequence[CaseReport], *, base: bool = False) -> bytes:
 
 def _secondary(case: CaseReport, *, base: bool) -> Iterator[tuple[str, dict[str, object]]]:
     """Yield what a harness printed, or else the metrics that benchwhy measured, by JMH's names where it has them."""
-    found = list((case.base_metrics if base else case.metrics) or [])
-    for each in (case.comparisons or []) if case.plan else []:
-        score, forks = (each.base, each.base_forks) if base else (each.head, each.forks)
-        if score is not None and each.metric not in {TIME, CV}:
-            found.append(Metric(_JMH_NAMES.get(each.metric, each.metric), score, each.unit, forks or []))
-    for metric in found:
+    secondary = list((case.base_metrics if base else case.metrics) or [])
+    for comparison in (case.comparisons or []) if case.plan else []:
+        score, forks = (comparison.base, comparison.base_forks) if base else (comparison.head, comparison.forks)
+        if score is not None and comparison.metric not in {TIME, CV}:
+            secondary.append(
+                Metric(_JMH_NAMES.get(comparison.metric, comparison.metric), score, comparison.unit, forks or [])
+            )
+    for metric in secondary:
         raw = {"rawData": [[fork] for fork in metric.forks]} if metric.forks else {}
         yield metric.name, {"score": metric.score, "scoreUnit": metric.unit, **raw}
 
@@ -69,21 +71,22 @@ def table(cases: Sequence[CaseReport], *, compared: bool) -> bytes:
     params = sorted({name for case in scored for name in case.params})
     stream = io.StringIO()
     writer = csv.writer(stream)
-    writer.writerow([*_COLUMNS, *(f"Param: {name}" for name in params), *_COMPARED * compared])
+    writer.writerow([*_COLUMNS, *(f"Param: {name}" for name in params), *(_COMPARED if compared else ())])
     for case in scored:
-        own = [case.benchmark, case.mode, case.threads, len(case.forks or []) or None, case.score, case.error]
-        comparison: list[object] = [case.base_score, case.verdict, *_figures(case.change)] * compared
-        writer.writerow(map(_inert, [*own, _unit(case), *map(case.params.get, params), *comparison]))
-        for each in metrics.of_interest(case):
-            name = f"{case.benchmark}:{_JMH_NAMES.get(each.metric, each.metric)}"
-            own = [name, case.mode, case.threads, len(each.forks or []) or None, each.head, None]
-            comparison = [each.base, each.verdict, *_figures(each.change)] * compared
-            if each.head is not None:
-                writer.writerow(map(_inert, [*own, each.unit, *map(case.params.get, params), *comparison]))
+        values = list(map(case.params.get, params))
+        cells = [case.benchmark, case.mode, case.threads, len(case.forks or []) or None, case.score, case.error]
+        comparison: list[object] = [case.base_score, case.verdict, *_interval_cells(case.change)] if compared else []
+        writer.writerow(map(_escaped, [*cells, _unit(case), *values, *comparison]))
+        for metric in metrics.of_interest(case):
+            name = f"{case.benchmark}:{_JMH_NAMES.get(metric.metric, metric.metric)}"
+            cells = [name, case.mode, case.threads, len(metric.forks or []) or None, metric.head, None]
+            comparison = [metric.base, metric.verdict, *_interval_cells(metric.change)] if compared else []
+            if metric.head is not None:
+                writer.writerow(map(_escaped, [*cells, metric.unit, *values, *comparison]))
     return stream.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _figures(change: Interval | None) -> tuple[float | None, ...]:
+def _interval_cells(change: Interval | None) -> tuple[float | None, ...]:
     return msgspec.structs.astuple(change) if change else (None,) * 3
 
 
@@ -91,8 +94,8 @@ def _unit(case: CaseReport) -> str:
     return f"{case.unit}/op" if case.unit in units.NANOS else case.unit or ""
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that begins like a formula. A line break would end the row for JMH's readers."""
+def _escaped(cell: object) -> object:
+    """Escape a cell: a spreadsheet would run a formula, and a line break would end the row for JMH's readers."""
     if not isinstance(cell, str):
         return cell
     text = re.sub(r"[\r\n]", " ", cell)

@@ -16,12 +16,12 @@ Labelled = tuple[str, Growth]
 
 def labelled(sweeps: Sequence[Growth], messages: Messages) -> list[Labelled]:
     """Name each sweep, and put the worst first."""
-    named = zip(case_labels.labels(sweeps, messages), sweeps, strict=True)
-    return sorted(named, key=lambda each: (tables.WORST_FIRST.index(each[1].verdict), -each[1].head.exponent))
+    ordered = sorted(sweeps, key=lambda sweep: (tables.WORST_FIRST.index(sweep.verdict), -sweep.head.exponent))
+    return list(zip(case_labels.labels(ordered, messages), ordered, strict=True))
 
 
 def sentence(label: str, sweep: Growth, messages: Messages) -> Line:
-    """Return what a sweep shows."""
+    """Return the sentence that gives a sweep's exponents."""
     head = f"{sweep.head.exponent:z.2f}"
     if sweep.base is None:
         shape = messages.text("growth.like", shape=_shape(sweep.head, messages)) if sweep.head.shape else ""
@@ -31,13 +31,11 @@ def sentence(label: str, sweep: Growth, messages: Messages) -> Line:
 
 
 def blocks(sweeps: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
-    """Yield the table of exponents, and the first sweeps drawn."""
+    """Yield the table of exponents, and charts of the first sweeps."""
     if not sweeps:
         return
     yield Heading(messages.line("growth.title"))
     keys = ("benchmark", "over", "verdict", "base_exponent", "exponent", "interval", "shape", "fixed")
-    numeric = {"base_exponent", "exponent", "interval", "fixed"}
-    columns = [messages.column(key, figures=key in numeric, essential=key != "fixed") for key in keys]
     rows = [
         [
             code(label),
@@ -51,7 +49,7 @@ def blocks(sweeps: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
         ]
         for label, sweep in sweeps
     ]
-    yield table(columns, rows)
+    yield table(messages.columns(*keys, optional=["fixed"]), rows)
     sides = [messages.text("column.base"), messages.text("column.head")]
     for label, sweep in sweeps[:_MOST_CHARTS]:
         yield Chart(messages.text("chart.growth", case=label, over=sweep.over), partial(charts.growth, sweep, sides))

@@ -23,55 +23,57 @@ _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(report: Report, messages: Messages) -> bytes:
     """Return a test for each case and each judged shape, and one that fails if the run did."""
     root = ET.Element("testsuites")
-    suite = ET.SubElement(
-        root, "testsuite", name="benchwhy", timestamp=report.created[:-1], time=f"{report.seconds:.3f}"
-    )
+    suite = ET.SubElement(root, "testsuite", name="benchwhy", timestamp=report.created[:-1])
+    suite.set("time", f"{report.seconds:.3f}")
     for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True):
         verdict = "slower" if report.strict and case.may_be_slower else case.verdict
-        _add(suite, case.benchmark.rpartition(".")[0], label, verdict, _said(label, case, messages), case.seconds)
+        _add_test(
+            suite, case.benchmark.rpartition(".")[0], label, verdict, _message(label, case, messages), case.seconds
+        )
     for label, sweep in growth.labelled(report.growth, messages):
         if sweep.verdict:
-            said = text_of(growth.sentence(label, sweep, messages))
-            _add(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, said)
+            text = text_of(growth.sentence(label, sweep, messages))
+            _add_test(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, text)
     if report.has_nothing_in_common:
-        _add(suite, "", report.kind, "failed", messages.text("lead.nothing-in-common"))
+        _add_test(suite, "", report.kind, "failed", messages.text("lead.nothing-in-common"))
     if not report.finished:
-        _add(suite, "", report.kind, "failed", messages.failure(report.failure or messages.text("lead.unfinished")))
-    suite.attrib |= {"tests": str(len(suite))} | {
-        key: str(len(suite.findall(f"*/{tag}"))) for key, tag in _COUNTS.items()
-    }
+        _add_test(
+            suite, "", report.kind, "failed", messages.failure(report.failure or messages.text("lead.unfinished"))
+        )
+    suite.set("tests", str(len(suite)))
+    suite.attrib |= {key: str(len(suite.findall(f"*/{tag}"))) for key, tag in _COUNTS.items()}
     ET.indent(root)
     return ET.tostring(root, encoding="unicode", xml_declaration=False).encode() + b"\n"
 
 
-def _said(label: str, case: CaseReport, messages: Messages) -> str:
+def _message(label: str, case: CaseReport, messages: Messages) -> str:
     if case.failure:
         return messages.failure(case.failure)
     parts = [text_of(tables.verdict(case, messages))]
-    if change := (leading.change if (leading := case.leading) else case.change):
+    if change := tables.leading_change(case):
         parts.append(f"{number_format.change(change.estimate)} ({tables.limits(change, messages)})")
     elif case.score is not None:
         parts.append(f"{number_format.number(case.score)} {case.unit}")
     why = f"\n{text_of(diagnosis.sentence(label, case.explanation, messages))}" if case.explanation else ""
-    others = "".join(f"\n{_said_of_metric(each, messages)}" for each in metrics.of_interest(case))
+    others = "".join(f"\n{_metric_message(metric, messages)}" for metric in metrics.of_interest(case))
     return " ".join(parts).strip() + others + why
 
 
-def _said_of_metric(comparison: Comparison, messages: Messages) -> str:
-    amounts = " → ".join(
-        filter(None, (metrics.amount(each, comparison) for each in (comparison.base, comparison.head)))
-    )
+def _metric_message(comparison: Comparison, messages: Messages) -> str:
+    amounts = (metrics.amount(value, comparison) for value in (comparison.base, comparison.head) if value is not None)
     verdict = messages.text(f"verdict.{comparison.verdict}") if comparison.verdict else ""
-    return f"{comparison.metric}: {amounts} {verdict}".strip()
+    return f"{comparison.metric}: {' → '.join(amounts)} {verdict}".strip()
 
 
-def _add(suite: ET.Element, owner: str, name: str, verdict: str | None, said: str, seconds: float | None = 0) -> None:
-    facts = {"classname": _legal(owner) or "benchwhy", "name": _legal(name), "time": f"{seconds or 0:.3f}"}
+def _add_test(
+    suite: ET.Element, owner: str, name: str, verdict: str | None, text: str, seconds: float | None = 0
+) -> None:
+    attributes = {"classname": _xml_text(owner) or "benchwhy", "name": _xml_text(name), "time": f"{seconds or 0:.3f}"}
     tag = _OUTCOMES.get(verdict or "")
-    message = {"message": _legal(said.partition("\n")[0])} if tag else {}
-    ET.SubElement(ET.SubElement(suite, "testcase", facts), tag or "system-out", message).text = _legal(said)
+    message = {"message": _xml_text(text.partition("\n")[0])} if tag else {}
+    ET.SubElement(ET.SubElement(suite, "testcase", attributes), tag or "system-out", message).text = _xml_text(text)
 
 
-def _legal(text: str) -> str:
-    """XML has no way to hold most control characters."""
+def _xml_text(text: str) -> str:
+    """Replace control characters, most of which XML cannot hold."""
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

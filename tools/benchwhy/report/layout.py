@@ -10,10 +10,10 @@ from benchwhy.model.run import Run, Side
 from benchwhy.report import bisect, case_labels, charts, deadlocks, details, diagnosis, growth, metrics, tables
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
-from benchwhy.text.document import Block, Bullets, Chart, Heading, Line, Paragraph, Span, Verbatim, code, joined, plain
+from benchwhy.text.document import Block, Bullets, Chart, Heading, Line, Paragraph, Span, Verbatim, code, plain
 from benchwhy.text.messages import Messages
 
-_ROWS_A_CHART = 40
+_ROWS_PER_CHART = 40
 # Of more cases than this, only the worst are charted.
 _MOST_CHARTED = 200
 _MOST_DETAILS = 200
@@ -25,41 +25,40 @@ _MOST_LEADS = 5
 def document(report: Report, run: Run, messages: Messages) -> list[Block]:
     """Lay out a run's report."""
     labels = case_labels.labels(report.cases, messages)
-    order = sorted(range(len(labels)), key=lambda at: tables.rank(report.cases[at]))
-    cases = [(labels[at], report.cases[at]) for at in order]
+    order = sorted(range(len(labels)), key=lambda index: tables.rank(report.cases[index]))
+    cases = [(labels[index], report.cases[index]) for index in order]
     sweeps = growth.labelled(report.growth, messages)
-    parts = [
-        list(_overview(report, cases, messages, compared=run.has_two_sides)),
-        list(growth.blocks(sweeps, messages)),
-    ]
-    if report.kind == "scale":
-        parts.reverse()
-    blocks = [*_leads(report, cases, sweeps, messages), *parts[0], *parts[1], *_failures(cases, messages)]
+    overview, scaling = _overview(report, cases, messages, compared=run.has_two_sides), growth.blocks(sweeps, messages)
+    blocks = list(_leads(report, cases, sweeps, messages))
+    blocks += [*scaling, *overview] if report.kind == "scale" else [*overview, *scaling]
+    blocks += _failures(cases, messages)
     if search := report.bisection:
-        blocks = [Paragraph(bisect.answer(labels[search.case], search, messages), "lead"), *blocks]
+        blocks.insert(0, Paragraph(bisect.answer(labels[search.case], search, messages), "lead"))
         blocks += bisect.blocks(search, messages)
-    for at in order:
-        if found := report.cases[at].explanation:
-            blocks += diagnosis.explanation(labels[at], found, messages)
-        for profile in run.cases[at].profiles:
-            blocks += diagnosis.profile(labels[at], run.cases[at], profile, messages)
-        blocks += deadlocks.findings(labels[at], run.cases[at].locks, messages)
+    rows = [(labels[index], report.cases[index], run.cases[index]) for index in order]
+    for label, case, stored in rows:
+        if case.explanation:
+            blocks += diagnosis.explanation_blocks(label, case.explanation, messages)
+        for profile in stored.profiles:
+            blocks += diagnosis.profile_blocks(label, stored, profile, messages)
+        blocks += deadlocks.finding_blocks(label, stored.locks, messages)
     blocks += _notes(report, cases, sweeps, messages)
-    measured = [at for at in order if run.cases[at].trials][:_MOST_DETAILS]
-    measured += [at for at in order if run.cases[at].readings and report.cases[at].forks][:_MOST_PRINTED_DETAILS]
-    blocks += [
-        details.fold(labels[at], report.cases[at], run.cases[at], messages, opened=at == measured[0]) for at in measured
-    ]
-    return [*blocks, Paragraph(_circumstances(report, messages, compared=run.has_two_sides), "aside")]
+    measured = [(label, case, stored) for label, case, stored in rows if stored.trials][:_MOST_DETAILS]
+    printed = [(label, case, stored) for label, case, stored in rows if stored.readings and case.forks]
+    measured += printed[:_MOST_PRINTED_DETAILS]
+    blocks += [details.fold(*row, messages, opened=index == 0) for index, row in enumerate(measured)]
+    return [*blocks, Paragraph(_footer(report, messages, compared=run.has_two_sides), "aside")]
 
 
 def _leads(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[growth.Labelled], messages: Messages
 ) -> Iterator[Block]:
     reasons = [
-        diagnosis.sentence(label, found, messages) for label, case in cases if (found := case.explanation_of_time)
+        diagnosis.sentence(label, explanation, messages)
+        for label, case in cases
+        if (explanation := case.explanation_of_time)
     ]
-    reasons += [growth.sentence(*each, messages) for each in sweeps if report.kind == "scale"]
+    reasons += [growth.sentence(label, sweep, messages) for label, sweep in sweeps if report.kind == "scale"]
     if report.kind == "bisect" and report.finished and not report.bisection:
         reasons.append(messages.line("bisect.nothing"))
     yield from (Paragraph(reason, "" if report.bisection else "lead") for reason in reasons[:_MOST_LEADS])
@@ -67,11 +66,11 @@ def _leads(
         yield Paragraph([Span(messages.text("lead.failed"), "failed")], "lead")
         yield Verbatim(messages.failure(report.failure))
     elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
-        yield Paragraph(_tally(cases, messages, from_files=report.kind == "diff"), "" if reasons else "lead")
+        yield Paragraph(_verdict_counts(cases, messages, from_files=report.kind == "diff"), "" if reasons else "lead")
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"
-        yield Paragraph(messages.line(f"lead.{key}", side=_side(report.sides[-1], messages)), "lead")
-    yield from deadlocks.tally(report, messages)
+        yield Paragraph(messages.line(f"lead.{key}", side=_side_name(report.sides[-1], messages)), "lead")
+    yield from deadlocks.summary(report, messages)
     yield from _cautions(report, messages)
 
 
@@ -88,8 +87,8 @@ def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
         yield Paragraph(messages.line("lead.diagnostic"), "aside")
 
 
-def _tally(cases: Sequence[Labelled], messages: Messages, *, from_files: bool) -> Line:
-    """A file cannot always tell a benchmark that was removed from one that crashed, so the headline counts them."""
+def _verdict_counts(cases: Sequence[Labelled], messages: Messages, *, from_files: bool) -> Line:
+    """Return the headline. It counts the cases missing from a file, which cannot tell a removal from a crash."""
     counts = Counter(case.verdict for _, case in cases if case.verdict)
     parts: list[Line] = [
         [Span(messages.text("lead.count", count=count, verdict=messages.text(f"verdict.{verdict}")), verdict)]
@@ -97,10 +96,7 @@ def _tally(cases: Sequence[Labelled], messages: Messages, *, from_files: bool) -
     ]
     worst = (metrics.headline(label, case, messages) for label, case in cases if case.verdict in {"slower", "faster"})
     missing = messages.line("lead.missing", count=counts["removed"]) if from_files and counts["removed"] else []
-    return joined(
-        [next(worst, []), [*joined(parts, messages.text("join.list")), *messages.line("join.stop")], missing],
-        messages.text("join.sentences"),
-    )
+    return messages.join([next(worst, []), [*messages.join(parts, "list"), *messages.line("join.stop")], missing])
 
 
 def _overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, compared: bool) -> Iterator[Block]:
@@ -117,10 +113,9 @@ def _overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, 
             yield others
             yield Paragraph(messages.line("lead.metrics"), "aside")
         drawn = [(label, case) for label, case in cases if case.change and case.threshold and not case.failure]
-        for start in range(0, len(drawn) if len(drawn) <= _MOST_CHARTED else 1, _ROWS_A_CHART):
-            yield Chart(
-                messages.text("chart.intervals"), partial(charts.intervals, drawn[start : start + _ROWS_A_CHART])
-            )
+        for start in range(0, len(drawn) if len(drawn) <= _MOST_CHARTED else 1, _ROWS_PER_CHART):
+            draw = partial(charts.intervals, drawn[start : start + _ROWS_PER_CHART])
+            yield Chart(messages.text("chart.intervals"), draw)
 
 
 def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
@@ -130,7 +125,7 @@ def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
         if case.failure:
             yield Verbatim(messages.failure(case.failure))
         if case.hang:
-            yield from deadlocks.hang(case.hang, messages)
+            yield from deadlocks.hang_blocks(case.hang, messages)
         if case.base_failure:
             yield Heading(messages.line("lead.case-base-failed", case=label))
             yield Verbatim(messages.failure(case.base_failure))
@@ -139,52 +134,51 @@ def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
 def _notes(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[growth.Labelled], messages: Messages
 ) -> Iterator[Block]:
-    """A sentence that holds for several cases is said once, and those about the same cases stand together."""
-    about: dict[tuple[Span, ...], list[str]] = defaultdict(list)
+    """Yield the warnings. A sentence that several cases share appears once, beside the others on those cases."""
+    labels_by_sentence: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
         for warning in case.warnings:
-            about[tuple(messages.warning(warning))].append(label)
+            labels_by_sentence[tuple(messages.warning(warning))].append(label)
         if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
-            about[tuple(details.schedule(case.plan, messages))].append(label)
+            labels_by_sentence[tuple(details.schedule(case.plan, messages))].append(label)
         if case.control and case.control.seconds < case.control.declared_seconds:
-            about[tuple(details.coverage(case.control, messages))].append(label)
+            labels_by_sentence[tuple(details.coverage(case.control, messages))].append(label)
     for label, sweep in sweeps:
         for warning in sweep.warnings:
-            about[tuple(messages.warning(warning))].append(label)
+            labels_by_sentence[tuple(messages.warning(warning))].append(label)
     sentences: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for sentence, shared_by in about.items():
-        sentences[tuple(shared_by)].append(sentence)
+    for sentence, sharers in labels_by_sentence.items():
+        sentences[tuple(sharers)].append(sentence)
     lines = [messages.warning(warning) for warning in report.warnings]
-    for labels, said in sentences.items():
+    for labels, shared in sentences.items():
         more = messages.line("join.more", count=len(labels) - _MOST_NAMED) if len(labels) > _MOST_NAMED else []
-        named = joined([*map(code, labels[:_MOST_NAMED]), more], messages.text("join.list"))
-        lines.append([*named, *messages.line("join.colon"), *joined(said, messages.text("join.sentences"))])
+        named = messages.join([*map(code, labels[:_MOST_NAMED]), more], "list")
+        lines.append([*named, *messages.line("join.colon"), *messages.join(shared)])
     if lines:
         yield Heading(messages.line("lead.notes"))
         yield Bullets(lines)
 
 
-def _circumstances(report: Report, messages: Messages, *, compared: bool) -> Line:
+def _footer(report: Report, messages: Messages, *, compared: bool) -> Line:
     roles = [messages.line("footer.base"), messages.line("footer.head")] if compared else [[]]
     parts: list[Line] = [
-        [*roles[at % len(roles)], *_side_and_tools(side, messages)] for at, side in enumerate(report.sides)
+        [*roles[index % len(roles)], *_side_and_tools(side, messages)] for index, side in enumerate(report.sides)
     ]
     if machine := report.machine:
         facts = {"processor": machine.processor, "cpus": machine.cpus, "system": machine.system}
         when = {"created": report.created, "time": number_format.duration(report.seconds)}
         parts.append(messages.line("footer.machine", **facts, memory=number_format.size(machine.memory_bytes), **when))
-    return joined([*parts, messages.line("footer.version", version=report.version)], messages.text("join.sentences"))
+    return messages.join([*parts, messages.line("footer.version", version=report.version)])
 
 
 def _side_and_tools(side: Side, messages: Messages) -> Line:
-    java = messages.line(
-        "footer.built" if side.build_java else "footer.java", java=side.java, build_java=side.build_java
-    )
-    parts = [code(_side(side, messages)), java if side.java else [], plain(f"JMH {side.jmh}" if side.jmh else "")]
-    return [*joined(parts, messages.text("join.list")), *messages.line("join.stop")]
+    key = "footer.built" if side.build_java else "footer.java"
+    java = messages.line(key, java=side.java, build_java=side.build_java)
+    parts = [code(_side_name(side, messages)), java if side.java else [], plain(f"JMH {side.jmh}" if side.jmh else "")]
+    return [*messages.join(parts, "list"), *messages.line("join.stop")]
 
 
-def _side(side: Side, messages: Messages) -> str:
+def _side_name(side: Side, messages: Messages) -> str:
     name = messages.translated(side.name, "name")
     if side.commit is None or side.commit.startswith(name):
         return name[:12] if side.commit else name

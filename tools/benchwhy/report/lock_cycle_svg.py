@@ -9,16 +9,16 @@ _ROW, _BOX_WIDTH, _BOX_HEIGHT, _MARGIN, _LETTERS = 84, 320, 34, 10, 42
 _LEFT, _RIGHT = _MARGIN + _BOX_WIDTH, svg.WIDTH - _MARGIN - _BOX_WIDTH
 
 
-def draw(ring: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
-    """Each entry is a thread and the lock that it holds. It wants the lock of the next, and the last the first's."""
-    legend = _ROW * len(ring) - _MARGIN
+def draw(cycle: Sequence[tuple[str, str]], holds: str, wants: str) -> str:
+    """Draw a cycle. Each entry is a thread and the lock that it holds, and each thread wants the next entry's lock."""
+    legend = _ROW * len(cycle) - _MARGIN
     root = svg.canvas(legend + 2 * _MARGIN, "ring")
-    middles = [_MARGIN + _BOX_HEIGHT / 2 + _ROW * at for at in range(len(ring))]
-    for at, (thread, lock) in enumerate(ring):
-        _box(root, _MARGIN, middles[at], thread, corner=_BOX_HEIGHT / 2)
-        _box(root, _RIGHT, middles[at], lock, corner=3)
-        _arrow(root, "base", (_LEFT, middles[at] - 6), (_RIGHT, middles[at] - 6))
-        _arrow(root, "slower", (_LEFT, middles[at] + 6), (_RIGHT, middles[(at + 1) % len(ring)] + 8))
+    middles = [_MARGIN + _BOX_HEIGHT / 2 + _ROW * row for row in range(len(cycle))]
+    for row, (thread, lock) in enumerate(cycle):
+        _box(root, _MARGIN, middles[row], thread, corner=_BOX_HEIGHT / 2)
+        _box(root, _RIGHT, middles[row], lock, corner=3)
+        _arrow(root, "base", (_LEFT, middles[row] - 6), (_RIGHT, middles[row] - 6))
+        _arrow(root, "slower", (_LEFT, middles[row] + 6), (_RIGHT, middles[(row + 1) % len(cycle)] + 8))
     for x, style, label in ((_LEFT - 60, "base", holds), (_RIGHT - 80, "slower", wants)):
         _arrow(root, style, (x, legend), (x + 50, legend))
         svg.add(root, "text", "", label, x=x + 58, y=legend + 4)

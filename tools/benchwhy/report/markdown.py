@@ -42,21 +42,21 @@ def _block(block: Block, messages: Messages) -> str:
         case Paragraph(line, role):
             return {"lead": "### {}", "aside": "<sub>{}</sub>"}.get(role, "{}").format(_line(line))
         case Verbatim(text):
-            fence = _longer_run(text, 3)
+            fence = _fence(text, 3)
             return f"{fence}text\n{text[:_LONGEST_VERBATIM]}\n{fence}"
         case Bullets(lines):
-            return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _rest(lines, messages)
+            return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _omitted_count(lines, messages)
         case Table(columns, rows):
-            head = [
-                [_span(Span(column.title)) for column in columns],
-                ["--:" if column.figures else ":--" for column in columns],
-            ]
+            titles = [_span(Span(column.title)) for column in columns]
+            alignments = ["--:" if column.numeric else ":--" for column in columns]
             body = [[_line(cell, in_table=True) for cell in row] for row in rows[:_MOST_ROWS]]
-            return "\n".join(f"| {' | '.join(row)} |" for row in head + body) + _rest(rows, messages)
+            return "\n".join(f"| {' | '.join(row)} |" for row in [titles, alignments, *body]) + _omitted_count(
+                rows, messages
+            )
     return ""
 
 
-def _rest(items: Sequence[object], messages: Messages) -> str:
+def _omitted_count(items: Sequence[object], messages: Messages) -> str:
     return f"\n\n{_line(messages.line('lead.rest', count=len(items) - _MOST_ROWS))}" if len(items) > _MOST_ROWS else ""
 
 
@@ -68,7 +68,7 @@ def _span(span: Span, *, in_table: bool = False) -> str:
     text = re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]", " ", span.text)
     if span.style == "code" and text.strip():
         text = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
-        fence, pad = _longer_run(text, 1), " " if "`" in text else ""
+        fence, pad = _fence(text, 1), " " if "`" in text else ""
         return fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence
     text = _MARKUP.sub(r"\\\g<0>", text)
     if span.link:
@@ -76,5 +76,6 @@ def _span(span: Span, *, in_table: bool = False) -> str:
     return f"{_MARKS[span.style]} {text}" if span.style in _MARKS else text
 
 
-def _longer_run(text: str, least: int) -> str:
+def _fence(text: str, least: int) -> str:
+    """Return a run of backticks that is longer than any in the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -15,7 +15,7 @@ from benchwhy.text.messages import Messages
 # JMH's profilers and its other percentiles, which mostly repeat what time and allocation say.
 _MINOR = re.compile(r"gc\.|p[01]\.\d+$")
 # From this factor on, per cent are hard to picture.
-_TIMES = 2
+_LEAST_FACTOR = 2
 
 
 def of_interest(case: CaseReport) -> list[Comparison]:
@@ -24,18 +24,20 @@ def of_interest(case: CaseReport) -> list[Comparison]:
     Members, counters, percentiles and what a setting gates are results in their own right. The rest are shown when they
     moved, or keep the case undecided.
     """
-    return [each for each in case.comparisons or [] if each.metric not in {TIME, CV} and _is_of_interest(each, case)]
+    return [comparison for comparison in case.comparisons or [] if _is_of_interest(comparison, case)]
 
 
 def overview(cases: Sequence[Labelled], messages: Messages) -> Table | None:
     """Return a row for each metric that is of interest, if any is."""
-    rows = [[code(label), *_cells(each, messages)] for label, case in cases for each in of_interest(case)]
-    return table([messages.column("benchmark"), *_columns(messages, cases)], rows) if rows else None
+    rows = [[code(label), *_cells(metric, messages)] for label, case in cases for metric in of_interest(case)]
+    return (
+        table(messages.columns("benchmark") + _columns([case for _, case in cases], messages), rows) if rows else None
+    )
 
 
 def of_case(case: CaseReport, messages: Messages) -> Table:
     """Return a row for each of a case's metrics."""
-    return table(_columns(messages, [("", case)]), [_cells(each, messages) for each in case.comparisons or []])
+    return table(_columns([case], messages), [_cells(metric, messages) for metric in case.comparisons or []])
 
 
 def headline(label: str, case: CaseReport, messages: Messages) -> Line:
@@ -44,14 +46,14 @@ def headline(label: str, case: CaseReport, messages: Messages) -> Line:
     if leading is None or leading.change is None:
         return []
     change = leading.change.estimate
-    way, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
+    direction, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
     if leading.metric != TIME:
-        kind = leading.metric if leading.metric == RETAINED and change > 0 else f"metric-{way}"
+        kind = leading.metric if leading.metric == RETAINED and change > 0 else f"metric-{direction}"
         amounts = {"base": amount(leading.base, leading), "head": amount(leading.head, leading)}
         return messages.line(f"lead.{kind}", case=label, metric=leading.metric, **amounts)
-    if times < _TIMES:
-        return messages.line(f"lead.{way}", case=label, change=f"{abs(change):.1%}")
-    return messages.line(f"lead.times-{way}", case=label, times=number_format.number(times, 3))
+    if times < _LEAST_FACTOR:
+        return messages.line(f"lead.{direction}", case=label, change=f"{abs(change):.1%}")
+    return messages.line(f"lead.times-{direction}", case=label, times=number_format.number(times, 3))
 
 
 def amount(value: float | None, comparison: Comparison) -> str:
@@ -64,6 +66,8 @@ def amount(value: float | None, comparison: Comparison) -> str:
 
 
 def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
+    if comparison.metric in {TIME, CV}:
+        return False
     if comparison.metric in MEMORY:
         is_in_doubt = comparison.verdict == case.verdict == "inconclusive" and comparison.change is not None
         return comparison.verdict in {"slower", "faster"} or (comparison.gated and is_in_doubt)
@@ -72,28 +76,20 @@ def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
     return comparison.verdict in {"higher", "lower", "slower", "faster"} and not _MINOR.match(comparison.metric)
 
 
-def _columns(messages: Messages, cases: Sequence[Labelled]) -> list[Column]:
-    compared = any(case.base_score is not None for _, case in cases)
-    keys = ("change", "interval", "base", "head" if compared else "value")
-    return [
-        messages.column("metric"),
-        messages.column("verdict"),
-        *(messages.column(key, figures=True) for key in keys),
-    ]
+def _columns(cases: Sequence[CaseReport], messages: Messages) -> list[Column]:
+    compared = any(case.base_score is not None for case in cases)
+    return messages.columns("metric", "verdict", "change", "interval", "base", "head" if compared else "value")
 
 
 def _cells(comparison: Comparison, messages: Messages) -> list[Line]:
-    change, said = comparison.change, []
+    change, verdict = comparison.change, []
     if comparison.verdict:
         text = messages.text(f"verdict.{comparison.verdict}")
-        said = [
-            Span(text, comparison.verdict)
-            if comparison.gated
-            else Span(messages.text("join.ungated", verdict=text), "ungated")
-        ]
+        ungated = Span(messages.text("join.ungated", verdict=text), "ungated")
+        verdict = [Span(text, comparison.verdict) if comparison.gated else ungated]
     return [
         code(comparison.metric),
-        said,
+        verdict,
         plain(number_format.change(change.estimate) if change else ""),
         plain(tables.limits(change, messages) if change and change.low < number_format.LARGEST_CHANGE else ""),
         plain(amount(comparison.base, comparison)),

@@ -33,17 +33,15 @@ def publish(run: Run, folder: Path, *, quiet: bool = False) -> Report:
 def write(blocks: Sequence[Block], kind: str, folder: Path, messages: Messages) -> None:
     """Write a document as report.md and report.html."""
     atomic.write(folder / "report.md", markdown.render(blocks, messages).encode())
-    atomic.write(
-        folder / "report.html", page.render(blocks, messages.text(f"title.{kind}"), messages.language).encode()
-    )
+    html = page.render(blocks, messages.text(f"title.{kind}"), messages.language)
+    atomic.write(folder / "report.html", html.encode())
 
 
 def show(blocks: Sequence[Block], folder: Path, messages: Messages) -> None:
     """Print a document, and where its page is."""
+    footer = Paragraph(messages.line("footer.report", path=folder / "report.html"))
     with suppress(OSError):  # The terminal may have hung up.
-        terminal.show(
-            [*blocks, Paragraph(messages.line("footer.report", path=folder / "report.html"))], folder, messages
-        )
+        terminal.show([*blocks, footer], folder, messages)
 
 
 def _export(report: Report, folder: Path, *, compared: bool) -> None:

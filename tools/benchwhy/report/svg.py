@@ -52,8 +52,9 @@ class Plot:
     """A chart with two axes. Its margins have room for text of size `font`. Two `sides` get a legend."""
 
     def __init__(self, x: Axis, y: Axis, height: float, sides: Sequence[str] = (), font: int = 12) -> None:
-        self.x, self.y, self.letter, self.label_spans = x, y, 0.61 * font, list[tuple[float, float, float]]()
-        self.left, self.right = min(360, 12 + self.letter * max(map(cell_len, y.ticks.values()))), WIDTH - 12
+        self.x, self.y, self.char_width = x, y, 0.61 * font
+        self.label_spans: list[tuple[float, float, float]] = []
+        self.left, self.right = min(360, 12 + self.char_width * max(map(cell_len, y.ticks.values()))), WIDTH - 12
         self.top, self.bottom, self.root = font + 6, height - font - 12, canvas(height)
         for text, row in zip(y.ticks.values(), y.pixels(list(y.ticks), self.bottom, self.top), strict=True):
             add(self.root, "path", "guide", d=f"M{self.left:.1f} {row:.1f}H{self.right}")
@@ -76,7 +77,7 @@ class Plot:
 
     def rule(self, value: float, text: str, row: float, colour: str = "") -> None:
         """Draw a vertical line, and its label at the height `row` unless an earlier label is in the way."""
-        [x], width = self.x.pixels([value], self.left, self.right), self.letter * cell_len(text)
+        [x], width = self.x.pixels([value], self.left, self.right), self.char_width * cell_len(text)
         style = f"marker {colour}" if colour else "guide"
         add(self.root, "path", style, tooltip=text, d=f"M{x:.1f} {self.top}V{self.bottom}")
         anchor = "end" if x + width / 2 > WIDTH else "start" if x - width / 2 < self.left - 30 else "middle"
@@ -99,9 +100,11 @@ def canvas(height: float, style: str = "") -> ET.Element:
     return ET.Element("svg", {"class": style, "viewBox": f"0 0 {WIDTH} {height}", "role": "img"})
 
 
-def add(parent: ET.Element, tag: str, style: str, text: str = "", tooltip: str = "", **more: str | float) -> ET.Element:
+def add(
+    parent: ET.Element, tag: str, style: str, text: str = "", tooltip: str = "", **attrs: str | float
+) -> ET.Element:
     """Add an element. `style` is its class in the page's style sheet."""
-    texts = {name: value if isinstance(value, str) else f"{value:.1f}" for name, value in more.items()}
+    texts = {name: value if isinstance(value, str) else f"{value:.1f}" for name, value in attrs.items()}
     element = ET.SubElement(parent, tag, texts | ({"class": style} if style else {}))
     element.text = "".join(letter if letter.isprintable() else " " for letter in text)
     if tooltip:

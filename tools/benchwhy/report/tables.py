@@ -16,25 +16,21 @@ WORST_FIRST = ("failed", "slower", "inconclusive", "not-measured", "faster", "un
 _SAME_ALLOCATION = 0.01
 
 
+def leading_change(case: CaseReport) -> Interval | None:
+    """Return the change in the metric that gave the case its verdict."""
+    return case.leading.change if case.leading else case.change
+
+
 def rank(case: CaseReport) -> tuple[int, float]:
     """Return the key that sorts the worst first."""
-    change = leading.change if (leading := case.leading) else case.change
+    change = leading_change(case)
     return WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
 
 
 def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
     """Return a row for each compared case."""
-    columns = [
-        messages.column("benchmark"),
-        messages.column("verdict"),
-        messages.column("change", figures=True),
-        messages.column("interval", figures=True),
-        messages.column("base", figures=True, essential=False),
-        messages.column("head", figures=True, essential=False),
-        messages.column("allocation", figures=True, essential=False),
-        messages.column("cv", figures=True, essential=False),
-        messages.column("pairs", figures=True),
-    ]
+    optional = ("base", "head", "allocation", "cv")
+    columns = messages.columns("benchmark", "verdict", "change", "interval", *optional, "pairs", optional=optional)
     rows = [
         [
             code(label),
@@ -45,7 +41,7 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
             _score(case.score, case),
             _allocation(case.allocation),
             _variation(case),
-            plain(str(len(case.pairs or [])) if case.pairs else ""),
+            plain(str(len(case.pairs)) if case.pairs else ""),
         ]
         for label, case in cases
     ]
@@ -54,16 +50,8 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
 
 def scores(cases: Sequence[Labelled], messages: Messages) -> Table:
     """Return a row for each case of one ref."""
-    columns = [
-        messages.column("benchmark"),
-        messages.column("verdict"),
-        messages.column("score", figures=True),
-        messages.column("error", figures=True),
-        messages.column("cv", figures=True),
-        messages.column("better", essential=False),
-        messages.column("allocation", figures=True, essential=False),
-        messages.column("forks", figures=True),
-    ]
+    optional = ("better", "allocation")
+    columns = messages.columns("benchmark", "verdict", "score", "error", "cv", *optional, "forks", optional=optional)
     rows = [
         [
             code(label),
@@ -84,10 +72,10 @@ def verdict(case: CaseReport, messages: Messages) -> Line:
     """Return the verdict, if the case has one, and the metric that it comes from, if that is not time."""
     if not case.verdict:
         return []
-    said, leading = Span(messages.text(f"verdict.{case.verdict}"), case.verdict), case.leading
+    span, leading = Span(messages.text(f"verdict.{case.verdict}"), case.verdict), case.leading
     if leading and leading.metric != TIME and case.verdict != "unchanged":
-        return [said, *messages.line("join.because", metric=leading.metric)]
-    return [said]
+        return [span, *messages.line("join.because", metric=leading.metric)]
+    return [span]
 
 
 def limits(interval: Interval, messages: Messages) -> str:
@@ -100,8 +88,10 @@ def _score(score: float | None, case: CaseReport) -> Line:
 
 
 def _variation(case: CaseReport) -> Line:
-    found = (each for each in case.comparisons or [] if each.metric == CV and each.base is not None)
-    return next((plain(f"{each.base:.1%} / {each.head:.1%}") for each in found), [])
+    for comparison in case.comparisons or []:
+        if comparison.metric == CV and comparison.base is not None:
+            return plain(f"{comparison.base:.1%} / {comparison.head:.1%}")
+    return []
 
 
 def _allocation(allocation: Allocation | None) -> Line:

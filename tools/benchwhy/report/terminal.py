@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -36,46 +36,45 @@ def show(blocks: Sequence[Block], folder: Path, messages: Messages) -> None:
             case Bullets(lines):
                 shown = (Text("- ") + _text(line, folder) for line in lines[:_MOST_ROWS])
                 console.print(Text("\n").join(shown), soft_wrap=True)
-                _tell_the_rest(len(lines), console, messages)
+                _print_omitted_count(len(lines), console, messages)
             case Table(columns, rows):
                 console.print(fitted(Table(columns, rows[:_MOST_ROWS]), console))
-                _tell_the_rest(len(rows), console, messages)
+                _print_omitted_count(len(rows), console, messages)
             case _:
                 continue
         console.print()
 
 
 def fitted(table: Table, console: Console) -> RichTable:
-    """Return a table, with as many of its lesser columns as fit. That of a run in progress has its raw parameters."""
+    """Return a table with the optional columns that fit. Cells are redacted, as a live run has raw parameters."""
     shown = list(range(len(table.columns)))
-    lesser = [at for at in shown if not table.columns[at].essential]
-    cells = [[_text(list(map(_without_secrets, cell)), Path()) for cell in row] for row in table.rows]
+    optional = [index for index in shown if not table.columns[index].essential]
+    cells = [[_text(list(map(_redacted, cell)), Path()) for cell in row] for row in table.rows]
     widths = [
-        max(Text(column.title).cell_len, *(row[at].cell_len for row in cells), 0) + 2
-        for at, column in enumerate(table.columns)
+        max(Text(column.title).cell_len, *(row[index].cell_len for row in cells), 0) + 2
+        for index, column in enumerate(table.columns)
     ]
-    while lesser and sum(widths[at] for at in shown) > console.width:
-        shown.remove(lesser.pop(0))
-    made = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for at in shown:
-        column = table.columns[at]
-        made.add_column(
-            Text(column.title), justify="right" if column.figures else "left", no_wrap=column.figures, overflow="fold"
-        )
+    while optional and sum(widths[index] for index in shown) > console.width:
+        shown.remove(optional.pop(0))
+    rendered = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for index in shown:
+        column = table.columns[index]
+        justify: JustifyMethod = "right" if column.numeric else "left"
+        rendered.add_column(Text(column.title), justify=justify, no_wrap=column.numeric, overflow="fold")
     for row in cells:
-        made.add_row(*(row[at] for at in shown))
-    return made
+        rendered.add_row(*(row[index] for index in shown))
+    return rendered
 
 
-def _without_secrets(span: Span) -> Span:
+def _redacted(span: Span) -> Span:
     return Span(secrets.redact_name(span.text), span.style, span.link)
 
 
-def _tell_the_rest(count: int, console: Console, messages: Messages) -> None:
+def _print_omitted_count(count: int, console: Console, messages: Messages) -> None:
     if count > _MOST_ROWS:
         console.print(_text(messages.line("lead.rest", count=count - _MOST_ROWS), Path()))
 
 
 def _text(line: Line, folder: Path, style: str = "") -> Text:
     texts = ((f"{span.text}: {folder / span.link}" if span.link else span.text, span.style) for span in line)
-    return Text.assemble(*((printable(text), _STYLES.get(own, "")) for text, own in texts), style=style)
+    return Text.assemble(*((printable(text), _STYLES.get(kind, "")) for text, kind in texts), style=style)

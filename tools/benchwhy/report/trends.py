@@ -1,4 +1,4 @@
-"""The document of a history: its changes, newest first, and then each line drawn."""
+"""The document of a history: its changes, newest first, and then a chart of each trend."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -21,29 +21,29 @@ _FONT = 22
 
 def document(history: History, messages: Messages) -> list[Block]:
     """Lay out a history. Allocation has a line only where it changed."""
-    shown = [*history.trends, *(each for each in history.metrics if each.changes or each.metric != ALLOCATION)]
+    metrics = [trend for trend in history.metrics if trend.changes or trend.metric != ALLOCATION]
+    shown = [*history.trends, *metrics]
     labelled = [
         (label if trend.metric == TIME else f"{label}: {trend.metric}", trend)
         for label, trend in zip(case_labels.labels(shown, messages), shown, strict=True)
     ]
-    places = {each.commit: place for place, each in enumerate(history.commits)}
-    found = [(places[change.commit], label, trend, change) for label, trend in labelled for change in trend.changes]
-    found.sort(key=lambda each: (-each[0], -each[3].change))
+    indexes = {commit.commit: index for index, commit in enumerate(history.commits)}
+    changes = [(label, trend, change) for label, trend in labelled for change in trend.changes]
+    changes.sort(key=lambda row: (-indexes[row[2].commit], -row[2].change))
     counts = {"runs": history.runs, "commits": len(history.commits), "lines": len(labelled)}
-    slower = sum(change.change > 0 for *_, change in found)
-    lead = messages.line("history.changes" if found else "history.flat", slower=slower, faster=len(found) - slower)
+    slower = sum(change.change > 0 for *_, change in changes)
+    lead = messages.line("history.changes" if changes else "history.flat", slower=slower, faster=len(changes) - slower)
     blocks: list[Block] = [Paragraph(lead, "lead"), Paragraph(messages.line("history.counts", **counts))]
-    if found:
-        keys = ("benchmark", "change", "commit", "date", "previous", "against")
-        columns = [messages.column(key, figures=key in {"change", "date"}, essential=key != "against") for key in keys]
-        blocks.append(table(columns, [_row(*each[1:], history.commits[each[0]], messages) for each in found]))
-    latest = {id(trend): place for place, _, trend, _ in reversed(found)}
-    labelled.sort(key=lambda each: -latest.get(id(each[1]), -1))
-    for at, (label, trend) in enumerate(labelled):
+    if changes:
+        columns = messages.columns("benchmark", "change", "commit", "date", "previous", "against", optional=["against"])
+        rows = [_row(*row, history.commits[indexes[row[2].commit]], messages) for row in changes]
+        blocks.append(table(columns, rows))
+    labelled.sort(key=lambda row: -max((indexes[change.commit] for change in row[1].changes), default=-1))
+    for index, (label, trend) in enumerate(labelled):
         last_value = plain(_label(trend, round(trend.values[-1], 20)))
         title = joined([code(label), last_value, *map(_signed, trend.changes[-1:])], " ")
-        chart = Chart(_setting(trend, messages), partial(_draw, trend, history.commits))
-        blocks.append(Fold(title, [chart], opened=at < _MOST_OPENED))
+        chart = Chart(_caption(trend, messages), partial(_draw, trend, history.commits))
+        blocks.append(Fold(title, [chart], opened=index < _MOST_OPENED))
     return [*blocks, Paragraph(messages.line("history.reading", count=changepoints.SHORTEST_LEVEL), "aside")]
 
 
@@ -58,8 +58,8 @@ def _draw(trend: Trend, history: Sequence[Commit]) -> str:
     # A line holds a zero as 1e-30, so that it has a logarithm.
     commits, values = [history[place] for place in trend.places], [round(value, 20) for value in trend.values]
     ticks = {end: f"{_date(commits[end])} {commits[end].commit[:7]}" for end in (0, len(values) - 1)}
-    upward = svg.axis(values, partial(_label, trend), is_log=True)
-    plot = svg.Plot(svg.Axis(-0.5, len(values) - 0.5, ticks), upward, 240, font=_FONT)
+    y_axis = svg.axis(values, partial(_label, trend), is_log=True)
+    plot = svg.Plot(svg.Axis(-0.5, len(values) - 0.5, ticks), y_axis, 240, font=_FONT)
     plot.line("base", range(len(values)), values)
     if len(values) <= _MOST_DOTS:
         names = [f"{commit.commit[:10]} {svg.shortened(commit.subject, 200)}" for commit in commits]
@@ -78,9 +78,9 @@ def _label(trend: Trend, value: float) -> str:
     """Return a time, another metric's value, or a ratio to the anchor."""
     if trend.anchor:
         return f"×{number_format.number(value, 3 if value < 1 else 4)}"
-    return (
-        number_format.nanos(value) if trend.metric == TIME else f"{number_format.number(value, 3)} {trend.unit}".strip()
-    )
+    if trend.metric == TIME:
+        return number_format.nanos(value)
+    return f"{number_format.number(value, 3)} {trend.unit}".strip()
 
 
 def _date(commit: Commit) -> str:
@@ -91,6 +91,6 @@ def _signed(change: Change) -> Line:
     return [Span(number_format.change(change.change), "slower" if change.change > 0 else "faster")]
 
 
-def _setting(trend: Trend, messages: Messages) -> str:
+def _caption(trend: Trend, messages: Messages) -> str:
     where = messages.text("history.anchor", anchor=trend.anchor[:10]) if trend.anchor else trend.machine
     return messages.text("join.list").join(filter(None, [where, trend.java and f"JDK {trend.java}", trend.flags]))

@@ -1,4 +1,4 @@
-"""The Invoke tasks. Each converts its flags and calls one function in commands/."""
+"""The Invoke tasks. Each checks its flags, and only then imports and calls its command, which loads numpy and scipy."""
 
 from invoke.collection import Collection
 

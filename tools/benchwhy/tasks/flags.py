@@ -1,76 +1,41 @@
-"""The flags that tasks share. A task takes a whole group as one parameter."""
+"""The flags that tasks share, and the help of every flag."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class BuildFlags(NamedTuple):
-    """Which project, and with which JDKs."""
+class Flags(NamedTuple):
+    """The shared flags as they were typed. A flag that a task does not take keeps its default.
+
+    `remainder` is no flag: it holds the words after `--`.
+    """
 
     project: str = "."
     module: str | None = None
     java: Sequence[str] = ()
     build_java: str | None = None
-
-
-class SelectionFlags(NamedTuple):
-    """Which cases."""
-
     benchmark: Sequence[str] = ()
     param: Sequence[str] = ()
     suite: str | None = None
-
-
-class OutputFlags(NamedTuple):
-    """Where the results go, and in which language."""
-
+    shard: str | None = None
     output: str | None = None
     lang: str = "en"
-
-
-class ResumeFlags(NamedTuple):
-    """Whether a run goes on from where it was interrupted. The flag's value is optional."""
-
     resume: str | bool | None = None
-
-
-class DurationFlags(NamedTuple):
-    """How long each fork runs."""
-
     warmup: str | None = None
     measure: str | None = None
     deadlock_timeout: str | None = None
-
-
-class ScheduleFlags(NamedTuple):
-    """How two sides share the machine."""
-
+    budget: str | None = None
     pairs: str | None = None
     schedule: str = "auto"
     turn: str | None = None
-
-
-class GateFlags(NamedTuple):
-    """What fails the run."""
-
+    threshold: str | None = None
     gate: str | None = None
     strict: bool = False
-
-
-class OneSideFlags(NamedTuple):
-    """What is measured."""
-
     ref: str | None = None
     pr: str | None = None
     jar: str | None = None
-
-
-class TwoSideFlags(NamedTuple):
-    """What is compared with what."""
-
     base: str | None = None
     head: str | None = None
-    pr: str | None = None
     overlay: bool = False
     base_jar: str | None = None
     head_jar: str | None = None
@@ -82,56 +47,92 @@ class TwoSideFlags(NamedTuple):
     head_env: Sequence[str] = ()
     base_property: Sequence[str] = ()
     head_property: Sequence[str] = ()
+    jmh: str = ""
+    remainder: Sequence[str] = ()
 
 
-GROUPS = (
-    BuildFlags,
-    SelectionFlags,
-    OutputFlags,
-    ResumeFlags,
-    DurationFlags,
-    ScheduleFlags,
-    GateFlags,
-    OneSideFlags,
-    TwoSideFlags,
-)
-
-_OF_A_SIDE = {
-    "jar": "A built JMH jar, or a class path, as the {side}.",
-    "java": "VERSION or a JDK's folder, for the {side} alone.",
-    "jvm_args": "JVM flags for the {side} alone. Repeatable.",
-    "env": "NAME=VALUE in the environment of the {side}'s forks. Repeatable.",
-    "property": "NAME=VALUE, a Maven or Gradle property for the {side}'s build. Repeatable.",
+_VARIANT = {
+    "java": "JDK: A version or a JDK's folder, for the {side} alone.",
+    "jvm_args": "FLAGS: JVM flags for the {side} alone. Repeatable.",
+    "env": "NAME=VALUE: A variable for the {side}'s forks. Repeatable.",
+    "property": "NAME=VALUE: A Maven or Gradle property for the {side}'s build. Repeatable.",
 }
+_VARIANTS = {f"{side}_{flag}": text.format(side=side) for flag, text in _VARIANT.items() for side in ("base", "head")}
 
+BUILD = ("project", "module", "java", "build_java")
+SELECTION = ("benchmark", "param", "suite")
+MEASURING = (*BUILD, *SELECTION, "output", "lang", "warmup", "measure", "deadlock_timeout")
+READING = ("project", *SELECTION, "output", "lang")
+SCHEDULE = ("pairs", "schedule", "turn")
+ONE_SIDE = ("ref", "pr", "jar")
+TWO_SIDES = ("base", "head", "pr", "overlay", "base_jar", "head_jar", *_VARIANTS)
+
+# The help of each flag, by heading. If the flag takes a value, its placeholder and a colon come first.
 HELP = {
-    "project": "The project's folder. Default: here.",
-    "module": "The folder of the benchmarks' module, if several have some.",
-    "output": "A new or empty folder for the results. Default: one under .benchwhy/.",
-    "benchmark": "REGEX, or a name such as Class.method. Repeatable.",
-    "param": "NAME=VALUE or NAME=A,B in place of a @Param's values. Repeatable.",
-    "suite": "NAME of a suite in benchwhy.toml.",
-    "java": "VERSION or a JDK's folder. Repeatable. Default: JAVA_HOME, or java on PATH.",
-    "build_java": "VERSION or a JDK's folder, to build with. Default: the JDK that is measured.",
-    "lang": "The report's language: en (default) or zh.",
-    "ref": "A commit, branch or tag. Default: the working tree.",
-    "pr": "The number of a pull request, to fetch and measure.",
-    "jar": "A built JMH jar, or a class path, in place of a ref.",
-    "base": "The ref to compare against; REF... is its merge base with the head. Default: that of the default branch.",
-    "head": "The ref to judge. Default: the working tree.",
-    "overlay": "Run the head's benchmarks on the base's code.",
-    "schedule": "auto (default), lockstep, together for both sides at once, or forks for whole forks in turn.",
-    "warmup": "How long each fork warms up, such as 5s. Default: as long as it needs.",
-    "measure": "How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
-    "deadlock_timeout": "How long a process may make no progress. Default: DEADLOCK_TIMEOUT_SECONDS, or 60s.",
-    "resume": "Continue the interrupted run in this folder. Default: the one in --output, or the latest.",
-    "jmh": "What would follow `--`, as one line with a shell's quoting.",
-    "shard": "I/N, to measure the Ith of N parts of the cases. `report` merges them.",
-    "turn": "The length of a turn, such as 50ms. Default: chosen for the benchmark.",
-    "threshold": "The smallest change that matters, in per cent. Default: 3.",
-    "gate": "METRIC,... that decide the verdict. `time` is the mean alone. Default: all that have a direction.",
-    "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
-    "over": "NAME of the parameter that is the size. Default: each that looks like one.",
-    "pairs": "Measure exactly this many pairs of forks.",
-    **{f"{side}_{flag}": text.format(side=side) for side in ("base", "head") for flag, text in _OF_A_SIDE.items()},
+    "Input": {
+        "base": "REF: The ref to compare against; REF... is its merge base with the head. "
+        "Default: that of the default branch.",
+        "head": "REF: The ref to judge. Default: the working tree.",
+        "ref": "REF: A commit, branch or tag. Default: the working tree.",
+        "pr": "N: The number of a pull request, to fetch and measure.",
+        "jar": "PATH: A built JMH jar, or a class path, in place of a ref.",
+        "base_jar": "PATH: A built JMH jar, or a class path, as the base.",
+        "head_jar": "PATH: A built JMH jar, or a class path, as the head.",
+        "overlay": "Run the head's benchmarks on the base's code.",
+        "good": "REF: A ref that was fast.",
+        "bad": "REF: A later ref that is slow. Default: HEAD.",
+        "input": "DIR: A run's folder, or a folder that holds some. Repeatable.",
+    },
+    "Selection": {
+        "benchmark": "REGEX: A regex, or a name such as Class.method. Repeatable.",
+        "param": "NAME=A,B: One value or several, in place of a @Param's values. Repeatable.",
+        "suite": "NAME: A suite in benchwhy.toml.",
+        "over": "NAME: The parameter that is the size. Default: each that looks like one.",
+        "shard": "I/N: Measure the Ith of N parts of the cases. `report` merges them.",
+    },
+    "Profiler": {
+        "mode": "NAME: cpu (default), wall, lock, alloc, gc, all (those five), deadlock or none.",
+        "jfr": "Also keep a recording from JMH's JFR profiler.",
+    },
+    "Verdict": {
+        "threshold": "PERCENT: The smallest change that matters. Default: 3.",
+        "gate": "METRIC,...: The metrics that decide the verdict. `time` is the mean alone. "
+        "Default: all that have a direction.",
+        "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
+        "explain": "Also name the methods behind each slower case.",
+    },
+    "Measurement": {
+        "budget": "TIME: The time for measuring, such as 10m. Default: 90s a case, or what a first verdict takes.",
+        "pairs": "N: Measure exactly this many pairs of forks.",
+        "forks": "N: How many forks each case gets. Default: 5.",
+        "warmup": "TIME: How long each fork warms up, such as 5s. Default: as long as it needs.",
+        "measure": "TIME: How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
+        "schedule": "NAME: auto (default), lockstep, together (both sides at once) or forks (whole forks in turn).",
+        "turn": "TIME: The length of a turn, such as 50ms. Default: chosen for the benchmark.",
+        "deadlock_timeout": "TIME: How long a process may make no progress. Default: DEADLOCK_TIMEOUT_SECONDS, or 60s.",
+        "jmh": "OPTIONS: What would follow `--`, as one line with a shell's quoting.",
+    },
+    "Variants": _VARIANTS,
+    "History": {
+        "store": "DIR: The folder that keeps the history. The runs in --input are added to it.",
+        "branch": "NAME: The git branch that keeps the history, in place of --store.",
+        "push": "Add the runs to the remote's branch, and not to the local one.",
+    },
+    "Setup": {
+        "project": "DIR: The project's folder. Default: here.",
+        "module": "DIR: The folder of the benchmarks' module, if several have some.",
+        "java": "JDK: A version or a JDK's folder. Repeatable. Default: JAVA_HOME, or java on PATH.",
+        "build_java": "JDK: A version or a JDK's folder, to build with. Default: the JDK that is measured.",
+        "install_from": "SOURCE: What the workflows have pip install, such as git+URL@COMMIT. "
+        "Default: where this benchwhy came from.",
+        "source": "NAME: auto, release or maven. Default: BENCHWHY_PROFILER_SOURCE, or the setting, or auto.",
+        "mirror": "URL: A folder that holds the release's archives.",
+        "clear": "Remove every build that no run is using.",
+    },
+    "Output": {
+        "output": "DIR: A new or empty folder for the results. Default: one under .benchwhy/.",
+        "resume": "[DIR]: Continue the interrupted run in this folder. Default: the one in --output, or the latest.",
+        "comment": "N: The number of a pull request. Its one comment is written, in place of the summary.",
+        "lang": "LANGUAGE: en (default) or zh, for reports, progress and errors.",
+    },
 }

@@ -1,7 +1,11 @@
-"""From flags as they were typed to a request and its refs, checked before anything is built."""
+"""From flags as they were typed to a request and its refs, checked before anything is built.
+
+Nothing here may import numpy or scipy, so that a mistyped flag is refused at once.
+"""
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,112 +25,59 @@ from benchwhy.model.run import Shard
 from benchwhy.runner.request import Output, Request
 from benchwhy.store import run_store
 from benchwhy.system import jdk
-from benchwhy.tasks.flags import (
-    BuildFlags,
-    DurationFlags,
-    GateFlags,
-    OneSideFlags,
-    OutputFlags,
-    ResumeFlags,
-    ScheduleFlags,
-    SelectionFlags,
-    TwoSideFlags,
-)
-from benchwhy.text.translation import suggest
+from benchwhy.tasks.flags import TWO_SIDES, Flags
+from benchwhy.text.translation import suggest, translate
 
-_EVERYTHING, _USUAL_REPORTS, _ANY_LENGTHS, _ANY_PAIRING = (
-    SelectionFlags(),
-    OutputFlags(),
-    DurationFlags(),
-    ScheduleFlags(),
-)
-_AFRESH, _USUAL_GATE = ResumeFlags(), GateFlags()
+_MOST_FORKS = 2000
 
 
-def request(
-    building: BuildFlags,
-    choosing: SelectionFlags = _EVERYTHING,
-    reporting: OutputFlags = _USUAL_REPORTS,
-    lengths: DurationFlags = _ANY_LENGTHS,
-    pairing: ScheduleFlags = _ANY_PAIRING,
-    *,
-    gating: GateFlags = _USUAL_GATE,
-    resuming: ResumeFlags = _AFRESH,
-    jmh: Sequence[str] = (),
-    measures: bool = True,
-) -> Request:
-    """Make a request. A flag wins over the suite, and the suite over the other settings."""
-    measuring, project = _measuring(lengths, pairing), settings.open_project(Path(building.project).expanduser())
-    suite = _suite(project, choosing.suite)
-    project = _with_suite(project, suite, building.module)
-    measuring = replace(measuring, control_seconds=quantities.seconds(project.settings.control, "control"))
-    gate = gates.resolve(project.settings, gating.gate, strict=gating.strict)
-    is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *jmh]
-    own, typed, parsed = (options.parse(each if is_jmh else ()) for each in (suite.jmh, jmh, arguments))
-    folder, resume = _folder(reporting.output, resuming.resume), resuming.resume is not None
-    run_store.check_unused(folder if measures and not (resume and folder and run_store.is_run(folder)) else None)
-    chosen = Selection(
-        [*choosing.benchmark, *typed.includes],
-        typed.excludes,
-        selection.parse_params([*choosing.param, *typed.params]),
-        typed.modes or own.modes,
-        suite=Selection(
-            suite.benchmarks + own.includes,
-            suite.exclude + own.excludes,
-            selection.parse_params(own.params) | settings.as_text(suite.params),
-        )
-        if choosing.suite
-        else None,
+def request(flags: Flags, *, measures: bool = True, judges: bool = False) -> Request:
+    """Make a request. A flag wins over the suite, and the suite over the other settings.
+
+    Only a task that `measures` needs a JDK, and only one that `judges` has thresholds.
+    """
+    project, suite = _project_and_suite(flags)
+    gate = gates.resolve(project.settings, flags.gate, strict=flags.strict)
+    return Request(
+        output=_output(flags, measures=measures),
+        criteria=Criteria(gate, _thresholds(flags, project, suite) if judges else None),
+        shard=None if flags.shard is None else _shard(flags.shard),
+        benchmarks=_benchmarks(flags, project, suite, measures=measures),
     )
-    jdks = list(dict.fromkeys(jdk.find(wanted) for wanted in building.java))
-    jdks = jdks or ([jdk.find()] if is_jmh and measures else [])
-    build_java = building.build_java or (project.settings.build.java if measures else None)
-    build_jdk = jdk.find(str(build_java)) if build_java else None
-    timeouts = _timeouts(project, lengths.deadlock_timeout)
-    benchmarks = HarnessRequest(project, chosen, jdks, build_jdk, arguments, parsed, measuring, timeouts)
-    return Request(benchmarks, Criteria(gate), Output(folder, resume))
 
 
-def with_thresholds(asked: Request, suite: str | None, flag: str | None) -> Request:
-    """Return a request that gives verdicts. --threshold replaces the settings' threshold, and a suite's own."""
-    thresholds = Thresholds(default_threshold(asked, flag))
-    if flag is None:
-        given = _suite(asked.project, suite).thresholds
-        thresholds = replace(
-            thresholds, by_selector={key: quantities.fraction(text, key) for key, text in given.items()}
-        )
-    return replace(asked, criteria=replace(asked.criteria, thresholds=thresholds))
+def open_project(flags: Flags) -> Project:
+    """Return the project that --project names, with its settings."""
+    return settings.open_project(Path(flags.project).expanduser())
 
 
-def default_threshold(asked: Request, flag: str | None) -> float:
+def default_threshold(flags: Flags, project: Project) -> float:
     """Return the fraction that --threshold gives, or else the settings."""
-    return quantities.fraction(asked.project.settings.threshold if flag is None else flag, "--threshold")
+    return quantities.fraction(
+        project.settings.threshold if flags.threshold is None else flags.threshold, "--threshold"
+    )
 
 
-def count(asked: Request, flag: str, text: str | None, least: int) -> int | None:
+def budget_seconds(flags: Flags, project: Project) -> float | None:
+    """Return the time that --budget allows, or else the settings."""
+    budget = project.settings.budget if flags.budget is None else flags.budget
+    return None if budget is None else quantities.seconds(budget, "--budget")
+
+
+def count(request: Request, flag: str, text: str | None, least: int = 1) -> int | None:
     """Return the number of pairs or forks that a flag asks for, or else JMH's -f."""
-    given, forks = None if text is None else quantities.count(text, flag, least, 2000), asked.benchmarks.options.forks
-    if given and forks not in {None, given}:
+    number = None if text is None else quantities.count(text, flag, least, _MOST_FORKS)
+    forks = request.benchmarks.options.forks
+    if number and forks not in {None, number}:
         raise UserError(
-            "{flag} {given} and JMH's -f {forks} disagree. Give one of them.", flag=flag, given=given, forks=forks
+            "{flag} {count} and JMH's -f {forks} disagree. Give one of them.", flag=flag, count=number, forks=forks
         )
-    return quantities.count(str(forks), "JMH's -f", least, 2000) if forks and not given else given
+    return quantities.count(str(forks), translate("JMH's -f"), least, _MOST_FORKS) if forks and not number else number
 
 
-def budget(asked: Request, flag: str | None) -> float | None:
-    """Return the seconds that the flag or the settings allow."""
-    allowed = asked.project.settings.budget if flag is None else flag
-    return None if allowed is None else quantities.seconds(allowed, "--budget")
-
-
-def with_shard(asked: Request, flag: str | None) -> Request:
-    """Return the request for one shard."""
-    if flag is None:
-        return asked
-    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", flag.strip())
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise UserError("--shard must be I/N with I from 1 to N, such as 2/3, not '{flag}'.", flag=flag)
-    return replace(asked, shard=Shard(int(found[1]), int(found[2])))
+def pull_request(text: str | None, flag: str) -> int | None:
+    """Return the number of a pull request, if the flag is given."""
+    return None if text is None else quantities.count(text, flag, 1, 999_999_999)
 
 
 def paths(texts: Sequence[str]) -> list[Path]:
@@ -136,86 +87,152 @@ def paths(texts: Sequence[str]) -> list[Path]:
     return [Path(text).expanduser() for text in texts]
 
 
-def one_ref(side: OneSideFlags) -> Ref:
+def one_ref(flags: Flags) -> Ref:
     """Make the ref of a task that has one."""
-    return _ref({"--ref": side.ref, "--pr": side.pr, "--jar": side.jar})
+    return _ref({"--ref": flags.ref, "--pr": flags.pr, "--jar": flags.jar})
 
 
-def two_refs(sides: TwoSideFlags, building: BuildFlags) -> tuple[Ref, Ref]:
+def two_refs(flags: Flags) -> tuple[Ref, Ref]:
     """Make the base and the head."""
-    base = _ref({"--base": sides.base, "--pr": None, "--base-jar": sides.base_jar})
-    head = _ref({"--head": sides.head, "--pr": sides.pr, "--head-jar": sides.head_jar})
-    base = replace(
-        base,
-        overlay=sides.overlay,
-        variant=_variant("base", sides.base_java, sides.base_jvm_args, sides.base_env, sides.base_property),
-    )
-    head = replace(
-        head, variant=_variant("head", sides.head_java, sides.head_jvm_args, sides.head_env, sides.head_property)
-    )
+    base = _ref({"--base": flags.base, "--pr": None, "--base-jar": flags.base_jar})
+    head = _ref({"--head": flags.head, "--pr": flags.pr, "--head-jar": flags.head_jar})
+    base_variant = _variant("base", flags.base_java, flags.base_jvm_args, flags.base_env, flags.base_property)
+    head_variant = _variant("head", flags.head_java, flags.head_jvm_args, flags.head_env, flags.head_property)
+    base, head = replace(base, variant=base_variant, overlay=flags.overlay), replace(head, variant=head_variant)
     if head.jar and not (base.jar or base.name):
         if not (base.variant or head.variant):
             raise UserError("--head-jar needs something to be compared with: --base-jar, --base, or a variant.")
         base = replace(base, jar=head.jar)
-    if any(ref.jar and ref.variant.properties for ref in (base, head)) or (sides.overlay and (base.jar or head.jar)):
+    if any(ref.jar and (ref.variant.properties or flags.overlay) for ref in (base, head)):
         raise UserError("A jar is not built again, so it can take neither a build property nor --overlay.")
-    if len(building.java) > 1 and base.variant.jdk and head.variant.jdk:
+    if len(flags.java) > 1 and base.variant.jdk and head.variant.jdk:
         raise UserError("--base-java and --head-java choose both JDKs, so --java has no use. Leave it out.")
     return base, head
 
 
-def one_or_two_refs(side: OneSideFlags, sides: TwoSideFlags, building: BuildFlags) -> list[Ref]:
-    """Make two refs if any flag for two is given, and otherwise one."""
-    given = [name for name, value in sides._asdict().items() if value or value == ""]
-    if given and side != OneSideFlags():
-        raise UserError(
-            "--ref and --jar measure one side, and --{replace} is for two. Use --head.",
-            replace=given[0].replace("_", "-"),
-        )
-    return list(two_refs(sides, building)) if given else [one_ref(side)]
+def one_or_two_refs(flags: Flags) -> list[Ref]:
+    """Make two refs if any flag for two sides is given, and otherwise one."""
+    given = [name.replace("_", "-") for name in TWO_SIDES if (value := getattr(flags, name)) or value == ""]
+    if given and (flags.ref is not None or flags.jar is not None):
+        raise UserError("--ref and --jar measure one side, and --{flag} is for two. Use --head.", flag=given[0])
+    return list(two_refs(flags)) if given else [one_ref(flags)]
 
 
-def _folder(output: str | None, resume: str | bool | None) -> Path | None:
-    named = {Path(text).expanduser() for text in (output, resume) if text and isinstance(text, str)}
-    if len({folder.resolve() for folder in named}) > 1:
+def _project_and_suite(flags: Flags) -> tuple[Project, Suite]:
+    """Return the project, with --module and the suite's settings in place of its own, and the suite."""
+    project = open_project(flags)
+    general = project.settings
+    if flags.suite is not None and flags.suite not in general.suites:
+        file, hint = project.home / settings.FILE_NAME, suggest(flags.suite, general.suites)
+        raise UserError("{file} has no suite '{name}'. {hint}", file=file, name=flags.suite, hint=hint)
+    suite = Suite() if flags.suite is None else general.suites[flags.suite]
+    build = structs.replace(general.build, module=flags.module or suite.module or general.build.module)
+    threshold, budget = suite.threshold or general.threshold, suite.budget or general.budget
+    return replace(project, settings=structs.replace(general, build=build, threshold=threshold, budget=budget)), suite
+
+
+def _thresholds(flags: Flags, project: Project, suite: Suite) -> Thresholds:
+    """Return the thresholds. --threshold replaces that of the settings, and those of a suite's benchmarks."""
+    texts = suite.thresholds if flags.threshold is None else {}
+    by_selector = {selector: quantities.fraction(text, selector) for selector, text in texts.items()}
+    return Thresholds(default_threshold(flags, project), by_selector)
+
+
+def _output(flags: Flags, *, measures: bool) -> Output:
+    folders = {Path(text).expanduser() for text in (flags.output, flags.resume) if text and isinstance(text, str)}
+    if len({folder.resolve() for folder in folders}) > 1:
         raise UserError("--resume and --output name different folders. A run goes on in its own, so give one of them.")
-    return min(named, default=None)
+    folder, resume = min(folders, default=None), flags.resume is not None
+    if measures and not (resume and folder and run_store.is_run(folder)):
+        run_store.check_unused(folder)
+    return Output(folder, resume)
 
 
-def _timeouts(project: Project, flag: str | None) -> Timeouts:
-    own, variable = project.settings.deadlock, "DEADLOCK_TIMEOUT_SECONDS"
-    given = {"--deadlock-timeout": flag, variable: os.environ.get(variable) or None, "deadlock.timeout": own.timeout}
-    timeout = next(quantities.seconds(text, name, zero=True) for name, text in given.items() if text is not None)
-    return Timeouts(timeout, quantities.seconds(own.limit, "deadlock.limit"))
+def _shard(text: str) -> Shard:
+    match = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UserError("--shard must be I/N with I from 1 to N, such as 2/3, not '{text}'.", text=text)
+    return Shard(int(match[1]), int(match[2]))
 
 
-def _ref(flags: dict[str, str | None]) -> Ref:
-    """The flags are those for a name, a pull request and a jar."""
-    given = [flag for flag, value in flags.items() if value is not None]
+def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool) -> HarnessRequest:
+    try:
+        typed_arguments = [*shlex.split(flags.jmh), *flags.remainder]
+    except ValueError as error:
+        raise UserError("--jmh cannot be split into words: {error}.", error=error) from error
+    is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *typed_arguments]
+    of_suite, typed, combined = (
+        options.parse(words if is_jmh else ()) for words in (suite.jmh, typed_arguments, arguments)
+    )
+    suite_params = selection.parse_params(of_suite.params) | settings.as_text(suite.params)
+    suite_selection = Selection(suite.benchmarks + of_suite.includes, suite.exclude + of_suite.excludes, suite_params)
+    build_java = flags.build_java or (project.settings.build.java if measures else None)
+    return HarnessRequest(
+        project,
+        Selection(
+            selectors=[*flags.benchmark, *typed.includes],
+            excludes=typed.excludes,
+            params=selection.parse_params([*flags.param, *typed.params]),
+            modes=typed.modes or of_suite.modes,
+            suite=suite_selection if flags.suite else None,
+        ),
+        arguments=arguments,
+        options=combined,
+        measuring=_measurement_options(flags, project),
+        timeouts=_timeouts(flags, project),
+        jdks=list(dict.fromkeys(map(jdk.find, flags.java))) or ([jdk.find()] if is_jmh and measures else []),
+        build_jdk=jdk.find(str(build_java)) if build_java else None,
+    )
+
+
+def _measurement_options(flags: Flags, project: Project) -> MeasurementOptions:
+    schedule = next((known for known in SCHEDULES if known == flags.schedule), None)
+    if schedule is None:
+        names = ", ".join(SCHEDULES)
+        raise UserError("--schedule must be one of {names}, not '{text}'.", names=names, text=flags.schedule)
+    turn_seconds = None if flags.turn is None else quantities.seconds(flags.turn, "--turn")
+    if turn_seconds and turn_seconds < 0.001:
+        raise UserError("--turn must be at least 1ms, not '{text}'.", text=flags.turn)
+    return MeasurementOptions(
+        schedule,
+        turn_seconds=turn_seconds,
+        warmup_seconds=None if flags.warmup is None else quantities.seconds(flags.warmup, "--warmup", zero=True),
+        measure_seconds=None if flags.measure is None else quantities.seconds(flags.measure, "--measure"),
+        control_seconds=quantities.seconds(project.settings.control, "control"),
+    )
+
+
+def _timeouts(flags: Flags, project: Project) -> Timeouts:
+    sources = {
+        "--deadlock-timeout": flags.deadlock_timeout,
+        "DEADLOCK_TIMEOUT_SECONDS": os.environ.get("DEADLOCK_TIMEOUT_SECONDS") or None,
+        "deadlock.timeout": project.settings.deadlock.timeout,
+    }
+    timeout = next(quantities.seconds(text, name, zero=True) for name, text in sources.items() if text is not None)
+    return Timeouts(timeout, quantities.seconds(project.settings.deadlock.limit, "deadlock.limit"))
+
+
+def _ref(values: dict[str, str | None]) -> Ref:
+    """Make a ref from the values of three flags: for a name, a pull request and a jar."""
+    given = [flag for flag, value in values.items() if value is not None]
     if len(given) > 1:
         raise UserError(
-            "{given} and {other_given} both name what to measure. Give one of them.",
-            given=given[0],
-            other_given=given[1],
+            "{flag} and {other} both name what to measure. Give one of them.", flag=given[0], other=given[1]
         )
-    if given and not flags[given[0]]:
-        raise UserError("{given} is empty. Give it a value, or leave the flag out.", given=given[0])
-    name, pr, jar = flags.values()
-    return Ref(name, None if pr is None else quantities.count(pr.removeprefix("#"), "--pr", 1, 999_999_999), jar)
+    if given and not values[given[0]]:
+        raise UserError("{flag} is empty. Give it a value, or leave the flag out.", flag=given[0])
+    name, number, jar = values.values()
+    return Ref(name, pull_request(number and number.removeprefix("#"), "--pr"), jar)
 
 
 def _variant(
     side: str, java: str | None, jvm_args: Sequence[str], env: Sequence[str], properties: Sequence[str]
 ) -> Variant:
-    flags = quantities.words(jvm_args)
-    if flags and not flags[0].startswith(("-", "@")):
-        raise UserError("--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{flags}'.", side=side, flags=flags[0])
-    return Variant(
-        jdk.find(java) if java else None,
-        flags,
-        _assignments(env, f"--{side}-env"),
-        _assignments(properties, f"--{side}-property"),
-    )
+    words = quantities.words(jvm_args)
+    if words and not words[0].startswith(("-", "@")):
+        raise UserError("--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{text}'.", side=side, text=words[0])
+    side_jdk = jdk.find(java) if java else None
+    return Variant(side_jdk, words, _assignments(env, f"--{side}-env"), _assignments(properties, f"--{side}-property"))
 
 
 def _assignments(texts: Sequence[str], flag: str) -> dict[str, str]:
@@ -223,43 +240,3 @@ def _assignments(texts: Sequence[str], flag: str) -> dict[str, str]:
         if "=" not in text or text.startswith(("=", "-")):
             raise UserError("{flag} must look like NAME=VALUE, not '{text}'.", flag=flag, text=text)
     return {name: value for name, _, value in (text.partition("=") for text in texts)}
-
-
-def _suite(project: Project, name: str | None) -> Suite:
-    suites = project.settings.suites
-    if name is not None and name not in suites:
-        raise UserError(
-            "{home} has no suite '{name}'. {hint}",
-            home=project.home / settings.FILE_NAME,
-            name=name,
-            hint=suggest(name, suites),
-        )
-    return suites[name] if name is not None else Suite()
-
-
-def _with_suite(project: Project, suite: Suite, module: str | None) -> Project:
-    old = project.settings
-    build = structs.replace(old.build, module=module or suite.module or old.build.module)
-    new = structs.replace(
-        old, build=build, threshold=suite.threshold or old.threshold, budget=suite.budget or old.budget
-    )
-    return replace(project, settings=new)
-
-
-def _measuring(lengths: DurationFlags, pairing: ScheduleFlags) -> MeasurementOptions:
-    chosen = next((known for known in SCHEDULES if known == pairing.schedule), None)
-    if chosen is None:
-        raise UserError(
-            "--schedule must be one of {schedules}, not '{schedule}'.",
-            schedules=", ".join(SCHEDULES),
-            schedule=pairing.schedule,
-        )
-    turn_seconds = None if pairing.turn is None else quantities.seconds(pairing.turn, "--turn")
-    if turn_seconds and turn_seconds < 0.001:
-        raise UserError("--turn must be at least 1ms, not '{turn}'.", turn=pairing.turn)
-    return MeasurementOptions(
-        chosen,
-        None if lengths.warmup is None else quantities.seconds(lengths.warmup, "--warmup", zero=True),
-        turn_seconds,
-        None if lengths.measure is None else quantities.seconds(lengths.measure, "--measure"),
-    )

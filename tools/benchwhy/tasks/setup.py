@@ -1,102 +1,96 @@
 """The tasks that get a project or a machine ready."""
 
-from invoke.context import Context
-
-from benchwhy.tasks.flags import BuildFlags, OneSideFlags, SelectionFlags
-from benchwhy.tasks.wrapper import jmh_arguments, task
+from benchwhy.system import streams
+from benchwhy.tasks.flags import BUILD, ONE_SIDE, SELECTION, Flags
+from benchwhy.tasks.wrapper import task
 
 
 @task(
     "init",
-    module="The folder of the benchmarks' module. Default: the one that has most.",
-    install_from="What the workflows have pip install, such as git+URL@COMMIT. Default: where this benchwhy came from.",
+    ["project", "module", "build_java"],
+    module="DIR: The folder of the benchmarks' module. Default: the one that has most.",
 )
-def init(
-    _: Context,
-    project: str = ".",
-    module: str | None = None,
-    build_java: str | None = None,
-    install_from: str | None = None,
-) -> None:
+def init(flags: Flags, install_from: str | None = None) -> None:
     """Write a benchwhy.toml and GitHub workflows for a project."""
-    from pathlib import Path
+    from benchwhy.tasks import requests
 
-    from benchwhy.commands import init as command
-    from benchwhy.config import settings
+    project = requests.open_project(flags)
+    from benchwhy.commands.init import init
 
-    print(command.init(settings.open_project(Path(project).expanduser()), module, build_java, install_from))
+    print(init(project, flags.module, flags.build_java, install_from))
 
 
-@task("build")
-def build(_: Context, side: OneSideFlags, building: BuildFlags) -> None:
+@task("build", [*ONE_SIDE, *BUILD])
+def build(flags: Flags) -> None:
     """Build a ref's benchmarks, and print their class path or folder."""
-    from benchwhy.commands import build as command
     from benchwhy.tasks import requests
 
-    print(*command.build(requests.request(building), requests.one_ref(side)), sep="\n")
+    request, ref = requests.request(flags), requests.one_ref(flags)
+    from benchwhy.commands.build import build
+
+    print(*build(request, ref), sep="\n")
 
 
-@task("list")
-def list_benchmarks(_: Context, side: OneSideFlags, building: BuildFlags, choosing: SelectionFlags) -> None:
+@task("list", [*ONE_SIDE, *BUILD, *SELECTION])
+def list_benchmarks(flags: Flags) -> None:
     """List a ref's benchmarks, with their modes and parameters."""
-    from benchwhy.commands import listing as command
-    from benchwhy.system import streams
     from benchwhy.tasks import requests
 
-    asked = requests.request(building, choosing)
-    for line in command.listing(asked, requests.one_ref(side)):
+    request, ref = requests.request(flags), requests.one_ref(flags)
+    from benchwhy.commands.listing import listing
+
+    for line in listing(request, ref):
         print(streams.printable(line))
 
 
-@task("cache", clear="Remove every build that no run is using.")
-def cache(_: Context, clear: bool = False, project: str = ".") -> None:
+@task("cache", ["project"])
+def cache(flags: Flags, clear: bool = False) -> None:
     """Show how much room the cached builds take, or remove them."""
-    from pathlib import Path
+    from benchwhy.tasks import requests
 
-    from benchwhy.commands import cache
-    from benchwhy.config import settings
+    project = requests.open_project(flags)
+    from benchwhy.commands.cache import describe_cache
 
-    print(cache.describe_cache(settings.open_project(Path(project).expanduser()), clear=clear))
+    print(describe_cache(project, clear=clear))
 
 
-@task(
-    "install-profiler",
-    source="auto, release or maven. Default: BENCHWHY_PROFILER_SOURCE, or the setting, or auto.",
-    mirror="The URL of a folder that holds the release's archives.",
-)
-def install_profiler(_: Context, source: str | None = None, mirror: str | None = None, project: str = ".") -> None:
+@task("install-profiler", ["project"])
+def install_profiler(flags: Flags, source: str | None = None, mirror: str | None = None) -> None:
     """Install async-profiler in the cache, and print the library's path."""
-    from pathlib import Path
+    from benchwhy.tasks import requests
 
-    from benchwhy.config import settings
-    from benchwhy.profiler import install
+    project = requests.open_project(flags)
+    from benchwhy.commands import install
 
-    print(install.obtain(settings.open_project(Path(project).expanduser()), source, mirror).library)
+    print(install.profiler(project, source, mirror))
 
 
-@task("install-agent", mirror="The URL of a folder that holds ASM's jars, for a machine without Maven.")
-def install_agent(_: Context, mirror: str | None = None, project: str = ".") -> None:
+@task("install-agent", ["project"], mirror="URL: A folder that holds ASM's jars, for a machine without Maven.")
+def install_agent(flags: Flags, mirror: str | None = None) -> None:
     """Make the lock-order agent in the cache, and print the path of its jar."""
-    from pathlib import Path
+    from benchwhy.tasks import requests
 
-    from benchwhy.config import settings
-    from benchwhy.deadlock import agent
-    from benchwhy.system import jdk
+    project = requests.open_project(flags)
+    from benchwhy.commands import install
 
-    print(agent.obtain(settings.open_project(Path(project).expanduser()), jdk.find(), mirror))
+    print(install.agent(project, mirror))
 
 
 @task(
     "doctor",
-    benchmark="NAME of the benchmark to compare with itself. Default: the one in benchwhy.toml, or the first.",
-    pairs="How many pairs to measure. Default: 8.",
+    [*BUILD, *SELECTION, "pairs"],
+    takes_jmh_options=True,
+    benchmark="NAME: The benchmark to compare with itself. Default: the one in benchwhy.toml, or the first.",
+    pairs="N: How many pairs to measure. Default: 8.",
 )
-def doctor(context: Context, building: BuildFlags, choosing: SelectionFlags, pairs: str | None = None) -> None:
+def doctor(flags: Flags) -> None:
     """Check the toolchain and the machine, and measure how small a change it can resolve."""
-    from benchwhy.commands import doctor as command
-    from benchwhy.system import secrets, streams
+    from benchwhy.system import secrets
     from benchwhy.tasks import requests
 
-    asked = requests.request(building, choosing, jmh=jmh_arguments(context))
-    for finding in command.examine(asked, requests.count(asked, "--pairs", pairs, 3)):
+    request = requests.request(flags)
+    pairs = requests.count(request, "--pairs", flags.pairs, least=3)
+    from benchwhy.commands.doctor import examine
+
+    for finding in examine(request, pairs):
         print(streams.printable(secrets.redact(finding)), flush=True)

@@ -1,10 +1,9 @@
-"""What makes a function a benchwhy task: its help, and errors and signals turned into exit statuses."""
+"""The decorator that declares a task: its flags and help, and errors and signals turned into exit statuses."""
 
 import errno
 import inspect
-import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from typing import Any
@@ -15,7 +14,7 @@ from invoke.tasks import Task
 
 from benchwhy.model.errors import FailureError, Status, UserError
 from benchwhy.system import interrupts, streams
-from benchwhy.tasks.flags import GROUPS, HELP
+from benchwhy.tasks.flags import HELP, Flags
 from benchwhy.text import translation
 from benchwhy.text.translation import translate
 
@@ -23,61 +22,52 @@ Body = Callable[..., Status | None]
 
 
 class _Task(Task[Any]):
+    flag_help: dict[str, str]
+
     def arg_opts(self, name: str, default: Any, taken_names: set[str]) -> dict[str, Any]:  # noqa: ANN401
-        """Invoke repeats only a flag whose default is a list, which a function should not have."""
-        repeatable = {"kind": list, "default": []} if isinstance(default, tuple) else {}
-        return super().arg_opts(name, default, taken_names) | repeatable
+        """Return a flag's options. Invoke's own `help` is not used, since its first reading empties it."""
+        options = super().arg_opts(name, default, taken_names) | {"help": self.flag_help[name]}
+        if isinstance(default, tuple):
+            # Invoke repeats only a flag whose default is a list, which a function should not have.
+            return options | {"kind": list, "default": []}
+        # For the kind `str`, Invoke's help would show STRING beside the flag's own placeholder.
+        return options if isinstance(default, bool) else options | {"kind": lambda text: text}
 
 
-def jmh_arguments(context: Context, line: str = "") -> list[str]:
-    """Return the words of --jmh, and what follows `--`. Invoke's own copy of that has lost its quoting."""
-    rest = sys.argv[sys.argv.index("--") + 1 :] if getattr(context, "remainder", "") and "--" in sys.argv else []
-    try:
-        return [*shlex.split(line), *rest]
-    except ValueError as error:
-        raise UserError("--jmh cannot be split into words: {error}.", error=error) from error
+def task(
+    name: str, shared: Sequence[str], /, *, takes_jmh_options: bool = False, **flag_help: str
+) -> Callable[[Body], Task[Any]]:
+    """Declare a task. Its function gets the `shared` flags as one Flags, and each further parameter is a flag too.
 
-
-def task(name: str, **own_help: str) -> Callable[[Body], Task[Any]]:
-    """Declare a task. Every flag is optional and long, since a positional would swallow `--help`."""
+    Every flag is optional and long, since a positional would swallow `--help`. `flag_help` replaces the text in HELP.
+    """
 
     def declare(body: Body) -> Task[Any]:
-        first, *own = inspect.signature(body).parameters.values()
-        groups = {each.name: each.annotation for each in own if each.annotation in GROUPS}
-        parameters = [flag for each in own for flag in _flags_of(each)]
-        flags = [flag.name for flag in parameters]
-
         @wraps(body)
-        def guarded(context: Context, **given: object) -> None:
-            language = str(given.get("lang", "en"))
-            for parameter, group in groups.items():
-                given[parameter] = group(**{flag: given.pop(flag) for flag in group._fields if flag in given})
+        def guarded(context: Context, **values: Any) -> None:  # noqa: ANN401
+            flags = Flags(**{flag: values.pop(flag) for flag in shared if flag in values})
+            if takes_jmh_options and "--" in sys.argv and getattr(context, "remainder", None):
+                # Invoke's own copy of these words has lost their quoting.
+                flags = flags._replace(remainder=sys.argv[sys.argv.index("--") + 1 :])
             with streams.guarded():
-                status = _status_of(lambda: body(context, **given), language, dry=context.config.run.dry)
+                status = _status_of(lambda: body(flags, **values), flags.lang, dry=context.config.run.dry)
             if status:
                 raise Exit(code=int(status))
 
-        guarded.__signature__ = inspect.Signature([first, *parameters])  # type: ignore[attr-defined]
-        return _Task(
-            guarded,
-            name=name,
-            positional=[],
-            optional=[flag for flag in flags if flag == "resume"],
-            auto_shortflags=False,
-            help={flag: own_help.get(flag) or HELP[flag] for flag in flags},
-        )
+        # Invoke reads the flags from the signature, and takes the first parameter for its context.
+        parameters = list(inspect.signature(body).parameters.values())
+        parameters += [parameters[0].replace(name=flag, default=Flags._field_defaults[flag]) for flag in shared]
+        guarded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        if takes_jmh_options:
+            guarded.__doc__ = f"{inspect.getdoc(body)}\n\nJMH's options go after `--`."
+        declared = _Task(guarded, name=name, positional=[], optional=["resume"], auto_shortflags=False)
+        declared.flag_help = {flag: text for section in HELP.values() for flag, text in section.items()} | flag_help
+        return declared
 
     return declare
 
 
-def _flags_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
-    if parameter.annotation not in GROUPS:
-        return [parameter]
-    defaults = parameter.annotation._field_defaults
-    return [inspect.Parameter(name, parameter.kind, default=default) for name, default in defaults.items()]
-
-
-def _status_of(work: Callable[[], Status | None], language: str, *, dry: bool) -> Status | None:
+def _status_of(work: Callable[[], Status | None], language: str = "en", *, dry: bool) -> Status | None:
     # Invoke turns this off, and scipy would be compiled again on every run.
     sys.dont_write_bytecode = False
     try:
@@ -89,25 +79,22 @@ def _status_of(work: Callable[[], Status | None], language: str, *, dry: bool) -
         with interrupts.as_keyboard_interrupt():
             return work()
     except UserError as error:
-        return _complain(translation.translated(error), Status.BAD_INPUT)
+        return _print_error(translation.translated(error))
     except FailureError as error:
         from benchwhy.text.messages import Messages
 
-        return _complain(Messages().failure(error.failure), Status.FAILED)
+        return _print_error(Messages().failure(error.failure), Status.FAILED)
     except OSError as error:
-        return _complain(_describe(error), Status.BAD_INPUT)
+        return _print_error(_describe(error))
     except MemoryError:
-        return _complain(translate("it ran out of memory. Give it more, or give it smaller inputs."), Status.BAD_INPUT)
+        return _print_error(translate("it ran out of memory. Give it more, or give it smaller inputs."))
     except UnicodeEncodeError as error:
-        text = ascii(error.object[error.start : error.end])
-        return _complain(
-            translate(
-                "{text} cannot be written in {encoding}. Set LC_ALL=C.UTF-8.", text=text, encoding=error.encoding
-            ),
-            Status.BAD_INPUT,
+        text, encoding = ascii(error.object[error.start : error.end]), error.encoding
+        return _print_error(
+            translate("{text} cannot be written in {encoding}. Set LC_ALL=C.UTF-8.", text=text, encoding=encoding)
         )
     except KeyboardInterrupt:
-        return _complain(translate("interrupted."), Status.INTERRUPTED)
+        return _print_error(translate("interrupted."), Status.INTERRUPTED)
 
 
 def _describe(error: OSError) -> str:
@@ -120,7 +107,7 @@ def _describe(error: OSError) -> str:
     return refusal
 
 
-def _complain(message: str, status: Status) -> Status:
+def _print_error(message: str, status: Status = Status.BAD_INPUT) -> Status:
     from benchwhy.system import secrets
 
     with suppress(OSError):  # The terminal may have hung up.

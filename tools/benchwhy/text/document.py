@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Span:
-    """`style` is "code", a verdict, or empty. `link` is relative to the run's folder."""
+    """A piece of text. `style` is "code", a verdict, or empty. `link` is relative to the run's folder."""
 
     text: str
     style: str = ""
@@ -18,14 +18,14 @@ Line = Sequence[Span]
 
 @dataclass(frozen=True)
 class Heading:
-    """The start of a part."""
+    """The title of a section."""
 
     line: Line
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`role` is "lead" for what the reader came for, or "aside"."""
+    """A paragraph. `role` is "lead" for the main result, "aside" for small print, or empty."""
 
     line: Line
     role: str = ""
@@ -33,7 +33,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Verbatim:
-    """Another program's words."""
+    """Preformatted text, such as another program's output."""
 
     text: str
 
@@ -47,16 +47,16 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Column:
-    """A column of figures is set to the right. A narrow terminal leaves out those that are not `essential`."""
+    """A table's column. A `numeric` one is aligned right. A narrow terminal drops those that are not `essential`."""
 
     title: str
-    figures: bool = False
+    numeric: bool = False
     essential: bool = True
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows, most important first."""
+    """A table, with its most important rows first."""
 
     columns: Sequence[Column]
     rows: Sequence[Sequence[Line]]
@@ -64,7 +64,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """Drawn only for the page, as SVG."""
+    """A chart, which only the HTML page draws, as SVG."""
 
     caption: str
     draw: Callable[[], str]
@@ -72,7 +72,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Fold:
-    """Details that only the page has room for."""
+    """A collapsible section, which only the HTML page has room for."""
 
     title: Line
     blocks: Sequence["Block"]
@@ -99,8 +99,8 @@ def joined(lines: Sequence[Line], separator: str) -> Line:
 
 def table(columns: Sequence[Column], rows: Sequence[Sequence[Line]]) -> Table:
     """Return a table without the columns that are empty."""
-    used = [at for at in range(len(columns)) if any(row[at] for row in rows)]
-    return Table([columns[at] for at in used], [[row[at] for at in used] for row in rows])
+    used = [index for index in range(len(columns)) if any(row[index] for row in rows)]
+    return Table([columns[index] for index in used], [[row[index] for index in used] for row in rows])
 
 
 def text_of(line: Line) -> str:

@@ -1,4 +1,4 @@
-"""Numbers as a reader wants them."""
+"""The formats of numbers, times and sizes in reports."""
 
 import math
 
@@ -25,13 +25,12 @@ def nanos(value: float, *, like: float | None = None) -> str:
 
 def size(value: float) -> str:
     """Return a number of bytes."""
-    return (
-        f"{value:.0f} B" if 10 <= abs(value) < 1e3 else _scaled(value, None, {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1})
-    )
+    units = {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1}
+    return f"{value:.0f} B" if 10 <= abs(value) < 1e3 else _scaled(value, None, units)
 
 
 def duration(seconds: float) -> str:
-    """Return a time that someone would wait."""
+    """Return a duration in seconds, minutes or hours."""
     if seconds < 100:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -1,6 +1,6 @@
 """The current language, and errors and progress in it.
 
-Their English templates stand where they are raised or said. As with gettext, errors/ has the translation of each.
+As with gettext, the English templates are in the code, and errors/ has the translation of each.
 """
 
 import tomllib
