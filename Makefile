@@ -7,7 +7,7 @@ READY := .venv/ready
 NOX := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/nox
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test slow lint types docs ci benchmark list compare profile explain doctor clean toolchain
+.PHONY: help demo quick test slow lint types docs ci benchmark list compare profile explain doctor clean toolchain
 
 help: ## List the shortcuts. ARGS="..." passes flags on.
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -15,7 +15,10 @@ help: ## List the shortcuts. ARGS="..." passes flags on.
 demo: toolchain $(READY) ## Plant a regression in the sample, then find and explain it.
 	@PYTHONPATH=tools $(BIN)/python -m dev.demo
 
-test: toolchain $(READY) ## Run the quick tests.
+quick: $(READY) ## Run the tests that need only Python, in under a minute.
+	@$(NOX) -s quick -- $(ARGS)
+
+test: toolchain $(READY) ## Run those, and the main tests with real tools.
 	@$(NOX) -s tests -- $(ARGS)
 
 slow: toolchain $(READY) ## Run the other tests.

@@ -45,9 +45,16 @@ def docs(session: nox.Session) -> None:
     _dev(session, "manual", str(ROOT / "docs"), *(session.posargs or [str(ROOT / "site")]))
 
 
+@nox.session(default=False)
+def quick(session: nox.Session) -> None:
+    """Run the tests that need only Python, in under a minute. Arguments after `--` go to pytest."""
+    _install(session, "test")
+    session.run("pytest", "-m", "not (live or heavy or slow)", *session.posargs)
+
+
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the quick tests. Arguments after `--` go to pytest."""
+    """Run the quick tests, the simulations, and the main tests with real tools."""
     _install(session, "test")
     session.run("pytest", "-m", "not slow", *session.posargs)
 

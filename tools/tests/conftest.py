@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
 from tests.support import DATA
+from tests.support.toolchains import need, need_programs
 
 _BROWSERS = (
     "chromium",
@@ -18,6 +19,8 @@ _BROWSERS = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_LIVE_FIXTURES = {"benchwhy", "browser", "command", "project"}
+_TOOLCHAINS = {"java", "javac", "mvn", "gradle", "go", "c++"}
 _WRITING = {"compare", "run", "scale", "profile", "explain", "bisect", "diff"}
 _PROGRAM = """
 import os, sys, time
@@ -32,6 +35,29 @@ with open("times.txt", "a") as times:
     print(f"put took {COST}.00{fork} ms\\nget took 0.0020 s", file=times)
 """
 _OFFLINE = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark as live every test that uses a fixture which starts benchwhy, a JVM or a browser."""
+    for item in items:
+        if _LIVE_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("live")
+
+
+@pytest.fixture(autouse=True)
+def hide_toolchains(request, monkeypatch):
+    """Fail a quick test that starts a toolchain, also on a machine that has it."""
+    if any(map(request.node.get_closest_marker, ("live", "slow"))):
+        return
+    start = subprocess.Popen.__init__
+
+    def checked_start(process, args, *others, **options):
+        if Path(args[0]).name in _TOOLCHAINS:
+            pytest.fail(f"This test starts {args[0]}, so it needs @pytest.mark.live.")
+        start(process, args, *others, **options)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", checked_start)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -96,23 +122,37 @@ def benchwhy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
-    """The sample and the benchmarks in java/, with no settings file. The branch `slower` doubles Work.planted."""
-    made = Scratch.copy_of(SAMPLE, tmp_path_factory.mktemp("project") / "my project")
+    """The sample and data/sample_benchmarks/, with no settings file. The branch `slower` doubles Work.planted.
+
+    All tests share it. One that adds a branch uses `own_project`.
+    """
+    sample = Scratch.copy_of(SAMPLE, tmp_path_factory.mktemp("project") / "my project")
     for source in (DATA / "sample_benchmarks").glob("*.java"):
-        shutil.copy(source, made.folder / "jmh/src/main/java/dev/benchwhy/sample/bench")
-    made.commit("Add unusual benchmarks")
-    made.branch(
+        shutil.copy(source, sample.folder / "jmh/src/main/java/dev/benchwhy/sample/bench")
+    sample.commit("Add unusual benchmarks")
+    sample.branch(
         "slower",
         {
             "Work.java": {"times = 1;": "times = 2;", "changed = false;": "changed = true;"},
             "Unusual.java": {"long oldName(": "long newName("},
         },
     )
-    return made
+    return sample
 
 
 @pytest.fixture
-def repository(tmp_path):
+def own_project(project, tmp_path):
+    """A copy of `project` that a test may change. Builds are cached by content, so the two share theirs."""
+    return Scratch(shutil.copytree(project.folder, tmp_path / project.folder.name))
+
+
+@pytest.fixture
+def git_and_sh():
+    need_programs("git", "sh")
+
+
+@pytest.fixture
+def repository(tmp_path, git_and_sh):  # noqa: ARG001
     """A repository with one small file."""
     (tmp_path / "seed").mkdir()
     (tmp_path / "seed/file.txt").write_text("one\n")
@@ -135,9 +175,7 @@ def command(repository, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def browser():
     path = next(filter(None, map(shutil.which, (os.environ.get("BROWSER_FOR_TESTS", ""), *_BROWSERS))), None)
-    if path is None:
-        outcome = pytest.fail if os.environ.get("CI") else pytest.skip
-        outcome("Chromium is missing: install it with 'apt install chromium', or set BROWSER_FOR_TESTS.")
+    need(path, "Chromium (install it with 'apt install chromium', or set BROWSER_FOR_TESTS)")
     with sync_playwright() as playwright:
         arguments = [*_OFFLINE, "--disable-component-update", "--disable-sync"]
         launched = playwright.chromium.launch(executable_path=path, args=arguments)
@@ -154,7 +192,7 @@ def visit(browser):
         page = browser.new_page(offline=True, **options)
         pages.append(page)
         page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.shut_down()))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
         page.goto(file.as_uri())
         return page

@@ -165,12 +165,8 @@ def test_a_report_of_time_alone_stays_short(tmp_path):
     assert "Metric" not in (tmp_path / "report.md").read_text()
     assert len((tmp_path / "results.csv").read_text().splitlines()) == 2
     comparisons = json.loads((tmp_path / "report.json").read_text())["cases"][0]["comparisons"]
-    assert [(each["metric"], each["gated"]) for each in comparisons] == [
-        ("time", True),
-        ("allocation", True),
-        ("retained", True),
-        ("cv", False),
-    ]
+    assert [each["metric"] for each in comparisons] == ["time", "allocation", "retained", "cv"]
+    assert [each["metric"] for each in comparisons if not each["gated"]] == ["cv"]
 
 
 def test_exports_carry_the_metrics_and_read_back(tmp_path):

@@ -105,7 +105,8 @@ def test_an_extracted_method_is_not_blamed():
 
 def test_a_stack_that_vanished_explains_a_speed_up():
     found, [suspect] = explain({path: nanos for path, nanos in BASE.items() if "leaf" not in path})
-    assert (suspect.method, found.nanos < 0) == ("p.A.leaf", True)
+    assert suspect.method == "p.A.leaf"
+    assert found.nanos < 0
 
 
 def explain_threads(costs, stacks_of):

@@ -29,7 +29,7 @@ def test_what_was_used_longest_ago_goes_first(entries, tmp_path):
     with build_cache.Lease(entries[0]):
         pass
     build_cache.trim(2500)
-    assert [folder.exists() for folder in entries] == [True, False, True]
+    assert [folder for folder in entries if folder.exists()] == [entries[0], entries[2]]
     assert (tmp_path / "users/library.jar").exists()
 
 
@@ -37,14 +37,15 @@ def test_clearing_spares_what_another_run_uses(benchwhy, entries, tmp_path):
     assert "take 3.00 kB. The limit is 2.00 GB." in benchwhy(tmp_path, "cache", env={"BENCHWHY_CACHE_LIMIT": "2GB"}).out
     with build_cache.Lease(entries[1]):
         assert "Removed 2.00 kB" in benchwhy(tmp_path, "cache", "--clear").out
-    assert [folder.exists() for folder in entries] == [False, True, False]
+    assert [folder for folder in entries if folder.exists()] == [entries[1]]
 
 
 @pytest.mark.slow
 def test_a_run_makes_room_but_keeps_its_own_build(benchwhy, project, entries, tmp_path):
     (tmp_path / "benchwhy.toml").write_text(f'project = "{project.folder}"\ncache.limit = "1kB"\n')
     jar = benchwhy(tmp_path, "build").out.strip()
-    assert (any(folder.exists() for folder in entries), Path(jar).exists()) == (False, True)
+    assert not any(folder.exists() for folder in entries)
+    assert Path(jar).exists()
 
 
 def test_only_what_benchwhy_made_is_removed(entries, tmp_path):

@@ -1,7 +1,6 @@
 """Each kind of project, with its real build tool and no settings."""
 
 import os
-import shutil
 from pathlib import Path
 
 import psutil
@@ -11,14 +10,14 @@ from benchwhy.builds.tools import local_repository
 from benchwhy.system import jdk
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
+from tests.support.toolchains import need_programs
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def gradle():
-    if shutil.which("gradle") is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Gradle is missing: install it from gradle.org.")
+    need_programs("gradle")
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +89,8 @@ def test_gradle_with_a_shadow_jar(benchwhy, tmp_path):
     assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))
     project.edit({"Mixer.java": {"return state;": "return stale;"}})
     done = benchwhy(project, "build")
-    assert (done.status, "Mixer.java:16: error: cannot find symbol" in done.err) == (4, True), done.err
+    assert done.status == 4, done.err
+    assert "Mixer.java:16: error: cannot find symbol" in done.err
 
 
 def test_a_command_and_a_class_path_and_then_what_it_built_with_no_git(benchwhy, among_tests, tmp_path):
@@ -112,14 +112,16 @@ def test_a_build_that_overwrites_the_other_sides_class_path_is_refused(benchwhy,
     settings = f'[build]\ncommand = ["cp", "{jar}", "{tmp_path}/shared.jar"]\njar = "{tmp_path}/shared.jar"\n'
     (made.folder / "benchwhy.toml").write_text(settings)
     done = benchwhy(made, "compare", *SLOWER)
-    assert (done.status, "changed between the builds" in done.err) == (2, True), done.err
+    assert done.status == 2, done.err
+    assert "changed between the builds" in done.err
 
 
 def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):
     versions = ("--base-property", "jmh.version=1.17", "--head-property", "jmh.version=1.36")
     done = benchwhy(among_tests.folder / "java/mix", "compare", "--module", "lib", *versions, *BRIEF)
     assert [side["jmh"] for side in done.report["sides"]] == ["1.17", "1.36"]
-    assert (codes(done.report), abs(done.case["pairs"][0]) < 0.5) == ({"jmh-changed"}, True)
+    assert codes(done.report) == {"jmh-changed"}
+    assert abs(done.case["pairs"][0]) < 0.5
 
 
 def test_a_property_reaches_the_maven_of_a_command_and_wins_over_the_pom(benchwhy, tmp_path):

@@ -35,9 +35,9 @@ def test_a_build_is_made_once_and_leaves_the_project_clean(benchwhy, project):
     assert project.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_a_commit_that_does_not_compile_exits_4_with_mavens_words(benchwhy, project):
-    project.branch("broken", {"Partitioner.java": {"return hash;": "return hush;"}})
-    done = benchwhy(project, "compare", "--base", "main", "--head", "broken")
+def test_a_commit_that_does_not_compile_exits_4_with_mavens_words(benchwhy, own_project):
+    own_project.branch("broken", {"Partitioner.java": {"return hash;": "return hush;"}})
+    done = benchwhy(own_project, "compare", "--base", "main", "--head", "broken")
     failure = done.report["failure"]
     assert done.status == 4
     assert "core/src/main/java/dev/benchwhy/sample/Partitioner.java:[21,16] cannot find symbol" in failure in done.out

@@ -10,6 +10,7 @@ import pytest
 
 from benchwhy.builds.tools import local_repository, maven
 from tests.support import projects
+from tests.support.toolchains import need_programs
 
 pytestmark = pytest.mark.slow
 _PROJECT = "<project><modelVersion>4.0.0</modelVersion>{}</project>"
@@ -114,7 +115,7 @@ def test_an_install_reads_the_users_artifact_and_leaves_it_alone(
 
 
 def test_gradle_reads_the_users_artifact_and_publishes_elsewhere(benchwhy, repository, tmp_path):
-    projects.need(shutil.which("gradle"), "Gradle")
+    need_programs("gradle")
     users = tmp_path / "m2"
     jar = publish(users, "1", "the user's")
     (jar.parents[1] / "maven-metadata-local.xml").write_text("<metadata/>")
@@ -133,7 +134,7 @@ def test_gradle_reads_the_users_artifact_and_publishes_elsewhere(benchwhy, repos
 
 
 def test_gradle_builds_a_snapshot_again_and_reuses_releases(benchwhy, tmp_path):
-    projects.need(shutil.which("gradle"), "Gradle")
+    need_programs("gradle")
     project = projects.make("gradle-plugin", tmp_path / "project")
     assert built(benchwhy, project) == built(benchwhy, project)
     with (project.folder / "bench/build.gradle").open("a") as script:

@@ -7,6 +7,7 @@ import pytest
 
 from benchwhy.builds import build_cache, reuse, source
 from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds.tools import command
 from benchwhy.config.settings import BuildSettings
 from dev.scratch import Scratch
 
@@ -18,14 +19,14 @@ def build(repository, tmp_path, monkeypatch):
     for name in ("first", "second"):
         repository.branch(name, {"file.txt": {"one": name}})
 
-    def run(command, *refs):
+    def run(script, *refs):
         def make(job):
-            command.run(job, command)
+            command.run(job, script)
             return []
 
         monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
-        specs = [BuildSpec(each, BuildSettings(command=command), None, None, make, opaque=True) for each in sources]
+        specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=True) for each in sources]
         return [built.job.tree / "out" for built in reuse.build_sides(specs)]
 
     return run
@@ -74,12 +75,12 @@ def test_changed_settings_that_mavens_options_name_make_a_new_build(build, tmp_p
 
 
 def test_a_command_never_gives_one_side_an_older_world_than_the_other(build, tmp_path):
-    command = f"cp {tmp_path}/outside out"
+    script = f"cp {tmp_path}/outside out"
     (tmp_path / "outside").write_text("old")
-    build(command, "main", "first")
+    build(script, "main", "first")
     (tmp_path / "outside").write_text("new")
-    assert [out.read_text() for out in build(command, "main", "second")] == ["new", "new"]
-    assert [out.read_text() for out in build(command, "main", "first")] == ["new", "new"]
+    assert [out.read_text() for out in build(script, "main", "second")] == ["new", "new"]
+    assert [out.read_text() for out in build(script, "main", "first")] == ["new", "new"]
 
 
 def test_a_build_that_another_run_uses_outlives_its_replacement(build):

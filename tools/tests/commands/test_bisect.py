@@ -60,7 +60,9 @@ def test_a_range_where_no_single_commit_is_supported(benchwhy, repository, histo
     commits = history(*costs)
     done = benchwhy(repository, "bisect", "--good", commits[0])
     found = done.report["bisection"]
-    assert (done.status, "culprit" in done.report, "change" in found) == (3, False, confirmed)
+    assert done.status == 3, done.out + done.err
+    assert "culprit" not in done.report
+    assert ("change" in found) == confirmed
     assert set(commits[after + 2 : last]) <= set(found["suspects"]) <= set(commits[after : last + 2])
     assert f"{found['after'][:12]}..{found['suspects'][-1][:12]}" in done.out
 
@@ -68,7 +70,9 @@ def test_a_range_where_no_single_commit_is_supported(benchwhy, repository, histo
 def test_the_ends_come_first(benchwhy, repository, history):
     commits = history(100, 120, 100)
     done = benchwhy(repository, "bisect", "--good", commits[0])
-    assert (done.status, "nothing to bisect" in done.out, (done.folder / "steps").exists()) == (0, True, False)
+    assert done.status == 0, done.out + done.err
+    assert "nothing to bisect" in done.out
+    assert not (done.folder / "steps").exists()
     assert "must be an ancestor" in benchwhy(repository, "bisect", "--good", "main", "--bad", commits[0]).err
 
 
@@ -98,10 +102,8 @@ def test_a_killed_bisection_resumes_without_repeating_steps(benchwhy, repository
     assert run_store.load(output).resumes == 0
     runs = [run_store.load(folder) for folder in (output, *output.glob("steps/*"))]
     pairs = sum(max(case.measured for case in run.cases) for run in runs)
-    assert (done.report["culprit"], 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2) == (
-        commits[9],
-        True,
-    )
+    assert done.report["culprit"] == commits[9]
+    assert 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2
 
 
 @pytest.mark.slow

@@ -12,7 +12,8 @@ BRIEF = ("--warmup", "0.3", "--measure", "0.4")
 def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Plain", "--explain", "--measure", "0.5")
     cases, case = done.cases, done.cases["Unusual.Plain.both"]
-    assert (done.status, done.report["diagnostic"]) == (3, False)
+    assert done.status == 3, done.out + done.err
+    assert done.report["diagnostic"] is False
     assert {name: case["verdict"] for name, case in cases.items()} == {
         "Unusual.Plain.both": "slower",
         "Unusual.Plain.oldName": "removed",
@@ -33,10 +34,10 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
 
 
 @pytest.mark.slow
-def test_identical_builds_are_said_to_be(benchwhy, project):
-    project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
+def test_identical_builds_are_said_to_be(benchwhy, own_project):
+    own_project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
     flags = ("--benchmark", "ParseBenchmark", "--pairs", "1", *BRIEF)
-    done = benchwhy(project, "compare", "--base", "main", "--head", "comment", *flags)
+    done = benchwhy(own_project, "compare", "--base", "main", "--head", "comment", *flags)
     assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"identical"}, "inconclusive")
     assert 3000 < done.case["allocation"]["head"] < 30_000
 
@@ -121,7 +122,8 @@ def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_pat
     case = done.case
     log = (done.folder / "logs/case-1.log").read_text()
     assert f"declared=yes given=two words text={sum(map(ord, text))}" in log
-    assert ("Flags::check" in log, "Work::steady" in log) == (True, False)
+    assert "Flags::check" in log
+    assert "Work::steady" not in log
     assert [flag for flag in case["jvm_flags"] if flag.startswith("-Xm")] == ["-Xms64m", "-Xmx96m"]
     assert (done.status, case["params"], case["unit"], case["direction"]) == (0, {"text": text}, "us/op", "lower")
     assert case["score"] == pytest.approx(sum(case["forks"]) / 2)

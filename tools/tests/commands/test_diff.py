@@ -91,7 +91,8 @@ def test_rounding_is_not_taken_for_a_change(diff, times, expected):
         "".join(f"BENCH fork={at} op=a n=1 median_ms={ms} all_ms={ms}\n" for at in range(10)) for ms in times.split()
     )
     [case] = diff(*sides).cases
-    assert (case.verdict, "coarse" in codes(case)) == (expected, True)
+    assert case.verdict == expected
+    assert "coarse" in codes(case)
 
 
 def test_sides_with_nothing_in_common_do_not_pass(diff):
@@ -135,7 +136,9 @@ def test_runs_can_be_compared_unless_a_profiler_was_attached(benchwhy, tmp_path)
         run_store.save(tmp_path / kind, synthetic.run(synthetic.case("A.b", synthetic.around(0)), kind=kind))
     assert benchwhy(tmp_path, "diff", "--base", "compare", "--head", "compare").case["verdict"] == "unchanged"
     done = benchwhy(tmp_path, "diff", "--base", "compare", "--head", "explain")
-    assert (done.status, "a profiler was attached" in done.err, done.folder.exists()) == (2, True, False)
+    assert done.status == 2, done.err
+    assert "a profiler was attached" in done.err
+    assert not done.folder.exists()
 
 
 def test_a_file_past_the_limit_is_refused_before_any_is_read(benchwhy, tmp_path):

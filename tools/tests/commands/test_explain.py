@@ -7,16 +7,19 @@ pytestmark = pytest.mark.slow
 BRIEF = ("--warmup", "1", "--measure", "0.6")
 
 
-def test_the_edited_line_that_allocates_is_named(benchwhy, project, visit):
+def test_the_edited_line_that_allocates_is_named(benchwhy, own_project, visit):
     edits = {
         "long hash = 0x": "last = new long[4096];\n        long hash = 0x",
         "    private final int partitions;": "    private final int partitions;\n    static long[] last;",
     }
-    project.branch("buffer", {"Partitioner.java": edits})
-    done = benchwhy(project, "explain", "--base", "main", "--head", "buffer", "--benchmark", "route", *BRIEF)
+    own_project.branch("buffer", {"Partitioner.java": edits})
+    done = benchwhy(own_project, "explain", "--base", "main", "--head", "buffer", "--benchmark", "route", *BRIEF)
     suspect = done.case["suspects"][0]
-    assert (done.status, done.report["diagnostic"], "verdict" in done.case) == (0, True, False)
-    assert (suspect["method"], suspect["touched"]) == ("dev.benchwhy.sample.Partitioner.hash", True)
+    assert done.status == 0, done.out + done.err
+    assert done.report["diagnostic"] is True
+    assert "verdict" not in done.case
+    assert suspect["method"] == "dev.benchwhy.sample.Partitioner.hash"
+    assert suspect["touched"] is True
     assert suspect["cause"] in {"alloc", "gc"}
     assert (suspect["file"], suspect["line"]) == ("core/src/main/java/dev/benchwhy/sample/Partitioner.java", 18)
     added = done.case["explanation"]["allocation"][0]

@@ -30,7 +30,8 @@ def everything(benchwhy, project, tmp_path_factory):
 
 def test_each_mode_has_its_own_folder_and_the_run_is_diagnostic(everything):
     assert list(by_mode(everything.case)) == ["cpu", "wall", "lock", "alloc", "gc", "jfr"]
-    assert (everything.report["kind"], everything.report["diagnostic"]) == ("profile", True)
+    assert everything.report["kind"] == "profile"
+    assert everything.report["diagnostic"] is True
     assert "score" not in everything.case
     for mode in ("cpu", "wall", "alloc"):
         kept = {file.name for file in (everything.folder / mode).iterdir() if file.stat().st_size}
@@ -123,10 +124,11 @@ def test_several_benchmarks_are_refused_with_the_candidates(benchwhy, project, t
 
 
 @pytest.mark.slow
-def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchwhy, project):
-    project.branch("old-jmh", {"pom.xml": {"1.37": "1.21"}})
+def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchwhy, own_project):
+    own_project.branch("old-jmh", {"pom.xml": {"1.37": "1.21"}})
     flags = ("--ref", "old-jmh", "--benchmark", "ParseBenchmark.line", *BRIEF)
-    metrics = by_mode(benchwhy(project, "profile", "--mode", "gc", *flags).case)["gc"]["metrics"]
+    metrics = by_mode(benchwhy(own_project, "profile", "--mode", "gc", *flags).case)["gc"]["metrics"]
     assert 3000 < next(metric["score"] for metric in metrics if metric["name"] == "gc.alloc.rate.norm") < 30_000
-    done = benchwhy(project, "profile", "--jfr", *flags)
-    assert (done.status, "--jfr needs JMH 1.25 or later, and the project has 1.21" in done.err) == (2, True)
+    done = benchwhy(own_project, "profile", "--jfr", *flags)
+    assert done.status == 2, done.err
+    assert "--jfr needs JMH 1.25 or later, and the project has 1.21" in done.err

@@ -32,4 +32,6 @@ def test_the_flag_replaces_the_settings_gate(tmp_path):
     (tmp_path / "benchwhy.toml").write_text('gate = ["time", "counter"]\n[metrics."counter:a"]\ndirection = "higher"')
     own = settings.open_project(tmp_path).settings
     assert gates.resolve(own).covers("counter:a")
-    assert [gates.resolve(own, "time, p0.99").covers(name) for name in ("counter:a", "p0.99")] == [False, True]
+    flagged = gates.resolve(own, "time, p0.99")
+    assert flagged.covers("p0.99")
+    assert not flagged.covers("counter:a")

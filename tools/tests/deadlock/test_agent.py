@@ -9,9 +9,10 @@ from benchwhy.deadlock import agent
 from benchwhy.system import jdk
 from tests.support import DATA
 from tests.support.projects import SLOWER
+from tests.support.toolchains import installed_jdks
 
 SCENARIOS = DATA / "lock_scenarios"
-JDKS = {each.major: each for each in jdk.installed()}
+JDKS = installed_jdks()
 BRIEF = ("--warmup", "0", "--measure", "0.2")
 RISKY = ("--benchmark", "Risky.bothWays", *BRIEF)
 ON = {"DEADLOCK_DETECTION_ENABLED": "true"}
@@ -54,7 +55,8 @@ def test_a_finding_is_reported_once_with_each_stack(track, name, kind, threads, 
     for each, following in zip(finding.cycle, [*finding.cycle[1:], finding.cycle[0]], strict=True):
         assert each.wants.split()[0] == following.holds.split()[0]
         assert any(name in place.method for place in each.stack)
-        assert (each.held_at.file, bool(each.at.code)) == ("Scenarios.java", True)
+        assert each.held_at.file == "Scenarios.java"
+        assert bool(each.at.code)
 
 
 @pytest.mark.parametrize(
@@ -82,20 +84,26 @@ def test_yunikorns_variables(track):
 def test_a_profile_finds_a_deadlock_that_did_not_happen(benchwhy, project, visit):
     done = benchwhy(project, "profile", "--mode", "deadlock", *RISKY)
     [finding] = done.case["locks"]
-    assert (done.status, done.report["diagnostic"], "Potential deadlocks: 1." in done.out) == (0, True, True)
+    assert done.status == 0, done.out + done.err
+    assert done.report["diagnostic"] is True
+    assert "Potential deadlocks: 1." in done.out
     assert {each["at"]["code"] for each in finding["cycle"]} == {"JOURNAL.lock();", "synchronized (LEDGER) {"}
     assert visit(done.folder / "report.html").locator("svg.ring rect").count() == 4
     done = benchwhy(project, "profile", "--mode", "none", *RISKY, env=ON | {"DEADLOCK_EXIT": "true"})
-    assert (done.status, len(done.case["locks"]), "DEADLOCK_EXIT" in done.out) == (4, 1, True)
+    assert done.status == 4, done.out + done.err
+    assert len(done.case["locks"]) == 1
+    assert "DEADLOCK_EXIT" in done.out
 
 
 @pytest.mark.slow
 def test_the_variable_makes_a_run_diagnostic_and_leaves_a_comparison_alone(benchwhy, project):
     verbose = ("--", "-jvmArgsAppend", "-verbose:class")
     done = benchwhy(project, "run", "--forks", "2", *RISKY, *verbose, env=ON)
-    assert (done.report["diagnostic"], len(done.case["locks"])) == (True, 1)
+    assert done.report["diagnostic"] is True
+    assert len(done.case["locks"]) == 1
     assert "dev.benchwhy.locks" in (done.folder / "logs/case-1.log").read_text()
     assert not (done.folder / "results.json").exists()
     done = benchwhy(project, "compare", *SLOWER, "--pairs", "1", "--turn", "20ms", *RISKY, *verbose, env=ON)
-    assert (done.report["diagnostic"], "locks" in done.case) == (False, False)
+    assert done.report["diagnostic"] is False
+    assert "locks" not in done.case
     assert "dev.benchwhy.locks" not in (done.folder / "logs/case-1-head.log").read_text()

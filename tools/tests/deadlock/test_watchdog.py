@@ -1,13 +1,11 @@
 """Processes that hang, and some that only seem to."""
 
-import shutil
-
 import pytest
 
-from benchwhy.system import jdk
 from dev.scratch import Scratch
 from tests.support import DATA
-from tests.support.projects import SLOWER, example, need
+from tests.support.projects import SLOWER, example
+from tests.support.toolchains import installed_jdks, need_programs
 
 BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
@@ -22,9 +20,13 @@ def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     [cycle] = case["hang"]["cycles"]
     auditor, worker = sorted(cycle, key=lambda each: each["thread"])
     assert (auditor["wants"], auditor["holds"]) == (worker["holds"], worker["wants"])
-    assert (worker["at"]["code"], worker["held_at"]["file"].endswith("Troubled.java")) == ("JOURNAL.lock();", True)
-    assert ("Holding frame" in done.out, "Taken at" in done.out) == (True, False)
-    assert ["<b>auditor</b>" in (done.folder / dump).read_text() for dump in case["hang"]["dumps"]] == [True, True]
+    assert worker["at"]["code"] == "JOURNAL.lock();"
+    assert worker["held_at"]["file"].endswith("Troubled.java")
+    assert "Holding frame" in done.out
+    assert "Taken at" not in done.out
+    assert len(case["hang"]["dumps"]) == 2
+    for dump in case["hang"]["dumps"]:
+        assert "<b>auditor</b>" in (done.folder / dump).read_text()
     assert "<b>auditor</b>" in visit(done.folder / "report.html").locator("svg.ring text").all_text_contents()
 
 
@@ -34,14 +36,16 @@ def test_stalls_are_told_apart(benchwhy, project):
     hangs = {name.rpartition(".")[2]: case["hang"] for name, case in done.cases.items()}
     assert (done.status, {hang["kind"] for hang in hangs.values()}) == (4, {"stall"})
     workers = {name: hang["stuck"][0] for name, hang in hangs.items()}
-    assert {name: (each["at"]["code"], each["cpu"] > 0.05) for name, each in workers.items()} == {
-        "latch": ("new CountDownLatch(1).await();", False),
-        "loop": ("while (true) sink++;", True),
-        "pool": ("return one.submit(() -> one.submit(() -> 1).get()).get();", False),
-        "stamped": ("lock.writeLock();", False),
-        "upgrade": ("lock.writeLock().lock();", False),
+    assert {name: worker["at"]["code"] for name, worker in workers.items()} == {
+        "latch": "new CountDownLatch(1).await();",
+        "loop": "while (true) sink++;",
+        "pool": "return one.submit(() -> one.submit(() -> 1).get()).get();",
+        "stamped": "lock.writeLock();",
+        "upgrade": "lock.writeLock().lock();",
     }
-    assert (len(hangs["pool"]["stuck"]), workers["stamped"]["waits_in"].endswith("StampedLock.writeLock")) == (2, True)
+    assert [name for name, worker in workers.items() if worker["cpu"] > 0.05] == ["loop"]
+    assert len(hangs["pool"]["stuck"]) == 2
+    assert workers["stamped"]["waits_in"].endswith("StampedLock.writeLock")
 
 
 @pytest.mark.slow
@@ -50,7 +54,9 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     assert benchwhy(project, "profile", *flags, "-Dseconds=12").status == 0
     (tmp_path / "benchwhy.toml").write_text(f'project = "{project.folder}"\n[deadlock]\nlimit = 4\n')
     done = benchwhy(tmp_path, "profile", *flags, "-Dseconds=600")
-    assert (done.status, done.case["hang"]["at_limit"], "hard limit" in done.out) == (4, True, True)
+    assert done.status == 4, done.out + done.err
+    assert done.case["hang"]["at_limit"] is True
+    assert "hard limit" in done.out
 
 
 @pytest.mark.slow
@@ -69,17 +75,21 @@ def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repo
         '[build]\ncommand = "javac Latch.java"\n[harness]\ncommand = ["sh", "-c", "java Latch; echo"]\n'
     )
     hang = benchwhy(repository, "run", "--deadlock-timeout", "10").case["hang"]
-    assert (hang["kind"], hang["threads"], hang["seconds"] < 3 * 10) == ("stall", ["main"], True)
+    assert hang["kind"] == "stall"
+    assert hang["threads"] == ["main"]
+    assert hang["seconds"] < 3 * 10
 
 
 @pytest.mark.slow
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags)
-    assert (done.case["plan"]["schedule"], len(done.case["pairs"]), "hang" in done.case) == ("lockstep", 1, False)
+    assert done.case["plan"]["schedule"] == "lockstep"
+    assert len(done.case["pairs"]) == 1
+    assert "hang" not in done.case
 
 
-@pytest.mark.parametrize("major", sorted({each.major for each in jdk.installed()}))
+@pytest.mark.parametrize("major", installed_jdks())
 @pytest.mark.slow
 def test_the_dumps_of_every_jdk(benchwhy, tmp_path, major):
     made = Scratch.copy_of(DATA / "lock_scenarios", tmp_path / "plain")
@@ -129,11 +139,12 @@ func BenchmarkCrossed(b *testing.B) {
 
 @pytest.mark.slow
 def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
-    need(shutil.which("go"), "Go")
+    need_programs("go")
     made = example("go-locking", tmp_path)
     (made.folder / "locking_test.go").write_text(GO)
     done = benchwhy(made, "run", "--forks", "2", *IMPATIENT, env={"DEADLOCK_DETECTION_ENABLED": "true"})
     stuck, crossed = done.report["cases"]
-    assert (done.status, "group.Wait()" in [each["at"]["code"] for each in stuck["hang"]["stuck"]]) == (4, True)
+    assert done.status == 4, done.out + done.err
+    assert "group.Wait()" in [each["at"]["code"] for each in stuck["hang"]["stuck"]]
     assert "goroutine" in (done.folder / stuck["hang"]["dumps"][0]).read_text()
     assert ([finding["kind"] for finding in crossed["locks"]], len(crossed["forks"])) == (["order"], 2)

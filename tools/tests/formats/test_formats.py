@@ -83,7 +83,8 @@ def test_go(read):
     assert (sort.benchmark, sort.params, sort.threads) == ("example.com/one.BenchmarkSort/random", {"size": "10"}, 8)
     assert (sort.reading.score, sort.reading.forks) == (110, [120])
     assert {each.name: each.score for each in sort.reading.metrics} == {"B/op": 64, "allocs/op": 2, "swaps/op": 7}
-    assert (talks.reading.score, "no server" in broken.failure) == (2500, True)
+    assert talks.reading.score == 2500
+    assert "no server" in broken.failure
     assert (other.benchmark, other.mode, other.reading.unit) == ("example.com/two.BenchmarkTalks", "thrpt", "MB/s")
     assert read(result_texts.GO * 2)[0].reading.forks == [120, 120]
 

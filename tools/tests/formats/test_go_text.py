@@ -6,6 +6,8 @@ import pytest
 
 from benchwhy.formats import recognition
 from benchwhy.formats.result import UnreadableError
+from benchwhy.text.messages import Messages
+from tests.support.toolchains import need_programs
 
 SOURCE = """package store
 
@@ -41,6 +43,7 @@ EXPECTED = {(f"x/store.Benchmark{name}", cpus): score for name, score in SCORES.
 
 @pytest.fixture
 def store(repository):
+    need_programs("go")
     (repository.folder / "go.mod").write_text("module x/store\n\ngo 1.20\n")
     (repository.folder / "store_test.go").write_text(SOURCE)
     repository.commit("Add benchmarks")
@@ -51,6 +54,7 @@ def lines(*names):
     return "".join(f"Benchmark{name} \t 100\t 5.000 ns/op\n" for name in names)
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("flags", [[], ["-json"], ["-v", "-count=2"]])
 def test_what_go_prints_on_several_numbers_of_cpus(store, flags):
     argv = ["go", "test", "-vet=off", "-bench=.", "-benchtime=2x", "-cpu=1,2,4", *flags]
@@ -103,4 +107,4 @@ def test_a_score_whose_direction_is_unknown_needs_one():
 
 def test_a_score_that_is_no_number_fails_its_benchmark():
     [result] = recognition.read("BenchmarkA-8 \t 1\t NaN ns/op\t 8 B/op\n")
-    assert "no score" in result.failure
+    assert "no score" in Messages("en").failure(result.failure)

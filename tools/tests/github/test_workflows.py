@@ -76,7 +76,8 @@ def test_a_pull_request_is_compared_in_shards_and_annotated(runner):
     [annotation] = report.step("Write the summary and the annotations").splitlines()
     assert ",file=jmh/src/main/java/dev/benchwhy/sample/bench/Work.java,line=" in annotation
     summary = (report.temp / "summary.md").read_text()
-    assert (summary.startswith("### `Work.planted` added"), "](" in summary) == (True, False)
+    assert summary.startswith("### `Work.planted` added")
+    assert "](" not in summary
     [case] = report_in(report.temp / "report")["cases"]
     assert (report.temp / "report" / case["explanation"]["files"]["gained"]).is_file()
 
@@ -89,7 +90,9 @@ def test_scheduled_runs_reach_the_history(runner):
         worker.step(name)
     shutil.copytree(worker.temp / "runs", keeper.temp / "runs/benchwhy-java-17")
     keeper.step("Add the runs and draw the trends")
-    assert sorted("anchor" in each for each in report_in(keeper.temp / "history")["trends"]) == [False, True]
+    trends = report_in(keeper.temp / "history")["trends"]
+    assert len(trends) == 2
+    assert len([trend for trend in trends if "anchor" in trend]) == 1
     assert "refs/heads/benchwhy-history" in Scratch(keeper.checkout).git("ls-remote", "origin")
 
 
@@ -112,10 +115,8 @@ def test_diagnostics_take_their_inputs_as_text(runner):
     for name in ("Fetch the pull request", "Profile (gc)", "Profile (jfr)", "Write the summary"):
         worker.step(name)
     assert report_in(worker.temp / "profiles/gc")["cases"][0]["params"] == {"text": "$(touch owned) a"}
-    assert ((worker.temp / "profiles/jfr/jfr/profile.jfr").is_file(), (worker.checkout / "owned").exists()) == (
-        True,
-        False,
-    )
+    assert (worker.temp / "profiles/jfr/jfr/profile.jfr").is_file()
+    assert not (worker.checkout / "owned").exists()
 
 
 def test_the_actions_task(command, tmp_path):
@@ -131,11 +132,15 @@ def test_the_actions_task(command, tmp_path):
 @pytest.mark.parametrize("file", sorted(ROOT.glob(".github/workflows/*.yml")), ids=lambda file: file.stem)
 def test_no_job_that_runs_a_benchmark_can_write_or_has_a_cache(file):
     text = file.read_text()
-    assert (yaml.safe_load(text)["permissions"], "cache" in text, "pull_request_target" in text) == ({}, False, False)
+    assert yaml.safe_load(text)["permissions"] == {}
+    assert "cache" not in text
+    assert "pull_request_target" not in text
     for job in yaml.safe_load(text)["jobs"].values():
         commands = " ".join(step.get("run", "") for step in job["steps"])
         measures = any(word in commands for word in ("benchwhy run", "benchwhy compare", "benchwhy profile", "make "))
-        assert ("${{" in commands, measures and "write" in job["permissions"].values()) == (False, False)
+        assert "${{" not in commands
+        if measures:
+            assert "write" not in job["permissions"].values()
 
 
 # Stands in for GitHub: it keeps the comments of one pull request, and records how it was asked.

@@ -1,6 +1,5 @@
 """Benchmarks that print far more than a log keeps."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from benchwhy.system import capture
 from benchwhy.system.capture import LARGEST_OUTPUT
 from benchwhy.system.processes import Child
 from benchwhy.text.messages import Messages
-from tests.support import projects
+from tests.support.toolchains import need_programs
 
 FLOOD = f"yes {'x' * 999} | head -n 60000"
 
@@ -72,7 +71,7 @@ def test_a_cut_frees_the_disk_and_keeps_the_last_lines():
 @pytest.mark.parametrize("harness", ["command", "go"])
 def test_a_program_whose_result_follows_a_flood_gets_its_score(benchwhy, repository, harness):
     if harness == "go":
-        projects.need(shutil.which("go"), "Go")
+        need_programs("go")
         (repository.folder / "go.mod").write_text("module example.org/flood\n")
         (repository.folder / "flood_test.go").write_text(
             'package flood\nimport ("fmt"; "strings"; "testing")\nfunc BenchmarkLog(b *testing.B) {\n'

@@ -9,7 +9,8 @@ import pytest
 from dev.conformance.plants import PROJECT
 from dev.scratch import Scratch
 from tests.support import DATA
-from tests.support.projects import codes, need
+from tests.support.projects import codes
+from tests.support.toolchains import need
 
 PLANTED = ("--head-env", "PLANTED=1")
 ONE_PAIR = (*PLANTED, "--pairs", "1")
@@ -209,7 +210,8 @@ def test_the_fields_of_result_files_are_metrics_and_the_files_are_kept(benchwhy,
     rows, latency = (metrics(done.case)[name] for name in ("rows", "latency"))
     assert (done.status, done.case["plan"]["reason"], done.case["plan"]["schedule"]) == (3, "result-files", "forks")
     assert (rows["base"], rows["head"], rows["verdict"]) == (1000, 600, "slower")
-    assert (latency["head"], latency["gated"]) == (7.5, False)
+    assert latency["head"] == 7.5
+    assert latency["gated"] is False
     assert '"rows": 1000' in (done.folder / "files/case-1-base/2/out/run-3.json").read_text()
     assert "is worse in rows, which went from 1,000 rows/s to 600.0 rows/s" in done.out
 

@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 from benchwhy.store import run_store
-from benchwhy.system import jdk
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
+from tests.support.toolchains import installed_jdks
 
-JDKS = sorted({each.major: each for each in jdk.installed()}.values(), key=lambda each: each.major)
+JDKS = list(installed_jdks().values())
 two_jdks = pytest.mark.skipif(len(JDKS) < 2, reason="This needs two JDKs.")
 
 
@@ -42,7 +42,8 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
     done = benchwhy(mix, "compare", "--base-java", new.home, "--head-java", old.home, *BRIEF)
     sides = [(side["java"], side.get("build_java")) for side in done.report["sides"]]
     assert sides == [(new.version, old.version), (old.version, None)]
-    assert (len(done.case["pairs"]), "identical" in codes(done.report)) == (1, False)
+    assert len(done.case["pairs"]) == 1
+    assert "identical" not in codes(done.report)
 
 
 @two_jdks
@@ -50,7 +51,8 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
 def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
     flags = [part for each in JDKS for part in ("--java", each.home)]
     done = benchwhy(mix, "compare", *SLOWER, *flags, "--build-java", JDKS[0].home, *BRIEF)
-    assert [(case["java"], case["pairs"][0] > 1) for case in done.report["cases"]] == [(j.version, True) for j in JDKS]
+    assert [case["java"] for case in done.report["cases"]] == [each.version for each in JDKS]
+    assert min(case["pairs"][0] for case in done.report["cases"]) > 1
     assert all(
         f"MixBenchmark.mix (salt=1, JDK {each.version})" in (done.folder / "report.md").read_text() for each in JDKS
     )
@@ -65,7 +67,8 @@ def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy,
     assert min(both["pairs"][0], new_value["pairs"][0]) > 1
     assert {"benchmark-changed", "params-changed"} <= codes(both)
     done = benchwhy(mix, "compare", *flags, "--overlay", "--param", "salt=2")
-    assert (codes(done.report), abs(done.case["pairs"][0]) < 0.5) == ({"overlay", "identical"}, True)
+    assert codes(done.report) == {"overlay", "identical"}
+    assert abs(done.case["pairs"][0]) < 0.5
     assert not codes(done.case) & {"benchmark-changed", "params-changed"}
 
 

@@ -1,18 +1,18 @@
 """Harnesses that time themselves: the examples, with their real toolchains, and any command."""
 
 import os
-import shutil
 
 import pytest
 
-from tests.support.projects import SLOWER, codes, example, need
+from tests.support.projects import SLOWER, codes, example
+from tests.support.toolchains import need_programs
 
 TRACKED = ("--head-env", "DEADLOCK_DETECTION_ENABLED=true")
 
 
 @pytest.fixture(scope="module")
 def go(tmp_path_factory):
-    need(shutil.which("go"), "Go")
+    need_programs("go")
     return example("go-locking", tmp_path_factory.mktemp("go"))
 
 
@@ -47,7 +47,9 @@ def test_sizes_go_forwards_and_backwards(benchwhy, command, tmp_path):
 def test_a_process_that_fails_or_hangs_fails_its_own_cases(benchwhy, command):
     done = benchwhy(command, "run", "--param", "size=crash,hang,1", "--forks", "2")
     crash, hang, put, _ = done.report["cases"]
-    assert (done.status, "no such size" in crash["failure"], hang["hang"]["at_limit"]) == (4, True, True)
+    assert done.status == 4, done.out + done.err
+    assert "no such size" in crash["failure"]
+    assert hang["hang"]["at_limit"] is True
     assert put["forks"] == [10.001, 10.002]
 
 
@@ -66,7 +68,8 @@ def test_a_process_that_fails_or_hangs_fails_its_own_cases(benchwhy, command):
 def test_settings_that_cannot_work(benchwhy, command, old, new, message):
     command.edit({"benchwhy.toml": {old: new}})
     done = benchwhy(command, "run")
-    assert (done.status, message in done.err) == (2, True), done.err
+    assert done.status == 2, done.err
+    assert message in done.err
 
 
 @pytest.mark.slow
@@ -74,7 +77,8 @@ def test_go_with_deadlock_detection_off_and_on(benchwhy, go):
     done = benchwhy(go, "compare", *TRACKED, "--benchmark", "BenchmarkLock", "--param", "depth=2", "--pairs", "8")
     case = done.case
     assert (done.status, case["benchmark"], case["unit"]) == (3, "benchwhy.dev/locking.BenchmarkLock", "ns/op")
-    assert (case["change"]["estimate"] > 3, case["allocation"]["base"]) == (True, 0)
+    assert case["change"]["estimate"] > 3
+    assert case["allocation"]["base"] == 0
     assert {"allocs/op", "locks/s"} < {metric["name"] for metric in case["metrics"]}
     assert benchwhy(go, "list").out.count("\n") == 3
     assert "needs a JMH benchmark" in benchwhy(go, "explain", *TRACKED).err
@@ -98,7 +102,8 @@ def test_gos_three_profiles(benchwhy, go, visit):
 
 def test_go_that_does_not_compile(benchwhy, go):
     done = benchwhy(go, "run", "--ref", go.branch("broken", {"locking.go": {"q.used +=": "q.usd +="}}))
-    assert (done.status, "q.usd undefined" in done.report["failure"]) == (4, True)
+    assert done.status == 4, done.out + done.err
+    assert "q.usd undefined" in done.report["failure"]
 
 
 def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
@@ -120,10 +125,15 @@ def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp
     )
     done = benchwhy(made, "run", "--benchmark", "A[.]", "--forks", "1")
     took, silent, wrong = done.report["cases"]
-    assert (took["benchmark"], took["score"], silent["score"] >= 20) == ("A.DISABLED_Took.Sorting", 1.25, True)
-    assert (done.status, "whole-case" in codes(silent), "Expected equality" in wrong["failure"]) == (4, True, True)
+    assert took["benchmark"] == "A.DISABLED_Took.Sorting"
+    assert took["score"] == 1.25
+    assert silent["score"] >= 20
+    assert done.status == 4, done.out + done.err
+    assert "whole-case" in codes(silent)
+    assert "Expected equality" in wrong["failure"]
     done = benchwhy(made, "run", "--benchmark", "Skipped")
-    assert (done.status, "was skipped" in done.err) == (2, True)
+    assert done.status == 2, done.err
+    assert "was skipped" in done.err
 
 
 def test_google_benchmark(benchwhy, tmp_path):

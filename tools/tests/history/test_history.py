@@ -15,7 +15,7 @@ from benchwhy.model.run import Case, ForkPair, Side
 from benchwhy.report import publish
 from benchwhy.store import run_store
 from benchwhy.text.messages import Messages
-from dev.scratch import Scratch
+from dev.scratch import Scratch, report_in
 from tests.support import synthetic
 
 
@@ -58,7 +58,8 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     assert lines["11.0.2", "Two"]["changes"][0]["change"] == pytest.approx(0.1, abs=0.001)
     page = visit(done.folder / "report.html", viewport={"width": 375, "height": 700})
     assert (page.locator("svg.trend").count(), page.locator(".marker.slower").count()) == (4, 2)
-    assert ("<i>13" in page.inner_text("table"), page.evaluate("document.documentElement.scrollWidth")) == (True, 375)
+    assert "<i>13" in page.inner_text("table")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
 
     latest = json.loads((done.folder / "github-action-benchmark.json").read_text())
     assert sorted(each["value"] for each in latest) == pytest.approx([1.1, 1100, 5000], 0.001)
@@ -69,7 +70,8 @@ def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     assert sorted(map(len, tables)) == [7, 15, 21, 21]
 
     again = benchwhy(tmp_path, "history", "--input", "runs", "--store", "kept", output=tmp_path / "again")
-    assert ("history: 0" in again.err, again.report) == (True, done.report)
+    assert "history: 0" in again.err
+    assert again.report == done.report
 
 
 def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
@@ -104,24 +106,34 @@ def test_what_has_no_place_in_a_history_is_named(benchwhy, tmp_path):
     run = run_store.load(folder := nightly(tmp_path / "runs", 1, 1000))
     publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Messages("en"), quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs")
-    assert (done.status, "not committed" in done.err, "no run to draw" in done.err) == (2, True, True)
+    assert done.status == 2, done.err
+    assert "not committed" in done.err
+    assert "no run to draw" in done.err
+
+
+def report_on_edited_entry(benchwhy, folder, old, new):
+    benchwhy(folder, "history", "--input", nightly(folder, 1, 1000), "--store", "kept", output=folder / "before")
+    [file] = folder.glob("kept/runs/*/*")
+    assert old in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(old, new))
+    return benchwhy(folder, "history", "--store", "kept", output=folder / "after")
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"\n", b"\r\n"), (b'{"schema', b'\xef\xbb\xbf{"schema')])
+def test_stored_files_as_git_and_editors_leave_them(benchwhy, tmp_path, old, new):
+    done = report_on_edited_entry(benchwhy, tmp_path, old, new)
+    assert done.status == 0, done.err
+    assert done.report["runs"] == 1
+    assert done.report == report_in(tmp_path / "before")
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        (b"\n", b"\r\n", None),
-        (b'{"schema', b'\xef\xbb\xbf{"schema', None),
-        (b"history/1", b"history/2", "Upgrade"),
-        (b"]}", b"", "not as benchwhy wrote"),
-    ],
+    ("old", "new", "message"), [(b"history/1", b"history/2", "Upgrade"), (b"]}", b"", "not as benchwhy wrote")]
 )
-def test_stored_files_as_git_and_editors_leave_them(benchwhy, tmp_path, old, new, message):
-    benchwhy(tmp_path, "history", "--input", nightly(tmp_path, 1, 1000), "--store", "kept")
-    [file] = tmp_path.glob("kept/runs/*/*")
-    file.write_bytes(file.read_bytes().replace(old, new))
-    done = benchwhy(tmp_path, "history", "--store", "kept")
-    assert (done.status, (message or "") in done.err) == (2 if message else 0, True)
+def test_a_stored_file_that_cannot_be_read_says_why(benchwhy, tmp_path, old, new, message):
+    done = report_on_edited_entry(benchwhy, tmp_path, old, new)
+    assert done.status == 2, done.err
+    assert message in done.err
 
 
 def test_writers_that_push_at_once_lose_nothing(benchwhy, repository, tmp_path):
@@ -140,7 +152,8 @@ def test_writers_that_push_at_once_lose_nothing(benchwhy, repository, tmp_path):
     assert benchwhy(clones[0], "history", "--branch", "numbers", output=tmp_path / "page").report["runs"] == 4
     assert (clones[0].git("status", "--porcelain"), clones[0].git("branch", "--list", "numbers")) == ("", "")
     done = benchwhy(clones[0], "history", "--input", runs[0], "--branch", "main", "--push")
-    assert (done.status, "holds other files" in done.err) == (2, True)
+    assert done.status == 2, done.err
+    assert "holds other files" in done.err
 
 
 def test_a_local_branch_needs_no_network(benchwhy, repository, tmp_path):

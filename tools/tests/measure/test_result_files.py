@@ -7,6 +7,7 @@ import pytest
 from benchwhy.config.settings import MetricSettings
 from benchwhy.measure.result_files import ResultFiles
 from benchwhy.model.errors import FailureError
+from benchwhy.text.messages import Messages
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -26,5 +27,6 @@ def test_only_the_result_files_that_were_just_written_count(tmp_path, encoding):
 def test_a_result_file_that_cannot_be_read_says_why(tmp_path, text, message):
     files = ResultFiles({"rows": MetricSettings(file="r.json")}, tmp_path)
     (tmp_path / "r.json").write_text(text)
-    with pytest.raises(FailureError, match=message):
+    with pytest.raises(FailureError) as caught:
         files.collect(tmp_path / "kept")
+    assert message in Messages("en").failure(caught.value.failure)

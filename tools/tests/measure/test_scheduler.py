@@ -33,7 +33,7 @@ def half_width_per_spread(pairs, alpha):
     return np.log1p(verdict.change(list(values), alpha).high) / values.std(ddof=1)
 
 
-class SimulatedSeries:
+class SimulatedSampler:
     """Each draw is a pair's log change in time, or in time and then in each member of a group."""
 
     seconds_per_pair = 3.0
@@ -71,7 +71,7 @@ def simulate(monkeypatch):
     monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def run(draws, budget):
-        everything = run.series = {at: SimulatedSeries(row, clock) for at, row in enumerate(draws)}
+        everything = run.series = {at: SimulatedSampler(row, clock) for at, row in enumerate(draws)}
 
         def judge(case):
             return judgement.judge(case, Gate(), AlphaSpending(len(everything)))
@@ -84,19 +84,19 @@ def simulate(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", FORKS)
-def test_campaigns_on_identical_code_raise_few_alarms(simulate, kind):
+def test_runs_on_identical_code_raise_few_alarms(simulate, kind):
     rng = np.random.default_rng(1)
     runs = [simulate(pairs_of(kind, rng, (2, 60)), 180)[0] for _ in range(400)]
     assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 400, 0.01)
 
 
 def test_slow_pairs_stretch_the_default_budget_and_not_a_given_one(simulate, monkeypatch):
-    monkeypatch.setattr(SimulatedSeries, "seconds_a_trial", 60.0)
+    monkeypatch.setattr(SimulatedSampler, "seconds_per_pair", 60.0)
     draws = np.random.default_rng(3).normal([[0.2], [0.1]], [[0.002], [0.5]], (2, 60))
     assert [list(map(len, simulate(draws, budget)[1])) for budget in (None, 180)] == [[6, 6], [2, 2]]
 
 
-def test_campaigns_find_five_per_cent_without_bias(simulate):
+def test_runs_find_five_per_cent_without_bias(simulate):
     rng = np.random.default_rng(2)
     runs = [simulate(rng.normal(np.log(1.05), 0.02, (1, 60)), 180) for _ in range(300)]
     assert np.mean([verdicts == ["slower"] for verdicts, _ in runs]) > 0.97
@@ -119,7 +119,7 @@ def test_every_case_gets_an_interval_however_small_the_budget(simulate):
 
 
 def test_a_case_that_cannot_be_decided_in_the_budget_stops():
-    series = SimulatedSeries([], None)
+    series = SimulatedSampler([], None)
     for draw in ([0.2, -0.2] * 20)[: next(count for count, _ in AlphaSpending().planned() if count > 20)]:
         series.record(draw)
     judged = judgement.judge(series.case, Gate(), AlphaSpending())
@@ -128,14 +128,14 @@ def test_a_case_that_cannot_be_decided_in_the_budget_stops():
 
 
 def test_the_stop_rule_allows_for_rounding_as_the_report_does(simulate, monkeypatch):
-    monkeypatch.setattr(SimulatedSeries, "step", 1)
+    monkeypatch.setattr(SimulatedSampler, "step", 1)
     verdicts, [values] = simulate([np.log([1.016, 1.022, 1.019] * 20)], 600)
     assert verdicts == ["unchanged"]
     assert len(values) > 5
 
 
 @pytest.mark.parametrize("kind", FORKS)
-def test_campaigns_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind):
+def test_runs_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind):
     rng = np.random.default_rng(5)
     runs = [simulate(pairs_of(kind, rng, (1, 40, 5)), 90)[0] for _ in range(300)]
     assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 300, 0.01)
@@ -145,7 +145,7 @@ def test_campaigns_on_identical_code_raise_few_alarms_over_all_metrics(simulate,
 @pytest.mark.parametrize("members", [0, 4])
 def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kind, members):
     """Allocation is drawn like time here, which is far more noise than it has."""
-    rng, series, runs = np.random.default_rng(members), SimulatedSeries([], None), 20_000
+    rng, series, runs = np.random.default_rng(members), SimulatedSampler([], None), 20_000
     series.record(np.zeros(1 + members))
     for reading in series.case.readings:
         reading.metrics.append(Metric("B/op", 64, "B/op"))
@@ -177,21 +177,21 @@ def test_a_case_whose_check_discards_its_pairs_gets_new_ones_past_the_default_bu
         if not (slower or series.case.plan):
             series.case.plan, series.case.readings = Plan("forks", "control-differs", 1, 1), []
 
-    monkeypatch.setattr(SimulatedSeries, "check", check)
-    monkeypatch.setattr(SimulatedSeries, "seconds_a_trial", 60.0)
+    monkeypatch.setattr(SimulatedSampler, "check", check)
+    monkeypatch.setattr(SimulatedSampler, "seconds_per_pair", 60.0)
     verdicts, [values] = simulate([[0] * 5 + [0.5] * 20], None)
     assert (verdicts, values) == (["slower"], pytest.approx([0.5] * 5))
 
 
-def test_a_resumed_campaign_leaves_decided_cases_and_counts_the_time_spent(simulate, monkeypatch):
+def test_a_resumed_run_leaves_decided_cases_and_counts_the_time_spent(simulate, monkeypatch):
     draws = np.random.default_rng(4).normal([[0.3], [0.03]], [[0.002], [0.02]], (2, 200))
     _, whole = simulate(draws, 90)
-    begin = SimulatedSeries.__init__
+    begin = SimulatedSampler.__init__
 
     def resumed(series, row, clock):
         begin(series, row[6:], clock)
         for draw in row[:6]:
             series.record(draw)
 
-    monkeypatch.setattr(SimulatedSeries, "__init__", resumed)
+    monkeypatch.setattr(SimulatedSampler, "__init__", resumed)
     assert simulate(draws, 90)[1] == whole

@@ -8,6 +8,7 @@ from benchwhy.config import settings
 from benchwhy.profiler import bytecode
 from benchwhy.system import jdk
 
+pytestmark = pytest.mark.live
 # Each method's body before and after.
 CHANGED = {
     "jump": ("if (n > 0) { n++; } n *= 2; return n;", "if (n > 0) { n++; n *= 2; } return n;"),

@@ -139,6 +139,7 @@ def test_auto_takes_the_users_own_copy_first(mirror, obtain, monkeypatch, tmp_pa
     assert (obtain("auto").converter, mirror.paths) == (tmp_path / "release/bin/jfrconv", [])
 
 
+@pytest.mark.live
 def test_a_wrong_hash_from_maven_does_not_lead_to_the_release(mirror, obtain, monkeypatch, tmp_path):
     monkeypatch.setitem(artifacts.SHA256, "async-profiler-4.5.jar", "0" * 64)
     with pytest.raises(UserError, match="Checksum mismatch"):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from benchwhy.system import jdk
+from tests.support.toolchains import installed_jdks
 
 pytestmark = pytest.mark.slow
 
-JDKS = {found.major: found for found in jdk.installed() if 8 <= found.major <= 25}
+JDKS = {major: installed for major, installed in installed_jdks().items() if 8 <= major <= 25}
 
 
 @pytest.mark.parametrize("major", sorted(JDKS))

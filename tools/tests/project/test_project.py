@@ -13,6 +13,7 @@ from dev import gate
 from dev.scratch import ROOT
 
 
+@pytest.mark.live
 def test_the_wheel_has_every_file_of_the_package(tmp_path):
     subprocess.run([uv.find_uv_bin(), "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -40,6 +41,7 @@ def test_invoke_profile_takes_the_default_benchmark(benchwhy):
 @pytest.mark.parametrize(
     ("missing", "message"), [("git", "git"), ("javac", "A JDK"), ("mvn", "Maven"), ("python3", "Python")]
 )
+@pytest.mark.live
 def test_make_says_how_to_get_what_is_missing(tmp_path, missing, message):
     for name in ("Makefile", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)

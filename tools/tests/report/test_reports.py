@@ -36,7 +36,9 @@ def published(run, folder, language="en"):
 def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
     assert published(mixed, tmp_path).status == 3
     report = report_in(tmp_path)
-    assert (report["schema"], report["kind"], report["diagnostic"]) == ("benchwhy/1", "compare", False)
+    assert report["schema"] == "benchwhy/1"
+    assert report["kind"] == "compare"
+    assert report["diagnostic"] is False
     _, _, slow, noisy, new = report["cases"]
     assert [case["verdict"] for case in report["cases"]] == ["unchanged", "faster", "slower", "inconclusive", "added"]
     assert (slow["benchmark"], slow["params"], slow["mode"], slow["unit"]) == ("a.b.Slow.run", {}, "thrpt", "ops/ns")
@@ -116,7 +118,9 @@ def test_users_text_stays_text(tmp_path, capsys, visit):
     assert "<script>alert(1)</script>" in page.inner_text("table")
     assert "<script>alert(1)</script>" in page.locator(".interval title").text_content()
     html = MarkdownIt("commonmark").enable("table").render((tmp_path / "report.md").read_text())
-    assert ("<script" in html, "<a " in html, "&lt;/script&gt;|`x`[a](b)" in html) == (False, False, True)
+    assert "<script" not in html
+    assert "<a " not in html
+    assert "&lt;/script&gt;|`x`[a](b)" in html
 
 
 def test_the_markdown_fits_a_comment_however_many_cases(tmp_path):

@@ -46,10 +46,13 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp
     wait_for(lambda: set(map(state, family)) == {psutil.STATUS_ZOMBIE})
     [before] = run_store.load(output).cases
     if ending != signal.SIGKILL:
-        assert (report_in(output)["finished"], len(report_in(output)["cases"][0]["pairs"])) == (False, before.measured)
+        assert report_in(output)["finished"] is False
+        assert len(report_in(output)["cases"][0]["pairs"]) == before.measured
     done = benchwhy(project, *command, "--resume", output=output)
     [after] = run_store.load(output).cases
-    assert (done.report["finished"], after.measured, after.pilot_seconds >= before.pilot_seconds) == (True, 4, True)
+    assert done.report["finished"] is True
+    assert after.measured == 4
+    assert after.pilot_seconds >= before.pilot_seconds
     assert after.trials[: before.measured] == before.trials
 
 
@@ -65,7 +68,8 @@ def test_processes_that_time_themselves_resume_too(benchwhy, command, tmp_path):
     flags = ("compare", *SLOWER, "--pairs", "30")
     with started(command, *flags) as run:
         wait_for(lambda: (latest := run_store.latest(command.folder, "compare")) and measured(latest) > 8)
-        assert "still going on" in benchwhy_here(command, *flags, "--resume").stderr or run.poll() is not None
+        run.suspend()
+        assert "still going on" in benchwhy_here(command, *flags, "--resume").stderr
     assert benchwhy_here(command, *flags, "--resume").returncode == 3
     [folder] = command.folder.glob(".benchwhy/compare-*")
     assert [len(case["pairs"]) for case in report_in(folder)["cases"]] == [30] * 4
@@ -93,7 +97,9 @@ def test_resuming_is_refused_after_a_change(benchwhy, command, edits, flags, cha
     before = run_store.load(first.folder)
     command.edit(edits)
     done = benchwhy(command, "compare", "--base", "slower", "--pairs", "1", *flags, "--resume", output=first.folder)
-    assert (done.status, changed in done.err, "--pairs 1" in done.err) == (2, True, True), done.err
+    assert done.status == 2, done.err
+    assert changed in done.err
+    assert "--pairs 1" in done.err
     assert run_store.load(first.folder) == before
 
 

@@ -41,7 +41,8 @@ def shards(benchwhy, command, tmp_path):
 def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, command, shards, tmp_path):
     def refusal():
         done = benchwhy(command, "report", "--input", shards, output=tmp_path / "refused")
-        assert (done.status, done.folder.exists()) == (2, False)
+        assert done.status == 2, done.err
+        assert not done.folder.exists()
         return done.err
 
     other = run_store.load(shards / "2")
@@ -73,10 +74,11 @@ def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
             flags = ("--benchmark", selector, "--forks", "1", "--shard", f"{number}/2")
             assert benchwhy(command, "run", *flags, output=tmp_path / f"{selector}/{number}").status == 0
         done = benchwhy(command, "report", "--input", tmp_path / selector, output=tmp_path / f"{selector}-merged")
-        assert (done.status, "No shard has a case" in done.err if status else done.case["benchmark"] == "put2") == (
-            status,
-            True,
-        )
+        assert done.status == status, done.out + done.err
+        if status:
+            assert "No shard has a case" in done.err
+        else:
+            assert done.case["benchmark"] == "put2"
 
 
 def test_every_case_is_in_exactly_one_shard():

@@ -1,13 +1,11 @@
 """Small projects laid out as people's are. Each gets the same two classes, and a branch that triples their cost."""
 
-import os
 import shutil
 import subprocess
 
-import pytest
-
 from dev.scratch import ROOT, Scratch
 from tests.support import DATA
+from tests.support.toolchains import need
 
 FOLDER = DATA / "project_layouts"
 # Where the code under test goes, the benchmark's module, and its sources in that module.
@@ -49,11 +47,6 @@ def is_tripled(done):
 
 def codes(part):
     return {warning["code"] for warning in part["warnings"]}
-
-
-def need(present, what):
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing.")
 
 
 def example(name, tmp_path, header=None):

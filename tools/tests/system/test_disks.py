@@ -30,8 +30,11 @@ def test_a_full_disk_is_named_and_the_run_resumes(command, tmp_path):
         """,
     )
     full, _, resumed = said.partition("status 2\n")
-    assert ("No space left on device. Make room" in full, "Traceback" in said) == (True, False), said
-    assert ("Resuming" in resumed, resumed.endswith("status 0\n"), "failed" in resumed) == (True, True, False), said
+    assert "No space left on device. Make room" in full, said
+    assert "Traceback" not in said
+    assert "Resuming" in resumed, said
+    assert resumed.endswith("status 0\n"), said
+    assert "failed" not in resumed, said
 
 
 def test_a_build_that_fills_the_cache_is_not_blamed_and_leaves_no_entry_that_passes_for_whole(command, tmp_path):
@@ -47,9 +50,9 @@ def test_a_build_that_fills_the_cache_is_not_blamed_and_leaves_no_entry_that_pas
         cat "$0"/cache/builds/*/tree/made | wc -c
         """,
     )
-    assert ("No space left on device" in said, "status 2" in said, said.endswith("status 0\n2000000\n")) == (
-        True,
-    ) * 3, said
+    assert "No space left on device" in said
+    assert "status 2" in said
+    assert said.endswith("status 0\n2000000\n"), said
 
 
 def test_a_read_only_folder_is_named(command, tmp_path):
@@ -61,4 +64,6 @@ def test_a_read_only_folder_is_named(command, tmp_path):
         BENCHWHY_CACHE="$0/cache" benchwhy run
         """,
     )
-    assert (said.count("Read-only file system"), said.count("status 2"), "Traceback" in said) == (2, 2, False), said
+    assert said.count("Read-only file system") == 2, said
+    assert said.count("status 2") == 2, said
+    assert "Traceback" not in said

@@ -19,9 +19,10 @@ from benchwhy.store import redaction, run_store
 from benchwhy.system import jdk, processes, secrets
 from tests.support import synthetic
 from tests.support.background_run import started, wait_for
+from tests.support.toolchains import installed_jdks
 
 SECRET = "hunter2hunter2"
-JDKS = {installed.major: installed for installed in jdk.installed() if 8 <= installed.major <= 25}
+JDKS = {major: installed for major, installed in installed_jdks().items() if 8 <= major <= 25}
 IDLE = "public class Idle { public static void main(String[] a) throws Exception { Thread.sleep(200); } }"
 
 
@@ -229,6 +230,7 @@ def test_a_run_resumes_with_a_new_token_and_not_with_another_argument(benchwhy, 
         assert benchwhy(repository, "run", *flags, output=first.folder).status == status
 
 
+@pytest.mark.live
 def test_nothing_is_in_the_clear_after_sigkill(repository, tmp_path, monkeypatch):
     monkeypatch.setenv("API_TOKEN", SECRET)
     monkeypatch.setenv("BENCHWHY_CACHE", str(tmp_path / "cache"))

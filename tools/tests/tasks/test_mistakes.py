@@ -51,19 +51,24 @@ import pytest
 )
 def test_a_mistake_exits_2_with_its_cause(benchwhy, repository, arguments, message):
     done = benchwhy(repository, *arguments)
-    assert (done.status, message in done.err) == (2, True), done.err
+    assert done.status == 2, done.err
+    assert message in done.err
     assert not done.folder.exists()
+    # A task that gets no --output would write here.
+    assert sorted(path.name for path in repository.folder.iterdir()) == [".git", "file.txt"]
 
 
 def test_a_folder_that_holds_anything_is_refused(benchwhy, repository):
     done = benchwhy(repository, "profile", output=repository.folder)
-    assert (done.status, "not an empty folder" in done.err) == (2, True)
+    assert done.status == 2, done.err
+    assert "not an empty folder" in done.err
     assert repository.git("status", "--porcelain") == ""
 
 
 def test_help_after_a_task_does_not_run_it(benchwhy, tmp_path):
     done = benchwhy(tmp_path, "list", "--help")
-    assert (done.status, "--benchmark" in done.out) == (0, True)
+    assert done.status == 0, done.out + done.err
+    assert "--benchmark" in done.out
 
 
 def test_help_imports_nothing_heavy(benchwhy, tmp_path):

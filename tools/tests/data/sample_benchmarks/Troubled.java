@@ -129,7 +129,7 @@ public class Troubled {
 
         @Benchmark
         public void throwing() {
-            throw new IllegalStateException("planted fault " + System.getenv("DEPLOY_TOKEN"));
+            throw new IllegalStateException("planted fault " + System.getenv("BENCHWHY_PLANTED_TOKEN"));
         }
 
         @Benchmark

@@ -1,0 +1,45 @@
+"""The harness that the manual shows how to write."""
+
+import re
+import sys
+
+import pytest
+
+from benchwhy.harnesses import kinds
+from dev.scratch import ROOT
+from tests.support.projects import SLOWER
+from tests.support.released_runs import run_task
+
+IMPORTS = """
+from benchwhy.formats.numbers import printed
+from benchwhy.formats.result import Result
+from benchwhy.harnesses.process import command_template
+from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.harnesses.process.harness import ProcessHarness, Program
+from benchwhy.model.run import Reading
+"""
+
+
+@pytest.fixture
+def stopwatch(tmp_path, monkeypatch):
+    """Makes the manual's example a module of harnesses/kinds/."""
+    page = (ROOT / "docs/en/developing.md").read_text("utf-8")
+    [example] = re.findall(r"```python\n(class Stopwatch.*?)```", page, re.DOTALL)
+    (tmp_path / "kinds").mkdir()
+    (tmp_path / "kinds/stopwatch.py").write_text(IMPORTS + example)
+    monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(tmp_path / "kinds")])
+    yield
+    sys.modules.pop(f"{kinds.__name__}.stopwatch", None)
+
+
+@pytest.mark.usefixtures("stopwatch")
+def test_the_manuals_stopwatch_finds_a_slowdown(repository):
+    (repository.folder / "bench.sh").write_text("echo 1.000\n")
+    (repository.folder / "benchwhy.toml").write_text('[harness]\nkind = "stopwatch"\ncommand = "sh bench.sh"\n')
+    repository.commit("Add a benchmark")
+    repository.branch("slower", {"bench.sh": {"1.000": "1.500"}})
+    outcome = run_task(repository.folder, "compare", *SLOWER)
+    [case] = outcome.report["cases"]
+    assert outcome.status == 3
+    assert (case["benchmark"], case["unit"], case["verdict"]) == ("stopwatch", "s/op", "slower")
+    assert case["change"]["estimate"] == pytest.approx(0.5)
