@@ -81,14 +81,14 @@ def continued(new: Run, folder: Path) -> Run:
     if new.failure:
         raise UserError(
             "The run in {folder} cannot be resumed, and stays as it is. {failure}",
-            place=folder,
+            folder=folder,
             failure=Messages().failure(new.failure),
         )
     if changed := [name for name, checksum in new.recipe.items() if old.recipe.get(name) != checksum]:
         raise UserError(
             "The run in {folder} cannot be resumed, because these changed: {changed}. "
             "Leave out --resume to start again. It was begun with:\n  {command}",
-            place=folder,
+            folder=folder,
             changed=", ".join(changed),
             command=old.command,
         )
