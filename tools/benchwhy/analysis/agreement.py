@@ -21,42 +21,41 @@ Agreement = Literal["agrees", "unchecked", "disagrees"]
 
 _WAITING_DEMAND = 0.85
 _MOST_CONTROLS = 3
-_USUAL_THRESHOLD = 0.03
+_DEFAULT_THRESHOLD = 0.03
 # A large change may be off by this part of itself.
 _PART_OF_CHANGE = 0.2
 # With this tolerance, noise alone has a fifth of the controls repeated, and few cases moved: three must agree on it.
 _ERRORS = 1.25
 # A gap of this many tolerances needs fewer controls.
-_PLAIN_GAP = 3
+_CLEAR_GAP = 3
 
 
-class _Noise(NamedTuple):
-    """What a control is allowed for noise, in log changes, and how many controls a plain gap takes.
+class _Allowance(NamedTuple):
+    """The noise that a control is allowed, in log changes.
 
-    The machine's part is estimated from the iterations. It is held to `machine`, since a late change scatters them too,
-    and a noisy machine must mean more controls, not a laxer one. `forks` stands for the spread between pairs until
-    there are three. Scores may differ by `level`.
+    The machine's part is estimated from the iterations. It is capped, since a late change scatters them too,
+    and a noisy machine must mean more controls, not a laxer one.
     """
 
-    machine: float
-    forks: float
-    level: float
-    for_plain_gap: int
+    machine: float  # The cap on the machine's part.
+    forks: float  # The standard deviation between pairs, until there are three.
+    level: float  # How far the scores themselves may differ.
+    for_clear_gap: int  # The number of controls that a clear gap takes.
 
 
-_WAITING = _Noise(0.015, 0.02, 0.1, 1)
-_BUSY_TOGETHER = _Noise(0.035, 0.1, 0.4, 2)
-_BUSY_IN_TURN = _Noise(0.035, 0.1, 0.4, _MOST_CONTROLS)
+_WAITING = _Allowance(0.015, 0.02, 0.1, 1)
+_BUSY_TOGETHER = _Allowance(0.035, 0.1, 0.4, 2)
+_BUSY_IN_TURN = _Allowance(0.035, 0.1, 0.4, _MOST_CONTROLS)
 
 
 def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
-    """Tell what the controls say so far. One that was cut short can only support pairs that are clearly `slower`."""
-    if not (case.plan and case.plan.needs_control and case.trials):
+    """Return the controls' agreement so far. A control that was cut short can only support pairs that are `slower`."""
+    if not (case.plan and case.plan.needs_control and case.measured):
         return "agrees"
-    whole = [control for control in case.controls if not control.cut]
+    complete = [control for control in case.controls if not control.cut]
     if slower and case.controls and _verdict(case, gate, case.controls) == "agrees":
         return "agrees"
-    return _verdict(case, gate, whole) if whole else "unchecked"
+    return _verdict(case, gate, complete) if complete else "unchecked"
 
 
 def is_waiting(cpu_demand: float | None) -> bool:
@@ -66,7 +65,7 @@ def is_waiting(cpu_demand: float | None) -> bool:
 
 def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
     needs = [
-        _MOST_CONTROLS if min(map(abs, gaps)) < _PLAIN_GAP else _noise(controls[0]).for_plain_gap
+        _MOST_CONTROLS if min(map(abs, gaps)) < _CLEAR_GAP else _allowance(controls[0]).for_clear_gap
         for gaps in _gaps(case, gate, controls)
         if min(gaps) > 1 or max(gaps) < -1
     ]
@@ -75,47 +74,48 @@ def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
 
 def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:
     """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances."""
-    noise = _noise(controls[0])
-    machine = min(noise.machine, fmean(map(_machine_error, controls)))
-    checked = {each.metric: each for each in samples.of_trials(case, [control.trial for control in controls])}
-    for short in samples.of_case(case):
-        test = comparison.prepare(short, gate, case.threshold or _USUAL_THRESHOLD)
-        control, is_paired = checked.get(short.metric), len(short.sides) > 1
+    allowance = _allowance(controls[0])
+    machine = min(allowance.machine, fmean(map(_machine_error, controls)))
+    checked = {metric.metric: metric for metric in samples.of_pairs(case, [control.trial for control in controls])}
+    for planned in samples.of_case(case):
+        test = comparison.prepare(planned, gate, case.threshold or _DEFAULT_THRESHOLD)
+        control, is_paired = checked.get(planned.metric), len(planned.sides) > 1
         if control is None or not control.is_complete:
             continue
-        if short.metric == TIME and (noise is _WAITING or not is_paired):
-            yield _scaled(short.logs()[-1], control.logs()[-1], noise.level, noise.forks, machine)
-        if not (is_paired and (test.gated or short.metric == TIME)):
+        if planned.metric == TIME and (allowance is _WAITING or not is_paired):
+            yield _scaled(planned.logs()[-1], control.logs()[-1], allowance.level, allowance.forks, machine)
+        if not (is_paired and (test.gated or planned.metric == TIME)):
             continue
-        if short.metric == RETAINED:
-            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, _USUAL_THRESHOLD)) else 0]
-        elif not short.is_complete:  # The pairs are too short for a percentile that the declared run has.
-            yield [0 if short.metric == ALLOCATION else math.inf]
+        if planned.metric == RETAINED:
+            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, _DEFAULT_THRESHOLD)) else 0]
+        elif not planned.is_complete:  # The pairs are too short for a percentile that the declared run has.
+            yield [0 if planned.metric == ALLOCATION else math.inf]
         else:
-            changes, least = short.log_changes(), _least_gap(test.samples, test.limit)
+            changes, least = planned.log_changes(), _least_gap(test.samples, test.limit)
             least = max(least, _PART_OF_CHANGE * abs(fmean(changes)))
-            yield _scaled(changes, control.log_changes(), least, noise.forks, machine)
+            yield _scaled(changes, control.log_changes(), least, allowance.forks, machine)
 
 
-def _least_gap(short: Samples, limit: float) -> float:
-    """The logarithm of allocation is taken with an offset, on which its limit is at most a doubling."""
-    return math.log1p(min(1, limit) if short.metric == ALLOCATION else limit)
+def _least_gap(planned: Samples, limit: float) -> float:
+    """Return the least tolerance. Allocation's logarithm has an offset, on which its limit is at most a doubling."""
+    return math.log1p(min(1, limit) if planned.metric == ALLOCATION else limit)
 
 
 def _scaled(pairs: list[float], controls: list[float], least: float, forks: float, machine: float) -> list[float]:
-    spread = t_interval.stdev(pairs) if len(pairs) > 2 else forks
-    tolerance = max(least, _ERRORS * math.hypot(spread, machine))
+    """Return each control's distance from the mean of the pairs, in tolerances."""
+    stdev = t_interval.stdev(pairs) if len(pairs) > 2 else forks
+    tolerance = max(least, _ERRORS * math.hypot(stdev, machine))
     return [(value - fmean(pairs)) / tolerance for value in controls]
 
 
-def _noise(control: Control) -> _Noise:
+def _allowance(control: Control) -> _Allowance:
     if all(is_waiting(fork.cpu_demand) for fork in control.trial.forks):
         return _WAITING
     return _BUSY_TOGETHER if control.plan.schedule == "together" else _BUSY_IN_TURN
 
 
 def _machine_error(control: Control) -> float:
-    """The median step between iterations is about their standard deviation, and passes over a single shift."""
+    """Return a control's standard error. The median step between iterations is about their stdev, and skips shifts."""
     *base, head = (np.log(np.maximum(costs.turn_costs(fork), 1e-30)) for fork in control.trial.forks)
     series = head - base[0] if base else head
     return float(np.median(np.abs(np.diff(series)))) / math.sqrt(len(series)) if len(series) > 1 else math.inf

@@ -1,9 +1,10 @@
-"""Charging one fork's samples to the project's methods, per operation."""
+"""The attribution of one fork's profile samples to the project's methods, per operation."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from benchwhy.jvm.stacks import Frame, Sample
 from benchwhy.model.findings import Cause
@@ -28,12 +29,12 @@ _WAITING = re.compile(r"Unsafe\.park|sun\.nio\.ch\.|java\.net\.|java\.io\.(File|
 
 @dataclass(frozen=True)
 class AttributedSample:
-    """`path` is the project's frames, outermost first. The last of them pays for everything below it."""
+    """A part of the cost, attributed to the innermost project frame, which pays for everything below it."""
 
-    path: tuple[Frame, ...]
+    path: tuple[Frame, ...]  # The project's frames, outermost first.
     cause: Cause
     amount: float
-    background: bool = False
+    background: bool = False  # Whether it is from a thread other than JMH's workers.
 
 
 @dataclass
@@ -49,93 +50,95 @@ class CostBreakdown:
 def method_of(name: str) -> str:
     """Return the method in whose source a frame is. A lambda's number changes when another is added."""
     owner, _, method = name.rpartition(".")
-    found = _LAMBDA.match(method)
-    return f"{owner}.{_INITIALISERS.get(found[1], found[1])}" if found else name
+    match = _LAMBDA.match(method)
+    return f"{owner}.{_INITIALISERS.get(match[1], match[1])}" if match else name
 
 
 def account(
     wall: Sequence[Sample],
     alloc: Sequence[Sample],
     nanos: Sequence[float],
-    bytes_each: float,
-    is_own: Callable[[Frame], bool],
+    bytes_per_operation: float,
+    in_project: Callable[[Frame], bool],
 ) -> CostBreakdown:
-    """Share out a fork's measured cost by its samples. Their number alone says nothing, as time is fixed.
+    """Divide a fork's measured cost among its samples. Their number alone says nothing, as time is fixed.
 
     `nanos` has a part for each member of a group, in the order of their names, or else the whole.
     """
-    made = CostBreakdown(sum(nanos))
+    breakdown = CostBreakdown(sum(nanos))
     members: dict[str, list[Sample]] = defaultdict(list)
     for sample in wall:
-        if found := _timed(sample):
-            members[found.thread].append(found)
+        if trimmed := _timed_part(sample):
+            members[trimmed.thread].append(trimmed)
     timed = [sample for samples in members.values() for sample in samples]
     parts = zip((members[name] for name in sorted(members)), nanos, strict=True)
-    for samples, cost in parts if len(members) == len(nanos) else [(timed, made.nanos)]:
-        seen = sum(sample.weight for sample in samples)
-        made.stacks += [sample._replace(weight=sample.weight * cost / seen) for sample in samples]
-    each = made.nanos / (sum(sample.weight for sample in timed) or 1)
-    made.time = [_charge(sample.frames, sample.weight, is_own) for sample in made.stacks]
+    for samples, cost in parts if len(members) == len(nanos) else [(timed, breakdown.nanos)]:
+        weight = sum(sample.weight for sample in samples)
+        breakdown.stacks += [sample._replace(weight=sample.weight * cost / weight) for sample in samples]
+    nanos_per_sample = breakdown.nanos / (sum(sample.weight for sample in timed) or 1)
+    breakdown.time = [_attribute(sample.frames, sample.weight, in_project) for sample in breakdown.stacks]
     # Another thread that runs the project's code can hold up the workers, or take their CPU.
-    others = (_charge(sample.frames, sample.weight * each, is_own) for sample in wall if not _is_worker(sample))
-    made.time += [replace(one, background=True) for one in others if one.path and one.cause in {"cpu", "alloc"}]
-    byte = bytes_each / (sum(sample.weight for sample in alloc) or 1)
-    counted = (found for sample in alloc if (found := _timed(sample) if _is_worker(sample) else sample))
-    made.allocation = [_charge(sample.frames[:-1], sample.weight * byte, is_own) for sample in counted]
-    _charge_pauses_to_allocators(made)
-    return made
+    for sample in filterfalse(_is_worker, wall):
+        other = _attribute(sample.frames, sample.weight * nanos_per_sample, in_project)
+        if other.path and other.cause in {"cpu", "alloc"}:
+            breakdown.time.append(replace(other, background=True))
+    scale = bytes_per_operation / (sum(sample.weight for sample in alloc) or 1)
+    counted = filter(None, (_timed_part(sample) if _is_worker(sample) else sample for sample in alloc))
+    breakdown.allocation = [_attribute(sample.frames[:-1], sample.weight * scale, in_project) for sample in counted]
+    _attribute_pauses(breakdown)
+    return breakdown
 
 
 def _is_worker(sample: Sample) -> bool:
     return "-jmh-worker-" in sample.thread
 
 
-def _timed(sample: Sample) -> Sample | None:
+def _timed_part(sample: Sample) -> Sample | None:
     """Return the part of a stack inside JMH's loop, unless it is in a fixture, where the clock is stopped.
 
     Its thread is named after the benchmark method.
     """
-    for at, frame in enumerate(sample.frames):
+    for index, frame in enumerate(sample.frames):
         if stub := _STUB.search(frame.name):
-            inner = sample.frames[at + 1 :]
+            inner = sample.frames[index + 1 :]
             in_fixture = len(inner) > 0 and inner[0].is_users and not inner[0].name.endswith(f".{stub[1]}")
             return None if in_fixture else Sample(stub[1], inner, sample.weight)
     return None
 
 
-def _charge(frames: Sequence[Frame], amount: float, is_own: Callable[[Frame], bool]) -> AttributedSample:
-    own = [at for at, frame in enumerate(frames) if is_own(frame)]
-    below = " ".join(frame.name for frame in frames[own[-1] + 1 if own else 0 :])
+def _attribute(frames: Sequence[Frame], amount: float, in_project: Callable[[Frame], bool]) -> AttributedSample:
+    indexes = [index for index, frame in enumerate(frames) if in_project(frame)]
+    below = " ".join(frame.name for frame in frames[indexes[-1] + 1 if indexes else 0 :])
     otherwise: Cause = "wait" if _WAITING.search(below) else "cpu"
     cause = next((cause for cause, signs in _CAUSES.items() if signs.search(below)), otherwise)
-    return AttributedSample(tuple(frames[at]._replace(name=method_of(frames[at].name)) for at in own), cause, amount)
+    path = tuple(frames[index]._replace(name=method_of(frames[index].name)) for index in indexes)
+    return AttributedSample(path, cause, amount)
 
 
-def _charge_pauses_to_allocators(made: CostBreakdown) -> None:
-    """A pause stops a worker wherever it happens to be. Those who filled the heap brought it on."""
-    paused = sum(charge.amount for charge in made.time if charge.cause == "gc")
-    allocated = sum(charge.amount for charge in made.allocation)
+def _attribute_pauses(breakdown: CostBreakdown) -> None:
+    """Move GC pauses to the methods that filled the heap, since a pause stops a worker wherever it happens to be."""
+    paused = sum(sample.amount for sample in breakdown.time if sample.cause == "gc")
+    allocated = sum(sample.amount for sample in breakdown.allocation)
     if paused and allocated:
-        made.time = [charge for charge in made.time if charge.cause != "gc"]
-        made.time += [
-            AttributedSample(charge.path, "gc", paused * charge.amount / allocated) for charge in made.allocation
-        ]
+        breakdown.time = [sample for sample in breakdown.time if sample.cause != "gc"]
+        for sample in breakdown.allocation:
+            breakdown.time.append(AttributedSample(sample.path, "gc", paused * sample.amount / allocated))
 
 
-def by_method(charges: Sequence[AttributedSample], *, inclusive: bool = False) -> dict[str, float]:
+def by_method(samples: Sequence[AttributedSample], *, inclusive: bool = False) -> dict[str, float]:
     """Add up what each method pays itself or, if `inclusive`, with the project methods that it calls."""
     totals: dict[str, float] = defaultdict(float)
-    for charge in charges:
-        for name in {frame.name for frame in (charge.path if inclusive else charge.path[-1:])}:
-            totals[name] += charge.amount
+    for sample in samples:
+        for name in {frame.name for frame in (sample.path if inclusive else sample.path[-1:])}:
+            totals[name] += sample.amount
     return totals
 
 
-def usual_callers(charges: Sequence[AttributedSample]) -> dict[str, str]:
+def usual_callers(samples: Sequence[AttributedSample]) -> dict[str, str]:
     """Return the project method from which each is mostly called."""
     weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for charge in charges:
-        for caller, called in zip(charge.path, charge.path[1:], strict=False):
+    for sample in samples:
+        for caller, called in zip(sample.path, sample.path[1:], strict=False):
             if caller.name != called.name:
-                weights[called.name][caller.name] += charge.amount
+                weights[called.name][caller.name] += sample.amount
     return {name: max(callers, key=callers.__getitem__) for name, callers in weights.items()}

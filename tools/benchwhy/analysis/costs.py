@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.model import units
+from benchwhy.model.metrics import ALLOCATION_FLOOR
 from benchwhy.model.run import ForkPair, ForkResult, GroupMember
 from benchwhy.stats.t_interval import FloatArray
 
 # JMH makes about 500 bytes of results in each turn. This bounds them where they were not counted.
 _BYTES_A_TURN = 2048
-_SMALLEST_OBJECT_BYTES = 16
 
 
 def nanos_per_operation(fork: ForkResult) -> float:
@@ -24,7 +24,7 @@ def nanos_per_operation(fork: ForkResult) -> float:
 
 
 def parts(fork: ForkResult) -> list[float]:
-    """Return what each role adds to `nanos_per_operation`."""
+    """Return what each member of a group adds to `nanos_per_operation`."""
     threads = sum(role.threads for role in fork.roles)
     return [role.threads / threads * sum(role.nanos) / sum(role.operations) for role in fork.roles]
 
@@ -51,10 +51,10 @@ def bytes_per_operation(fork: ForkResult) -> float | None:
     if fork.jmh_bytes is not None:
         exact = max(0, fork.allocated_bytes - fork.jmh_bytes) / operations
         return round(exact, 0 if exact >= 1 else 1)
-    jmhs_own = _BYTES_A_TURN * sum(role.threads * len(role.nanos) for role in fork.roles)
-    if fork.allocated_bytes > jmhs_own:
+    jmh_bytes = _BYTES_A_TURN * sum(role.threads * len(role.nanos) for role in fork.roles)
+    if fork.allocated_bytes > jmh_bytes:
         return fork.allocated_bytes / operations
-    return 0 if jmhs_own / operations < _SMALLEST_OBJECT_BYTES else None
+    return 0 if jmh_bytes / operations < ALLOCATION_FLOOR else None
 
 
 def turn_costs(fork: ForkResult) -> FloatArray:
@@ -63,35 +63,31 @@ def turn_costs(fork: ForkResult) -> FloatArray:
     return np.asarray(np.sum([role.threads / threads * _ratio(role.nanos, role.operations) for role in fork.roles], 0))
 
 
-def log_value(trial: ForkPair) -> float:
+def log_value(pair: ForkPair) -> float:
     """Return the log of the head's cost over the base's; for a lone fork, of its cost."""
-    logs = log_costs(trial)
+    logs = log_costs(pair)
     return logs[-1] - sum(logs[:-1])
 
 
-def log_costs(trial: ForkPair) -> list[float]:
+def log_costs(pair: ForkPair) -> list[float]:
     """Return the log of each fork's cost, without the time that other programs took from it."""
-    return [math.log(_cost(fork.roles, times)) for fork, times in zip(trial.forks, _own_times(trial), strict=True)]
+    return [math.log(_cost(fork.roles, times)) for fork, times in zip(pair.forks, _corrected_times(pair), strict=True)]
 
 
-def influences(trial: ForkPair) -> list[FloatArray]:
+def influences(pair: ForkPair) -> list[FloatArray]:
     """Return, for each fork, how far each turn moves the log of its cost. Each series sums to zero."""
     series = []
-    for fork, times in zip(trial.forks, _own_times(trial), strict=True):
-        weights = [
-            role.threads * nanos.sum() / sum(role.operations) for role, nanos in zip(fork.roles, times, strict=True)
-        ]
-        moves = [
-            nanos / nanos.sum() - np.divide(role.operations, sum(role.operations))
-            for role, nanos in zip(fork.roles, times, strict=True)
-        ]
+    for fork, times in zip(pair.forks, _corrected_times(pair), strict=True):
+        members = list(zip(fork.roles, times, strict=True))
+        weights = [role.threads * nanos.sum() / sum(role.operations) for role, nanos in members]
+        moves = [nanos / nanos.sum() - np.divide(role.operations, sum(role.operations)) for role, nanos in members]
         series.append(np.average(moves, axis=0, weights=weights))
     return series
 
 
-def influence(trial: ForkPair) -> FloatArray:
+def influence(pair: ForkPair) -> FloatArray:
     """Return how far each round of turns moves `log_value`."""
-    *base, head = influences(trial)
+    *base, head = influences(pair)
     return head - base[0] if base else head
 
 
@@ -100,17 +96,17 @@ def _cost(roles: Sequence[GroupMember], times: Sequence[FloatArray]) -> float:
     return float(np.average(costs, weights=[role.threads for role in roles]))
 
 
-def _own_times(trial: ForkPair) -> list[list[FloatArray]]:
-    """Take out the time that other programs stole, but only where both sides can be treated alike."""
-    if len(trial.forks) > 1 and all(fork.preempted for fork in trial.forks):
-        return [[_without_preemption(fork.roles[0], np.asarray(fork.preempted))] for fork in trial.forks]
-    return [[np.asarray(role.nanos) for role in fork.roles] for fork in trial.forks]
+def _corrected_times(pair: ForkPair) -> list[list[FloatArray]]:
+    """Return the turns' times by fork and member, less preemption if both sides can be corrected alike."""
+    if len(pair.forks) > 1 and all(fork.preempted for fork in pair.forks):
+        return [[_without_preemption(fork.roles[0], np.asarray(fork.preempted))] for fork in pair.forks]
+    return [[np.asarray(role.nanos) for role in fork.roles] for fork in pair.forks]
 
 
 def _without_preemption(role: GroupMember, preempted: FloatArray) -> FloatArray:
-    """Some of a wait can fall outside JMH's clock, so no turn is made faster than an undisturbed one.
+    """Return the turns' times less preemption, with no turn made faster than an undisturbed one.
 
-    Nor does a turn lose more than the kernel saw it wait, so a stall of the benchmark's own stays.
+    Some of a wait can fall outside JMH's clock. No turn loses more than it waited, so the benchmark's stalls stay.
     """
     nanos = np.asarray(role.nanos)
     undisturbed = np.median(_ratio(role.nanos, role.operations)[preempted <= np.median(preempted)])

@@ -34,28 +34,28 @@ class _Sweep:
 
 
 def size(text: str) -> float | None:
-    """Return the number above zero that a parameter's value is, such as 1000, 1e6 or 4kB."""
-    found = _SIZE.fullmatch(text.strip())
-    unit = units.multiple(found[2] or "", binary=bool(found[3])) if found else 0
-    return (float(found[1].replace("_", "")) * unit if found else 0) or None
+    """Return a parameter's value as a number above zero, if it is one, such as 1000, 1e6 or 4kB."""
+    if not (match := _SIZE.fullmatch(text.strip())):
+        return None
+    return float(match[1].replace("_", "")) * units.multiple(match[2] or "", binary=bool(match[3])) or None
 
 
 def check(cases: Sequence[_Named], over: str) -> None:
     """Refuse a parameter that is not a size with enough values."""
     known = {name for case in cases for name in case.params}
     if over not in known:
-        raise UserError("No selected benchmark has a parameter '{over}'. {hint}", over=over, hint=suggest(over, known))
+        raise UserError("No selected benchmark has a parameter '{name}'. {hint}", name=over, hint=suggest(over, known))
     values: dict[str, set[str]] = defaultdict(set)
     for case in cases:
         values[case.benchmark].update([case.params[over]] if over in case.params else [])
-    most = max(values.values(), key=lambda own: (len(set(filter(None, map(size, own)))), len(own)))
+    most = max(values.values(), key=lambda texts: (len(set(filter(None, map(size, texts)))), len(texts)))
     if len(set(filter(None, map(size, most)))) < FEWEST_SIZES:
         raise UserError(
-            "Growth needs {fewest_sizes} or more numbers above zero, and {over} has {most}. "
-            "Give more with --param {over}=10,100,1000,10000.",
-            fewest_sizes=FEWEST_SIZES,
-            over=over,
-            most=", ".join(sorted(most)),
+            "Growth needs {count} or more numbers above zero, and {name} has {values}. "
+            "Give more with --param {name}=10,100,1000,10000.",
+            count=FEWEST_SIZES,
+            name=over,
+            values=", ".join(sorted(most)),
         )
 
 
@@ -65,20 +65,20 @@ def fitted(cases: Sequence[CaseReport], over: str | None, *, compared: bool) -> 
     for case in cases:
         if case.score and case.params and not case.failure and (case.base_score or not compared):
             benchmarks[case.benchmark, case.mode, case.java, case.threads].append(case)
-    sweeps = [sweep for own in benchmarks.values() for sweep in _sweeps(own, over)]
+    sweeps = [sweep for group in benchmarks.values() for sweep in _sweeps(group, over)]
     return [_growth(sweep, len(sweeps), compared=compared) for sweep in sweeps]
 
 
 def _sweeps(cases: Sequence[CaseReport], over: str | None) -> Iterator[_Sweep]:
-    done: set[str] = set()
+    covered: set[str] = set()
     for name in [over] if over else dict.fromkeys(name for case in cases for name in case.params):
         sized = [(value, case) for case in cases if (value := size(case.params.get(name, "")))]
-        if name in done or len({value for value, _ in sized}) < FEWEST_SIZES:
+        if name in covered or len({value for value, _ in sized}) < FEWEST_SIZES:
             continue
         tied = _tied(sized)
-        done |= tied
+        covered |= tied
         groups: dict[tuple[tuple[str, str], ...], dict[float, CaseReport]] = defaultdict(dict)
-        for value, case in sorted(sized, key=lambda each: each[0]):
+        for value, case in sorted(sized, key=lambda entry: entry[0]):
             groups[tuple(item for item in case.params.items() if item[0] not in tied)][value] = case
         for others, group in groups.items():
             if len(group) >= FEWEST_SIZES and (over or max(group) >= _LEAST_SPAN * min(group)):
@@ -86,14 +86,14 @@ def _sweeps(cases: Sequence[CaseReport], over: str | None) -> Iterator[_Sweep]:
 
 
 def _tied(sized: Sequence[tuple[float, CaseReport]]) -> set[str]:
-    """Return the parameters that change with the size and only with it, as the queues built do with those asked for."""
-    seen: dict[str, dict[float, set[str]]] = defaultdict(lambda: defaultdict(set))
+    """Return the parameters that change with the size and only with it, such as a capacity derived from it."""
+    texts_by_name: dict[str, dict[float, set[str]]] = defaultdict(lambda: defaultdict(set))
     for value, case in sized:
         for name, text in case.params.items():
-            seen[name][value].add(text)
+            texts_by_name[name][value].add(text)
     return {
         name
-        for name, by_size in seen.items()
+        for name, by_size in texts_by_name.items()
         if all(len(texts) == 1 for texts in by_size.values()) and len(set().union(*by_size.values())) == len(by_size)
     }
 
@@ -101,22 +101,22 @@ def _tied(sized: Sequence[tuple[float, CaseReport]]) -> set[str]:
 def _growth(sweep: _Sweep, sweeps: int, *, compared: bool) -> Growth:
     largest = sweep.cases[max(sweep.cases)]
     head, curve = _fit(sweep.cases, base=False)
-    made = Growth(largest.benchmark, sweep.over, sweep.params, largest.mode, list(sweep.cases), head, [])
-    made.java, made.threads = largest.java, largest.threads
+    growth = Growth(largest.benchmark, sweep.over, sweep.params, largest.mode, list(sweep.cases), head, [])
+    growth.java, growth.threads = largest.java, largest.threads
     if curve.bend:
-        made.warnings.append(notice("poor-fit", **curve.bend._asdict()))
+        growth.warnings.append(notice("poor-fit", **curve.bend._asdict()))
     linear = {"linear", "n log n"}
     if linear <= set(curve.shapes) or (len(sweep.cases) == FEWEST_SIZES and head.shape in linear):
-        made.warnings.append(notice("n-or-n-log-n", count=len(sweep.cases)))
+        growth.warnings.append(notice("n-or-n-log-n", count=len(sweep.cases)))
     if compared:
-        made.base, base_curve = _fit(sweep.cases, base=True)
-        made.change, made.verdict = power_law.compare(base_curve, curve, sweeps)
-        direction = "slower" if head.costs[-1] > made.base.costs[-1] else "faster"
+        growth.base, base_curve = _fit(sweep.cases, base=True)
+        growth.change, growth.verdict = power_law.compare(base_curve, curve, sweeps)
+        direction = "slower" if head.costs[-1] > growth.base.costs[-1] else "faster"
         # Where cases have verdicts, the largest must bear the shape out, so that it adds no false alarm to theirs.
-        if made.verdict in {"slower", "faster"} and made.verdict != (largest.verdict or direction):
-            made.verdict = "inconclusive"
-            made.warnings.append(notice("no-crossing"))
-    return made
+        if growth.verdict in {"slower", "faster"} and growth.verdict != (largest.verdict or direction):
+            growth.verdict = "inconclusive"
+            growth.warnings.append(notice("no-crossing"))
+    return growth
 
 
 def _fit(cases: Mapping[float, CaseReport], *, base: bool) -> tuple[Fit, Curve]:
@@ -127,6 +127,6 @@ def _fit(cases: Mapping[float, CaseReport], *, base: bool) -> tuple[Fit, Curve]:
         shift, sign = math.log(units.nanos(case.unit or "") or 1), -1 if case.mode == "thrpt" else 1
         logs.append([shift + sign * math.log(value) for value in values])
     curve = power_law.fit(list(cases), logs)
-    exponent, costs = curve.exponent, [math.exp(fmean(each)) for each in logs]
+    exponent, costs = curve.exponent, [math.exp(fmean(log_costs)) for log_costs in logs]
     shape = curve.shapes[0] if curve.shapes and not curve.bend and exponent.high - exponent.low < 1 else None
     return Fit(exponent.estimate, exponent.low, exponent.high, costs, curve.fitted, shape, curve.fixed or None), curve

@@ -15,7 +15,7 @@ _JVM_WORK = {
     "[JVM: garbage collector]": re.compile("GC|G1|Gang worker|ZWorker|ZDriver|Shenandoah|VM Thread"),
 }
 
-# Gives the rows that a sample counts for, each with who was behind it.
+# Gives the rows that a sample counts for, each with its source: a caller, a thread or a class.
 _Keys = Callable[[Sample], Iterable[tuple[str, str | None]]]
 
 
@@ -25,32 +25,35 @@ def relevant(samples: Iterable[Sample], mode: str) -> list[Sample]:
     for sample in samples:
         # The last frame of a lock or allocation sample names a class, which is not code that ran.
         code = sample._replace(frames=sample.frames[:-1]) if mode in {"lock", "alloc"} else sample
-        if own := stacks.from_users_code(code):
-            kept.append(sample._replace(frames=sample.frames[len(code.frames) - len(own.frames) :]))
+        if trimmed := stacks.from_users_code(code):
+            kept.append(sample._replace(frames=sample.frames[len(code.frames) - len(trimmed.frames) :]))
         elif mode == "cpu" and not any(frame.is_java for frame in sample.frames):
-            work = [name for name, threads in _JVM_WORK.items() if threads.match(sample.thread)]
-            kept += [sample._replace(frames=(Frame(name, 0, ""),)) for name in work]
+            names = [name for name, threads in _JVM_WORK.items() if threads.match(sample.thread)]
+            kept += [sample._replace(frames=(Frame(name, 0, ""),)) for name in names]
     return kept
 
 
 def rankings(samples: Sequence[Sample], mode: str) -> dict[str, list[RankingRow]]:
     """Rank relevant samples in the ways that suit their mode."""
-    ways: dict[str, _Keys] = {"self": _self, "total": _total}
+    keys_by_ranking: dict[str, _Keys] = {"self": _by_self, "total": _by_total}
     if mode == "lock":
-        ways = {"locks": _class, "waiters": lambda sample: [(_site(sample), sample.thread.rpartition("-jmh-")[2])]}
+        keys_by_ranking = {
+            "locks": _by_class,
+            "waiters": lambda sample: [(_site(sample), sample.thread.rpartition("-jmh-")[2])],
+        }
     elif mode == "alloc":
-        ways = {"sites": lambda sample: [(_site(sample), sample.frames[-1].name)], "types": _class}
-    return {name: _rank(samples, keys) for name, keys in ways.items()} if samples else {}
+        keys_by_ranking = {"sites": lambda sample: [(_site(sample), sample.frames[-1].name)], "types": _by_class}
+    return {name: _rank(samples, keys) for name, keys in keys_by_ranking.items()} if samples else {}
 
 
-def _self(sample: Sample) -> list[tuple[str, str | None]]:
-    """Native frames count for the Java method that called them: Thread.sleep says more than a futex."""
+def _by_self(sample: Sample) -> list[tuple[str, str | None]]:
+    """Count a sample for its last Java method, since Thread.sleep says more than a native futex does."""
     methods = _methods(sample)
     caller = next((frame for frame in reversed(methods) if frame.is_users), methods[-1])
     return [(stacks.readable(methods[-1].name), None if caller is methods[-1] else stacks.readable(caller.name))]
 
 
-def _total(sample: Sample) -> list[tuple[str, str | None]]:
+def _by_total(sample: Sample) -> list[tuple[str, str | None]]:
     return [(name, None) for name in dict.fromkeys(stacks.readable(frame.name) for frame in _methods(sample))]
 
 
@@ -59,7 +62,7 @@ def _methods(sample: Sample) -> list[Frame]:
     return shown or [sample.frames[0]]
 
 
-def _class(sample: Sample) -> list[tuple[str, str | None]]:
+def _by_class(sample: Sample) -> list[tuple[str, str | None]]:
     return [(sample.frames[-1].name, _site(sample))]
 
 
@@ -70,18 +73,16 @@ def _site(sample: Sample) -> str:
 
 def _rank(samples: Sequence[Sample], keys: _Keys) -> list[RankingRow]:
     amounts: dict[str, float] = defaultdict(float)
-    behind: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    sources: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for sample in samples:
-        for name, who in keys(sample):
+        for name, source in keys(sample):
             amounts[name] += sample.weight
-            if who:
-                behind[name][who] += sample.weight
-    whole = sum(sample.weight for sample in samples) or 1
-    return [
-        RankingRow(name, amounts[name], amounts[name] / whole, _most(behind[name], _CALLERS))
-        for name in _most(amounts, _ROWS)
-    ]
+            if source:
+                sources[name][source] += sample.weight
+    total = sum(sample.weight for sample in samples) or 1
+    names = _largest(amounts, _ROWS)
+    return [RankingRow(name, amounts[name], amounts[name] / total, _largest(sources[name], _CALLERS)) for name in names]
 
 
-def _most(amounts: dict[str, float], count: int) -> list[str]:
+def _largest(amounts: dict[str, float], count: int) -> list[str]:
     return sorted(amounts, key=lambda name: -amounts[name])[:count]

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import chain, permutations
 
 from benchwhy.analysis import comparison, samples
 from benchwhy.analysis.comparison import MetricTest
 from benchwhy.model import metrics
-from benchwhy.model.metrics import ALLOCATION, COUNTER, MEDIAN, MEMORY, TAIL, TIME, Comparison, Gate, Verdict
+from benchwhy.model.metrics import COUNTER, MEMORY, TAIL, TIME, Comparison, Gate, Verdict
 from benchwhy.model.run import Case, Run
 from benchwhy.stats.alpha_spending import MOST_PAIRS, AlphaSpending
 from benchwhy.stats.unpaired import Margin, UnpairedTest
@@ -19,42 +19,38 @@ _MEMORY_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Judgement:
-    """What a case's pairs show. `comparisons` has one entry for each of `tests`, time first.
-
-    `looks` are the case's own, with the error rate of a gated metric other than memory. `shifted` names the counters
-    that moved against each other.
-    """
+    """What a case's pairs show."""
 
     tests: list[MetricTest]
-    comparisons: list[Comparison]
-    looks: AlphaSpending
+    comparisons: list[Comparison]  # One for each of `tests`, time first.
+    looks: AlphaSpending  # The case's schedule, with the error rate of a gated metric other than memory.
     pairs: int
-    shifted: list[str]
+    shifted: list[str]  # The names of the counters that moved against each other.
 
     @property
     def deciding(self) -> list[Comparison]:
         """The gated comparisons that have a verdict."""
-        return [each for each in self.comparisons if each.gated and each.verdict]
+        return [result for result in self.comparisons if result.gated and result.verdict]
 
     @property
     def verdict(self) -> Verdict:
         """The worst verdict of the gated metrics. Less memory is `faster` only where nothing else is gated."""
-        verdicts = {each.verdict for each in self.deciding}
+        verdicts = {result.verdict for result in self.deciding}
         if "failed" in verdicts:
             return "failed"
         if "slower" in verdicts:
             return "slower"
         if "inconclusive" in verdicts or self.shifted or not verdicts:
             return "inconclusive"
-        timing = {each.verdict for each in self.deciding if each.metric not in MEMORY}
+        timing = {result.verdict for result in self.deciding if result.metric not in MEMORY}
         return "faster" if "faster" in (timing or verdicts) else "unchanged"
 
     def pairs_to_decide(self, *, optimistic: bool = False) -> list[int | None]:
         """Return the pairs that each undecided gated metric needs; None for one that is out of reach."""
         return [
             comparison.pairs_to_decide(test, self.looks, optimistic=optimistic)
-            for test, each in zip(self.tests, self.comparisons, strict=True)
-            if each.gated and each.verdict == "inconclusive"
+            for test, result in zip(self.tests, self.comparisons, strict=True)
+            if result.gated and result.verdict == "inconclusive"
         ]
 
     def is_over(self, affordable: float) -> bool:
@@ -68,56 +64,59 @@ class Judgement:
 
 
 def looks_at(run: Run, case: Case, compared: int | None = None) -> AlphaSpending:
-    """Return a case's looks. Whoever asks for many passes the run's `compared`."""
+    """Return a case's schedule of alpha spending. Passing the run's `compared` saves counting its cases again."""
     fixed = run.fixed_pairs or 0
     return AlphaSpending(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
 
 
-def suite_of(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
-    """Return the suite of a diff's cases, from their times and their other gated ratios."""
-    compared = [case for case in cases if len(case.readings) == 2]
-    tests = (comparison.prepare(metric, gate, case.threshold) for case in compared for metric in samples.of_case(case))
+def unpaired_test(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
+    """Return the error model of a diff's cases, from their times and their other gated ratios."""
+    compared = [tests for case in cases if (tests := _tests(case, gate)) and len(tests[0].samples.sides) == 2]
     ratios = [
         test
-        for test in tests
+        for test in chain.from_iterable(compared)
         if (test.gated or test.samples.metric == TIME) and test.samples.is_complete and test.samples.is_ratio
     ]
     margins = [Margin(math.log1p(test.limit), sum(test.samples.roundings())) for test in ratios]
     return UnpairedTest.of([test.sides for test in ratios], margins, len(compared))
 
 
-def judge(case: Case, gate: Gate, looks: AlphaSpending, suite: UnpairedTest | None = None) -> Judgement:
-    """Compare every metric of a case. With a `suite`, its sides were measured apart."""
-    tests = [comparison.prepare(each, gate, case.threshold, suite) for each in samples.of_case(case)]
+def judge(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTest | None = None) -> Judgement:
+    """Compare every metric of a case. `unpaired` is the error model for sides that were measured apart."""
+    tests = _tests(case, gate, unpaired)
     # One fork cannot tell how much a tail differs between forks, and it differs more than a mean does.
-    tests = [replace(test, gated=False) if suite and _is_lone_tail(test) else test for test in tests]
-    share, tests = _shared(tests)
-    looks = replace(looks, share=share)
-    alpha = suite.alpha * share if suite else looks.alpha(case.measured)
+    tests = [replace(test, gated=False) if unpaired and _is_lone_tail(test) else test for test in tests]
+    share, tests = _share_alpha(tests)
+    spending = replace(spending, share=share)
+    alpha = unpaired.alpha * share if unpaired else spending.alpha(case.measured)
     comparisons = [comparison.compare(test, alpha) for test in tests]
-    for each in comparisons:
-        if each.gated and case.threshold and each.base is not None and each.head is None:
-            each.verdict = _verdict_if_missing(each.metric, case, gate)
-    shifted = _shifted(comparisons) if gate.metrics is None else []
-    return Judgement(tests, comparisons, looks, case.measured, shifted)
+    for test, result in zip(tests, comparisons, strict=True):
+        if result.gated and case.threshold and result.base is not None and result.head is None:
+            result.verdict = _verdict_if_missing(test, gate)
+    shifted = _shifted_counters(comparisons) if gate.metrics is None else []
+    return Judgement(tests, comparisons, spending, case.measured, shifted)
 
 
-def _verdict_if_missing(metric: str, case: Case, gate: Gate) -> Verdict | None:
+def _tests(case: Case, gate: Gate, unpaired: UnpairedTest | None = None) -> list[MetricTest]:
+    return [comparison.prepare(metric, gate, case.threshold, unpaired) for metric in samples.of_case(case)]
+
+
+def _verdict_if_missing(test: MetricTest, gate: Gate) -> Verdict | None:
     """Return the verdict on a gated metric that only the base has.
 
-    One that the user gave a direction is a result. Allocation that could not be counted in the head may be anything.
+    A metric that the user gave a direction is required. One that benchwhy could not measure may have any value.
     Other metrics are missing because a member was renamed, or because files were made with other options.
     """
-    if gate.rule(metric).direction:
+    if gate.rule(test.samples.metric).direction:
         return "failed"
-    return "inconclusive" if case.trials and metric in {ALLOCATION, MEDIAN, TAIL} else None
+    return "inconclusive" if test.samples.is_expected else None
 
 
 def _is_lone_tail(test: MetricTest) -> bool:
     return test.samples.metric == TAIL and min(map(len, test.samples.sides)) < 2
 
 
-def _shared(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
+def _share_alpha(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
     """Divide a case's false-alarm rate among its gated metrics. Return the usual share, and each test weighted."""
     memory = sum(test.gated and test.samples.metric in MEMORY for test in tests)
     others = sum(test.gated for test in tests) - memory
@@ -128,15 +127,15 @@ def _shared(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
     return share, [replace(test, weight=weight) if test.samples.metric in MEMORY else test for test in tests]
 
 
-def _shifted(comparisons: Sequence[Comparison]) -> list[str]:
+def _shifted_counters(comparisons: Sequence[Comparison]) -> list[str]:
     """Return the counters of which one clearly rose against another, unless settings say which way is better.
 
     The operations are then a different mix of work, such as more failed attempts, and their time says little.
     """
     rises = [
-        (each, *_limits_of_ratio(each))
-        for each in comparisons
-        if metrics.family(each.metric) == COUNTER and each.change and each.threshold
+        (result, *_limits_of_ratio(result))
+        for result in comparisons
+        if metrics.family(result.metric) == COUNTER and result.change and result.threshold
     ]
     moved = {
         counter.metric

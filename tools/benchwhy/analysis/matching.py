@@ -13,8 +13,9 @@ from benchwhy.model import run
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import Notice, notice
 from benchwhy.model.run import Case
+from benchwhy.text.translation import translate
 
-_FACTS = {"java": "jdk-differs", "vm": "jdk-differs", "flags": "flags-differ"}
+_WARNING_OF_FACT = {"java": "jdk-differs", "vm": "jdk-differs", "flags": "flags-differ"}
 _GARBLED = re.compile(r"[?\ufffd]")
 
 
@@ -26,16 +27,16 @@ def pairs(base: Sequence[Result], head: Sequence[Result], wanted: Wanted) -> lis
 
     partners = _partners(base, head)
     taken = set(map(id, partners.values()))
-    every: list[list[Result | None]] = [[partners.get(id(result)), result] for result in head]
-    every += [[result, None] for result in base if id(result) not in taken]
+    all_pairs: list[list[Result | None]] = [[partners.get(id(result)), result] for result in head]
+    all_pairs += [[result, None] for result in base if id(result) not in taken]
     # A crash in a benchmark that is not selected can be why a selected one is missing.
-    kept = [pair for pair in every if is_wanted(pair) or any(result and result.aborted is not None for result in pair)]
+    kept = [pair for pair in all_pairs if is_wanted(pair) or any(side and side.aborted is not None for side in pair)]
     if not any(all(pair) or any(result and result.failure for result in pair) for pair in kept):
         firsts = [next(filter(None, side), None) for side in zip(*kept, strict=True)]
-        sides = zip(("base", "head"), firsts, strict=False)
-        shown = "".join(f"\n  {side}: {_described(first)}" for side, first in sides if first)
+        sides = zip((translate("base"), translate("head")), firsts, strict=False)
+        cases = "".join(f"\n  {side}: {_described(first)}" for side, first in sides if first)
         raise UserError(
-            "The sides have no case with the same name, parameters, mode and threads. The first:{shown}", shown=shown
+            "The sides have no case with the same name, parameters, mode and threads. The first:{cases}", cases=cases
         )
     return list(filter(is_wanted, _with_failures(kept)))
 
@@ -47,7 +48,7 @@ def _partners(base: Sequence[Result], head: Sequence[Result]) -> dict[int, Resul
     leaves one result on each side. A side with several JDKs is paired JDK by JDK.
     """
     partners: dict[int, Result] = {}
-    for key, allows in _ways([*base, *head]):
+    for key, allows in _keys([*base, *head]):
         taken = set(map(id, partners.values()))
         old = _unique([result for result in base if id(result) not in taken], key)
         new = _unique([result for result in head if id(result) not in partners], key)
@@ -56,7 +57,7 @@ def _partners(base: Sequence[Result], head: Sequence[Result]) -> dict[int, Resul
     return partners
 
 
-def _ways(results: Sequence[Result]) -> Iterator[tuple[Callable[[Result], object], Callable[[Result, Result], bool]]]:
+def _keys(results: Sequence[Result]) -> Iterator[tuple[Callable[[Result], object], Callable[[Result, Result], bool]]]:
     """Yield keys from the strictest to the loosest, each with the test of whether two results may differ so much.
 
     JMH's text has no threads and drops packages. People cut class names and titles, and consoles garble letters.
@@ -113,25 +114,31 @@ def _with_failures(pairs: Sequence[list[Result | None]]) -> list[list[Result | N
 
     A failure that has no case of its own name, and that explains others, is no case itself.
     """
-    used = set()
+    causes = set()
     for side in (0, 1):
-        failures = [each for pair in pairs if (each := pair[side]) and each.failure]
+        failures = [result for pair in pairs if (result := pair[side]) and result.failure]
         for pair in pairs if failures else []:
             other = pair[1 - side] if pair[side] is None else None
-            if other and other.reading and (cause := next((each for each in failures if _explains(each, other)), None)):
+            if other and other.reading and (cause := _cause(other, failures)):
                 pair[side] = replace(other, reading=None, failure=cause.failure)
-                used.add(id(cause))
-    return [
-        pair for pair in pairs if all(pair) or not any(id(each) in used and not each.reading for each in pair if each)
-    ]
+                if not cause.reading:
+                    causes.add(id(cause))
+    return [pair for pair in pairs if all(pair) or causes.isdisjoint(map(id, pair))]
 
 
-def _explains(failure: Result, missing: Result) -> bool:
-    """Go prints a failure without the number of CPUs, and a parent's failure ends its sub-benchmarks."""
-    if failure.aborted is not None:
-        return missing.benchmark.startswith(failure.aborted)
-    is_named = f"{missing.benchmark}/".startswith(f"{failure.benchmark}/")
-    return is_named and failure.reading is None and failure.params.items() <= missing.params.items()
+def _cause(missing: Result, failures: Sequence[Result]) -> Result | None:
+    """Return the first failure that explains why a result is missing.
+
+    Go prints a failure without the number of CPUs, and a parent's failure ends its sub-benchmarks.
+    """
+
+    def explains(failure: Result) -> bool:
+        if failure.aborted is not None:
+            return missing.benchmark.startswith(failure.aborted)
+        is_named = f"{missing.benchmark}/".startswith(f"{failure.benchmark}/")
+        return is_named and failure.reading is None and failure.params.items() <= missing.params.items()
+
+    return next(filter(explains, failures), None)
 
 
 def case_of(sides: Sequence[Result | None]) -> Case:
@@ -144,37 +151,40 @@ def case_of(sides: Sequence[Result | None]) -> Case:
     case = Case(name, params, last.mode, list(range(len(sides))), threads=last.threads)
     case.only_in = None if len(present) == len(sides) else "head" if sides[-1] else "base"
     case.failure = last.failure if case.only_in != "base" else None
-    case.notices = list({each.code: each for result in present for each in result.notices}.values())
+    case.notices = list({warning.code: warning for result in present for warning in result.notices}.values())
     if len(present) > 1 and present[0].failure and not case.failure:
         # A benchmark that the head has mended is no failure of the head's.
         case.only_in, present = "head", [last]
         case.notices.append(notice("base-failed"))
     if last.reading and all(result.reading for result in present):
-        own = [readings.converted(result.reading, last.reading.unit) for result in present if result.reading]
-        if None in own:
-            units = " and ".join(result.reading.unit for result in present if result.reading)
+        converted = [readings.converted(result.reading, last.reading.unit) for result in present if result.reading]
+        if None in converted:
+            base, head = (result.reading.unit for result in present if result.reading)
             raise UserError(
-                "{benchmark} is measured in {units}, which cannot be converted.", benchmark=last.benchmark, units=units
+                "{name} is measured in {base} and {head}, which cannot be converted.",
+                name=last.benchmark,
+                base=base,
+                head=head,
             )
-        case.readings = [reading for reading in own if reading]
+        case.readings = [reading for reading in converted if reading]
     return case
 
 
 def differences(compared: Sequence[Case]) -> Iterator[Notice]:
-    """Yield, once each, what both sides tell about how they were measured, and tell differently."""
-    said = set()
+    """Yield one warning for each way in which the sides' setups differ: JDK, flags, JMH or machine."""
+    reported = set()
     for base, head in (case.readings for case in compared if len(case.readings) == 2):
         for fact in sorted(base.setup.keys() & head.setup.keys()):
-            code = "jmh-changed" if fact == "jmh" else _FACTS.get(fact, "machine-differs")
-            if base.setup[fact] != head.setup[fact] and code not in said:
-                said.add(code)
+            code = "jmh-changed" if fact == "jmh" else _WARNING_OF_FACT.get(fact, "machine-differs")
+            if base.setup[fact] != head.setup[fact] and code not in reported:
+                reported.add(code)
                 yield notice(code, base=base.setup[fact] or "-", head=head.setup[fact] or "-")
 
 
-def _unique(results: Sequence[Result], way: Callable[[Result], object]) -> dict[object, Result]:
+def _unique(results: Sequence[Result], key_of: Callable[[Result], object]) -> dict[object, Result]:
     groups: dict[object, list[Result]] = defaultdict(list)
     for result in results:
-        groups[way(result)].append(result)
+        groups[key_of(result)].append(result)
     return {key: group[0] for key, group in groups.items() if len(group) == 1}
 
 
@@ -188,4 +198,6 @@ def _is_shortened(name: str) -> bool:
 
 def _described(result: Result) -> str:
     details = [*(f"{name}={value}" for name, value in result.params.items()), result.mode]
-    return f"{result.benchmark} ({', '.join(details + [f'threads: {result.threads}'] * bool(result.threads))})"
+    if result.threads:
+        details.append(translate("threads: {count}", count=result.threads))
+    return f"{result.benchmark} ({', '.join(details)})"

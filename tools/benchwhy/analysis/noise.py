@@ -9,26 +9,26 @@ from benchwhy.model.report import Noise
 from benchwhy.model.run import ForkPair
 from benchwhy.stats.t_interval import FloatArray
 
-_FEWEST_TRIALS = 3
+_FEWEST_PAIRS = 3
 _FEWEST_TURNS = 4
 
 
 def sampling_variance(influence: FloatArray) -> float:
-    """Return the variance that scatter from one turn to the next gives a trial's value.
+    """Return the variance that scatter from one turn to the next gives a pair's value.
 
     Successive differences leave out slow drift, which more turns would not average away.
     """
     return float(np.sum(np.diff(influence) ** 2) / 2)
 
 
-def split(trials: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
-    """Divide the variance of the trials' values among its sources."""
-    trials = [trial for trial in trials if len(trial.forks[0].roles[0].nanos) >= _FEWEST_TURNS]
-    if len(trials) < _FEWEST_TRIALS:
+def split(pairs: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
+    """Divide the variance of the pairs' values among its sources."""
+    pairs = [pair for pair in pairs if len(pair.forks[0].roles[0].nanos) >= _FEWEST_TURNS]
+    if len(pairs) < _FEWEST_PAIRS:
         return None
-    series = [costs.influence(trial) for trial in trials]
-    values = np.array([costs.log_value(trial) for trial in trials])
-    # The first half of a trial's turns reads `lean` above its value, and the second half as much below.
+    series = [costs.influence(pair) for pair in pairs]
+    values = np.array([costs.log_value(pair) for pair in pairs])
+    # The first half of a pair's turns reads `lean` above its value, and the second half as much below.
     lean = np.array([2 * turns[: len(turns) // 2].sum() for turns in series])
     scatter = float(np.mean([sampling_variance(turns) for turns in series]))
     # A cold fork is slow early, and that lean also shifts its value. Drift leans either way.
@@ -37,7 +37,7 @@ def split(trials: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
     warmup = min(beyond_scatter, leaning_with_value + float(lean.mean()) ** 2)
     drift = beyond_scatter - warmup
     if lockstep:
-        shared = float(np.mean([_shared_scatter(trial) for trial in trials]))
+        shared = float(np.mean([_shared_scatter(pair) for pair in pairs]))
         machine, within = scatter * shared, scatter * (1 - shared) + drift
     else:
         # Whole forks lie twice as far apart in time as the halves of one, and `lean` is half a gap.
@@ -47,8 +47,8 @@ def split(trials: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
     return Noise(warmup / total, within / total, between / total, machine / total) if total > 0 else None
 
 
-def _shared_scatter(trial: ForkPair) -> float:
+def _shared_scatter(pair: ForkPair) -> float:
     """Return how much of the turns' scatter both sides feel in the same round, which only the machine can cause."""
-    base, head = costs.influences(trial)
+    base, head = costs.influences(pair)
     size = float(np.linalg.norm(base) * np.linalg.norm(head))
     return max(0, float(base @ head) / size) if size else 0

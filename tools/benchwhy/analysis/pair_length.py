@@ -11,22 +11,22 @@ from benchwhy.model.run import ForkPair
 SHORTEST_SECONDS = 0.6
 LONGEST_SECONDS = 4.0
 # Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
-_LEAST_FORK_SPREAD = 0.007
+_LEAST_FORK_STDEV = 0.007
 _ENOUGH_PAIRS = 5
 
 
-def best_seconds(trials: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float) -> float:
+def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float) -> float:
     """Return how long to measure each side, to get the most precision from a second of the budget.
 
     A pair costs `overhead + 2t` and has the variance `between + within / t`. The product of the two
     is least at `t = sqrt(overhead * within / (2 * between))`. Only earlier pairs enter this: a pair
     that chose its own length would stop early whenever it had missed a rare stall.
     """
-    variances = [noise.sampling_variance(costs.influence(trial)) for trial in trials]
-    lengths = [len(trial.forks[0].roles[0].nanos) * turn_seconds for trial in trials]
+    variances = [noise.sampling_variance(costs.influence(pair)) for pair in pairs]
+    lengths = [len(pair.forks[0].roles[0].nanos) * turn_seconds for pair in pairs]
     within = float(np.mean(np.multiply(variances, lengths)))
     # Until there are enough pairs to tell, forks that scatter much are taken to differ much too.
-    between = max(_LEAST_FORK_SPREAD**2, variances[0] / 4 if len(trials) < _ENOUGH_PAIRS else 0)
-    if len(trials) > 1:
-        between = max(between, float(np.var([costs.log_value(trial) for trial in trials], ddof=1) - np.mean(variances)))
+    between = max(_LEAST_FORK_STDEV**2, variances[0] / 4 if len(pairs) < _ENOUGH_PAIRS else 0)
+    if len(pairs) > 1:
+        between = max(between, float(np.var([costs.log_value(pair) for pair in pairs], ddof=1) - np.mean(variances)))
     return min(LONGEST_SECONDS, max(SHORTEST_SECONDS, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))

@@ -18,7 +18,7 @@ def score(reading: Reading) -> float:
 
 
 def converted(reading: Reading, unit: str) -> Reading | None:
-    """Return a reading in another unit, if it can be had."""
+    """Return a reading in another unit, or None if the units measure different things."""
     factor = units.factor(reading.unit, unit)
     if factor is None or reading.unit == unit:
         return None if factor is None else reading
@@ -35,24 +35,24 @@ def converted(reading: Reading, unit: str) -> Reading | None:
 
 def joined(first: Reading, second: Reading) -> Reading | None:
     """Return the forks of both as one reading. None if either has none, or their units measure different things."""
-    more = converted(second, first.unit)
-    if more is None or not (first.forks and more.forks):
+    other = converted(second, first.unit)
+    if other is None or not (first.forks and other.forks):
         return None
-    weights = len(first.forks), len(more.forks)
-    others = {metric.name: metric for metric in more.metrics}
+    weights = len(first.forks), len(other.forks)
+    others = {metric.name: metric for metric in other.metrics}
     return replace(
         first,
-        forks=first.forks + more.forks,
-        iterations=first.iterations + more.iterations,
-        score=fmean([score(first), score(more)], weights),
+        forks=first.forks + other.forks,
+        iterations=first.iterations + other.iterations,
+        score=fmean([score(first), score(other)], weights),
         error=None,
-        step=max(first.step, more.step),
-        metrics=[_joined_metric(each, others.get(each.name), weights) for each in first.metrics],
+        step=max(first.step, other.step),
+        metrics=[_joined_metric(metric, others.get(metric.name), weights) for metric in first.metrics],
     )
 
 
 def converted_metric(metric: Metric, unit: str) -> Metric | None:
-    """Return a metric in another unit, if it can be had."""
+    """Return a metric in another unit, or None if the units measure different things."""
     factor = units.factor(metric.unit, unit)
     if factor is None or metric.unit == unit:
         return None if factor is None else metric

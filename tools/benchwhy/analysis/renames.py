@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from benchwhy.analysis import attribution
 from benchwhy.analysis.attribution import AttributedSample
+from benchwhy.jvm.stacks import Frame
 
 # A method with less of the whole is too seldom sampled to say that the other side lacks it.
 _LEAST_SHARE = 0.005
@@ -12,26 +13,24 @@ _LEAST_SHARE = 0.005
 
 @dataclass
 class Matching:
-    """`new_names` are the head's names for the base's methods. `folded` methods count as part of their callers."""
+    """The common names of two sides' methods."""
 
-    new_names: dict[str, str] = field(default_factory=dict)
-    folded: set[str] = field(default_factory=set)
+    new_names: dict[str, str] = field(default_factory=dict)  # The head's name for each renamed method of the base.
+    folded: set[str] = field(default_factory=set)  # The methods that count as part of their callers.
 
-    def apply(self, listed: Sequence[AttributedSample]) -> list[AttributedSample]:
-        """Return charges of either side under the common names."""
+    def apply(self, samples: Sequence[AttributedSample]) -> list[AttributedSample]:
+        """Return either side's samples under the common names."""
         if not self.new_names and not self.folded:
-            return list(listed)
-        paths = ([frame for frame in charge.path if frame.name not in self.folded] for charge in listed)
-        return [
-            replace(
-                charge, path=tuple(frame._replace(name=self.new_names.get(frame.name, frame.name)) for frame in path)
-            )
-            for charge, path in zip(listed, paths, strict=True)
-        ]
+            return list(samples)
+        return [replace(sample, path=self._common_path(sample.path)) for sample in samples]
+
+    def _common_path(self, path: Sequence[Frame]) -> tuple[Frame, ...]:
+        kept = (frame for frame in path if frame.name not in self.folded)
+        return tuple(frame._replace(name=self.new_names.get(frame.name, frame.name)) for frame in kept)
 
 
 def match(base: Sequence[AttributedSample], head: Sequence[AttributedSample]) -> Matching:
-    """Explain the methods that only one side has, from the outermost inwards."""
+    """Match the methods that only one side has, from the outermost inwards."""
     matching = Matching()
     while _rename_one(matching, matching.apply(base), matching.apply(head)):
         pass
@@ -42,18 +41,18 @@ def match(base: Sequence[AttributedSample], head: Sequence[AttributedSample]) ->
 
 def _only_in(side: Sequence[AttributedSample], other: Sequence[AttributedSample]) -> dict[str, float]:
     costs, others = attribution.by_method(side, inclusive=True), attribution.by_method(other, inclusive=True)
-    least = _LEAST_SHARE * sum(charge.amount for charge in side)
+    least = _LEAST_SHARE * sum(sample.amount for sample in side)
     return {name: cost for name, cost in costs.items() if name not in others and cost > least}
 
 
 def _rename_one(matching: Matching, base: Sequence[AttributedSample], head: Sequence[AttributedSample]) -> bool:
-    """A method takes the place of one that vanished, if it has the same caller or the same name in another class."""
-    gone, come = _only_in(base, head), _only_in(head, base)
+    """Match one added method with a removed one that has its caller, or its name in another class."""
+    removed, added = _only_in(base, head), _only_in(head, base)
     old_callers, new_callers = attribution.usual_callers(base), attribution.usual_callers(head)
     candidates = [
-        (not same_name, abs(gone[old] - come[new]) / (gone[old] + come[new]), old, new)
-        for old in gone
-        for new in come
+        (not same_name, abs(removed[old] - added[new]) / (removed[old] + added[new]), old, new)
+        for old in removed
+        for new in added
         if (same_name := old.rpartition(".")[2] == new.rpartition(".")[2])
         or old_callers.get(old) == new_callers.get(new)
     ]
@@ -64,11 +63,12 @@ def _rename_one(matching: Matching, base: Sequence[AttributedSample], head: Sequ
 
 
 def _fold_one(matching: Matching, side: Sequence[AttributedSample], other: Sequence[AttributedSample]) -> bool:
-    """A method was cut out of its caller if, on the side that lacks it, the caller has most of its cost."""
-    own, others, callers = attribution.by_method(side), attribution.by_method(other), attribution.usual_callers(side)
+    """Fold one extracted method into its caller: on the side that lacks it, the caller has most of its cost."""
+    costs, other_costs = attribution.by_method(side), attribution.by_method(other)
+    callers = attribution.usual_callers(side)
     for name in _only_in(side, other):
         caller = callers.get(name, "")
-        if others.get(caller, 0) - own.get(caller, 0) > own.get(name, 0) / 2 and caller:
+        if other_costs.get(caller, 0) - costs.get(caller, 0) > costs.get(name, 0) / 2 and caller:
             matching.folded.add(name)
             return True
     return False

@@ -8,23 +8,12 @@ from statistics import fmean
 from benchwhy.analysis import costs, readings
 from benchwhy.model import metrics, units
 from benchwhy.model.findings import Metric
-from benchwhy.model.metrics import (
-    ALLOCATION,
-    ALLOCATION_FLOOR,
-    COUNTER,
-    CV,
-    MEDIAN,
-    MEMBER,
-    MEMORY,
-    RETAINED,
-    TAIL,
-    TIME,
-    Direction,
-)
+from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Direction
 from benchwhy.model.run import Case, ForkPair, ForkResult, Reading
 
+# The names under which Go and JMH print the bytes allocated per operation.
+ALLOCATION_NAMES = ("B/op", "gc.alloc.rate.norm")
 _BYTES = "B/op"
-_PRINTED_NAMES = {"B/op": ALLOCATION, "gc.alloc.rate.norm": ALLOCATION}
 _RESERVED = {TIME, CV, MEDIAN, TAIL, MEMBER, RETAINED}
 # Keeps a ratio finite where a value is 0, as a part of the largest value.
 _LEAST_PART = 1e-3
@@ -32,22 +21,18 @@ _LEAST_PART = 1e-3
 
 @dataclass(frozen=True)
 class Samples:
-    """One metric's value in each fork of each side, base first. A side that lacks the metric has no values.
-
-    `scores` are the sides' figures where those are not the means. `log_costs` replace the logarithms of the values
-    where a harness knows better, and `steps` are the values of the last digits that each side printed.
-    `errors` are the printed ones, as parts of their scores. A value of `jit` code can differ from fork to fork.
-    """
+    """One metric's value in each fork of each side, base first. A side that lacks the metric has no values."""
 
     metric: str
     unit: str
     sides: list[list[float]]
     direction: Direction | None
-    scores: list[float] | None = None
-    log_costs: list[list[float]] | None = None
-    steps: tuple[float, ...] = ()
-    errors: list[float] = field(default_factory=list)
-    jit: bool = False
+    scores: list[float] | None = None  # The sides' figures, where those are not the means.
+    log_costs: list[list[float]] | None = None  # In place of the values' logarithms, where a harness knows better.
+    steps: tuple[float, ...] = ()  # The value of the last digit that each side printed.
+    errors: list[float] = field(default_factory=list)  # The printed errors, as parts of their scores.
+    jit: bool = False  # Whether a JIT can make the value differ from fork to fork.
+    is_expected: bool = False  # Whether benchwhy tries to measure the metric in every fork.
 
     @property
     def is_complete(self) -> bool:
@@ -79,7 +64,7 @@ class Samples:
         offset = 0.0
         if not self.is_ratio:
             values = [value for side in self.sides for value in side]
-            least = ALLOCATION_FLOOR if self.metric == ALLOCATION else _LEAST_PART * max(map(abs, values)) or 1
+            least = metrics.ALLOCATION_FLOOR if self.metric == ALLOCATION else _LEAST_PART * max(map(abs, values)) or 1
             offset = least - min(0, *values)
         return [[self.sign * math.log(value + offset) for value in side] for side in self.sides]
 
@@ -95,81 +80,80 @@ def of_case(case: Case) -> list[Samples]:
     """Return the case's metrics, time first. A case that was not measured has none."""
     if case.readings:
         return list(_of_readings(case))
-    return of_trials(case, case.trials) if case.trials else []
+    return of_pairs(case, case.trials) if case.trials else []
 
 
-def of_trials(case: Case, trials: Sequence[ForkPair]) -> list[Samples]:
-    """Return the metrics of some of a JMH case's trials.
+def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
+    """Return the metrics of some of a JMH case's pairs.
 
     Allocation, retained heap and a sampled case's percentiles are always listed, with or without values, so that each
     metric's part of the false-alarm rate is the same at every look.
     """
-    sides = list(zip(*(trial.forks for trial in trials), strict=True))
-    unit, direction = costs.unit(case.mode, case.unit_nanos), _direction_of_score(case)
-    scores = [[costs.score(costs.nanos_per_operation(fork), case.mode, case.unit_nanos) for fork in s] for s in sides]
-    log_costs = [list(side) for side in zip(*map(costs.log_costs, trials), strict=True)]
-    found = [Samples(TIME, unit, scores, direction, log_costs=log_costs)]
-    named = dict.fromkeys((MEDIAN, TAIL), unit) if case.mode == "sample" else {}
-    named |= {metric.name: metric.unit for side in sides for fork in side for metric in fork.metrics}
-    for name, own_unit in named.items():
+    time_unit = costs.unit(case.mode, case.unit_nanos)
+    log_costs = [list(side) for side in zip(*map(costs.log_costs, pairs), strict=True)]
+    listed = [Samples(TIME, time_unit, fork_scores(case, pairs), direction_of_score(case), log_costs=log_costs)]
+    unit_of = dict.fromkeys((MEDIAN, TAIL), time_unit) if case.mode == "sample" else {}
+    unit_of |= {metric.name: metric.unit for side in _by_side(pairs) for fork in side for metric in fork.metrics}
+    for name, unit in unit_of.items():
         if name != RETAINED:
-            found.append(Samples(name, own_unit, _values(trials, name, own_unit), _direction(name, case)))
-    allocated = [[costs.bytes_per_operation(fork) for fork in trial.forks] for trial in trials]
-    found.append(Samples(ALLOCATION, _BYTES, _whole_pairs(allocated), "lower", jit=True))
-    retained = _values(trials, RETAINED, _BYTES)
+            values, direction = _values(pairs, name, unit), _direction(name, case)
+            listed.append(Samples(name, unit, values, direction, is_expected=name in {ALLOCATION, MEDIAN, TAIL}))
+    allocated = [[costs.bytes_per_operation(fork) for fork in pair.forks] for pair in pairs]
+    listed.append(Samples(ALLOCATION, _BYTES, _complete_pairs(allocated), "lower", jit=True, is_expected=True))
+    retained = _values(pairs, RETAINED, _BYTES)
     if not all(retained) and case.controls:
         retained = _values([control.trial for control in case.controls], RETAINED, _BYTES)
-    return [*found, Samples(RETAINED, _BYTES, retained, "lower")]
+    return [*listed, Samples(RETAINED, _BYTES, retained, "lower")]
 
 
-def _values(trials: Sequence[ForkPair], name: str, unit: str) -> list[list[float]]:
-    """The sides can declare different units of time."""
+def fork_scores(case: Case, pairs: Sequence[ForkPair]) -> list[list[float]]:
+    """Return the score of each fork of each side, as JMH would print it."""
+    nanos = [map(costs.nanos_per_operation, side) for side in _by_side(pairs)]
+    return [[costs.score(cost, case.mode, case.unit_nanos) for cost in side] for side in nanos]
+
+
+def _by_side(pairs: Sequence[ForkPair]) -> Iterator[tuple[ForkResult, ...]]:
+    return zip(*(pair.forks for pair in pairs), strict=True)
+
+
+def _values(pairs: Sequence[ForkPair], name: str, unit: str) -> list[list[float]]:
+    """Return each side's values of a secondary metric in one unit, as the sides can declare different ones."""
 
     def value(fork: ForkResult) -> float | None:
-        found = (readings.converted_metric(metric, unit) for metric in fork.metrics if metric.name == name)
-        return next((metric.score for metric in found if metric), None)
+        converted = (readings.converted_metric(metric, unit) for metric in fork.metrics if metric.name == name)
+        return next((metric.score for metric in converted if metric), None)
 
-    return _whole_pairs([list(map(value, trial.forks)) for trial in trials])
+    return _complete_pairs([list(map(value, pair.forks)) for pair in pairs])
 
 
-def _whole_pairs(rows: Sequence[Sequence[float | None]]) -> list[list[float]]:
+def _complete_pairs(rows: Sequence[Sequence[float | None]]) -> list[list[float]]:
     """Return each side's values from the pairs that have both, or else from all, if one side never has any."""
-    whole = [row for row in rows if None not in row]
-    sides = [[value for value in side if value is not None] for side in zip(*(whole or rows), strict=True)]
-    return sides if whole or not all(sides) else [[] for _ in sides]
+    complete = [row for row in rows if None not in row]
+    sides = [[value for value in side if value is not None] for side in zip(*(complete or rows), strict=True)]
+    return sides if complete or not all(sides) else [[] for _ in sides]
 
 
 def _of_readings(case: Case) -> Iterator[Samples]:
     sides = case.readings
     scores = list(map(readings.score, sides))
-    yield Samples(
-        TIME,
-        sides[-1].unit,
-        [side.forks or [score] for side, score in zip(sides, scores, strict=True)],
-        _direction_of_score(case),
-        scores,
-        [readings.log_costs(side, case.mode) for side in sides],
-        tuple(side.step for side in sides),
-        [side.error / score for side, score in zip(sides, scores, strict=True) if side.error and score],
-    )
+    values = [side.forks or [score] for side, score in zip(sides, scores, strict=True)]
+    log_costs, steps = [readings.log_costs(side, case.mode) for side in sides], tuple(side.step for side in sides)
+    errors = [side.error / score for side, score in zip(sides, scores, strict=True) if side.error and score]
+    yield Samples(TIME, sides[-1].unit, values, direction_of_score(case), scores, log_costs, steps, errors)
     printed = list(map(_by_name, sides))
     for name, last in {name: metric for side in printed for name, metric in side.items()}.items():
-        own = [readings.converted_metric(side[name], last.unit) if name in side else None for side in printed]
-        values = [metric.forks or [metric.score] if metric else [] for metric in own]
-        yield Samples(
-            name,
-            _BYTES if name == ALLOCATION else last.unit,
-            values,
-            _direction(name, case),
-            [metric.score for metric in own if metric] if all(own) else None,
-            steps=tuple(metric.step if metric else 0 for metric in own),
-            jit=last.name != _BYTES,
-        )
+        by_side = [readings.converted_metric(side[name], last.unit) if name in side else None for side in printed]
+        unit = _BYTES if name == ALLOCATION else last.unit
+        values = [metric.forks or [metric.score] if metric else [] for metric in by_side]
+        figures = [metric.score for metric in by_side if metric] if all(by_side) else None
+        steps = tuple(metric.step if metric else 0 for metric in by_side)
+        yield Samples(name, unit, values, _direction(name, case), figures, steps=steps, jit=last.name != _BYTES)
 
 
 def _by_name(reading: Reading) -> dict[str, Metric]:
-    """A harness's own `time` or `cv` is not ours, and a percentile is one only if its reader says so."""
-    named = {metric.compared_as or _PRINTED_NAMES.get(metric.name, metric.name): metric for metric in reading.metrics}
+    """Return the printed metrics under their compared names. Only a reader can give one a reserved name, like `cv`."""
+    aliases = dict.fromkeys(ALLOCATION_NAMES, ALLOCATION)
+    named = {metric.compared_as or aliases.get(metric.name, metric.name): metric for metric in reading.metrics}
     return {
         name: _as_count(metric) if metrics.family(name) == COUNTER else metric
         for name, metric in named.items()
@@ -178,7 +162,7 @@ def _by_name(reading: Reading) -> dict[str, Metric]:
 
 
 def _as_count(counter: Metric) -> Metric:
-    """In average-time mode JMH prints the time for each count. As a rate, more means more in every mode."""
+    """Return a counter as a rate, so that more means more. In average-time mode JMH prints the time for a count."""
     time, _, per = counter.unit.partition("/")
     if per != "op" or not units.time_unit(time) or min(counter.score, *counter.forks or [1]) <= 0:
         return counter
@@ -186,11 +170,12 @@ def _as_count(counter: Metric) -> Metric:
     return Metric(counter.name, 1 / counter.score, f"ops/{time}", forks, step=counter.step / counter.score**2)
 
 
-def _direction_of_score(case: Case) -> Direction:
+def direction_of_score(case: Case) -> Direction:
+    """Return which way a case's score is better."""
     return "higher" if case.mode == "thrpt" else "lower"
 
 
 def _direction(metric: str, case: Case) -> Direction | None:
     if metrics.family(metric) == MEMBER:
-        return _direction_of_score(case)
+        return direction_of_score(case)
     return "lower" if metric in metrics.GATED_BY_DEFAULT else None

@@ -23,7 +23,7 @@ _STALL_NANOS = 20e6
 _STALL_SHARE = 0.01
 
 
-def floor(fork: ForkResult) -> float:
+def _quiet_cost(fork: ForkResult) -> float:
     """Return the cost in the quieter turns, which a busy machine and collections hardly move."""
     return float(np.quantile(costs.turn_costs(fork), 0.25))
 
@@ -35,9 +35,9 @@ def jit_is_busy(fork: ForkResult) -> bool:
 
 def cold_blocks(blocks: Sequence[ForkResult]) -> int:
     """Return how many of one side's first blocks had a busy JIT, or were all much slower than the rest."""
-    floors = [floor(block) for block in blocks]
+    levels = [_quiet_cost(block) for block in blocks]
     compiling = [count for count, block in enumerate(blocks, 1) if jit_is_busy(block)]
-    slow = [count for count in range(1, len(blocks)) if min(floors[:count]) > _COLD_FACTOR * np.median(floors[count:])]
+    slow = [count for count in range(1, len(blocks)) if min(levels[:count]) > _COLD_FACTOR * np.median(levels[count:])]
     return max(compiling + slow, default=0)
 
 
@@ -46,24 +46,24 @@ def blocks_before_shift(blocks: Sequence[ForkPair]) -> int:
 
     The machine cancels out of that change, so it shows a side that was only a few per cent cold.
     """
-    values = np.array([math.log(floor(block.forks[-1]) / floor(block.forks[0])) for block in blocks])
+    values = np.array([math.log(_quiet_cost(block.forks[-1]) / _quiet_cost(block.forks[0])) for block in blocks])
     best, strongest = 0, float(_SHIFT_ERRORS)
     for count in range(1, len(values) - 1):
         before, after = values[:count], values[count:]
         shift = abs(before.mean() - after.mean())
         pooled = (before.var() * len(before) + after.var() * len(after)) / (len(values) - 2)
-        errors = shift / math.sqrt(max(pooled, 1e-12) * (1 / len(before) + 1 / len(after)))
-        if shift > _LEAST_SHIFT and errors > strongest:
-            best, strongest = count, errors
+        t_value = shift / math.sqrt(max(pooled, 1e-12) * (1 / len(before) + 1 / len(after)))
+        if shift > _LEAST_SHIFT and t_value > strongest:
+            best, strongest = count, t_value
     return best
 
 
 def grows(blocks: Sequence[ForkResult]) -> bool:
     """Tell whether one side gets steadily slower, as it does when each call leaves state behind."""
-    floors = [floor(block) for block in blocks]
-    if len(floors) < _FEWEST_BLOCKS or floors[-1] < _GROWTH_FACTOR * floors[0]:
+    levels = [_quiet_cost(block) for block in blocks]
+    if len(levels) < _FEWEST_BLOCKS or levels[-1] < _GROWTH_FACTOR * levels[0]:
         return False
-    return bool(np.mean([later > earlier for earlier, later in combinations(floors, 2)]) >= _GROWTH_CONCORDANCE)
+    return bool(np.mean([later > earlier for earlier, later in combinations(levels, 2)]) >= _GROWTH_CONCORDANCE)
 
 
 def seconds_between_stalls(blocks: Sequence[ForkResult], *, turn_seconds: float) -> float:

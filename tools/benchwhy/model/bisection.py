@@ -8,32 +8,28 @@ from benchwhy.model.findings import Interval
 
 
 class Step(Struct, omit_defaults=True):
-    """A commit, measured against the good end. It `looks` like one of the ends, or could not be measured."""
+    """A commit, measured against the good end."""
 
     commit: str
     subject: str
-    looks: Literal["good", "bad", "skipped"]
+    looks: Literal["good", "bad", "skipped"]  # The end that it resembles, or skipped if it was not measurable.
     change: Interval | None = None
     pairs: int = 0
-    clear: bool = False
+    clear: bool = False  # Whether its interval excludes half of the whole change.
     folder: str | None = None
 
 
 class Bisection(Struct, omit_defaults=True):
-    """The search for what slowed the run's `case`, known by its place. `steps` are in the order of their commits.
+    """The search for the commit that slowed a case."""
 
-    The cause is among `suspects`, the commits that follow `after`. Where those were confirmed to be slower than
-    `after`, by the run in `folder`, there is a `change`. All changes are those of `metric`, if that is not time.
-    """
-
-    case: int
-    steps: list[Step] = []
-    after: str | None = None
-    suspects: list[str] = []
+    case: int  # An index into the run's cases.
+    steps: list[Step] = []  # In the order of their commits.
+    after: str | None = None  # The commit that precedes the suspects.
+    suspects: list[str] = []  # The commits among which the cause lies.
     subject: str | None = None
-    change: Interval | None = None
-    folder: str | None = None
-    metric: str = "time"
+    change: Interval | None = None  # The suspects' change from `after`, if it was confirmed.
+    folder: str | None = None  # The folder of the run that confirmed it.
+    metric: str = "time"  # The metric of every change here.
 
     @property
     def culprit(self) -> str | None:

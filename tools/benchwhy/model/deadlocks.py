@@ -15,35 +15,29 @@ class StackFrame(Struct, frozen=True, omit_defaults=True):
 
 
 class Waiter(Struct, frozen=True, omit_defaults=True):
-    """A thread that sits `at` a line of the user's code, inside the library's method `waits_in`.
-
-    `cpu` is the part of one CPU that it used between two dumps.
-    """
+    """A thread in a hang or in a lock finding."""
 
     thread: str
     stack: list[StackFrame]
-    at: StackFrame | None = None
-    waits_in: str | None = None
+    at: StackFrame | None = None  # The line of the user's code that the thread is at.
+    waits_in: str | None = None  # The library method in which it waits.
     state: str | None = None
-    cpu: float | None = None
+    cpu: float | None = None  # The part of one CPU that it used between two dumps.
     wants: str | None = None
     holds: str | None = None
     held_at: StackFrame | None = None
 
 
 class Hang(Struct, frozen=True, omit_defaults=True):
-    """Why a process was ended. In each of `cycles`, a thread wants what the next one holds.
-
-    `stuck` are the threads of a stall. With `at_limit`, the process was still doing something when its time was up.
-    """
+    """Why a process was ended."""
 
     kind: Literal["deadlock", "stall"]
     threads: list[str]
     seconds: float = 0
-    cycles: list[list[Waiter]] = []
-    stuck: list[Waiter] = []
+    cycles: list[list[Waiter]] = []  # In a cycle, each thread wants what the next one holds.
+    stuck: list[Waiter] = []  # The threads of a stall.
     cpu: float | None = None
-    at_limit: bool = False
+    at_limit: bool = False  # Whether the process was still active when its time was up.
     dumps: list[str] = []
 
 
@@ -56,8 +50,8 @@ class LockFinding(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
 
 
-def add_new(known: list[LockFinding], found: list[LockFinding]) -> None:
+def add_new(known: list[LockFinding], findings: list[LockFinding]) -> None:
     """Add the findings whose kind and places are not known yet. Every fork repeats those of the first."""
-    for finding in found:
-        if all((finding.kind, finding.places) != (each.kind, each.places) for each in known):
+    for finding in findings:
+        if all((finding.kind, finding.places) != (other.kind, other.places) for other in known):
             known.append(finding)

@@ -27,22 +27,18 @@ class RankingRow(Struct, frozen=True, omit_defaults=True):
 
 
 class Metric(Struct, frozen=True, omit_defaults=True):
-    """A figure beside a case's score. `forks` has its value in each fork, where a harness's output tells them.
-
-    `compared_as` is its name among the metrics, if the harness's own name does not tell that. `step` is the value
-    of its last printed digit.
-    """
+    """A secondary result, beside a case's score."""
 
     name: str
     score: float
     unit: str
-    forks: list[float] = []
-    compared_as: str | None = None
-    step: float = 0
+    forks: list[float] = []  # Its value in each fork, where the harness's output tells them.
+    compared_as: str | None = None  # Its name among the compared metrics, if `name` does not tell that.
+    step: float = 0  # The value of its last printed digit.
 
 
 class Profile(Struct, omit_defaults=True):
-    """One profiler's look at one case. `files` are relative to the run's folder."""
+    """One profiler's results for one case. `files` are relative to the run's folder."""
 
     mode: str
     files: dict[str, str] = {}

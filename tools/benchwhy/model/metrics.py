@@ -42,20 +42,16 @@ class Rule(Struct, frozen=True, omit_defaults=True):
 
 
 class Gate(Struct, frozen=True, omit_defaults=True):
-    """What decides a run's verdicts and its exit status.
+    """What decides a run's verdicts and its exit status."""
 
-    `metrics` are the gated metrics and families. None means the usual ones, and each that has a direction in `rules`.
-    With `strict`, a case that may be slower fails the run.
-    """
-
-    metrics: list[str] | None = None
-    rules: dict[str, Rule] = {}
-    strict: bool = False
+    metrics: list[str] | None = None  # Gated metrics and families. None: the defaults, and any given a direction.
+    rules: dict[str, Rule] = {}  # The settings of each metric or family.
+    strict: bool = False  # Whether a case that may be slower fails the run.
 
     def rule(self, metric: str) -> Rule:
         """Return a metric's own settings, completed by its family's."""
-        own, shared = (self.rules.get(name, _NO_RULE) for name in (metric, family(metric)))
-        return Rule(own.threshold or shared.threshold, own.direction or shared.direction)
+        specific, general = (self.rules.get(name, Rule()) for name in (metric, family(metric)))
+        return Rule(specific.threshold or general.threshold, specific.direction or general.direction)
 
     def covers(self, metric: str) -> bool:
         """Tell whether a metric is gated."""
@@ -65,25 +61,20 @@ class Gate(Struct, frozen=True, omit_defaults=True):
 
 
 class Comparison(Struct, omit_defaults=True):
-    """One metric of one case. With one ref there is only the head.
-
-    Where a metric has a `direction`, a positive `change` is worse. Without one, it is a rise. `forks` and
-    `base_forks` have each side's value in each fork, for the metrics other than time.
-    """
+    """One metric of one case. With one ref there is only the head."""
 
     metric: str
     unit: str
     gated: bool
     base: float | None = None
     head: float | None = None
-    change: Interval | None = None
+    change: Interval | None = None  # Positive is worse, or a rise if the metric has no `direction`.
     verdict: MetricVerdict | None = None
     threshold: float | None = None
     direction: Direction | None = None
-    forks: list[float] | None = None
+    forks: list[float] | None = None  # The head's value in each fork, for the metrics other than time.
     base_forks: list[float] | None = None
 
 
-_NO_RULE = Rule()
 # The gate of a run that stored none.
 TIME_ALONE = Gate([TIME])

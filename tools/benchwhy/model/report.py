@@ -1,4 +1,4 @@
-"""report.json. Scripts rely on these fields, so one may be added but never changed. None is left out."""
+"""The types of report.json. Scripts rely on them, so a field may be added but never changed. None is left out."""
 
 from typing import Literal
 
@@ -8,13 +8,12 @@ from benchwhy.model.bisection import Bisection
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Interval, Metric, Profile, Suspect
-from benchwhy.model.metrics import TIME, Comparison, Verdict
+from benchwhy.model.metrics import TIME, Comparison, Direction, Verdict
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.run import Kind, Machine, Plan, Shard, Side
 
 # The warnings of a case whose intervals rule nothing out.
 _NO_EVIDENCE = {"no-control", "control-differs", "counters-shifted"}
-
 
 Shape = Literal["constant", "log n", "sqrt n", "linear", "n log n", "quadratic", "cubic"]
 
@@ -42,83 +41,96 @@ class Allocation(Struct, frozen=True, omit_defaults=True):
 
 
 class ControlReport(Struct, frozen=True, omit_defaults=True):
-    """How much of JMH's own run of a fork was covered, in seconds of iterations.
-
-    `changes` has the change in time that each control showed. A case whose pairs run as declared needs none.
-    """
+    """How much of JMH's own run of a fork was covered, in seconds of iterations."""
 
     seconds: float
     declared_seconds: float
-    changes: list[float] = []
+    changes: list[float] = []  # The change in time in each control. Pairs that run as declared need no control.
 
 
-class CaseReport(Struct, omit_defaults=True):
-    """What has no `base_` before it is the head's. `step` is the value of the last digit that a harness printed."""
+class _Identity(Struct, omit_defaults=True):
+    """Which case it is, and its warnings."""
 
-    benchmark: str
-    params: dict[str, str]
-    mode: str
-    warnings: list[Notice]
-    java: str | None = None
-    threads: int | None = None
-    score: float | None = None
-    unit: str | None = None
-    direction: Literal["higher", "lower"] | None = None
-    error: float | None = None
-    cv: float | None = None
-    forks: list[float] | None = None
-    step: float | None = None
-    metrics: list[Metric] | None = None
-    base_score: float | None = None
-    base_forks: list[float] | None = None
-    base_metrics: list[Metric] | None = None
-    verdict: Verdict | None = None
-    threshold: float | None = None
-    change: Interval | None = None
-    confidence: float | None = None
-    pairs: list[float] | None = None
-    seconds_to_settle: float | None = None
-    allocation: Allocation | None = None
-    noise: Noise | None = None
-    plan: Plan | None = None
-    jvm_flags: list[str] | None = None
-    seconds: float | None = None
-    failure: Failure | str | None = None
-    suspects: list[Suspect] | None = None
-    explanation: Explanation | None = None
-    profiles: list[Profile] | None = None
-    hang: Hang | None = None
-    locks: list[LockFinding] | None = None
-    machine: Machine | None = None
-    comparisons: list[Comparison] | None = None
-    control: ControlReport | None = None
-    base_failure: Failure | str | None = None
+    benchmark: str  # The full name.
+    params: dict[str, str]  # The value of each parameter.
+    mode: str  # JMH's short name of the mode, such as avgt.
+    warnings: list[Notice]  # The stored ones, then those about the scores, then those about the verdict.
+
+
+class CaseScores(_Identity):
+    """What was measured, and how. A figure of one side is the head's, unless its name begins with `base_`."""
+
+    java: str | None = None  # The JDK's version.
+    threads: int | None = None  # The number of benchmark threads.
+    score: float | None = None  # As the harness would print it.
+    unit: str | None = None  # The unit of both sides' scores.
+    direction: Direction | None = None  # Which way a score is better.
+    error: float | None = None  # Half of the score's 99.9% interval, or else the error that the harness printed.
+    cv: float | None = None  # The coefficient of variation over the forks.
+    forks: list[float] | None = None  # Each fork's score.
+    step: float | None = None  # The value of the score's last printed digit.
+    metrics: list[Metric] | None = None  # The secondary results that the harness printed.
+    base_score: float | None = None  # The base's `score`.
+    base_forks: list[float] | None = None  # The base's `forks`.
+    base_metrics: list[Metric] | None = None  # The base's `metrics`.
+    pairs: list[float] | None = None  # The change in time that each pair of forks showed.
+    allocation: Allocation | None = None  # Bytes per operation.
+    noise: Noise | None = None  # The sources of the variance.
+    plan: Plan | None = None  # The schedule, turns and warm-up.
+    control: ControlReport | None = None  # How much was run as JMH would.
+    jvm_flags: list[str] | None = None  # The effective flags.
+    seconds: float | None = None  # The time spent measuring, with the pilot's.
+    machine: Machine | None = None  # The shard's machine, if that is not the run's.
+
+
+class _Verdict(CaseScores):
+    """What the comparison of the sides concludes."""
+
+    verdict: Verdict | None = None  # The worst verdict of the gated comparisons, or the reason why there is none.
+    threshold: float | None = None  # The smallest change in time that counts, as a fraction.
+    change: Interval | None = None  # The change in time per operation. 0.06 is 6% slower.
+    confidence: float | None = None  # The confidence level of `change`.
+    seconds_to_settle: float | None = None  # The budget that an inconclusive case would need.
+    comparisons: list[Comparison] | None = None  # One for each metric, time first.
 
     @property
     def leading(self) -> Comparison | None:
         """The gated comparison that gave the case its verdict: time if it did, or else the one that changed most."""
-        own = [each for each in self.comparisons or [] if each.gated and each.verdict == self.verdict]
         return max(
-            own, key=lambda each: (each.metric == TIME, abs(each.change.estimate) if each.change else 0), default=None
+            self._gated_with(self.verdict),
+            key=lambda result: (result.metric == TIME, abs(result.change.estimate) if result.change else 0),
+            default=None,
         )
-
-    @property
-    def explanation_of_time(self) -> Explanation | None:
-        """The explanation, which is about time, unless the case's verdict comes from another metric."""
-        leading = self.leading
-        return None if leading and leading.metric != TIME else self.explanation
 
     @property
     def may_be_slower(self) -> bool:
         """Whether the case is undecided, and its evidence leaves room for a gated metric to be past its threshold."""
-        if self.verdict not in {"inconclusive", "not-measured"}:
-            return False
-        in_doubt = [each for each in self.comparisons or [] if each.gated and each.verdict == "inconclusive"]
-        return (
-            not in_doubt
+        undecided = self._gated_with("inconclusive")
+        return self.verdict in {"inconclusive", "not-measured"} and (
+            not undecided
             or any(warning.code in _NO_EVIDENCE for warning in self.warnings)
-            or any(each.change is None or each.change.high > (each.threshold or 0) for each in in_doubt)
+            or any(result.change is None or result.change.high > (result.threshold or 0) for result in undecided)
         )
+
+    def _gated_with(self, verdict: Verdict | None) -> list[Comparison]:
+        return [result for result in self.comparisons or [] if result.gated and result.verdict == verdict]
+
+
+class CaseReport(_Verdict):
+    """One case in report.json: the parts above, written flat, and its diagnosis."""
+
+    failure: Failure | str | None = None  # Why the case failed.
+    base_failure: Failure | str | None = None  # Why the base alone failed.
+    suspects: list[Suspect] | None = None  # The explanation's suspects, best first.
+    explanation: Explanation | None = None  # Why the sides differ in time.
+    profiles: list[Profile] | None = None  # One for each mode of `profile`.
+    hang: Hang | None = None  # The deadlock or stall behind the failure.
+    locks: list[LockFinding] | None = None  # Potential deadlocks.
+
+    @property
+    def explanation_of_time(self) -> Explanation | None:
+        """The explanation, which is about time, unless the case's verdict comes from another metric."""
+        return None if (leading := self.leading) and leading.metric != TIME else self.explanation
 
 
 class Fit(Struct, frozen=True, omit_defaults=True):
@@ -134,11 +146,11 @@ class Fit(Struct, frozen=True, omit_defaults=True):
 
 
 class Growth(Struct, omit_defaults=True):
-    """Cases that differ only in the size `over`. `params` are their others, and `change` is the exponent's."""
+    """The growth of cost over cases that differ only in a size."""
 
     benchmark: str
-    over: str
-    params: dict[str, str]
+    over: str  # The parameter that is the size.
+    params: dict[str, str]  # The other parameters.
     mode: str
     sizes: list[float]
     head: Fit
@@ -146,12 +158,12 @@ class Growth(Struct, omit_defaults=True):
     java: str | None = None
     threads: int | None = None
     base: Fit | None = None
-    change: Interval | None = None
+    change: Interval | None = None  # The change in the exponent.
     verdict: Verdict | None = None
 
 
 class Report(Struct, omit_defaults=True):
-    """The cases are in the order of the stored run."""
+    """The whole of report.json. Its cases are in the order of the stored run."""
 
     schema: str
     kind: Kind
@@ -173,7 +185,7 @@ class Report(Struct, omit_defaults=True):
 
     @property
     def has_nothing_in_common(self) -> bool:
-        """Whether every case is on one side only. One that the head has mended was on both, and a shard is a part."""
+        """Whether every case of a whole suite is on one side only. A case whose base failed is on both."""
         is_one_sided = all(
             case.verdict in {"added", "removed"} and notice("base-failed") not in case.warnings for case in self.cases
         )

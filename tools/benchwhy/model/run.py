@@ -1,4 +1,4 @@
-"""What a run stores. Every report is computed from these, so a field may be added but never changed."""
+"""The types that a run stores. Reports are computed from them, so a field may be added but never changed."""
 
 import re
 from typing import Literal, NamedTuple
@@ -13,7 +13,7 @@ from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.model.notices import Failure, Notice
 
 SCHEMA = "benchwhy/1"
-# The last of the flags that benchwhy gives a fork of its own accord.
+# The last of the flags that benchwhy itself adds to a fork's command line.
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
@@ -30,24 +30,19 @@ class Machine(Struct, frozen=True):
 
 
 class Side(Struct, frozen=True, omit_defaults=True):
-    """One build on one JDK, or a side's result files.
-
-    `edited` means that the files differ from `commit`, and `content` is equal for equal files. `committed` is in
-    seconds since 1970. `build_java` is given if it is not `java`. `conditions` are the toolchain, options and
-    variables that both sides have, and that change scores.
-    """
+    """One build on one JDK, or a side's result files."""
 
     name: str
     java: str | None = None
     jmh: str | None = None
     commit: str | None = None
-    edited: bool = False
-    build_java: str | None = None
-    content: str | None = None
-    committed: int | None = None
-    subject: str | None = None
+    edited: bool = False  # Whether the files differ from `commit`.
+    build_java: str | None = None  # The JDK that built it, if that is not `java`.
+    content: str | None = None  # A checksum of the files.
+    committed: int | None = None  # The commit's time, in seconds since 1970.
+    subject: str | None = None  # The first line of the commit's message.
     variant: str | None = None
-    conditions: str | None = None
+    conditions: str | None = None  # The toolchain, options and variables that both sides have and that affect scores.
 
 
 class Shard(Struct, frozen=True):
@@ -62,16 +57,12 @@ class Shard(Struct, frozen=True):
 
 
 class Heap(Struct, frozen=True):
-    """What a fork starts with. A `held` heap is not enlarged merely to make collections rarer.
-
-    Where the sides' JVMs differ, each gets what it took by itself: the base `base_bytes`. An `own` heap is sized by
-    the benchmark's flags and the JVM alone, as in JMH.
-    """
+    """The heap that a fork starts with."""
 
     initial_bytes: int | None = None
-    held: bool = False
-    base_bytes: int | None = None
-    own: bool = False
+    held: bool = False  # Whether the heap is kept from growing merely to make collections rarer.
+    base_bytes: int | None = None  # The base's initial size, where the sides' JVMs differ and each chose its own.
+    own: bool = False  # Whether the benchmark's flags and the JVM alone size the heap, as in JMH.
 
 
 def users_flags(flags: list[str], heap: Heap) -> list[str]:
@@ -80,30 +71,23 @@ def users_flags(flags: list[str], heap: Heap) -> list[str]:
 
 
 class Plan(Struct, frozen=True):
-    """How a case is measured. `reason` is the code of the sentence that says why.
-
-    A fork warms up for at least `warmup_seconds` and its side's `warmup_operations`. If
-    `await_jit`, it then goes on while the JIT is busy. With `warmup_iterations`, it runs that many
-    of the benchmark's own in place of all this. `own_durations` must not be changed, as the score depends on them.
-    Unless the plan has a `fixed_length`, later pairs choose their own, from `least_seconds` up. A plan that
-    `needs_control` departs from JMH, so its pairs give a verdict only once a control agrees with them.
-    """
+    """How a case is measured."""
 
     schedule: Schedule
-    reason: str
+    reason: str  # The code of the sentence that explains the plan.
     turn_seconds: float
     turns: int
-    warmup_seconds: float = 0
-    warmup_operations: list[float] = []
-    await_jit: bool = False
-    warmup_iterations: int | None = None
+    warmup_seconds: float = 0  # The shortest warm-up.
+    warmup_operations: list[float] = []  # The fewest operations of each side's warm-up.
+    await_jit: bool = False  # Whether warm-up then continues while the JIT is busy.
+    warmup_iterations: int | None = None  # The benchmark's warm-up iterations, in place of the three fields above.
     warmup_iteration_seconds: float | None = None
     heap: Heap = Heap()
     pinned: bool = False
-    own_durations: bool = False
-    least_seconds: float = 0
-    fixed_length: bool = False
-    needs_control: bool = False
+    own_durations: bool = False  # Whether the score depends on the declared durations, which must then be kept.
+    least_seconds: float = 0  # The shortest measurement that a later pair may choose.
+    fixed_length: bool = False  # Whether later pairs keep the plan's length.
+    needs_control: bool = False  # Whether the plan departs from JMH, so that a verdict needs a control that agrees.
 
     @property
     def is_declared(self) -> bool:
@@ -132,12 +116,7 @@ class ForkResult(Struct, frozen=True):
     """One JVM's measurement. The counters cover its turns and not its warm-up.
 
     `preempted` is how long, in each turn, other programs kept the worker from its CPU. It is empty
-    where that cannot be told from waiting that the fork causes itself. `allocated_bytes` is unknown
-    if threads came or went on a JDK that forgets an ended thread's count. `jmh_bytes` of them are JMH's own.
-
-    `metrics` are its members, counters, percentiles, retained heap and the fields of its result files. `cpu_demand` is
-    the mean number of its threads that were running or ready to run. One that `waits_for_io` reads or writes
-    while it waits, and so may share a disk or a peer with the other side.
+    where that cannot be told from waiting that the fork causes itself.
     """
 
     roles: list[GroupMember]
@@ -147,12 +126,12 @@ class ForkResult(Struct, frozen=True):
     jit_seconds: float = 0
     gc_seconds: float = 0
     gc_count: int = 0
-    allocated_bytes: float | None = None
+    allocated_bytes: float | None = None  # None if threads came or went on a JDK that forgets ended threads' counts.
     all_operations: float = 0
-    jmh_bytes: float | None = None
-    metrics: list[Metric] = []
-    cpu_demand: float | None = None
-    waits_for_io: bool = False
+    jmh_bytes: float | None = None  # The part of `allocated_bytes` that JMH itself allocated.
+    metrics: list[Metric] = []  # Group members, counters, percentiles, retained heap and fields of result files.
+    cpu_demand: float | None = None  # The mean number of threads that were running or ready to run.
+    waits_for_io: bool = False  # Whether it does I/O while it waits, and so may share a disk or peer between sides.
 
 
 class ForkPair(Struct, frozen=True):
@@ -163,33 +142,28 @@ class ForkPair(Struct, frozen=True):
 
 
 class Control(Struct, frozen=True):
-    """One fork of each side, run as JMH would, to check a shorter plan. One that was `cut` ended early."""
+    """One fork of each side, run as JMH would, to check a shorter plan."""
 
     plan: Plan
     trial: ForkPair
-    cut: bool = False
+    cut: bool = False  # Whether the control ended early.
 
 
 class Reading(Struct, omit_defaults=True):
-    """One side of a case, as a harness that times itself printed it. Its figures are in `unit`.
-
-    `forks` has the mean of each process, and `iterations` the values behind each, where they are few enough to keep.
-    `score` and `error` are the harness's own. `step` is the value of the last digit that it prints. `setup` holds
-    what it tells about the machine and the JVM.
-    """
+    """One side of a case, as a harness that times itself printed it. Its figures are in `unit`."""
 
     unit: str
-    forks: list[float] = []
-    iterations: list[list[float]] = []
-    score: float | None = None
-    error: float | None = None
-    step: float = 0
+    forks: list[float] = []  # The mean of each process.
+    iterations: list[list[float]] = []  # The values behind each mean, where they are few enough to keep.
+    score: float | None = None  # As printed.
+    error: float | None = None  # As printed.
+    step: float = 0  # The value of the last printed digit.
     metrics: list[Metric] = []
-    setup: dict[str, str] = {}
+    setup: dict[str, str] = {}  # What the output tells about the machine and the JVM.
 
 
 class CaseId(NamedTuple):
-    """What tells a case from the others, in its run and in a run of the same benchmarks on other commits."""
+    """A case's key, both in its run and in a run of the same benchmarks on other commits."""
 
     benchmark: str
     params: tuple[tuple[str, str], ...]
@@ -197,100 +171,107 @@ class CaseId(NamedTuple):
     sides: tuple[int, ...]
 
 
-class Case(Struct, omit_defaults=True):
-    """One benchmark, mode and choice of parameters. `sides` are places in the run's list.
+class _Identity(Struct, omit_defaults=True):
+    """Which case it is."""
 
-    It has `trials` if benchwhy drove JMH, or else `readings`, base first, which took `seconds`. Threads that are not
-    known are 0. A case that a shard measured has its `place` in the whole suite, the number of cases `among` which it
-    shares the chance of a false alarm, and after a merge its `machine`, if that is not the run's.
-
-    `declared_seconds` is how long one of JMH's own forks would iterate. A `base_failure` ends the measuring, and is no
-    failure of the case.
-    """
-
-    benchmark: str
-    params: dict[str, str]
-    mode: str
-    sides: list[int]
-    threshold: float | None = None
-    only_in: Literal["base", "head"] | None = None
-    unit_nanos: float = 1
-    threads: int = 1
-    jvm_flags: list[list[str]] = []
-    plan: Plan | None = None
-    pilot_seconds: float = 0
-    trials: list[ForkPair] = []
-    failure: Failure | str | None = None
-    notices: list[Notice] = []
-    profiles: list[Profile] = []
-    explanation: Explanation | None = None
-    readings: list[Reading] = []
-    seconds: float = 0
-    hang: Hang | None = None
-    locks: list[LockFinding] = []
-    place: int | None = None
-    among: int | None = None
-    machine: Machine | None = None
-    controls: list[Control] = []
-    declared_seconds: float = 0
-    base_failure: Failure | str | None = None
+    benchmark: str  # The full name.
+    params: dict[str, str]  # The value of each parameter.
+    mode: str  # JMH's short name of the mode, such as avgt.
+    sides: list[int]  # Indexes into the run's sides, base first.
+    only_in: Literal["base", "head"] | None = None  # The side that has the case, if the other lacks it.
 
     @property
     def id(self) -> CaseId:
-        """The case's identity."""
+        """The case's key."""
         return CaseId(self.benchmark, tuple(sorted(self.params.items())), self.mode, tuple(self.sides))
 
+
+class _Planning(_Identity):
+    """How a case is to be measured and judged."""
+
+    threshold: float | None = None  # The smallest change in time that counts, as a fraction. None gives no verdict.
+    unit_nanos: float = 1  # The nanoseconds in the benchmark's unit of time.
+    threads: int = 1  # The number of benchmark threads, or 0 if it is not known.
+    jvm_flags: list[list[str]] = []  # Each side's effective flags.
+    plan: Plan | None = None  # Only a JMH case has one.
+    pilot_seconds: float = 0  # The time that the pilot took.
+    declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
+
     def adopt_plan(self, other: "Case") -> None:
-        """Take over what another run's pilot found out about the same case, unless this one has a plan."""
+        """Copy the threads and unit of the same case in another run, and its plan if this case has none."""
         self.plan, self.threads, self.unit_nanos = self.plan or other.plan, other.threads, other.unit_nanos
 
-    def fail(self, error: FailureError) -> None:
-        """Record why the case cannot go on."""
-        self.failure, self.hang = error.failure, error.hang
 
-    def move_files(self, folder: str) -> None:
-        """Have its links lead into the folder of another run in which its own now lies."""
-        if self.explanation:
-            self.explanation.files = {role: f"{folder}/{path}" for role, path in self.explanation.files.items()}
-        if self.hang:
-            self.hang = structs.replace(self.hang, dumps=[f"{folder}/{path}" for path in self.hang.dumps])
+class _Measurements(_Planning):
+    """What was measured. A case has `trials` or `readings`, and never both."""
+
+    trials: list[ForkPair] = []  # The pairs of forks, if benchwhy drove JMH.
+    controls: list[Control] = []  # The pairs that ran as JMH would, to check the trials.
+    readings: list[Reading] = []  # Each side's printed scores, base first, if the harness timed itself.
+    seconds: float = 0  # The time that the readings took.
+    notices: list[Notice] = []  # The warnings that arose before or during the measurement.
+
+    @property
+    def measured(self) -> int:
+        """The number of pairs so far; with one side, of forks."""
+        return len(self.readings[-1].forks) if self.readings else len(self.trials)
+
+
+class _Diagnosis(_Measurements):
+    """Why a case failed, and what the profilers and the lock tracking found."""
+
+    failure: Failure | str | None = None  # Why the case failed.
+    base_failure: Failure | str | None = None  # Why the base alone failed. It ends the measuring, and fails no case.
+    hang: Hang | None = None  # The deadlock or stall behind the failure.
+    locks: list[LockFinding] = []  # Potential deadlocks.
+    profiles: list[Profile] = []  # One for each mode of `profile`.
+    explanation: Explanation | None = None  # Why the sides differ.
 
     @property
     def has_failed(self) -> bool:
         """Whether a failure on either side has ended the measuring."""
         return bool(self.failure or self.base_failure)
 
-    @property
-    def measured(self) -> int:
-        """How many forks, or pairs of them, it has."""
-        return len(self.readings[-1].forks) if self.readings else len(self.trials)
+    def fail(self, error: FailureError) -> None:
+        """Record why the case cannot go on."""
+        self.failure, self.hang = error.failure, error.hang
+
+    def move_files(self, folder: str) -> None:
+        """Prefix the case's file paths with a folder, for a run that now lies inside another."""
+        if self.explanation:
+            self.explanation.files = {role: f"{folder}/{path}" for role, path in self.explanation.files.items()}
+        if self.hang:
+            self.hang = structs.replace(self.hang, dumps=[f"{folder}/{path}" for path in self.hang.dumps])
+
+
+class Case(_Diagnosis):
+    """One benchmark, mode and choice of parameters: the parts above, stored flat, and a shard's bookkeeping."""
+
+    place: int | None = None  # The case's index in the whole suite.
+    among: int | None = None  # The number of cases that share the false-alarm rate.
+    machine: Machine | None = None  # After a merge, the shard's machine, if that is not the run's.
 
 
 class Run(Struct):
-    """One task's measurements. With `fixed_pairs`, the data were looked at only once.
-
-    `machine` is None for results that were measured elsewhere. `over` is the parameter that was named as the size.
-    `recipe` has a checksum of each thing that must be the same for the run to be resumed, and `command` tells how it
-    was begun. A `tracked` run had its locks followed.
-    """
+    """One task's measurements."""
 
     schema: str
     kind: Kind
     version: str
     created: str
-    machine: Machine | None
+    machine: Machine | None  # None for results that were measured elsewhere.
     sides: list[Side] = []
     cases: list[Case] = []
-    fixed_pairs: int | None = None
+    fixed_pairs: int | None = None  # The number of pairs, if it was set beforehand and the data are tested only once.
     seconds: float = 0
     finished: bool = False
     failure: Failure | str | None = None
     notices: list[Notice] = []
-    over: str | None = None
-    recipe: dict[str, str] = {}
-    command: str = ""
+    over: str | None = None  # The parameter that was named as the size.
+    recipe: dict[str, str] = {}  # A checksum of each thing that must stay the same for the run to be resumed.
+    command: str = ""  # The command line that began the run.
     resumes: int = 0
-    tracked: bool = False
+    tracked: bool = False  # Whether the order of locks was tracked.
     shard: Shard | None = None
     bisection: Bisection | None = None
     gate: Gate = TIME_ALONE
@@ -303,15 +284,13 @@ class Run(Struct):
     @property
     def has_two_sides(self) -> bool:
         """Whether each case has a base and a head."""
-        return self.kind in {"compare", "explain", "bisect", "diff"} or any(
-            len(case.sides) > 1 for case in self.cases[:1]
-        )
+        is_comparison = self.kind in {"compare", "explain", "bisect", "diff"}
+        return is_comparison or any(len(case.sides) > 1 for case in self.cases[:1])
 
     @property
     def compared(self) -> int:
         """The number of cases among which the chance of a false alarm is shared."""
-        own = max(1, sum(case.only_in is None for case in self.cases))
-        return max([own, *(case.among or 0 for case in self.cases)])
+        return max(1, sum(case.only_in is None for case in self.cases), *(case.among or 0 for case in self.cases))
 
 
 def without_package(name: str) -> str:

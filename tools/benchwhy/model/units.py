@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from benchwhy.model.metrics import Direction
 
+# JMH's short names of its modes.
+MODES = ("thrpt", "avgt", "sample", "ss")
 _NAMES = {
     "ns": (1, "nsec nanos nanosecond"),
     "us": (1e3, "\N{MICRO SIGN}s \N{GREEK SMALL LETTER MU}s usec micros microsecond"),
@@ -20,7 +22,7 @@ _SPELLINGS = {
     spelling + plural: name
     for name, (_, others) in _NAMES.items()
     for spelling in (name, *others.split())
-    for plural in ("", "s")[: 1 + (len(spelling) > 1)]
+    for plural in (("", "s") if len(spelling) > 1 else ("",))
 }
 _SCORE = re.compile(r"ops/(?P<per>\w+)|(?P<time>\w+)(?:/op)?")
 _PER = re.compile(r"(?i)(?P<amount>.*?)(?:/|[-_ ]per[-_ ])(?P<per>[^\W\d_]+)")
@@ -36,8 +38,8 @@ def time_unit(spelling: str) -> str | None:
 
 def nanos(unit: str) -> float | None:
     """Return the nanoseconds per operation that a score of 1 means, in ms/op, ops/ms or ms. None for other units."""
-    found = _SCORE.fullmatch(unit)
-    return NANOS.get(time_unit(found["per"] or found["time"]) or "") if found else None
+    match = _SCORE.fullmatch(unit)
+    return NANOS.get(time_unit(match["per"] or match["time"]) or "") if match else None
 
 
 @lru_cache(maxsize=1000)
@@ -82,14 +84,11 @@ def _amount_and_nanos(rate: str) -> tuple[str, float | None]:
 
 
 def _has_time(amount: str) -> bool:
-    """Tell whether a word is a unit of time. Among other words, min and single letters mean other things."""
+    """Tell whether an amount names a unit of time. Among other words, min and single letters mean other things."""
     words = _WORD.findall(amount)
     if len(words) > 1:
         words = [word for word in words if word.lower() not in {"min", "m", "h"}]
     return any(time_unit(word) for word in words if word != "M")
-
-
-MODES = ("thrpt", "avgt", "sample", "ss")
 
 
 def multiple(prefix: str, *, binary: bool) -> int:

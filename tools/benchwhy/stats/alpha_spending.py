@@ -1,4 +1,4 @@
-"""When a case is judged, and how much of the run's false-alarm rate each look may spend.
+"""Alpha spending: when a case has an interim analysis (a look), and how much of the false-alarm rate each spends.
 
 The rate is shared equally among the cases, each case's share among its gated metrics, and each metric's among its
 looks (Bonferroni each time). So it holds however cases and metrics depend on each other, and wherever a case stops.
@@ -34,16 +34,13 @@ def fewest_pairs(alpha: float) -> int:
 
 @dataclass(frozen=True)
 class AlphaSpending:
-    """The looks at one of `cases` cases. With `fixed` pairs there is a single one, unless the case is `cut_short`.
+    """The schedule of one case's looks, and the error rate of each."""
 
-    `share` is the part of the case's error rate that one of its metrics may spend.
-    """
-
-    cases: int = 1
-    fixed: bool = False
-    resumes: int = 0
-    cut_short: bool = False
-    share: float = 1
+    cases: int = 1  # The number of cases that share the false-alarm rate.
+    fixed: bool = False  # Whether the number of pairs was set beforehand, so that there is a single look.
+    resumes: int = 0  # How often the run was resumed.
+    cut_short: bool = False  # Whether the case has fewer than the fixed number of pairs.
+    share: float = 1  # The part of the case's error rate that one of its metrics may spend.
 
     def planned(self) -> Iterator[tuple[int, float]]:
         """Yield the number of pairs and the error rate of each planned look."""

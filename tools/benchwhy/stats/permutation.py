@@ -12,9 +12,9 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
+from benchwhy.stats.t_interval import FloatArray
 
 # The test's false-alarm rate. It holds something back for sides that scatter differently, which it does not allow for.
 _RATE = 0.6 * FALSE_ALARM_RATE
@@ -28,14 +28,11 @@ _TIE = 1 + 1e-6
 
 @dataclass(frozen=True)
 class Alarms:
-    """The t of each split of one case that would raise an alarm. `observed` is 0 if the real split would not.
+    """The splits of one case that would raise an alarm."""
 
-    `chance` is the probability of any one split.
-    """
-
-    observed: float
-    others: NDArray[np.float64]
-    chance: float
+    observed: float  # The real split's t, or 0 if it would raise none.
+    others: FloatArray  # The t of each other split that would.
+    chance: float  # The probability of any one split.
 
 
 def has_enough_splits(base_forks: int, head_forks: int) -> bool:
@@ -43,7 +40,7 @@ def has_enough_splits(base_forks: int, head_forks: int) -> bool:
     return min(base_forks, head_forks) > 1 and 1 / _count_splits(base_forks, head_forks) <= _HIGHEST_RATE
 
 
-def differences(base: Sequence[float], head: Sequence[float]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def differences(base: Sequence[float], head: Sequence[float]) -> tuple[FloatArray, FloatArray]:
     """Return the difference of means for each split, the real one first, and Welch's variance of each difference."""
     values = np.array([*base, *head])
     values -= values.mean()
@@ -81,7 +78,7 @@ def _count_splits(base_forks: int, head_forks: int) -> int:
 
 
 @cache
-def _splits(base_forks: int, head_forks: int) -> NDArray[np.float64]:
+def _splits(base_forks: int, head_forks: int) -> FloatArray:
     """Return a row for each split, the real one first, with 1 for each fork that it gives to the head."""
     forks, count = base_forks + head_forks, _count_splits(base_forks, head_forks)
     if count <= _MOST_SPLITS:

@@ -19,7 +19,7 @@ FEWEST_SIZES = 3
 THRESHOLD = 0.25
 _ALPHA = 0.01
 # The standard deviation that a size with one fork is taken to have.
-_LONE_FORK = 0.09
+_LONE_FORK_STDEV = 0.09
 # A model that misses by less is as good as exact, and one that misses by more is bad.
 _CLOSE, _BAD = 0.05, math.log(1.2)
 _EXPONENTS = np.arange(0.25, 5, 0.005)
@@ -27,21 +27,21 @@ _SHAPE_SLACK = 0.05
 
 
 class _Model(NamedTuple):
-    """`pull` is how much the log cost at each size moves the exponent."""
+    """A fitted model of the log costs."""
 
     exponent: float
     fixed: float
-    misses: FloatArray
-    pull: FloatArray
+    residuals: FloatArray
+    leverage: FloatArray  # How much the log cost at each size moves the exponent.
 
     @property
     def scatter(self) -> float:
-        freedom = len(self.misses) - 2 - (self.fixed > 0)
-        return math.sqrt(float(self.misses @ self.misses) / freedom) if freedom else 0
+        dof = len(self.residuals) - 2 - (self.fixed > 0)
+        return math.sqrt(float(self.residuals @ self.residuals) / dof) if dof else 0
 
 
 class Bend(NamedTuple):
-    """The exponent up to a size, and from there on."""
+    """The size at which a curve bends, and its exponents before and after."""
 
     size: float
     early: float
@@ -50,11 +50,11 @@ class Bend(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve:
-    """A fit. `error` and `freedom` are the exponent's, from the forks. `points` are the logs of size and cost."""
+    """A fitted curve. `error` and `dof` are the exponent's, from the forks. `points` are the logs of size and cost."""
 
     exponent: Interval
     error: float
-    freedom: float
+    dof: float
     points: tuple[FloatArray, FloatArray]
     fixed: float
     fitted: list[float]
@@ -72,28 +72,21 @@ class Curve:
 
 def fit(sizes: Sequence[float], forks: Sequence[Sequence[float]]) -> Curve:
     """Fit the log costs of the forks at each of three or more sizes, the smallest first."""
-    x, y = np.log(sizes), np.array([fmean(each) for each in forks])
-    counts = np.array([len(each) for each in forks])
-    seen = np.array([t_interval.error_of_mean(each) for each in forks])
-    errors = np.where(counts > 1, seen, _LONE_FORK)
-    model = _best_model(x, y, seen)
-    parts = (model.pull * errors) ** 2
-    freedom = float(parts.sum() ** 2 / np.sum(parts**2 / np.where(counts > 1, counts - 1, 1000))) if parts.any() else 1
-    error = math.sqrt(parts.sum())
-    misfit = math.sqrt(max(0, model.scatter**2 - seen @ seen / len(seen)) * (model.pull @ model.pull))
-    half = math.hypot(t_interval.quantile(freedom, _ALPHA) * error, 2 * misfit)
+    x, y = np.log(sizes), np.array([fmean(logs) for logs in forks])
+    counts = np.array([len(logs) for logs in forks])
+    # The standard error of each size's mean.
+    sems = np.array([t_interval.error_of_mean(logs) for logs in forks])
+    errors = np.where(counts > 1, sems, _LONE_FORK_STDEV)
+    model = _best_model(x, y, sems)
+    terms = (model.leverage * errors) ** 2
+    dof = float(terms.sum() ** 2 / np.sum(terms**2 / np.where(counts > 1, counts - 1, 1000))) if terms.any() else 1
+    error = math.sqrt(terms.sum())
+    misfit = math.sqrt(max(0, model.scatter**2 - sems @ sems / len(sems)) * (model.leverage @ model.leverage))
+    half = math.hypot(t_interval.quantile(dof, _ALPHA) * error, 2 * misfit)
     exponent = Interval(model.exponent, model.exponent - half, model.exponent + half)
-    bad = bool(np.any(np.abs(model.misses) > np.maximum(_BAD, 3 * seen)))
-    return Curve(
-        exponent,
-        error,
-        freedom,
-        (x, y),
-        model.fixed,
-        np.exp(y - model.misses).tolist(),
-        _shapes(x, exponent),
-        _bend(sizes, x, y) if bad else None,
-    )
+    is_poor_fit = bool(np.any(np.abs(model.residuals) > np.maximum(_BAD, 3 * sems)))
+    fitted, bend = np.exp(y - model.residuals).tolist(), _bend(sizes, x, y) if is_poor_fit else None
+    return Curve(exponent, error, dof, (x, y), model.fixed, fitted, _shapes(x, exponent), bend)
 
 
 def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
@@ -102,11 +95,11 @@ def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
     A fixed cost that was removed, or outgrown, steepens a curve and leaves its shape as it was.
     """
     rise = head.exponent.estimate - base.exponent.estimate
-    half = math.hypot(*(t_interval.quantile(side.freedom, _ALPHA / sweeps) * side.error for side in (base, head)))
-    # A bend that both sides have is no doubt about their difference, but what only one has is.
+    half = math.hypot(*(t_interval.quantile(side.dof, _ALPHA / sweeps) * side.error for side in (base, head)))
+    # Residuals that both sides have cancel out of the difference. The rest widen its interval.
     (x, old), (_, new) = base.points, head.points
-    apart = _power(x, new - np.log(head.fitted) - old + np.log(base.fitted))
-    half = max(half, 3 * apart.scatter * math.sqrt(apart.pull @ apart.pull))
+    misfit = _power(x, new - np.log(head.fitted) - old + np.log(base.fitted))
+    half = max(half, 3 * misfit.scatter * math.sqrt(misfit.leverage @ misfit.leverage))
     change = Interval(rise, rise - half, rise + half)
     if head.is_steeper_than(base, max(half, THRESHOLD)):
         return change, "slower"
@@ -117,35 +110,35 @@ def compare(base: Curve, head: Curve, sweeps: int) -> tuple[Interval, Verdict]:
 
 def _power(x: FloatArray, y: FloatArray) -> _Model:
     centred = x - x.sum() / len(x)
-    pull = centred / (centred @ centred)
-    exponent = float(pull @ y)
-    return _Model(exponent, 0, y - y.sum() / len(y) - exponent * centred, pull)
+    leverage = centred / (centred @ centred)
+    exponent = float(leverage @ y)
+    return _Model(exponent, 0, y - y.sum() / len(y) - exponent * centred, leverage)
 
 
 def _fixed_and_power(x: FloatArray, y: FloatArray) -> _Model | None:
-    """For a given exponent the model is linear in its two costs, so each exponent of a fine grid is solved."""
+    """Fit a fixed cost and a power. For a given exponent the model is linear, so a fine grid of them is solved."""
     if y[-1] - y.min() < _BAD:
         return None
     flat = np.exp(y[-1] - y)
     growing = np.exp(np.outer(_EXPONENTS, x - x[-1])) * flat
-    own, mixed, square = flat @ flat, growing @ flat, np.sum(growing**2, axis=1)
+    norm, mixed, square = flat @ flat, growing @ flat, np.sum(growing**2, axis=1)
     with np.errstate(all="ignore"):
-        factor = (own * growing.sum(axis=1) - mixed * flat.sum()) / (own * square - mixed**2)
-        fixed = (flat.sum() - mixed * factor) / own
+        factor = (norm * growing.sum(axis=1) - mixed * flat.sum()) / (norm * square - mixed**2)
+        fixed = (flat.sum() - mixed * factor) / norm
         ratios = np.outer(fixed, flat) + factor[:, None] * growing
         loss = np.where((fixed > 0) & (factor > 0), np.sum(np.log(ratios) ** 2, axis=1), np.inf)
     best = int(np.argmin(loss))
     if not np.isfinite(loss[best]):
         return None
     share = factor[best] * growing[best] / ratios[best]
-    pull = np.linalg.pinv(np.column_stack([1 - share, share, share * (x - x[-1])]))[-1]
-    return _Model(float(_EXPONENTS[best]), float(fixed[best] * np.exp(y[-1])), -np.log(ratios[best]), pull)
+    leverage = np.linalg.pinv(np.column_stack([1 - share, share, share * (x - x[-1])]))[-1]
+    return _Model(float(_EXPONENTS[best]), float(fixed[best] * np.exp(y[-1])), -np.log(ratios[best]), leverage)
 
 
 def _best_model(x: FloatArray, y: FloatArray, errors: FloatArray) -> _Model:
-    """A fixed cost is believed if there is a bend, if it accounts for that, and if growth overtakes it.
+    """Return the plain power, unless there is a bend that a fixed cost accounts for and that growth overtakes.
 
-    Three lone values always lie on such a curve, so they are no evidence for one.
+    Three single forks always lie on a curve with a fixed cost, so they are no evidence for one.
     """
     plain, noise, known = _power(x, y), math.sqrt(errors @ errors / len(errors)), errors.all()
     bent = plain.scatter > (max(_CLOSE / 2, 2 * noise) if known else _CLOSE)
@@ -158,7 +151,7 @@ def _best_model(x: FloatArray, y: FloatArray, errors: FloatArray) -> _Model:
 def _shapes(x: FloatArray, exponent: Interval) -> list[Shape]:
     """Return the usual shapes that the interval admits, the likeliest first."""
     log = _power(x, np.log(np.maximum(x, math.log(2)))).exponent
-    looks: dict[Shape, float] = {
+    slopes: dict[Shape, float] = {
         "constant": 0,
         "log n": log,
         "sqrt n": 0.5,
@@ -167,15 +160,15 @@ def _shapes(x: FloatArray, exponent: Interval) -> list[Shape]:
         "quadratic": 2,
         "cubic": 3,
     }
-    admitted = [each for each in looks if exponent.low - _SHAPE_SLACK <= looks[each] <= exponent.high + _SHAPE_SLACK]
-    # No growth that can be told from none, and little room for any.
+    admitted = [name for name in slopes if exponent.low - _SHAPE_SLACK <= slopes[name] <= exponent.high + _SHAPE_SLACK]
+    # A small exponent that cannot be told from 0 puts `constant` first.
     flat = exponent.low <= 0 and exponent.estimate < THRESHOLD
-    admitted.sort(key=lambda each: (not (flat and each == "constant"), abs(looks[each] - exponent.estimate)))
+    admitted.sort(key=lambda name: (not (flat and name == "constant"), abs(slopes[name] - exponent.estimate)))
     # Caches alone make a linear cost look like n log n.
     return ["linear", *admitted] if admitted[:1] == ["n log n"] and "linear" in admitted else admitted
 
 
 def _bend(sizes: Sequence[float], x: FloatArray, y: FloatArray) -> Bend:
-    halves = {at: (_power(x[: at + 1], y[: at + 1]), _power(x[at:], y[at:])) for at in range(1, len(x) - 1)}
-    at = min(halves, key=lambda at: sum(float(half.misses @ half.misses) for half in halves[at]))
-    return Bend(sizes[at], halves[at][0].exponent, halves[at][1].exponent)
+    halves = {knee: (_power(x[: knee + 1], y[: knee + 1]), _power(x[knee:], y[knee:])) for knee in range(1, len(x) - 1)}
+    knee = min(halves, key=lambda knee: sum(float(half.residuals @ half.residuals) for half in halves[knee]))
+    return Bend(sizes[knee], halves[knee][0].exponent, halves[knee][1].exponent)

@@ -19,8 +19,8 @@ def mean_interval(values: Sequence[float], alpha: float) -> Interval:
     Identical code gives symmetric differences, for which heavy tails make this interval wider than it
     need be, not narrower (Efron 1969, "Student's t-test under symmetry conditions").
     """
-    mean, half = fmean(values), quantile(len(values) - 1, alpha) * error_of_mean(values)
-    return Interval(mean, mean - half, mean + half)
+    mean, half_width = fmean(values), quantile(len(values) - 1, alpha) * error_of_mean(values)
+    return Interval(mean, mean - half_width, mean + half_width)
 
 
 def stdev(values: Sequence[float]) -> float:
@@ -30,25 +30,25 @@ def stdev(values: Sequence[float]) -> float:
 
 
 def error_of_mean(values: Sequence[float]) -> float:
-    """Return the standard error. One value shows none."""
+    """Return the standard error of the mean, or 0 for a single value."""
     return stdev(values) / math.sqrt(len(values)) if len(values) > 1 else 0
 
 
 def welch_half_width(base: Sequence[float], head: Sequence[float], alpha: float) -> float:
     """Return half of Welch's interval for a difference of means, with Satterthwaite's degrees of freedom."""
-    old_variance, new_variance = (error_of_mean(side) ** 2 for side in (base, head))
-    freedom = welch_freedom(old_variance, new_variance, len(base), len(head))
-    return quantile(freedom, alpha) * math.sqrt(old_variance + new_variance + 1e-30)
+    base_variance, head_variance = (error_of_mean(side) ** 2 for side in (base, head))
+    dof = welch_dof(base_variance, head_variance, len(base), len(head))
+    return quantile(dof, alpha) * math.sqrt(base_variance + head_variance + 1e-30)
 
 
-def welch_freedom(old_variance: float, new_variance: float, base_forks: int, head_forks: int) -> float:
+def welch_dof(base_variance: float, head_variance: float, base_forks: int, head_forks: int) -> float:
     """Return Satterthwaite's degrees of freedom, from the variances of the two means."""
-    variance = old_variance + new_variance + 1e-30
-    freedom = variance**2 / (old_variance**2 / (base_forks - 1) + new_variance**2 / (head_forks - 1) + 1e-60)
+    variance = base_variance + head_variance + 1e-30
+    dof = variance**2 / (base_variance**2 / (base_forks - 1) + head_variance**2 / (head_forks - 1) + 1e-60)
     # When a few forks happen to agree, their number of degrees is overestimated along with their precision.
-    return min(freedom, 2 * min(base_forks, head_forks) - 2)
+    return min(dof, 2 * min(base_forks, head_forks) - 2)
 
 
-def quantile(freedom: float, alpha: float) -> float:
-    """Return how many standard errors an interval reaches to each side, if it is to miss with that chance."""
-    return -float(stdtrit(max(1, freedom), alpha / 2))
+def quantile(dof: float, alpha: float) -> float:
+    """Return the two-sided quantile of Student's t for an error rate."""
+    return -float(stdtrit(max(1, dof), alpha / 2))

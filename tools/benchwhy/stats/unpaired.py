@@ -29,18 +29,15 @@ class Margin:
 
 @dataclass(frozen=True)
 class UnpairedTest:
-    """The terms on which each case of a diff is judged, as estimated from all of them.
+    """The error model by which each case of a diff is judged, as estimated from all of its cases."""
 
-    `alpha` is one case's error rate, and `critical_t` the permutation test's limit.
-    """
-
-    alpha: float
+    alpha: float  # One case's error rate.
     prior: Prior
-    critical_t: float
+    critical_t: float  # The permutation test's limit.
 
     @classmethod
     def of(cls, metrics: Sequence[Sequence[Sequence[float]]], margins: Sequence[Margin] = (), cases: int = 0) -> Self:
-        """Take the log costs of each metric's forks, by side. By default each is a case, and any change is an alarm."""
+        """Fit the model to each metric's log costs, by side. By default each is a case, and any change is an alarm."""
         alpha = FALSE_ALARM_RATE / max(1, cases or len(metrics))
         prior = Prior.of([sides for sides in metrics if min(map(len, sides)) > 1])
         alarms = [
@@ -53,7 +50,7 @@ class UnpairedTest:
     def change(self, base: Sequence[float], head: Sequence[float], errors: Sequence[float] = ()) -> Interval:
         """Return the change, from log costs. `errors` are the printed ones, as parts of their scores."""
         if min(len(base), len(head)) < 2:
-            half = max(ALLOWANCE, math.hypot(*map(math.log1p, errors)), *(max(s) - min(s) for s in (base, head)))
+            half = max(ALLOWANCE, math.hypot(*map(math.log1p, errors)), max(base) - min(base), max(head) - min(head))
         else:
             half = min(WIDEST, self._half_width(base, head))
         mean = fmean(head) - fmean(base)
@@ -65,12 +62,12 @@ class UnpairedTest:
         A change that is too large for forks at two speeds needs no such test, and passes by Welch's interval alone.
         """
         forks = len(base), len(head)
-        without_suite = max(TWO_SPEEDS, t_interval.welch_half_width(base, head, self.alpha))
+        welch_width = max(TWO_SPEEDS, t_interval.welch_half_width(base, head, self.alpha))
         if not permutation.has_enough_splits(*forks):
-            return without_suite
+            return welch_width
         variance = t_interval.error_of_mean(base) ** 2 + t_interval.error_of_mean(head) ** 2
         error = float(self.prior.errors(np.array(variance), *forks))
-        return min(without_suite, error * max(self.prior.quantile(*forks, self.alpha), self.critical_t))
+        return min(welch_width, error * max(self.prior.quantile(*forks, self.alpha), self.critical_t))
 
 
 def _alarms(base: Sequence[float], head: Sequence[float], margin: Margin, prior: Prior, alpha: float) -> Alarms:
@@ -78,6 +75,6 @@ def _alarms(base: Sequence[float], head: Sequence[float], margin: Margin, prior:
     differences, variances = permutation.differences(base, head)
     sizes, errors = abs(differences), prior.errors(variances, len(base), len(head))
     half_widths = prior.quantile(len(base), len(head), alpha) * errors
-    t_values = sizes / errors * (sizes > np.maximum(margin.threshold, half_widths + margin.rounding))
+    t_values = np.where(sizes > np.maximum(margin.threshold, half_widths + margin.rounding), sizes / errors, 0)
     others = t_values[1:]
     return Alarms(float(t_values[0]), others[others > 0], 1 / len(t_values))

@@ -23,30 +23,30 @@ def change(log_changes: Sequence[float], alpha: float) -> Interval | None:
 
 
 def plain_interval(log_changes: Sequence[float], alpha: float) -> Interval:
-    """Return the change with Student's interval alone, which is enough to steer by and not to judge."""
+    """Return the change with Student's interval alone, which may guide a search but gives no verdict."""
     logs = t_interval.mean_interval(log_changes, alpha)
-    return Interval(*(math.expm1(min(WIDEST, each)) for each in (logs.estimate, logs.low, logs.high)))
+    return Interval(*(math.expm1(min(WIDEST, value)) for value in (logs.estimate, logs.low, logs.high)))
 
 
-def judge(found: Interval | None, threshold: float) -> Verdict:
+def judge(change: Interval | None, threshold: float) -> Verdict:
     """Return the verdict that an interval supports."""
-    if found is None:
+    if change is None:
         return "inconclusive"
-    if found.low > 0 and found.estimate > threshold:
+    if change.low > 0 and change.estimate > threshold:
         return "slower"
-    if found.high < 0 and found.estimate < -threshold:
+    if change.high < 0 and change.estimate < -threshold:
         return "faster"
-    return "unchanged" if -threshold <= found.low and found.high <= threshold else "inconclusive"
+    return "unchanged" if -threshold <= change.low and change.high <= threshold else "inconclusive"
 
 
-def resolvable(spread: float, pairs: int) -> float:
+def resolvable(stdev: float, pairs: int) -> float:
     """Return the smallest change that this many pairs of one case would tell from zero."""
-    return interval(0, spread, max(2, pairs), AlphaSpending(fixed=True).alpha(pairs)).high
+    return interval(0, stdev, max(2, pairs), AlphaSpending(fixed=True).alpha(pairs)).high
 
 
-def interval(mean: float, spread: float, pairs: int, alpha: float) -> Interval:
+def interval(mean: float, stdev: float, pairs: int, alpha: float) -> Interval:
     """Return the change for log changes with this mean and standard deviation."""
-    half = min(WIDEST, t_interval.quantile(pairs - 1, alpha) * spread / math.sqrt(pairs))
+    half_width = min(WIDEST, t_interval.quantile(pairs - 1, alpha) * stdev / math.sqrt(pairs))
     if pairs < fewest_pairs(alpha):
-        half = max(half, TWO_SPEEDS)
-    return Interval(math.expm1(mean), math.expm1(mean - half), math.expm1(mean + half))
+        half_width = max(half_width, TWO_SPEEDS)
+    return Interval(math.expm1(mean), math.expm1(mean - half_width), math.expm1(mean + half_width))

@@ -1,0 +1,96 @@
+"""The scores' part of a case's report, from JMH's pairs of forks or from what another harness printed."""
+
+import math
+from statistics import fmean
+
+import numpy as np
+
+from benchwhy.analysis import costs, noise, readings, samples, warmup
+from benchwhy.model.notices import notice
+from benchwhy.model.report import Allocation, CaseScores, ControlReport
+from benchwhy.model.run import Case, Reading, Run
+from benchwhy.stats import t_interval
+
+# JMH's own level for the error of a score.
+_SCORE_ALPHA = 0.001
+_ALLOCATION_ALPHA = 0.01
+# Rounding by more than this part of a score is worth a warning.
+_COARSE = 0.01
+
+
+def add(report: CaseScores, run: Run, case: Case) -> None:
+    """Fill in a case's scores, and how they were measured."""
+    report.java, report.machine = run.sides[case.sides[-1]].java, case.machine
+    if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
+        report.threads, report.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
+        report.jvm_flags = case.jvm_flags[-1] if case.jvm_flags else None
+    if case.trials:
+        _add_trials(report, run, case)
+    elif case.readings:
+        _add_readings(report, run, case)
+    if report.unit is not None:
+        report.direction = samples.direction_of_score(case)
+    if report.forks and len(report.forks) > 1 and (mean := fmean(report.forks)):
+        report.error = t_interval.mean_interval(report.forks, _SCORE_ALPHA).high - mean
+        report.cv = t_interval.stdev(report.forks) / mean
+
+
+def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
+    *base, head = samples.fork_scores(case, case.trials)
+    report.score, report.forks = float(np.mean(head)), head
+    if base:
+        report.base_score, report.base_forks = float(np.mean(base[0])), base[0]
+        report.pairs = [math.expm1(costs.log_value(pair)) for pair in case.trials]
+    report.allocation = None if run.diagnostic else _allocation(case)
+    report.plan, report.control = case.plan, _control(case)
+    report.seconds = case.pilot_seconds + sum(pair.seconds for pair in case.trials)
+    report.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule != "forks")
+    for side, *forks in zip(case.sides, *(pair.forks for pair in case.trials), strict=True):
+        if case.mode != "ss" and 2 * sum(map(warmup.jit_is_busy, forks)) > len(forks):
+            report.warnings.append(notice("jit-busy", side=run.sides[side].name))
+
+
+def _control(case: Case) -> ControlReport | None:
+    """Return how much of JMH's own run was covered: by the controls, or by pairs that run as declared."""
+    plans = [control.plan for control in case.controls] + ([case.plan] if case.plan and case.plan.is_declared else [])
+    if not plans:
+        return None
+    changes = [math.expm1(costs.log_value(control.trial)) for control in case.controls if len(control.trial.forks) > 1]
+    return ControlReport(max(plan.iteration_seconds for plan in plans), case.declared_seconds, changes)
+
+
+def _allocation(case: Case) -> Allocation | None:
+    """Return the mean bytes per operation. The change has an interval, as the JIT removes objects in some forks."""
+    rows = ([costs.bytes_per_operation(fork) for fork in pair.forks] for pair in case.trials)
+    known = np.array([row for row in rows if None not in row], dtype=float)
+    if not known.size:
+        return None
+    *base, head = map(float, known.mean(axis=0))
+    gains = list(known[:, -1] - known[:, 0])
+    change = t_interval.mean_interval(gains, _ALLOCATION_ALPHA) if base and len(gains) > 1 else None
+    return Allocation(head, base[0] if base else None, change)
+
+
+def _add_readings(report: CaseScores, run: Run, case: Case) -> None:
+    sides: list[Reading | None] = [None, *case.readings]
+    base, head = (case.readings[0], None) if case.only_in == "base" else sides[-2:]
+    report.unit, report.seconds, report.threads = case.readings[-1].unit, case.seconds or None, case.threads or None
+    report.java = case.readings[-1].setup.get("java", report.java)
+    if base:
+        report.base_score, report.base_forks = readings.score(base), base.forks
+        report.base_metrics = base.metrics or None
+    if head:
+        report.score, report.forks, report.metrics = readings.score(head), head.forks or None, head.metrics or None
+        report.error, report.step = head.error, head.step or None
+        if (allocated := _printed_allocation(head)) is not None:
+            report.allocation = Allocation(allocated, _printed_allocation(base) if base else None)
+    # The sides of a diff were measured apart, and make no pairs.
+    if run.has_two_sides and not (case.only_in or run.diagnostic or run.kind == "diff"):
+        report.pairs = list(map(math.expm1, samples.of_case(case)[0].log_changes()))
+    if any(readings.rounding(readings.score(side), side.step) > _COARSE for side in case.readings):
+        report.warnings.append(notice("coarse"))
+
+
+def _printed_allocation(reading: Reading) -> float | None:
+    """Return the bytes per operation, rounded because JMH spreads its own few bytes over the operations."""
+    return next((round(metric.score, 1) for metric in reading.metrics if metric.name in samples.ALLOCATION_NAMES), None)
