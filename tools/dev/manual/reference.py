@@ -10,7 +10,7 @@ from benchwhy.config.settings import Settings, Suite
 from benchwhy.text.messages import Messages
 from dev.manual.pages import LANGUAGES, Page
 
-_COMMAND = re.compile(r"^(?:\$ )?(?:\w+=\S+ )?(?:benchwhy|invoke) ([a-z-]+)( .*)?$", re.MULTILINE)
+_COMMAND = re.compile(r"^(?:\$ )?(?:\w+=\S+ )?(?:benchwhy|invoke) ([a-z][a-z-]*)( .*)?$", re.MULTILINE)
 
 
 def faults(pages: Mapping[str, Page]) -> Iterator[str]:
