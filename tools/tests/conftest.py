@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchwhy.text import translation
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
 from tests.support import DATA
 from tests.support.toolchains import need, need_programs
@@ -46,7 +47,7 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def hide_toolchains(request, monkeypatch):
+def forbid_toolchains(request, monkeypatch):
     """Fail a quick test that starts a toolchain, also on a machine that has it."""
     if any(map(request.node.get_closest_marker, ("live", "slow"))):
         return
@@ -60,12 +61,20 @@ def hide_toolchains(request, monkeypatch):
     monkeypatch.setattr(subprocess.Popen, "__init__", checked_start)
 
 
+@pytest.fixture(autouse=True)
+def reset_language():
+    """A task that runs in this process sets the language for all of it."""
+    yield
+    translation.use_language("en")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """The tests leave the user's cache and the machine's lock alone, and depend on neither."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BENCHWHY_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
+        patch.setattr("tempfile.tempdir", os.environ["TMPDIR"])
         # Without its bytecode, each of several hundred commands would compile Invoke again.
         for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE"):
             patch.delenv(name, raising=False)

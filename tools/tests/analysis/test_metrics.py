@@ -16,7 +16,6 @@ from benchwhy.model.run import Case, ForkPair
 from benchwhy.report import publish
 from benchwhy.runner import result_inputs
 from benchwhy.store import run_store
-from benchwhy.text.messages import Messages
 from tests.support import synthetic
 
 UNITS = {"member": "ops/ns", "counter": "ops/ns", "retained": "B/op"}
@@ -62,7 +61,7 @@ def verdicts(report):
 )
 def test_any_gated_metric_makes_a_case_slower_and_is_named(fields, metric, tmp_path):
     case = case_with(**fields)
-    report = publish.publish(synthetic.run(case, gate=Gate()), tmp_path, Messages("en"))
+    report = publish.publish(synthetic.run(case, gate=Gate()), tmp_path)
     assert (report.status, report.cases[0].leading.metric) == (3, metric)
     assert f"`{metric}`" in (tmp_path / "report.md").read_text().partition("\n")[0]
     assert metric in ET.parse(tmp_path / "junit.xml").find(".//failure").get("message")
@@ -159,9 +158,7 @@ def test_a_gate_that_covers_nothing_passes_nothing_as_unchanged():
 
 
 def test_a_report_of_time_alone_stays_short(tmp_path):
-    publish.publish(
-        synthetic.run(case_with(0.1, allocation=(64, 64), retained=(0, 0)), gate=Gate()), tmp_path, Messages("en")
-    )
+    publish.publish(synthetic.run(case_with(0.1, allocation=(64, 64), retained=(0, 0)), gate=Gate()), tmp_path)
     assert "Metric" not in (tmp_path / "report.md").read_text()
     assert len((tmp_path / "results.csv").read_text().splitlines()) == 2
     comparisons = json.loads((tmp_path / "report.json").read_text())["cases"][0]["comparisons"]
@@ -171,7 +168,7 @@ def test_a_report_of_time_alone_stays_short(tmp_path):
 
 def test_exports_carry_the_metrics_and_read_back(tmp_path):
     case = case_with(mode="thrpt", allocation=(64, 64), member_put=(100, 25))
-    publish.publish(synthetic.run(case, gate=Gate()), tmp_path, Messages("en"))
+    publish.publish(synthetic.run(case, gate=Gate()), tmp_path)
     _, member = csv.DictReader((tmp_path / "results.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (member["Benchmark"], member["Verdict"]) == ("a.b.A.run:member:put", "slower")
     for name, score in (("results.json", 25), ("results-base.json", 100), ("results.csv", 25), ("report.json", 25)):

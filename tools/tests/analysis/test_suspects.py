@@ -44,6 +44,7 @@ def test_six_per_cent_in_a_method_that_is_not_the_hottest():
     assert found.unexplained < 0.25
 
 
+@pytest.mark.heavy
 def test_identical_code_names_nobody():
     assert sum(bool(explain(BASE, seed=seed)[1]) for seed in range(100)) == 0
 

@@ -14,7 +14,6 @@ from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, ForkPair, Side
 from benchwhy.report import publish
 from benchwhy.store import run_store
-from benchwhy.text.messages import Messages
 from dev.scratch import Scratch, report_in
 from tests.support import synthetic
 
@@ -37,7 +36,7 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
         replace(run.machine, processor=processor),
     )
     run_store.save(folder := folder / f"{number}-{java}-{processor}-{anchor}", run)
-    publish.publish(run, folder, Messages("en"), quiet=True)
+    publish.publish(run, folder, quiet=True)
     return folder
 
 
@@ -80,7 +79,7 @@ def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
         rate = Metric("member:put", (100 if number < 7 else 50) + number % 2 / 10, "ops/s")
         for trial in run.cases[0].trials:
             trial.forks[0] = replace(trial.forks[0], metrics=[rate], allocated_bytes=0, jmh_bytes=0)
-        publish.publish(replace(run, gate=Gate()), folder, Messages("en"), quiet=True)
+        publish.publish(replace(run, gate=Gate()), folder, quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs", output=tmp_path / "page")
     [time], lines = done.report["trends"], {each["metric"]: each for each in done.report["metrics"]}
     assert (time["changes"], lines["allocation"]["changes"]) == ([], [])
@@ -104,7 +103,7 @@ def test_runs_under_other_options_or_variables_are_other_lines(benchwhy, command
 
 def test_what_has_no_place_in_a_history_is_named(benchwhy, tmp_path):
     run = run_store.load(folder := nightly(tmp_path / "runs", 1, 1000))
-    publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, Messages("en"), quiet=True)
+    publish.publish(replace(run, sides=[replace(run.sides[0], edited=True)]), folder, quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs")
     assert done.status == 2, done.err
     assert "not committed" in done.err
@@ -168,7 +167,7 @@ def test_an_entry_with_raw_arguments_goes_on_in_one_line_and_exports_none(benchw
         run = run_store.load(folder := nightly(tmp_path / "runs", number, 1000))
         run.sides[0] = replace(run.sides[0], conditions=shlex.join(["--password", password, "--size", size]))
         run.cases[0].jvm_flags = [["-Xmx1g", f"-Ddb.password={password}", "-Dplain=MADEUPvalue"]]
-        publish.publish(run, folder, Messages("en"), quiet=True)
+        publish.publish(run, folder, quiet=True)
         return folder
 
     old = entries.of_run(measured(1, "old", "1"))

@@ -84,6 +84,7 @@ def simulate(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", FORKS)
+@pytest.mark.heavy
 def test_runs_on_identical_code_raise_few_alarms(simulate, kind):
     rng = np.random.default_rng(1)
     runs = [simulate(pairs_of(kind, rng, (2, 60)), 180)[0] for _ in range(400)]
@@ -96,6 +97,7 @@ def test_slow_pairs_stretch_the_default_budget_and_not_a_given_one(simulate, mon
     assert [list(map(len, simulate(draws, budget)[1])) for budget in (None, 180)] == [[6, 6], [2, 2]]
 
 
+@pytest.mark.heavy
 def test_runs_find_five_per_cent_without_bias(simulate):
     rng = np.random.default_rng(2)
     runs = [simulate(rng.normal(np.log(1.05), 0.02, (1, 60)), 180) for _ in range(300)]
@@ -135,6 +137,7 @@ def test_the_stop_rule_allows_for_rounding_as_the_report_does(simulate, monkeypa
 
 
 @pytest.mark.parametrize("kind", FORKS)
+@pytest.mark.heavy
 def test_runs_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind):
     rng = np.random.default_rng(5)
     runs = [simulate(pairs_of(kind, rng, (1, 40, 5)), 90)[0] for _ in range(300)]
@@ -143,6 +146,7 @@ def test_runs_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("members", [0, 4])
+@pytest.mark.heavy
 def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kind, members):
     """Allocation is drawn like time here, which is far more noise than it has."""
     rng, series, runs = np.random.default_rng(members), SimulatedSampler([], None), 20_000
@@ -159,6 +163,7 @@ def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kin
     assert wrong.mean() <= FALSE_ALARM_RATE
 
 
+@pytest.mark.heavy
 def test_one_slower_member_among_several_is_found(simulate):
     rng = np.random.default_rng(6)
     runs = [simulate(rng.normal([0, 0, 0, np.log(1.08)], 0.02, (1, 60, 4)), 180)[0] for _ in range(100)]

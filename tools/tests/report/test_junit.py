@@ -3,7 +3,6 @@
 from xml.etree import ElementTree as ET
 
 from benchwhy.report import publish
-from benchwhy.text.messages import Messages
 from tests.support import synthetic
 
 
@@ -14,7 +13,7 @@ def test_junit(tmp_path):
         synthetic.case("Noisy.run", synthetic.around(0.01, 0.05)),
         synthetic.case("Broken.run", [], failure="It threw.\n\x00"),
     )
-    publish.publish(run, tmp_path, Messages("en"))
+    publish.publish(run, tmp_path)
     [suite] = ET.parse(tmp_path / "junit.xml").getroot()
     assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert [(case.get("name"), case[0].tag) for case in suite] == [

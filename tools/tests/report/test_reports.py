@@ -9,8 +9,7 @@ from markdown_it import MarkdownIt
 from benchwhy.model.run import ForkPair
 from benchwhy.report import publish, svg
 from benchwhy.store import run_store
-from benchwhy.text import number_format
-from benchwhy.text.messages import Messages
+from benchwhy.text import number_format, translation
 from dev.scratch import report_in
 from tests.support import synthetic
 
@@ -30,7 +29,8 @@ def mixed():
 
 def published(run, folder, language="en"):
     run_store.save(folder, run)
-    return publish.publish(run, folder, Messages(language))
+    translation.use_language(language)
+    return publish.publish(run, folder)
 
 
 def test_the_fields_that_scripts_rely_on(mixed, tmp_path):

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from benchwhy.harnesses.jmh import threads
-from benchwhy.system import machine, processes
+from benchwhy.system import console, machine, processes
 
 
 @pytest.mark.parametrize(
@@ -56,13 +56,15 @@ def test_without_affinity_nothing_is_pinned(monkeypatch):
 def test_a_second_run_waits_for_the_first(monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     waiting, order = threading.Event(), []
+    monkeypatch.setattr(console, "say", lambda _: waiting.set())
 
     def second():
-        with machine.exclusive(waiting.set):
+        with machine.exclusive():
             order.append("second")
 
     thread = threading.Thread(target=second)
-    with machine.exclusive(lambda: order.append("first waited")):
+    with machine.exclusive():
+        assert not waiting.is_set()
         thread.start()
         assert waiting.wait(60)
         order.append("first")
