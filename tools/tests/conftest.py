@@ -157,6 +157,7 @@ def own_project(project, tmp_path):
 
 @pytest.fixture
 def git_and_sh():
+    """All that a quick test may start: git, a shell, and the small programs that come with one."""
     need_programs("git", "sh")
 
 

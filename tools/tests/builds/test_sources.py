@@ -51,6 +51,7 @@ def test_equal_files_are_one_build_whatever_the_commit(repository, tmp_path):
     assert source.working_tree(repository.folder, tmp_path / "edited").content not in contents
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_a_folder_outside_git_can_be_measured(tmp_path):
     (tmp_path / "plain").mkdir()
     (tmp_path / "plain/a").write_text("x")

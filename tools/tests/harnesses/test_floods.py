@@ -36,6 +36,7 @@ def test_a_jmh_benchmark_that_logs_on_every_call_gets_its_score(benchwhy, projec
     assert "benchwhy left out" in log.read_text()
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_results_in_a_file_are_read_however_much_is_printed(tmp_path):
     assert run(f'echo first; {FLOOD}; {FLOOD}; echo last; echo result > "$0"', tmp_path, gets_a_file=True) == "result\n"
     log = (tmp_path / "program.log").read_text()
@@ -45,18 +46,21 @@ def test_results_in_a_file_are_read_however_much_is_printed(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("git_and_sh")
 def test_results_in_the_middle_of_a_flood_are_read_by_their_patterns(tmp_path):
     script = f"echo a took 1; {FLOOD}; echo size 5; echo b took 2; {FLOOD}; printf 'c took 3'"
     assert run(script, tmp_path, result_lines=[r"^\w took", "^size"]) == "a took 1\nsize 5\nb took 2\nc took 3\n"
 
 
 @pytest.mark.parametrize("gets_a_file", [False, True])
+@pytest.mark.usefixtures("git_and_sh")
 def test_results_that_cannot_be_read_whole_fail_with_the_cause(tmp_path, gets_a_file):
     with pytest.raises(FailureError) as caught:
         run(f"echo a took 1; {FLOOD}; {FLOOD}", tmp_path, gets_a_file=gets_a_file)
     assert "printed more than 100 MB" in Messages("en").failure(caught.value.failure)
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_a_cut_frees_the_disk_and_keeps_the_last_lines():
     with capture.Capture() as output:
         for script in (f"{FLOOD}; {FLOOD}; echo before", "echo after"):

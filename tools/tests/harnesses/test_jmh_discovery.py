@@ -53,6 +53,7 @@ def laid(tmp_path, base, head, selectors=()):
 
 
 @pytest.mark.parametrize("module", ["", "core/", "perforce/", "workbench/", "perf/core/"])
+@pytest.mark.usefixtures("git_and_sh")
 def test_an_overlay_never_takes_the_code_under_test(tmp_path, module):
     base = {"pom.xml": "", "src/main/java/Old.java": benchmark("Old"), "src/main/java/Code.java": "old"}
     head = {
@@ -66,6 +67,7 @@ def test_an_overlay_never_takes_the_code_under_test(tmp_path, module):
     assert (found.files, found.build_files) == ([f"{module}src/main/java/New.java"], [])
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_an_overlay_takes_helpers_and_data_but_no_other_test(tmp_path):
     base = {"pom.xml": "", "src/test/java/Old.java": benchmark("Old"), "src/test/java/Data.java": "old"}
     head = {
@@ -80,6 +82,7 @@ def test_an_overlay_takes_helpers_and_data_but_no_other_test(tmp_path):
     assert names == ["Data.java", "New.java", "Reader.java", "input.txt"]
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_an_overlay_takes_the_helpers_of_a_module_that_is_named_for_benchmarks(tmp_path):
     base = {"jmh-benchmarks/pom.xml": "", "jmh-benchmarks/src/main/java/A.java": benchmark("A", "Data.load();")}
     found = laid(tmp_path, base, {"jmh-benchmarks/src/main/java/Data.java": "new"})

@@ -10,23 +10,14 @@ from dev.scratch import ROOT
 from tests.support.projects import SLOWER
 from tests.support.released_runs import run_task
 
-IMPORTS = """
-from benchwhy.formats.numbers import printed
-from benchwhy.formats.result import Result
-from benchwhy.harnesses.process import command_template
-from benchwhy.harnesses.process.execution import ProcessSpec
-from benchwhy.harnesses.process.harness import ProcessHarness, Program
-from benchwhy.model.run import Reading
-"""
-
 
 @pytest.fixture
 def stopwatch(tmp_path, monkeypatch):
     """Makes the manual's example a module of harnesses/kinds/."""
     page = (ROOT / "docs/en/developing.md").read_text("utf-8")
-    [example] = re.findall(r"```python\n(class Stopwatch.*?)```", page, re.DOTALL)
+    [example] = [code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "class Stopwatch" in code]
     (tmp_path / "kinds").mkdir()
-    (tmp_path / "kinds/stopwatch.py").write_text(IMPORTS + example)
+    (tmp_path / "kinds/stopwatch.py").write_text(example)
     monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(tmp_path / "kinds")])
     yield
     sys.modules.pop(f"{kinds.__name__}.stopwatch", None)

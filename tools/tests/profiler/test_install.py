@@ -100,11 +100,10 @@ def test_a_wrong_hash_is_final(mirror, obtain, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["../../escaped", "{}/escaped"])
-def test_an_entry_that_escapes_its_folder_is_refused(mirror, obtain, tmp_path, name):
+def test_an_entry_that_escapes_its_folder_is_not_written(mirror, obtain, tmp_path, name):
     mirror.offer({**FILES, name.format(tmp_path): b"x"})
-    with pytest.raises(UserError, match="outside its own folder"):
-        obtain()
-    assert left_behind(tmp_path) == []
+    assert obtain().library.read_bytes() == b"library"
+    assert list(tmp_path.rglob("escaped")) == []
 
 
 def test_two_installs_at_once_download_once(mirror, obtain):
@@ -126,6 +125,7 @@ def test_a_mirrors_password_is_not_shown(mirror, obtain):
     assert "secret" not in str(caught.value)
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_auto_turns_to_the_release_when_maven_fails(obtain, monkeypatch):
     monkeypatch.setattr(artifacts, "find_maven", lambda _: "false")
     assert obtain("auto").library.read_bytes() == b"library"

@@ -36,6 +36,7 @@ def test_no_limit(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux pins threads.")
+@pytest.mark.usefixtures("git_and_sh")
 def test_a_worker_is_pinned_inside_the_cpu_set():
     allowed = os.sched_getaffinity(0)
     with processes.Child(["sleep", "60"], stdout=2) as child:
@@ -72,6 +73,7 @@ def test_a_second_run_waits_for_the_first(monkeypatch, tmp_path):
     assert order == ["first", "second"]
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_a_frozen_child_is_ended_too():
     with processes.Child(["sleep", "600"], stdout=2) as child:
         child.freeze()

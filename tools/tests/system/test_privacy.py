@@ -164,6 +164,7 @@ def test_a_long_line_of_urls_takes_no_quadratic_time():
     assert time.process_time() - start < 10
 
 
+@pytest.mark.usefixtures("git_and_sh")
 def test_a_builds_log_has_its_command_and_output_without_secrets(tmp_path):
     argv = ["sh", "-c", r'printf "got %s\377\n" "$1"', "--password", SECRET]
     assert processes.logged(argv, tmp_path / "build.log")
