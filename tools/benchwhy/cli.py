@@ -63,6 +63,9 @@ class _Program(Program):
         for previous, word in pairwise(_own_words()):
             if re.fullmatch(r"-(?!h$|V$)[a-zA-Z]+", word) and (previous in switches or previous not in flags):
                 raise _bad_input(translate("{word} is not one of its flags. JMH's options go after `--`.", word=word))
+        # Invoke would accept a repeatable flag that has no value.
+        if (last := _own_words()[-1]) in flags.keys() - switches and _own_words()[-2] not in flags.keys() - switches:
+            raise _bad_input(translate("--{flag} needs a value.", flag=last[2:]))
         try:
             super().parse_tasks()
         except ParseError as error:

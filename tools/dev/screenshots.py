@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from dev.scratch import ROOT
 
-_WIDTH, _HEIGHT = 1060, 640
+_WIDTH, _HEIGHT = 1200, 640
 
 
 def main(name: str, page_file: Path) -> None:

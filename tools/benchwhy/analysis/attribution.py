@@ -54,7 +54,7 @@ def method_of(name: str) -> str:
     return f"{owner}.{_INITIALISERS.get(match[1], match[1])}" if match else name
 
 
-def account(
+def break_down(
     wall: Sequence[Sample],
     alloc: Sequence[Sample],
     nanos: Sequence[float],

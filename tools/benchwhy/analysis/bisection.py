@@ -32,7 +32,7 @@ def bracket(steps: Mapping[int, Step], last: int) -> tuple[int, int]:
     return max((index for index, step in steps.items() if step.looks == "good" and index < bad), default=0), bad
 
 
-def next_place(steps: Mapping[int, Step], last: int) -> int | None:
+def next_index(steps: Mapping[int, Step], last: int) -> int | None:
     """Return the commit nearest to the middle that has not been tried."""
     good, bad = bracket(steps, last)
     untried = (index for index in range(good + 1, bad) if index not in steps)

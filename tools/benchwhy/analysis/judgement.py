@@ -63,7 +63,7 @@ class Judgement:
         return not any(needed and needed - self.pairs <= affordable for needed in needs)
 
 
-def looks_at(run: Run, case: Case, compared: int | None = None) -> AlphaSpending:
+def alpha_spending_of(run: Run, case: Case, compared: int | None = None) -> AlphaSpending:
     """Return a case's schedule of alpha spending. Passing the run's `compared` saves counting its cases again."""
     fixed = run.fixed_pairs or 0
     return AlphaSpending(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from benchwhy.analysis import readings
-from benchwhy.config.selection import Wanted
+from benchwhy.config.selection import CaseFilter
 from benchwhy.formats import parameters
 from benchwhy.formats.result import Result
 from benchwhy.model import run
@@ -19,7 +19,7 @@ _WARNING_OF_FACT = {"java": "jdk-differs", "vm": "jdk-differs", "flags": "flags-
 _GARBLED = re.compile(r"[?\ufffd]")
 
 
-def pairs(base: Sequence[Result], head: Sequence[Result], wanted: Wanted) -> list[list[Result | None]]:
+def pairs(base: Sequence[Result], head: Sequence[Result], wanted: CaseFilter) -> list[list[Result | None]]:
     """Return each selected result with its partner on the other side, base first."""
 
     def is_wanted(pair: Sequence[Result | None]) -> bool:

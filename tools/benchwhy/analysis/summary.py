@@ -83,7 +83,7 @@ def _add_verdict(report: CaseReport, run: Run, case: Case, compared: int | None,
     if run.has_two_sides and case.only_in and not run.diagnostic:
         report.verdict = "added" if case.only_in == "head" else "removed"
     elif not run.diagnostic:
-        judged = judgement.judge(case, run.gate, judgement.looks_at(run, case, compared), unpaired)
+        judged = judgement.judge(case, run.gate, judgement.alpha_spending_of(run, case, compared), unpaired)
         report.comparisons = _comparisons(judged) or None
         if run.has_two_sides:
             _add_change(report, judged, unpaired)

@@ -15,7 +15,7 @@ from benchwhy.stats import t_interval, verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 
 # The numbers of pairs at which an explanation is tested.
-LOOKS = (6, 9, 12)
+INTERIM_PAIRS = (6, 9, 12)
 # Methods are tested only once the whole change is beyond doubt, so this is the risk of a wrong name beside it.
 _METHOD_ALPHA = 0.05
 # As a part of the base's cost. Two builds of the same code can differ by this much, from their layout in memory alone.
@@ -46,7 +46,9 @@ def explain(breakdowns: Sequence[Pair]) -> tuple[Explanation, list[Candidate]]:
     """Return the change, and the methods that stand out from the noise in its direction, largest first."""
     matching = renames.match(*([sample for pair in breakdowns for sample in pair[side].time] for side in (0, 1)))
     pairs = _drop_steady_background([(_matched(base, matching), _matched(head, matching)) for base, head in breakdowns])
-    change = verdict.change([math.log(head.nanos / base.nanos) for base, head in pairs], FALSE_ALARM_RATE / len(LOOKS))
+    change = verdict.change(
+        [math.log(head.nanos / base.nanos) for base, head in pairs], FALSE_ALARM_RATE / len(INTERIM_PAIRS)
+    )
     assert change is not None, "an explanation needs two pairs"
     base_nanos = float(np.mean([base.nanos for base, _ in pairs]))
     explanation = Explanation(len(pairs), change, change.estimate * base_nanos)

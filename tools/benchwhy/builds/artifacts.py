@@ -30,7 +30,7 @@ SHA256 = {
 }
 
 
-def resolved(artifact: str, folder: Path, project: Path) -> Path:
+def resolve_with_maven(artifact: str, folder: Path, project: Path) -> Path:
     """Resolve a jar into a folder and check it. The user's Maven does so, so that its mirrors and credentials apply."""
     launcher, (group, name, version) = find_maven(project), artifact.split(":")
     if launcher is None:
@@ -48,7 +48,9 @@ def resolved(artifact: str, folder: Path, project: Path) -> Path:
 def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list[Path]:
     """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
     mirror, jars = mirror_of(project, mirror), []
-    resolve = _resolved_by_gradle if not find_maven(project.folder) and _find_gradle(project.folder) else resolved
+    resolve = (
+        _resolved_by_gradle if not find_maven(project.folder) and _find_gradle(project.folder) else resolve_with_maven
+    )
     for name in ("asm", "asm-tree"):
         file = f"{name}-{ASM_VERSION}.jar"
         with cache.scratch() as scratch:
@@ -58,7 +60,7 @@ def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list
                 if mirror is None:
                     advice = translate("Install Maven or Gradle, or name a mirror that has {file}.", file=file)
                     raise UnreachableError("Cannot get ASM. {advice} {cause}", advice=advice, cause=error) from error
-                jar = downloaded(file, mirror, scratch)
+                jar = download_checked(file, mirror, scratch)
             jars.append(Path(shutil.move(jar, folder)))
     return jars
 
@@ -88,7 +90,7 @@ def mirror_of(project: Project, given: str | None) -> str | None:
     return given or os.environ.get("BENCHWHY_PROFILER_MIRROR") or project.settings.profiler.mirror
 
 
-def downloaded(name: str, mirror: str, folder: Path) -> Path:
+def download_checked(name: str, mirror: str, folder: Path) -> Path:
     """Download a file into a folder, and check it."""
     download.fetch(f"{mirror.rstrip('/')}/{name}", folder / name, console.get())
     _check(folder / name, translate("Check the mirror and any proxy."))

@@ -10,7 +10,7 @@ from benchwhy.model.errors import UserError
 from benchwhy.model.run import Side
 
 
-def of(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
+def resolve(project: Path, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
     """Return each ref's source, or None for a jar. The working tree is copied into `scratch`."""
     *bases, head_ref = refs
     head = _named(project, head_ref) or (None if head_ref.jar else source.working_tree(project, scratch / "snapshot"))

@@ -12,8 +12,8 @@ import msgspec
 from benchwhy.builds import build_cache, inputs, workspace
 from benchwhy.builds.inputs import ExternalInputs
 from benchwhy.builds.job import Job
+from benchwhy.builds.maven import local_repository
 from benchwhy.builds.source import Source
-from benchwhy.builds.tools import local_repository
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import UserError
@@ -48,7 +48,7 @@ class _BuildRecord(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Built:
+class CachedBuild:
     """A finished job, the run that made it, and the lease that keeps its files in the cache."""
 
     job: Job
@@ -61,7 +61,7 @@ class Built:
         return Workspace(self.job.tree, self.job.entry / "original")
 
 
-def build_sides(specs: Sequence[BuildSpec]) -> list[Built]:
+def build_sides(specs: Sequence[BuildSpec]) -> list[CachedBuild]:
     """Build each side, unless the cache has it. The sides never differ by when they were built.
 
     Nothing tells what an opaque build read, so such builds are reused only together, as one run made them.
@@ -101,7 +101,7 @@ def _folders(key: Path) -> list[Path]:
     return sorted(filter(Path.is_dir, key.parent.glob(f"{key.name}-*")), reverse=True)
 
 
-def _find_cached(spec: BuildSpec, key: Path) -> Built | None:
+def _find_cached(spec: BuildSpec, key: Path) -> CachedBuild | None:
     for folder in _folders(key):
         lease = build_cache.Lease(folder)
         if cache.is_usable(folder):
@@ -111,18 +111,18 @@ def _find_cached(spec: BuildSpec, key: Path) -> Built | None:
             # A build stays valid for the run that made it, whatever a remote repository may have by now.
             external = msgspec.structs.replace(record.external, volatile=False)
             if (external if record.run == _THIS_RUN else record.external).are_current():
-                return Built(replace(_job(spec, folder), external=record.external), record.run, lease)
+                return CachedBuild(replace(_job(spec, folder), external=record.external), record.run, lease)
     return None
 
 
-def _find_or_build(spec: BuildSpec, key: Path, *, from_this_run: bool) -> Built:
+def _find_or_build(spec: BuildSpec, key: Path, *, from_this_run: bool) -> CachedBuild:
     """Build a spec, unless the other side or a concurrent run has done so meanwhile."""
     with cache.lock(key):
         built = _find_cached(spec, key)
         return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key)
 
 
-def _build(spec: BuildSpec, key: Path) -> Built:
+def _build(spec: BuildSpec, key: Path) -> CachedBuild:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
     if spec.jdk:
         console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
@@ -131,7 +131,7 @@ def _build(spec: BuildSpec, key: Path) -> Built:
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
-    built = Built(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
+    built = CachedBuild(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
     folder.mkdir()
     spec.source.export(built.job.tree)
     verified_files = list(spec.make(built.job))
@@ -149,6 +149,6 @@ def _job(spec: BuildSpec, folder: Path) -> Job:
     return Job(spec.source.name, folder, tree, tree / spec.source.project, spec.jdk, spec.settings)
 
 
-def _changed_input(builds: Sequence[Built]) -> str | None:
+def _changed_input(builds: Sequence[CachedBuild]) -> str | None:
     conflicts = (one.job.external.conflict(other.job.external) for one, other in combinations(builds, 2))
     return next(filter(None, conflicts), None)

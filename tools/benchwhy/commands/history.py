@@ -70,7 +70,7 @@ def _entries_under(paths: Sequence[Path]) -> list[Entry]:
         runs = list(run_store.runs_under(path))
         collected += [] if runs else entries.read_all(path)
         for run in runs:
-            if isinstance(entry := entries.of_run(run), Entry):
+            if isinstance(entry := entries.from_run(run), Entry):
                 collected.append(entry)
             else:
                 console.say("Leaving out {run}: {reason}", run=run, reason=entry)
@@ -81,7 +81,9 @@ def _selected(known: Sequence[Entry], request: Request) -> Sequence[Entry]:
     if request.benchmarks.selection == selection.Selection():
         return known
     cases = {(case.benchmark, *case.params.items()): case for entry in known for case in entry.measurements}
-    wanted = selection.among([(case.benchmark, case.params) for case in cases.values()], request.benchmarks.selection)
+    wanted = selection.case_filter(
+        [(case.benchmark, case.params) for case in cases.values()], request.benchmarks.selection
+    )
 
     def kept(measurements: Sequence[Measurement]) -> list[Measurement]:
         return [case for case in measurements if wanted(case.benchmark, case.params)]

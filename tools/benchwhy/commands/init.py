@@ -9,7 +9,6 @@ from benchwhy.config.settings import FILE_NAME, Project
 from benchwhy.git import repositories
 from benchwhy.github import workflows
 from benchwhy.harnesses.jmh.building import discovery
-from benchwhy.harnesses.jmh.building.discovery import NOT_JMH
 from benchwhy.model.errors import UserError
 from benchwhy.system import atomic, cache
 
@@ -67,7 +66,9 @@ def _write_settings(project: Project, module: str | None, build_java: str | None
         modules = discovery.modules(source.working_tree(project.folder, snapshot))
     if not modules:
         raise UserError(
-            "No source file in {folder} has a JMH @Benchmark. {advice}", folder=project.folder, advice=NOT_JMH
+            "No source file in {folder} has a JMH @Benchmark. Check --project. "
+            "For another harness, set [harness] in benchwhy.toml.",
+            folder=project.folder,
         )
     chosen = discovery.choose(modules, module, bool) if module else None
     chosen = chosen or max(

@@ -55,14 +55,14 @@ def _run_job(session: Session, job: ProfileJob) -> None:
     case, number, count = job.case, session.number(job.case), len(session.run.cases)
     name = without_package(case.benchmark)
     console.say(
-        "Profiling {name} ({number} of {count}): {mode}", name=name, number=number, count=count, mode=job.found.mode
+        "Profiling {name} ({number} of {count}): {mode}", name=name, number=number, count=count, mode=job.profile.mode
     )
     try:
         session.harness.profile(job)
     except (FailureError, UserError) as error:
-        job.found.failure = error.failure
+        job.profile.failure = error.failure
         case.hang = case.hang or (error.hang if isinstance(error, FailureError) else None)
-    case.profiles.append(job.found)
+    case.profiles.append(job.profile)
     session.save(case)
 
 

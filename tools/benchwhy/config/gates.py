@@ -24,7 +24,7 @@ class Thresholds:
         """Give each case its threshold. Each selector must match one of `names`, unless they are only `in_part`."""
         given = self.by_selector
         if in_part:
-            given = {selector: value for selector, value in given.items() if Selection([selector]).wants_any(names)}
+            given = {selector: value for selector, value in given.items() if Selection([selector]).matches_any(names)}
         by_name = selection.thresholds(names, given)
         for case in cases:
             case.threshold = by_name.get(case.benchmark, self.default)

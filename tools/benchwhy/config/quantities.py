@@ -62,6 +62,6 @@ def switch(name: str) -> bool:
     return text in {"1", "t", "true"}
 
 
-def words(texts: Iterable[str]) -> list[str]:
+def jvm_flags(texts: Iterable[str]) -> list[str]:
     """Read JVM flags as JMH does: it splits at spaces outside double quotes, and drops the quotes."""
     return [flag.replace('"', "") for flag in re.findall(r'(?:"[^"]*"|[^\s"])+', " ".join(texts))]

@@ -12,7 +12,7 @@ MOST_CASES = 5000
 _NAMES_SHOWN = 40
 
 # Tells whether the benchmark with these parameters is selected.
-Wanted = Callable[[str, Mapping[str, str]], bool]
+CaseFilter = Callable[[str, Mapping[str, str]], bool]
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ class Selection:
         """The suite's parameters, overridden by this selection's."""
         return (self.suite.params if self.suite else {}) | self.params
 
-    def wants_any(self, candidates: Sequence[str]) -> bool:
+    def matches_any(self, candidates: Sequence[str]) -> bool:
         """Tell whether the selectors match any of some names."""
         matched = not self.selectors or any(_matching(selector, candidates) for selector in self.selectors)
-        return matched and (self.suite is None or self.suite.wants_any(candidates))
+        return matched and (self.suite is None or self.suite.matches_any(candidates))
 
 
 def parse_params(assignments: Iterable[str]) -> dict[str, list[str]]:
@@ -74,7 +74,7 @@ def params(known: Sequence[tuple[str, Iterable[str]]], selection: Selection) -> 
     return (params(known, selection.suite) if selection.suite else {}) | selection.params
 
 
-def among(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) -> Wanted:
+def case_filter(cases: Sequence[tuple[str, Mapping[str, str]]], selection: Selection) -> CaseFilter:
     """Return the filter for cases whose parameter values are fixed, and can only be chosen from."""
     chosen, given = set(names(sorted({name for name, _ in cases}), selection)), params(cases, selection)
     for param, values in given.items():
@@ -103,7 +103,7 @@ def admits(selection: Selection, name: str, case_params: Mapping[str, str]) -> b
     """Tell whether a case is selected, without refusing a selector: the other cases are not known."""
     excludes = selection.excludes + (selection.suite.excludes if selection.suite else [])
     excluded = any(_matching(selector, [name]) for selector in excludes)
-    return selection.wants_any([name]) and not excluded and _has_values(case_params, selection.all_params)
+    return selection.matches_any([name]) and not excluded and _has_values(case_params, selection.all_params)
 
 
 def thresholds(all_names: Sequence[str], given: Mapping[str, float]) -> dict[str, float]:

@@ -37,13 +37,13 @@ class BuildSettings(Struct, frozen=True):
     java: str | int | None = None
     wrapper: bool = True
 
-    def spelled(self) -> dict[str, str]:
+    def properties_as_text(self) -> dict[str, str]:
         """Return the properties as text."""
         return {name: _value_text(value) for name, value in self.properties.items()}
 
     def definitions(self, flag: str) -> list[str]:
         """Return the properties as a build tool takes them."""
-        return [f"{flag}{name}={value}" for name, value in self.spelled().items()]
+        return [f"{flag}{name}={value}" for name, value in self.properties_as_text().items()]
 
 
 class Suite(Struct, frozen=True):

@@ -19,7 +19,7 @@ def hung(name: str, hang: Hang, dumps: Sequence[str], log: Path) -> HungError:
         atomic.write(file, secrets.redact(dump).encode(errors="replace"))
     code = "deadlocked" if hang.kind == "deadlock" else "limit" if hang.at_limit else "stalled"
     error = HungError(code, "", log, name=name, seconds=round(hang.seconds))
-    error.hang = replace(hang, dumps=list(map(run_store.within_its_run, files)))
+    error.hang = replace(hang, dumps=list(map(run_store.relative_to_run, files)))
     return error
 
 

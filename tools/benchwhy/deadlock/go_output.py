@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from benchwhy.deadlock import places
-from benchwhy.model.deadlocks import LockFinding, StackFrame, Waiter, add_new
+from benchwhy.model.deadlocks import LockFinding, StackFrame, Waiter, add_new_findings
 
 ALL_ASLEEP = "fatal error: all goroutines are asleep - deadlock!"
 _GOROUTINE = re.compile(r"^(goroutine \d+) [^\[\n]*\[([^\],\n]*).*\]:\n((?:.+\n?)*)", re.MULTILINE)
@@ -43,5 +43,5 @@ def findings(text: str) -> list[LockFinding]:
         lines = {
             (caller if "deadlock.go:" in marked else marked).strip() for marked, caller in _LOCKING_LINE.findall(report)
         }
-        add_new(reports, [LockFinding(kind, sorted(lines), text=f"{_HEADER}{report}".strip())])
+        add_new_findings(reports, [LockFinding(kind, sorted(lines), text=f"{_HEADER}{report}".strip())])
     return reports

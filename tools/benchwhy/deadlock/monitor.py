@@ -10,7 +10,7 @@ from pathlib import Path
 from benchwhy.config.measurement import Timeouts
 from benchwhy.deadlock import agent, go_output
 from benchwhy.deadlock.watchdog import Watchdog
-from benchwhy.model.deadlocks import LockFinding, add_new
+from benchwhy.model.deadlocks import LockFinding, add_new_findings
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class DeadlockMonitor:
 
     def collect(self, log: Path, tree: Path | None, printed: str = "") -> None:
         """Add the findings of a process that has ended."""
-        add_new(self.findings, go_output.findings(printed))
+        add_new_findings(self.findings, go_output.findings(printed))
         if self.agent_jar:
-            add_new(self.findings, agent.findings(_findings_file(log), tree))
+            add_new_findings(self.findings, agent.findings(_findings_file(log), tree))
 
 
 @cache

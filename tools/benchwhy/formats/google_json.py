@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from benchwhy.formats import json_text
-from benchwhy.formats.result import Place, Result, UnreadableError, checked
+from benchwhy.formats.result import Place, Result, UnreadableError, checked_score
 from benchwhy.model import units
 from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
@@ -97,7 +97,9 @@ def _result(name: str, rows: list[tuple[_Row, dict[str, Any]]], setup: dict[str,
         result.failure = failed[0].error_message or Failure("no-time")
         return result
     unit = rows[0][0].time_unit
-    times = [checked(row.real_time or 0, name) * units.NANOS[row.time_unit] / units.NANOS[unit] for row, _ in rows]
+    times = [
+        checked_score(row.real_time or 0, name) * units.NANOS[row.time_unit] / units.NANOS[unit] for row, _ in rows
+    ]
     counters: dict[str, list[float]] = defaultdict(list)
     for _, fields in rows:
         for key, value in fields.items():

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from benchwhy.formats import jmh_secondary, json_text
-from benchwhy.formats.result import Place, Result, UnreadableError, check_direction, checked
+from benchwhy.formats.result import Place, Result, UnreadableError, check_direction, checked_score
 from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
@@ -98,8 +98,8 @@ def _result(entry: _Entry, place: Place) -> Result:
     setup = {"java": entry.jdk_version, "vm": entry.vm_name, "jmh": entry.jmh_version}
     result.reading = Reading(
         primary.score_unit,
-        [checked(fork, place) for fork in forks],
-        score=checked(float(primary.score), place),
+        [checked_score(fork, place) for fork in forks],
+        score=checked_score(float(primary.score), place),
         error=error if 0 <= error < math.inf else None,
         metrics=[metric for metric in metrics if math.isfinite(metric.score)],
         setup={name: value for name, value in setup.items() if value}

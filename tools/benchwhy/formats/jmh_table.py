@@ -11,6 +11,7 @@ from benchwhy.formats.jmh_json import metric_name
 from benchwhy.formats.result import Key, Result, UnreadableError, check_direction
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
+from benchwhy.model.notices import Failure
 from benchwhy.model.run import Reading
 
 # JMH prints a score below half of its last decimal as the nearest power of ten. Many consoles garble that.
@@ -47,7 +48,7 @@ def results(rows: Sequence[Row], *, has_three_decimals: bool) -> list[Result]:
     for row, reading in _readings(rows, has_three_decimals=has_three_decimals):
         name, secondary, metric = row.name.partition(":")
         params = {key: value for key, value in row.params.items() if (name, key) not in absent}
-        result = Result(name, params, row.mode, row.threads, reading, None if reading else "JMH gave it no score.")
+        result = Result(name, params, row.mode, row.threads, reading, None if reading else Failure("no-score"))
         earlier = by_key.get(result.key)
         if secondary:
             if earlier and earlier.reading and reading and reading.score is not None:

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from benchwhy.formats import json_text
-from benchwhy.formats.result import Result, UnreadableError, checked
+from benchwhy.formats.result import Result, UnreadableError, checked_score
 from benchwhy.model.errors import UserError
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import CV, TIME, Comparison
@@ -84,8 +84,8 @@ def _result(case: _Case, machine: Machine | None) -> Result:
             setup["flags"] = " ".join(users_flags(case.jvm_flags, case.plan.heap if case.plan else Heap()))
         result.reading = Reading(
             case.unit,
-            [checked(fork, case.benchmark) for fork in case.forks],
-            score=checked(case.score, case.benchmark),
+            [checked_score(fork, case.benchmark) for fork in case.forks],
+            score=checked_score(case.score, case.benchmark),
             error=case.error,
             step=case.step,
             metrics=case.metrics or _compared_metrics(case),

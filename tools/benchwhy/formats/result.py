@@ -68,7 +68,7 @@ def check_direction(mode: str, unit: str, place: Place) -> None:
         raise UnreadableError(place, "the unit {unit:.40} is a time, which contradicts the mode thrpt.", unit=unit)
 
 
-def checked(score: float, place: Place) -> float:
+def checked_score(score: float, place: Place) -> float:
     """Return a score, or refuse one that is negative, huge or not a number."""
     if not 0 <= score < 1e100:
         raise UnreadableError(place, "{score} is not a score.", score=score)

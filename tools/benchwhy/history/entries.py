@@ -71,7 +71,7 @@ class _Versioned(Struct):
     schema: str
 
 
-def of_run(folder: Path) -> Entry | str:
+def from_run(folder: Path) -> Entry | str:
     """Return a run's entry, or else the translated reason for leaving the run out of a history."""
     if not (file := folder / "report.json").is_file():
         return translate("it has no report.json")

@@ -50,7 +50,7 @@ class LockFinding(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
 
 
-def add_new(known: list[LockFinding], findings: list[LockFinding]) -> None:
+def add_new_findings(known: list[LockFinding], findings: list[LockFinding]) -> None:
     """Add the findings whose kind and places are not known yet. Every fork repeats those of the first."""
     for finding in findings:
         if all((finding.kind, finding.places) != (other.kind, other.places) for other in known):

@@ -2,9 +2,10 @@
 
 from enum import IntEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from benchwhy.model.deadlocks import Hang
-from benchwhy.model.notices import Failure
+if TYPE_CHECKING:
+    from benchwhy.model.deadlocks import Hang
 
 
 class Status(IntEnum):
@@ -33,10 +34,12 @@ class UserError(Exception):
 class FailureError(Exception):
     """The project's build or benchmark failed. `side` is the index of the side that failed, if that is known."""
 
-    hang: Hang | None = None
+    hang: "Hang | None" = None
     side: int | None = None
 
     def __init__(self, code: str, output: str = "", log: Path | None = None, /, **facts: object) -> None:
+        from benchwhy.model.notices import Failure  # noqa: PLC0415 - msgspec would slow down --help.
+
         texts = {name: str(fact) for name, fact in facts.items()}
         self.failure: Failure | str = Failure(code, texts, output, str(log) if log else None)
         super().__init__(self.failure)

@@ -197,7 +197,7 @@ class _Planning(_Identity):
     pilot_seconds: float = 0  # The time that the pilot took.
     declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
 
-    def adopt_plan(self, other: "Case") -> None:
+    def copy_plan_from(self, other: "Case") -> None:
         """Copy the threads and unit of the same case in another run, and its plan if this case has none."""
         self.plan, self.threads, self.unit_nanos = self.plan or other.plan, other.threads, other.unit_nanos
 
@@ -236,7 +236,7 @@ class _Diagnosis(_Measurements):
         """Record why the case cannot go on."""
         self.failure, self.hang = error.failure, error.hang
 
-    def move_files(self, folder: str) -> None:
+    def prefix_paths(self, folder: str) -> None:
         """Prefix the case's file paths with a folder, for a run that now lies inside another."""
         if self.explanation:
             self.explanation.files = {role: f"{folder}/{path}" for role, path in self.explanation.files.items()}

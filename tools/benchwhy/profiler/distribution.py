@@ -40,7 +40,7 @@ def archive_name() -> str:
 def from_release(folder: Path, mirror: str | None) -> None:
     """Take the library and the converter from the release's archive. No name in the archive becomes a path."""
     with cache.scratch() as scratch:
-        archive = artifacts.downloaded(archive_name(), mirror or RELEASE_URL, scratch)
+        archive = artifacts.download_checked(archive_name(), mirror or RELEASE_URL, scratch)
         for name, data in _members(archive):
             if wanted := _WANTED.get("/".join(PurePosixPath(name).parts[1:])):
                 (folder / wanted).write_bytes(data)
@@ -49,9 +49,13 @@ def from_release(folder: Path, mirror: str | None) -> None:
 def from_maven(folder: Path, project: Path) -> None:
     """Take the library and the converter from the makers' jars."""
     with cache.scratch() as scratch:
-        with zipfile.ZipFile(artifacts.resolved(f"tools.profiler:async-profiler:{VERSION}", scratch, project)) as jar:
+        with zipfile.ZipFile(
+            artifacts.resolve_with_maven(f"tools.profiler:async-profiler:{VERSION}", scratch, project)
+        ) as jar:
             (folder / LIBRARY).write_bytes(jar.read(f"{platform_name()}/{LIBRARY}"))
-        artifacts.resolved(f"tools.profiler:jfr-converter:{VERSION}", scratch, project).rename(folder / CONVERTER)
+        artifacts.resolve_with_maven(f"tools.profiler:jfr-converter:{VERSION}", scratch, project).rename(
+            folder / CONVERTER
+        )
 
 
 def _members(archive: Path) -> Iterator[tuple[str, bytes]]:

@@ -26,7 +26,7 @@ _SIZE = re.compile(r"^ *bytes: +(\S+)", re.MULTILINE)
 
 def describe(job: ProfileJob, go: str, binary: str, profile: Path, cwd: Path) -> None:
     """Write a profile's summary and stacks, rank them and draw them."""
-    mode = job.found.mode
+    mode = job.profile.mode
 
     def pprof(*flags: str) -> str:
         return processes.output_of([go, "tool", "pprof", *_MEASURES[mode], *flags, binary, profile], "pprof", cwd=cwd)

@@ -25,26 +25,26 @@ class ProfileJob:
     """
 
     case: Case
-    found: Profile
+    profile: Profile
     root: Path
     folder: Path
     converter: Converter | None
 
     def file(self, role: str, name: str) -> Path:
         """Return the path for a file, and record it for the report to link."""
-        file = self.folder / self.found.mode / name
+        file = self.folder / self.profile.mode / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        self.found.files[role] = file.relative_to(self.root).as_posix()
+        self.profile.files[role] = file.relative_to(self.root).as_posix()
         return file
 
     def draw(self, samples: Sequence[Sample], *, if_none: str | None = None) -> None:
         """Rank the samples, and draw their flame graphs. `if_none` is the code of a warning for having none."""
-        mode = self.found.mode
+        mode = self.profile.mode
         self.file("collapsed", "stacks.collapsed").write_text(stacks.collapse(samples), encoding="utf-8")
         relevant = hotspots.relevant(samples, mode)
-        self.found.rankings = hotspots.rankings(relevant, mode)
+        self.profile.rankings = hotspots.rankings(relevant, mode)
         if not relevant:
-            self.found.warnings.append(notice(if_none or f"no-{mode}-samples"))
+            self.profile.warnings.append(notice(if_none or f"no-{mode}-samples"))
         elif self.converter:
             profiles, title = [stacks.collapse(relevant)], f"{self.case.benchmark} ({mode})"
             for name, reverse in (("forward", False), ("reverse", True)):

@@ -20,7 +20,7 @@ _PAUSE = re.compile(r"\bPause .* ([\d.,]+)ms$|\[(?:Full )?GC .*, ([\d.,]+) secs\
 
 def profile(job: ProfileJob, run: Callable[[list[str]], None]) -> None:
     """Record a profile in the job's mode. `run` runs the command, with more flags for its JVMs."""
-    mode, converter = job.found.mode, job.converter
+    mode, converter = job.profile.mode, job.converter
     with recording.plain_folder() as folder:
         if converter and mode in ASYNC_MODES:
             options = f"start,{recording.EVENTS[mode]},{recording.JFR_OUTPUT},file={folder}/%p.jfr"
@@ -35,13 +35,13 @@ def profile(job: ProfileJob, run: Callable[[list[str]], None]) -> None:
             capture.keep(file, job.file("summary", "gc.log"))
             log = file.read_text(encoding="utf-8", errors="replace")
             pauses = [float((new or old).replace(",", ".")) * (1 if new else 1000) for new, old in _PAUSE.findall(log)]
-            job.found.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
+            job.profile.metrics = [Metric("gc.count", len(pauses), "counts"), Metric("gc.time", sum(pauses), "ms")]
         else:
             # Given a folder, each JVM names its file after its process.
             settings = f"settings=profile,settings={recording.without_environment(folder)}"
             run([f"-XX:StartFlightRecording={settings},dumponexit=true,filename={folder}"])
             recording.keep(_file_of_last_jvm(folder), job.file("jfr", "profile.jfr"))
-    job.found.warnings.append(notice("whole-jvm"))
+    job.profile.warnings.append(notice("whole-jvm"))
 
 
 def _file_of_last_jvm(folder: Path) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from benchwhy.analysis import costs
-from benchwhy.analysis.suspects import LOOKS
+from benchwhy.analysis.suspects import INTERIM_PAIRS
 from benchwhy.model import run
 from benchwhy.model.findings import Explanation, Interval, Metric, Profile, RankingRow, Shift, Suspect
 from benchwhy.model.run import Case
@@ -20,10 +20,10 @@ _AMOUNTS: dict[str, Callable[[float], str]] = {"lock": number_format.nanos, "all
 def sentence(label: str, explanation: Explanation, messages: Messages) -> Line:
     """Return the sentence that names the first suspect, or says why there is none."""
     if not explanation.suspects:
-        doubtful = "few" if explanation.pairs < LOOKS[0] else "same"
+        doubtful = "few" if explanation.pairs < INTERIM_PAIRS[0] else "same"
         key = doubtful if explanation.change.low <= 0 <= explanation.change.high else "nobody"
         change = number_format.change(explanation.change.estimate)
-        return messages.line(f"why.{key}", case=label, change=change, needed=LOOKS[0])
+        return messages.line(f"why.{key}", case=label, change=change, needed=INTERIM_PAIRS[0])
     first = explanation.suspects[0]
     return messages.line(
         "why.slower" if explanation.nanos > 0 else "why.faster",

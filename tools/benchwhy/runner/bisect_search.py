@@ -48,7 +48,7 @@ class _Search:
         """Halve the commits until none is left to try, and then confirm the commit that this points at."""
         last, steps = len(self._commits) - 1, dict[int, Step]()
         self._narrow_to(0, last)
-        while (place := bisection.next_place(steps, last)) is not None:
+        while (place := bisection.next_index(steps, last)) is not None:
             steps[place] = self._step(self._commits[place])
             self._result.steps = [steps[place] for place in sorted(steps)]
             self._narrow_to(*bisection.bracket(steps, last))
@@ -83,7 +83,7 @@ class _Search:
         """Add pairs until it is clear which end a commit is like. The ends' plan saves a pilot."""
         with ProgressTable(session, len(samplers)) as table:
             for sampler in (sampler for sampler in samplers if sampler.case.id == self._case.id):
-                sampler.case.adopt_plan(self._case)
+                sampler.case.copy_plan_from(self._case)
                 while not sampler.case.has_failed and not self._has_enough_pairs(sampler.case):
                     sampler.add_pair()
                     table.update(sampler.case, sampler.seconds_per_pair)
@@ -118,7 +118,7 @@ class _Search:
         if not (report and folder and report.verdict == "slower" and report.leading):
             return False
         self._result.change, self._case.explanation = report.leading.change, report.explanation
-        self._case.move_files(folder)
+        self._case.prefix_paths(folder)
         return True
 
     def _compare(

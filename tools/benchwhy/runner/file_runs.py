@@ -20,10 +20,10 @@ def read(request: Request, paths: Sequence[Path]) -> list[Result]:
     return result_inputs.read(paths, request.project.settings.harness, directions)
 
 
-def wanted_among(request: Request, results: Sequence[Result]) -> selection.Wanted:
+def wanted_among(request: Request, results: Sequence[Result]) -> selection.CaseFilter:
     """Return the test for the selected results."""
     cases = [(result.benchmark, result.params) for result in results]
-    return selection.among(cases, selection.without_absent(request.benchmarks.selection, cases))
+    return selection.case_filter(cases, selection.without_absent(request.benchmarks.selection, cases))
 
 
 def side_of(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:

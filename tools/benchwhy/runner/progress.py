@@ -44,7 +44,7 @@ class ProgressTable:
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""
         run = self._session.run
-        return judgement.judge(case, run.gate, judgement.looks_at(run, case, self._compared))
+        return judgement.judge(case, run.gate, judgement.alpha_spending_of(run, case, self._compared))
 
     def update(self, case: Case, seconds_left: float) -> None:
         """Save and show a case that has one more pair, has been checked, or has failed."""

@@ -77,7 +77,7 @@ class Session:
         self.run.recipe = resume.fingerprints(self.run, request, self.refs, self.task_options)
         begun = resume.folder(request, self.run)
         self.folder = begun or run_store.new_folder(request.output.folder, request.project.home, self.run.kind)
-        self._locks.enter_context(run_store.held(self.folder))
+        self._locks.enter_context(run_store.locked(self.folder))
         if begun:
             self.run = resume.continued(self.run, begun)
         if request.output.resume and begun and not self.quiet:

@@ -36,7 +36,7 @@ def merged(shards: Mapping[Path, Run]) -> Run:
         for case in run.cases:
             case.sides = [starts[sides] + place for place in case.sides]
             case.machine = None if run.machine == whole.machine else run.machine
-            case.move_files(_folder_name(run))
+            case.prefix_paths(_folder_name(run))
         whole.cases += run.cases
     if not whole.cases:
         raise UserError("No shard has a case. Check --benchmark and --param.")

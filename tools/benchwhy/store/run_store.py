@@ -69,7 +69,7 @@ def latest(home: Path, kind: str) -> Path | None:
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """Lock a run's folder, so that no other process continues the run."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -82,7 +82,7 @@ def held(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def within_its_run(file: Path) -> str:
+def relative_to_run(file: Path) -> str:
     """Return a file's path relative to its run's folder, as a report links it."""
     return file.relative_to(next(filter(is_run, file.parents), file.anchor)).as_posix()
 

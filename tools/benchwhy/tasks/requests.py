@@ -228,7 +228,7 @@ def _ref(values: dict[str, str | None]) -> Ref:
 def _variant(
     side: str, java: str | None, jvm_args: Sequence[str], env: Sequence[str], properties: Sequence[str]
 ) -> Variant:
-    words = quantities.words(jvm_args)
+    words = quantities.jvm_flags(jvm_args)
     if words and not words[0].startswith(("-", "@")):
         raise UserError("--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{text}'.", side=side, text=words[0])
     side_jdk = jdk.find(java) if java else None

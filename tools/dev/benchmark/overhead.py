@@ -14,7 +14,7 @@ from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.tasks import requests
-from benchwhy.tasks.flags import BuildFlags, SelectionFlags
+from benchwhy.tasks.flags import Flags
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY
 
@@ -46,8 +46,8 @@ def _help_seconds() -> float:
 
 
 def _subject(lab: Lab) -> JmhCase:
-    asked = requests.request(BuildFlags(str(lab.project)), SelectionFlags(["PartitionBenchmark.route"])).benchmarks
+    asked = requests.request(Flags(project=str(lab.project), benchmark=["PartitionBenchmark.route"])).benchmarks
     harness = sides.prepare(asked, [refs.Ref("main")])[0].head
-    [choice] = cases.choose([harness.catalog], asked.selection)
+    [choice] = cases.select([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return JmhCase(launches * 2, [lab.folder / "overhead.log"] * 2)

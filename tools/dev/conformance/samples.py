@@ -77,7 +77,7 @@ def _classpath(project: Path) -> str:
 def _first_cases(classpath: str, project: Path) -> dict[str, cases.SelectedCase]:
     catalog = driver.prepare("samples", builder.prebuilt(classpath, project), jdk.find(), [], {}).catalog
     first: dict[str, cases.SelectedCase] = {}
-    for choice in cases.choose([catalog], Selection()):
+    for choice in cases.select([catalog], Selection()):
         if found := re.search(r"JMHSample_\w+", choice.name):
             first.setdefault(found[0], choice)
     return first

@@ -26,7 +26,7 @@ def account(nanos, rng, allocated=None):
     counts = dict(zip(nanos, rng.multinomial(2500, np.divide(list(nanos.values()), whole)), strict=True))
     alloc = samples({f"{path} byte[]": size for path, size in (allocated or {}).items()})
     cost = whole * rng.lognormal(0, 0.007)
-    return attribution.account(
+    return attribution.break_down(
         samples(counts), alloc, [cost], sum((allocated or {}).values()), lambda at: at.name[:2] == "p."
     )
 
@@ -116,7 +116,7 @@ def explain_threads(costs, stacks_of):
 
     def one(side):
         wall = stacks.parse("\n".join(f"{stack} {rng.poisson(due)}" for stack, due in stacks_of(side).items()))
-        return attribution.account(
+        return attribution.break_down(
             wall, [], np.multiply(costs[side], rng.lognormal(0, 0.005)), 0, lambda at: at.name[:2] == "p."
         )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchwhy.builds.tools import local_repository
+from benchwhy.builds.maven import local_repository
 from benchwhy.system import jdk
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
@@ -68,7 +68,7 @@ def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy
 def test_a_project_beside_the_library_gets_that_refs_snapshot(benchwhy, tmp_path):
     project = projects.make("beside", tmp_path / "project")
     assert is_tripled(benchwhy(project.folder / "bench", "compare", *SLOWER, *BRIEF))
-    assert not (local_repository.users(project.folder) / "org/example/mix").exists()
+    assert not (local_repository.user_repository(project.folder) / "org/example/mix").exists()
 
 
 @pytest.mark.usefixtures("gradle")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.builds.tools import local_repository
+from benchwhy.builds.maven import local_repository
 from dev.scratch import SAMPLE, Scratch
 
 
@@ -51,7 +51,7 @@ def test_a_command_that_installs_reaches_neither_the_other_side_nor_the_users_re
     (sample.folder / "core/src/main/java/dev/benchwhy/sample/Added.java").write_text(
         "package dev.benchwhy.sample; class Added {}"
     )
-    users = local_repository.users(sample.folder) / "dev/benchwhy/sample"
+    users = local_repository.user_repository(sample.folder) / "dev/benchwhy/sample"
     (sample.folder / ".mvn").mkdir()
     (sample.folder / ".mvn/maven.config").write_text(f"-Dmaven.repo.local={users.parents[2]}\n")
     before = {path: path.stat().st_mtime_ns for path in users.rglob("*.jar")}

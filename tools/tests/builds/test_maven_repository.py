@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.builds.tools import local_repository, maven
+from benchwhy.builds.maven import local_repository
+from benchwhy.builds.tools import maven
 from tests.support import projects
 from tests.support.toolchains import need_programs
 
@@ -23,7 +24,7 @@ _COPY = f"{maven.DEPENDENCY_PLUGIN}:copy-dependencies"
 def users(tmp_path, monkeypatch):
     """A repository that stands for the user's. Its files are new, so that no test can write to the real ones."""
     folder = tmp_path / "m2"
-    shutil.copytree(local_repository.users(tmp_path), folder)
+    shutil.copytree(local_repository.user_repository(tmp_path), folder)
     monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={folder} {os.environ['MAVEN_OPTS']}")
     return folder
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchwhy.builds.tools import pom
+from benchwhy.builds.maven import pom
 
 
 def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
@@ -11,7 +11,7 @@ def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
         "<properties><scala>2.12</scala></properties>"
         "<profiles><profile><properties><scala>2.13</scala></properties></profile></profiles></project>"
     )
-    assert pom.own_artifacts(tmp_path, {"scala": 3}) == {f"a.b:core_{each}" for each in ("2.12", "2.13", "3")}
+    assert pom.project_artifacts(tmp_path, {"scala": 3}) == {f"a.b:core_{each}" for each in ("2.12", "2.13", "3")}
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_a_pom_that_maven_accepts_is_read(tmp_path, declared, encoding, text):
         "<groupId><!-- ours -->a.b</groupId><artifactId>core</artifactId></project>",
         encoding=encoding,
     )
-    assert pom.own_artifacts(tmp_path, {}) == {"a.b:core"}
+    assert pom.project_artifacts(tmp_path, {}) == {"a.b:core"}
 
 
 def written(folder, files):
@@ -54,4 +54,4 @@ def test_separate_projects_are_installed_in_the_order_of_their_needs(tmp_path):
         "unused/pom.xml": project_pom("unused", "api"),
         "broken/pom.xml": "<project",
     }
-    assert pom.place(written(tmp_path, files), tmp_path / "bench").needs == [tmp_path / "util", tmp_path / "api"]
+    assert pom.build_plan(written(tmp_path, files), tmp_path / "bench").needs == [tmp_path / "util", tmp_path / "api"]

@@ -11,6 +11,8 @@ from benchwhy.builds.tools import command
 from benchwhy.config.settings import BuildSettings
 from dev.scratch import Scratch
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture
 def build(repository, tmp_path, monkeypatch):

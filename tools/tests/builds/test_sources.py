@@ -154,7 +154,7 @@ def into_a_release(repository):
 
 
 def base_of_pull_request(clone, tmp_path):
-    return sides.of(clone.folder, [Ref(), Ref(pull_request=9)], tmp_path)[0].commit
+    return sides.resolve(clone.folder, [Ref(), Ref(pull_request=9)], tmp_path)[0].commit
 
 
 def test_a_pull_request_is_compared_with_its_own_target(repository, shallow_clone, into_a_release, tmp_path):

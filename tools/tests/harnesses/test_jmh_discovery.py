@@ -37,10 +37,10 @@ def test_modules_are_found_with_their_tool(tmp_path):
         ("old", "maven", [["a.B.run"]]),
         ("speed", "gradle", [["a.A.run"]]),
     ]
-    assert discovery.choose(found, None, Selection(["A.run"]).wants_any).folder == "speed"
-    assert discovery.choose(found, "./old/", Selection(["A.run"]).wants_any).folder == "old"
+    assert discovery.choose(found, None, Selection(["A.run"]).matches_any).folder == "speed"
+    assert discovery.choose(found, "./old/", Selection(["A.run"]).matches_any).folder == "old"
     with pytest.raises(UserError, match="Several modules have benchmarks: old, speed"):
-        discovery.choose(found, None, Selection(["run"]).wants_any)
+        discovery.choose(found, None, Selection(["run"]).matches_any)
 
 
 def laid(tmp_path, base, head, selectors=()):
@@ -48,8 +48,8 @@ def laid(tmp_path, base, head, selectors=()):
         source.working_tree(written(tmp_path / name, files), tmp_path / f"{name}-copy")
         for name, files in (("old", base), ("new", base | head))
     )
-    wanted = Selection(list(selectors)).wants_any
-    return overlay.lay(old, new, discovery.choose(discovery.modules(new), None, wanted), wanted, tmp_path / "laid")
+    wanted = Selection(list(selectors)).matches_any
+    return overlay.apply(old, new, discovery.choose(discovery.modules(new), None, wanted), wanted, tmp_path / "laid")
 
 
 @pytest.mark.parametrize("module", ["", "core/", "perforce/", "workbench/", "perf/core/"])

@@ -21,7 +21,11 @@ def launch(warmup=None, measurement=None, *, fixture=False):
     )
     benchmark = Benchmark("a.B.c", "avgt", **declared)
     return SimpleNamespace(
-        benchmark=benchmark, resolved=resolved, mode="avgt", options=options.parse([]), has_iteration_work=fixture
+        benchmark=benchmark,
+        resolved=resolved,
+        mode="avgt",
+        options=options.parse([]),
+        depends_on_iteration_length=fixture,
     )
 
 
@@ -59,7 +63,7 @@ def test_a_control_that_is_cut_short_keeps_its_warm_up():
 def test_an_initial_heap_can_be_a_part_of_the_memory(flags, part):
     def initial(own):
         harness = SimpleNamespace(build=SimpleNamespace(flags={}), flags=own, env={})
-        return Launch(harness, Benchmark("a.B.c", "avgt"), "avgt", {}, options.parse([])).own_heap_bytes
+        return Launch(harness, Benchmark("a.B.c", "avgt"), "avgt", {}, options.parse([])).user_heap_bytes
 
     assert initial(flags) == pytest.approx(part * machine.describe().memory_bytes)
     assert initial(["-Xms1g", *flags]) == 1 << 30

@@ -23,6 +23,7 @@ def stopwatch(tmp_path, monkeypatch):
     sys.modules.pop(f"{kinds.__name__}.stopwatch", None)
 
 
+@pytest.mark.live
 @pytest.mark.usefixtures("stopwatch")
 def test_the_manuals_stopwatch_finds_a_slowdown(repository):
     (repository.folder / "bench.sh").write_text("echo 1.000\n")

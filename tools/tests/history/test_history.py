@@ -170,7 +170,7 @@ def test_an_entry_with_raw_arguments_goes_on_in_one_line_and_exports_none(benchw
         publish.publish(run, folder, quiet=True)
         return folder
 
-    old = entries.of_run(measured(1, "old", "1"))
+    old = entries.from_run(measured(1, "old", "1"))
     old.conditions = "--password MADEUPold --size 1"
     old.measurements[0].flags = "-Xmx1g -Ddb.password=MADEUPold -Dplain=MADEUPvalue"
     entries.add(old, tmp_path / "kept")

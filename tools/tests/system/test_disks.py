@@ -38,7 +38,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(command, tmp_path):
 
 
 def test_a_build_that_fills_the_cache_is_not_blamed_and_leaves_no_entry_that_passes_for_whole(command, tmp_path):
-    command.edit({"benchwhy.toml": {"[harness]": '[build]\ncommand = "head -c 2000000 /dev/zero >made"\n[harness]'}})
+    command.edit({"benchwhy.toml": {"[harness]": '[build]\ncommand = "head -c 1300000 /dev/zero >made"\n[harness]'}})
     said = in_a_small_disk(
         command,
         tmp_path / "disk",
@@ -52,7 +52,7 @@ def test_a_build_that_fills_the_cache_is_not_blamed_and_leaves_no_entry_that_pas
     )
     assert "No space left on device" in said
     assert "status 2" in said
-    assert said.endswith("status 0\n2000000\n"), said
+    assert said.endswith("status 0\n1300000\n"), said
 
 
 def test_a_read_only_folder_is_named(command, tmp_path):

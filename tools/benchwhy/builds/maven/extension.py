@@ -3,6 +3,7 @@
 import os
 import shutil
 import zipfile
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from benchwhy.model.errors import UserError
@@ -35,4 +36,7 @@ def compiled_jar(jdk: Jdk | None) -> Path | None:
             jar.writestr("META-INF/plexus/components.xml", _COMPONENTS)
 
     entry = cache.folder("maven") / cache.fingerprint([source.read_bytes() for source in _SOURCES])
-    return cache.get_or_make(entry, compile_into) / "extension.jar"
+    # For a project that needs no JDK, javac may be a stub that only offers to install one, as on macOS.
+    with nullcontext() if jdk else suppress(UserError):
+        return cache.get_or_make(entry, compile_into) / "extension.jar"
+    return None

@@ -6,8 +6,9 @@ import shlex
 from pathlib import Path
 
 from benchwhy.builds.job import Job, Output
+from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
-from benchwhy.builds.tools import gradle, local_repository, maven
+from benchwhy.builds.tools import gradle, maven
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 
@@ -27,7 +28,7 @@ def run(job: Job, command: str | list[str]) -> None:
 
 def environment(job: Job) -> dict[str, str]:
     """Return the variables that give any Gradle this build's properties, and any Maven or Gradle its repository."""
-    env = {f"ORG_GRADLE_PROJECT_{name}": value for name, value in job.settings.spelled().items()}
+    env = {f"ORG_GRADLE_PROJECT_{name}": value for name, value in job.settings.properties_as_text().items()}
     options = maven.repository_options(job)
     env["GRADLE_OPTS"] = " ".join([os.environ.get("GRADLE_OPTS", ""), *gradle.NO_DAEMONS, shlex.quote(options[0])])
     return env | _maven_variables(options)

@@ -51,7 +51,7 @@ def build(job: Job, module: Module) -> Output:
     job.external.volatile |= result.volatile
     for file in map(Path, result.files):
         job.external.add_file(file)
-    flags = {name: quantities.words(texts) for name, texts in result.flags.items()}
+    flags = {name: quantities.jvm_flags(texts) for name, texts in result.flags.items()}
     return Output([Path(entry) for entry in result.classpath], Path(result.workdir), flags)
 
 

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchwhy.builds.job import Job, Output
-from benchwhy.builds.maven import extension
+from benchwhy.builds.maven import extension, local_repository, pom
+from benchwhy.builds.maven.local_repository import PrivateRepository
 from benchwhy.builds.modules import Module
-from benchwhy.builds.tools import local_repository, pom
 from benchwhy.builds.tools.interface import BuildTool
-from benchwhy.builds.tools.local_repository import PrivateRepository
 from benchwhy.jvm import classpath
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
@@ -26,9 +25,9 @@ _BY_PRODUCTS = ("maven.javadoc", "maven.source", "gpg", "cyclonedx", "spdx")
 @contextmanager
 def private_repository(job: Job) -> Iterator[PrivateRepository]:
     """Yield the job's private local repository, and afterwards record what Maven took from the user's."""
-    artifacts = pom.own_artifacts(job.tree, job.settings.properties)
+    artifacts = pom.project_artifacts(job.tree, job.settings.properties)
     folder = job.entry / local_repository.FOLDER
-    repository = PrivateRepository(folder, local_repository.users(job.project), artifacts)
+    repository = PrivateRepository(folder, local_repository.user_repository(job.project), artifacts)
     job.external.add_named_settings(local_repository.users_options(job.project), job.project)
     try:
         yield repository
@@ -51,7 +50,7 @@ def repository_options(job: Job) -> list[str]:
 def build(job: Job, module: Module) -> Output:
     """Build a module and the project's other modules that it depends on."""
     folder = (job.project / module.folder).resolve()
-    plan, target = pom.place(job.tree, folder), folder / "target"
+    plan, target = pom.build_plan(job.tree, folder), folder / "target"
     with private_repository(job):
         options = ["-B", *repository_options(job), *_options(job, plan)]
         for upstream in plan.needs:

@@ -37,7 +37,7 @@ def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str
     return selection.params(declared, wanted)
 
 
-def choose(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
+def select(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
     """Return the selected cases of all sides. A benchmark that both have gets the head's values and modes on both."""
     selected, overrides = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
     declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in selected] for catalog in catalogs]

@@ -88,13 +88,13 @@ def cut_short(whole: Iterations, launch: Launch) -> Iterations:
     """Return a control's whole warm-up, in which a head may still catch up, and the start of its measurement."""
     total = whole.measurement.total_seconds
     seconds = min(total, max(_LEAST_CUT_SECONDS, _CUT_PART * total))
-    if launch.has_iteration_work:
+    if launch.depends_on_iteration_length:
         seconds = max(seconds, whole.measurement.seconds)
     return replace(whole, measurement=whole.measurement.lasting(seconds)) if total else whole
 
 
 def _undeclared(phase: Phase, launch: Launch, total_seconds: float) -> Phase:
-    seconds = phase.seconds if launch.has_iteration_work else min(phase.seconds, _UNDECLARED_ITERATION_SECONDS)
+    seconds = phase.seconds if launch.depends_on_iteration_length else min(phase.seconds, _UNDECLARED_ITERATION_SECONDS)
     return Phase(phase.iterations, seconds).lasting(total_seconds)
 
 

@@ -48,7 +48,7 @@ class Launch:
         return resolve(self.jmh, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options])
 
     @property
-    def has_iteration_work(self) -> bool:
+    def depends_on_iteration_length(self) -> bool:
         """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
         return self.benchmark.iteration_fixture or self.options.collects_between_iterations
 
@@ -70,7 +70,7 @@ class Launch:
         return [flag for part in parts for flag in part or []]
 
     @property
-    def own_heap_bytes(self) -> int | None:
+    def user_heap_bytes(self) -> int | None:
         """The initial heap, if the benchmark or the user sets one."""
         return self._heap_bytes(_INITIAL_HEAP)
 
@@ -82,7 +82,7 @@ class Launch:
         if heap.own:
             return [*self.user_flags, *self.extra_flags]
         heap_flags = []
-        if self.own_heap_bytes is None:
+        if self.user_heap_bytes is None:
             if size := min(heap.initial_bytes or 0, self._heap_bytes(_LARGEST_HEAP) or sys.maxsize):
                 heap_flags.append(f"-Xms{size >> 20}m")
             if heap.held:
@@ -118,8 +118,8 @@ class Launch:
 
     def _heap_bytes(self, pattern: re.Pattern[str]) -> int | None:
         variables = os.environ | self.jmh.env
-        early = quantities.words(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
-        flags = [*early, *self.user_flags, *quantities.words([variables.get("_JAVA_OPTIONS", "")])]
+        early = quantities.jvm_flags(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
+        flags = [*early, *self.user_flags, *quantities.jvm_flags([variables.get("_JAVA_OPTIONS", "")])]
         matches = [match for flag in flags if (match := pattern.match(flag))]
         # A size wins over a part of the memory, wherever it stands.
         last = max(reversed(matches), key=lambda match: bool(match["size"]), default=None)

@@ -85,7 +85,7 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
         return [item for value in given.get(option, []) for item in value.split(",")]
 
     def jvm_flags(option: str) -> list[str]:
-        return quantities.words(given.get(option, []))
+        return quantities.jvm_flags(given.get(option, []))
 
     passed = {option: values[-1] for option, values in given.items() if option in _PASSED}
     for option, value in passed.items():

@@ -57,7 +57,7 @@ def plan(case: JmhCase, measuring: MeasurementOptions, apart: str | None = None)
     """Plan a case, with a pilot unless only its declared iterations will do. `apart` is one of APART."""
     head = case.launches[-1]
     measuring, apart = iterations.with_jmh_options(measuring, head), apart or reason_to_keep_apart(case, measuring)
-    has_work = measuring.turn_seconds is None and any(launch.has_iteration_work for launch in case.launches)
+    has_work = measuring.turn_seconds is None and any(launch.depends_on_iteration_length for launch in case.launches)
     if head.mode == "ss" or has_work:
         reason = "single-shot" if head.mode == "ss" else "iteration-fixture"
         if measuring.schedule == "lockstep" and not apart:
@@ -119,7 +119,7 @@ def reason_to_keep_apart(case: JmhCase, measuring: MeasurementOptions, heap: Hea
     if measuring.schedule != "auto":
         return "asked" if measuring.schedule == "forks" else None
     sides = zip(case.launches, case.heaps(heap or Heap()), strict=True)
-    sizes = [launch.own_heap_bytes or side_heap.initial_bytes or 0 for launch, side_heap in sides]
+    sizes = [launch.user_heap_bytes or side_heap.initial_bytes or 0 for launch, side_heap in sides]
     return None if sum(size + _BYTES_BESIDE_HEAP for size in sizes) < machine.free_memory() else "memory"
 
 
@@ -128,7 +128,7 @@ def without_pilot(launch: Launch, measuring: MeasurementOptions) -> Plan:
     phases, measuring = iterations.for_control(launch, measuring), iterations.with_jmh_options(measuring, launch)
     if launch.mode == "ss":
         return replace(_of_iterations(phases, "forks", "single-shot"), heap=Heap())
-    keeps_declared = launch.has_iteration_work
+    keeps_declared = launch.depends_on_iteration_length
     seconds = measuring.measure_seconds or _PROFILED_SECONDS
     turn_seconds = phases.measurement.seconds if keeps_declared else launch.options.measure_seconds or min(1, seconds)
     # JMH's profilers work around every iteration, and older ones sleep there.
@@ -165,7 +165,7 @@ def _run_pilots(case: JmhCase, measuring: MeasurementOptions, schedule: Schedule
     """Return the pilot's result for each group of sides, and the heap that the sides needed."""
     head = case.launches[-1]
     turn_seconds = measuring.turn_seconds or (TURN_SECONDS if schedule == "lockstep" else _UNFROZEN_TURN_SECONDS)
-    held = len(case.launches) > 1 and case.has_same_jvm and head.own_heap_bytes is None
+    held = len(case.launches) > 1 and case.has_same_jvm and head.user_heap_bytes is None
     while True:
         pilots = []
         for sides in case.groups(schedule):

@@ -12,7 +12,7 @@ from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import InterruptedIterationError
 from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
-from benchwhy.model.deadlocks import add_new
+from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.metrics import RETAINED, Gate
 from benchwhy.model.notices import Notice, notice
@@ -86,7 +86,7 @@ class ForkSampler:
         except FailureError as failure:
             self._record_failure(failure)
         case.pilot_seconds += time.monotonic() - start + before - sum(pair.seconds for pair in case.trials)
-        add_new(case.locks, self._jmh_case.launches[-1].monitor.findings)
+        add_new_findings(case.locks, self._jmh_case.launches[-1].monitor.findings)
 
     def _record_failure(self, failure: FailureError) -> None:
         """Record a failure. If it is the base's, try the head by itself, since the change is not to blame for it."""
@@ -192,7 +192,7 @@ class ForkSampler:
         # A heap that grows in a turn touches its new pages there.
         sides = zip(blocks, jmh_case.launches, strict=True)
         grown = [
-            block.heap_bytes if block.heap_grew and launch.own_heap_bytes is None else 0 for block, launch in sides
+            block.heap_bytes if block.heap_grew and launch.user_heap_bytes is None else 0 for block, launch in sides
         ]
         if any(grown) and self._heap_raises < _HEAP_RAISES:
             self._heap_raises += 1

@@ -59,7 +59,7 @@ class Command(ProcessHarness):
         def run(flags: list[str]) -> None:
             self.run_profiled(job, replace(call, env=with_jvm_flags(call.env, flags)), "command.log")
 
-        if job.found.mode == "deadlock":
+        if job.profile.mode == "deadlock":
             run([])
         else:
             whole_jvm.profile(job, run)

@@ -68,7 +68,7 @@ class Go(ProcessHarness):
             for name in self.ask(_in_package(package, program), [package.binary, "-test.list", "^Benchmark"]).split()
             if name.startswith("Benchmark")
         ]
-        wants = self.request.selection.wants_any
+        wants = self.request.selection.matches_any
         chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
         with machine.exclusive():
             return [
@@ -94,8 +94,8 @@ class Go(ProcessHarness):
         seconds = self.request.measuring.measure_seconds or _PROFILED_SECONDS
         binary, *rest = call.argv(1, job.folder)
         argv = [binary, *rest[:-1], f"-test.benchtime={seconds:f}s", *self.request.arguments, rest[-1]]
-        profile = job.file("pprof", "profile.pprof") if job.found.mode in pprof.FLAGS else None
-        argv += [flag.format(profile) for flag in pprof.FLAGS.get(job.found.mode, ())]
+        profile = job.file("pprof", "profile.pprof") if job.profile.mode in pprof.FLAGS else None
+        argv += [flag.format(profile) for flag in pprof.FLAGS.get(job.profile.mode, ())]
         self.run_profiled(job, replace(call, argv=lambda *_: argv), "test.log")
         if profile:
             pprof.describe(job, self._go, binary, profile, call.cwd)

@@ -21,7 +21,7 @@ from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.jmh.profiling import explanation, profiles
 from benchwhy.harnesses.jmh.sampler import ForkSampler
 from benchwhy.harnesses.request import HarnessRequest
-from benchwhy.model.deadlocks import add_new
+from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, CaseId
 from benchwhy.profiler.profile_job import MODES, ProfileJob
@@ -84,11 +84,11 @@ class JmhHarness(Harness):
 
     def profile(self, job: ProfileJob) -> None:
         """Profile one fork."""
-        monitor = self._monitor(tracking=job.found.mode == "deadlock")
+        monitor = self._monitor(tracking=job.profile.mode == "deadlock")
         try:
             profiles.profile(job, replace(self._launches[job.case.id][0], monitor=monitor), self.request.measuring)
         finally:
-            add_new(job.case.locks, monitor.findings)
+            add_new_findings(job.case.locks, monitor.findings)
 
     def explain(self, case: Case, folder: Path, number: int, pairs: int | None, *, alone: bool) -> None:
         """Profile both sides in turns."""
@@ -108,17 +108,17 @@ class JmhHarness(Harness):
     def _discover(self, on_jdk: Sides, jdk_number: int) -> Iterator[Case]:
         count, differences = len(on_jdk.sides), Differences(on_jdk)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self.notices += [notice for notice in differences.of_the_run() if notice not in self.notices]
-        for selected in cases.choose(on_jdk.catalogs, self.request.selection):
+        self.notices += [notice for notice in differences.run_notices() if notice not in self.notices]
+        for selected in cases.select(on_jdk.catalogs, self.request.selection):
             case = Case(selected.name, secrets.redact_params(selected.params), selected.mode, side_indexes)
-            case.notices = list(differences.of_a_case(selected))
+            case.notices = list(differences.case_notices(selected))
             if None in selected.declared:
                 case.only_in = "head" if selected.declared[-1] else "base"
             else:
                 monitor = self._monitor(tracking=self.request.tracking)
                 self._launches[case.id] = [
                     Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
-                    for build, declared in zip(on_jdk.harnesses, selected.declared, strict=True)
+                    for build, declared in zip(on_jdk.builds, selected.declared, strict=True)
                     if build and declared
                 ]
             yield case

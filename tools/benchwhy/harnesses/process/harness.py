@@ -11,7 +11,7 @@ from msgspec import structs
 
 from benchwhy.builds import build_cache, resolution, reuse
 from benchwhy.builds.job import Job
-from benchwhy.builds.reuse import BuildSpec, Built
+from benchwhy.builds.reuse import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
 from benchwhy.config import quantities
@@ -27,7 +27,7 @@ from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, w
 from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
 from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.request import HarnessRequest, conditions
-from benchwhy.model.deadlocks import add_new
+from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, CaseId, Side
@@ -45,7 +45,7 @@ class Program:
     """One side, built. Its processes get `env`, and run in `folder` unless their harness knows better."""
 
     side: Side
-    built: Built
+    built: CachedBuild
     folder: Path
     env: dict[str, str]
 
@@ -76,7 +76,9 @@ class ProcessHarness(Harness):
         self.check()
         jdks: Sequence[Jdk | None] = request.jdks or (jdk.installed()[:1] if self.on_a_jvm else []) or [None]
         with cache.scratch() as scratch:
-            sources = list(zip(refs, filter(None, resolution.of(request.project.folder, refs, scratch)), strict=True))
+            sources = list(
+                zip(refs, filter(None, resolution.resolve(request.project.folder, refs, scratch)), strict=True)
+            )
             self._programs_by_jdk = [self._build_programs(sources, side_jdk) for side_jdk in jdks]
         self.sides = [program.side for programs in self._programs_by_jdk for program in programs]
         build_cache.trim(request.project.settings.cache.limit_bytes)
@@ -103,18 +105,18 @@ class ProcessHarness(Harness):
 
     def profile_call(self, call: ProcessSpec, job: ProfileJob) -> None:
         """Profile a process, in one of `modes`."""
-        raise UserError("{name} cannot be profiled in the mode {mode}.", name=call.name, mode=job.found.mode)
+        raise UserError("{name} cannot be profiled in the mode {mode}.", name=call.name, mode=job.profile.mode)
 
     def run_profiled(self, job: ProfileJob, call: ProcessSpec, log: str) -> None:
         """Run a call that is being profiled, and keep its output under that name."""
-        tracking = job.found.mode == "deadlock"
+        tracking = job.profile.mode == "deadlock"
         monitor = self._monitor(tracking=tracking)
         try:
             switch = {agent.SWITCH: "true"} if tracking else {}
             with in_clean_folder(replace(call, env={**call.env, **switch})) as clean:
                 execution.run(clean, 1, job.file("log", log), monitor)
         finally:
-            add_new(job.case.locks, monitor.findings)
+            add_new_findings(job.case.locks, monitor.findings)
 
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
@@ -205,7 +207,7 @@ class ProcessHarness(Harness):
             opaque=bool(build.command or self.toolchain),
         )
 
-    def _program(self, ref: Ref, source: Source, built: Built, run_jdk: Jdk | None) -> Program:
+    def _program(self, ref: Ref, source: Source, built: CachedBuild, run_jdk: Jdk | None) -> Program:
         build, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
         side_jdk = variant.jdk or run_jdk
         env = (side_jdk.environment() if side_jdk else {}) | command.environment(built.job) | variant.env

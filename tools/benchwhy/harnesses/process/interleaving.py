@@ -15,7 +15,7 @@ from benchwhy.formats.result import Key, Result, UnreadableError
 from benchwhy.harnesses.process import execution
 from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.measure.result_files import ResultFiles
-from benchwhy.model.deadlocks import Hang, LockFinding, add_new
+from benchwhy.model.deadlocks import Hang, LockFinding, add_new_findings
 from benchwhy.model.errors import FailureError
 from benchwhy.model.notices import Failure
 from benchwhy.model.run import Case, Reading
@@ -140,7 +140,7 @@ class ProcessSampler:
     def add_pair(self) -> None:
         """Take the next round."""
         round_ = self._runner.round(self.case.measured)
-        add_new(self.case.locks, round_.locks)
+        add_new_findings(self.case.locks, round_.locks)
         if round_.failure:
             self.case.failure, self.case.hang = round_.failure, round_.hang
             return

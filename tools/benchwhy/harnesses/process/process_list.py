@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from benchwhy.config import selection
-from benchwhy.config.selection import MOST_CASES, Selection, Wanted
+from benchwhy.config.selection import MOST_CASES, CaseFilter, Selection
 from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Case
@@ -43,7 +43,7 @@ class ProcessList:
         self._output_selection = _with_params(wanted, lambda name: name not in known)
         if self.names:
             cases = [(group.call.name, group.call.params) for group in groups]
-            is_selected = selection.among(cases, _with_params(wanted, known.__contains__))
+            is_selected = selection.case_filter(cases, _with_params(wanted, known.__contains__))
             groups = [group for group in groups if is_selected(group.call.name, group.call.params)]
             self._output_selection = Selection(params=self._output_selection.all_params)
         if len(groups) > MOST_CASES:
@@ -52,11 +52,11 @@ class ProcessList:
             )
         self.groups = groups
 
-    def case_filter(self, printed: Sequence[Case], *, in_part: bool) -> Wanted:
+    def case_filter(self, printed: Sequence[Case], *, in_part: bool) -> CaseFilter:
         """Return the filter for the printed cases. A name that one shard lacks is no error, as another may have it."""
         if in_part:
             return partial(selection.admits, self._output_selection)
-        return selection.among([(case.benchmark, case.params) for case in printed], self._output_selection)
+        return selection.case_filter([(case.benchmark, case.params) for case in printed], self._output_selection)
 
 
 def _grouped(calls_by_jdk: Sequence[Sequence[Sequence[ProcessSpec]]]) -> list[MatchedCalls]:

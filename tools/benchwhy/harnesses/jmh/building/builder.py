@@ -11,10 +11,11 @@ import msgspec
 
 from benchwhy.builds import build_cache, inputs, workspace
 from benchwhy.builds.job import Job, Output
+from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
-from benchwhy.builds.reuse import BuildSpec, Built
+from benchwhy.builds.reuse import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
-from benchwhy.builds.tools import command, local_repository
+from benchwhy.builds.tools import command
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
@@ -79,7 +80,7 @@ def spec(source: Source, module: Module | None, settings: BuildSettings, jdk: Jd
     return BuildSpec(source, settings, jdk, ("jmh", module and module.folder), make, opaque=bool(settings.command))
 
 
-def from_cache(built: Built) -> Build:
+def from_cache(built: CachedBuild) -> Build:
     """Return the benchmarks of a finished build."""
     job = built.job
     result = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=_BuildResult)

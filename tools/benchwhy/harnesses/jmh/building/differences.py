@@ -14,12 +14,12 @@ class Differences:
 
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
-        self._builds = [jmh for jmh in sides.harnesses if jmh]
+        self._builds = [jmh for jmh in sides.builds if jmh]
         compared = len(self._builds) > 1 and not sides.same_benchmarks
         self._checksums = [classpath.checksums(jmh.build.classpath) for jmh in self._builds] if compared else []
         self._declared = [{method.name: method for method in catalog.benchmarks} for catalog in sides.catalogs]
 
-    def of_the_run(self) -> Iterator[Notice]:
+    def run_notices(self) -> Iterator[Notice]:
         """Yield the notices that apply to every case."""
         yield from self._sides.notices
         for jar in sorted({jar for jmh in self._builds for jar in jmh.build.published}):
@@ -35,7 +35,7 @@ class Differences:
         elif base.catalog.has_compiler_blackholes != head.catalog.has_compiler_blackholes:
             yield notice("blackholes-differ")
 
-    def of_a_case(self, case: SelectedCase) -> Iterator[Notice]:
+    def case_notices(self, case: SelectedCase) -> Iterator[Notice]:
         """Yield the notices that apply to one case."""
         for jvm in sorted({benchmark.jvm for benchmark in case.declared if benchmark and benchmark.jvm}):
             yield notice("own-jvm", jvm=jvm)

@@ -16,7 +16,6 @@ from benchwhy.system import cache
 from benchwhy.text.translation import suggest
 
 SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
-NOT_JMH = "Check --project. For another harness, set [harness] in benchwhy.toml."
 # Raise this when a change here means that the lists of modules in users' caches must be made again.
 _CACHE_VERSION = 1
 _COMMENT_OR_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/', re.DOTALL)

@@ -31,7 +31,7 @@ class Overlaid:
     build_files: list[str]
 
 
-def lay(base: Source, head: Source, module: Module, wanted: Wanted, scratch: Path) -> Overlaid:
+def apply(base: Source, head: Source, module: Module, wanted: Wanted, scratch: Path) -> Overlaid:
     """Make the new base in a scratch folder. `module` is the head's."""
     old, new = scratch / "base", scratch / "head"
     for source, tree in ((base, old), (head, new)):

@@ -32,7 +32,7 @@ class Sides:
     With `same_benchmarks`, the sides' benchmarks are known to come from the same source.
     """
 
-    harnesses: list[JmhBuild | None]
+    builds: list[JmhBuild | None]
     sides: list[Side]
     notices: list[Notice]
     same_benchmarks: bool
@@ -40,12 +40,12 @@ class Sides:
     @property
     def head(self) -> JmhBuild:
         """The last side, which always has benchmarks."""
-        return [build for build in self.harnesses if build][-1]
+        return [build for build in self.builds if build][-1]
 
     @property
     def catalogs(self) -> list[Catalog]:
         """Each side's benchmarks."""
-        return [build.catalog if build else Catalog("", [], []) for build in self.harnesses]
+        return [build.catalog if build else Catalog("", [], []) for build in self.builds]
 
 
 @dataclass
@@ -69,7 +69,7 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
     with cache.scratch() as scratch:
         sources = _side_sources(request, refs, scratch)
         by_jdk = [_build_for_jdk(request, sources, jdk) for jdk in request.jdks]
-    for jmh in (jmh for sides in by_jdk for jmh in sides.harnesses if jmh):
+    for jmh in (jmh for sides in by_jdk for jmh in sides.builds if jmh):
         if not jmh.build.is_intact():
             raise UserError(
                 "A later build changed a file on the class path of {name}, so the sides would share it. "
@@ -82,14 +82,14 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
 
 def _side_sources(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list[_SideSource]:
     """Resolve the refs and choose each side's module. The head's comes first, since the others follow it."""
-    settings, wanted = request.project.settings.build, request.selection.wants_any
-    sources = zip(refs, resolution.of(request.project.folder, refs, scratch), strict=True)
+    settings, wanted = request.project.settings.build, request.selection.matches_any
+    sources = zip(refs, resolution.resolve(request.project.folder, refs, scratch), strict=True)
     sides = [_SideSource(ref, source, edited=bool(source and source.snapshot)) for ref, source in sources]
     head = sides[-1]
     for side in reversed(sides):
         if side.source and head.source and head.module:
             if side.ref.overlay:
-                overlaid = overlay.lay(side.source, head.source, head.module, wanted, scratch)
+                overlaid = overlay.apply(side.source, head.source, head.module, wanted, scratch)
                 side.notices = _overlay_notices(overlaid)
                 if side.notices:
                     side.source = replace(overlaid.source, name=f"{side.source.name} + the head's benchmarks")

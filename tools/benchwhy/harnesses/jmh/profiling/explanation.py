@@ -11,7 +11,7 @@ from msgspec import structs
 
 from benchwhy.analysis import attribution, costs, suspects
 from benchwhy.analysis.attribution import CostBreakdown
-from benchwhy.analysis.suspects import LOOKS, Pair
+from benchwhy.analysis.suspects import INTERIM_PAIRS, Pair
 from benchwhy.harnesses.jmh import fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
@@ -89,10 +89,10 @@ class DifferentialProfile:
         start = time.monotonic() - spent_seconds
 
         def has_time() -> bool:
-            is_required = bool(pairs) or len(self.pairs) < LOOKS[0]
+            is_required = bool(pairs) or len(self.pairs) < INTERIM_PAIRS[0]
             return is_required or time.monotonic() + self.pairs[-1].seconds < start + _SECONDS
 
-        for wanted in [pairs] if pairs else LOOKS:
+        for wanted in [pairs] if pairs else INTERIM_PAIRS:
             with recording.plain_folder() as recordings:
                 while len(self.pairs) < wanted and has_time():
                     self._record(recordings)
@@ -152,4 +152,4 @@ class DifferentialProfile:
         fork = pair.forks[side]
         allocated = sum(sample.weight for sample in alloc) if fork.allocated_bytes is None else fork.allocated_bytes
         bytes_per_operation = allocated / max(1, fork.all_operations)
-        return attribution.account(wall, alloc, costs.parts(fork), bytes_per_operation, self._sources[side].is_own)
+        return attribution.break_down(wall, alloc, costs.parts(fork), bytes_per_operation, self._sources[side].is_own)

@@ -42,7 +42,7 @@ def check_possible(launch: Launch, mode: str) -> None:
 
 def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
     """Profile one fork in the job's mode."""
-    mode = job.found.mode
+    mode = job.profile.mode
     check_possible(launch, mode)
     with recording.plain_folder() as plain:
         if job.converter and mode in ASYNC_MODES:
@@ -60,14 +60,14 @@ def _with_async_profiler(
 ) -> None:
     @contextmanager
     def observer(fork: Fork, _side: int) -> Iterator[None]:
-        with recorded(fork, converter.profiler, recording.EVENTS[job.found.mode], file):
+        with recorded(fork, converter.profiler, recording.EVENTS[job.profile.mode], file):
             yield
         text = fork.profiler(converter.profiler.library, "flat=100,traces=50")
         job.file("summary", "summary.txt").write_text(text, encoding="utf-8")
 
     _measure(job, replace(launch, extra_flags=recording.jvm_flags(converter.jdk)), measuring, observer)
     recording.keep(file, job.file("jfr", "profile.jfr"))
-    job.draw(*converter.samples([file], job.found.mode))
+    job.draw(*converter.samples([file], job.profile.mode))
 
 
 def _with_gc_profiler(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
@@ -75,7 +75,7 @@ def _with_gc_profiler(job: ProfileJob, launch: Launch, measuring: MeasurementOpt
     def observer(fork: Fork, _side: int) -> Iterator[None]:
         yield
         metrics = {metric.name: metric for metric in (*_ZEROS, *fork.metrics()) if math.isfinite(metric.score)}
-        job.found.metrics = [metrics[name] for name in sorted(metrics) if name.startswith("gc.")]
+        job.profile.metrics = [metrics[name] for name in sorted(metrics) if name.startswith("gc.")]
 
     _measure(job, replace(launch, extra_options=("-prof", "gc")), measuring, observer)
 
@@ -99,7 +99,7 @@ def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, obs
     case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
     pair, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
     case.jvm_flags = [launch.flags(plan.heap)]
-    job.found.nanos_per_operation = costs.nanos_per_operation(pair.forks[0])
+    job.profile.nanos_per_operation = costs.nanos_per_operation(pair.forks[0])
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class BuildPlan:
     makes_uber_jar: bool
 
 
-def place(tree: Path, folder: Path) -> BuildPlan:
+def build_plan(tree: Path, folder: Path) -> BuildPlan:
     """Return a module's build plan: its reactor, the separate projects that it depends on, and its profiles."""
     reactors = _reactors(tree)
     current: _Reactor = next((reactor for reactor in reactors if folder in reactor), {folder: []})
@@ -47,7 +47,7 @@ def place(tree: Path, folder: Path) -> BuildPlan:
     )
 
 
-def own_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
+def project_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
     """Return the group:name of each artifact that the POMs under `root` could make, under any profile."""
     poms = [_pom(folder) for folder in _folders_with_a_pom(root)]
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchwhy.builds import inputs
 from benchwhy.builds.inputs import ExternalInputs
-from benchwhy.builds.tools import pom
+from benchwhy.builds.maven import pom
 
 # The repository's folder in a build's entry.
 FOLDER = "repository"
@@ -24,7 +24,7 @@ _REPOSITORY_OPTION = re.compile(r"""-Dmaven\.repo\.local=("[^"]+"|'[^']+'|\S+)""
 _SETTINGS_FILE, _LOG_FILE = ".benchwhy-settings", ".benchwhy-log"
 
 
-def users(project: Path) -> Path:
+def user_repository(project: Path) -> Path:
     """Return the repository that Maven would use in a project."""
     if given := _REPOSITORY_OPTION.search(users_options(project)):
         return project / given[1].strip("\"'")
