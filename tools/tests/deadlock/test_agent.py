@@ -9,10 +9,9 @@ from benchwhy.deadlock import agent
 from benchwhy.system import jdk
 from tests.support import DATA
 from tests.support.projects import SLOWER
-from tests.support.toolchains import installed_jdks
+from tests.support.toolchains import installed_jdks, jdk_majors
 
 SCENARIOS = DATA / "lock_scenarios"
-JDKS = installed_jdks()
 BRIEF = ("--warmup", "0", "--measure", "0.2")
 RISKY = ("--benchmark", "Risky.bothWays", *BRIEF)
 ON = {"DEADLOCK_DETECTION_ENABLED": "true"}
@@ -23,7 +22,9 @@ def track(benchwhy, tmp_path_factory):
     """Runs a scenario as the manual says to run any JVM, and returns the process and the findings."""
     folder = tmp_path_factory.mktemp("scenarios")
     jar = benchwhy(folder, "install-agent").out.strip()
-    subprocess.run([JDKS[min(JDKS)].tool("javac"), "-d", folder, SCENARIOS / "Scenarios.java"], check=True)
+    subprocess.run(
+        [installed_jdks()[jdk_majors()[0]].tool("javac"), "-d", folder, SCENARIOS / "Scenarios.java"], check=True
+    )
 
     def run(name, on=None, **env):
         java = [(on or jdk.find()).tool("java"), "-Xmx32m", "-Xverify:all", agent.flag(jar, folder / "found")]
@@ -68,9 +69,13 @@ def test_what_is_no_finding(track, name):
     assert (done.stdout, found) == ("done\n", []), done.stderr
 
 
-@pytest.mark.parametrize("major", sorted(JDKS))
+@pytest.mark.parametrize("major", jdk_majors())
 def test_one_jar_serves_every_jdk(track, major):
-    assert [len(track(name, JDKS[major])[1]) for name in ("methods", "readWriteLocks", "tryLock")] == [1, 1, 0]
+    assert [len(track(name, installed_jdks()[major])[1]) for name in ("methods", "readWriteLocks", "tryLock")] == [
+        1,
+        1,
+        0,
+    ]
 
 
 def test_yunikorns_variables(track):

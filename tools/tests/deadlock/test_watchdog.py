@@ -5,7 +5,7 @@ import pytest
 from dev.scratch import Scratch
 from tests.support import DATA
 from tests.support.projects import SLOWER, example
-from tests.support.toolchains import installed_jdks, need_programs
+from tests.support.toolchains import jdk_majors, need_programs
 
 BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
@@ -89,7 +89,7 @@ def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     assert "hang" not in done.case
 
 
-@pytest.mark.parametrize("major", installed_jdks())
+@pytest.mark.parametrize("major", jdk_majors())
 @pytest.mark.slow
 def test_the_dumps_of_every_jdk(benchwhy, tmp_path, major):
     made = Scratch.copy_of(DATA / "lock_scenarios", tmp_path / "plain")

@@ -7,10 +7,9 @@ import pytest
 from benchwhy.store import run_store
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
-from tests.support.toolchains import installed_jdks
+from tests.support.toolchains import installed_jdks, jdk_majors
 
-JDKS = list(installed_jdks().values())
-two_jdks = pytest.mark.skipif(len(JDKS) < 2, reason="This needs two JDKs.")
+two_jdks = pytest.mark.skipif(len(jdk_majors()) < 2, reason="This needs two JDKs.")
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +37,7 @@ def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
 @two_jdks
 @pytest.mark.slow
 def test_two_jdks_run_the_same_build(benchwhy, mix):
-    old, new = JDKS[0], JDKS[-1]
+    old, *_, new = installed_jdks().values()
     done = benchwhy(mix, "compare", "--base-java", new.home, "--head-java", old.home, *BRIEF)
     sides = [(side["java"], side.get("build_java")) for side in done.report["sides"]]
     assert sides == [(new.version, old.version), (old.version, None)]
@@ -49,12 +48,13 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
 @two_jdks
 @pytest.mark.slow
 def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
-    flags = [part for each in JDKS for part in ("--java", each.home)]
-    done = benchwhy(mix, "compare", *SLOWER, *flags, "--build-java", JDKS[0].home, *BRIEF)
-    assert [case["java"] for case in done.report["cases"]] == [each.version for each in JDKS]
+    jdks = list(installed_jdks().values())
+    flags = [part for each in jdks for part in ("--java", each.home)]
+    done = benchwhy(mix, "compare", *SLOWER, *flags, "--build-java", jdks[0].home, *BRIEF)
+    assert [case["java"] for case in done.report["cases"]] == [each.version for each in jdks]
     assert min(case["pairs"][0] for case in done.report["cases"]) > 1
     assert all(
-        f"MixBenchmark.mix (salt=1, JDK {each.version})" in (done.folder / "report.md").read_text() for each in JDKS
+        f"MixBenchmark.mix (salt=1, JDK {each.version})" in (done.folder / "report.md").read_text() for each in jdks
     )
 
 

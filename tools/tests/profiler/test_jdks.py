@@ -2,17 +2,17 @@
 
 import pytest
 
-from tests.support.toolchains import installed_jdks
+from tests.support.toolchains import installed_jdks, jdk_majors
 
 pytestmark = pytest.mark.slow
 
-JDKS = {major: installed for major, installed in installed_jdks().items() if 8 <= major <= 25}
+MAJORS = [major for major in jdk_majors() if 8 <= major <= 25]
 
 
-@pytest.mark.parametrize("major", sorted(JDKS))
+@pytest.mark.parametrize("major", MAJORS)
 def test_the_hot_loop_is_found_beside_a_method_that_boxes(benchwhy, project, major):
-    flags = ("--benchmark", "Plain.both", "--java", JDKS[major].home, "--warmup", "1.5", "--measure", "1")
+    flags = ("--benchmark", "Plain.both", "--java", installed_jdks()[major].home, "--warmup", "1.5", "--measure", "1")
     done = benchwhy(project, "profile", *flags)
-    assert (done.status, done.case["java"]) == (0, JDKS[major].version), done.out
+    assert (done.status, done.case["java"]) == (0, installed_jdks()[major].version), done.out
     hottest = [row["name"].rpartition(".")[2] for row in done.case["profiles"][0]["rankings"]["self"]]
     assert [name for name in hottest if not name.startswith("[JVM")][:2] == ["steady", "planted"]

@@ -1,6 +1,7 @@
 """The programs that live tests need, and what happens where one is missing."""
 
 import os
+import re
 import shutil
 from functools import cache
 from types import SimpleNamespace
@@ -24,9 +25,13 @@ def need_programs(*names):
 
 @cache
 def installed_jdks():
-    """Return a JDK for each major version, the oldest first.
+    """Return a JDK for each major version, the oldest first. This starts JVMs, so only a live test calls it."""
+    return {installed.major: installed for installed in sorted(jdk.installed(), key=lambda each: each.major)}
 
-    Modules call this while they are collected, so no JVM is asked: a JDK counts if it has a `release` file.
-    """
+
+@cache
+def jdk_majors():
+    """Return the installed versions without starting a JVM: from `release` files, and names such as JAVA_HOME_8."""
+    named = {int(match[1]) for name in os.environ if (match := re.match(r"JAVA_HOME_(\d+)", name))}
     with patch.object(processes, "capture", return_value=SimpleNamespace(err="")):
-        return {installed.major: installed for installed in sorted(jdk.installed(), key=lambda each: each.major)}
+        return sorted(named | {installed.major for installed in jdk.installed()})

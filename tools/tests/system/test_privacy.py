@@ -19,10 +19,10 @@ from benchwhy.store import redaction, run_store
 from benchwhy.system import jdk, processes, secrets
 from tests.support import synthetic
 from tests.support.background_run import started, wait_for
-from tests.support.toolchains import installed_jdks
+from tests.support.toolchains import installed_jdks, jdk_majors
 
 SECRET = "hunter2hunter2"
-JDKS = {major: installed for major, installed in installed_jdks().items() if 8 <= major <= 25}
+MAJORS = [major for major in jdk_majors() if 8 <= major <= 25]
 IDLE = "public class Idle { public static void main(String[] a) throws Exception { Thread.sleep(200); } }"
 
 
@@ -256,9 +256,17 @@ def check_recordings(folder, count):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("major", sorted(JDKS))
+@pytest.mark.parametrize("major", MAJORS)
 def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
-    flags = ("--jfr", "--benchmark", "Plain.both", "--java", JDKS[major].home, "--build-java", jdk.find().home)
+    flags = (
+        "--jfr",
+        "--benchmark",
+        "Plain.both",
+        "--java",
+        installed_jdks()[major].home,
+        "--build-java",
+        jdk.find().home,
+    )
     options = ("--warmup", "0", "--measure", "0.3", "--", "-jvmArgsAppend", "-Da=MADEUP1 -XX:OnError=MADEUP2")
     done = benchwhy(project, "profile", *flags, *options, env={"JAVA_TOOL_OPTIONS": "-Db=MADEUP3", "C": "MADEUP4"})
     assert done.status == 0, done.out + done.err
@@ -266,12 +274,12 @@ def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("major", sorted(JDKS))
+@pytest.mark.parametrize("major", MAJORS)
 def test_a_commands_recordings_and_gc_log_hold_no_secret(benchwhy, repository, major):
     (repository.folder / "Idle.java").write_text(IDLE)
     command = f"java -Da=MADEUP1 -XX:OnError=MADEUP2 -XX:HeapDumpPath={SECRET} Idle MADEUP3"
     use_script(repository, "", f'command = "{command}"\n[build]\ncommand = "javac Idle.java"')
-    flags = ("--mode", "all", "--java", JDKS[major].home, *["--jfr"] * (major > 8))
+    flags = ("--mode", "all", "--java", installed_jdks()[major].home, *["--jfr"] * (major > 8))
     done = benchwhy(repository, "profile", *flags, env={"JAVA_TOOL_OPTIONS": "-Db=MADEUP4", "API_TOKEN": SECRET})
     assert done.status == 0, done.out + done.err
     check_recordings(done.folder, 4 + (major > 8))
