@@ -134,8 +134,11 @@ def _build(spec: BuildSpec, key: Path) -> CachedBuild:
     built = CachedBuild(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
     folder.mkdir()
     spec.source.export(built.job.tree)
-    verified_files = list(spec.make(built.job))
     external = built.job.external
+    # What a link leads to outside the tree is in no fingerprint.
+    links = filter(Path.is_symlink, built.job.tree.rglob("*"))
+    external.volatile = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
+    verified_files = list(spec.make(built.job))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
     (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))
     workspace.mirror(built.job.tree, built.workspace.original)

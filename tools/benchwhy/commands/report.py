@@ -1,7 +1,7 @@
 """`report`."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from benchwhy.analysis import growth, matching
@@ -48,6 +48,7 @@ def _run_or_path(path: Path) -> Path:
 
 
 def _merged(request: Request, parts: Mapping[Path, Run], over: str | None) -> Report:
+    _check_outside(request.output.folder, parts)
     run = shards.merged(parts)
     _check_whole_run(request, run, over)
     folder = run_store.new_folder(request.output.folder, request.project.home, "merged")
@@ -64,12 +65,16 @@ def _check_whole_run(request: Request, run: Run, over: str | None) -> None:
         run.over = over
 
 
+def _check_outside(output: Path | None, folders: Iterable[Path]) -> None:
+    if output and any(output.resolve().is_relative_to(folder.resolve()) for folder in folders):
+        raise UserError("--output {output} is inside the run that it would copy. Choose another.", output=output)
+
+
 def _report_again(request: Request, run: Run, folder: Path, over: str | None) -> Report:
     _check_whole_run(request, run, over)
     output = request.output.folder
     if output and output.resolve() != folder.resolve():
-        if output.resolve().is_relative_to(folder.resolve()):
-            raise UserError("--output {output} is inside the run that it would copy. Choose another.", output=output)
+        _check_outside(output, [folder])
         run_store.check_unused(output)
         folder = shutil.copytree(folder, output, dirs_exist_ok=True)
     return publish.publish(run, folder.resolve())

@@ -163,7 +163,7 @@ class Reading(Struct, omit_defaults=True):
 
 
 class CaseId(NamedTuple):
-    """A case's key, both in its run and in a run of the same benchmarks on other commits."""
+    """A case's key, in its run and in one on other commits. Cases that programs print may also differ in threads."""
 
     benchmark: str
     params: tuple[tuple[str, str], ...]

@@ -8,7 +8,9 @@ from statistics import fmean
 from benchwhy.analysis import bisection, comparison, samples, summary
 from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.refs import Ref
+from benchwhy.config.selection import Selection
 from benchwhy.git.repositories import Repository
+from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.bisection import Bisection, Step
 from benchwhy.model.errors import UserError
@@ -82,10 +84,11 @@ class _Search:
     def _sample(self, session: Session, samplers: list[Sampler]) -> None:
         """Add pairs until it is clear which end a commit is like. The ends' plan saves a pilot."""
         with ProgressTable(session, len(samplers)) as table:
-            for sampler in (sampler for sampler in samplers if sampler.case.id == self._case.id):
+            for sampler in (sampler for sampler in samplers if self._is_followed(sampler.case)):
                 sampler.case.copy_plan_from(self._case)
                 while not sampler.case.has_failed and not self._has_enough_pairs(sampler.case):
                     sampler.add_pair()
+                    session.save(sampler.case)
                     table.update(sampler.case, sampler.seconds_per_pair)
 
     def _log_changes(self, case: Case) -> list[float]:
@@ -127,17 +130,29 @@ class _Search:
         """Return the run of two commits and its folder, unless the commits cannot be compared."""
         folder = f"steps/{role}-{head[:12]}"
         output = Output(self._session.folder / folder, resume=True)
-        request = replace(self._session.request, criteria=criteria, output=output)
+        request = replace(self._session.request, benchmarks=self._benchmarks(), criteria=criteria, output=output)
         try:
             with sessions.start(request, "compare", [Ref(base[:12]), Ref(head[:12])], quiet=True) as session:
                 stages.build(session)
                 stages.discover(session)
-                stages.select(session, lambda case: case.id == self._case.id)
+                stages.select(session, self._is_followed)
                 measure(session, stages.start(session))
         except UserError as error:
             console.say(secrets.redact(translated(error)))
             return None, None
         return session.run, folder
 
+    def _benchmarks(self) -> HarnessRequest:
+        """Return the request for the followed benchmark alone, since an older commit may lack the others."""
+        benchmarks, case = self._session.request.benchmarks, self._case
+        if not self._session.harness.knows_cases:
+            return benchmarks
+        params = {name: values for name, values in benchmarks.selection.all_params.items() if name in case.params}
+        return replace(benchmarks, selection=Selection([case.benchmark], [], params, benchmarks.selection.modes))
+
+    def _is_followed(self, case: Case) -> bool:
+        """Tell whether a case of a step is the followed one. A known case gets its threads only with its plan."""
+        return case.id == self._case.id and (self._session.harness.knows_cases or case.threads == self._case.threads)
+
     def _counterpart(self, run: Run | None) -> Case | None:
-        return next((case for case in run.cases if case.id == self._case.id), None) if run else None
+        return next(filter(self._is_followed, run.cases), None) if run else None

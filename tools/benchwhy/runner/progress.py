@@ -7,8 +7,7 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from benchwhy.analysis import judgement, summary
-from benchwhy.analysis.judgement import Judgement
+from benchwhy.analysis import summary
 from benchwhy.model.report import CaseReport
 from benchwhy.model.run import Case
 from benchwhy.report import case_labels, tables, terminal
@@ -20,7 +19,7 @@ from benchwhy.text.translation import translate
 
 
 class ProgressTable:
-    """The scheduler's listener, which saves and shows each case as it changes.
+    """The table of cases, redrawn as each one changes.
 
     Nothing is drawn on a timer, which would take the CPU in the middle of a turn.
     """
@@ -41,20 +40,14 @@ class ProgressTable:
         with suppress(OSError):  # The terminal may have hung up.
             self._live.stop()
 
-    def judge(self, case: Case) -> Judgement:
-        """Judge a case as the report will."""
-        run = self._session.run
-        return judgement.judge(case, run.gate, judgement.alpha_spending_of(run, case, self._compared))
-
     def update(self, case: Case, seconds_left: float) -> None:
-        """Save and show a case that has one more pair, has been checked, or has failed."""
-        self._session.save(case)
+        """Show a case that has one more pair, has been checked, or has failed."""
         index = self._session.number(case) - 1
         forks_before = len(self._rows[index].forks or [])
         row = self._rows[index] = summary.summarise_case(self._session.run, case, self._compared)
         forks, is_compared = len(row.forks or []), len(case.sides) > 1
         # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
-        if not (case.has_failed or self.judge(case).looks.is_planned(forks)):
+        if not (case.has_failed or self._session.judge(case).looks.is_planned(forks)):
             row.verdict = None
         time_left = self._messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
         is_milestone = row.verdict or forks == 1 or not is_compared or self._session.run.fixed_pairs

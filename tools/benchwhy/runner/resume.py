@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
 from benchwhy.harnesses.jmh.options import JmhOptions
@@ -22,6 +24,7 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
     Secrets have no part in them, so that a token may change and a checksum gives none away.
     """
     settings, benchmarks = request.project.settings, request.benchmarks
+    measured_by = (settings.project, settings.build, settings.harness, settings.metrics)
     flags = {
         "selection": _hidden_selection(benchmarks.selection),
         "jmh": _hidden_options(benchmarks.options),
@@ -36,7 +39,7 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
         "task": (run.kind, run.tracked),
         "code": [(side.commit, side.content) for side in run.sides],
         "toolchain": [(side.java, side.build_java, _hidden_text(side.conditions)) for side in run.sides],
-        "settings": (settings.project, settings.build, settings.harness, settings.metrics),
+        "settings": _hidden_text(msgspec.json.encode(measured_by).decode()),
         "flags": flags,
         "machine": run.machine,
         "shard": run.shard,

@@ -8,9 +8,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
+from benchwhy.analysis import judgement
+from benchwhy.analysis.judgement import Judgement
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.interface import Harness
 from benchwhy.model.errors import FailureError
@@ -53,6 +56,15 @@ class Session:
     def number(self, case: Case) -> int:
         """Return the number in the names of a case's files."""
         return next(number for number, stored in enumerate(self.run.cases, 1) if stored is case)
+
+    def judge(self, case: Case) -> Judgement:
+        """Judge a case as the report will."""
+        return judgement.judge(case, self.run.gate, judgement.alpha_spending_of(self.run, case, self._compared))
+
+    @cached_property
+    def _compared(self) -> int:
+        """The number of cases that share the error rate. It is read when they are all known."""
+        return self.run.compared
 
     def save(self, case: Case) -> None:
         """Store what a case has so far."""

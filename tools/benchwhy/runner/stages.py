@@ -47,7 +47,7 @@ def shard(session: Session) -> None:
 
 
 def start(session: Session) -> list[Sampler]:
-    """Store the run with all of its cases, and return a sampler for each that can be measured."""
+    """Store the run, have any programs print their cases, and return a sampler for each case that can be measured."""
     session.store()
     harness, run, part = session.harness, session.run, session.request.shard
     cases = harness.start(session.discovered, session.folder, in_part=part is not None)
@@ -67,10 +67,15 @@ def start(session: Session) -> list[Sampler]:
 def measure(session: Session, samplers: list[Sampler], pairs: int | None, budget_seconds: float | None = None) -> None:
     """Give each case exactly so many pairs, or else as many as its verdict takes and the budget allows."""
     with ProgressTable(session, len(samplers)) as table:
+
+        def record(case: Case, seconds_left: float) -> None:
+            session.save(case)
+            table.update(case, seconds_left)
+
         if pairs:
-            scheduler.measure_exactly(samplers, pairs, table.judge, table.update)
+            scheduler.measure_exactly(samplers, pairs, session.judge, record)
         else:
-            scheduler.measure_until_decided(samplers, table.judge, budget_seconds, table.update)
+            scheduler.measure_until_decided(samplers, session.judge, budget_seconds, record)
 
 
 def explain_slower(session: Session) -> None:
@@ -86,6 +91,7 @@ def explain_slower(session: Session) -> None:
 
 def _set_thresholds(session: Session, cases: list[Case]) -> None:
     if thresholds := session.request.criteria.thresholds:
-        # A shard of programs knows only the names that its own have printed.
-        in_part = session.request.shard is not None and not session.harness.knows_cases
+        # Programs tell only the names that they have printed: not another shard's, and not a failed program's.
+        is_partial = session.request.shard is not None or any(case.failure for case in cases)
+        in_part = is_partial and not session.harness.knows_cases
         thresholds.apply(cases, session.harness.names(), in_part=in_part)

@@ -44,7 +44,7 @@ def require(program: str) -> str:
             "Install a JDK from 8 to 25 (`apt install default-jdk`, `brew install openjdk`), or set JAVA_HOME."
         ),
     }
-    raise UserError("{program} is not on PATH. {advice}", program=program, advice=advice[program])
+    raise UserError("{program} is not on PATH. {advice}", program=program, advice=advice.get(program, ""))
 
 
 def family(pid: int) -> list[psutil.Process]:

@@ -104,6 +104,23 @@ def test_a_submodule_that_was_initialised_since_makes_a_new_build(build, reposit
     assert build("ls inner > out", "main")[0].read_text() == "file.txt\n"
 
 
+def test_a_link_that_leaves_the_tree_makes_a_new_build(build, repository, tmp_path):
+    (repository.folder / "shared").symlink_to(tmp_path / "shared")
+    repository.commit("Link to shared sources")
+    for text in ("old", "new"):
+        (tmp_path / "shared").write_text(text)
+        assert build("cp shared out", "main")[0].read_text() == text
+
+
+def test_a_linked_maven_config_is_not_written(build, repository, tmp_path):
+    (tmp_path / "team").mkdir()
+    (tmp_path / "team/maven.config").write_text("-Dmaven.repo.local=/team -B")
+    (repository.folder / ".mvn").symlink_to(tmp_path / "team")
+    repository.commit("Share Maven's options")
+    assert build("cp .mvn/maven.config out", "main")[0].read_text().split() == ["-B"]
+    assert (tmp_path / "team/maven.config").read_text() == "-Dmaven.repo.local=/team -B"
+
+
 def test_a_maven_config_in_latin_1_is_kept_as_it_is(build, repository):
     (repository.folder / ".mvn").mkdir()
     (repository.folder / ".mvn/maven.config").write_bytes(b"-Downer=Jos\xe9\n")

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from benchwhy.builds.job import Job, Output
@@ -70,14 +71,19 @@ def _configure_maven(job: Job) -> None:
     nearest = next(filter(Path.is_dir, candidates), job.project / ".mvn")
     definitions = job.settings.definitions("-D")
     for config in (folder / "maven.config" for folder in {nearest, *job.project.rglob(".mvn")}):
-        if config.is_file() or definitions:
+        if config.is_file() or (definitions and next(job.tree.rglob("pom.xml"), None)):
             options = os.fsdecode(config.read_bytes()) if config.is_file() else ""
             # Of two definitions there, some versions of Maven take the first.
             for name in job.settings.properties:
                 options = re.sub(rf"(?<!\S)-D{re.escape(name)}(=\S*)?(?!\S)", "", options)
             lines = [*local_repository.without_repository_option(options).splitlines(), *definitions]
+            if config.parent.is_symlink():  # It may lead to the user's own files.
+                linked = config.parent.resolve()
+                config.parent.unlink()
+                shutil.copytree(linked, config.parent)
             config.parent.mkdir(exist_ok=True)
             config.unlink(missing_ok=True)
+            config.touch(0o600)  # A property may be a password.
             config.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines if line.strip())))
 
 

@@ -36,6 +36,7 @@ class Go(ProcessHarness):
     def check(self) -> None:
         """Find Go, and read its version and settings."""
         self._go = processes.require("go")
+        self._printed: dict[tuple[str, str], list[str]] = {}
         names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
         self._environment = processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out
         self.toolchain = self._environment.partition("\n")[0]
@@ -69,13 +70,16 @@ class Go(ProcessHarness):
             if name.startswith("Benchmark")
         ]
         wants = self.request.selection.matches_any
-        chosen = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
+        selected = [(package, name) for package, name in functions if wants([f"{package.path}.{name}"])] or functions
+        calls = []
         with machine.exclusive():
-            return [
-                self._call(_in_package(package, program), package, name)
-                for package, function in chosen
-                for name in self._sub_benchmarks(function, package, program)
-            ]
+            for package, function in functions:
+                in_package = _in_package(package, program)
+                if (package, function) in selected:
+                    calls += self._calls_under(function, package, in_package)
+                else:
+                    calls.append(self._call(in_package, package, function))
+        return calls
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read the results of the call's own benchmark, whose name tells size-64 from size on 64 CPUs.
@@ -100,14 +104,19 @@ class Go(ProcessHarness):
         if profile:
             pprof.describe(job, self._go, binary, profile, call.cwd)
 
-    def _sub_benchmarks(self, function: str, package: _Package, program: Program) -> list[str]:
-        """Return the names that a function prints. A function that fails is kept whole, to fail again as a case."""
+    def _calls_under(self, function: str, package: _Package, program: Program) -> list[ProcessSpec]:
+        """Return a call for each name that a function prints.
+
+        A function that fails gets a call with that failure, and calls for the names that the other side printed.
+        """
         argv = [package.binary, "-test.run=^$", "-test.benchtime=1x", "-test.cpu=1", f"-test.bench=^{function}$"]
         try:
-            printed = self.ask(_in_package(package, program), argv)
-        except FailureError:
-            return [function]
-        return list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", printed)))
+            names = list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", self.ask(program, argv))))
+        except FailureError as error:
+            known = [self._call(program, package, name) for name in self._printed.get((package.path, function), [])]
+            return [replace(self._call(program, package, function), failure=error.failure), *known]
+        self._printed[package.path, function] = names
+        return [self._call(program, package, name) for name in names]
 
     def _call(self, program: Program, package: _Package, name: str) -> ProcessSpec:
         seconds = self.request.measuring.measure_seconds or SHORT_SECONDS

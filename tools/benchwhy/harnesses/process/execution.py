@@ -17,6 +17,7 @@ from benchwhy.deadlock.watchdog import Watched
 from benchwhy.formats.result import lines
 from benchwhy.measure import result_files
 from benchwhy.model.errors import FailureError, HungError
+from benchwhy.model.notices import Failure
 from benchwhy.system import cache, capture, secrets
 from benchwhy.system.capture import LARGEST_OUTPUT, LARGEST_SEARCHED_OUTPUT
 from benchwhy.system.processes import Child
@@ -28,7 +29,8 @@ class ProcessSpec:
 
     `argv` is given the fork's number and a new file, which holds the results if the program makes it. Failing that
     they are in `results`, or else in the output. `tree` holds its sources. If only the lines that match one of
-    `result_lines` bear on its results, those can be read from an output of far more than LARGEST_OUTPUT.
+    `result_lines` bear on its results, those can be read from an output of far more than LARGEST_OUTPUT. `failure` is
+    one that showed while its benchmarks were listed.
     """
 
     side: str
@@ -41,6 +43,7 @@ class ProcessSpec:
     tree: Path | None = None
     result_lines: Sequence[str] = ()
     workspace: Workspace | None = None
+    failure: Failure | str | None = None
 
     def __post_init__(self) -> None:
         secrets.remember(self.params)

@@ -161,7 +161,8 @@ class ProcessHarness(Harness):
             )
         self._processes.names.update(case.benchmark for case in cases)
         printed = [case for case in cases if not case.failure]
-        is_selected = self._processes.case_filter(printed, in_part=in_part or not printed)
+        # A program that failed may be the one that prints a selected name.
+        is_selected = self._processes.case_filter(printed, in_part=in_part or len(printed) < len(cases))
         return [case for case in cases if case.failure or is_selected(case.benchmark, case.params)]
 
     def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
@@ -229,6 +230,8 @@ class ProcessHarness(Harness):
     def _run_first_round(self, group: MatchedCalls, folder: Path, name: str) -> list[Case]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
+            if group.calls[-1] and calls[-1].failure:
+                return [structs.replace(group.as_case(), failure=calls[-1].failure)]
             return [structs.replace(group.as_case(), only_in="head" if group.calls[-1] else "base")]
         logs = run_store.logs(folder, name, len(calls))
         monitor, rounds = self._monitor(tracking=self.request.tracking), folder / run_store.UNTIL_FINISHED / name
