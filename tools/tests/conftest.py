@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from benchwhy.text import translation
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
-from tests.support import DATA
+from tests.support import DATA, synthetic
 from tests.support.toolchains import need, need_programs
 
 _BROWSERS = (
@@ -211,3 +211,14 @@ def visit(browser):
     for page in pages:
         page.close()
     assert not faults
+
+
+@pytest.fixture
+def mixed():
+    return synthetic.run(
+        synthetic.case("Same.run", synthetic.around(0)),
+        synthetic.case("Quick.run", synthetic.around(-0.2)),
+        synthetic.case("Slow.run", synthetic.around(0.06), "thrpt"),
+        synthetic.case("Noisy.run", synthetic.around(0.01, 0.05)),
+        synthetic.case("New.run", [], only_in="head"),
+    )

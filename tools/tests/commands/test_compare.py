@@ -99,6 +99,7 @@ def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
     assert "frozen between turns" in done.out
 
 
+@pytest.mark.slow
 def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
     flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", *flags).case
@@ -107,6 +108,7 @@ def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_pa
     assert case["plan"]["reason"] in {"cannot-share", "control-differs"}
 
 
+@pytest.mark.slow
 def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
     flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", *flags)

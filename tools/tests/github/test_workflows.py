@@ -109,6 +109,7 @@ def test_a_run_that_is_started_by_hand_compares_with_the_target_branch(runner):
     assert report_in(worker.temp / "shard")["sides"][0]["commit"] == target
 
 
+@pytest.mark.slow
 def test_diagnostics_take_their_inputs_as_text(runner):
     jmh = "-wi 0 -i 1 -r 300ms -p 'text=$(touch owned) a'"
     worker = runner("diagnostics", "profile", PR="7", REF="pull/7", BENCHMARK="Unusual.Flags.check", JMH=jmh)

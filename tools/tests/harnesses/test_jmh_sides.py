@@ -18,6 +18,7 @@ def mix(tmp_path_factory):
 
 
 @pytest.mark.parametrize("flags", [("--head-jvm-args", "-Dmix.times=3"), ("--head-env", "MIX_TIMES=3")], ids=str)
+@pytest.mark.slow
 def test_a_variant_is_compared_with_the_same_ref(benchwhy, mix, flags):
     done = benchwhy(mix, "compare", "--head", "slower", *flags, *BRIEF)
     assert is_tripled(done)

@@ -32,6 +32,7 @@ def test_the_tasks_work_from_a_users_own_tasks_py(benchwhy, project, tmp_path):
     assert benchwhy(tmp_path, "bench.list", *flags, "nothing", command=invoke).status == 2
 
 
+@pytest.mark.slow
 def test_invoke_profile_takes_the_default_benchmark(benchwhy):
     done = benchwhy(ROOT, "profile", "--", "-wi", "0", "-i", "1", command=(sys.executable, "-m", "invoke"))
     [profile] = done.case["profiles"]

@@ -16,17 +16,6 @@ from tests.support import synthetic
 HOSTILE = "<script>alert(1)</script>|`x`[a](b)\x1b[31m{0}"
 
 
-@pytest.fixture
-def mixed():
-    return synthetic.run(
-        synthetic.case("Same.run", synthetic.around(0)),
-        synthetic.case("Quick.run", synthetic.around(-0.2)),
-        synthetic.case("Slow.run", synthetic.around(0.06), "thrpt"),
-        synthetic.case("Noisy.run", synthetic.around(0.01, 0.05)),
-        synthetic.case("New.run", [], only_in="head"),
-    )
-
-
 def published(run, folder, language="en"):
     run_store.save(folder, run)
     translation.use_language(language)

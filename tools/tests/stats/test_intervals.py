@@ -8,23 +8,7 @@ import pytest
 from benchwhy.model.findings import Interval
 from benchwhy.stats import verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE, AlphaSpending
-
-FORKS = {
-    "normal": lambda rng, shape: rng.normal(0, 0.03, shape),
-    "heavy-tailed": lambda rng, shape: 0.02 * rng.standard_t(2, shape),
-    "skewed": lambda rng, shape: 0.02 * rng.lognormal(0, 1, shape),
-    "two-speed": lambda rng, shape: rng.normal(0, 0.002, shape) + 0.15 * (rng.random(shape) < 0.5),
-    "seldom-slow": lambda rng, shape: rng.normal(0, 0.002, shape) + 0.15 * (rng.random(shape) < 0.1),
-}
-
-
-def pairs_of(kind, rng, shape):
-    return FORKS[kind](rng, shape) - FORKS[kind](rng, shape)
-
-
-def half_width_per_spread(pairs, alpha):
-    values = np.linspace(-0.01, 0.01, pairs)
-    return np.log1p(verdict.change(list(values), alpha).high) / values.std(ddof=1)
+from tests.support.fork_noise import FORKS, half_width_per_spread, pairs_of
 
 
 @pytest.mark.parametrize("kind", FORKS)

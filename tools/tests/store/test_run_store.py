@@ -4,18 +4,6 @@ import pytest
 
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
-from tests.support import synthetic
-
-
-@pytest.fixture
-def mixed():
-    return synthetic.run(
-        synthetic.case("Same.run", synthetic.around(0)),
-        synthetic.case("Quick.run", synthetic.around(-0.2)),
-        synthetic.case("Slow.run", synthetic.around(0.06), "thrpt"),
-        synthetic.case("Noisy.run", synthetic.around(0.01, 0.05)),
-        synthetic.case("New.run", [], only_in="head"),
-    )
 
 
 @pytest.mark.parametrize(
