@@ -176,5 +176,6 @@ def test_a_pattern_keeps_a_programs_own_tags_and_not_the_servers_time():
     ids=["jmh", "google", "report", "go"],
 )
 def test_deeply_nested_json_is_refused(opening):
+    """From Python 3.14, only the size of the stack limits the depth."""
     with pytest.raises(UnreadableError, match="nested too deeply"):
-        recognition.read(opening.replace('"HERE"', "[" * 200_000 + "]" * 200_000))
+        recognition.read(opening.replace('"HERE"', "[" * 3_000_000 + "]" * 3_000_000))
