@@ -13,7 +13,9 @@ def test_the_edited_line_that_allocates_is_named(benchwhy, own_project, visit):
         "    private final int partitions;": "    private final int partitions;\n    static long[] last;",
     }
     own_project.branch("buffer", {"Partitioner.java": edits})
-    done = benchwhy(own_project, "explain", "--base", "main", "--head", "buffer", "--benchmark", "route", *BRIEF)
+    # So brief a control can differ from the pairs, as this much allocation touches the heap's pages for the first time.
+    flags = ("--benchmark", "route", "--schedule", "lockstep", *BRIEF)
+    done = benchwhy(own_project, "explain", "--base", "main", "--head", "buffer", *flags)
     suspect = done.case["suspects"][0]
     assert done.status == 0, done.out + done.err
     assert done.report["diagnostic"] is True
