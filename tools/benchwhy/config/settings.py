@@ -132,6 +132,11 @@ class Settings(Struct, frozen=True):
     cache: CacheSettings = CacheSettings()
     suites: dict[str, Suite] = {}
 
+    @property
+    def directions(self) -> dict[str, Direction | None]:
+        """The direction of each metric that has settings."""
+        return {name: metric.direction for name, metric in self.metrics.items()}
+
 
 @dataclass(frozen=True)
 class Project:

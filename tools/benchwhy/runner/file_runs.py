@@ -16,8 +16,7 @@ from benchwhy.store import run_store
 
 def read(request: Request, paths: Sequence[Path]) -> list[Result]:
     """Return the results in one side's files."""
-    directions = {unit: metric.direction for unit, metric in request.project.settings.metrics.items()}
-    return result_inputs.read(paths, request.project.settings.harness, directions)
+    return result_inputs.read(paths, request.project.settings.harness, request.project.settings.directions)
 
 
 def wanted_among(request: Request, results: Sequence[Result]) -> selection.CaseFilter:

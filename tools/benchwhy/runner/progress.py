@@ -25,8 +25,8 @@ class ProgressTable:
     """
 
     def __init__(self, session: Session, cases_to_measure: int) -> None:
-        self._session, self._messages, self._compared = session, Messages(), session.run.compared
-        self._rows = [summary.summarise_case(session.run, case, self._compared) for case in session.run.cases]
+        self._session, self._messages = session, Messages()
+        self._rows = [summary.summarise_case(session.run, case, session.compared) for case in session.run.cases]
         for row in self._rows:
             row.verdict = None if row.verdict == "not-measured" else row.verdict
         self._labels = case_labels.labels(self._rows, self._messages)
@@ -44,7 +44,7 @@ class ProgressTable:
         """Show a case that has one more pair, has been checked, or has failed."""
         index = self._session.number(case) - 1
         forks_before = len(self._rows[index].forks or [])
-        row = self._rows[index] = summary.summarise_case(self._session.run, case, self._compared)
+        row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.compared)
         forks, is_compared = len(row.forks or []), len(case.sides) > 1
         # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
         if not (case.has_failed or self._session.judge(case).looks.is_planned(forks)):

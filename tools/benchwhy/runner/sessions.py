@@ -59,10 +59,10 @@ class Session:
 
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""
-        return judgement.judge(case, self.run.gate, judgement.alpha_spending_of(self.run, case, self._compared))
+        return judgement.judge(case, self.run.gate, judgement.alpha_spending_of(self.run, case, self.compared))
 
     @cached_property
-    def _compared(self) -> int:
+    def compared(self) -> int:
         """The number of cases that share the error rate. It is read when they are all known."""
         return self.run.compared
 

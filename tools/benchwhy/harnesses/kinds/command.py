@@ -47,7 +47,7 @@ class Command(ProcessHarness):
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read any known format, or the project's patterns."""
-        directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
+        directions = self.request.project.settings.directions
         results = recognition.read(text, [Patterns(self.settings.patterns, self.settings.unit)], directions)
         if not results:
             raise UnreadableError("from first line to last", "no result was found. Check patterns under [harness].")

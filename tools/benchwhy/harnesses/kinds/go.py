@@ -87,7 +87,7 @@ class Go(ProcessHarness):
         Go's filter for `a` also runs a sibling named `a/b`, which has a call of its own.
         """
         name = _name_of(call)
-        directions = {unit: metric.direction for unit, metric in self.request.project.settings.metrics.items()}
+        directions = self.request.project.settings.directions
         results = go_text.read(pasted.plain(text), directions, [name])
         printed = re.compile(rf"(?:\S+ )?{re.escape(name)}(?:-\d+)?")
         matching = [result for result in results if not result.reading or printed.fullmatch(result.printed_name or "")]
