@@ -21,7 +21,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 4
+_CACHE_VERSION = 5
 _RECORD_FILE = "inputs.json"
 # Marks the builds that this process makes.
 _THIS_RUN = uuid.uuid4().hex
@@ -31,7 +31,8 @@ _THIS_RUN = uuid.uuid4().hex
 class BuildSpec:
     """The inputs of one side's build. `make` runs the build, and returns the files that the cache must verify.
 
-    `key` holds the result's other inputs. An `opaque` build, such as the user's command, may read anything.
+    `key` holds the result's other inputs. An `opaque` build, such as the user's command, may read anything, so
+    only the run that made it reuses it.
     """
 
     source: Source
@@ -62,20 +63,9 @@ class CachedBuild:
 
 
 def build_sides(specs: Sequence[BuildSpec]) -> list[CachedBuild]:
-    """Build each side, unless the cache has it. The sides never differ by when they were built.
-
-    Nothing tells what an opaque build read, so such builds are reused only together, as one run made them.
-    """
+    """Build each side, unless the cache has it. The sides never differ by when they were built."""
     keys = list(map(_key, specs))
-    cached = [_find_cached(spec, key) for spec, key in zip(specs, keys, strict=True)]
-    mixed_runs = any(spec.opaque for spec in specs) and len({built and built.run for built in cached}) > 1
-    builds = []
-    for spec, key, built in zip(specs, keys, cached, strict=True):
-        if built and not (mixed_runs and built.run != _THIS_RUN):
-            console.say("The build of {name} is in the cache", name=spec.source.name)
-            builds.append(built)
-        else:
-            builds.append(_find_or_build(spec, key, from_this_run=mixed_runs or spec.opaque))
+    builds = [_find_or_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
     if changed := _changed_input(builds):
         console.say("{file} changed between the builds, so both are made again", file=changed)
         builds = [_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
@@ -115,11 +105,14 @@ def _find_cached(spec: BuildSpec, key: Path) -> CachedBuild | None:
     return None
 
 
-def _find_or_build(spec: BuildSpec, key: Path, *, from_this_run: bool) -> CachedBuild:
-    """Build a spec, unless the other side or a concurrent run has done so meanwhile."""
+def _find_or_build(spec: BuildSpec, key: Path) -> CachedBuild:
+    """Build a spec, unless the cache has it or a concurrent run is making it."""
     with cache.lock(key):
-        built = _find_cached(spec, key)
-        return built if built and (built.run == _THIS_RUN or not from_this_run) else _build(spec, key)
+        if built := _find_cached(spec, key):
+            if built.run != _THIS_RUN:
+                console.say("The build of {name} is in the cache", name=spec.source.name)
+            return built
+        return _build(spec, key)
 
 
 def _build(spec: BuildSpec, key: Path) -> CachedBuild:
@@ -137,7 +130,8 @@ def _build(spec: BuildSpec, key: Path) -> CachedBuild:
     external = built.job.external
     # What a link leads to outside the tree is in no fingerprint.
     links = filter(Path.is_symlink, built.job.tree.rglob("*"))
-    external.volatile = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
+    leaves_tree = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
+    external.volatile = spec.opaque or leaves_tree
     verified_files = list(spec.make(built.job))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
     (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))

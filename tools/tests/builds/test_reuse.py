@@ -21,20 +21,20 @@ def build(repository, tmp_path, monkeypatch):
     for name in ("first", "second"):
         repository.branch(name, {"file.txt": {"one": name}})
 
-    def run(script, *refs):
+    def run(script, *refs, opaque=False):
         def make(job):
             command.run(job, script)
             return []
 
         monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
-        specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=True) for each in sources]
+        specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=opaque) for each in sources]
         return [built.job.tree / "out" for built in reuse.build_sides(specs)]
 
     return run
 
 
-def test_sides_that_were_built_together_are_reused_from_another_terminal(build, monkeypatch):
+def test_builds_are_reused_from_another_terminal(build, monkeypatch):
     first = build("touch out", "main", "first")
     monkeypatch.setenv("TMUX_PANE", "%7")
     assert build("touch out", "main", "first") == first
@@ -76,19 +76,28 @@ def test_changed_settings_that_mavens_options_name_make_a_new_build(build, tmp_p
     assert build("touch out", "main") != before
 
 
-def test_a_command_never_gives_one_side_an_older_world_than_the_other(build, tmp_path):
-    script = f"cp {tmp_path}/outside out"
-    (tmp_path / "outside").write_text("old")
-    build(script, "main", "first")
-    (tmp_path / "outside").write_text("new")
-    assert [out.read_text() for out in build(script, "main", "second")] == ["new", "new"]
-    assert [out.read_text() for out in build(script, "main", "first")] == ["new", "new"]
+def test_an_opaque_build_is_reused_only_by_the_run_that_made_it(build):
+    base, head = build("touch out", "main", "main", opaque=True)
+    assert base == head != build("touch out", "main", opaque=True)[0]
+
+
+def test_a_slowdown_in_a_file_that_the_heads_command_reads_elsewhere_is_found(benchwhy, repository, tmp_path):
+    (repository.folder / "benchwhy.toml").write_text(
+        "[build]\ncommand = 'sh build.sh'\n"
+        "[harness]\ncommand = 'cat out'\npatterns = ['(?P<name>put) took (?P<time>.*)']\n"
+    )
+    (repository.folder / "build.sh").write_text("echo put took 10.000 ms > out\n")
+    repository.commit("Add a benchmark")
+    repository.branch("outside", {"build.sh": {"10.000": f"$(cat {tmp_path}/cost)"}})
+    for cost, verdict in (("10.000", "unchanged"), ("50.000", "slower")):
+        (tmp_path / "cost").write_text(cost)
+        assert benchwhy(repository, "compare", "--base", "main", "--head", "outside").case["verdict"] == verdict
 
 
 def test_a_build_that_another_run_uses_outlives_its_replacement(build):
-    [old] = build("touch out", "main")
+    [old] = build("touch out", "main", opaque=True)
     with build_cache.Lease(old.parents[1]):
-        new, _ = build("touch out", "main", "first")
+        [new] = build("touch out", "main", opaque=True)
         assert new != old
         assert old.exists()
 
