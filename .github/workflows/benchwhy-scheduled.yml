@@ -38,7 +38,7 @@ jobs:
         if: ${{ !cancelled() && vars.BENCHWHY_ANCHOR != '' }}
         env:
           ANCHOR: ${{ vars.BENCHWHY_ANCHOR }}
-        run: benchwhy compare --project "$PROJECT" --base "$ANCHOR" --head HEAD --output "$RUNNER_TEMP/runs/anchor"
+        run: benchwhy compare --project "$PROJECT" --base "$ANCHOR" --head HEAD --all --pairs 8 --output "$RUNNER_TEMP/runs/anchor"
       - name: Write the summary
         if: ${{ !cancelled() }}
         run: benchwhy announce --input "$RUNNER_TEMP/runs"

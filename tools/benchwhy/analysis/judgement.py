@@ -54,11 +54,19 @@ class Judgement:
         ]
 
     def is_over(self, affordable: float) -> bool:
-        """Tell whether the case is decided, or clearly cannot be with `affordable` more pairs."""
+        """Tell whether the case is decided, or clearly cannot be with `affordable` more pairs.
+
+        One that is plainly not slower goes on only if twice its pairs are likely to decide it.
+        """
         if not self.looks.is_planned(self.pairs):
             return self.pairs >= MOST_PAIRS
         if self.verdict != "inconclusive":
             return True
+        undecided = [result for result in self.deciding if result.verdict == "inconclusive"]
+        if all(result.change and result.change.high <= (result.threshold or 0) for result in undecided):
+            return not any(
+                needed and needed - self.pairs <= min(affordable, self.pairs) for needed in self.pairs_to_decide()
+            )
         needs = self.pairs_to_decide(optimistic=True)
         return not any(needed and needed - self.pairs <= affordable for needed in needs)
 

@@ -43,6 +43,7 @@ def summarise(run: Run) -> Report:
         run.bisection.culprit if run.bisection else None,
         run.bisection,
         run.gate.strict,
+        run.unreached_changes or [],
     )
 
 
@@ -67,6 +68,8 @@ def summarise_case(
     report = CaseReport(case.benchmark, case.params, case.mode, list(case.notices))
     scores.add(report, run, case)
     _add_verdict(report, run, case, compared, unpaired)
+    report.reach = case.reach
+    report.at_most = report.largest_slowdown if report.verdict == "inconclusive" else None
     _add_diagnosis(report, case)
     return report
 
@@ -82,6 +85,8 @@ def _add_verdict(report: CaseReport, run: Run, case: Case, compared: int | None,
     """Fill in the comparisons, the change in time and the verdict, and warn of what leaves them in doubt."""
     if run.has_two_sides and case.only_in and not run.diagnostic:
         report.verdict = "added" if case.only_in == "head" else "removed"
+    elif case.reach and not case.is_due:
+        report.verdict = "not-reached"
     elif not run.diagnostic:
         judged = judgement.judge(case, run.gate, judgement.alpha_spending_of(run, case, compared), unpaired)
         report.comparisons = _comparisons(judged) or None

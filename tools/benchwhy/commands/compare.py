@@ -1,29 +1,81 @@
 """`compare`."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from benchwhy.config.refs import Ref
+from benchwhy.measure import timings
+from benchwhy.measure.budget import Budget
+from benchwhy.model.errors import Status
 from benchwhy.model.report import Report
 from benchwhy.profiler import install
-from benchwhy.runner import checks, sessions, stages
+from benchwhy.report import reach, terminal
+from benchwhy.runner import checks, plan_files, planning, sessions, stages
 from benchwhy.runner.request import Request
+from benchwhy.system import machine
+from benchwhy.text.messages import Messages
+
+# The part of the budget that is kept for explanations, if they are asked for.
+_FOR_EXPLAINING = 0.15
 
 
-def compare(
-    request: Request, refs: Sequence[Ref], *, budget_seconds: float | None, pairs: int | None, explain: bool
-) -> Report:
-    """Tell for each case whether the head is slower than the base."""
-    if explain:
+@dataclass(frozen=True)
+class Options:
+    """The flags of `compare` alone. A number of `pairs` takes as long as it takes, and `plan` is a dry run's folder."""
+
+    budget_seconds: float | None = None
+    pairs: int | None = None
+    explain: bool = False
+    measures_all: bool = False
+    plan: Path | None = None
+
+    @property
+    def budget(self) -> Budget:
+        """A new budget for them."""
+        return Budget(math.inf if self.pairs else self.budget_seconds)
+
+
+def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
+    """Tell for each case that the change reaches whether the head is slower than the base."""
+    if options.explain:
         checks.can_explain(request)
-    with sessions.start(request, "compare", refs, budget=budget_seconds, pairs=pairs, explain=explain) as session:
-        session.run.fixed_pairs = pairs
+    if plan := options.plan and plan_files.load(options.plan):
+        request = replace(request, benchmarks=replace(request.benchmarks, builds=options.plan / plan_files.BUILDS))
+    with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
+        session.run.fixed_pairs, session.budget = options.pairs, options.budget
         stages.build(session)
         stages.discover(session)
+        if plan:
+            plan_files.follow(plan, session)
         stages.shard(session)
-        if explain:
+        if options.explain:
             install.obtain(request.project)
-        samplers = stages.start(session)
-        stages.measure(session, samplers, pairs, budget_seconds)
-        if explain:
+        session.store()
+        if not (options.measures_all or plan):
+            planning.find_reached(session)
+        planning.estimate(session)
+        samplers = planning.prioritise(session, stages.start(session))
+        stages.measure(session, samplers, options.pairs, 1 - _FOR_EXPLAINING * options.explain)
+        timings.remember(session.run.cases, request.project.home)
+        if options.explain:
             stages.explain_slower(session)
     return session.report
+
+
+def dry_run(request: Request, refs: Sequence[Ref], options: Options) -> Status:
+    """Show what would be measured and for how long, and store that plan if the request has a folder."""
+    with sessions.start(request, "compare", refs) as session:
+        session.budget = options.budget
+        stages.build(session)
+        stages.discover(session)
+        if not options.measures_all:
+            with machine.exclusive():
+                planning.find_reached(session)
+        planning.estimate(session)
+        plan, messages = plan_files.of(session), Messages()
+        if request.output.folder:
+            plan_files.save(plan, session, request.output.folder)
+        terminal.show(list(reach.plan_document(plan.run, session.budget.seconds, messages)), Path(), messages)
+    return Status.FAILED if session.run.failure else Status.FINE

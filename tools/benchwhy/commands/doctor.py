@@ -30,7 +30,7 @@ def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
     if interface.of_kind(request.project.harness).knows_cases:
         yield _resolution(request, pairs or _PAIRS)
     else:
-        yield "noise     Compare a ref with itself to see it: `benchwhy compare --base HEAD --head HEAD`."
+        yield "noise     Compare a ref with itself to see it: `benchwhy compare --base HEAD --head HEAD --all`."
 
 
 def _toolchain(request: Request) -> Iterator[str]:

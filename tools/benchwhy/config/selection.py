@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from benchwhy.model.errors import UserError
 from benchwhy.text.translation import suggest, translate
 
-MOST_CASES = 5000
+MOST_CASES = 50_000
 _NAMES_SHOWN = 40
 
 # Tells whether the benchmark with these parameters is selected.

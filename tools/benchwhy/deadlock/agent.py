@@ -1,6 +1,5 @@
 """Making the lock-order agent from java/ and ASM, and reading what it finds."""
 
-import zipfile
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from benchwhy.builds import artifacts
+from benchwhy.builds import agent_jar, artifacts
 from benchwhy.config.settings import Project
 from benchwhy.deadlock import places
 from benchwhy.model.deadlocks import LockFinding, Waiter
@@ -19,9 +18,7 @@ from benchwhy.text.translation import translate
 # The variable that switches tracking on, for the agent as for a Go program that follows YuniKorn.
 SWITCH = "DEADLOCK_DETECTION_ENABLED"
 _JAR = "benchwhy-agent.jar"
-# The application may bring its own ASM. A name of the same length can replace ours inside the class files.
-_ASM_PACKAGE, _SHADED_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
-_MANIFEST = "Manifest-Version: 1.0\nPremain-Class: dev.benchwhy.locks.Agent\nCan-Retransform-Classes: true\n"
+_MANIFEST = {"Premain-Class": "dev.benchwhy.locks.Agent"}
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
 
@@ -70,20 +67,4 @@ def _waiter(thread: _Thread, tree: Path | None) -> Waiter:
 
 def _make(project: Project, jdk: Jdk, mirror: str | None, folder: Path) -> None:
     console.say("Making the lock-order agent with ASM {version}", version=artifacts.ASM_VERSION)
-    with cache.scratch() as classes, cache.scratch() as jars:
-        for library in artifacts.fetch_asm(jars, project, mirror):
-            _unpack_shaded(library, classes)
-        jdk.compile_tool(translate("the lock-order agent"), _SOURCES, str(classes), classes)
-        with zipfile.ZipFile(folder / _JAR, "w", zipfile.ZIP_DEFLATED) as jar:
-            jar.writestr("META-INF/MANIFEST.MF", _MANIFEST)
-            for file in sorted(classes.rglob("*.class")):
-                jar.write(file, file.relative_to(classes))
-
-
-def _unpack_shaded(jar: Path, classes: Path) -> None:
-    with zipfile.ZipFile(jar) as archive:
-        for name in archive.namelist():
-            if name.startswith(_ASM_PACKAGE) and name.endswith(".class"):
-                target = classes / name.replace(_ASM_PACKAGE, _SHADED_PACKAGE)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(archive.read(name).replace(_ASM_PACKAGE.encode(), _SHADED_PACKAGE.encode()))
+    agent_jar.make(folder / _JAR, translate("the lock-order agent"), _SOURCES, _MANIFEST, project, jdk, mirror)

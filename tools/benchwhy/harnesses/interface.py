@@ -27,6 +27,7 @@ class Harness(ABC):
     # Whether `discover` gives the very cases that will be measured, and not only the programs that print them.
     knows_cases: ClassVar[bool] = False
     can_explain: ClassVar[bool] = False
+    can_screen: ClassVar[bool] = False
 
     def __init__(self, request: HarnessRequest, _refs: Sequence[Ref], /) -> None:
         self.request = request
@@ -48,6 +49,28 @@ class Harness(ABC):
     @abstractmethod
     def names(self) -> list[str]:
         """Return every benchmark that is known so far, selected or not."""
+
+    @abstractmethod
+    def find_reached(self, discovered: Sequence[Case], /) -> list[str] | None:
+        """Set the reach of some cases that both sides have, before the deadline and in the order given.
+
+        Return the changed methods that none of them runs, if that is known.
+        """
+
+    @abstractmethod
+    def expected_seconds(self, discovered: Case, /) -> float:
+        """Return the likely time to a first verdict, for a case that no earlier run has measured."""
+
+    def trace(self, _discovered: Sequence[Case], /) -> int:
+        """Store a trace of each case of one ref, and return how many have one."""
+        raise UserError("Only JMH's benchmarks are traced. For other harnesses, `compare` needs no traces.")
+
+    def export_builds(self, _folder: Path, /) -> None:  # noqa: B027 - Other harnesses build on each worker.
+        """Store the builds in a new folder, which a request can name as its `builds`."""
+
+    def screen(self, case: Case, folder: Path, number: int) -> float | None:
+        """Return how much worse a brief look finds a case, as a fraction."""
+        raise NotImplementedError
 
     @abstractmethod
     def start(self, discovered: Sequence[Case], folder: Path, /, *, in_part: bool) -> list[Case]:

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from benchwhy.config.measurement import MeasurementOptions, Timeouts
 from benchwhy.config.selection import Selection
@@ -17,7 +18,7 @@ class HarnessRequest:
     """The selected benchmarks of a project, and how to run them.
 
     `arguments` are what follows `--`, and `options` are JMH's reading of them. Only JMH needs `jdks`. With `tracking`,
-    processes get the lock-order agent.
+    processes get the lock-order agent. `traces` and `builds` are folders that take the place of the cache.
     """
 
     project: Project
@@ -29,6 +30,8 @@ class HarnessRequest:
     measuring: MeasurementOptions = field(default_factory=MeasurementOptions)
     timeouts: Timeouts = field(default_factory=Timeouts)
     tracking: bool = False
+    traces: Path | None = None
+    builds: Path | None = None
 
 
 def conditions(arguments: Sequence[str], toolchain: str = "") -> str | None:

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -13,15 +13,11 @@ from urllib.parse import unquote, urlsplit
 from benchwhy.system import cache
 
 BENCHMARK_LIST = "META-INF/BenchmarkList"
+COMPILER_HINTS = "META-INF/CompilerHints"
+MANIFEST = "META-INF/MANIFEST.MF"
 JMH_RUNNER = "org/openjdk/jmh/runner/Runner.class"
 # These differ from one build of the same code to the next, and no benchmark runs them.
-_BUILD_METADATA = (
-    "META-INF/MANIFEST.MF",
-    "META-INF/maven/",
-    "META-INF/CompilerHints",
-    BENCHMARK_LIST,
-    "git.properties",
-)
+BUILD_METADATA = (MANIFEST, "META-INF/maven/", COMPILER_HINTS, BENCHMARK_LIST, "git.properties")
 
 
 def holds(entries: Sequence[Path], *wanted: str) -> bool:
@@ -39,9 +35,31 @@ def checksums(entries: Sequence[Path]) -> dict[str, int]:
     return dict(reversed(list(_files(entries))))
 
 
+def all_checksums(entries: Sequence[Path]) -> dict[str, list[int]]:
+    """Return the checksum of every file of each name, in the JVM's order."""
+    found: dict[str, list[int]] = {}
+    for name, checksum in _files(entries):
+        found.setdefault(name, []).append(checksum)
+    return found
+
+
+def contents(entries: Sequence[Path], wanted: Set[str]) -> dict[str, list[bytes]]:
+    """Return every file of some names, in the JVM's order."""
+    found: dict[str, list[bytes]] = {name: [] for name in wanted}
+    for entry in entries if wanted else ():
+        if entry.is_dir():
+            for name in (name for name in wanted if (entry / name).is_file()):
+                found[name].append((entry / name).read_bytes())
+        elif zipfile.is_zipfile(entry):
+            with zipfile.ZipFile(entry) as jar:
+                for name in wanted & set(jar.namelist()):
+                    found[name].append(jar.read(name))
+    return found
+
+
 def fingerprint(entries: Sequence[Path], prefix: str = "") -> str:
     """Return a name that is equal when the classes and resources are, whenever they were built."""
-    ignored = () if prefix else _BUILD_METADATA
+    ignored = () if prefix else BUILD_METADATA
     return cache.fingerprint(
         [file for file in _files(entries) if file[0].startswith(prefix) and not file[0].startswith(ignored)]
     )
@@ -69,7 +87,7 @@ def expanded(entries: Sequence[Path]) -> list[Path]:
 
 def _manifest_classpath(entry: Path) -> list[Path]:
     with suppress(KeyError, IsADirectoryError, zipfile.BadZipFile), zipfile.ZipFile(entry) as jar:
-        manifest = re.sub(rb"\r?\n ", b"", jar.read("META-INF/MANIFEST.MF")).decode(errors="replace")
+        manifest = re.sub(rb"\r?\n ", b"", jar.read(MANIFEST)).decode(errors="replace")
         urls = " ".join(re.findall(r"^Class-Path: (.*)", manifest, re.MULTILINE)).split()
         paths = (Path(os.path.normpath(entry.parent / unquote(urlsplit(url).path))) for url in urls)
         return list(filter(Path.exists, paths))

@@ -1,15 +1,16 @@
 """The order in which cases get their pairs. Time goes to the undecided cases."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from benchwhy.analysis.judgement import Judgement
+from benchwhy.measure.budget import Budget
 from benchwhy.model.run import Case
+from benchwhy.system import deadline
 
-# The fewest that give an interval. Every case gets them, whatever the budget.
-_FIRST_PAIRS = 2
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
 _SECONDS_PER_CASE = 90
@@ -62,18 +63,25 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
                 fill(sampler, pairs)
 
 
-def measure_until_decided(samplers: Sequence[Sampler], judge: Judge, budget: float | None, listener: Listener) -> None:
-    """Give every case a few pairs, then go on with the undecided one that has fewest, to its next look.
+def measure_until_decided(
+    samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, part: float = 1
+) -> None:
+    """Bring each case in turn to its first look, then go on with the undecided one that has fewest pairs.
 
-    Unless the user set the budget, every case reaches its first look. A real project can take half a minute to warm
-    each pair up, and fewer pairs would spend minutes to decide nothing. What the cases have already counts as spent.
+    A real project can take half a minute to warm each pair up, so a few pairs for every case would spend the budget and
+    decide nothing. What the cases have already counts as spent.
     """
-    _Scheduler(samplers, judge, budget, listener).run()
+    spent = sum(sampler.case.pilot_seconds + sampler.case.measured * sampler.seconds_per_pair for sampler in samplers)
+    budget.left -= spent
+    # The default budget is a limit, and few undecided cases are not worth all of it.
+    worth = math.inf if budget.is_given else max(_LEAST_DEFAULT_SECONDS, _SECONDS_PER_CASE * len(samplers)) - spent
+    with budget.part(part):
+        _Scheduler(samplers, judge, worth, listener).run()
 
 
 @dataclass
 class _State:
-    """One sampler's progress. It gets `min_pairs` whatever the time, and is likely to end with `target_pairs`."""
+    """A sampler's progress. It gets `min_pairs` if the deadline allows, and is likely to end with `target_pairs`."""
 
     sampler: Sampler
     min_pairs: int = 0
@@ -85,14 +93,11 @@ class _State:
 class _Scheduler:
     """Spends a time budget on the open cases. A look is a number of pairs at which a verdict is planned."""
 
-    def __init__(self, samplers: Sequence[Sampler], judge: Judge, budget: float | None, listener: Listener) -> None:
-        self._samplers, self._judge, self._budget, self._listener = samplers, judge, budget, listener
+    def __init__(self, samplers: Sequence[Sampler], judge: Judge, seconds: float, listener: Listener) -> None:
+        self._samplers, self._judge, self._listener = samplers, judge, listener
         self._states = list(map(_State, samplers))
-        spent = sum(
-            sampler.case.pilot_seconds + sampler.case.measured * sampler.seconds_per_pair for sampler in samplers
-        )
-        allowed = budget or max(_LEAST_DEFAULT_SECONDS, _SECONDS_PER_CASE * len(samplers))
-        self._deadline = time.monotonic() - spent + allowed
+        # First looks may go on past this, up to the deadline.
+        self._end = time.monotonic() + min(seconds, deadline.seconds_left())
 
     def run(self) -> None:
         for state in self._states:
@@ -107,12 +112,13 @@ class _Scheduler:
             self._add_min_pairs(state)
         # The budget has ended between two looks at the cases that are still open.
         for state in self._states:
-            if state.is_open and self._review(state, is_last=True):
+            if state.is_open and state.sampler.case.measured and self._review(state, is_last=True):
                 self._notify(state)
                 self._add_min_pairs(state)
 
     def _add_min_pairs(self, state: _State) -> None:
-        while state.is_open and state.sampler.case.measured < state.min_pairs:
+        sampler = state.sampler
+        while state.is_open and sampler.case.measured < state.min_pairs and _fits(sampler):
             self._add_pair(state)
 
     def _add_pair(self, state: _State) -> None:
@@ -129,9 +135,9 @@ class _Scheduler:
         if changed := is_due and _check(sampler, slower=judgement.verdict == "slower"):
             judgement = self._judge(sampler.case)
         first_look = next(judgement.looks.planned())[0]
-        state.min_pairs = _FIRST_PAIRS if self._budget else first_look
+        state.min_pairs = first_look
         state.is_at_look = judgement.looks.is_planned(judgement.pairs)
-        affordable_pairs = (self._deadline - time.monotonic()) / max(1e-9, sampler.seconds_per_pair)
+        affordable_pairs = (self._end - time.monotonic()) / max(1e-9, sampler.seconds_per_pair)
         if sampler.case.has_failed or judgement.is_over(affordable_pairs):
             state.is_open = False
         elif state.is_at_look:
@@ -141,13 +147,23 @@ class _Scheduler:
         return changed
 
     def _is_affordable(self, state: _State) -> bool:
-        return state.is_open and time.monotonic() + state.sampler.seconds_per_pair <= self._deadline
+        return (
+            state.is_open
+            and state.sampler.case.measured > 0
+            and time.monotonic() + state.sampler.seconds_per_pair <= self._end
+        )
 
     def _notify(self, changed: _State) -> None:
         states = [state for state in self._states if state.is_open]
         least = _seconds_left(self._samplers, ((state.sampler, state.min_pairs) for state in states))
         wanted = _seconds_left(self._samplers, ((state.sampler, state.target_pairs) for state in states))
-        self._listener(changed.sampler.case, max(least, min(self._deadline - time.monotonic(), wanted)))
+        self._listener(
+            changed.sampler.case, min(deadline.seconds_left(), max(least, min(self._end - time.monotonic(), wanted)))
+        )
+
+
+def _fits(sampler: Sampler) -> bool:
+    return sampler.seconds_per_pair < deadline.seconds_left()
 
 
 def _check(sampler: Sampler, *, slower: bool) -> bool:
@@ -167,6 +183,10 @@ def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, 
     left = 0.0
     for sampler, target in targets:
         if not sampler.case.has_failed:
-            measured = sampler.case.measured
-            left += max(0, target - measured) * sampler.seconds_per_pair if measured else pilot + target * usual
+            measured, expected = sampler.case.measured, sampler.case.expected_seconds or 0
+            left += (
+                max(0, target - measured) * sampler.seconds_per_pair
+                if measured
+                else (pilot + target * usual if begun else expected)
+            )
     return left

@@ -17,6 +17,9 @@ class Step(Struct, omit_defaults=True):
     pairs: int = 0
     clear: bool = False  # Whether its interval excludes half of the whole change.
     folder: str | None = None
+    same_as: str | None = (
+        None  # The commit from which it differs in nothing that reaches the case, if it was not measured.
+    )
 
 
 class Bisection(Struct, omit_defaults=True):

@@ -23,7 +23,9 @@ MEMORY = (ALLOCATION, RETAINED)
 GATED_BY_DEFAULT = (TIME, MEMBER, MEDIAN, TAIL, ALLOCATION, RETAINED)
 
 Direction = Literal["higher", "lower"]
-Verdict = Literal["slower", "faster", "unchanged", "inconclusive", "failed", "added", "removed", "not-measured"]
+Verdict = Literal[
+    "slower", "faster", "unchanged", "inconclusive", "failed", "added", "removed", "not-measured", "not-reached"
+]
 # A metric with no direction can only be said to have moved.
 MetricVerdict = Verdict | Direction
 

@@ -10,7 +10,7 @@ from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Interval, Metric, Profile, Suspect
 from benchwhy.model.metrics import TIME, Comparison, Direction, Verdict
 from benchwhy.model.notices import Failure, Notice, notice
-from benchwhy.model.run import Kind, Machine, Plan, Shard, Side
+from benchwhy.model.run import Kind, Machine, Plan, Reach, Shard, Side
 
 # The warnings of a case whose intervals rule nothing out.
 _NO_EVIDENCE = {"no-control", "control-differs", "counters-shifted"}
@@ -92,6 +92,8 @@ class _Verdict(CaseScores):
     confidence: float | None = None  # The confidence level of `change`.
     seconds_to_settle: float | None = None  # The budget that an inconclusive case would need.
     comparisons: list[Comparison] | None = None  # One for each metric, time first.
+    reach: Reach | None = None  # What of the change reaches the case, unless all cases are measured.
+    at_most: float | None = None  # The largest slowdown that an inconclusive case leaves possible.
 
     @property
     def leading(self) -> Comparison | None:
@@ -107,10 +109,17 @@ class _Verdict(CaseScores):
         """Whether the case is undecided, and its evidence leaves room for a gated metric to be past its threshold."""
         undecided = self._gated_with("inconclusive")
         return self.verdict in {"inconclusive", "not-measured"} and (
-            not undecided
-            or any(warning.code in _NO_EVIDENCE for warning in self.warnings)
-            or any(result.change is None or result.change.high > (result.threshold or 0) for result in undecided)
+            self.largest_slowdown is None
+            or any(result.change and result.change.high > (result.threshold or 0) for result in undecided)
         )
+
+    @property
+    def largest_slowdown(self) -> float | None:
+        """The highest upper limit of an undecided gated metric, or None if the evidence rules nothing out."""
+        changes = [result.change for result in self._gated_with("inconclusive")]
+        if None in changes or any(warning.code in _NO_EVIDENCE for warning in self.warnings):
+            return None
+        return max((change.high for change in changes if change), default=None)
 
     def _gated_with(self, verdict: Verdict | None) -> list[Comparison]:
         return [result for result in self.comparisons or [] if result.gated and result.verdict == verdict]
@@ -182,6 +191,7 @@ class Report(Struct, omit_defaults=True):
     culprit: str | None = None
     bisection: Bisection | None = None
     strict: bool = False
+    unreached_changes: list[str] = []
 
     @property
     def has_nothing_in_common(self) -> bool:

@@ -1,5 +1,6 @@
 """The types that a run stores. Reports are computed from them, so a field may be added but never changed."""
 
+import heapq
 import re
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,8 @@ SCHEMA = "benchwhy/1"
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
+# The likeliest to be slower come first. A case `runs` changed code or `may-run` it. Other JVMs reach `everything`.
+ReachKind = Literal["runs", "everything", "untraced", "may-run", "none"]
 Schedule = Literal["lockstep", "together", "forks"]
 
 
@@ -52,8 +55,13 @@ class Shard(Struct, frozen=True):
     count: int
 
     def take(self, cases: list["Case"]) -> list["Case"]:
-        """Return this shard's cases. They are dealt out in turn, since neighbours take about equally long."""
-        return cases[self.number - 1 :: self.count]
+        """Return this shard's cases. The longest goes to the shard with least so far, and equals are dealt in turn."""
+        loads, taken = [(0.0, 0, number) for number in range(1, self.count + 1)], set()
+        for place in sorted(range(len(cases)), key=lambda place: -(cases[place].expected_seconds or 0)):
+            seconds, count, number = loads[0]
+            heapq.heapreplace(loads, (seconds + (cases[place].expected_seconds or 0), count + 1, number))
+            taken.update([place] if number == self.number else [])
+        return [cases[place] for place in sorted(taken)]
 
 
 class Heap(Struct, frozen=True):
@@ -68,6 +76,14 @@ class Heap(Struct, frozen=True):
 def users_flags(flags: list[str], heap: Heap) -> list[str]:
     """Return a fork's flags without those that the pilot chose, which differ from run to run."""
     return flags[flags.index(PRE_TOUCH) + 1 :] if PRE_TOUCH in flags and not heap.own else flags
+
+
+class Reach(Struct, frozen=True, omit_defaults=True):
+    """Whether a change reaches a case. `by` has the first few of the `count` methods, classes and files that do."""
+
+    kind: ReachKind
+    by: list[str] = []
+    count: int = 0
 
 
 class Plan(Struct, frozen=True):
@@ -196,6 +212,15 @@ class _Planning(_Identity):
     plan: Plan | None = None  # Only a JMH case has one.
     pilot_seconds: float = 0  # The time that the pilot took.
     declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
+    reach: Reach | None = None  # None if the case is measured whatever changed.
+    expected_seconds: float | None = None  # The estimated time to its first verdict.
+    screening: float | None = None  # How much worse a brief look found it, as a fraction. It is no evidence.
+    priority: int | None = None  # Its place in the order of measuring.
+
+    @property
+    def is_due(self) -> bool:
+        """Whether both sides have the case, and it is not known that the change misses it."""
+        return self.only_in is None and not (self.reach and self.reach.kind == "none")
 
     def copy_plan_from(self, other: "Case") -> None:
         """Copy the threads and unit of the same case in another run, and its plan if this case has none."""
@@ -275,6 +300,8 @@ class Run(Struct):
     shard: Shard | None = None
     bisection: Bisection | None = None
     gate: Gate = TIME_ALONE
+    unreached_changes: list[str] | None = None  # The project's changed methods that no case runs, if that is known.
+    planning_seconds: float = 0  # The part of the budget that went to tracing and screening.
 
     @property
     def diagnostic(self) -> bool:
@@ -290,7 +317,7 @@ class Run(Struct):
     @property
     def compared(self) -> int:
         """The number of cases among which the chance of a false alarm is shared."""
-        return max(1, sum(case.only_in is None for case in self.cases), *(case.among or 0 for case in self.cases))
+        return max(1, sum(case.is_due for case in self.cases), *(case.among or 0 for case in self.cases))
 
 
 def without_package(name: str) -> str:

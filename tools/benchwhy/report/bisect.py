@@ -45,6 +45,7 @@ def _row(step: Step, messages: Messages) -> list[Line]:
     outcome = messages.text(f"bisect.looks-{step.looks}")
     if step.change and not step.clear:
         outcome += messages.text("bisect.unclear")
+    outcome += messages.text("bisect.same-as", commit=step.same_as[:_HASH_LENGTH]) if step.same_as else ""
     return [
         joined([code(step.commit[:_HASH_LENGTH]), plain(step.subject)], " "),
         [Span(outcome, {"good": "unchanged", "bad": "slower", "skipped": "inconclusive"}[step.looks])],

@@ -14,6 +14,7 @@ _OUTCOMES = {
     "failed": "error",
     "inconclusive": "skipped",
     "not-measured": "skipped",
+    "not-reached": "skipped",
     "added": "skipped",
     "removed": "skipped",
 }

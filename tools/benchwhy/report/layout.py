@@ -7,7 +7,7 @@ from functools import partial
 from benchwhy.model.errors import Status
 from benchwhy.model.report import Report
 from benchwhy.model.run import Run, Side
-from benchwhy.report import bisect, case_labels, charts, deadlocks, details, diagnosis, growth, metrics, tables
+from benchwhy.report import bisect, case_labels, charts, deadlocks, details, diagnosis, growth, metrics, reach, tables
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Chart, Heading, Line, Paragraph, Span, Verbatim, code, plain
@@ -20,6 +20,8 @@ _MOST_DETAILS = 200
 _MOST_PRINTED_DETAILS = 20
 _MOST_NAMED = 3
 _MOST_LEADS = 5
+# Of more cases than this with one of these verdicts, only the number is given.
+_UNMEASURED, _MOST_UNMEASURED_ROWS = ("not-measured", "not-reached"), 10
 
 
 def document(report: Report, run: Run, messages: Messages) -> list[Block]:
@@ -42,6 +44,7 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
         for profile in stored.profiles:
             blocks += diagnosis.profile_blocks(label, stored, profile, messages)
         blocks += deadlocks.finding_blocks(label, stored.locks, messages)
+    blocks += reach.blocks(report, cases, messages)
     blocks += _notes(report, cases, sweeps, messages)
     measured = [(label, case, stored) for label, case, stored in rows if stored.trials][:_MOST_DETAILS]
     printed = [(label, case, stored) for label, case, stored in rows if stored.readings and case.forks]
@@ -79,6 +82,8 @@ def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
         yield Paragraph(messages.line("lead.nothing-in-common"))
     if report.status == Status.IN_DOUBT:
         yield Paragraph(messages.line("lead.strict", count=sum(case.may_be_slower for case in report.cases)))
+    if report.finished and (count := sum(case.verdict == "not-measured" for case in report.cases)):
+        yield Paragraph(messages.line("lead.left-out", count=count))
     if report.shard:
         yield Paragraph(messages.line("lead.shard", number=report.shard.number, count=report.shard.count))
     if not report.finished and not report.failure:
@@ -104,7 +109,12 @@ def _overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, 
         yield tables.scores(cases, messages)
         yield from filter(None, [metrics.overview(cases, messages)])
     elif cases and not report.diagnostic:
-        yield tables.comparisons(cases, messages)
+        counts = Counter(str(case.verdict) for _, case in cases)
+        hidden = {verdict for verdict in _UNMEASURED if counts[verdict] > _MOST_UNMEASURED_ROWS}
+        cases = [(label, case) for label, case in cases if case.verdict not in hidden]
+        yield from [tables.comparisons(cases, messages)] if cases else []
+        for verdict in sorted(hidden):
+            yield Paragraph(messages.line(f"lead.hidden-{verdict}", count=counts[verdict]), "aside")
         thresholds = sorted({case.threshold for _, case in cases if case.threshold})
         if thresholds:
             shown = messages.text("join.list").join(f"{threshold * 100:g}%" for threshold in thresholds)
@@ -137,7 +147,7 @@ def _notes(
     """Yield the warnings. A sentence that several cases share appears once, beside the others on those cases."""
     labels_by_sentence: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
-        for warning in case.warnings:
+        for warning in case.warnings if case.verdict != "not-reached" else ():
             labels_by_sentence[tuple(messages.warning(warning))].append(label)
         if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
             labels_by_sentence[tuple(details.schedule(case.plan, messages))].append(label)

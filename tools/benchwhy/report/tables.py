@@ -1,19 +1,32 @@
 """The table of cases, which the live progress shows too."""
 
+import math
 from collections.abc import Sequence
 
 from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import CV, TIME
 from benchwhy.model.report import Allocation, CaseReport
 from benchwhy.text import number_format
-from benchwhy.text.document import Line, Span, Table, code, plain, table
+from benchwhy.text.document import Line, Span, Table, code, joined, plain, table
 from benchwhy.text.messages import Messages
 
 Labelled = tuple[str, CaseReport]
 
-WORST_FIRST = ("failed", "slower", "inconclusive", "not-measured", "faster", "unchanged", "added", "removed", None)
+WORST_FIRST = (
+    "failed",
+    "slower",
+    "inconclusive",
+    "not-measured",
+    "faster",
+    "unchanged",
+    "not-reached",
+    "added",
+    "removed",
+    None,
+)
 # Bytes per operation that differ by less, or by no more than noise, are shown as one figure.
 _SAME_ALLOCATION = 0.01
+_LARGEST_USEFUL_LIMIT = 1
 
 
 def leading_change(case: CaseReport) -> Interval | None:
@@ -34,7 +47,7 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
     rows = [
         [
             code(label),
-            verdict(case, messages),
+            joined([verdict(case, messages), ruled_out(case, messages)], messages.text("join.list")),
             plain(number_format.change(case.change.estimate) if case.change else ""),
             plain(limits(case.change, messages) if case.change else ""),
             _score(case.base_score, case),
@@ -73,9 +86,16 @@ def verdict(case: CaseReport, messages: Messages) -> Line:
     if not case.verdict:
         return []
     span, leading = Span(messages.text(f"verdict.{case.verdict}"), case.verdict), case.leading
-    if leading and leading.metric != TIME and case.verdict != "unchanged":
-        return [span, *messages.line("join.because", metric=leading.metric)]
-    return [span]
+    because = leading and leading.metric != TIME and case.verdict != "unchanged"
+    return [span, *messages.line("join.because", metric=leading.metric)] if leading and because else [span]
+
+
+def ruled_out(case: CaseReport, messages: Messages) -> Line:
+    """Return what the evidence of an inconclusive case rules out."""
+    if case.at_most is None or case.at_most > _LARGEST_USEFUL_LIMIT:
+        return []
+    percent = math.ceil(100 * case.at_most)
+    return messages.line("lead.at-most", percent=percent) if percent > 0 else messages.line("lead.not-slower")
 
 
 def limits(interval: Interval, messages: Messages) -> str:

@@ -1,19 +1,23 @@
 """The search of `bisect`. Each step is a run of its own in the bisection's folder, so resuming repeats none."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
+from typing import Literal
 
 from benchwhy.analysis import bisection, comparison, samples, summary
 from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
 from benchwhy.git.repositories import Repository
+from benchwhy.harnesses import interface
 from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.measure.budget import Budget
 from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.bisection import Bisection, Step
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
 from benchwhy.model.run import Case, Run
 from benchwhy.runner import sessions, stages
@@ -23,6 +27,8 @@ from benchwhy.runner.sessions import Session
 from benchwhy.stats import verdict
 from benchwhy.system import console, secrets
 from benchwhy.text.translation import translate, translated
+
+_ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
 
 
 def search(session: Session, repository: Repository, commits: Sequence[str], budget_seconds: float | None) -> None:
@@ -51,7 +57,7 @@ class _Search:
         last, steps = len(self._commits) - 1, dict[int, Step]()
         self._narrow_to(0, last)
         while (place := bisection.next_index(steps, last)) is not None:
-            steps[place] = self._step(self._commits[place])
+            steps[place] = self._step(place, steps)
             self._result.steps = [steps[place] for place in sorted(steps)]
             self._narrow_to(*bisection.bracket(steps, last))
         if not self._confirm(*bisection.bracket(steps, last), budget_seconds):
@@ -62,24 +68,46 @@ class _Search:
         self._result.subject = self._repository.headline(self._commits[bad])[1]
         self._session.save_all()
 
-    def _step(self, commit: str) -> Step:
-        """Measure a commit against the good end. A step has no threshold, and so claims no verdict."""
+    def _step(self, place: int, steps: Mapping[int, Step]) -> Step:
+        """Find which end a commit is like. It is measured only if it differs for the case from both its neighbours."""
+        commit = self._commits[place]
         step = Step(commit, secrets.redact(self._repository.headline(commit)[1]), "skipped")
         count = len(self._result.suspects)
         console.say(
             "Trying {commit}, among {count} commits: {subject}", commit=commit[:12], count=count, subject=step.subject
         )
+        ends = zip(bisection.bracket(steps, len(self._commits) - 1), _ENDS, strict=True)
+        if alike := next(((end, looks) for end, looks in ends if self._are_alike(*sorted((end, place)))), None):
+            step.same_as, step.looks = self._commits[alike[0]], alike[1]
+        else:
+            self._measure(step)
+        outcomes = {"good": translate("good"), "bad": translate("bad"), "skipped": translate("skipped")}
+        console.say("{commit}: {outcome}", commit=commit[:12], outcome=outcomes[step.looks])
+        return step
+
+    def _are_alike(self, older: int, newer: int) -> bool:
+        """Tell whether nothing that differs between two commits reaches the case. A failed build is not alike."""
+        if self._case.reach is None:
+            return False
+        with suppress(FailureError, UserError):
+            harness = interface.build(self._benchmarks(), [Ref(self._commits[place][:12]) for place in (older, newer)])
+            discovered = harness.discover()
+            cases = list(filter(self._is_followed, discovered)) or ([] if harness.knows_cases else discovered)
+            if cases and all(case.is_due for case in cases):
+                harness.find_reached(cases)
+                return not any(case.is_due for case in cases)
+        return False
+
+    def _measure(self, step: Step) -> None:
+        """Measure a commit against the good end. A step has no threshold, and so claims no verdict."""
         run, step.folder = self._compare(
-            self._commits[0], commit, "step", Criteria(self._session.run.gate), self._sample
+            self._commits[0], step.commit, "step", Criteria(self._session.run.gate), self._sample
         )
         case = self._counterpart(run)
         if case and not case.has_failed and (changes := self._log_changes(case)):
             step.looks = "bad" if bisection.looks_bad(changes, self._whole_change) else "good"
             step.pairs, step.change = len(changes), verdict.plain_interval(changes, bisection.STEP_ALPHA)
             step.clear = bisection.is_clear(changes, self._whole_change)
-        outcomes = {"good": translate("good"), "bad": translate("bad"), "skipped": translate("skipped")}
-        console.say("{commit}: {outcome}", commit=commit[:12], outcome=outcomes[step.looks])
-        return step
 
     def _sample(self, session: Session, samplers: list[Sampler]) -> None:
         """Add pairs until it is clear which end a commit is like. The ends' plan saves a pilot."""
@@ -106,7 +134,9 @@ class _Search:
         """Tell whether the step between two commits is a slowdown by itself, and over half of the whole."""
 
         def measure(session: Session, samplers: list[Sampler]) -> None:
-            stages.measure(session, samplers, None, budget_seconds)
+            session.budget = Budget(budget_seconds)
+            stages.measure(session, samplers, None)
+            session.budget = Budget(budget_seconds)
             stages.explain_slower(session)
 
         metric, half = self._result.metric, math.expm1(self._whole_change / 2)

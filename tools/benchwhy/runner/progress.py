@@ -26,7 +26,9 @@ class ProgressTable:
 
     def __init__(self, session: Session, cases_to_measure: int) -> None:
         self._session, self._messages = session, Messages()
-        self._rows = [summary.summarise_case(session.run, case, session.compared) for case in session.run.cases]
+        cases = [case for case in session.run.cases if case.is_due or case.only_in]
+        self._indexes = {id(case): index for index, case in enumerate(cases)}
+        self._rows = [summary.summarise_case(session.run, case, session.compared) for case in cases]
         for row in self._rows:
             row.verdict = None if row.verdict == "not-measured" else row.verdict
         self._labels = case_labels.labels(self._rows, self._messages)
@@ -42,7 +44,7 @@ class ProgressTable:
 
     def update(self, case: Case, seconds_left: float) -> None:
         """Show a case that has one more pair, has been checked, or has failed."""
-        index = self._session.number(case) - 1
+        index = self._indexes[id(case)]
         forks_before = len(self._rows[index].forks or [])
         row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.compared)
         forks, is_compared = len(row.forks or []), len(case.sides) > 1

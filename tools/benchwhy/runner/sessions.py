@@ -1,5 +1,6 @@
 """A run in progress: its state between the stages, and the report that ends it however it ends."""
 
+import math
 import shlex
 import shutil
 import sys
@@ -16,6 +17,7 @@ from benchwhy.analysis import judgement
 from benchwhy.analysis.judgement import Judgement
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.interface import Harness
+from benchwhy.measure.budget import Budget
 from benchwhy.model.errors import FailureError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.report import Report
@@ -46,6 +48,7 @@ class Session:
     # The cases that the harness discovered and that are still selected, and the test for those that it prints later.
     discovered: list[Case] = field(default_factory=list)
     wanted: Callable[[Case], bool] = lambda _: True
+    budget: Budget = field(default_factory=lambda: Budget(math.inf))
     # These are set by the stages `build` and `store`, and as the session ends.
     harness: Harness = field(init=False)
     folder: Path = field(init=False)
@@ -55,7 +58,11 @@ class Session:
 
     def number(self, case: Case) -> int:
         """Return the number in the names of a case's files."""
-        return next(number for number, stored in enumerate(self.run.cases, 1) if stored is case)
+        return self._numbers[id(case)]
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {id(case): number for number, case in enumerate(self.run.cases, 1)}
 
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""
@@ -79,9 +86,12 @@ class Session:
 
         Until now a request can be refused without leaving a folder, so that the same --output can be used again.
         """
+        if self._is_stored:
+            return
         self._open_folder()
         if self.run.finished:
             raise _AlreadyFinishedError
+        self.budget.left -= self.run.planning_seconds
         self._locks.enter_context(machine.exclusive())
 
     def _open_folder(self) -> None:

@@ -40,6 +40,9 @@ def merged(shards: Mapping[Path, Run]) -> Run:
         whole.cases += run.cases
     if not whole.cases:
         raise UserError("No shard has a case. Check --benchmark and --param.")
+    unreached = [run.unreached_changes for run in runs if any(case.only_in is None for case in run.cases)]
+    is_known = unreached and None not in unreached
+    whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
     whole.cases.sort(key=lambda case: case.place or 0)
     whole.notices += [notice("several-workers")] if any(case.machine for case in whole.cases) else []
     return whole

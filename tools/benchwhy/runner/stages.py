@@ -9,8 +9,11 @@ from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Case
+from benchwhy.report import tables
+from benchwhy.runner import planning
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
+from benchwhy.system import deadline
 from benchwhy.text.messages import Messages
 
 
@@ -50,22 +53,26 @@ def start(session: Session) -> list[Sampler]:
     """Store the run, have any programs print their cases, and return a sampler for each case that can be measured."""
     session.store()
     harness, run, part = session.harness, session.run, session.request.shard
-    cases = harness.start(session.discovered, session.folder, in_part=part is not None)
+    with planning.counted(session), session.budget.part():
+        cases = harness.start(session.discovered, session.folder, in_part=part is not None)
     if not harness.knows_cases:
         # If none is wanted, all stay, for the command to say so.
         cases = list(filter(session.wanted, cases)) or cases
         _set_thresholds(session, cases)
         # No shard knows how many cases the others print, so each gets an equal part of the error rate.
+        among = part.count * sum(case.is_due for case in cases) if part else None
         for case in cases:
-            case.among = part.count * len(cases) if part else None
+            case.among = among
     run.cases = run.cases or cases
     session.save_all()
     samplers = (harness.sampler(case, session.folder, number, run.gate) for number, case in enumerate(run.cases, 1))
     return [sampler for sampler in samplers if sampler]
 
 
-def measure(session: Session, samplers: list[Sampler], pairs: int | None, budget_seconds: float | None = None) -> None:
-    """Give each case exactly so many pairs, or else as many as its verdict takes and the budget allows."""
+def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: float = 1) -> None:
+    """Give each case exactly so many pairs, or else as many as its verdict takes and a part of the budget allows."""
+    if not samplers:
+        return
     with ProgressTable(session, len(samplers)) as table:
 
         def record(case: Case, seconds_left: float) -> None:
@@ -75,18 +82,25 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, budget
         if pairs:
             scheduler.measure_exactly(samplers, pairs, session.judge, record)
         else:
-            scheduler.measure_until_decided(samplers, session.judge, budget_seconds, record)
+            scheduler.measure_until_decided(samplers, session.judge, session.budget, record, part)
 
 
 def explain_slower(session: Session) -> None:
-    """Add an explanation to each slower case that can have one and has none."""
-    for number, case in enumerate(session.run.cases, 1):
-        if case.plan and not case.explanation and summary.summarise_case(session.run, case).verdict == "slower":
+    """Add an explanation to each slower case that can have one and has none, the worst first while time lasts."""
+    cases = [case for case in session.run.cases if case.plan and not case.explanation]
+    reports = {id(case): summary.summarise_case(session.run, case, session.compared) for case in cases}
+    slower = [case for case in cases if reports[id(case)].verdict == "slower"]
+    for case in sorted(slower, key=lambda case: tables.rank(reports[id(case)])):
+        outcome = [notice("no-time-to-explain")]
+        with session.budget.part():
+            deadline.check()
             try:
-                session.harness.explain(case, session.folder, number, None, alone=False)
+                session.harness.explain(case, session.folder, session.number(case), None, alone=False)
+                outcome = []
             except (FailureError, UserError) as error:
-                case.notices.append(notice("explain-failed", reason=Messages("en").failure(error.failure)))
-            session.save(case)
+                outcome = [notice("explain-failed", reason=Messages("en").failure(error.failure))]
+        case.notices += outcome
+        session.save(case)
 
 
 def _set_thresholds(session: Session, cases: list[Case]) -> None:

@@ -4,11 +4,11 @@ from invoke.collection import Collection
 
 from benchwhy.tasks.diagnose import bisect, explain, profile
 from benchwhy.tasks.files import announce, diff, history, report
-from benchwhy.tasks.measure import compare, run, scale
+from benchwhy.tasks.measure import compare, run, scale, trace
 from benchwhy.tasks.setup import build, cache, doctor, init, install_agent, install_profiler, list_benchmarks
 
 ns = Collection(
-    *(build, list_benchmarks, run, compare, scale, profile, explain, bisect),
+    *(build, list_benchmarks, run, compare, trace, scale, profile, explain, bisect),
     *(diff, report, history, announce),
     *(install_profiler, install_agent, doctor, init, cache),
 )

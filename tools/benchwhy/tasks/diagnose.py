@@ -46,10 +46,11 @@ def explain(flags: Flags) -> Status:
 
 @task(
     "bisect",
-    [*MEASURING, "resume", "budget", "threshold", "gate"],
+    [*MEASURING, "all", "traces", "resume", "budget", "threshold", "gate"],
     takes_jmh_options=True,
     benchmark="REGEX: A regex, or a name such as Class.method. The case that slowed most is followed.",
     java=_ONE_JDK,
+    all="Measure every selected case and every commit that is tried, whatever they change.",
     budget="TIME: The time for each of the two verdicts, on the ends and on the culprit. Default: as in compare.",
 )
 def bisect(flags: Flags, good: str | None = None, bad: str = "HEAD") -> Status:
@@ -65,4 +66,4 @@ def bisect(flags: Flags, good: str | None = None, bad: str = "HEAD") -> Status:
     budget = requests.budget_seconds(flags, request.project)
     from benchwhy.commands.bisect import bisect
 
-    return bisect(request, good, bad, budget).status
+    return bisect(request, good, bad, budget, measures_all=flags.all).status

@@ -25,6 +25,8 @@ class Flags(NamedTuple):
     measure: str | None = None
     deadlock_timeout: str | None = None
     budget: str | None = None
+    all: bool = False
+    traces: str | None = None
     pairs: str | None = None
     schedule: str = "auto"
     turn: str | None = None
@@ -88,6 +90,10 @@ HELP = {
         "param": "NAME=A,B: One value or several, in place of a @Param's values. Repeatable.",
         "suite": "NAME: A suite in benchwhy.toml.",
         "over": "NAME: The parameter that is the size. Default: each that looks like one.",
+        "all": "Measure every selected case, and not only those that the change reaches.",
+        "traces": "DIR: The folder that keeps the cases' traces. Default: the cache.",
+        "dry_run": "Show what would be measured, why, and for how long. With --output, store that plan.",
+        "plan": "DIR: Follow the plan that --dry-run stored there, and use its builds.",
         "shard": "I/N: Measure the Ith of N parts of the cases. `report` merges them.",
     },
     "Profiler": {
@@ -102,7 +108,7 @@ HELP = {
         "explain": "Also name the methods behind each slower case.",
     },
     "Measurement": {
-        "budget": "TIME: The time for measuring, such as 10m. Default: 90s a case, or what a first verdict takes.",
+        "budget": "TIME: The most time to take after the builds, such as 10m. Default: 15m.",
         "pairs": "N: Measure exactly this many pairs of forks.",
         "forks": "N: How many forks each case gets. Default: 5.",
         "warmup": "TIME: How long each fork warms up, such as 5s. Default: as long as it needs.",

@@ -1,27 +1,47 @@
 """The tasks that give scores and verdicts."""
 
 from benchwhy.model.errors import Status, UserError
-from benchwhy.tasks.flags import MEASURING, ONE_SIDE, SCHEDULE, TWO_SIDES, Flags
+from benchwhy.tasks.flags import BUILD, MEASURING, ONE_SIDE, SCHEDULE, SELECTION, TWO_SIDES, Flags
 from benchwhy.tasks.wrapper import task
 
 
 @task(
     "compare",
-    [*TWO_SIDES, *MEASURING, *SCHEDULE, "resume", "shard", "budget", "threshold", "gate", "strict"],
+    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", "threshold", "gate", "strict"],
     takes_jmh_options=True,
 )
-def compare(flags: Flags, explain: bool = False) -> Status:
-    """Tell whether the head is slower than the base. Exits 3 if so.
+def compare(flags: Flags, explain: bool = False, dry_run: bool = False, plan: str | None = None) -> Status:
+    """Tell whether the head is slower than the base, in the cases that the change reaches. Exits 3 if so.
 
     Example: benchwhy compare --base main --benchmark Parser.parse --explain
     """
     from benchwhy.tasks import requests
 
+    if dry_run and (given := requests.first_given({"--plan": plan, "--shard": flags.shard, "--resume": flags.resume})):
+        raise UserError("--dry-run plans a whole new comparison, so it cannot take {flag}.", flag=given)
+    if plan is not None and flags.all:
+        raise UserError("The plan says which cases are measured. Give --all to --dry-run instead.")
     request, refs = requests.request(flags, judges=True), requests.two_refs(flags)
     budget, pairs = requests.budget_seconds(flags, request.project), requests.count(request, "--pairs", flags.pairs)
-    from benchwhy.commands.compare import compare
+    folder = requests.folder(plan)
+    from benchwhy.commands import compare
 
-    return compare(request, refs, budget_seconds=budget, pairs=pairs, explain=explain).status
+    options = compare.Options(budget, pairs, explain, flags.all, folder)
+    return compare.dry_run(request, refs, options) if dry_run else compare.compare(request, refs, options).status
+
+
+@task("trace", [*ONE_SIDE, *BUILD, *SELECTION, "traces", "lang"], takes_jmh_options=True)
+def trace(flags: Flags) -> None:
+    """Record the code that each case of a ref runs, so that later comparisons need not.
+
+    Example: benchwhy trace --ref main --traces traces
+    """
+    from benchwhy.tasks import requests
+
+    request, ref = requests.request(flags), requests.one_ref(flags)
+    from benchwhy.commands.trace import trace
+
+    print(trace(request, ref))
 
 
 @task("run", [*ONE_SIDE, *MEASURING, "resume", "shard"], takes_jmh_options=True)

@@ -6,7 +6,7 @@ Nothing here may import numpy or scipy, so that a mistyped flag is refused at on
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -87,6 +87,16 @@ def paths(texts: Sequence[str]) -> list[Path]:
     return [Path(text).expanduser() for text in texts]
 
 
+def folder(text: str | None) -> Path | None:
+    """Return the folder that a flag names, if it is given."""
+    return None if text is None else paths([text])[0].resolve()
+
+
+def first_given(values: Mapping[str, object]) -> str | None:
+    """Return the first of some flags that has a value."""
+    return next((flag for flag, value in values.items() if value is not None), None)
+
+
 def one_ref(flags: Flags) -> Ref:
     """Make the ref of a task that has one."""
     return _ref({"--ref": flags.ref, "--pr": flags.pr, "--jar": flags.jar})
@@ -140,12 +150,12 @@ def _thresholds(flags: Flags, project: Project, suite: Suite) -> Thresholds:
 
 def _output(flags: Flags, *, measures: bool) -> Output:
     folders = {Path(text).expanduser() for text in (flags.output, flags.resume) if text and isinstance(text, str)}
-    if len({folder.resolve() for folder in folders}) > 1:
+    if len(set(map(Path.resolve, folders))) > 1:
         raise UserError("--resume and --output name different folders. A run goes on in its own, so give one of them.")
-    folder, resume = min(folders, default=None), flags.resume is not None
-    if measures and not (resume and folder and run_store.is_run(folder)):
-        run_store.check_unused(folder)
-    return Output(folder, resume)
+    named, resume = min(folders, default=None), flags.resume is not None
+    if measures and not (resume and named and run_store.is_run(named)):
+        run_store.check_unused(named)
+    return Output(named, resume)
 
 
 def _shard(text: str) -> Shard:
@@ -182,6 +192,7 @@ def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool)
         timeouts=_timeouts(flags, project),
         jdks=list(dict.fromkeys(map(jdk.find, flags.java))) or ([jdk.find()] if is_jmh and measures else []),
         build_jdk=jdk.find(str(build_java)) if build_java else None,
+        traces=folder(flags.traces),
     )
 
 

@@ -75,7 +75,7 @@ def _status_of(work: Callable[[], Status | None], language: str = "en", *, dry: 
         if sys.platform == "win32":
             raise UserError("benchwhy runs on Linux and macOS. On Windows, use WSL.")
         if dry:
-            raise UserError("benchwhy's tasks have no dry run. `list` shows what would be measured.")
+            raise UserError("benchwhy does not take Invoke's --dry. `compare --dry-run` shows what would be measured.")
         with interrupts.as_keyboard_interrupt():
             return work()
     except UserError as error:

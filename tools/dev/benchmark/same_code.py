@@ -21,7 +21,7 @@ WORKLOADS: dict[str, list[str]] = {
     "LogBenchmark.levels": [],
     "HandOffBenchmark.blockingQueue": [],
 }
-_BUDGET = "45s"
+_BUDGET = "75s"
 _PLAIN_PAIRS_A_ROUND = 3
 
 
@@ -55,7 +55,7 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
             for workload, options in WORKLOADS.items():
                 lockstep, plain = Tally(), Tally()
                 for _ in range(rounds):
-                    outcome = lab.run("compare", "main", workload, "--budget", _BUDGET, "--", *options)
+                    outcome = lab.run("compare", "main", workload, "--all", "--budget", _BUDGET, "--", *options)
                     verdicts[outcome.case["verdict"]] += 1
                     lockstep.changes += map(math.log1p, outcome.case["pairs"])
                     lockstep.seconds += outcome.seconds

@@ -45,7 +45,7 @@ def same_code(folder: Path, only: str) -> Iterator[str]:
     for machine, chosen in runs.items():
         with load.bursty() if machine == "loaded" else nullcontext():
             for plant in (each for each in chosen if re.search(only, f"{machine} {each.name}")):
-                flags = (*_flags(plant, "--base-env", "--head-env"), "--budget", "30s")
+                flags = (*_flags(plant, "--base-env", "--head-env"), "--all", "--budget", "90s")
                 case = bench.compare(project, folder / machine / plant.name, *flags)
                 verdicts_seen[case["verdict"]] += 1
                 yield f"{machine:7}{plant.name:32}{bench.described(case)}  {case['change']['estimate']:+.1%}"

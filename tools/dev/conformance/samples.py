@@ -43,7 +43,7 @@ def scores(folder: Path, only: str) -> Iterator[str]:
         options = [plain.exactly(choice.name), "-bm", choice.mode, *_OWN_OPTIONS.get(name, [])]
         options += [word for item in choice.params.items() for word in ("-p", "=".join(item))]
         plain.run(classpath, [*options, "-f", "1"], {}, result := folder / "jmh" / f"{name}.json")
-        jars = ("--base-jar", classpath, "--head-jar", classpath, "--budget", "30s")
+        jars = ("--base-jar", classpath, "--head-jar", classpath, "--all", "--budget", "2m")
         case, truth = bench.compare(project, project / name, *jars, "--", *options), plain.figures([result])
         if truth is None or case["verdict"] == "failed":
             said, wrong, far = (

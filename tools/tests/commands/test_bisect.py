@@ -125,3 +125,14 @@ def test_a_bisection_follows_the_metric_that_got_worse(benchwhy, repository, his
     done = benchwhy(repository, "bisect", "--good", commits[0])
     assert (done.report["culprit"], done.report["bisection"]["metric"]) == (commits[3], "allocation")
     assert benchwhy(repository, "bisect", "--good", commits[0], "--gate", "time").status == 0
+
+
+def test_commits_that_cannot_reach_the_benchmark_are_not_measured(benchwhy, repository, history):
+    commits = history(100)
+    for number in range(1, 12):
+        (repository.folder / "README.md").write_text(str(number))
+        commits += history(100 if number < 4 else 120)
+    report = benchwhy(repository, "bisect", "--good", commits[0]).report
+    steps = report["bisection"]["steps"]
+    assert report["culprit"] == commits[4]
+    assert [(bool(step["same_as"]), step.get("pairs")) for step in steps] == [(True, None)] * max(3, len(steps))

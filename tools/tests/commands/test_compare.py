@@ -38,6 +38,8 @@ def test_identical_builds_are_said_to_be(benchwhy, own_project):
     own_project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
     flags = ("--benchmark", "ParseBenchmark", "--pairs", "1", *BRIEF)
     done = benchwhy(own_project, "compare", "--base", "main", "--head", "comment", *flags)
+    assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"nothing-differs"}, "not-reached")
+    done = benchwhy(own_project, "compare", "--base", "main", "--head", "comment", "--all", *flags)
     assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"identical"}, "inconclusive")
     assert 3000 < done.case["allocation"]["head"] < 30_000
 
@@ -85,14 +87,14 @@ def test_a_side_that_warms_up_late_is_not_judged_cold(benchwhy, project):
 
 @pytest.mark.slow
 def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
-    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--pairs", "1").case
+    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--all", "--pairs", "1").case
     assert (case["plan"]["reason"], case["plan"]["warmup_seconds"]) == ("growing-state", 0.2)
     assert "growing-state" in codes(case)
 
 
 @pytest.mark.slow
 def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
-    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--pairs", "1", *BRIEF)
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--all", "--pairs", "1", *BRIEF)
     assert done.case["plan"]["reason"] == "notices-freeze"
     assert done.case["plan"]["schedule"] != "lockstep"
     assert done.case["score"] == pytest.approx(100, 0.25)
@@ -102,7 +104,7 @@ def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
 @pytest.mark.slow
 def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
     flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
-    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", *flags).case
+    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", "--all", *flags).case
     assert case["plan"]["schedule"] == "forks"
     # On a busy machine, the control may then differ from so short a pair.
     assert case["plan"]["reason"] in {"cannot-share", "control-differs"}
@@ -111,7 +113,7 @@ def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_pa
 @pytest.mark.slow
 def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
     flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
-    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", *flags)
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", "--all", *flags)
     pilot, counted, control = "base head ", "base head head base ", "base head "
     assert (tmp_path / "order").read_text().startswith(pilot + counted + control)
     assert len(done.case["pairs"]) == 2

@@ -33,7 +33,7 @@ def test_a_name_needs_no_escaping_and_matches_no_longer_one(selector):
         (Selection(["Queue"], suite=Selection(["Store"])), "No benchmark of the suite matches 'Queue'"),
         (Selection(suite=Selection(params={"sise": ["1"]})), "Did you mean size"),
         (Selection(params={"sise": ["1"]}), "Did you mean size"),
-        (Selection(params={"size": list(map(str, range(6000)))}), "more than 5000 cases"),
+        (Selection(params={"size": list(map(str, range(60_000)))}), "more than 50000 cases"),
     ],
 )
 def test_a_bad_selection_is_refused(chosen, message):

@@ -67,7 +67,7 @@ def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy,
     both, new_value = benchwhy(mix, "compare", *flags).report["cases"]
     assert min(both["pairs"][0], new_value["pairs"][0]) > 1
     assert {"benchmark-changed", "params-changed"} <= codes(both)
-    done = benchwhy(mix, "compare", *flags, "--overlay", "--param", "salt=2")
+    done = benchwhy(mix, "compare", *flags, "--overlay", "--all", "--param", "salt=2")
     assert codes(done.report) == {"overlay", "identical"}
     assert abs(done.case["pairs"][0]) < 0.5
     assert not codes(done.case) & {"benchmark-changed", "params-changed"}
@@ -98,7 +98,7 @@ def test_a_suite_selects_and_sets_thresholds(benchwhy, project, tmp_path):
         'params = { size = 7 }\njmh = ["-tu", "ms"]\nthreshold = 8\n'
         "[suites.pr.thresholds]\nPartitionBenchmark.route = 20\n"
     )
-    flags = ("--suite", "pr", "--base", "main", "--head", "main", *BRIEF)
+    flags = ("--suite", "pr", "--base", "main", "--head", "main", "--all", *BRIEF)
     cases = benchwhy(tmp_path, "compare", *flags).cases
     assert {name: (case["threshold"], case["params"], case["unit"]) for name, case in cases.items()} == {
         "PartitionBenchmark.route": (0.2, {}, "ms/op"),

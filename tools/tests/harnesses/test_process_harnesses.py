@@ -174,6 +174,6 @@ def test_a_program_keeps_every_cpu_and_its_result_files_are_metrics(benchwhy, co
     command.edit({"bench.py": {"\nCOST =": f"\ntime.sleep(0.1){writes}"}})
     command.edit({"benchwhy.toml": {"timeout = 3\n": "timeout = 3\n[metrics.cpus]\nfile = 'seen.json'\n"}})
     command.commit("Count CPUs")
-    done = benchwhy(command, "compare", "--param", "size=1", "--benchmark", "put", "--pairs", "3")
+    done = benchwhy(command, "compare", "--all", "--param", "size=1", "--benchmark", "put", "--pairs", "3")
     [cpus] = (each for each in done.case["comparisons"] if each["metric"] == "cpus")
     assert cpus["base_forks"] == cpus["forks"] == [len(os.sched_getaffinity(0))] * 3

@@ -8,11 +8,13 @@ import pytest
 from scipy.stats import binom
 
 from benchwhy.analysis import judgement
+from benchwhy.measure import budget as budgets
 from benchwhy.measure import scheduler
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, Plan, Reading
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE, AlphaSpending
+from benchwhy.system import deadline
 from tests.support.fork_noise import FORKS, half_width_per_spread, pairs_of
 
 
@@ -51,7 +53,8 @@ class SimulatedSampler:
 @pytest.fixture
 def simulate(monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    for module in (scheduler, budgets, deadline):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def run(draws, budget):
         everything = run.series = {at: SimulatedSampler(row, clock) for at, row in enumerate(draws)}
@@ -59,9 +62,9 @@ def simulate(monkeypatch):
         def judge(case):
             return judgement.judge(case, Gate(), AlphaSpending(len(everything)))
 
-        scheduler.measure_until_decided(list(everything.values()), judge, budget, lambda *_: None)
+        scheduler.measure_until_decided(list(everything.values()), judge, budgets.Budget(budget), lambda *_: None)
         judged = [judge(series.case) for series in everything.values()]
-        return [each.verdict for each in judged], [each.tests[0].differences for each in judged]
+        return [each.verdict for each in judged], [each.tests[0].differences if each.tests else [] for each in judged]
 
     return run
 
@@ -74,10 +77,10 @@ def test_runs_on_identical_code_raise_few_alarms(simulate, kind):
     assert sum(bool({"slower", "faster"} & set(verdicts)) for verdicts in runs) <= binom.ppf(0.99, 400, 0.01)
 
 
-def test_slow_pairs_stretch_the_default_budget_and_not_a_given_one(simulate, monkeypatch):
+def test_slow_pairs_get_their_first_look_in_turn_while_the_budget_lasts(simulate, monkeypatch):
     monkeypatch.setattr(SimulatedSampler, "seconds_per_pair", 60.0)
     draws = np.random.default_rng(3).normal([[0.2], [0.1]], [[0.002], [0.5]], (2, 60))
-    assert [list(map(len, simulate(draws, budget)[1])) for budget in (None, 180)] == [[6, 6], [2, 2]]
+    assert [list(map(len, simulate(draws, budget)[1])) for budget in (None, 500)] == [[6, 6], [6, 2]]
 
 
 @pytest.mark.heavy
@@ -98,9 +101,17 @@ def test_time_goes_to_the_doubtful_case(simulate):
     assert steady + obvious + doubtful + hopeless <= 400 / 3
 
 
-def test_every_case_gets_an_interval_however_small_the_budget(simulate):
-    verdicts, values = simulate(np.zeros((3, 5)), 1)
-    assert (verdicts, list(map(len, values))) == (["inconclusive"] * 3, [2, 2, 2])
+@pytest.mark.parametrize("budget", [1, 100, None])
+def test_no_number_of_cases_takes_more_than_the_budget(simulate, budget):
+    _, values = simulate(np.random.default_rng(8).normal(0, 0.05, (100, 40)), budget)
+    limit = budget or budgets.DEFAULT_SECONDS
+    assert limit - 3 <= SimulatedSampler.seconds_per_pair * sum(map(len, values)) <= limit
+
+
+def test_a_case_that_is_plainly_not_slower_stops(simulate):
+    verdicts, [values] = simulate([[-0.028, -0.04, -0.016] * 300], 3000)
+    assert verdicts == ["inconclusive"]
+    assert len(values) < 12
 
 
 def test_a_case_that_cannot_be_decided_in_the_budget_stops():
@@ -156,11 +167,11 @@ def test_one_slower_member_among_several_is_found(simulate):
 def test_every_case_is_checked_and_only_a_slower_one_briefly(simulate):
     simulate(np.random.default_rng(7).normal([[0.3], [0], [-0.3]], 0.002, (3, 60)), None)
     assert [series.checks for series in simulate.series.values()] == [[(6, True)], [(6, False)], [(6, False)]]
-    simulate(np.zeros((1, 5)), 1)
+    simulate(np.zeros((1, 5)), 7)
     assert simulate.series[0].checks == [(2, False)]
 
 
-def test_a_case_whose_check_discards_its_pairs_gets_new_ones_past_the_default_budget(simulate, monkeypatch):
+def test_a_case_whose_check_discards_its_pairs_gets_new_ones_within_the_default_budget(simulate, monkeypatch):
     def check(series, *, slower):
         if not (slower or series.case.plan):
             series.case.plan, series.case.readings = Plan("forks", "control-differs", 1, 1), []

@@ -1,14 +1,15 @@
 """Shards, and merging them."""
 
 import shutil
+from itertools import product
 
 import pytest
 
-from benchwhy.model.run import Machine, Shard
+from benchwhy.model.run import Case, Machine, Shard
 from benchwhy.store import run_store
 from tests.support.projects import SLOWER, codes
 
-FOUR = ("--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
+FOUR = ("--all", "--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
 
 
 def identity(case):
@@ -82,4 +83,16 @@ def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
 
 
 def test_every_case_is_in_exactly_one_shard():
-    assert sorted(case for number in range(1, 8) for case in Shard(number, 7).take(list(range(50)))) == list(range(50))
+    for total, count in product(range(12), range(1, 6)):
+        cases = [Case(str(place), {}, "avgt", [0, 1]) for place in range(total)]
+        assert [Shard(number + 1, count).take(cases) for number in range(count)] == [
+            cases[number::count] for number in range(count)
+        ]
+
+
+def test_a_plan_is_dealt_by_expected_time():
+    times = [10, 10, None, 100, 10, 40, 10, None, 40, 80]
+    cases = [Case(str(place), {}, "avgt", [0, 1], expected_seconds=time) for place, time in enumerate(times)]
+    shards = [Shard(number, 3).take(cases) for number in (1, 2, 3)]
+    assert sorted(int(case.benchmark) for shard in shards for case in shard) == list(range(10))
+    assert [sum(case.expected_seconds or 0 for case in shard) for shard in shards] == [100, 100, 100]

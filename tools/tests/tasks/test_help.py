@@ -26,7 +26,7 @@ def help_of(monkeypatch, capsys):
 def test_help_has_each_flag_once_with_its_placeholder_and_text(help_of, task):
     rows = re.findall(r"^  (--[a-z-]+) (\S*) +(.*)$", help_of(task), re.MULTILINE)
     assert sorted(flag for flag, _, _ in rows) == sorted(reference.flags_of(task))
-    switches = {f"--{flag.name}" for flag in ns[task].get_arguments() if not flag.takes_value}
+    switches = {f"--{flag.name.replace('_', '-')}" for flag in ns[task].get_arguments() if not flag.takes_value}
     for flag, placeholder, text in rows:
         assert re.fullmatch("" if flag in switches else r"[A-Z=,./\[\]]+", placeholder), flag
         assert text, flag

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh.launch import Launch
 
+_JMH_ITERATIONS, _JMH_SECONDS = 5, 10
 # A phase for which nothing is declared takes this long, in place of JMH's 50 s.
 _UNDECLARED_WARMUP_SECONDS = 5
 _UNDECLARED_MEASURE_SECONDS = 10
@@ -84,6 +85,18 @@ def for_control(launch: Launch, measuring: MeasurementOptions) -> Iterations:
     return Iterations(warmup, measurement)
 
 
+def estimated_seconds(launch: Launch, measuring: MeasurementOptions) -> float:
+    """Return about how long `for_control` lasts, without the JVM that resolves the declaration."""
+    own, given = launch.benchmark, launch.options
+    warmup = _length(given.warmup_count, given.warmup_seconds, own.warmup_count, own.warmup_seconds)
+    measure = _length(given.measure_count, given.measure_seconds, own.measure_count, own.measure_seconds)
+    lengths = (
+        next(length for length in (measuring.warmup_seconds, warmup, _UNDECLARED_WARMUP_SECONDS) if length is not None),
+        measuring.measure_seconds or measure or _UNDECLARED_MEASURE_SECONDS,
+    )
+    return 0 if launch.mode == "ss" else min(measuring.control_seconds, sum(lengths))
+
+
 def cut_short(whole: Iterations, launch: Launch) -> Iterations:
     """Return a control's whole warm-up, in which a head may still catch up, and the start of its measurement."""
     total = whole.measurement.total_seconds
@@ -91,6 +104,14 @@ def cut_short(whole: Iterations, launch: Launch) -> Iterations:
     if launch.depends_on_iteration_length:
         seconds = max(seconds, whole.measurement.seconds)
     return replace(whole, measurement=whole.measurement.lasting(seconds)) if total else whole
+
+
+def _length(count: int | None, seconds: float | None, own_count: int | None, own_seconds: float | None) -> float | None:
+    """Return a phase's length from JMH's options, its annotation and JMH's defaults, unless nothing is declared."""
+    if (count, seconds, own_count, own_seconds) == (None,) * 4:
+        return None
+    iterations = next(each for each in (count, own_count, _JMH_ITERATIONS) if each is not None)
+    return iterations * (seconds or own_seconds or _JMH_SECONDS)
 
 
 def _undeclared(phase: Phase, launch: Launch, total_seconds: float) -> Phase:

@@ -40,12 +40,17 @@ class Launch:
     extra_options: tuple[str, ...] = ()
     may_interrupt: bool = True
 
+    @property
+    def host_arguments(self) -> list[str]:
+        """The case and JMH's options, as BenchwhyHost.java takes them."""
+        options = [part for option in self.options.for_jmh.items() for part in option]
+        params = [f"{name}={value}" for name, value in self.params.items()]
+        return [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options]
+
     @cached_property
     def resolved(self) -> BenchmarkParams:
         """The case's settings, as its JMH resolves them."""
-        options = [part for option in self.options.for_jmh.items() for part in option]
-        params = [f"{name}={value}" for name, value in self.params.items()]
-        return resolve(self.jmh, [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options])
+        return resolve(self.jmh, self.host_arguments)
 
     @property
     def depends_on_iteration_length(self) -> bool:

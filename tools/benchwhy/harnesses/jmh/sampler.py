@@ -85,7 +85,8 @@ class ForkSampler:
             yield
         except FailureError as failure:
             self._record_failure(failure)
-        case.pilot_seconds += time.monotonic() - start + before - sum(pair.seconds for pair in case.trials)
+        finally:
+            case.pilot_seconds += time.monotonic() - start + before - sum(pair.seconds for pair in case.trials)
         add_new_findings(case.locks, self._jmh_case.launches[-1].monitor.findings)
 
     def _record_failure(self, failure: FailureError) -> None:

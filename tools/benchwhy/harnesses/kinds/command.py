@@ -24,6 +24,7 @@ class Command(ProcessHarness):
 
     modes = (*MODES, "jfr", "deadlock")
     takes_the_agent = True
+    is_compiled = False
 
     def check(self) -> None:
         """Read the command and the matrix. --param replaces a parameter's values."""

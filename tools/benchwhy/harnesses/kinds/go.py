@@ -1,6 +1,7 @@
 """Go's own benchmarks: a test binary for each package and side, and a process for each benchmark."""
 
 import re
+from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from benchwhy.formats import go_names, go_text, pasted
 from benchwhy.formats.result import Result
 from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness, Program
+from benchwhy.harnesses.process.process_list import MatchedCalls
 from benchwhy.model.errors import FailureError
 from benchwhy.profiler import pprof
 from benchwhy.profiler.profile_job import ProfileJob
@@ -19,6 +21,7 @@ from benchwhy.system import machine, processes
 _PROFILED_SECONDS = 5
 _BENCHMARK = re.compile(rb"^func Benchmark", re.MULTILINE)
 _RESULT_LINE = r"^(Benchmark| *\d+\t|(goos|goarch|pkg|cpu): |--- |panic|FAIL|PASS)"
+_SOURCES = (".go", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp")
 _FIELDS = "{{.ImportPath}}\t{{.Dir}}"
 
 
@@ -26,6 +29,7 @@ class _Package(msgspec.Struct):
     path: str
     folder: str
     binary: str
+    sources: list[str]  # The folders of the packages that it is compiled from, in the build's own.
 
 
 class Go(ProcessHarness):
@@ -37,13 +41,14 @@ class Go(ProcessHarness):
         """Find Go, and read its version and settings."""
         self._go = processes.require("go")
         self._printed: dict[tuple[str, str], list[str]] = {}
+        self._sources: dict[str, set[str]] = {}
         names = ("GOVERSION", "GOFLAGS", "GOEXPERIMENT", "GOARCH", "GOAMD64", "GOARM64", "CGO_ENABLED")
         self._environment = processes.capture([self._go, "env", *names], cwd=self.request.project.folder).out
         self.toolchain = self._environment.partition("\n")[0]
 
     def build_key(self) -> object:
         """Return the toolchain's version and settings, and the packages."""
-        return self._environment, self.settings.packages
+        return self._environment, self.settings.packages, _Package.__struct_fields__
 
     def build(self, job: Job) -> None:
         """Compile each package that has a benchmark, after the build's own command if there is one."""
@@ -57,12 +62,13 @@ class Go(ProcessHarness):
                 binary = job.entry / f"{len(packages)}.test"
                 job.run([self._go, "test", "-c", "-vet=off", "-o", binary, path])
                 if binary.exists():
-                    packages.append(_Package(path, folder, str(binary)))
+                    packages.append(_Package(path, folder, str(binary), self._source_folders(job, path)))
         (job.entry / "packages.json").write_bytes(msgspec.json.encode(packages))
 
     def calls(self, program: Program) -> list[ProcessSpec]:
         """Return a call for each benchmark. Each selected one is run once, as only that lists its sub-benchmarks."""
         packages = msgspec.json.decode((program.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
+        self._sources |= {package.binary: set(package.sources) for package in packages}
         functions = [
             (package, name)
             for package in packages
@@ -80,6 +86,12 @@ class Go(ProcessHarness):
                 else:
                     calls.append(self._call(in_package, package, function))
         return calls
+
+    def compiled_into(self, calls: MatchedCalls, changed: Set[str]) -> set[str]:
+        """Return the changed files in the folders of the packages that a test binary imports, and C's headers."""
+        folders = {folder for call in calls.calls if call for folder in self._sources[call.argv(1, Path())[0]]}
+        sources = (path for path in changed if path.endswith(_SOURCES))
+        return {path for path in sources if path.rpartition("/")[0] in folders or not path.endswith(".go")}
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read the results of the call's own benchmark, whose name tells size-64 from size on 64 CPUs.
@@ -103,6 +115,13 @@ class Go(ProcessHarness):
         self.run_profiled(job, replace(call, argv=lambda *_: argv), "test.log")
         if profile:
             pprof.describe(job, self._go, binary, profile, call.cwd)
+
+    def _source_folders(self, job: Job, package: str) -> list[str]:
+        listed = processes.capture([self._go, "list", "-deps", "-test", "-f", "{{.Dir}}", package], cwd=job.project)
+        if listed.status != 0:
+            raise FailureError("build", listed.err[:2000], name=job.name)
+        folders = (Path(line).resolve() for line in listed.out.splitlines() if line)
+        return ["/".join(folder.relative_to(job.tree).parts) for folder in folders if folder.is_relative_to(job.tree)]
 
     def _calls_under(self, function: str, package: _Package, program: Program) -> list[ProcessSpec]:
         """Return a call for each name that a function prints.

@@ -12,28 +12,35 @@ from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
-from benchwhy.harnesses.jmh import cases
-from benchwhy.harnesses.jmh.building import sides
+from benchwhy.harnesses.jmh import cases, screening
+from benchwhy.harnesses.jmh.building import archives, sides
 from benchwhy.harnesses.jmh.building.differences import Differences
 from benchwhy.harnesses.jmh.building.sides import Sides
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
+from benchwhy.harnesses.jmh.impact import tracer
+from benchwhy.harnesses.jmh.impact.selection import Selected, Selector
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.jmh.profiling import explanation, profiles
 from benchwhy.harnesses.jmh.sampler import ForkSampler
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.deadlocks import add_new_findings
+from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, CaseId
+from benchwhy.model.notices import notice
+from benchwhy.model.run import Case, CaseId, Reach
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
 from benchwhy.system import secrets
+from benchwhy.text.messages import Messages
+
+_USUAL_START_SECONDS = 0.5
 
 
 class JmhHarness(Harness):
     """JMH's benchmarks, built for each side on each JDK."""
 
     modes = (*MODES, "jfr", "deadlock")
-    knows_cases = can_explain = True
+    knows_cases = can_explain = can_screen = True
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
         super().__init__(request, refs)
@@ -41,6 +48,7 @@ class JmhHarness(Harness):
         self.sides = [side for on_jdk in self._by_jdk for side in on_jdk.sides]
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
+        self._start_seconds: dict[CaseId, float] = {}
 
     def outputs(self) -> list[str]:
         """Return the class path on each JDK."""
@@ -66,13 +74,50 @@ class JmhHarness(Harness):
         """Return the benchmarks of all sides."""
         return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
+    def find_reached(self, discovered: Sequence[Case]) -> list[str] | None:
+        """Compare the builds on each JDK, and trace the cases on the base if anything differs."""
+        results, pair = [], len(self._by_jdk[0].sides)
+        for number, on_jdk in enumerate(self._by_jdk):
+            launches = {case.id: self._launches[case.id] for case in discovered if case.sides[0] == number * pair}
+            results += [self._select(on_jdk, launches)] if launches else []
+        reaches = {case: reach for result in results for case, reach in result.reaches.items()}
+        self._start_seconds = {case: seconds for result in results for case, seconds in result.start_seconds.items()}
+        for case in discovered:
+            case.reach = reaches.get(case.id, Reach("untraced"))
+        self.notices[:] = [each for each in self.notices if each.code != "identical"]
+        self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
+        unreached = [result.unreached_changes for result in results]
+        return None if None in unreached else sorted(set.intersection(*(set(each or ()) for each in unreached)))
+
+    def expected_seconds(self, discovered: Case) -> float:
+        """Estimate from the declared iterations, and from the time that the case's trace took."""
+        start_seconds = self._start_seconds.get(discovered.id, _USUAL_START_SECONDS)
+        return screening.expected_seconds(self._launches[discovered.id][-1], self.request.measuring, start_seconds)
+
+    def trace(self, discovered: Sequence[Case]) -> int:
+        """Trace the cases that have no valid trace."""
+        count = 0
+        for number, on_jdk in enumerate(self._by_jdk):
+            launches = {case.id: self._launches[case.id][0] for case in discovered if case.sides == [number]}
+            files = tracer.files_of(on_jdk.head, on_jdk.sides[0].commit)
+            count += sum(1 for _ in tracer.Tracer(on_jdk.head, files, self.request).traces(launches))
+        return count
+
+    def export_builds(self, folder: Path) -> None:
+        """Store an archive of each side's build."""
+        archives.pack([[jmh.build if jmh else None for jmh in on_jdk.builds] for on_jdk in self._by_jdk], folder)
+
+    def screen(self, case: Case, folder: Path, number: int) -> float | None:
+        """Measure one brief pair, which is not kept."""
+        return screening.screen(self._jmh_case(case, folder, number), self.request.measuring)
+
     def start(self, discovered: Sequence[Case], _folder: Path, *, in_part: bool) -> list[Case]:  # noqa: ARG002
         """Return the cases as they are."""
         return list(discovered)
 
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> ForkSampler | None:
-        """Return what measures a case that every side has."""
-        if case.id not in self._launches:
+        """Return what measures a case that every side has, and that the change may reach."""
+        if not case.is_due:
             return None
         jmh_case = replace(self._jmh_case(case, folder, number), metrics=self.request.project.settings.metrics)
         return ForkSampler(case, jmh_case, self.request.measuring, gate)
@@ -94,6 +139,15 @@ class JmhHarness(Harness):
         """Profile both sides in turns."""
         explanation.add(case, self._jmh_case(case, folder, number), self.request, folder, number, pairs, alone=alone)
 
+    def _select(self, on_jdk: Sides, launches: dict[CaseId, list[Launch]]) -> Selected:
+        """Select among some cases. Without the tools for that, the undecided ones are measured."""
+        selected = Selected()
+        try:
+            Selector(on_jdk, launches, self.request).select(selected)
+        except (FailureError, UserError) as error:
+            self.notices.append(notice("not-traced", reason=Messages("en").failure(error.failure)))
+        return selected
+
     def _jmh_case(self, case: Case, folder: Path, number: int) -> JmhCase:
         launches = self._launches[case.id]
         return JmhCase(launches, run_store.logs(folder, f"case-{number}", len(launches)))
@@ -108,7 +162,7 @@ class JmhHarness(Harness):
     def _discover(self, on_jdk: Sides, jdk_number: int) -> Iterator[Case]:
         count, differences = len(on_jdk.sides), Differences(on_jdk)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self.notices += [notice for notice in differences.run_notices() if notice not in self.notices]
+        self.notices += [each for each in differences.run_notices() if each not in self.notices]
         for selected in cases.select(on_jdk.catalogs, self.request.selection):
             case = Case(selected.name, secrets.redact_params(selected.params), selected.mode, side_indexes)
             case.notices = list(differences.case_notices(selected))

@@ -3,7 +3,8 @@
 import os
 import shlex
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,17 +28,21 @@ from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, w
 from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
 from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.request import HarnessRequest, conditions
+from benchwhy.impact import data_files, file_changes
+from benchwhy.impact.changes import reach
+from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, CaseId, Side
+from benchwhy.model.run import Case, CaseId, Reach, Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
-from benchwhy.system import cache, console, jdk, secrets
+from benchwhy.system import cache, console, deadline, jdk, secrets
 from benchwhy.system.jdk import Jdk
 
 # How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
 SHORT_SECONDS = 0.1
+_USUAL_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,11 @@ class Program:
     folder: Path
     env: dict[str, str]
 
+    @property
+    def files(self) -> Built:
+        """What its build left."""
+        return Built(self.built.workspace.original, self.built.job.tree, self.side.commit)
+
     def call(self, name: str, params: dict[str, str], argv: Callable[[int, Path], Sequence[str]]) -> ProcessSpec:
         """Return one of its processes."""
         tree, workspace = self.built.job.tree, self.built.workspace
@@ -59,10 +69,12 @@ class ProcessHarness(Harness):
     """A harness whose benchmarks are processes. With `on_a_jvm`, they are given the JDK even when none is named.
 
     One that `takes_the_agent` may start a JVM, if only through a script. `toolchain` is a compiler's version.
+    If it `is_compiled`, a source has no effect but through the programs that the build makes.
     """
 
     on_a_jvm = False
     takes_the_agent = False
+    is_compiled = True
     toolchain = ""
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
@@ -146,24 +158,54 @@ class ProcessHarness(Harness):
         self._groups = {group.as_case().id: (number, group) for number, group in enumerate(self._processes.groups, 1)}
         return [group.as_case() for group in self._processes.groups]
 
+    def find_reached(self, discovered: Sequence[Case]) -> None:
+        """Compare the files that the builds left. A program is not reached if none differs that it may run or read."""
+        for sides in dict.fromkeys(tuple(case.sides) for case in discovered):
+            base, head = ([program for each in self._programs_by_jdk for program in each][side] for side in sides)
+            cases = [case for case in discovered if tuple(case.sides) == sides]
+            changed = file_changes.in_folders(base.files, head.files).paths
+            words = {word for case in cases for word in self._groups[case.id][1].call.argv(1, Path())}
+            words |= {*self.request.arguments}
+            data = data_files.among(changed, base.files.folder, words, are_compiled=self.is_compiled)
+            is_alike = all(side.variant is None for side in (base.side, head.side))
+            for case in cases:
+                causes = sorted(data | self.compiled_into(self._groups[case.id][1], changed))
+                case.reach = reach("may-run" if causes else "none", causes) if is_alike else Reach("everything")
+
+    def compiled_into(self, _calls: MatchedCalls, _changed: Set[str], /) -> set[str]:
+        """Return the changed sources of a program that is not among the files of the build's folder."""
+        return set()
+
+    def expected_seconds(self, _discovered: Case) -> float:
+        """Return a guess, since only a program knows how long it runs."""
+        return _USUAL_SECONDS
+
     def start(self, discovered: Sequence[Case], folder: Path, *, in_part: bool) -> list[Case]:
         """Run each program's first round, which counts, and return the selected cases that it printed."""
-        cases = []
+        cases, not_run = [], set[int]()
         for count, program in enumerate(discovered, 1):
-            console.say("Starting program {number} of {count}", number=count, count=len(discovered))
             number, group = self._groups[program.id]
-            for case in self._run_first_round(group, folder, f"program-{number}"):
-                case.place = program.place
+            # A program that is not reached, or for which no time is left, stands for the cases that it would print.
+            first = [program]
+            if program.is_due and deadline.seconds_left() > 0:
+                console.say("Starting program {number} of {count}", number=count, count=len(discovered))
+                with suppress(deadline.OutOfTimeError):
+                    first = self._run_first_round(group, folder, f"program-{number}")
+            not_run.update([id(program)] if first and first[0] is program else [])
+            for case in first:
+                case.place, case.reach = program.place, program.reach
                 cases.append(case)
         if not cases and not in_part:
             raise UserError(
                 "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"
             )
         self._processes.names.update(case.benchmark for case in cases)
-        printed = [case for case in cases if not case.failure]
-        # A program that failed may be the one that prints a selected name.
+        printed = [case for case in cases if not (case.failure or id(case) in not_run)]
+        # A program that failed or did not run may be the one that prints a selected name.
         is_selected = self._processes.case_filter(printed, in_part=in_part or len(printed) < len(cases))
-        return [case for case in cases if case.failure or is_selected(case.benchmark, case.params)]
+        return [
+            case for case in cases if case.failure or id(case) in not_run or is_selected(case.benchmark, case.params)
+        ]
 
     def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
         """Return the sampler of a case that the first round printed on every side."""

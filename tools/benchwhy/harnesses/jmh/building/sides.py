@@ -12,7 +12,7 @@ from benchwhy.builds.reuse import BuildSpec
 from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.jmh import driver
-from benchwhy.harnesses.jmh.building import builder, discovery, overlay
+from benchwhy.harnesses.jmh.building import archives, builder, discovery, overlay
 from benchwhy.harnesses.jmh.catalog import Catalog
 from benchwhy.harnesses.jmh.driver import JmhBuild
 from benchwhy.harnesses.request import HarnessRequest, conditions
@@ -68,7 +68,7 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
     """Build each ref for each JDK. The head is the last."""
     with cache.scratch() as scratch:
         sources = _side_sources(request, refs, scratch)
-        by_jdk = [_build_for_jdk(request, sources, jdk) for jdk in request.jdks]
+        by_jdk = [_build_for_jdk(request, sources, number) for number in range(len(request.jdks))]
     for jmh in (jmh for sides in by_jdk for jmh in sides.builds if jmh):
         if not jmh.build.is_intact():
             raise UserError(
@@ -123,18 +123,21 @@ def _counterpart(module: Module, candidates: Sequence[Module]) -> Module | None:
     return next((other for other in candidates if other.folder == module.folder), moved[0] if moved else None)
 
 
-def _build_for_jdk(request: HarnessRequest, sources: Sequence[_SideSource], jdk: Jdk) -> Sides:
+def _build_for_jdk(request: HarnessRequest, sources: Sequence[_SideSource], number: int) -> Sides:
     """Build the sides for one JDK. Variants on two JDKs are built with the older, to run the same class files."""
-    project, jdks = request.project, [side.ref.variant.jdk or jdk for side in sources]
+    project, jdks = request.project, [side.ref.variant.jdk or request.jdks[number] for side in sources]
     build_jdk = request.build_jdk or min(jdks, key=lambda candidate: candidate.major)
     specs = [_spec(request, side, side.source, build_jdk) for side in sources if side.source and side.has_benchmarks]
-    finished = iter(reuse.build_sides(specs))
+    stored = archives.unpack(request.builds, number) if request.builds else None
+    finished = iter(
+        stored if stored and len(stored) == len(specs) else map(builder.from_cache, reuse.build_sides(specs))
+    )
     builds: list[JmhBuild | None] = []
     records = []
     for side, side_jdk in zip(sources, jdks, strict=True):
         variant = side.ref.variant
         if side.source:
-            build = builder.from_cache(next(finished)) if side.has_benchmarks else None
+            build = next(finished) if side.has_benchmarks else None
             record = resolution.side(side.name, side.source)
         else:
             build = builder.prebuilt(side.ref.jar or "", project.folder, project.settings.build.workdir or "")

@@ -109,12 +109,8 @@ public final class BenchwhyFork extends BaseRunner {
     protected void runBenchmark(BenchmarkParams params, BenchmarkHandler handler, IterationResultAcceptor unused) {
         this.params = params;
         this.handler = handler;
-        for (Method method : BenchmarkHandler.class.getMethods()) {
-            if (method.getName().equals("runIteration")) {
-                runIteration = method;
-            }
-        }
         try {
+            runIteration = iterationMethod();
             link.reply();
             while (obey(link.next())) {
                 // Each command is answered inside obey.
@@ -124,6 +120,23 @@ public final class BenchwhyFork extends BaseRunner {
         } catch (Exception failure) {
             throw new BenchmarkException(failure);
         }
+    }
+
+    static Method iterationMethod() throws NoSuchMethodException {
+        for (Method method : BenchmarkHandler.class.getMethods()) {
+            if (method.getName().equals("runIteration")) {
+                return method;
+            }
+        }
+        throw new NoSuchMethodException("runIteration");
+    }
+
+    /** JMH 1.37 is told which iteration is the first; earlier versions find out by themselves. */
+    static IterationResult runIteration(Method method, BenchmarkHandler handler, BenchmarkParams params,
+            IterationParams iteration, boolean first, boolean last) throws ReflectiveOperationException {
+        return (IterationResult) (method.getParameterCount() == 4
+                ? method.invoke(handler, params, iteration, first, last)
+                : method.invoke(handler, params, iteration, last));
     }
 
     private boolean obey(long[] order) throws Exception {
@@ -185,10 +198,7 @@ public final class BenchwhyFork extends BaseRunner {
         long start = System.nanoTime();
         do {
             runSystemGC();
-            // JMH 1.37 is told which iteration is the first; earlier versions find out by themselves.
-            IterationResult result = (IterationResult) (runIteration.getParameterCount() == 4
-                    ? runIteration.invoke(handler, params, iteration, first, last)
-                    : runIteration.invoke(handler, params, iteration, last));
+            IterationResult result = runIteration(runIteration, handler, params, iteration, first, last);
             first = false;
             tally.add(result);
             if (own.getType() == IterationType.MEASUREMENT) {

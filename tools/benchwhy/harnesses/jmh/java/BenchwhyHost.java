@@ -32,11 +32,12 @@ import org.openjdk.jmh.util.Utils;
  * before a cold single shot does, and Threads.MAX would count the processors that the fork's flags show.
  */
 public final class BenchwhyHost {
-    private BenchwhyHost() {
-    }
+    final Options options;
+    final ActionPlan plan = new ActionPlan(ActionType.FORKED);
+    private final String folder;
 
     /** Arguments, URL-encoded: a folder for the answers, benchmark, mode, NAME=VALUE..., "--", JMH's options. */
-    public static void main(String[] encoded) throws Exception {
+    BenchwhyHost(String[] encoded) throws Exception {
         String[] args = new String[encoded.length];
         for (int i = 0; i < args.length; i++) {
             args[i] = URLDecoder.decode(encoded[i], "UTF-8");
@@ -51,16 +52,19 @@ public final class BenchwhyHost {
         if (++at < args.length) {
             builder.parent(new CommandLineOptions(Arrays.copyOfRange(args, at, args.length)));
         }
-        Options options = builder.build();
-        Action action = action(options, args[1], Mode.deepValueOf(args[2]), workload);
-        ActionPlan plan = new ActionPlan(ActionType.FORKED);
-        plan.add(action);
-        try (ObjectOutputStream out = new ObjectOutputStream(new FileOutputStream(args[0] + "/plan"))) {
-            out.writeObject(options);
-            out.writeObject(plan);
+        options = builder.build();
+        plan.add(action(options, args[1], Mode.deepValueOf(args[2]), workload));
+        folder = args[0];
+    }
+
+    public static void main(String[] encoded) throws Exception {
+        BenchwhyHost host = new BenchwhyHost(encoded);
+        try (ObjectOutputStream out = new ObjectOutputStream(new FileOutputStream(host.folder + "/plan"))) {
+            out.writeObject(host.options);
+            out.writeObject(host.plan);
         }
-        String json = BenchwhyCatalog.json(describe(action.getParams()));
-        Files.write(Paths.get(args[0], "params.json"), json.getBytes(StandardCharsets.US_ASCII));
+        String json = BenchwhyCatalog.json(describe(host.plan.getActions().get(0).getParams()));
+        Files.write(Paths.get(host.folder, "params.json"), json.getBytes(StandardCharsets.US_ASCII));
         // Counting processors for Threads.MAX leaves a pool behind.
         System.exit(0);
     }

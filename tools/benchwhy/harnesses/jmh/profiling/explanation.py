@@ -18,11 +18,12 @@ from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.profiling import locate, profiles
 from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
 from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.impact import bytecode
+from benchwhy.impact.bytecode import BytecodeReader
 from benchwhy.jvm import stacks
 from benchwhy.model.findings import Explanation
 from benchwhy.model.run import Case, ForkPair, Plan, without_package
-from benchwhy.profiler import bytecode, install, recording
-from benchwhy.profiler.bytecode import BytecodeReader
+from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
 from benchwhy.store import run_store
 from benchwhy.system import console

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from benchwhy.analysis.suspects import Candidate
 from benchwhy.harnesses.jmh.profiling.source_index import Method, SourceIndex
+from benchwhy.impact.bytecode import BytecodeReader
 from benchwhy.model.findings import Suspect
-from benchwhy.profiler.bytecode import BytecodeReader
 
 # Of two methods that gained about as much, the one that was edited is the likelier cause of the other.
 _TOUCHED_WEIGHT = 2

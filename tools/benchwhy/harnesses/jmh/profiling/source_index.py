@@ -10,8 +10,8 @@ from pathlib import Path
 from benchwhy.analysis import attribution
 from benchwhy.harnesses.jmh.building.discovery import SOURCE_ENDINGS
 from benchwhy.harnesses.jmh.driver import JmhBuild
+from benchwhy.impact.bytecode import BytecodeReader
 from benchwhy.jvm.stacks import Frame
-from benchwhy.profiler.bytecode import BytecodeReader
 
 
 @dataclass

@@ -1,13 +1,7 @@
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintStream;
 import java.math.BigInteger;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,38 +19,63 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.*;
 
 /**
- * Prints a digest of each method's bytecode. bytecode.py is the other end.
+ * Digests of methods' bytecode, and of what classes and methods declare.
  *
- * <p>Two digests are equal when the instructions, their operands, the jumps and the handlers are. Line numbers, the
- * order of the constant pool, and the numbers that a compiler gives to lambdas and anonymous classes play no part.
+ * <p>Two methods' digests are equal when the instructions, their operands, the jumps and the handlers are. Line numbers,
+ * the order of the constant pool, and the numbers that a compiler gives to lambdas and anonymous classes play no part.
  */
-public final class MethodDigests {
+final class Digests {
     private static final int MODIFIERS = Opcodes.ACC_SYNCHRONIZED | Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE;
+    /** ASM keeps flags of its own in the higher bits. */
+    private static final int CLASS_FILE_FLAGS = 0xFFFF;
     private final Map<String, ClassNode> classes = new HashMap<>();
     private final Set<MethodNode> inProgress = new HashSet<>();
     private final ClassLoader loader;
+    /** The numbered classes that the latest method names, in order, which its digest does not tell apart. */
+    final List<String> numbered = new ArrayList<>();
 
-    private MethodDigests(ClassLoader loader) {
+    Digests(ClassLoader loader) {
         this.loader = loader;
     }
 
-    /** The argument is a file with the class path on its first line, and a class's name on each other line. */
-    public static void main(String[] arguments) throws Exception {
-        List<String> lines = Files.readAllLines(Paths.get(arguments[0]), StandardCharsets.UTF_8);
-        List<URL> classPath = new ArrayList<>();
-        for (String entry : lines.get(0).split(File.pathSeparator)) {
-            classPath.add(new File(entry).toURI().toURL());
+    String ofCode(MethodNode method) throws Exception {
+        numbered.clear();
+        return digest(method);
+    }
+
+    /** What reflection and linking see of a method. */
+    String ofDeclaration(MethodNode method) throws Exception {
+        List<Object> parts = new ArrayList<>();
+        parts.add(method.access & CLASS_FILE_FLAGS & ~Opcodes.ACC_SYNCHRONIZED);
+        parts.add(list(String.valueOf(method.signature), values(method.visibleAnnotations), values(method.annotationDefault)));
+        parts.add(values(method.visibleParameterAnnotations));
+        return hash(spelled(parts, null));
+    }
+
+    /** A class without its methods. */
+    String ofDeclaration(ClassNode node) throws Exception {
+        List<Object> parts = new ArrayList<>(list(node.version, node.access & CLASS_FILE_FLAGS, node.interfaces));
+        parts.add(list(String.valueOf(node.superName), String.valueOf(node.signature), values(node.visibleAnnotations)));
+        for (FieldNode field : node.fields) {
+            parts.add(list(field.access & CLASS_FILE_FLAGS, field.name, unnumbered(field.desc), String.valueOf(field.signature)));
+            parts.add(list(values(field.value), values(field.visibleAnnotations)));
         }
-        MethodDigests digests = new MethodDigests(new URLClassLoader(classPath.toArray(new URL[0]), null));
-        try (PrintStream out = new PrintStream(arguments[1], "UTF-8")) {
-            for (String name : lines.subList(1, lines.size())) {
-                ClassNode owner = digests.read(name.replace('.', '/'));
-                for (MethodNode method : owner.methods) {
-                    String source = owner.sourceFile == null ? "" : owner.sourceFile;
-                    out.println(String.join("\t", name, method.name, source, digests.digest(method), lines(method)));
-                }
-            }
+        return hash(spelled(parts, null));
+    }
+
+    /** Returns annotations, or the value of one, as nested lists. */
+    private static Object values(Object value) {
+        if (value instanceof AnnotationNode) {
+            return list(((AnnotationNode) value).desc, values(((AnnotationNode) value).values));
         }
+        if (!(value instanceof List || value instanceof Object[])) {
+            return String.valueOf(value);
+        }
+        List<Object> parts = new ArrayList<>();
+        for (Object part : value instanceof List ? (List<?>) value : Arrays.asList((Object[]) value)) {
+            parts.add(values(part));
+        }
+        return parts;
     }
 
     /** A class that the class path lacks has no methods. */
@@ -71,16 +90,6 @@ public final class MethodDigests {
             classes.put(name, node);
         }
         return classes.get(name);
-    }
-
-    private static String lines(MethodNode method) {
-        StringJoiner lines = new StringJoiner(",");
-        for (AbstractInsnNode node : method.instructions) {
-            if (node instanceof LineNumberNode) {
-                lines.add(String.valueOf(((LineNumberNode) node).line));
-            }
-        }
-        return lines.toString();
     }
 
     private String digest(MethodNode method) throws Exception {
@@ -102,9 +111,13 @@ public final class MethodDigests {
         for (TryCatchBlockNode block : method.tryCatchBlocks) {
             parts.add(list(block.start, block.end, block.handler, String.valueOf(block.type)));
         }
-        byte[] text = spelled(parts, positions).getBytes(StandardCharsets.UTF_8);
+        String text = spelled(parts, positions);
         inProgress.remove(method);
-        return new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(text)).toString(36);
+        return hash(text);
+    }
+
+    private static String hash(String text) throws Exception {
+        return new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8))).toString(36);
     }
 
     private Object operands(AbstractInsnNode node) throws Exception {
@@ -114,10 +127,10 @@ public final class MethodDigests {
             case AbstractInsnNode.VAR_INSN:
                 return ((VarInsnNode) node).var;
             case AbstractInsnNode.TYPE_INSN:
-                return unnumbered(((TypeInsnNode) node).desc);
+                return noted(((TypeInsnNode) node).desc);
             case AbstractInsnNode.FIELD_INSN:
                 FieldInsnNode field = (FieldInsnNode) node;
-                return list(unnumbered(field.owner), field.name, unnumbered(field.desc));
+                return list(noted(field.owner), field.name, unnumbered(field.desc));
             case AbstractInsnNode.METHOD_INSN:
                 MethodInsnNode call = (MethodInsnNode) node;
                 return member(call.owner, call.name, call.desc);
@@ -149,11 +162,11 @@ public final class MethodDigests {
             for (MethodNode method : read(owner).methods) {
                 boolean isMade = (method.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_PRIVATE)) != 0;
                 if (isMade && method.name.equals(name) && method.desc.equals(descriptor)) {
-                    return digest(method);
+                    return list(noted(owner), digest(method));
                 }
             }
         }
-        return list(unnumbered(owner), name, unnumbered(descriptor));
+        return list(noted(owner), name, unnumbered(descriptor));
     }
 
     /** Returns a text that differs for any two values that differ. A label is spelled as its instruction's place. */
@@ -172,6 +185,14 @@ public final class MethodDigests {
         String text = value instanceof LabelNode ? positions.get(value).toString() : value.toString();
         text = value instanceof Type || value instanceof ConstantDynamic ? unnumbered(text) : text;
         return value.getClass().getSimpleName() + text.length() + ":" + text;
+    }
+
+    private String noted(String type) {
+        String plain = unnumbered(type);
+        if (!plain.equals(type)) {
+            numbered.add(type);
+        }
+        return plain;
     }
 
     private static String unnumbered(String type) {

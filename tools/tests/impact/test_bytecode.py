@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from benchwhy.config import settings
-from benchwhy.profiler import bytecode
+from benchwhy.impact import bytecode
 from benchwhy.system import jdk
 
 pytestmark = pytest.mark.live

@@ -1,0 +1,1 @@
+"""Which JMH cases a change reaches."""

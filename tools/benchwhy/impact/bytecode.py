@@ -1,0 +1,135 @@
+"""The contents of class files, read with ASM. java/ClassFacts.java is the other end."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal, NamedTuple
+
+import msgspec
+
+from benchwhy.builds import artifacts
+from benchwhy.config.settings import Project
+from benchwhy.model.errors import FailureError
+from benchwhy.system import cache
+from benchwhy.system.capture import Capture
+from benchwhy.system.jdk import Jdk
+from benchwhy.system.processes import Child
+from benchwhy.text.translation import translate
+
+PUBLIC, PRIVATE, PROTECTED, STATIC, NATIVE, INTERFACE, ABSTRACT, SYNTHETIC = 1, 2, 4, 8, 0x100, 0x200, 0x400, 0x1000
+_SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+
+# How much of a class is read: its declarations alone, its code too, or also the digests and lines of both.
+Depth = Literal["declarations", "code", "digests"]
+
+
+class MethodFacts(msgspec.Struct, frozen=True):
+    """What a method refers to. A call is named as `owner.signature`, and a signature is a name with its descriptor.
+
+    A class literal is among the `strings`. `numbered` has the anonymous classes, which `digest` does not tell apart.
+    """
+
+    access: int
+    virtual_calls: tuple[str, ...] = ()
+    direct_calls: tuple[str, ...] = ()
+    used: tuple[str, ...] = ()
+    created: tuple[str, ...] = ()
+    strings: tuple[str, ...] = ()
+    lines: tuple[int, ...] = ()
+    digest: str = ""
+    numbered: tuple[str, ...] = ()
+    declaration: str = ""
+
+    @property
+    def calls(self) -> tuple[str, ...]:
+        """The calls of both kinds."""
+        return (*self.virtual_calls, *self.direct_calls)
+
+
+class ClassFacts(msgspec.Struct, frozen=True):
+    """A class, with its methods by signature. `declaration` is a digest of all the rest that the JVM acts on."""
+
+    access: int
+    methods: dict[str, MethodFacts]
+    superclass: str | None
+    interfaces: tuple[str, ...]
+    declaration: str = ""
+    source_file: str = ""
+
+
+class CompiledMethod(NamedTuple):
+    """One method of a class file. `digest` is equal for equal bytecode, and `source_file` has no folder."""
+
+    owner: str
+    name: str
+    source_file: str
+    digest: str
+    lines: list[int]
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes of a class path and its JDK, by names such as java/util/Map$Entry."""
+
+    requests: IO[bytes]
+    answers: IO[bytes]
+    output: Capture
+
+    def read(self, name: str, depth: Depth) -> ClassFacts | None:
+        """Return a class, if there is one of that name."""
+        with suppress(BrokenPipeError):  # A reader that has died gives no answer.
+            self.requests.write(f"{depth} {name}\n".encode(errors="replace"))
+        if not (answer := self.answers.readline()):
+            raise FailureError("bytecode", self.output.ends().decode(errors="replace")[:1000])
+        facts: ClassFacts | None = msgspec.json.decode(answer, type=ClassFacts | None)
+        return facts
+
+
+@dataclass(frozen=True)
+class BytecodeReader:
+    """The compiled tool, in a folder that has ASM's jars too."""
+
+    folder: Path
+
+    @contextmanager
+    def classes(self, jdk: Jdk, classpath: str) -> Iterator[Classes]:
+        """Lend the classes of a class path, which a JVM reads as they are asked for."""
+        with ExitStack() as stack:
+            with ExitStack() as child_pipes:
+                (its_requests, requests), (answers, its_answers) = os.pipe(), os.pipe()
+                pipes = (its_requests, its_answers)
+                for pipe in pipes:
+                    child_pipes.callback(os.close, pipe)
+                ends = stack.enter_context(os.fdopen(requests, "wb", 0)), stack.enter_context(os.fdopen(answers, "rb"))
+                output = stack.enter_context(Capture())
+                argv = [str(jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", _classpath(self.folder), "ClassFacts"]
+                argv += [classpath, *(f"/dev/fd/{pipe}" for pipe in pipes)]
+                stack.enter_context(Child(argv, stdout=output.fileno(), pass_fds=pipes))
+            yield Classes(*ends, output)
+
+    def methods(self, jdk: Jdk, classpath: str, names: Iterable[str]) -> list[CompiledMethod]:
+        """Return the methods of the classes with some dotted names. A class that does not exist has none."""
+        with self.classes(jdk, classpath) as classes:
+            return [
+                CompiledMethod(name, signature.partition("(")[0], facts.source_file, method.digest, list(method.lines))
+                for name in names
+                if (facts := classes.read(name.replace(".", "/"), "digests"))
+                for signature, method in facts.methods.items()
+            ]
+
+
+def obtain(project: Project, jdk: Jdk) -> BytecodeReader:
+    """Return the reader, which runs on any JDK from 8. It is compiled on first use."""
+
+    def compile_into(folder: Path) -> None:
+        artifacts.fetch_asm(folder, project)
+        jdk.compile_tool(translate("the bytecode reader"), _SOURCES, _classpath(folder), folder)
+
+    entry = cache.folder("bytecode") / cache.fingerprint(list(map(Path.read_bytes, _SOURCES)), artifacts.ASM_VERSION)
+    return BytecodeReader(cache.get_or_make(entry, compile_into))
+
+
+def _classpath(folder: Path) -> str:
+    return os.pathsep.join(map(str, (folder, *sorted(folder.glob("*.jar")))))

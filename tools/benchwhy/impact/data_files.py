@@ -1,0 +1,62 @@
+"""The changed files that a benchmark may read as data. Sources, manuals and build files count if code names them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Set
+from pathlib import Path, PurePosixPath
+
+_DOCUMENT = re.compile(
+    r"\.(md|markdown|rst|adoc|asciidoc)$|(^|/)(\.[^/]+|docs?)(/|$)"
+    r"|(^|/)(README|LICEN[CS]E|NOTICE|CHANGE(S|LOG)|AUTHORS|CODEOWNERS|CONTRIBUTING)[^/]*$"
+)
+_COMPILED = re.compile(r"\.(java|kts?|scala|groovy|go|c|cc|cpp|cxx|h|hh|hpp|rs|proto|class)$")
+_BUILD_FILE = re.compile(
+    r"pom\.xml$|\.gradle$|(^|/)(benchwhy\.toml|gradle\.properties|gradlew|mvnw)$|(^|/)(gradle|build/(tmp|reports))/"
+)
+_ALWAYS_DATA = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$|(^|/)testdata/")
+_SCRIPT = re.compile(r"\.(sh|bash|py|rb|pl|js|ts|lua)$|^(Makefile|benchwhy\.toml)$")
+_LITERAL = re.compile(rb'"([^"\n]{2,200})"|^//go:embed (.*)', re.MULTILINE)
+_WORD = re.compile(rb"[\w./*-]{2,200}")
+_BENCHMARK = re.compile(rb"@Benchmark|func Benchmark|BENCHMARK")
+_LISTING = re.compile(rb"Files\.(walk|list|find|newDirectoryStream)|listFiles|ReadDir|filepath\.(Walk|Glob)|_iterator")
+
+
+def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_compiled: bool = True) -> set[str]:
+    """Return the changed paths that may be data. `arguments` are the benchmarks' parameters and flags.
+
+    Unless the benchmarks `are_compiled`, their sources and build files may be read when they run, as a script is.
+    """
+    kinds = (_DOCUMENT, _COMPILED, _BUILD_FILE) if are_compiled else (_DOCUMENT,)
+    unlikely = {path for path in changed if any(kind.search(path) for kind in kinds) and not _ALWAYS_DATA.search(path)}
+    if not are_compiled:
+        unlikely = {path for path in unlikely if not (_SCRIPT.search(path) or _COMPILED.search(path))}
+    # An added or removed folder counts by its files.
+    unlikely |= {str(parent) for path in changed for parent in PurePosixPath(path).parents} & changed
+    if not unlikely:
+        return set(changed)
+    texts = {os.fsencode(argument) for argument in arguments}
+    for name, source in _sources(folder, with_scripts=not are_compiled):
+        if _BENCHMARK.search(source) and _LISTING.search(source):
+            return set(changed)
+        texts.update(_WORD.findall(source) if _SCRIPT.search(name) else map(b"".join, _LITERAL.findall(source)))
+    words = {os.fsdecode(word) for text in texts for word in _WORD.findall(text)[:3]}
+    named = {re.sub(r"^(\.\./|\./|/)+|/+$", "", word) for word in words}
+    named |= {word.rpartition("/")[2].rpartition("*")[2] for word in words if "." in word}
+    return set(changed - unlikely) | {path for path in unlikely if not named.isdisjoint(_ways_to_name(path))}
+
+
+def _sources(folder: Path, *, with_scripts: bool) -> Iterator[tuple[str, bytes]]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "jmh_generated"]
+        for name in names:
+            is_source = _COMPILED.search(name) and not name.endswith((".class", ".kts"))
+            if (is_source or (with_scripts and _SCRIPT.search(name))) and (file := Path(parent, name)).is_file():
+                yield name, file.read_bytes()
+
+
+def _ways_to_name(path: str) -> Iterator[str]:
+    """Yield a file's name and ending, its top folder, and every run of two or more of its folders."""
+    file = PurePosixPath(path)
+    yield from filter(None, (file.name, file.suffix, file.parts[0]))
+    for start in range(len(file.parts)):
+        yield from ("/".join(file.parts[start:end]) for end in range(start + 2, len(file.parts) + 1))

@@ -1,0 +1,73 @@
+"""A stored plan: the cases of a comparison with their reach and expected times, and the builds, for shards to share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from benchwhy.formats import json_text
+from benchwhy.model.errors import UserError
+from benchwhy.model.run import Case, Run
+from benchwhy.runner import planning, resume
+from benchwhy.runner.sessions import Session
+from benchwhy.store import redaction, run_store
+from benchwhy.system import atomic
+
+BUILDS = "builds"
+_FILE = "plan.json"
+# Workers need not be alike, and each has its own shard.
+_MAY_DIFFER = {"machine", "toolchain", "shard"}
+
+
+class StoredPlan(msgspec.Struct):
+    """plan.json. A workflow may read `cases_to_measure` and `expected_seconds`; `run` is for benchwhy alone."""
+
+    cases_to_measure: int
+    expected_seconds: float
+    run: Run
+
+
+def of(session: Session) -> StoredPlan:
+    """Return the plan of a run whose cases are selected and estimated."""
+    cases = planning.candidates(session)
+    run = redaction.redacted(replace(session.run, cases=cases, recipe=_recipe(session)))
+    return StoredPlan(sum(case.is_due for case in cases), sum(case.expected_seconds or 0 for case in cases), run)
+
+
+def save(plan: StoredPlan, session: Session, folder: Path) -> None:
+    """Write a plan and its builds into a new folder."""
+    folder = run_store.new_folder(folder, session.request.project.home, "plan")
+    session.harness.export_builds(folder / BUILDS)
+    atomic.write(folder / _FILE, json_text.indented(plan))
+
+
+def load(folder: Path) -> StoredPlan:
+    """Read a plan back."""
+    if not (folder / _FILE).is_file():
+        raise UserError("{folder} has no plan.json. Make one with `compare --dry-run --output DIR`.", folder=folder)
+    return run_store.read(folder / _FILE, StoredPlan)
+
+
+def follow(plan: StoredPlan, session: Session) -> None:
+    """Give the discovered cases their planned reach and time, or refuse a plan that is for another comparison."""
+    cases, planned = planning.candidates(session), plan.run.cases
+    different = [name for name, checksum in _recipe(session).items() if plan.run.recipe.get(name) != checksum]
+    if different or _ids(cases) != _ids(planned):
+        raise UserError(
+            "The plan is for another comparison: these differ: {different}. It was made with:\n  {command}",
+            different=", ".join(different or ["cases"]),
+            command=plan.run.command,
+        )
+    for case, other in zip(cases, planned, strict=True):
+        case.reach, case.expected_seconds = other.reach, other.expected_seconds
+    session.run.unreached_changes, session.run.notices = plan.run.unreached_changes, plan.run.notices
+
+
+def _recipe(session: Session) -> dict[str, str]:
+    recipe = resume.fingerprints(session.run, session.request, session.refs, {})
+    return {name: checksum for name, checksum in recipe.items() if name not in _MAY_DIFFER}
+
+
+def _ids(cases: Sequence[Case]) -> list[object]:
+    return [redaction.redacted(case).id for case in cases]

@@ -1,0 +1,68 @@
+"""The stages that choose what a comparison measures, and in which order."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from benchwhy.measure import priorities, timings
+from benchwhy.measure.scheduler import Sampler
+from benchwhy.model.run import Case
+from benchwhy.runner.sessions import Session
+from benchwhy.system import console
+
+# The most of a budget that goes to finding the reached cases. A case that is not traced by then counts as reached.
+_TRACING = 0.5
+
+
+def find_reached(session: Session) -> None:
+    """Find what of the change reaches each case, unless a plan or the run that is resumed has told already."""
+    harness, run = session.harness, session.run
+    cases = [case for case in candidates(session) if case.only_in is None]
+    if all(case.reach for case in cases):
+        return
+    with counted(session), session.budget.part(_TRACING):
+        run.unreached_changes = harness.find_reached(priorities.covering_order(cases))
+    run.notices = harness.notices
+    # No shard knows how many cases the change reaches in the others, so each gets an equal part of the error rate.
+    if part := session.request.shard:
+        among = part.count * sum(case.is_due for case in cases)
+        for case in cases:
+            case.among = among if case.is_due else None
+
+
+def estimate(session: Session) -> None:
+    """Find the time that each case is likely to take."""
+    cases = [case for case in candidates(session) if case.expected_seconds is None]
+    timings.estimate(cases, session.request.project.home, session.harness.expected_seconds)
+
+
+def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
+    """Return the samplers in the order of measuring, after a brief look at each if they do not fit the budget."""
+    harness, cases, screened = session.harness, [sampler.case for sampler in samplers], set[int]()
+
+    def screen(case: Case) -> float | None:
+        if not screened:
+            console.say(
+                "The cases do not all fit the budget, so each gets a brief look first. Cases: {count}", count=len(cases)
+            )
+        screened.add(id(case))
+        return harness.screen(case, session.folder, session.number(case))
+
+    if any(case.priority is None and not case.measured for case in cases):
+        with counted(session):
+            priorities.assign(cases, session.budget, screen if harness.can_screen else None)
+        session.save_all()
+    return sorted(samplers, key=lambda sampler: sampler.case.priority or 0)
+
+
+def candidates(session: Session) -> list[Case]:
+    """Return the cases, or else the programs that will print them."""
+    return session.run.cases if session.harness.knows_cases else session.discovered
+
+
+@contextmanager
+def counted(session: Session) -> Iterator[None]:
+    """Record what a block takes of the budget, so that a resumed run does not get it again."""
+    start = time.monotonic()
+    yield
+    session.run.planning_seconds += time.monotonic() - start

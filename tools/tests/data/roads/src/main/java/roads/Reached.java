@@ -1,0 +1,360 @@
+package roads;
+
+import java.io.File;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Proxy;
+import java.nio.file.*;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.function.*;
+import org.apache.commons.lang3.StringUtils;
+import org.openjdk.jmh.annotations.*;
+
+/**
+ * Changes that arrive by different roads. «This is in the base¦and this in the head».
+ *
+ * <p>The comment above each benchmark has the reach that it must get, and a part of the name of one cause.
+ */
+public class Reached {
+    static final long RARELY = 50_000_000_000L;
+
+    @State(Scope.Benchmark)
+    public static class Counting {
+        long calls;
+
+        boolean isDue() { return ++calls % RARELY == 0; }
+    }
+
+    // runs Direct.work
+    public static class Direct {
+        static int work() { return «1¦2»; }
+        @Benchmark public int run() { return work(); }
+    }
+
+    // runs Thrower.work
+    public static class Thrower {
+        static void work() { if («true¦System.nanoTime() != 0») { throw new IllegalStateException(); } }
+        @Benchmark public int run() { try { work(); return 0; } catch (IllegalStateException expected) { return 1; } }
+    }
+
+    // runs Initialiser.<clinit>
+    public static class Initialiser {
+        static int size = «1¦2»;
+        @Benchmark public int run() { return size; }
+    }
+
+    // runs NewInitialiser
+    public static class NewInitialiser {
+        «¦static { System.setProperty("roads.slow", "yes"); }»
+        @Benchmark public Object run() { return System.getProperty("roads.slow"); }
+    }
+
+    // runs Trial.fill
+    @State(Scope.Benchmark)
+    public static class Trial {
+        int size;
+        @Setup public void fill() { size = «1¦2»; }
+        @Benchmark public int run() { return size; }
+    }
+
+    // runs Iteration.clear
+    @State(Scope.Benchmark)
+    public static class Iteration {
+        int size;
+        @TearDown(Level.Iteration) public void clear() { size = «1¦2»; }
+        @Benchmark public int run() { return size; }
+    }
+
+    // runs Constructor.<init>
+    @State(Scope.Thread)
+    public static class Constructor {
+        List<Integer> list = new «ArrayList¦LinkedList»<>();
+        @Benchmark public int run() { return list.size(); }
+    }
+
+    // runs OtherThread.work
+    public static class OtherThread {
+        static int work() { return «1¦2»; }
+        @Benchmark public int run() { return CompletableFuture.supplyAsync(OtherThread::work).join(); }
+    }
+
+    // may-run LateTask.run
+    @State(Scope.Benchmark)
+    public static class LateTimer {
+        static volatile int sink;
+        static class LateTask extends TimerTask { public void run() { sink = «1¦2»; } }
+        @Setup public void start() { new Timer(true).schedule(new LateTask(), 3_600_000); }
+        @Benchmark public int run() { return sink; }
+    }
+
+    // may-run LateLambda.work
+    @State(Scope.Benchmark)
+    public static class LateLambda {
+        static volatile int sink;
+        ScheduledExecutorService pool = Executors.newScheduledThreadPool(1);
+        static void work() { sink = «1¦2»; }
+        @Setup public void start() { pool.schedule(() -> work(), 1, TimeUnit.HOURS); }
+        @TearDown public void stop() { pool.shutdownNow(); }
+        @Benchmark public int run() { return sink; }
+    }
+
+    // may-run Rare.compact
+    public static class Rare {
+        static int compact() { return «1¦2»; }
+        @Benchmark public int run(Counting state) { return state.isDue() ? compact() : 0; }
+    }
+
+    // may-run Spill.size
+    public static class RareClass {
+        interface Store { int size(); }
+        static class Spill implements Store { public int size() { return «1¦2»; } }
+        static Store store = () -> 0;
+        @Benchmark public int run(Counting state) { if (state.isDue()) { store = new Spill(); } return store.size(); }
+    }
+
+    // may-run Table.<clinit>
+    public static class RareInitialiser {
+        static class Table { static int size = «1¦2»; }
+        @Benchmark public int run(Counting state) { return state.isDue() ? Table.size : 0; }
+    }
+
+    // may-run Key.equals
+    public static class RareCallback {
+        static class Key { @Override public boolean equals(Object other) { return «true¦other != null»; } }
+        static final List<Object> KEYS = Arrays.asList(new Key(), new Key());
+        @Benchmark public int run(Counting state) { return state.isDue() ? KEYS.lastIndexOf(KEYS.get(0)) : 0; }
+    }
+
+    // may-run Handler.recover
+    public static class Handler {
+        static int recover() { return «1¦2»; }
+        @Benchmark public int run(Counting state) { try { return (int) (1 / ++state.calls); } catch (ArithmeticException error) { return recover(); } }
+    }
+
+    // runs Target.work
+    public static class Reflection {
+        public static class Target { public static int work() { return «1¦2»; } }
+        @Benchmark public Object run() throws Exception { return Class.forName("roads.Reached$Reflection$Target").getMethod("work").invoke(null); }
+    }
+
+    // may-run Plugin.evict
+    public static class RareReflection {
+        public static class Plugin { public int evict() { return «1¦2»; } }
+        @Benchmark public Object run(Counting state) throws Exception {
+            if (!state.isDue()) { return null; }
+            Class<?> type = Class.forName("roads.Reached$RareReflection$Plugin");
+            return type.getMethod("evict").invoke(type.newInstance());
+        }
+    }
+
+    // may-run CodecB
+    public static class ComputedName {
+        public static class CodecB { static int level = «1¦2»; }
+        @Benchmark public Object run(Counting state) throws Exception {
+            return state.isDue() ? Class.forName("roads.Reached$ComputedName$Codec" + (char) ('A' + state.calls % 3)) : null;
+        }
+    }
+
+    // runs Accelerator
+    public static class OptionalClass {
+        «¦public static class Accelerator { }»
+        @Benchmark public Object run() { try { return Class.forName("roads.Reached$OptionalClass$Accelerator"); } catch (ClassNotFoundException absent) { return null; } }
+    }
+
+    // runs Handle.work
+    public static class Handle {
+        static int work() { return «1¦2»; }
+        @Benchmark public Object run() throws Throwable { return MethodHandles.lookup().findStatic(Handle.class, "work", MethodType.methodType(int.class)).invoke(); }
+    }
+
+    // runs Proxied.answer
+    public static class Proxied {
+        static Object answer() { return «1¦2»; }
+        static final IntSupplier PROXY = (IntSupplier) Proxy.newProxyInstance(Proxied.class.getClassLoader(), new Class<?>[] {IntSupplier.class}, (a, b, c) -> answer());
+        @Benchmark public int run() { return PROXY.getAsInt(); }
+    }
+
+    // may-run Bean.getExtra
+    public static class Introspection {
+        public static class Bean { public int getSize() { return 1; } «¦public int getExtra() { return 2; }» }
+        @Benchmark public Object run() { return Bean.class.getDeclaredMethods(); }
+    }
+
+    public interface Service { int work(); }
+    public interface Swapped { }
+    public interface LateService { int work(); }
+    public static class Provided implements Service { public int work() { return «1¦2»; } }
+    public static class LateProvided implements LateService { public int work() { return «1¦2»; } }
+    public static class Quick implements Swapped { }
+    public static class Slow implements Swapped { }
+
+    // runs Provided.work
+    public static class Provider {
+        @Benchmark public int run() { return ServiceLoader.load(Service.class).iterator().next().work(); }
+    }
+
+    // runs META-INF/services/roads.Reached$Swapped
+    public static class OtherProvider {
+        @Benchmark public Object run() { return ServiceLoader.load(Swapped.class).iterator().next(); }
+    }
+
+    // may-run LateProvided.work
+    public static class RareProvider {
+        @Benchmark public int run(Counting state) { return state.isDue() ? ServiceLoader.load(LateService.class).iterator().next().work() : 0; }
+    }
+
+    static int firstByte(String resource) throws Exception {
+        try (InputStream stream = Reached.class.getResourceAsStream(resource)) { return stream.read(); }
+    }
+
+    // runs roads/words.txt
+    public static class Resource {
+        @Benchmark public int run() throws Exception { return firstByte("words.txt"); }
+    }
+
+    // may-run roads/late.txt
+    public static class RareResource {
+        @Benchmark public int run(Counting state) throws Exception { return state.isDue() ? firstByte("late.txt") : 0; }
+    }
+
+    // runs roads/tuning.properties
+    public static class BuildProperty {
+        @Benchmark public Object run() { return ResourceBundle.getBundle("roads.tuning").getString("depth"); }
+    }
+
+    // runs data/table.csv
+    public static class DataFile {
+        @Benchmark public Object run() throws Exception { return Files.readAllBytes(Paths.get("data", "table.csv")); }
+    }
+
+    // runs data/since.csv
+    public static class EditedDate {
+        @Benchmark public long run() { return new File("data/since.csv").length(); }
+    }
+
+    // may-run data/shards/part-7.csv
+    public static class RareDataFile {
+        @Benchmark public long run(Counting state) { return new File("data/shards/part-" + ++state.calls / RARELY + ".csv").length(); }
+    }
+
+    // runs data/inputs/second.csv
+    public static class NewDataFile {
+        @Benchmark public Object run() { return new File("data/inputs").list(); }
+    }
+
+    // runs GUIDE.md
+    public static class Document {
+        @Benchmark public Object run() throws Exception { return Files.readAllBytes(Paths.get("GUIDE.md")); }
+    }
+
+    // may-run Child.size
+    public static class NewOverride {
+        static class Parent { int size() { return 1; } }
+        static class Child extends Parent { «¦@Override int size() { return 2; }» }
+        static final Parent INSTANCE = new Child();
+        @Benchmark public int run() { return INSTANCE.size(); }
+    }
+
+    // runs Child.size
+    public static class RemovedOverride {
+        static class Parent { int size() { return 1; } }
+        static class Child extends Parent { «@Override int size() { return 2; }¦» }
+        static final Parent INSTANCE = new Child();
+        @Benchmark public int run() { return INSTANCE.size(); }
+    }
+
+    // may-run Key.hashCode
+    public static class OverrideOfJdk {
+        static class Key { «¦@Override public int hashCode() { return 1; }» }
+        @Benchmark public Object run() { return new HashSet<>(Arrays.asList(new Key(), new Key())); }
+    }
+
+    // runs Sized.size
+    public static class DefaultMethod {
+        interface Sized { int count(); default int size() { return «1¦2»; } }
+        static final Sized INSTANCE = () -> 1;
+        @Benchmark public int run() { return INSTANCE.size(); }
+    }
+
+    // runs Supertype$Child
+    public static class Supertype {
+        static class Child «¦implements RandomAccess» { }
+        static final Object INSTANCE = new Child();
+        @Benchmark public boolean run() { return INSTANCE instanceof RandomAccess; }
+    }
+
+    // runs Volatile
+    public static class Volatile {
+        static «¦volatile» int count;
+        @Benchmark public int run() { return ++count; }
+    }
+
+    // runs Padding$Cell
+    public static class Padding {
+        static class Cell { long value; «long a, b, c, d, e, f, g;¦» }
+        @Benchmark public Object run() { return new Cell(); }
+    }
+
+    // runs Synchronized.work
+    public static class Synchronized {
+        static «¦synchronized» int work() { return 1; }
+        @Benchmark public int run() { return work(); }
+    }
+
+    // runs Inlined.run
+    public static class Inlined {
+        static class Limits { static final int SIZE = «100¦200»; }
+        @Benchmark public Object run() { return new byte[Limits.SIZE]; }
+    }
+
+    // runs Hint.work
+    public static class Hint {
+        «¦@CompilerControl(CompilerControl.Mode.DONT_INLINE)» static int work() { return 1; }
+        @Benchmark public int run() { return work(); }
+    }
+
+    // runs Anonymous$1.getAsInt
+    public static class Anonymous {
+        @Benchmark public int run() { return new IntSupplier() { public int getAsInt() { return «1¦2»; } }.getAsInt(); }
+    }
+
+    // runs Lambda.run
+    public static class Lambda {
+        @Benchmark public int run() { IntSupplier supplier = () -> «1¦2»; return supplier.getAsInt(); }
+    }
+
+    // runs Level.<clinit>
+    public static class Enumeration {
+        enum Level { «LOW, HIGH¦HIGH, LOW» }
+        @Benchmark public int run() { return Level.HIGH.ordinal(); }
+    }
+
+    // runs org.apache.commons.lang3
+    public static class Dependency {
+        @Benchmark public Object run() { return StringUtils.repeat("ab", 3); }
+    }
+
+    // runs libwork
+    public static class Native {
+        static { System.load(new File("libwork.so").getAbsolutePath()); }
+        static native int work();
+        @Benchmark public int run() { return work(); }
+    }
+
+    // may-run Reached
+    public static class ChildProcess {
+        @Benchmark public int run() throws Exception { return new ProcessBuilder("true").start().waitFor(); }
+    }
+
+    // everything
+    public static class Flags {
+        @Benchmark @Fork(jvmArgs = "-Droads.level=«1¦2»") public int run() { return 1; }
+    }
+
+    // untraced
+    public static class Exits {
+        @Benchmark public void run() { System.exit(0); }
+    }
+}
