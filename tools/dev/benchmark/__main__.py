@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchwhy.system import jdk, machine
-from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, same_code
+from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, same_code, suite
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -20,6 +20,8 @@ PARTS = {
     "watchdog": deadlocks.watchdog,
     "bisect": over_time.bisection,
     "history": over_time.history,
+    "suite": suite.measure,
+    "tenfold-suite": suite.tenfold,
 }
 
 
