@@ -71,7 +71,8 @@ def tenfold(lab: Lab, _rounds: int) -> Iterator[str]:
         comment = _run(project, *flags, "--head", "comment", "--output", lab.folder / f"comment-{count}")
         yield f"{_METHODS * count:6} cases  comment  {comment}"
         for state in ("traced", "stored"):
-            yield f"{_METHODS * count:6} cases  {state:9}{_run(project, *flags, '--head', 'change', '--dry-run', *traces)}"
+            cost = _run(project, *flags, "--head", "change", "--dry-run", *traces)
+            yield f"{_METHODS * count:6} cases  {state:9}{cost}"
 
 
 def _sizes(count: int) -> list[str]:
