@@ -41,7 +41,7 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
         texts.update(_WORD.findall(source) if _SCRIPT.search(name) else map(b"".join, _LITERAL.findall(source)))
     words = {os.fsdecode(word) for text in texts for word in _WORD.findall(text)[:3]}
     named = {re.sub(r"^(\.\./|\./|/)+|/+$", "", word) for word in words}
-    named |= {word.rpartition("/")[2].rpartition("*")[2] for word in words if "." in word}
+    named |= {name for word in words if "." in (name := word.rpartition("/")[2].rpartition("*")[2])}
     return set(changed - unlikely) | {path for path in unlikely if not named.isdisjoint(_ways_to_name(path))}
 
 

@@ -74,6 +74,7 @@ def test_folders_differ_by_content_mode_link_and_presence(tmp_path):
         ("", [], ".github/workflows/ci.yml", False),
         ("", [], "core/pom.xml", False),
         ("// See README.md", [], "README.md", False),
+        ('import "example.org/m/core"', [], "core/core.go", False),
         ("", [], "data/words.txt", True),
         ("", [], "docs/libfast.so", True),
         ("", [], "parser/testdata/input.go", True),

@@ -25,7 +25,7 @@ def files_with(text, folder):
 
 
 def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
-    flags = ("--benchmark", "Dying.(throwing|exiting|leaking|crashing)|Plain.both", "--pairs", "1", *BRIEF)
+    flags = ("--benchmark", "Dying.(throwing|exiting|leaking|crashing)|Plain.both", "--all", "--pairs", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={TOKEN_VARIABLE: TOKEN})
     causes = {
         "throwing": "threw.\n  java.lang.IllegalStateException: planted fault ***",

@@ -26,7 +26,7 @@ def test_only_the_reached_case_is_measured_and_has_the_whole_error_rate(benchwhy
     assert "Tracing" not in done.err
     assert (spared["verdict"], "score" in spared, spared["reach"]) == ("not-reached", False, {"kind": "none"})
     assert (reached["reach"]["kind"], len(reached["pairs"])) == ("runs", 1)
-    assert "dev.benchwhy.sample.bench.Work.planted" in reached["reach"]["by"]
+    assert "dev.benchwhy.sample.bench.Work.<clinit>" in reached["reach"]["by"]
     assert run_store.load(done.folder).compared == 1
     assert "1 not reached" in done.out
 
