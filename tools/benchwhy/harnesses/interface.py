@@ -33,6 +33,8 @@ class Harness(ABC):
         self.request = request
         self.sides: list[Side] = []
         self.notices: list[Notice] = []
+        # Whether `start` left a program unstarted, so that `names` may lack its benchmarks.
+        self.skipped_programs = False
 
     @abstractmethod
     def outputs(self) -> list[str]:

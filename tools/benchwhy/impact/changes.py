@@ -68,6 +68,9 @@ class Changes:
         code, looked_up = self.code, {name.removesuffix(".class") for name in trace.lookups}
         as_data = {name.removesuffix(".class") for name in trace.resources} & self._owners
         files = {path for path in self.files if path in trace.files or path.rpartition("/")[0] in trace.folders}
+        # The JVM itself opens what its flags name, unseen.
+        named = {word.rpartition("/")[2] for word in reachable.words if "." in word or "/" in word}
+        files |= {path for path in self.files if path in reachable.words or path.rpartition("/")[2] in named}
         files |= self.resources & (trace.resources | trace.lookups)
         return code.methods & reachable.ran, (code.classes & (trace.loaded | looked_up)) | as_data, files
 

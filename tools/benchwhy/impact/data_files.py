@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path, PurePosixPath
 
 _DOCUMENT = re.compile(
-    r"\.(md|markdown|rst|adoc|asciidoc)$|(^|/)(\.[^/]+|docs?)(/|$)"
+    r"\.(md|markdown|rst|adoc|asciidoc)$|(^|/)(\.github/|\.gitignore$|\.editorconfig$)"
     r"|(^|/)(README|LICEN[CS]E|NOTICE|CHANGE(S|LOG)|AUTHORS|CODEOWNERS|CONTRIBUTING)[^/]*$"
 )
+_MANUAL_OR_HIDDEN = re.compile(r"(^|/)(\.[^/]+|docs?)(/|$)")
 _COMPILED = re.compile(r"\.(java|kts?|scala|groovy|go|c|cc|cpp|cxx|h|hh|hpp|rs|proto|class)$")
 _BUILD_FILE = re.compile(
     r"pom\.xml$|\.gradle$|(^|/)(benchwhy\.toml|gradle\.properties|gradlew|mvnw)$|(^|/)(gradle|build/(tmp|reports))/"
@@ -18,7 +19,11 @@ _SCRIPT = re.compile(r"\.(sh|bash|py|rb|pl|js|ts|lua)$|^(Makefile|benchwhy\.toml
 _LITERAL = re.compile(rb'"([^"\n]{2,200})"|^//go:embed (.*)', re.MULTILINE)
 _WORD = re.compile(rb"[\w./*-]{2,200}")
 _BENCHMARK = re.compile(rb"@Benchmark|func Benchmark|BENCHMARK")
-_LISTING = re.compile(rb"Files\.(walk|list|find|newDirectoryStream)|listFiles|ReadDir|filepath\.(Walk|Glob)|_iterator")
+# A string with more words than this is a sentence, and its later words are not paths.
+_MOST_WORDS = 3
+_LISTING = re.compile(
+    rb"Files\.(walk|list|find|newDirectoryStream)|listFiles|ReadDir|filepath\.(Walk|Glob)|_iterator|go:embed"
+)
 
 
 def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_compiled: bool = True) -> set[str]:
@@ -26,7 +31,7 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
 
     Unless the benchmarks `are_compiled`, their sources and build files may be read when they run, as a script is.
     """
-    kinds = (_DOCUMENT, _COMPILED, _BUILD_FILE) if are_compiled else (_DOCUMENT,)
+    kinds = (_DOCUMENT, _MANUAL_OR_HIDDEN, _COMPILED, _BUILD_FILE) if are_compiled else (_DOCUMENT,)
     unlikely = {path for path in changed if any(kind.search(path) for kind in kinds) and not _ALWAYS_DATA.search(path)}
     if not are_compiled:
         unlikely = {path for path in unlikely if not (_SCRIPT.search(path) or _COMPILED.search(path))}
@@ -35,14 +40,26 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
     if not unlikely:
         return set(changed)
     texts = {os.fsencode(argument) for argument in arguments}
+    # Arguments, and the strings of code that lists folders, may name any one folder on a file's path.
+    listed = set(texts)
     for name, source in _sources(folder, with_scripts=not are_compiled):
-        if _BENCHMARK.search(source) and _LISTING.search(source):
-            return set(changed)
-        texts.update(_WORD.findall(source) if _SCRIPT.search(name) else map(b"".join, _LITERAL.findall(source)))
-    words = {os.fsdecode(word) for text in texts for word in _WORD.findall(text)[:3]}
-    named = {re.sub(r"^(\.\./|\./|/)+|/+$", "", word) for word in words}
-    named |= {name for word in words if "." in (name := word.rpartition("/")[2].rpartition("*")[2])}
-    return set(changed - unlikely) | {path for path in unlikely if not named.isdisjoint(_ways_to_name(path))}
+        found = _WORD.findall(source) if _SCRIPT.search(name) else list(map(b"".join, _LITERAL.findall(source)))
+        texts.update(found)
+        if _LISTING.search(source):
+            if _BENCHMARK.search(source):
+                return set(changed)
+            listed.update(found)
+    named, folders = _names(texts), _names(listed)
+    return set(changed - unlikely) | {
+        path for path in unlikely if named.intersection(_ways_to_name(path)) or folders.intersection(path.split("/"))
+    }
+
+
+def _names(texts: Iterable[bytes]) -> set[str]:
+    """Return the paths that some texts may be, and the names or endings of those that are files."""
+    words = {os.fsdecode(word) for text in texts for word in _WORD.findall(text)[:_MOST_WORDS]}
+    paths = {re.sub(r"^(\.\./|\./|/)+|[/*]+$", "", word) for word in words}
+    return paths | {name for word in words if "." in (name := word.rpartition("/")[2].rpartition("*")[2])}
 
 
 def _sources(folder: Path, *, with_scripts: bool) -> Iterator[tuple[str, bytes]]:

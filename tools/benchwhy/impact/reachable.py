@@ -6,7 +6,7 @@ virtual call arrives at each class that was or could be instantiated. Only a tri
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from benchwhy.impact.bytecode import INTERFACE, NATIVE, PROTECTED, PUBLIC, STATIC
 from benchwhy.impact.code_changes import owner_of, signature_of
@@ -20,6 +20,7 @@ SERVICES = "META-INF/services/"
 # The calls after which code can arrive, or data be read, that no instruction names.
 _ABILITIES = re.compile(
     r"(?P<reflects>java/lang/Class\.(forName|newInstance|get(Declared)?(Method|Constructor))|.*ClassLoader\.loadClass"
+    r"|java/lang/invoke/MethodHandle\.invoke|java/lang/reflect/(Method\.invoke|Constructor\.newInstance)"
     r"|java/lang/invoke/MethodHandles\$Lookup\.find|java/io/ObjectInputStream\.readObject|java/util/ResourceBundle\.)"
     r"|(?P<loads_services>java/util/ServiceLoader\b)"
     r"|(?P<scans>java/util/(jar/Jar|zip/Zip)File\.(entries|stream))"
@@ -33,12 +34,13 @@ _PLACEHOLDER = re.compile(r"[\x01\x02]|%[-\d.$]*[a-z]|\{\d*\}")
 
 
 class Reachable:
-    """What one trace's case could run. `providers` are the classes of each service, and `words` its parameters."""
+    """What one trace's case could run. `providers` are the classes of each service, and `words` its arguments."""
 
     def __init__(
-        self, hierarchy: Hierarchy, trace: Trace, providers: Mapping[str, Sequence[str]], words: Iterable[str]
+        self, hierarchy: Hierarchy, trace: Trace, providers: Mapping[str, Sequence[str]], words: Set[str]
     ) -> None:
         self._hierarchy, self._providers = hierarchy, providers
+        self.words = words
         self.ran = trace.methods | trace.set_up_methods
         self.methods: set[str] = set()  # Those that could run after the set-up.
         self.classes = set(trace.loaded | trace.unwoven)  # Those that were or could be loaded.

@@ -46,8 +46,8 @@ class TraceStore:
     def add(self, key: str, stored: StoredTrace) -> None:
         """Store a trace, and remove the case's oldest."""
         folder = self._folder / key
-        atomic.write(folder / f"{self._inputs(stored.trace)}.trace", zlib.compress(msgspec.msgpack.encode(stored)))
-        with suppress(FileNotFoundError):  # Another run may be removing them too.
+        with suppress(OSError):  # The folder may be read-only, and another run may be removing old traces too.
+            atomic.write(folder / f"{self._inputs(stored.trace)}.trace", zlib.compress(msgspec.msgpack.encode(stored)))
             for file in sorted(folder.glob("*.trace"), key=os.path.getmtime)[:-_KEPT_PER_CASE]:
                 file.unlink()
 

@@ -83,6 +83,9 @@ def test_folders_differ_by_content_mode_link_and_presence(tmp_path):
         ('new File("src/main/java")', [], "core/src/main/java/p/A.java", True),
         ("@Benchmark Files.walk(here)", [], "core/A.java", True),
         ("", ["GUIDE.md"], "GUIDE.md", True),
+        ('new File("samples").listFiles()', [], "bench/samples/a.md", True),
+        ('log("samples")', [], "bench/samples/a.md", False),
+        ("//go:embed pages/*", [], "pkg/pages/a.md", True),
     ],
 )
 def test_sources_and_documents_are_data_only_where_code_names_them(tmp_path, source, arguments, path, is_data):
@@ -92,7 +95,7 @@ def test_sources_and_documents_are_data_only_where_code_names_them(tmp_path, sou
 
 def test_a_command_may_run_any_source_and_names_files_without_quotes(tmp_path):
     (tmp_path / "bench.sh").write_text("wc NOTES.md")
-    changed = {"Main.java", "pom.xml", "NOTES.md", "README.rst", ".ci/bench.py"}
+    changed = {"Main.java", "pom.xml", "NOTES.md", "README.rst", ".cargo/config.toml", "src/doc/parser.ex"}
     assert data_files.among(changed, tmp_path, [], are_compiled=False) == changed - {"README.rst"}
 
 

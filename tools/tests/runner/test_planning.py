@@ -71,7 +71,9 @@ def test_the_budget_ends_a_program_in_the_middle(benchwhy, command):
 
 def test_programs_are_not_run_for_a_change_to_a_document(benchwhy, command, tmp_path):
     (command.folder / "README.md").write_text("A word\n")
-    done = benchwhy(command, "compare", "--base", "main", "--benchmark", "put")
+    settings = (command.folder / "benchwhy.toml").read_text()
+    (tmp_path / "benchwhy.toml").write_text(f'project = "{command.folder}"\n{settings}[suites.pr.thresholds]\nput = 5')
+    done = benchwhy(tmp_path, "compare", "--base", "main", "--suite", "pr", "--benchmark", "put")
     assert (done.status, [case["verdict"] for case in done.report["cases"]]) == (0, ["not-reached"] * 2)
     assert not (tmp_path / "diary").exists()
     assert "Cases to measure: 2 of 2." in benchwhy(command, "compare", *SLOWER, "--dry-run").out

@@ -16,14 +16,17 @@ from benchwhy.system import deadline
 _IN_LOCKSTEP = Plan("lockstep", "short-turns", planning.TURN_SECONDS, 20, warmup_seconds=0.7, heap=Heap(held=True))
 _APART = Plan("forks", "asked", 0.2, 1, warmup_seconds=0.4, warmup_iteration_seconds=0.2, heap=Heap(held=True))
 _ONE_SHOT = Plan("forks", "single-shot", 0, 1, warmup_iterations=0, heap=Heap(own=True))
-_LONGEST_SECONDS = 15
+_LONGEST_SECONDS, _QUICK_SECONDS = 15, 1.5
 # A failure comes before any slowdown that a look can find.
 _FAILED = 1000.0
 _PILOT_SECONDS, _PAIR_SECONDS = 8, 3
 
 
-def screen(case: JmhCase, measuring: MeasurementOptions) -> float | None:
-    """Return how much worse one brief, barely warm pair finds the head's time or allocation, if it ends in time."""
+def screen(case: JmhCase, measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:
+    """Return how much worse one brief, barely warm pair finds the head's time or allocation.
+
+    A pair that takes too long says nothing, unless the base's trace was quick: then the head may hang.
+    """
     head, plan = case.launches[-1], _IN_LOCKSTEP
     if head.mode == "ss":
         plan = _ONE_SHOT
@@ -35,7 +38,7 @@ def screen(case: JmhCase, measuring: MeasurementOptions) -> float | None:
         except FailureError:
             return _FAILED
     deadline.check()
-    return None
+    return _FAILED if trace_seconds and trace_seconds < _QUICK_SECONDS else None
 
 
 def expected_seconds(launch: Launch, measuring: MeasurementOptions, start_seconds: float) -> float:

@@ -109,7 +109,9 @@ class JmhHarness(Harness):
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""
-        return screening.screen(self._jmh_case(case, folder, number), self.request.measuring)
+        return screening.screen(
+            self._jmh_case(case, folder, number), self.request.measuring, self._start_seconds.get(case.id)
+        )
 
     def start(self, discovered: Sequence[Case], _folder: Path, *, in_part: bool) -> list[Case]:  # noqa: ARG002
         """Return the cases as they are."""

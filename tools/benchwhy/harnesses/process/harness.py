@@ -43,6 +43,8 @@ from benchwhy.system.jdk import Jdk
 # How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
 SHORT_SECONDS = 0.1
 _USUAL_SECONDS = 10
+# A verdict takes five rounds or more, so no further program is started once only this part of the time is left.
+_FOR_LATER_ROUNDS = 0.8
 
 
 @dataclass(frozen=True)
@@ -182,12 +184,12 @@ class ProcessHarness(Harness):
 
     def start(self, discovered: Sequence[Case], folder: Path, *, in_part: bool) -> list[Case]:
         """Run each program's first round, which counts, and return the selected cases that it printed."""
-        cases, not_run = [], set[int]()
+        cases, not_run, kept_seconds = [], set[int](), _FOR_LATER_ROUNDS * deadline.seconds_left()
         for count, program in enumerate(discovered, 1):
             number, group = self._groups[program.id]
             # A program that is not reached, or for which no time is left, stands for the cases that it would print.
             first = [program]
-            if program.is_due and deadline.seconds_left() > 0:
+            if program.is_due and deadline.seconds_left() >= kept_seconds:
                 console.say("Starting program {number} of {count}", number=count, count=len(discovered))
                 with suppress(deadline.OutOfTimeError):
                     first = self._run_first_round(group, folder, f"program-{number}")
@@ -195,6 +197,7 @@ class ProcessHarness(Harness):
             for case in first:
                 case.place, case.reach = program.place, program.reach
                 cases.append(case)
+        self.skipped_programs = bool(not_run)
         if not cases and not in_part:
             raise UserError(
                 "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"

@@ -21,7 +21,9 @@ from benchwhy.model.run import CaseId, Reach
 from benchwhy.system import deadline
 
 # The classes that the agent leaves alone, as Agent.java lists them.
-_UNTRACED = re.compile(r"org/openjdk/jmh/(runner|infra|results|util|annotations|profile)/|sun/reflect/|jdk/")
+_UNTRACED = re.compile(
+    r"org/openjdk/jmh/(runner|infra|results|util|annotations|profile)/|joptsimple/|sun/reflect/|jdk/"
+)
 
 
 @dataclass
@@ -119,4 +121,4 @@ def _flags(launch: Launch) -> list[str]:
 
 def _words(launch: Launch) -> list[str]:
     """Return the parameters' and the flags' values, which may name a class or a file."""
-    return [*launch.params.values(), *(word for flag in _flags(launch) for word in re.split("[=:,]", flag)[1:])]
+    return [*launch.params.values(), *(word for flag in _flags(launch) for word in re.split("[=:,@]", flag)[1:])]

@@ -21,7 +21,7 @@ from benchwhy.system.jdk import JVM_VARIABLES
 from benchwhy.system.processes import Child
 
 # Raise this when a change to the agent or to BenchwhyTrace.java means that stored traces must be made again.
-_VERSION = 1
+_VERSION = 2
 # The JVM lives for a moment, and its speed at the benchmark does not matter.
 _BRIEF = ("-XX:TieredStopAtLevel=1", "-XX:-AlwaysPreTouch", "-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError")
 # BenchwhyTrace.java's exit status. A benchmark that calls System.exit(0) has not been traced to its end.

@@ -10,7 +10,7 @@ import java.security.ProtectionDomain;
 public final class Agent extends Thread implements ClassFileTransformer {
     private static final String[] UNTRACED = {
         "org/openjdk/jmh/runner/", "org/openjdk/jmh/infra/", "org/openjdk/jmh/results/", "org/openjdk/jmh/util/",
-        "org/openjdk/jmh/annotations/", "org/openjdk/jmh/profile/", "sun/reflect/", "jdk/", "com/sun/proxy/",
+        "org/openjdk/jmh/annotations/", "org/openjdk/jmh/profile/", "joptsimple/", "sun/reflect/", "jdk/", "com/sun/proxy/",
     };
     private final ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
     private final String file;

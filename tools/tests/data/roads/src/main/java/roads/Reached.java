@@ -2,6 +2,7 @@ package roads;
 
 import java.io.File;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
@@ -167,6 +168,22 @@ public class Reached {
     public static class Handle {
         static int work() { return «1¦2»; }
         @Benchmark public Object run() throws Throwable { return MethodHandles.lookup().findStatic(Handle.class, "work", MethodType.methodType(int.class)).invoke(); }
+    }
+
+    // may-run RareHandle.flush
+    public static class RareHandle {
+        static final MethodHandle FLUSH = find();
+        static int flush() { return «1¦2»; }
+        static MethodHandle find() {
+            try { return MethodHandles.lookup().findStatic(RareHandle.class, "flush", MethodType.methodType(int.class)); }
+            catch (ReflectiveOperationException absent) { throw new IllegalStateException(absent); }
+        }
+        @Benchmark public int run(Counting state) throws Throwable { return state.isDue() ? (int) FLUSH.invokeExact() : 0; }
+    }
+
+    // runs hints.txt
+    public static class HintFile {
+        @Benchmark @Fork(jvmArgs = "-XX:CompileCommandFile=hints.txt") public int run() { return 1; }
     }
 
     // runs Proxied.answer
@@ -343,7 +360,7 @@ public class Reached {
         @Benchmark public int run() { return work(); }
     }
 
-    // may-run Reached
+    // may-run
     public static class ChildProcess {
         @Benchmark public int run() throws Exception { return new ProcessBuilder("true").start().waitFor(); }
     }
