@@ -47,6 +47,12 @@ class ExternalInputs(Struct):
         for name in _NAMED_SETTINGS.findall(options):
             self.add_file(folder / os.path.expanduser(os.path.expandvars(name)))  # noqa: PTH111 - It never raises.
 
+    def inherit(self, other: "ExternalInputs") -> None:
+        """Add the inputs of a build whose output this one took."""
+        self.files = other.files | self.files
+        self.version_lists = other.version_lists | self.version_lists
+        self.volatile |= other.volatile
+
     def are_current(self) -> bool:
         """Tell whether a new build would get the same inputs."""
         return not self.volatile and all(state(Path(file)) == known for file, known in self.files.items())
@@ -60,7 +66,7 @@ class ExternalInputs(Struct):
 
 def state(path: Path) -> str:
     """Return a text that changes when a file or a folder does, and that is empty if there is none."""
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - It never raises.
         return classpath.fingerprint([path])
     with suppress(OSError):
         status = path.stat()

@@ -1,14 +1,15 @@
 """One build in progress: where it runs, and how its commands are run and reported."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy.builds.inputs import ExternalInputs
 from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import FailureError
-from benchwhy.system import cache, processes
+from benchwhy.system import cache, processes, secrets
 from benchwhy.system.jdk import Jdk
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -28,6 +29,10 @@ _NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
 _ADVICE = {"No space left on device": "no-room", _WRONG_JDK: "other-jdk", _NO_DOWNLOAD: "no-wrapper"}
 
 
+class ShortcutError(Exception):
+    """A build that left something out went wrong, or cannot be trusted. It must be made again in full."""
+
+
 @dataclass(frozen=True)
 class Output:
     """What a build made: the benchmarks' class path, the folder that they run in, and their JVM's flags.
@@ -44,7 +49,8 @@ class Output:
 class Job:
     """One build. `entry` is its folder in the cache, `tree` the exported files, and `project` a folder among them.
 
-    `published` gathers the jars of the project's modules that were downloaded instead of built.
+    `published` gathers the jars of the project's modules that were downloaded instead of built. With `shortcuts`, the
+    tool may leave out needless work, and take what cannot have changed from `donor`, a finished build like this one.
     """
 
     name: str
@@ -55,21 +61,40 @@ class Job:
     settings: BuildSettings
     published: list[str] = field(default_factory=list)
     external: ExternalInputs = field(default_factory=ExternalInputs)
+    shortcuts: bool = False
+    donor: "Job | None" = None
+
+    @property
+    def original(self) -> Path:
+        """The copy of the finished tree that nothing writes to."""
+        return self.entry / "original"
 
     @property
     def log(self) -> Path:
         """The file that gets the output of every command."""
         return self.entry / "build.log"
 
-    def run(self, argv: processes.Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
-        """Run a command, and raise with the tool's own error lines if it fails."""
+    def run(
+        self,
+        argv: processes.Argv,
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        watch: Callable[[str], None] | None = None,
+    ) -> None:
+        """Run a command, and raise with the tool's own error lines if it fails. `watch` follows its output."""
         variables = (self.jdk.environment() if self.jdk else {}) | dict(env or {})
-        if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables):
+        if not processes.logged(argv, self.log, cwd=cwd or self.project, env=variables, watch=watch):
             cache.check_room(self.entry)
             output = self.log.read_text(errors="replace")
             lines = error_lines(output).replace(f"{self.tree}/", "")
             advice = " ".join(code for pattern, code in _ADVICE.items() if re.search(pattern, output))
             raise FailureError("build", lines, self.log, name=self.name, advice=advice)
+
+    def note(self, text: str) -> None:
+        """Add a line of benchwhy's own to the log."""
+        with self.log.open("ab") as log:
+            log.write(secrets.redact_bytes(os.fsencode(f"[benchwhy] {text}\n")))
 
     def folders_upward(self, folder: Path) -> list[Path]:
         """Return a folder and its parents, up to the top of the tree."""

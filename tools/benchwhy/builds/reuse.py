@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -11,7 +12,7 @@ import msgspec
 
 from benchwhy.builds import build_cache, inputs, workspace
 from benchwhy.builds.inputs import ExternalInputs
-from benchwhy.builds.job import Job
+from benchwhy.builds.job import Job, ShortcutError
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.source import Source
 from benchwhy.builds.workspace import Workspace
@@ -21,7 +22,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 5
+_CACHE_VERSION = 6
 _RECORD_FILE = "inputs.json"
 # Marks the builds that this process makes.
 _THIS_RUN = uuid.uuid4().hex
@@ -59,13 +60,16 @@ class CachedBuild:
     @property
     def workspace(self) -> Workspace:
         """The build's files, for processes to run in."""
-        return Workspace(self.job.tree, self.job.entry / "original")
+        return Workspace(self.job.tree, self.job.original)
 
 
 def build_sides(specs: Sequence[BuildSpec]) -> list[CachedBuild]:
     """Build each side, unless the cache has it. The sides never differ by when they were built."""
     keys = list(map(_key, specs))
-    builds = [_find_or_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
+    builds: list[CachedBuild] = []
+    for spec, key in zip(specs, keys, strict=True):
+        donors = (built.job for other, built in zip(specs, builds, strict=False) if _are_alike(spec, other))
+        builds.append(_find_or_build(spec, key, next(donors, None)))
     if changed := _changed_input(builds):
         console.say("{file} changed between the builds, so both are made again", file=changed)
         builds = [_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
@@ -76,6 +80,11 @@ def build_sides(specs: Sequence[BuildSpec]) -> list[CachedBuild]:
             file=changed,
         )
     return builds
+
+
+def _are_alike(one: BuildSpec, other: BuildSpec) -> bool:
+    """Tell whether two builds differ in nothing but their files."""
+    return one.source.project == other.source.project and (one.settings, one.jdk) == (other.settings, other.jdk)
 
 
 def _key(spec: BuildSpec) -> Path:
@@ -105,22 +114,30 @@ def _find_cached(spec: BuildSpec, key: Path) -> CachedBuild | None:
     return None
 
 
-def _find_or_build(spec: BuildSpec, key: Path) -> CachedBuild:
+def _find_or_build(spec: BuildSpec, key: Path, donor: Job | None) -> CachedBuild:
     """Build a spec, unless the cache has it or a concurrent run is making it."""
     with cache.lock(key):
         if built := _find_cached(spec, key):
             if built.run != _THIS_RUN:
                 console.say("The build of {name} is in the cache", name=spec.source.name)
             return built
-        return _build(spec, key)
+        return _build(spec, key, donor)
 
 
-def _build(spec: BuildSpec, key: Path) -> CachedBuild:
-    """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
+def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> CachedBuild:
+    """Build with shortcuts, or in full if those go wrong."""
     if spec.jdk:
         console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
     else:
         console.say("Building {name}", name=spec.source.name)
+    with suppress(ShortcutError):
+        return _build_in_new_folder(spec, key, donor, shortcuts=True)
+    console.say("The shortened build of {name} did not work, so it is made again in full", name=spec.source.name)
+    return _build_in_new_folder(spec, key, None, shortcuts=False)
+
+
+def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, *, shortcuts: bool) -> CachedBuild:
+    """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
@@ -132,7 +149,7 @@ def _build(spec: BuildSpec, key: Path) -> CachedBuild:
     links = filter(Path.is_symlink, built.job.tree.rglob("*"))
     leaves_tree = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
     external.volatile = spec.opaque or leaves_tree
-    verified_files = list(spec.make(built.job))
+    verified_files = list(spec.make(replace(built.job, shortcuts=shortcuts, donor=donor)))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
     (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))
     workspace.mirror(built.job.tree, built.workspace.original)

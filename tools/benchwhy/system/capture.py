@@ -37,6 +37,7 @@ class Capture:
         self._whole = whole
         self._dropped_bytes = 0
         self._tail_before_cut = b""
+        self._followed_bytes = 0
 
     def __enter__(self) -> Self:
         self._open.add(self)
@@ -77,6 +78,14 @@ class Capture:
         offset = max(size - each_bytes, _END_BYTES if self._dropped_bytes else 0)
         end = (self._tail_before_cut + self._read(offset, each_bytes))[-each_bytes:].partition(b"\n")[2]
         return b"%s[benchwhy left out %d bytes here]\n%s" % (start, self.size - len(start) - len(end), end)
+
+    def new_lines(self) -> bytes:
+        """Return the whole lines that were printed since the last call. Of a flood, only the end is returned."""
+        size = self._file_size
+        offset = max(self._followed_bytes - self._dropped_bytes, size - _BLOCK_BYTES, 0)
+        lines = _whole_lines(self._read(offset, size - offset))
+        self._followed_bytes = self._dropped_bytes + offset + len(lines)
+        return lines
 
     def blocks(self) -> Iterator[bytes]:
         """Yield an output that was kept whole, in parts that end with a line unless that is too long to matter."""

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +23,7 @@ from benchwhy.text.translation import translate
 Argv = Sequence[str | Path]
 
 _GRACE_SECONDS = 3
+_WATCH_SECONDS = 0.1
 # What a log keeps of the start, and of the end, of a long command's output.
 _LOGGED_BYTES = 10**7
 _GIT_LOCATION = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
@@ -186,13 +187,27 @@ def output_of(argv: Argv, failure_code: str, *, cwd: Path | None = None) -> str:
     return completed.out
 
 
-def logged(argv: Argv, log: Path, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> bool:
-    """Run a long command, add its line and its output to a log without their secrets, and tell whether it succeeded."""
+def logged(
+    argv: Argv,
+    log: Path,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    watch: Callable[[str], None] | None = None,
+) -> bool:
+    """Run a long command, add its line and its output to a log without their secrets, and tell whether it succeeded.
+
+    `watch` is called several times a second, and at the end, with the lines that are new. There may be none.
+    """
     log_command(argv, log)
     with Capture() as output:
         try:
             with Child(argv, cwd=cwd, env=env, stdout=output.fileno()) as child:
-                while (status := child.wait(1)) is None:
+                status = None
+                while status is None:
+                    status = child.wait(_WATCH_SECONDS if watch else 1)
+                    if watch:
+                        watch(output.new_lines().decode(errors="replace"))
                     output.cut()
                 return status == 0
         finally:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchwhy.system import jdk, machine
-from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, same_code, suite
+from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, reactor, same_code, suite
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -22,6 +22,7 @@ PARTS = {
     "history": over_time.history,
     "suite": suite.measure,
     "tenfold-suite": suite.tenfold,
+    "reactor": reactor.measure,
 }
 
 

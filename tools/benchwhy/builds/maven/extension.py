@@ -1,4 +1,4 @@
-"""The jar of java/CopyOnRead.java, which fills a build's Maven repository from the user's."""
+"""The jar of the Maven extension in java/, which fills a build's repository and leaves out needless work."""
 
 import os
 import shutil
@@ -11,11 +11,12 @@ from benchwhy.system import cache, processes
 from benchwhy.system.jdk import Jdk
 
 _SOURCES = sorted(Path(__file__).with_name("java").rglob("*.java"))
-_CLASS = "dev.benchwhy.maven.CopyOnRead"
-_COMPONENTS = f"""<component-set><components><component>
-<role>org.apache.maven.eventspy.EventSpy</role><role-hint>benchwhy</role-hint><implementation>{_CLASS}</implementation>
-</component></components></component-set>
-"""
+_PACKAGE = "dev.benchwhy.maven"
+_COMPONENTS = "".join(
+    f"<component><role>org.apache.maven.eventspy.EventSpy</role><role-hint>benchwhy-{name}</role-hint>"
+    f"<implementation>{_PACKAGE}.{name}</implementation></component>"
+    for name in ("CopyOnRead", "ReactorControl")
+)
 
 
 def compiled_jar(jdk: Jdk | None) -> Path | None:
@@ -31,9 +32,10 @@ def compiled_jar(jdk: Jdk | None) -> Path | None:
             errors = result.err[:1000]
             raise UserError("{javac} cannot compile benchwhy's Maven extension:\n{errors}", javac=javac, errors=errors)
         with zipfile.ZipFile(folder / "extension.jar", "w") as jar:
-            name = f"{_CLASS.replace('.', '/')}.class"
-            jar.write(folder / name, name)
-            jar.writestr("META-INF/plexus/components.xml", _COMPONENTS)
+            for file in sorted(folder.joinpath(*_PACKAGE.split(".")).iterdir()):
+                jar.write(file, file.relative_to(folder))
+            components = f"<component-set><components>{_COMPONENTS}</components></component-set>"
+            jar.writestr("META-INF/plexus/components.xml", components)
 
     entry = cache.folder("maven") / cache.fingerprint([source.read_bytes() for source in _SOURCES])
     # For a project that needs no JDK, javac may be a stub that only offers to install one, as on macOS.

@@ -1,13 +1,20 @@
 """Building the benchmarks of a Gradle project. benchwhy.gradle asks the build for their class path."""
 
+import re
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds.job import Job, Output
+from benchwhy.builds import changes, embedded_paths
+from benchwhy.builds.job import Job, Output, ShortcutError
 from benchwhy.builds.modules import Module
+from benchwhy.builds.progress import Pace
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.config import quantities
+from benchwhy.model.errors import FailureError
+from benchwhy.system import console
 
 _SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 _PROJECT_FILES = ("build.gradle", "build.gradle.kts")
@@ -17,6 +24,13 @@ _INIT_SCRIPT = Path(__file__).with_name("benchwhy.gradle")
 NO_DAEMONS = ("-Dorg.gradle.daemon=false", "-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process")
 # Features that must be off, since the script's task looks at the whole build while it runs.
 _DISABLED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolated-projects", "configureondemand")
+# The folder of Gradle's build cache in a build's entry.
+_TASK_CACHE = "gradle-cache"
+# Gradle follows these files. An annotation processor may read any other without telling it.
+_CODE_ENDINGS = (".java", ".kt", ".scala", ".groovy", ".gradle", ".kts", ".versions.toml")
+_REFUSES_CACHE = re.compile(rb"^\s*org\.gradle\.caching\s*[=:]\s*false", re.MULTILINE)
+_TASK_LINE = re.compile(r"^> Task (\S+)( FROM-CACHE)?", re.MULTILINE)
+_TOTAL_LINE = re.compile(r"^benchwhy: (\d+) tasks", re.MULTILINE)
 
 
 class _ScriptResult(msgspec.Struct):
@@ -25,6 +39,26 @@ class _ScriptResult(msgspec.Struct):
     flags: dict[str, list[str]]
     volatile: bool
     files: list[str]
+
+
+class _Progress:
+    """Follows the tasks in Gradle's output. Those of buildSrc come before the total is known."""
+
+    def __init__(self) -> None:
+        self.from_cache: set[str] = set()
+        self._started: dict[str, None] = {}
+        self._total = 0
+        self._pace = Pace()
+
+    def watch(self, output: str) -> None:
+        self.from_cache.update(task for task, cached in _TASK_LINE.findall(output) if cached)
+        if total := _TOTAL_LINE.search(output):
+            self._total, output = int(total[1]), output[total.end() :]
+        if self._total:
+            self._started.update((task, None) for task, _ in _TASK_LINE.findall(output))
+        if self._pace.is_due(number := min(len(self._started), self._total)):
+            name = next(reversed(self._started))
+            console.say("  Task {number} of {total}: {name}", number=number, total=self._total, name=name)
 
 
 def reads_maven_repository(tree: Path) -> bool:
@@ -44,15 +78,56 @@ def build(job: Job, module: Module) -> Output:
     source = max(module.files, key=lambda file: "src/jmh/" in file.path)
     result_file = job.entry / "gradle.json"
     env = {"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(result_file)}
+    env["BENCHWHY_TASK_CACHE"] = str(job.entry / _TASK_CACHE)
     gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
-    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED)]
-    job.run([*gradle, *options, *job.settings.definitions("-P"), "benchwhyClasspath"], cwd=root, env=env)
+    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED), _cache_option(root)]
+    donor, progress = _take_task_cache(job), _Progress()
+    try:
+        argv = [*gradle, *options, *job.settings.definitions("-P"), "benchwhyClasspath"]
+        job.run(argv, cwd=root, env=env, watch=progress.watch)
+    except FailureError as error:
+        if donor and progress.from_cache and b"Compilation " not in job.log.read_bytes():
+            raise ShortcutError from error
+        raise
     result = msgspec.json.decode(result_file.read_bytes(), type=_ScriptResult)
+    if donor:
+        _check_cached_outputs(job, result)
+        if count := len(progress.from_cache):
+            console.say("  Tasks that come from the cached build of {name}: {count}", count=count, name=donor.name)
     job.external.volatile |= result.volatile
     for file in map(Path, result.files):
         job.external.add_file(file)
     flags = {name: quantities.jvm_flags(texts) for name, texts in result.flags.items()}
     return Output([Path(entry) for entry in result.classpath], Path(result.workdir), flags)
+
+
+def _cache_option(root: Path) -> str:
+    """Switch Gradle's build cache on, unless the project says that its tasks cannot use one."""
+    properties = root / "gradle.properties"
+    refuses = properties.is_file() and _REFUSES_CACHE.search(properties.read_bytes())
+    return "--no-build-cache" if refuses else "--build-cache"
+
+
+def _take_task_cache(job: Job) -> Job | None:
+    """Start from the donor's cache of tasks if only code has changed, and return the donor if so."""
+    changes.record_sources(job)
+    changed = changes.since_donor(job)
+    if job.donor is None or changed is None:
+        return None
+    for file in sorted(changed):
+        if not (file.name.endswith(_CODE_ENDINGS) or changes.is_documentation(file, job.tree)):
+            job.note(f"Every task runs again, because {file.relative_to(job.tree)} changed")
+            return None
+    with suppress(FileNotFoundError):
+        shutil.copytree(job.donor.entry / _TASK_CACHE, job.entry / _TASK_CACHE)
+    return job.donor
+
+
+def _check_cached_outputs(job: Job, result: _ScriptResult) -> None:
+    """Raise if a cached task brought the donor's path onto the class path."""
+    built = (path for path in map(Path, result.classpath) if path.is_relative_to(job.entry))
+    if any(embedded_paths.leads_elsewhere(path, job.entry) for path in built):
+        raise ShortcutError
 
 
 TOOL = BuildTool(

@@ -10,13 +10,14 @@ from pathlib import Path
 from benchwhy.builds.job import Job, Output
 from benchwhy.builds.maven import extension, local_repository, pom
 from benchwhy.builds.maven.local_repository import PrivateRepository
+from benchwhy.builds.maven.outputs import CLASSPATH_FILE
+from benchwhy.builds.maven.reactor import Reactor
 from benchwhy.builds.modules import Module
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.jvm import classpath
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 _EXTENSIONS = re.compile(r"-Dmaven\.ext\.class\.path=(\S+)")
-_CLASSPATH_FILE = "target/benchwhy.classpath"
 # Checks and by-products that change no class, but take time and can fail a work in progress.
 _CHECKS = ("jacoco", "rat", "checkstyle", "spotbugs", "spotless.check", "pmd", "cpd", "japicmp")
 _BY_PRODUCTS = ("maven.javadoc", "maven.source", "gpg", "cyclonedx", "spdx")
@@ -50,22 +51,29 @@ def repository_options(job: Job) -> list[str]:
 def build(job: Job, module: Module) -> Output:
     """Build a module and the project's other modules that it depends on."""
     folder = (job.project / module.folder).resolve()
+    reactor = Reactor(job, folder)
+    output = _build(job, folder, reactor)
+    reactor.finish()
+    return output
+
+
+def _build(job: Job, folder: Path, reactor: Reactor) -> Output:
     plan, target = pom.build_plan(job.tree, folder), folder / "target"
     with private_repository(job):
         options = ["-B", *repository_options(job), *_options(job, plan)]
         for upstream in plan.needs:
-            job.run([job.launcher("mvnw", "mvn", upstream), *options, "install"], cwd=upstream)
+            reactor.run([job.launcher("mvnw", "mvn", upstream), *options, "install"], upstream)
         maven = [job.launcher("mvnw", "mvn", plan.root), *options]
         if plan.root != folder:
             maven += ["-pl", folder.relative_to(plan.root), "-am"]
         if plan.makes_uber_jar:
-            job.run([*maven, "package"], cwd=plan.root)
+            reactor.run([*maven, "package"], plan.root)
             if jar := classpath.runnable_jar(sorted(target.glob("*.jar"))):
                 return Output([jar], folder)
         # In one invocation with `package`, the sibling modules resolve to this build's own jars.
-        listing = [f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={_CLASSPATH_FILE}"]
-        job.run([*maven, "package", *listing], cwd=plan.root)
-    listed = os.fsdecode((folder / _CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
+        listing = [f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={CLASSPATH_FILE}"]
+        reactor.run([*maven, "package", *listing], plan.root)
+    listed = os.fsdecode((folder / CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
     entries = [target / "test-classes", target / "classes", *(Path(entry) for entry in listed if entry)]
     # Maven's plugins use released versions of some projects, such as Commons Lang.
     job.published[:] = [jar for jar in job.published if jar in {entry.name for entry in entries}]

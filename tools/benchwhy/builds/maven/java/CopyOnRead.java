@@ -1,8 +1,9 @@
 package dev.benchwhy.maven;
 
+import static dev.benchwhy.maven.Reflection.call;
+
 import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +19,6 @@ import org.apache.maven.eventspy.AbstractEventSpy;
 /**
  * A Maven extension that copies a file from the user's repository into the build's own, just before Maven looks for it.
  * local_repository.py is the other end.
- *
- * <p>Maven's classes are reached by reflection, so that this compiles with a JDK alone and runs in Maven 3 and 4.
  */
 public final class CopyOnRead extends AbstractEventSpy {
     private final Set<Path> seen = new HashSet<>();
@@ -139,15 +138,5 @@ public final class CopyOnRead extends AbstractEventSpy {
         String state = file.isFile() ? file.length() + "@" + Files.getLastModifiedTime(path).toMillis() : "";
         byte[] line = (kind + "\t" + state + "\t" + path + "\n").getBytes(StandardCharsets.UTF_8);
         Files.write(repository.resolve(".benchwhy-log"), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    }
-
-    private static Object call(Object target, String name, Object... arguments) throws Exception {
-        for (Method method : target.getClass().getMethods()) {
-            if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
-                method.setAccessible(true);
-                return method.invoke(target, arguments);
-            }
-        }
-        throw new NoSuchMethodException(target.getClass().getName() + "." + name);
     }
 }

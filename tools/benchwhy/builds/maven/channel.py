@@ -1,0 +1,96 @@
+"""The files through which benchwhy and ReactorControl.java talk while Maven runs.
+
+Maven writes `model-N` for each module, then `properties` and `modules`, and waits for `orders`. It then writes
+`started-N` and `ended-N` around each module. The lines of `orders` and `ended-N` have fields with tabs between them.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from benchwhy.builds.maven import effective_pom
+from benchwhy.builds.maven.effective_pom import EffectivePom
+from benchwhy.system import atomic
+
+
+class Artifact(Struct, frozen=True):
+    """A file that a module offers to others, by its path from the tree. `role` is pom, main or attached."""
+
+    role: str
+    type: str
+    classifier: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Order:
+    """The goals that a module leaves out, each as plugin:goal, and the artifacts that it has without them."""
+
+    dropped_goals: list[str]
+    artifacts: list[Artifact]
+
+
+@dataclass(frozen=True)
+class ModuleReport:
+    """A finished module. The times are the file system's, and `dependencies` include the transitive ones."""
+
+    started_ns: int
+    ended_ns: int
+    artifacts: list[Artifact]
+    dependencies: set[str]
+
+
+@dataclass(frozen=True)
+class Channel:
+    """The exchange with one run of Maven in `tree`. Modules are numbered in the reactor's order."""
+
+    folder: Path
+    tree: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variable that switches the extension on."""
+        return {"BENCHWHY_MAVEN_CHANNEL": str(self.folder)}
+
+    def modules(self, *, installing: bool) -> list[EffectivePom]:
+        """Return the reactor's modules, or none if Maven has not described them yet."""
+        if not (self.folder / "modules").exists():
+            return []
+        context = effective_pom.Context(self.tree, self._read("properties"), installing)
+        return [
+            effective_pom.parse(self._read(f"model-{number}"), context, Path(folder))
+            for number, folder in enumerate(self._read("modules").splitlines())
+        ]
+
+    def send(self, orders: Iterable[Order]) -> None:
+        """Give each module its order, and let Maven go on."""
+        lines = []
+        for number, order in enumerate(orders):
+            lines.append([str(number), "drop", *order.dropped_goals])
+            for artifact in order.artifacts:
+                file = str(self.tree / artifact.path)
+                lines.append([str(number), artifact.role, artifact.type, artifact.classifier, file])
+        atomic.write(self.folder / "orders", os.fsencode("".join("\t".join(line) + "\n" for line in lines)))
+
+    def has_started(self, number: int) -> bool:
+        """Tell whether Maven has begun a module."""
+        return (self.folder / f"started-{number}").exists()
+
+    def report(self, number: int) -> ModuleReport | None:
+        """Return the report of a module, if it was finished."""
+        started, ended = self.folder / f"started-{number}", self.folder / f"ended-{number}"
+        if not ended.exists():
+            return None
+        artifacts, dependencies = [], set()
+        for kind, *fields in (line.split("\t", 3) for line in self._read(ended.name).splitlines()):
+            if kind == "dependency":
+                dependencies.add(fields[0])
+            else:
+                artifacts.append(Artifact(kind, fields[0], fields[1], os.path.relpath(fields[2], self.tree)))
+        return ModuleReport(started.stat().st_ctime_ns, ended.stat().st_ctime_ns, artifacts, dependencies)
+
+    def _read(self, name: str) -> str:
+        return (self.folder / name).read_text(encoding="utf-8")

@@ -1,0 +1,145 @@
+"""What a module's effective POM says about the inputs of its build."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lxml import etree
+
+from benchwhy.builds.maven import plugins
+from benchwhy.builds.maven.pom import Element
+from benchwhy.system import cache
+
+# Stands for the build's own folder, whose name differs between the sides and may have spaces in it.
+_ENTRY = "/benchwhy-entry"
+_SEPARATORS = re.compile(r"""[\s,;=:"']+""")
+_OPTION = re.compile(r"^(-\w+(?=/|\.\.)|@)")
+# Maven sets some properties only as it runs, such as session.executionRootDirectory.
+_LATE_FOLDER = re.compile(r"\$\{([^}]*\}/|[^}]*(root|dir)[^}]*\}$)", re.IGNORECASE)
+_WILDCARD = re.compile(r"[^/]*([*?]|\$\{).*", re.DOTALL)
+_FOLDERS = (
+    "build/directory",
+    "build/outputDirectory",
+    "build/sourceDirectory",
+    "build/testSourceDirectory",
+    "build/*/*/directory",
+    "build/*/*/targetPath",
+    "build/filters/filter",
+    "dependencies/dependency/systemPath",
+    "repositories/repository/url",
+    "pluginRepositories/pluginRepository/url",
+)
+_ARTIFACTS = ("parent/artifactId", "dependencies/dependency/artifactId", "build/extensions/extension/artifactId")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the modules of one run of Maven share: the tree, the command line's properties, and the last phase."""
+
+    tree: Path
+    properties: str
+    installing: bool
+
+
+@dataclass(frozen=True)
+class EffectivePom:
+    """A module as Maven sees it. Artifacts are named by their artifactId alone, and goals as plugin:goal.
+
+    `paths` and `words` hold whatever in the settings could be a path or an artifact's name, and much that is neither.
+    `test_jars` has the scope of each dependency that may hold another module's tests.
+    """
+
+    name: str
+    folder: Path
+    is_pom: bool
+    fingerprint: str
+    goals: list[str]
+    dependencies: set[str]
+    test_jars: list[tuple[str, str]]
+    paths: set[Path]
+    words: set[str]
+    test_sources: Path
+    test_classes: Path
+
+
+def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
+    """Read the effective POM of the module in a folder."""
+    entry, folder = context.tree.parent, Path(os.path.normpath(folder))
+    model = etree.fromstring(xml.encode(), etree.XMLParser(recover=True, encoding="utf-8", resolve_entities=False))
+    for element in model.iter(etree.Element):
+        element.tag = str(element.tag).rpartition("}")[2]
+        element.text = _without_entry(element.text or "", entry).strip()
+    goals, settings, tools = [], [], []
+    for plugin in model.findall("build/plugins/plugin"):
+        name = plugin.findtext("artifactId", "")
+        executions = [each for each in plugin.findall("executions/execution") if _runs(each, context)]
+        goals += [f"{name}:{goal}" for execution in executions for goal in _texts(execution, "goals/goal")]
+        if executions and not plugins.is_bystander(name):
+            settings += [text for part in (plugin, *executions) for text in _texts(part, "configuration//*")]
+            settings += _texts(plugin, "dependencies/dependency/systemPath")
+            tools += [name, *_texts(plugin, "dependencies/dependency/artifactId")]
+    paths = {path for text in settings + _texts(model, *_FOLDERS) for path in _paths(text, folder, context.tree)}
+    return EffectivePom(
+        name=model.findtext("artifactId", ""),
+        folder=folder,
+        is_pom=model.findtext("packaging") == "pom",
+        fingerprint=cache.fingerprint(
+            [text.replace(entry.name, "") for text in (xml, context.properties)], context.installing
+        ),
+        goals=goals,
+        dependencies=set(_texts(model, *_ARTIFACTS)),
+        test_jars=[
+            (each.findtext("artifactId", ""), each.findtext("scope", "compile"))
+            for each in model.findall("dependencies/dependency")
+            if each.findtext("type") == "test-jar" or each.findtext("classifier")
+        ],
+        paths=paths | _paths_in_properties(model, folder, context.tree),
+        words={*tools, *(word for text in settings for word in _SEPARATORS.split(text))},
+        test_sources=_absolute(model.findtext("build/testSourceDirectory", ""), folder, entry),
+        test_classes=_absolute(model.findtext("build/testOutputDirectory", ""), folder, entry),
+    )
+
+
+def _runs(execution: Element, context: Context) -> bool:
+    has_goals = execution.find("goals/goal") is not None
+    return has_goals and plugins.runs_in(execution.findtext("phase", ""), installing=context.installing)
+
+
+def _texts(element: Element, *paths: str) -> list[str]:
+    return [match.text for path in paths for match in element.findall(path) if match.text]
+
+
+def _without_entry(text: str, entry: Path) -> str:
+    return text.replace(str(entry), _ENTRY).replace(entry.as_uri().removeprefix("file://"), _ENTRY)
+
+
+def _absolute(text: str, folder: Path, entry: Path) -> Path:
+    return Path(os.path.normpath(folder / re.sub("^/+", "/", text.replace(_ENTRY, str(entry)))))
+
+
+def _paths_in_properties(model: Element, folder: Path, tree: Path) -> set[Path]:
+    """Return the paths that properties name, since a property can set a plugin's parameter."""
+    texts = (each.text or "" for each in model.findall("properties/*") if "argline" not in str(each.tag).lower())
+    # The module's folder, or one above it, is only a stem for other paths.
+    paths = {path for text in texts for path in _paths(text, folder, tree)} - {folder, *folder.parents}
+    # Paths outside the tree are stored, and a password may look like one.
+    return {path for path in paths if path.is_relative_to(tree) or os.path.lexists(path)}
+
+
+def _paths(text: str, folder: Path, tree: Path) -> Iterator[Path]:
+    """Yield each path that a setting could mean. A pattern stands for the folder before its first wildcard."""
+    parents = [parent for parent in folder.parents if parent.is_relative_to(tree)]
+    text = re.sub(r"\b(?!file:)\w+://\S+", "", text).replace("\\", "/")
+    for whole in {text, *_SEPARATORS.split(text)}:
+        word = _OPTION.sub("", whole)
+        late = _LATE_FOLDER.match(word)
+        word = _WILDCARD.sub("", word[late.end() :] if late else word)
+        if late:
+            yield from (_absolute(word, start, tree.parent) for start in (folder, *parents))
+        elif word.strip("/"):
+            yield _absolute(word, folder, tree.parent)
+            # Some plugins take a relative path from where Maven was started.
+            if word.strip("./") and not word.startswith(".."):
+                yield from filter(os.path.lexists, (_absolute(word, start, tree.parent) for start in parents))

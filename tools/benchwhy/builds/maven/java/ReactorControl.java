@@ -1,0 +1,150 @@
+package dev.benchwhy.maven;
+
+import static dev.benchwhy.maven.Reflection.call;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.maven.eventspy.AbstractEventSpy;
+
+/**
+ * A Maven extension that describes the reactor's modules, waits to be told what to leave out, and reports each
+ * module's start and end. It decides nothing. channel.py is the other end, and describes the files that they exchange.
+ */
+public final class ReactorControl extends AbstractEventSpy {
+    private static final long POLL_MILLIS = 20;
+
+    private final Map<Integer, Set<String>> dependencies = new HashMap<>();
+    private Path folder;
+    private List<?> projects = Collections.emptyList();
+
+    @Override
+    public synchronized void onEvent(Object event) throws Exception {
+        if (!event.getClass().getSimpleName().equals("DefaultExecutionEvent")) {
+            return;
+        }
+        String type = call(event, "getType").toString();
+        if (type.equals("SessionStarted")) {
+            start(call(event, "getSession"));
+            return;
+        }
+        Object project = call(event, "getProject");
+        int number = projects.indexOf(project);
+        if (number < 0) {
+            return;
+        }
+        if (type.equals("ProjectStarted")) {
+            write("started-" + number, Collections.emptyList());
+        } else if (type.equals("MojoSucceeded")) {
+            // Each goal sees only the scopes that it asked for.
+            for (Object artifact : (Collection<?>) call(project, "getArtifacts")) {
+                dependencies.get(number).add("dependency\t" + call(artifact, "getArtifactId"));
+            }
+        } else if (type.equals("ProjectSucceeded")) {
+            List<String> lines = artifactsOf(project);
+            lines.addAll(dependencies.get(number));
+            write("ended-" + number, lines);
+        }
+    }
+
+    private void start(Object session) throws Exception {
+        String name = System.getenv("BENCHWHY_MAVEN_CHANNEL");
+        // A plugin may start another Maven, which inherits the variable.
+        if (name == null || Files.exists(Paths.get(name, "modules"))) {
+            return;
+        }
+        folder = Paths.get(name);
+        List<?> reactor = new ArrayList<>((List<?>) call(session, "getProjects"));
+        List<String> folders = new ArrayList<>();
+        for (Object project : reactor) {
+            dependencies.put(folders.size(), new TreeSet<>());
+            write("model-" + folders.size(), Collections.singleton(xmlOf(call(project, "getModel"))));
+            folders.add(call(project, "getBasedir").toString());
+        }
+        Map<?, ?> properties = new TreeMap<>((Map<?, ?>) call(session, "getUserProperties"));
+        write("properties", Collections.singleton(properties.toString()));
+        write("modules", folders);
+        while (!Files.exists(folder.resolve("orders"))) {
+            Thread.sleep(POLL_MILLIS);
+        }
+        for (String line : Files.readAllLines(folder.resolve("orders"), StandardCharsets.UTF_8)) {
+            String[] fields = line.split("\t", -1);
+            obey(session, reactor.get(Integer.parseInt(fields[0])), fields);
+        }
+        projects = reactor;
+    }
+
+    private static String xmlOf(Object model) throws Exception {
+        Class<?> writer = model.getClass().getClassLoader().loadClass("org.apache.maven.model.io.xpp3.MavenXpp3Writer");
+        StringWriter text = new StringWriter();
+        call(writer.getConstructor().newInstance(), "write", text, model);
+        return text.toString();
+    }
+
+    private static void obey(Object session, Object project, String[] fields) throws Exception {
+        if (fields[1].equals("drop")) {
+            dropGoals(project, Arrays.asList(fields).subList(2, fields.length));
+            return;
+        }
+        File file = new File(fields[4]);
+        if (fields[1].equals("pom")) {
+            call(project, "setPomFile", file);
+        } else if (fields[1].equals("main")) {
+            call(call(project, "getArtifact"), "setFile", file);
+        } else {
+            Object helper = call(call(session, "getContainer"), "lookup", "org.apache.maven.project.MavenProjectHelper");
+            call(helper, "attachArtifact", project, fields[2], fields[3].isEmpty() ? null : fields[3], file);
+        }
+    }
+
+    /** Takes goals, each written as plugin:goal, out of a module's lifecycle. */
+    private static void dropGoals(Object project, List<String> dropped) throws Exception {
+        for (Object plugin : (List<?>) call(project, "getBuildPlugins")) {
+            String name = (String) call(plugin, "getArtifactId");
+            for (Object execution : (List<?>) call(plugin, "getExecutions")) {
+                List<?> goals = new ArrayList<>((List<?>) call(execution, "getGoals"));
+                if (goals.removeIf(goal -> dropped.contains(name + ":" + goal))) {
+                    call(execution, "setGoals", goals);
+                }
+            }
+        }
+    }
+
+    private static List<String> artifactsOf(Object project) throws Exception {
+        List<String> lines = new ArrayList<>();
+        lines.add("pom\t\t\t" + call(project, "getFile"));
+        addArtifact(lines, "main", call(project, "getArtifact"));
+        for (Object attached : (List<?>) call(project, "getAttachedArtifacts")) {
+            addArtifact(lines, "attached", attached);
+        }
+        return lines;
+    }
+
+    private static void addArtifact(List<String> lines, String role, Object artifact) throws Exception {
+        Object file = call(artifact, "getFile");
+        Object classifier = call(artifact, "getClassifier");
+        if (file != null) {
+            lines.add(role + "\t" + call(artifact, "getType") + "\t" + (classifier == null ? "" : classifier) + "\t" + file);
+        }
+    }
+
+    private void write(String name, Collection<String> lines) throws IOException {
+        Path unfinished = Files.write(folder.resolve("unfinished"), lines, StandardCharsets.UTF_8);
+        Files.move(unfinished, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    }
+}

@@ -1,0 +1,202 @@
+"""What the second side takes from the first, and which tests are compiled. Maven and Gradle are real."""
+
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from benchwhy.builds import progress, reuse, source
+from benchwhy.builds.modules import BenchmarkFile, Module
+from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds.tools.interface import build_tools
+from benchwhy.config.settings import BuildSettings
+from benchwhy.jvm import classpath
+from benchwhy.system import jdk
+from dev.scratch import SAMPLE, Scratch
+from tests.support import projects
+from tests.support.toolchains import need_programs
+
+pytestmark = pytest.mark.slow
+_PARENT = "<groupId>dev.benchwhy.sample</groupId><artifactId>sample-parent</artifactId><version>1.0-SNAPSHOT</version>"
+_TEST_JAR = "<plugin><artifactId>maven-jar-plugin</artifactId>{}</plugin>".format(
+    "<executions><execution><goals><goal>test-jar</goal></goals></execution></executions>"
+)
+_TESTS = "<type>test-jar</type><scope>test</scope>"
+
+
+def uses(name, more=""):
+    return f"<dependency>{_PARENT.replace('sample-parent', name)}{more}</dependency>"
+
+
+def plugin(name, goal, configuration):
+    execution = f"<phase>process-resources</phase><goals><goal>{goal}</goal></goals>"
+    execution += f"<configuration>{configuration}</configuration>"
+    return f"<plugin>{name}<executions><execution>{execution}</execution></executions></plugin>"
+
+
+def copies(folder, target):
+    configuration = f"<outputDirectory>{target}</outputDirectory>"
+    configuration += f"<resources><resource><directory>{folder}</directory></resource></resources>"
+    return plugin("<artifactId>maven-resources-plugin</artifactId>", "copy-resources", configuration)
+
+
+def resources(folder, more=""):
+    return f"<resources><resource><directory>{folder}</directory>{more}</resource></resources>"
+
+
+def module(name, dependencies="", build="", body='"old"', test=None):
+    """Return a module's files. Its one class is named like it, and has the constant VALUE."""
+    pom = f"<project><modelVersion>4.0.0</modelVersion><parent>{_PARENT}</parent><artifactId>{name}</artifactId>"
+    files = {
+        f"{name}/pom.xml": f"{pom}<dependencies>{dependencies}</dependencies><build>{build}</build></project>",
+        f"{name}/src/main/java/{name}.java": f"class {name} {{ static final String VALUE = {body}; }}",
+    }
+    return files | ({f"{name}/src/test/java/{name}Test.java": f"class {name}Test {test}"} if test else {})
+
+
+def reactor(folder, files):
+    """Commit the files under the sample's parent POM."""
+    listed = "".join(f"<module>{Path(name).parent}</module>" for name in files if name.endswith("/pom.xml"))
+    parent = re.sub(r"(?s)(?<=<modules>).*(?=</modules>)", listed, (SAMPLE / "pom.xml").read_text())
+    for name, text in {"pom.xml": parent, "README.md": "old", **files}.items():
+        (folder / "seed" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "seed" / name).write_text(text)
+    return Scratch.copy_of(folder / "seed", folder / "project")
+
+
+class Side:
+    def __init__(self, built):
+        self.job = built.job
+        self.classpath = list(map(Path, (built.job.entry / "classpath").read_text().splitlines()))
+        self.log = built.job.log.read_text()
+        self.compiled = set(re.findall(r":compile \(default-compile\) @ (\S+)", self.log))
+        self.compiled_tests = set(re.findall(r":testCompile \(default-testCompile\) @ (\S+)", self.log))
+
+    def read(self, name):
+        [entry] = [entry for entry in self.classpath if classpath.holds([entry], name)]
+        assert entry.is_relative_to(self.job.entry)
+        return ((entry if entry.is_dir() else zipfile.Path(entry)) / name).read_bytes()
+
+
+@pytest.fixture
+def build(monkeypatch):
+    """Builds the module `bench` of some refs together, as a new run would."""
+
+    def run(project, *refs, tool="maven", files=()):
+        def make(job):
+            output = build_tools()[tool].build(job, Module("bench", tool, [BenchmarkFile(file, []) for file in files]))
+            (job.entry / "classpath").write_text("\n".join(map(str, output.classpath)))
+            return []
+
+        monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
+        monkeypatch.setattr(progress, "_INTERVAL_SECONDS", 0)
+        sources = [source.at_commit(project.folder, ref, project.git("rev-parse", ref)) for ref in refs]
+        specs = [BuildSpec(each, BuildSettings(), jdk.find(), None, make, opaque=False) for each in sources]
+        return list(map(Side, reuse.build_sides(specs)))
+
+    return run
+
+
+def test_only_the_modules_that_a_change_can_reach_are_built_again(build, tmp_path, capsys):
+    libraries = ("edited", "inliner", "reader", "located", "emptied", "idle", "fixtures")
+    project = reactor(
+        tmp_path / "my folder",
+        module("edited")
+        | module("inliner", uses("edited"), body="edited.VALUE")
+        | module("reader", build=resources("../edited/data"))
+        | module("located", build=resources("data", "<filtering>true</filtering>"))
+        | module("emptied")
+        | module("unused", build=f"<plugins>{_TEST_JAR}</plugins>", test="does not compile")
+        | module("idle", uses("unused", _TESTS), test="does not compile")
+        | module("fixtures", build=f"<plugins>{_TEST_JAR}</plugins>", test="{}")
+        | module("bench", "".join(map(uses, libraries)) + uses("fixtures", _TESTS), test="extends fixturesTest {}")
+        | {"edited/data/table.txt": "old", "located/data/home.txt": "${project.basedir}"}
+        | {"emptied/src/main/resources/gone.txt": ""},
+    )
+    base = build(project, "main")[0]
+    assert base.compiled_tests == {"fixtures", "bench"}
+    assert "Module 10 of 10: bench" in capsys.readouterr().err
+
+    (project.folder / "emptied/src/main/resources/gone.txt").unlink()
+    project.branch("head", {name: {"old": "new"} for name in ("edited.java", "table.txt", "README.md")})
+    head = build(project, "main", "head")[1]
+    assert head.compiled == {"edited", "inliner", "reader", "located", "emptied", "bench"}
+    assert "Modules that come from the cached build of main: 3 of 9" in capsys.readouterr().err
+    assert "inliner is built again, because it uses edited" in head.log
+    assert b"new" in head.read("inliner.class")
+    assert head.read("table.txt") == b"new"
+    assert head.read("home.txt") == bytes(head.job.tree / "located")
+    assert not classpath.holds(head.classpath, "gone.txt")
+    for name in ("idle.class", "fixturesTest.class"):
+        assert head.read(name) == base.read(name)
+
+
+def test_a_module_that_starts_to_write_into_a_reused_one_makes_a_full_build(build, tmp_path, capsys):
+    project = reactor(
+        tmp_path,
+        module("writer")
+        | module("library")
+        | module("bench", uses("writer") + uses("library"))
+        | {"writer/data/a": ""},
+    )
+    writes = f"<build><plugins>{copies('data', '../library/target/classes')}</plugins>"
+    project.branch("head", {"writer/pom.xml": {"<build>": writes}})
+    head = build(project, "main", "head")[1]
+    assert "The shortened build of head did not work" in capsys.readouterr().err
+    assert classpath.holds(head.classpath, "a")
+
+
+def test_a_file_outside_the_tree_is_an_input_of_the_cached_build(build, tmp_path):
+    outside = tmp_path / "team.properties"
+    filtered = resources("data", "<filtering>true</filtering>") + f"<filters><filter>{outside}</filter></filters>"
+    project = reactor(tmp_path, module("bench", build=filtered) | {"bench/data/cost.txt": "${cost}"})
+    outside.write_text("cost=1")
+    [first], [again] = build(project, "main"), build(project, "main")
+    assert (first.read("cost.txt"), again.job.entry) == (b"1", first.job.entry)
+    outside.write_text("cost=50")
+    assert build(project, "main")[0].read("cost.txt") == b"50"
+
+
+def test_a_module_that_runs_a_program_is_built_on_each_side_and_in_each_run(build, tmp_path):
+    name = "<groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId><version>3.5.0</version>"
+    runs = plugin(name, "exec", "<executable>sh</executable><commandlineArgs>generate.sh</commandlineArgs>")
+    script = "mkdir -p target/classes && cp ../bench/cost.txt target/classes"
+    project = reactor(
+        tmp_path,
+        module("library", build=f"<plugins>{runs}</plugins>")
+        | module("bench", uses("library"))
+        | {"library/generate.sh": script, "bench/cost.txt": "old"},
+    )
+    project.branch("head", {"cost.txt": {"old": "new"}})
+    base, head = build(project, "main", "head")
+    assert (base.read("cost.txt"), head.read("cost.txt")) == (b"old", b"new")
+    assert not head.job.external.are_current()
+
+
+def test_a_separate_library_is_reused_and_still_installed(build, tmp_path):
+    project = projects.make("beside", tmp_path / "project")
+    project.branch("head", {"seed.txt": {"seed": "other"}})
+    base, head, slower = build(project, "main", "head", "slower")
+    assert len(head.compiled) == 1
+    mixer = "org/example/mix/Mixer.class"
+    assert base.read(mixer) == head.read(mixer) != slower.read(mixer)
+
+
+def test_gradle_takes_unchanged_tasks_from_the_other_side(build, tmp_path, capsys):
+    need_programs("gradle")
+    project = projects.make("gradle-plugin", tmp_path / "project")
+    with (project.folder / "settings.gradle").open("a") as settings:
+        print(f"buildCache {{ local {{ directory = '{tmp_path}/users' }} }}", file=settings)
+    project.commit("Keep a cache")
+    project.branch("head", projects.TRIPLED)
+    files = ["bench/src/jmh/java/org/example/mix/bench/MixBenchmark.java"]
+    base, head = build(project, "main", "head", tool="gradle", files=files)
+    assert "FROM-CACHE" not in base.log
+    assert "> Task :bench:compileJmhJava FROM-CACHE" in head.log
+    assert base.read("org/example/mix/Mixer.class") != head.read("org/example/mix/Mixer.class")
+    assert re.search(
+        r"Task \d+ of \d+: :.*Tasks that come from the cached build of main", capsys.readouterr().err, re.DOTALL
+    )
+    assert not (tmp_path / "users").exists()
