@@ -30,7 +30,10 @@ _ADVICE = {"No space left on device": "no-room", _WRONG_JDK: "other-jdk", _NO_DO
 
 
 class ShortcutError(Exception):
-    """A build that left something out went wrong, or cannot be trusted. It must be made again in full."""
+    """A build that left something out went wrong, or cannot be trusted. It must be made again in full.
+
+    The text is for the log.
+    """
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -130,26 +129,33 @@ def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> CachedBuild:
         console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
     else:
         console.say("Building {name}", name=spec.source.name)
-    with suppress(ShortcutError):
-        return _build_in_new_folder(spec, key, donor, shortcuts=True)
+    try:
+        return _build_in_new_folder(spec, key, donor)
+    except ShortcutError as error:
+        setback = f"The shortened build did not work:\n{error}"
     console.say("The shortened build of {name} did not work, so it is made again in full", name=spec.source.name)
-    return _build_in_new_folder(spec, key, None, shortcuts=False)
+    return _build_in_new_folder(spec, key, None, setback)
 
 
-def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, *, shortcuts: bool) -> CachedBuild:
-    """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards."""
+def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback: str = "") -> CachedBuild:
+    """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards.
+
+    After a `setback`, which the log gets, the build takes no shortcuts.
+    """
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
     built = CachedBuild(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
     folder.mkdir()
+    if setback:
+        built.job.note(setback)
     spec.source.export(built.job.tree)
     external = built.job.external
     # What a link leads to outside the tree is in no fingerprint.
     links = filter(Path.is_symlink, built.job.tree.rglob("*"))
     leaves_tree = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
     external.volatile = spec.opaque or leaves_tree
-    verified_files = list(spec.make(replace(built.job, shortcuts=shortcuts, donor=donor)))
+    verified_files = list(spec.make(replace(built.job, shortcuts=not setback, donor=donor)))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
     (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))
     workspace.mirror(built.job.tree, built.workspace.original)

@@ -1,7 +1,7 @@
 """The files through which benchwhy and ReactorControl.java talk while Maven runs.
 
-Maven writes `model-N` for each module, then `properties` and `modules`, and waits for `orders`. It then writes
-`started-N` and `ended-N` around each module. The lines of `orders` and `ended-N` have fields with tabs between them.
+Maven writes `model-N` for each module, then `version`, `properties` and `modules`, and waits for `orders`. It then
+writes `started-N` and `ended-N` around each module. The fields in a line of `orders` or `ended-N` are split by tabs.
 """
 
 import os
@@ -54,6 +54,11 @@ class Channel:
     def environment(self) -> dict[str, str]:
         """The variable that switches the extension on."""
         return {"BENCHWHY_MAVEN_CHANNEL": str(self.folder)}
+
+    @property
+    def takes_artifacts(self) -> bool:
+        """Whether Maven resolves a module to the artifacts in its order. Maven 4 looks for them in its own way."""
+        return self._read("version").startswith("3.")
 
     def modules(self, *, installing: bool) -> list[EffectivePom]:
         """Return the reactor's modules, or none if Maven has not described them yet."""

@@ -142,4 +142,5 @@ def _paths(text: str, folder: Path, tree: Path) -> Iterator[Path]:
             yield _absolute(word, folder, tree.parent)
             # Some plugins take a relative path from where Maven was started.
             if word.strip("./") and not word.startswith(".."):
-                yield from filter(os.path.lexists, (_absolute(word, start, tree.parent) for start in parents))
+                paths = (_absolute(word, start, tree.parent) for start in parents)
+                yield from paths if "/" in word else filter(os.path.lexists, paths)

@@ -1,13 +1,14 @@
 """Running Maven with its progress shown, and without the modules and tests that a build can do without."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import structs
 
 from benchwhy.builds import changes, inputs
-from benchwhy.builds.job import Job, ShortcutError
+from benchwhy.builds.job import Job, ShortcutError, error_lines
 from benchwhy.builds.maven import needed_tests, outputs, plugins
 from benchwhy.builds.maven.channel import Channel, Order
 from benchwhy.builds.maven.effective_pom import EffectivePom
@@ -16,6 +17,8 @@ from benchwhy.builds.maven.stale_modules import Comparison
 from benchwhy.builds.progress import Pace
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, console, processes
+
+_COMPILE_ERROR = re.compile(rb"COMPILATION ERROR|Compilation failure")
 
 
 class Reactor:
@@ -30,7 +33,9 @@ class Reactor:
         # The modules that are the same as the donor's, and those of them that were copied. A parent POM is not.
         self._fresh: set[Path] = set()
         self._reused: set[Path] = set()
-        self._skipped_tests = False
+        # The modules whose output is in the tree, so that Maven need not make it.
+        self._done: set[Path] = set()
+        self._is_shortened = False
         self._knows_outputs = True
 
     def run(self, argv: processes.Argv, cwd: Path) -> None:
@@ -44,7 +49,7 @@ class Reactor:
                 self._show_progress(modules, channel, pace)
             elif described := channel.modules(installing=argv[-1] == "install"):
                 modules.extend(described)
-                orders = self._plan(modules)
+                orders = self._plan(modules, may_reuse=channel.takes_artifacts)
                 change_times.update(outputs.change_times(job.tree))
                 channel.send(orders)
 
@@ -53,13 +58,13 @@ class Reactor:
             try:
                 job.run(argv, cwd=cwd, env=channel.environment, watch=watch)
             except FailureError as error:
-                if (self._reused or self._skipped_tests) and b"COMPILATION ERROR" not in job.log.read_bytes():
-                    raise ShortcutError from error
+                if self._is_shortened and not _COMPILE_ERROR.search(job.log.read_bytes()):
+                    raise ShortcutError(error_lines(job.log.read_text(errors="replace"))) from error
                 raise
             self._record_outputs(modules, channel, change_times)
         job.external.volatile |= not modules
         if self._reused and not self._knows_outputs:
-            raise ShortcutError
+            raise ShortcutError("A module may have written into a reused one")
 
     def finish(self) -> None:
         """Offer the modules to later builds. Call this once the job's own external inputs are recorded."""
@@ -68,7 +73,7 @@ class Reactor:
         if self._knows_outputs:
             outputs.save(self._job, self._built)
 
-    def _plan(self, modules: Sequence[EffectivePom]) -> list[Order]:
+    def _plan(self, modules: Sequence[EffectivePom], *, may_reuse: bool) -> list[Order]:
         """Copy the donor's output of the modules that cannot have changed, and return what each module leaves out."""
         job = self._job
         # A class path of the user's own may name any module's tests.
@@ -77,18 +82,20 @@ class Reactor:
         else:
             with_tests = {module.folder for module in modules}
         # A second run of the same reactor keeps the first one's choice.
-        if self._comparison and job.donor and not any(module.folder in self._built for module in modules):
+        is_new = not any(module.folder in self._built for module in modules)
+        if may_reuse and is_new and self._comparison and job.donor:
             self._reuse(modules, with_tests, self._comparison, job.donor)
         orders = []
         for module in modules:
             self._record_external_inputs(module)
             has_tests = module.folder in with_tests
             built = self._built.setdefault(module.folder, BuiltModule(module.name, module.fingerprint, has_tests))
-            if module.folder in self._reused:
+            if module.folder in self._done:
                 orders.append(Order([goal for goal in module.goals if not plugins.installs(goal)], built.artifacts))
+                self._is_shortened = True
             else:
                 orders.append(Order([] if has_tests else list(filter(plugins.compiles_tests, module.goals)), []))
-                self._skipped_tests |= not has_tests and module.test_sources.exists()
+                self._is_shortened |= not has_tests and module.test_sources.exists()
         return orders
 
     def _reuse(
@@ -111,6 +118,7 @@ class Reactor:
             self._built[folder] = structs.replace(comparison.offered[folder])
             outputs.copy(self._built[folder], job, donor)
         self._reused.update(reused)
+        self._done.update(reused)
         for module in modules:
             if reason := reasons.get(module.folder):
                 job.note(f"{module.name} is built again, because {reason}")
@@ -141,18 +149,25 @@ class Reactor:
         tree = self._job.tree
         reports = {module.folder: report for number, module in enumerate(modules) if (report := channel.report(number))}
         is_complete = 0 < len(reports) == len(modules) and all(folder.is_relative_to(tree) for folder in reports)
-        written = outputs.written(tree, change_times, reports) if is_complete else None
+        if not (is_complete and channel.takes_artifacts):
+            self._knows_outputs = False
+            return
+        written = outputs.written(tree, change_times, reports)
         if written is None:
-            self._job.note("No module of this build can be reused, because it is not known which one wrote each file")
+            self._job.note(
+                "No module of this build can be reused, because one removed a file or wrote outside its folder"
+            )
             self._knows_outputs = False
             return
         for folder, report in reports.items():
             built = self._built[folder]
             built.artifacts, built.dependencies = report.artifacts, built.dependencies | report.dependencies
             built.files = built.files | {name: inputs.state(tree / name) for name in written[folder]}
+        if self._job.shortcuts:
+            self._done.update(module.folder for module in modules if not module.is_pom)
 
     def _show_progress(self, modules: Sequence[EffectivePom], channel: Channel, pace: Pace) -> None:
-        to_build = [(number, module) for number, module in enumerate(modules) if module.folder not in self._reused]
+        to_build = [(number, module) for number, module in enumerate(modules) if module.folder not in self._done]
         started = [module.name for number, module in to_build if channel.has_started(number)]
         if pace.is_due(len(started)):
             console.say(

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from benchwhy.builds import changes, embedded_paths
-from benchwhy.builds.job import Job, Output, ShortcutError
+from benchwhy.builds.job import Job, Output, ShortcutError, error_lines
 from benchwhy.builds.modules import Module
 from benchwhy.builds.progress import Pace
 from benchwhy.builds.tools.interface import BuildTool
@@ -87,7 +87,7 @@ def build(job: Job, module: Module) -> Output:
         job.run(argv, cwd=root, env=env, watch=progress.watch)
     except FailureError as error:
         if donor and progress.from_cache and b"Compilation " not in job.log.read_bytes():
-            raise ShortcutError from error
+            raise ShortcutError(error_lines(job.log.read_text(errors="replace"))) from error
         raise
     result = msgspec.json.decode(result_file.read_bytes(), type=_ScriptResult)
     if donor:
@@ -127,7 +127,7 @@ def _check_cached_outputs(job: Job, result: _ScriptResult) -> None:
     """Raise if a cached task brought the donor's path onto the class path."""
     built = (path for path in map(Path, result.classpath) if path.is_relative_to(job.entry))
     if any(embedded_paths.leads_elsewhere(path, job.entry) for path in built):
-        raise ShortcutError
+        raise ShortcutError("The output of a cached task holds the path of its build")
 
 
 TOOL = BuildTool(

@@ -77,6 +77,8 @@ public final class ReactorControl extends AbstractEventSpy {
             folders.add(call(project, "getBasedir").toString());
         }
         Map<?, ?> properties = new TreeMap<>((Map<?, ?>) call(session, "getUserProperties"));
+        Object version = ((Map<?, ?>) call(session, "getSystemProperties")).get("maven.version");
+        write("version", Collections.singleton(String.valueOf(version)));
         write("properties", Collections.singleton(properties.toString()));
         write("modules", folders);
         while (!Files.exists(folder.resolve("orders"))) {
