@@ -109,7 +109,8 @@ public final class ReactorControl extends AbstractEventSpy {
         } else if (fields[1].equals("main")) {
             call(call(project, "getArtifact"), "setFile", file);
         } else {
-            Object helper = call(call(session, "getContainer"), "lookup", "org.apache.maven.project.MavenProjectHelper");
+            Object container = call(session, "getContainer");
+            Object helper = call(container, "lookup", "org.apache.maven.project.MavenProjectHelper");
             call(helper, "attachArtifact", project, fields[2], fields[3].isEmpty() ? null : fields[3], file);
         }
     }
@@ -141,7 +142,8 @@ public final class ReactorControl extends AbstractEventSpy {
         Object file = call(artifact, "getFile");
         Object classifier = call(artifact, "getClassifier");
         if (file != null) {
-            lines.add(role + "\t" + call(artifact, "getType") + "\t" + (classifier == null ? "" : classifier) + "\t" + file);
+            String type = (String) call(artifact, "getType");
+            lines.add(String.join("\t", role, type, classifier == null ? "" : (String) classifier, file.toString()));
         }
     }
 
