@@ -85,6 +85,11 @@ class _Program(Program):
             return str(error)
         word = match[1].partition("=")[0]
         if flags := self._task_flags():
+            # Invoke takes the second value of a flag for a word by itself.
+            names = [each.partition("=")[0] for each in _own_words()]
+            for name, flag in flags.items():
+                if flag.kind is not list and flag.takes_value and names.count(name) > 1:
+                    return translate("{flag} may be given only once.", flag=name)
             return translate("'{word}' is not a flag of this task. {hint}", word=word, hint=suggest(word, flags))
         return translate("'{word}' is not a task. {hint}", word=word, hint=suggest(word, ns.task_names))
 

@@ -94,6 +94,7 @@ def test_a_bad_flag_is_refused_before_numpy_and_scipy_are_imported(benchwhy, tmp
         ("compare --lang zh -f 1", "JMH 的选项要写在 `--` 之后"),
         ("compare --lang zh --build-java", "--build-java 需要一个值"),
         ("compare --lang zh --shard 4/3", "--shard 必须是 I/N 的形式"),
+        ("compare --lang zh --pairs 8 --pairs=2", "--pairs 只能指定一次"),
         ("compare --treshold 3 -- --lang zh", "'--treshold' is not a flag of this task"),
     ],
 )
