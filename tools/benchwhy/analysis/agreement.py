@@ -24,6 +24,9 @@ _MOST_CONTROLS = 3
 _DEFAULT_THRESHOLD = 0.03
 # A large change may be off by this part of itself.
 _PART_OF_CHANGE = 0.2
+# Threads that contend settle at several speeds: one new monitor cost from 74% to 245% in forks that ran as declared.
+_CONTENDED_SLOWDOWN = math.log(1.4)
+_PART_OF_CONTENDED_SLOWDOWN = 0.5
 # With this tolerance, noise alone has a fifth of the controls repeated, and few cases moved: three must agree on it.
 _ERRORS = 1.25
 # A gap of this many tolerances needs fewer controls.
@@ -93,6 +96,9 @@ def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[
         else:
             changes, least = planned.log_changes(), _least_gap(test.samples, test.limit)
             least = max(least, _PART_OF_CHANGE * abs(fmean(changes)))
+            both = fmean(changes), fmean(control.log_changes())
+            if case.threads > 1 and allowance is not _WAITING and min(both) > _CONTENDED_SLOWDOWN:
+                least = max(least, _PART_OF_CONTENDED_SLOWDOWN * max(both))
             yield _scaled(changes, control.log_changes(), least, allowance.forks, machine)
 
 

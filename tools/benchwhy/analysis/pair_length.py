@@ -13,6 +13,8 @@ LONGEST_SECONDS = 4.0
 # Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
 _LEAST_FORK_STDEV = 0.007
 _ENOUGH_PAIRS = 5
+# A change that every pair shows to be this large is decided at the first look, however short the pairs are.
+_PLAIN_CHANGE = math.log(1.4)
 
 
 def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float) -> float:
@@ -22,11 +24,14 @@ def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_second
     is least at `t = sqrt(overhead * within / (2 * between))`. Only earlier pairs enter this: a pair
     that chose its own length would stop early whenever it had missed a rare stall.
     """
+    values = [costs.log_value(pair) for pair in pairs]
+    if len(pairs[0].forks) > 1 and (min(values) > _PLAIN_CHANGE or max(values) < -_PLAIN_CHANGE):
+        return SHORTEST_SECONDS
     variances = [noise.sampling_variance(costs.influence(pair)) for pair in pairs]
     lengths = [len(pair.forks[0].roles[0].nanos) * turn_seconds for pair in pairs]
     within = float(np.mean(np.multiply(variances, lengths)))
     # Until there are enough pairs to tell, forks that scatter much are taken to differ much too.
     between = max(_LEAST_FORK_STDEV**2, variances[0] / 4 if len(pairs) < _ENOUGH_PAIRS else 0)
     if len(pairs) > 1:
-        between = max(between, float(np.var([costs.log_value(pair) for pair in pairs], ddof=1) - np.mean(variances)))
+        between = max(between, float(np.var(values, ddof=1) - np.mean(variances)))
     return min(LONGEST_SECONDS, max(SHORTEST_SECONDS, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))

@@ -48,6 +48,24 @@ def test_only_controls_that_all_differ_the_same_way_count_against_the_pairs(chan
 
 
 @pytest.mark.parametrize(
+    ("threads", "change", "head", "demand", "expected"),
+    [
+        (2, 0.75, 2.5, BUSY, "agrees"),
+        (2, 1.5, 1.75, BUSY, "agrees"),
+        (2, 0.75, 6, BUSY, "disagrees"),
+        (2, 0.75, 1.35, BUSY, "disagrees"),
+        (2, 0.2, 1.4, BUSY, "disagrees"),
+        (2, 0.75, 2.5, WAITING, "disagrees"),
+        (1, 0.75, 2.5, BUSY, "disagrees"),
+    ],
+)
+def test_contending_threads_may_differ_in_the_size_of_a_large_slowdown(threads, change, head, demand, expected):
+    case = checked(change, *[control([head] * 10, demand)] * 3)
+    case.threads = threads
+    assert agreement.of(case, Gate(), slower=True) == expected
+
+
+@pytest.mark.parametrize(
     ("change", "cut", "verdict"),
     [
         (0.2, True, "slower"),

@@ -31,3 +31,10 @@ def test_the_source_of_noise_is_named(source):
 def test_pairs_grow_longer_only_where_that_helps():
     assert pair_length.best_seconds(noisy_trials("between_forks"), 0.008, 2) == pair_length.SHORTEST_SECONDS
     assert pair_length.best_seconds(noisy_trials("within_fork"), 0.008, 2) > 2 * pair_length.SHORTEST_SECONDS
+
+
+@pytest.mark.parametrize(("factor", "is_shortest"), [(2, True), (0.5, True), (1.2, False)])
+def test_pairs_stay_short_once_they_all_show_a_large_change(factor, is_shortest):
+    rng = np.random.default_rng(1)
+    pairs = [ForkPair([synthetic.fork(side * rng.lognormal(7, 0.3, 80)) for side in (1, factor)], 3) for _ in range(2)]
+    assert (pair_length.best_seconds(pairs, 0.008, 2) == pair_length.SHORTEST_SECONDS) == is_shortest

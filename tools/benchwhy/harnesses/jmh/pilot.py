@@ -53,8 +53,8 @@ class PilotResult:
 
 def run_pilot(group: ForkGroup, measuring: MeasurementOptions, turn_seconds: float) -> PilotResult:
     """Run the pilot on new forks. Forks that wait for a clock or a peer are not frozen, even here."""
-    warmup_run = Warmup(group, None)
     given_warmup = measuring.warmup_seconds
+    warmup_run = Warmup(group, None, await_jit=given_warmup is None)
     warmup_run.step()
     while warmup_run.seconds < (_SHORTEST_WARMUP if given_warmup is None else given_warmup):
         warmup_run.step()

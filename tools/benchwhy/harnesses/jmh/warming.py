@@ -19,13 +19,19 @@ _BRIEF_SECONDS = 0.00025
 _BRIEF_SAMPLED_SECONDS = 0.001
 # How much longer than planned a fork may wait for its JIT, on a machine that has become busy.
 _LONGEST_WAIT_FACTOR = 4
+_LONGEST_PAUSE_SECONDS = 0.5
+_POLL_SECONDS = 0.01
 
 
 class Warmup:
-    """The warm-up of a group of forks, step by step. `iteration_seconds`, if given, fixes each iteration's length."""
+    """The warm-up of a group of forks, step by step. `iteration_seconds`, if given, fixes each iteration's length.
 
-    def __init__(self, group: ForkGroup, iteration_seconds: float | None) -> None:
-        self._group = group
+    With `await_jit`, the workers rest after each step until the compilers are idle. Otherwise the workers of two forks
+    take the CPUs from the compilers, which then finish later, and in an order that differs from fork to fork.
+    """
+
+    def __init__(self, group: ForkGroup, iteration_seconds: float | None, *, await_jit: bool) -> None:
+        self._group, self._await_jit = group, await_jit
         self._iteration_seconds = iteration_seconds
         self._iterations = 0.0
         self.operations = [0.0] * len(group.forks)
@@ -47,6 +53,8 @@ class Warmup:
             brief = _BRIEF_SAMPLED_SECONDS if forks[0].launch.mode == "sample" else _BRIEF_SECONDS
             seconds = brief if self._iterations < _BRIEF_ITERATIONS else _STEP_SECONDS / 4
             results = self._group.warm_up_iteration([seconds] * len(forks), repeat_for=_STEP_SECONDS)
+            if self._await_jit:
+                self._pause_for_compilers()
         self._iterations += min(result.iterations for result in results)
         self.operations = [ops + result.all_operations for ops, result in zip(self.operations, results, strict=True)]
         self._results.append(results)
@@ -61,7 +69,15 @@ class Warmup:
         recent = zip(self._counters[-1 - steps], self._counters[-1], strict=True)
         if any(after.jit_millis - before.jit_millis > BUSY_JIT * millis for before, after in recent):
             return False
-        return not any(threads.is_compiling(fork.process.pid) for fork in self._group.forks)
+        return not self._is_compiling()
+
+    def _pause_for_compilers(self) -> None:
+        end = time.monotonic() + _LONGEST_PAUSE_SECONDS
+        while self._is_compiling() and time.monotonic() < end:
+            time.sleep(_POLL_SECONDS)
+
+    def _is_compiling(self) -> bool:
+        return any(threads.is_compiling(fork.process.pid) for fork in self._group.forks)
 
 
 def warm_up(group: ForkGroup, plan: Plan, operations: Sequence[float]) -> float:
@@ -71,7 +87,7 @@ def warm_up(group: ForkGroup, plan: Plan, operations: Sequence[float]) -> float:
         for _ in range(plan.warmup_iterations):
             group.warm_up_iteration([plan.warmup_iteration_seconds or 0] * len(group.forks))
         return time.monotonic() - start
-    warmup = Warmup(group, plan.warmup_iteration_seconds)
+    warmup = Warmup(group, plan.warmup_iteration_seconds, await_jit=plan.await_jit)
     while warmup.seconds < plan.warmup_seconds:
         warmup.step()
     while plan.await_jit and warmup.seconds < _LONGEST_WAIT_FACTOR * max(1, plan.warmup_seconds):
