@@ -14,6 +14,7 @@ PARTS = {
     "same-code": same_code.measure,
     "five-per-cent": planted.five_per_cent,
     "blind-spots": planted.blind_spots,
+    "large-slowdowns": planted.large,
     "explanations": planted.explanations,
     "large-files": large_files.measure,
     "lock-tracking": deadlocks.tracking,

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import time
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, SAMPLE, Edits, Scratch, report_in
 
 _PLACES = {"Benchmark": "jmh/src/main/java/dev/benchwhy/sample/bench", "": "core/src/main/java/dev/benchwhy/sample"}
+_LIBRARIES = (("com.fasterxml.jackson.core", "jackson-databind", "2.21.9"), ("com.google.guava", "guava", "33.7.2-jre"))
+_DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Lab:
         for source in Path(__file__).with_name("java").glob("*.java"):
             place = next(place for ending, place in _PLACES.items() if source.stem.endswith(ending))
             shutil.copy(source, self.project / place)
+        libraries = "".join(starmap(_DEPENDENCY.format, _LIBRARIES))
+        self._scratch.edit({"jmh/pom.xml": {"<dependencies>": f"<dependencies>{libraries}"}})
         self._scratch.commit("Add workloads")
         self._numbers = count(1)
         self.jar = self._build("main")

@@ -1,6 +1,6 @@
 """Known regressions: are they found, how soon, at what size, and is the right method named."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import fmean, median
 
 from dev.benchmark import plants
@@ -25,8 +25,12 @@ def five_per_cent(lab: Lab, rounds: int) -> Iterator[str]:
 
 def blind_spots(lab: Lab, _rounds: int) -> Iterator[str]:
     """Compare the changes that a careless lockstep would miss."""
-    for plant in plants.FOR_VERDICTS:
-        yield _verdict(plant.name, lab.run("compare", lab.plant(plant.name, plant.edits), plant.benchmark))
+    return _compare(lab, plants.FOR_VERDICTS)
+
+
+def large(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Compare the slowdowns of 50% or more."""
+    return _compare(lab, plants.LARGE)
 
 
 def explanations(lab: Lab, _rounds: int) -> Iterator[str]:
@@ -47,6 +51,11 @@ def explanations(lab: Lab, _rounds: int) -> Iterator[str]:
         f"Methods named on identical code: {sum(len(outcome.case['suspects']) for outcome in same)}. "
         f"Median {median(seconds):.0f} s, longest {max(seconds):.0f} s"
     )
+
+
+def _compare(lab: Lab, changes: Iterable[plants.Plant]) -> Iterator[str]:
+    for plant in changes:
+        yield _verdict(plant.name, lab.run("compare", lab.plant(plant.name, plant.edits), plant.benchmark))
 
 
 def _verdict(name: str, outcome: Outcome) -> str:

@@ -124,3 +124,27 @@ FOR_VERDICTS = [
         },
     ),
 ]
+
+# Changes of 50% or more, which should need little time.
+LARGE = [
+    Plant("triple-digest", "Ingest.digest", {"round < 128": "round < 384"}),
+    Plant("huge-buffer", "Ingest.encode", {"new byte[64]": "new byte[16384]"}),
+    Plant("long-sleep", "Ingest.commit", _before(_COMMIT, "java.util.concurrent.locks.LockSupport.parkNanos(50_000);")),
+    Plant(
+        "one-monitor",
+        "Ingest.digest",
+        {"static long digest(": "static synchronized long digest(", "static String r": "static synchronized String r"},
+        SHARED,
+    ),
+    Plant(
+        "one-lock",
+        "Ingest.process",
+        {
+            _FIELD: f"{_FIELD}\n    private static final ReentrantLock LOCK = new ReentrantLock();",
+            "import java.util.Map;": "import java.util.Map;\nimport java.util.concurrent.locks.ReentrantLock;",
+            "long[] fields = decode(line);": "LOCK.lock();\n            long[] fields = decode(line);",
+            "spread(encoded);": "spread(encoded);\n            LOCK.unlock();",
+        },
+        SHARED,
+    ),
+]

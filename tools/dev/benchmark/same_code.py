@@ -1,4 +1,4 @@
-"""Identical code on both sides: false alarms, and time to equal precision against plain JMH."""
+"""The same work on both sides: false alarms, and time to equal precision against plain JMH."""
 
 import json
 import math
@@ -20,14 +20,20 @@ WORKLOADS: dict[str, list[str]] = {
     "TaskStoreBenchmark.Insert.job": ["-p", "size=10000"],
     "LogBenchmark.levels": [],
     "HandOffBenchmark.blockingQueue": [],
+    "CollectionBenchmark.hashMap": [],
+    "CollectionBenchmark.sort": [],
+    "LibraryBenchmark.jackson": [],
+    "LibraryBenchmark.guavaCache": [],
 }
+# An edit that moves the heap and the start-up a little. It would show as a change if the JIT had one fixed outcome.
+_HARMLESS = {"@Benchmark\n": "static { new java.util.BitSet(4096).flip(0, 100); }\n    @Benchmark\n"}
 _BUDGET = "75s"
 _PLAIN_PAIRS_A_ROUND = 3
 
 
 @dataclass
 class Tally:
-    """The log changes that pairs of identical forks showed, and all the time that it took to get them."""
+    """The log changes that pairs of forks with the same work showed, and all the time that it took to get them."""
 
     changes: list[float] = field(default_factory=list)
     seconds: float = 0
@@ -50,12 +56,13 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     """Run both methods by turns, so that they meet the same machine."""
     ratios: dict[str, list[float]] = {"idle": [], "loaded": []}
     verdicts: Counter[str] = Counter()
+    head = lab.plant("harmless", {f"{workload.partition('.')[0]}.java": _HARMLESS for workload in WORKLOADS})
     for machine, found in ratios.items():
         with load.bursty() if machine == "loaded" else nullcontext():
             for workload, options in WORKLOADS.items():
                 lockstep, plain = Tally(), Tally()
                 for _ in range(rounds):
-                    outcome = lab.run("compare", "main", workload, "--all", "--budget", _BUDGET, "--", *options)
+                    outcome = lab.run("compare", head, workload, "--all", "--budget", _BUDGET, "--", *options)
                     verdicts[outcome.case["verdict"]] += 1
                     lockstep.changes += map(math.log1p, outcome.case["pairs"])
                     lockstep.seconds += outcome.seconds
@@ -63,9 +70,9 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
                         _add_plain_pair(plain, lab, outcome, options)
                 found.append(plain.cost / lockstep.cost)
                 yield f"{machine:7}{workload:32}whole forks {plain}  lockstep {lockstep}  {found[-1]:6.1f}x"
-    parts = ", ".join(f"{machine} {geometric_mean(found):.1f}x" for machine, found in ratios.items())
+        yield f"{machine:7}{geometric_mean(found):.1f}x, as a geometric mean. Verdicts so far: {dict(verdicts)}"
     overall = geometric_mean(ratio for found in ratios.values() for ratio in found)
-    yield f"Time to equal precision: {overall:.1f}x better, as a geometric mean ({parts})"
+    yield f"Time to equal precision: {overall:.1f}x better, as a geometric mean"
     yield f"False alarms: {verdicts['slower'] + verdicts['faster']} in {verdicts.total()}. Verdicts: {dict(verdicts)}"
 
 

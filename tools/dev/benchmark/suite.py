@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from benchwhy.model.errors import Status
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY, ROOT, Scratch, report_in
 
@@ -104,4 +105,6 @@ def _run(project: Path, *arguments: str | Path) -> str:
                 most = max(most, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.5)
+    if process.returncode not in {Status.FINE, Status.SLOWER}:
+        raise RuntimeError(f"benchwhy {arguments[0]} exited with {process.returncode}")
     return f"{time.monotonic() - start:7.1f} s {most / 1e6:6.0f} MB"
