@@ -137,6 +137,7 @@ def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_pat
     assert done.report["sides"][0]["commit"] == project.git("rev-parse", "main")
 
 
+@pytest.mark.slow
 def test_doctor_measures_what_the_machine_can_resolve(benchwhy, project):
     done = benchwhy(
         project, "doctor", "--benchmark", "Plain.both", "--pairs", "3", "--", "-wi", "0", "-i", "1", "-r", "200ms"

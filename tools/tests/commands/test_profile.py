@@ -81,6 +81,7 @@ def test_the_report_leads_to_graphs_that_show_the_benchmarks_frames(everything, 
     assert float(page.inner_text("#matchval").rstrip("%")) > 50
 
 
+@pytest.mark.slow
 def test_the_contended_lock_and_who_waits(benchwhy, project):
     found = by_mode(benchwhy(project, "profile", "--mode", "lock", "--benchmark", "MetricsBenchmark", *BRIEF).case)
     assert names(found["lock"], "locks")[0] == f"{PACKAGE}.Metrics"

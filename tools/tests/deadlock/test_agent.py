@@ -86,6 +86,7 @@ def test_yunikorns_variables(track):
     assert (done.returncode, done.stdout, len(found)) == (1, "", 1)
 
 
+@pytest.mark.slow
 def test_a_profile_finds_a_deadlock_that_did_not_happen(benchwhy, project, visit):
     done = benchwhy(project, "profile", "--mode", "deadlock", *RISKY)
     [finding] = done.case["locks"]
@@ -108,7 +109,7 @@ def test_the_variable_makes_a_run_diagnostic_and_leaves_a_comparison_alone(bench
     assert len(done.case["locks"]) == 1
     assert "dev.benchwhy.locks" in (done.folder / "logs/case-1.log").read_text()
     assert not (done.folder / "results.json").exists()
-    done = benchwhy(project, "compare", *SLOWER, "--pairs", "1", "--turn", "20ms", *RISKY, *verbose, env=ON)
+    done = benchwhy(project, "compare", *SLOWER, "--all", "--pairs", "1", "--turn", "20ms", *RISKY, *verbose, env=ON)
     assert done.report["diagnostic"] is False
     assert "locks" not in done.case
     assert "dev.benchwhy.locks" not in (done.folder / "logs/case-1-head.log").read_text()

@@ -85,7 +85,8 @@ def test_a_pull_request_is_compared_in_shards_and_annotated(runner):
 @pytest.mark.slow
 def test_scheduled_runs_reach_the_history(runner):
     worker, keeper = runner("scheduled", "measure", ANCHOR="HEAD^"), runner("scheduled", "history")
-    (worker.temp.parent / "benchwhy").write_text(QUICKER.replace("--pairs 7", "--pairs 2 --benchmark Plain.both"))
+    # The step gives its own number of pairs.
+    (worker.temp.parent / "benchwhy").write_text(QUICKER.replace("--pairs 7", "--benchmark Plain.both"))
     for name in ("Measure", "Compare with the anchor", "Write the summary"):
         worker.step(name)
     shutil.copytree(worker.temp / "runs", keeper.temp / "runs/benchwhy-java-17")

@@ -131,7 +131,7 @@ def test_the_stop_rule_allows_for_rounding_as_the_report_does(simulate, monkeypa
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_runs_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind):
     rng = np.random.default_rng(5)
     runs = [simulate(pairs_of(kind, rng, (1, 40, 5)), 90)[0] for _ in range(300)]
@@ -140,7 +140,7 @@ def test_runs_on_identical_code_raise_few_alarms_over_all_metrics(simulate, kind
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("members", [0, 4])
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_in_99_runs_of_100_the_intervals_of_all_gated_metrics_hold_the_truth(kind, members):
     """Allocation is drawn like time here, which is far more noise than it has."""
     rng, series, runs = np.random.default_rng(members), SimulatedSampler([], None), 20_000

@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from benchwhy.store import run_store
 from benchwhy.system import jdk
 from dev.scratch import BENCHWHY
@@ -45,6 +47,7 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     assert TOKEN not in done.out + done.err
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_entry_is_made_again(benchwhy, project):
     jar = benchwhy(project, "build", "--ref", "main").out.strip()
     os.truncate(jar, 1000)

@@ -56,6 +56,7 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp
     assert after.trials[: before.measured] == before.trials
 
 
+@pytest.mark.slow
 def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, tmp_path):
     with started(project, "run", "--benchmark", "Stall.loop", "--output", tmp_path / "run") as run:
         wait_for((tmp_path / "run/logs").exists)

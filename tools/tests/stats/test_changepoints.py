@@ -15,7 +15,7 @@ NOISES = {
 
 @pytest.mark.parametrize("count", [8, 30, 200, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("noise", NOISES)
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_flat_series_are_seldom_flagged(noise, count):
     assert sum(bool(steps(logs, 0.03)) for logs in NOISES[noise](np.random.default_rng(count), (1000, count))) <= 10
 
@@ -49,7 +49,7 @@ def test_a_five_per_cent_step_is_placed_within_one_commit(count):
 
 @pytest.mark.parametrize("count", [8, 30, 200])
 @pytest.mark.parametrize("kind", SERIES_NOISES)
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_flat_series_drawn_one_by_one_are_seldom_flagged(kind, count):
     rng = np.random.default_rng(count)
     assert sum(bool(steps(list(SERIES_NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10

@@ -65,7 +65,7 @@ def scaled(forks, factor):
     ("cases", "base_forks", "head_forks"),
     [(1, 5, 5), (3, 2, 2), (3, 3, 3), (3, 5, 5), (3, 3, 10), (3, 10, 10), (10, 5, 5), (100, 5, 5)],
 )
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_one_unchanged_suite_in_a_hundred_is_flagged_at_most(kind, cases, base_forks, head_forks):
     shape = (min(1000, 5000 // cases), cases, base_forks + head_forks)
     assert_few_alarms(FORKS[kind](np.random.default_rng(cases), shape), base_forks)
