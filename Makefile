@@ -36,7 +36,7 @@ docs: $(READY) ## Build both manuals into site/.
 ci: toolchain $(READY) ## Run all tests, if the tools changed since the merge base.
 	@$(NOX) -s ci -- $(ARGS)
 
-benchmark: toolchain $(READY) ## Measure benchwhy itself, in about an hour.
+benchmark: toolchain $(READY) ## Measure benchwhy itself, in a few hours.
 	@$(NOX) -s benchmark -- $(ARGS)
 
 list: toolchain $(READY) ## List the sample's benchmarks.

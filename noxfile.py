@@ -80,7 +80,7 @@ def ci(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def benchmark(session: nox.Session) -> None:
-    """Measure benchwhy itself, in about an hour. `-- --help` lists the parts."""
+    """Measure benchwhy itself, in a few hours. `-- --help` lists the parts."""
     _install(session)
     _dev(session, "benchmark", *session.posargs)
 
