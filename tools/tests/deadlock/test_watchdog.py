@@ -11,6 +11,7 @@ BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
 
 
+@pytest.mark.slow
 def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     flags = ("--benchmark", "Crossed|Shapes.threads", "--pairs", "6", "--turn", "10ms", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={"DEADLOCK_TIMEOUT_SECONDS": "3"})

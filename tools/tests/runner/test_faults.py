@@ -26,6 +26,7 @@ def files_with(text, folder):
     return [file.name for file in folder.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     flags = ("--benchmark", "Dying.(throwing|exiting|leaking|crashing)|Plain.both", "--all", "--pairs", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={TOKEN_VARIABLE: TOKEN})
