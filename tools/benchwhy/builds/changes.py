@@ -13,6 +13,7 @@ from benchwhy.builds.job import Job
 _CHECKSUMS_FILE = "sources.msgpack"
 _LINK = b"link"
 _DOCUMENT_ENDINGS = {".md", ".adoc", ".rst", ".png", ".jpg", ".gif", ".svg"}
+_CODE_ENDINGS = (".java", ".kt", ".scala", ".groovy", ".gradle", ".kts", ".versions.toml")
 
 
 def record_sources(job: Job) -> None:
@@ -38,6 +39,12 @@ def is_documentation(file: Path, tree: Path) -> bool:
     """Tell whether a file is of a kind that no compiler reads unless it is told to."""
     parts = file.relative_to(tree).parts
     return parts[0] == ".github" or (file.suffix in _DOCUMENT_ENDINGS and "src" not in parts)
+
+
+def first_data_file(changed: set[Path], tree: Path) -> Path | None:
+    """Return the first file that is neither code nor documentation. A code generator may read it unseen."""
+    others = (file for file in changed if not (file.name.endswith(_CODE_ENDINGS) or is_documentation(file, tree)))
+    return min(others, default=None)
 
 
 def files(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:

@@ -200,3 +200,45 @@ def test_gradle_takes_unchanged_tasks_from_the_other_side(build, tmp_path, capsy
         r"Task \d+ of \d+: :.*Tasks that come from the cached build of main", capsys.readouterr().err, re.DOTALL
     )
     assert not (tmp_path / "users").exists()
+
+
+_PROCESSOR = """
+import java.nio.file.*;
+import java.util.Set;
+import javax.annotation.processing.*;
+import javax.lang.model.element.TypeElement;
+
+@SupportedAnnotationTypes("*")
+public class Generator extends AbstractProcessor {
+    private boolean done;
+
+    public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+        if (!done) {
+            done = true;
+            try (java.io.Writer out = processingEnv.getFiler().createSourceFile("Made").openWriter()) {
+                String text = Files.readAllLines(Paths.get("other/data/rounds.txt")).get(0);
+                out.write("class Made { static final String ROUNDS = \\"" + text + "\\"; }");
+            } catch (java.io.IOException error) {
+                throw new RuntimeException(error);
+            }
+        }
+        return false;
+    }
+}
+"""
+
+
+def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_path):
+    compiler = "<artifactId>maven-compiler-plugin</artifactId><configuration><annotationProcessors>"
+    compiler += "<annotationProcessor>Generator</annotationProcessor></annotationProcessors></configuration>"
+    project = reactor(
+        tmp_path,
+        module("processor")
+        | module("other")
+        | module("user", uses("processor"), f"<plugins><plugin>{compiler}</plugin></plugins>")
+        | module("bench", uses("user") + uses("other"))
+        | {"processor/src/main/java/Generator.java": _PROCESSOR, "other/data/rounds.txt": "few rounds"},
+    )
+    head = build(project, "main", project.branch("head", {"rounds.txt": {"few": "many"}}))[1]
+    assert b"many rounds" in head.read("Made.class")
+    assert head.compiled == {"other", "user", "bench"}

@@ -25,9 +25,11 @@ class Comparison:
         if shared := next((file for file in sorted(self.changed) if self._is_shared(file, parents)), None):
             return {module.folder: f"{shared.relative_to(self.tree)} changed" for module in modules}
         holders = {folder: file for file in sorted(self.changed) for folder in (file, *file.parents)}
+        data = changes.first_data_file({file for file in self.changed if file.name != "pom.xml"}, self.tree)
         reasons = {
             module.folder: self._difference(module, has_tests=module.folder in with_tests)
             or self._changed_input(module, holders, is_parent=module.is_pom and module.folder in parents)
+            or self._generator_input(module, data)
             for module in modules
         }
         return {folder: reason for folder, reason in reasons.items() if reason}
@@ -69,6 +71,11 @@ class Comparison:
             # A changed file above a path is a link to a folder.
             if file := holders.get(path) or next((parent for parent in path.parents if parent in self.changed), None):
                 return f"{file.relative_to(self.tree)} changed"
+        return None
+
+    def _generator_input(self, module: EffectivePom, data: Path | None) -> str | None:
+        if data and any("/generated-" in f"/{name}" for name in self.offered[module.folder].files):
+            return f"it generates files, and {data.relative_to(self.tree)} changed"
         return None
 
     def _used_by(self, module: EffectivePom, names: Mapping[Path, set[str]]) -> set[Path]:

@@ -26,8 +26,6 @@ NO_DAEMONS = ("-Dorg.gradle.daemon=false", "-Dorg.gradle.project.kotlin.compiler
 _DISABLED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolated-projects", "configureondemand")
 # The folder of Gradle's build cache in a build's entry.
 _TASK_CACHE = "gradle-cache"
-# Gradle follows these files. An annotation processor may read any other without telling it.
-_CODE_ENDINGS = (".java", ".kt", ".scala", ".groovy", ".gradle", ".kts", ".versions.toml")
 _REFUSES_CACHE = re.compile(rb"^\s*org\.gradle\.caching\s*[=:]\s*false", re.MULTILINE)
 _TASK_LINE = re.compile(r"^> Task (\S+)( FROM-CACHE)?", re.MULTILINE)
 _TOTAL_LINE = re.compile(r"^benchwhy: (\d+) tasks", re.MULTILINE)
@@ -114,10 +112,9 @@ def _take_task_cache(job: Job) -> Job | None:
     changed = changes.since_donor(job)
     if job.donor is None or changed is None:
         return None
-    for file in sorted(changed):
-        if not (file.name.endswith(_CODE_ENDINGS) or changes.is_documentation(file, job.tree)):
-            job.note(f"Every task runs again, because {file.relative_to(job.tree)} changed")
-            return None
+    if file := changes.first_data_file(changed, job.tree):
+        job.note(f"Every task runs again, because {file.relative_to(job.tree)} changed")
+        return None
     with suppress(FileNotFoundError):
         shutil.copytree(job.donor.entry / _TASK_CACHE, job.entry / _TASK_CACHE)
     return job.donor
