@@ -10,6 +10,7 @@ from benchwhy.model.findings import RankingRow
 
 _ROWS = 15
 _CALLERS = 3
+_TIERS = {"j": "C2", "1": "C1", "0": "interpreter"}
 _JVM_WORK = {
     "[JVM: JIT compiler]": re.compile("C[12] Compiler|JVMCI"),
     "[JVM: garbage collector]": re.compile("GC|G1|Gang worker|ZWorker|ZDriver|Shenandoah|VM Thread"),
@@ -44,6 +45,23 @@ def rankings(samples: Sequence[Sample], mode: str) -> dict[str, list[RankingRow]
     elif mode == "alloc":
         keys_by_ranking = {"sites": lambda sample: [(_site(sample), sample.frames[-1].name)], "types": _by_class}
     return {name: _rank(samples, keys) for name, keys in keys_by_ranking.items()} if samples else {}
+
+
+def by_tier(wall: Sequence[Sample]) -> dict[str, list[RankingRow]]:
+    """Rank the pieces of code that the workers ran: each a method with its tier, and the methods inlined into it."""
+
+    def keys(sample: Sample) -> list[tuple[str, str | None]]:
+        frames = [frame for frame in sample.frames if frame.is_java]
+        root = next(frame for frame in reversed(frames) if _is_physical(frame))
+        inlined = None if frames[-1] is root else stacks.readable(frames[-1].name)
+        return [(f"{stacks.readable(root.name)} ({_TIERS[root.tier]})", inlined)]
+
+    running = [sample for sample in wall if sample.is_workers and any(map(_is_physical, sample.frames))]
+    return {"compiled": _rank(running, keys)} if running else {}
+
+
+def _is_physical(frame: Frame) -> bool:
+    return frame.is_java and frame.tier in _TIERS
 
 
 def _by_self(sample: Sample) -> list[tuple[str, str | None]]:

@@ -68,7 +68,7 @@ def summarise_case(
     report = CaseReport(case.benchmark, case.params, case.mode, list(case.notices))
     scores.add(report, run, case)
     _add_verdict(report, run, case, compared, unpaired)
-    report.reach = case.reach
+    report.reach, report.reached_by = case.reach, case.reach.by if case.reach else None
     report.at_most = report.largest_slowdown if report.verdict == "inconclusive" else None
     _add_diagnosis(report, case)
     return report
@@ -77,6 +77,7 @@ def summarise_case(
 def _add_diagnosis(report: CaseReport, case: Case) -> None:
     report.failure, report.base_failure = case.failure, case.base_failure
     report.hang, report.locks, report.profiles = case.hang, case.locks or None, case.profiles or None
+    report.instability = case.instability
     if case.explanation:
         report.explanation, report.suspects = case.explanation, case.explanation.suspects
 

@@ -11,7 +11,18 @@ from benchwhy.system.jdk import Jdk
 
 # The application may bring its own ASM. A name of the same length can replace ours inside the class files.
 _ASM_PACKAGE, _SHADED_PACKAGE = "org/objectweb/asm", "dev/benchwhy/asm9"
+_JAR = "benchwhy-agent.jar"
 _MANIFEST = {"Manifest-Version": "1.0", "Can-Retransform-Classes": "true"}
+
+
+def obtain(name: str, sources: Sequence[Path], main_class: str, project: Project, jdk: Jdk) -> Path:
+    """Return the jar of an agent whose classes every loader sees. It is made on first use."""
+
+    def make_in(folder: Path) -> None:
+        make(folder / _JAR, name, sources, {"Premain-Class": main_class, "Boot-Class-Path": _JAR}, project, jdk)
+
+    key = cache.fingerprint(list(map(Path.read_bytes, sources)), artifacts.ASM_VERSION, _JAR)
+    return cache.get_or_make(cache.folder("agent") / key, make_in) / _JAR
 
 
 def make(

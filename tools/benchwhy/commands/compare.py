@@ -30,6 +30,7 @@ class Options:
     explain: bool = False
     measures_all: bool = False
     plan: Path | None = None
+    explain_faster: bool = False
 
     @property
     def budget(self) -> Budget:
@@ -60,7 +61,7 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
         stages.measure(session, samplers, options.pairs, 1 - _FOR_EXPLAINING * options.explain)
         timings.remember(session.run.cases, request.project.home)
         if options.explain:
-            stages.explain_slower(session)
+            stages.explain_verdicts(session, with_faster=options.explain_faster)
     return session.report
 
 

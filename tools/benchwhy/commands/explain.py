@@ -1,10 +1,15 @@
 """`explain`."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
+from benchwhy.analysis import costs
 from benchwhy.config.refs import Ref
 from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.metrics import TIME
 from benchwhy.model.report import Report
 from benchwhy.model.run import Case
 from benchwhy.profiler import install
@@ -12,9 +17,30 @@ from benchwhy.runner import checks, sessions, stages
 from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
 
+_PLAIN_CHANGE = math.log(1.25)
 
-def explain(request: Request, refs: Sequence[Ref], pairs: int | None = None) -> Report:
+
+def explain(request: Request, refs: Sequence[Ref], pairs: int | None = None, metric: str | None = None) -> Report:
     """Tell which methods account for the change in one benchmark."""
+    with _started(request, refs) as (session, samplers):
+        for sampler in samplers:
+            _explain_case(session, sampler, pairs, metric)
+    return session.report
+
+
+def explain_instability(request: Request, ref: Ref, forks: int | None = None) -> Report:
+    """Tell whether one benchmark's score varies, and why."""
+    with _started(request, [ref]) as (session, samplers):
+        for sampler in samplers:
+            sampler.add_pair()
+            with _saved(session, case := sampler.case):
+                if not case.failure:
+                    session.harness.explain_instability(case, session.folder, session.number(case), forks)
+    return session.report
+
+
+@contextmanager
+def _started(request: Request, refs: Sequence[Ref]) -> Iterator[tuple[Session, list[Sampler]]]:
     checks.can_explain(request)
     with sessions.start(checks.with_default_benchmark(request), "explain", refs) as session:
         stages.build(session)
@@ -22,9 +48,7 @@ def explain(request: Request, refs: Sequence[Ref], pairs: int | None = None) -> 
         _check_cases(session.discovered)
         stages.select(session, lambda case: not case.only_in)
         install.obtain(request.project)
-        for sampler in stages.start(session):
-            _explain_case(session, sampler, pairs)
-    return session.report
+        yield session, stages.start(session)
 
 
 def _check_cases(cases: Sequence[Case]) -> None:
@@ -38,16 +62,24 @@ def _check_cases(cases: Sequence[Case]) -> None:
         )
 
 
-def _explain_case(session: Session, sampler: Sampler, pairs: int | None) -> None:
+def _explain_case(session: Session, sampler: Sampler, pairs: int | None, metric: str | None) -> None:
     """Plan a case and explain it. A first pair without the profiler gives the control something to check."""
     case = sampler.case
     sampler.add_pair()
     if not case.has_failed:
-        sampler.check(slower=False)
+        # A plain change in time needs only the start of a control. The whole one also probes the heap.
+        sampler.check(slower=metric in {None, TIME} and costs.log_value(case.trials[0]) > _PLAIN_CHANGE)
     case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
-    try:
+    options = replace(stages.explain_options(session, case), metric=metric, pairs=pairs, alone=True)
+    with _saved(session, case):
         if not case.failure:
-            session.harness.explain(case, session.folder, session.number(case), pairs, alone=True)
+            session.harness.explain(case, session.number(case), options)
+
+
+@contextmanager
+def _saved(session: Session, case: Case) -> Iterator[None]:
+    try:
+        yield
     except FailureError as error:
         case.fail(error)
     session.save(case)

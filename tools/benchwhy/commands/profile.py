@@ -24,7 +24,7 @@ def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False)
     if (forks := request.benchmarks.options.forks) not in {None, 1}:
         raise UserError("profile runs exactly one fork, so JMH's -f {forks} cannot be used. Leave it out.", forks=forks)
     # Flame graphs are drawn by a Java program, whatever was profiled.
-    drawing_jdk = (request.benchmarks.jdks or [jdk.find()])[0] if set(modes) & set(ASYNC_MODES) else None
+    drawing_jdk = (request.benchmarks.jdks or [jdk.find()])[0] if set(modes) & {*ASYNC_MODES, "jit"} else None
     with sessions.start(request, "profile", [ref]) as session:
         stages.build(session)
         stages.discover(session)
@@ -67,7 +67,7 @@ def _run_job(session: Session, job: ProfileJob) -> None:
 
 
 def _modes(mode: str, *, jfr: bool) -> list[str]:
-    known = {**{name: [name] for name in (*MODES, "deadlock")}, "all": list(MODES), "none": []}
+    known = {**{name: [name] for name in (*MODES, "jit", "deadlock")}, "all": list(MODES), "none": []}
     if mode not in known:
         hint = translate("Use --mode none --jfr.") if mode == "jfr" else suggest(mode, known)
         raise UserError("--mode cannot be '{mode}'. {hint}", mode=mode, hint=hint)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchwhy.analysis import summary
 from benchwhy.model.errors import UserError
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.report import case_labels, diagnosis, layout, markdown, metrics
+from benchwhy.report import case_labels, explanations, layout, markdown, metrics
 from benchwhy.store import run_store
 from benchwhy.system import cache, processes
 from benchwhy.text.document import text_of
@@ -70,8 +70,8 @@ def _location(case: CaseReport) -> dict[str, str]:
 
 
 def _message(label: str, case: CaseReport, messages: Messages) -> str:
-    if case.explanation_of_time and case.suspects:
-        return text_of(diagnosis.sentence(label, case.explanation_of_time, messages))
+    if case.explanation_of_verdict and case.suspects:
+        return text_of(explanations.sentence(label, case.explanation_of_verdict, messages))
     if case.verdict == "slower":
         return text_of(metrics.headline(label, case, messages))
     return messages.failure(case.failure or messages.text("lead.case-failed", case=label))

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses import kinds
-from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.scheduler import Sampler
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
@@ -90,8 +90,12 @@ class Harness(ABC):
     def profile(self, job: ProfileJob) -> None:
         """Profile a discovered case."""
 
-    def explain(self, case: Case, folder: Path, number: int, pairs: int | None, *, alone: bool) -> None:
-        """Add an explanation to a case that has a plan. If it stands `alone`, the profiled pairs become the case's."""
+    def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
+        """Add an explanation to a case that has two sides and a plan."""
+        raise NotImplementedError
+
+    def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
+        """Add to a case that has one side and a plan what makes its score vary. The profiled forks become its own."""
         raise NotImplementedError
 
 

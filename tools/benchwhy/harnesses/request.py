@@ -10,6 +10,7 @@ from benchwhy.config.measurement import MeasurementOptions, Timeouts
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Project
 from benchwhy.harnesses.jmh.options import JmhOptions
+from benchwhy.model.metrics import Comparison
 from benchwhy.system.jdk import JVM_VARIABLES, Jdk
 
 
@@ -38,3 +39,19 @@ def conditions(arguments: Sequence[str], toolchain: str = "") -> str | None:
     """Return a side's conditions: the toolchain, arguments and JVM variables that change every score."""
     variables = [f"{name}={os.environ[name]}" for name in JVM_VARIABLES if os.environ.get(name)]
     return f"{toolchain} {shlex.join([*arguments, *variables])}".strip() or None
+
+
+@dataclass(frozen=True)
+class ExplainOptions:
+    """What to explain. Files go into `folder`, which is inside the run's `root`.
+
+    With a `verdict`, the change in its metric is known to be real. Otherwise the profiled pairs must show one, in
+    `metric` if that is given. If the explanation stands `alone`, those pairs become the case's.
+    """
+
+    root: Path
+    folder: Path
+    verdict: Comparison | None = None
+    metric: str | None = None
+    pairs: int | None = None
+    alone: bool = False

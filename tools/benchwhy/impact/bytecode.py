@@ -1,11 +1,11 @@
 """The contents of class files, read with ASM. java/ClassFacts.java is the other end."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, Literal
 
 import msgspec
 
@@ -39,6 +39,7 @@ class MethodFacts(msgspec.Struct, frozen=True):
     strings: tuple[str, ...] = ()
     lines: tuple[int, ...] = ()
     digest: str = ""
+    opcodes: str = ""  # A letter for each instruction.
     numbered: tuple[str, ...] = ()
     declaration: str = ""
 
@@ -57,16 +58,6 @@ class ClassFacts(msgspec.Struct, frozen=True):
     interfaces: tuple[str, ...]
     declaration: str = ""
     source_file: str = ""
-
-
-class CompiledMethod(NamedTuple):
-    """One method of a class file. `digest` is equal for equal bytecode, and `source_file` has no folder."""
-
-    owner: str
-    name: str
-    source_file: str
-    digest: str
-    lines: list[int]
 
 
 @dataclass(frozen=True)
@@ -108,16 +99,6 @@ class BytecodeReader:
                 argv += [classpath, *(f"/dev/fd/{pipe}" for pipe in pipes)]
                 stack.enter_context(Child(argv, stdout=output.fileno(), pass_fds=pipes))
             yield Classes(*ends, output)
-
-    def methods(self, jdk: Jdk, classpath: str, names: Iterable[str]) -> list[CompiledMethod]:
-        """Return the methods of the classes with some dotted names. A class that does not exist has none."""
-        with self.classes(jdk, classpath) as classes:
-            return [
-                CompiledMethod(name, signature.partition("(")[0], facts.source_file, method.digest, list(method.lines))
-                for name in names
-                if (facts := classes.read(name.replace(".", "/"), "digests"))
-                for signature, method in facts.methods.items()
-            ]
 
 
 def obtain(project: Project, jdk: Jdk) -> BytecodeReader:

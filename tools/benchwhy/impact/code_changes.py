@@ -51,7 +51,7 @@ def with_nested(differing: Iterable[str], all_names: Iterable[str]) -> set[str]:
 def between(base: Classes, head: Classes, names: Set[str]) -> CodeChanges:
     """Compare the classes of some names."""
     old, new = ({name: facts for name in names if (facts := side.read(name, "digests"))} for side in (base, head))
-    changes, counterparts = CodeChanges(), _counterparts(old, new)
+    changes, counterparts = CodeChanges(), counterparts_of(old, new)
     for name, facts in old.items():
         if other := new.get(counterparts[name]):
             _compare(name, facts, other, counterparts, changes)
@@ -65,7 +65,7 @@ def between(base: Classes, head: Classes, names: Set[str]) -> CodeChanges:
     return changes
 
 
-def _counterparts(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> dict[str, str]:
+def counterparts_of(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> dict[str, str]:
     """Return each class's name in the head. An anonymous class is known by the unchanged code that refers to it."""
     matched = {name: name for name in old if not _NUMBERED.search(name)}
     pending = list(matched)

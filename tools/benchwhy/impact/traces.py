@@ -6,14 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import agent_jar, artifacts
+from benchwhy.builds import agent_jar
 from benchwhy.config.settings import Project
-from benchwhy.system import cache
 from benchwhy.system.jdk import Jdk
 from benchwhy.text.translation import translate
 
-_JAR = "benchwhy-trace.jar"
-_MANIFEST = {"Premain-Class": "dev.benchwhy.trace.Agent", "Boot-Class-Path": _JAR}
 _SOURCES = sorted(Path(__file__).parent.glob("java/agent/*.java"))
 _END = b"end\t"
 
@@ -36,12 +33,7 @@ class Trace(msgspec.Struct, frozen=True):
 
 def obtain_agent(project: Project, jdk: Jdk) -> Path:
     """Return the agent's jar, which runs on any JDK from 8. It is made on first use."""
-
-    def make(folder: Path) -> None:
-        agent_jar.make(folder / _JAR, translate("the tracing agent"), _SOURCES, _MANIFEST, project, jdk)
-
-    entry = cache.folder("agent") / cache.fingerprint(list(map(Path.read_bytes, _SOURCES)), artifacts.ASM_VERSION)
-    return cache.get_or_make(entry, make) / _JAR
+    return agent_jar.obtain(translate("the tracing agent"), _SOURCES, "dev.benchwhy.trace.Agent", project, jdk)
 
 
 def flag(jar: Path, file: Path) -> str:

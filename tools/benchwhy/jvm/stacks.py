@@ -8,12 +8,26 @@ from typing import NamedTuple
 
 _THREAD = re.compile(r"\[(.*?) ?tid=\d+\];?")
 _FRAME = re.compile(r"(.*?)(?::(\d+))?(?:_\[(\w)\])?")
+_LAMBDA = re.compile(r"lambda\$(.+)\$\d+$")
+_INITIALISERS = {"new": "<init>", "static": "<clinit>"}
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _TEST_RUNNERS = ("org.junit.", "junit.framework.", "org.testng.", "org.apache.maven.surefire.", "worker.org.gradle.")
 _JMH = re.compile(r"org\.openjdk\.jmh\.(?!samples)|.*_jmh(Test|Type)")
 # Classes and methods that a compiler or the JVM made up, which have no source of their own.
 _SYNTHETIC = re.compile(r"\$\$Lambda|\.access\$\d+$|\.lambda\$null\$")
 _GO_LIBRARY = re.compile(r"(runtime|internal|sync|testing|time|os|syscall)[./]|main\.main$|.*/go-deadlock\.")
+
+
+def method_of(name: str) -> str:
+    """Return the method in whose source a frame is. A lambda's number changes when another is added."""
+    owner, _, method = name.rpartition(".")
+    match = _LAMBDA.match(method)
+    return f"{owner}.{_INITIALISERS.get(match[1], match[1])}" if match else name
+
+
+def simple_name(method: str) -> str:
+    """Return a method's name without its class."""
+    return method.rpartition(".")[2]
 
 
 def is_jmh(method: str) -> bool:
@@ -66,6 +80,11 @@ class Sample(NamedTuple):
     frames: tuple[Frame, ...]
     weight: float
 
+    @property
+    def is_workers(self) -> bool:
+        """Whether it is from one of JMH's worker threads."""
+        return "-jmh-worker-" in self.thread
+
 
 def parse(collapsed: str) -> list[Sample]:
     """Read stacks that were converted with --threads."""
@@ -77,6 +96,12 @@ def parse(collapsed: str) -> list[Sample]:
             frames = tuple(frame(text) for text in stack[thread.end() :].split(";") if text)
             samples.append(Sample(thread[1], frames, float(weight)))
     return samples
+
+
+def under_thread(sample: Sample) -> Sample:
+    """Make a sample's thread its outermost frame. JMH's workers are named without their benchmark."""
+    thread = sample.thread.rpartition("-jmh-")[2].replace(";", ",")
+    return sample._replace(frames=(Frame(f"[{thread}]", 0, ""), *sample.frames))
 
 
 def collapse(samples: Iterable[Sample], *, tiers: bool = True) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from benchwhy.model.bisection import Bisection
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
-from benchwhy.model.findings import Explanation, Interval, Metric, Profile, Suspect
+from benchwhy.model.findings import Explanation, Instability, Interval, Metric, Profile, Suspect
 from benchwhy.model.metrics import TIME, Comparison, Direction, Verdict
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.run import Kind, Machine, Plan, Reach, Shard, Side
@@ -93,6 +93,7 @@ class _Verdict(CaseScores):
     seconds_to_settle: float | None = None  # The budget that an inconclusive case would need.
     comparisons: list[Comparison] | None = None  # One for each metric, time first.
     reach: Reach | None = None  # What of the change reaches the case, unless all cases are measured.
+    reached_by: list[str] | None = None  # The first few of the methods, classes and files that do.
     at_most: float | None = None  # The largest slowdown that an inconclusive case leaves possible.
 
     @property
@@ -131,15 +132,17 @@ class CaseReport(_Verdict):
     failure: Failure | str | None = None  # Why the case failed.
     base_failure: Failure | str | None = None  # Why the base alone failed.
     suspects: list[Suspect] | None = None  # The explanation's suspects, best first.
-    explanation: Explanation | None = None  # Why the sides differ in time.
+    explanation: Explanation | None = None  # Why the sides differ.
+    instability: Instability | None = None  # Why one side's score varies.
     profiles: list[Profile] | None = None  # One for each mode of `profile`.
     hang: Hang | None = None  # The deadlock or stall behind the failure.
     locks: list[LockFinding] | None = None  # Potential deadlocks.
 
     @property
-    def explanation_of_time(self) -> Explanation | None:
-        """The explanation, which is about time, unless the case's verdict comes from another metric."""
-        return None if (leading := self.leading) and leading.metric != TIME else self.explanation
+    def explanation_of_verdict(self) -> Explanation | None:
+        """The explanation, unless it is of another metric than the one that gave the case its verdict."""
+        leading, explanation = self.leading, self.explanation
+        return None if leading and explanation and leading.metric != explanation.metric else explanation
 
 
 class Fit(Struct, frozen=True, omit_defaults=True):

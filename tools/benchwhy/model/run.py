@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from benchwhy.model.bisection import Bisection
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import FailureError
-from benchwhy.model.findings import Explanation, Metric, Profile
+from benchwhy.model.findings import Explanation, FlameFrame, Instability, Metric, Profile
 from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.model.notices import Failure, Notice
 
@@ -251,6 +251,8 @@ class _Diagnosis(_Measurements):
     locks: list[LockFinding] = []  # Potential deadlocks.
     profiles: list[Profile] = []  # One for each mode of `profile`.
     explanation: Explanation | None = None  # Why the sides differ.
+    flame_graph: list[FlameFrame] = []  # The explanation's stacks.
+    instability: Instability | None = None  # Why one side's score varies.
 
     @property
     def has_failed(self) -> bool:
@@ -311,7 +313,7 @@ class Run(Struct):
     @property
     def has_two_sides(self) -> bool:
         """Whether each case has a base and a head."""
-        is_comparison = self.kind in {"compare", "explain", "bisect", "diff"}
+        is_comparison = self.kind in {"compare", "bisect", "diff"} or (self.kind == "explain" and len(self.sides) != 1)
         return is_comparison or any(len(case.sides) > 1 for case in self.cases[:1])
 
     @property

@@ -14,7 +14,15 @@ from benchwhy.system import processes
 from benchwhy.system.jdk import Jdk
 
 # --cpu and --wall filter by thread state, and are not needed: a recording has one kind of execution sample.
-_EVENT_FLAGS = {"cpu": [], "wall": [], "lock": ["--lock", "--total"], "alloc": ["--alloc", "--total"]}
+_EVENT_FLAGS = {
+    "cpu": [],
+    "wall": [],
+    "lock": ["--lock", "--total"],
+    "alloc": ["--alloc", "--total"],
+    "live": ["--live"],
+    # Only the samples inside traced calls. The converter fails on a recording that has no such call.
+    "traced": ["--latency", "0"],
+}
 
 
 @dataclass(frozen=True)

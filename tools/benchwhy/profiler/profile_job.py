@@ -46,6 +46,11 @@ class ProfileJob:
         if not relevant:
             self.profile.warnings.append(notice(if_none or f"no-{mode}-samples"))
         elif self.converter:
-            profiles, title = [stacks.collapse(relevant)], f"{self.case.benchmark} ({mode})"
-            for name, reverse in (("forward", False), ("reverse", True)):
-                self.converter.flame_graph(profiles, self.file(name, f"flame-{name}.html"), title, reverse=reverse)
+            together, title = stacks.collapse(relevant), f"{self.case.benchmark} ({mode})"
+            graphs = {"forward": together, "reverse": together}
+            if len({sample.thread for sample in relevant}) > 1:
+                graphs["threads"] = stacks.collapse(map(stacks.under_thread, relevant))
+            for name, text in graphs.items():
+                self.converter.flame_graph(
+                    [text], self.file(name, f"flame-{name}.html"), title, reverse=name == "reverse"
+                )

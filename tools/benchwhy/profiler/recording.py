@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchwhy.model.notices import Notice, notice
 from benchwhy.system import secrets
 from benchwhy.system.jdk import Jdk
 
@@ -55,6 +56,12 @@ def can_see_allocation(jdk: Jdk) -> bool:
     """Tell whether allocation can be sampled. JDK 8 needs HotSpot's symbols, which some builds strip."""
     libraries = jdk.home.glob("jre/lib/**/server/libjvm.*")
     return jdk.major >= 11 or any(b"AllocTracer" in library.read_bytes() for library in libraries)
+
+
+def blind_spots(jdk: Jdk) -> list[Notice]:
+    """Return the warnings on what an explanation cannot see on a JDK."""
+    codes = {"no-virtual-reason": jdk.major == 8, "no-allocation-sites": not can_see_allocation(jdk)}
+    return [notice(code, version=jdk.version) for code, applies in codes.items() if applies]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs
+from benchwhy.model.findings import Instability
 from benchwhy.model.report import CaseReport, Growth
 from benchwhy.model.run import Case
 from benchwhy.report import svg
@@ -43,6 +44,15 @@ def pairs(case: CaseReport) -> str:
     for style, values, first in (("base", bases, 1), (_style(case), heads, 1 + len(bases))):
         tooltips = map(number_format.change if case.pairs else number_format.number, values)
         plot.dots(style, range(first, first + len(values)), values, tooltips)
+    return plot.render()
+
+
+def speeds(found: Instability) -> str:
+    """Draw each fork's time per operation, in rising order. Those that count as slow stand out."""
+    nanos, slow = sorted(found.nanos), found.forks.slow if found.forks else 0
+    plot = svg.Plot(_count_axis(len(nanos)), svg.axis(nanos, number_format.nanos), 190)
+    for place, value in enumerate(nanos, 1):
+        plot.dots("slower" if place > len(nanos) - slow else "base", [place], [value], [number_format.nanos(value)])
     return plot.render()
 
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree as ET
 
 from benchwhy.model.metrics import Comparison
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.report import case_labels, diagnosis, growth, metrics, tables
+from benchwhy.report import case_labels, explanations, growth, metrics, tables
 from benchwhy.text import number_format
 from benchwhy.text.document import text_of
 from benchwhy.text.messages import Messages
@@ -55,7 +55,7 @@ def _message(label: str, case: CaseReport, messages: Messages) -> str:
         parts.append(f"{number_format.change(change.estimate)} ({tables.limits(change, messages)})")
     elif case.score is not None:
         parts.append(f"{number_format.number(case.score)} {case.unit}")
-    why = f"\n{text_of(diagnosis.sentence(label, case.explanation, messages))}" if case.explanation else ""
+    why = f"\n{text_of(explanations.sentence(label, case.explanation, messages))}" if case.explanation else ""
     others = "".join(f"\n{_metric_message(metric, messages)}" for metric in metrics.of_interest(case))
     return " ".join(parts).strip() + others + why
 

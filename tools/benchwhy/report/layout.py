@@ -5,9 +5,22 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchwhy.model.errors import Status
-from benchwhy.model.report import Report
+from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import Run, Side
-from benchwhy.report import bisect, case_labels, charts, deadlocks, details, diagnosis, growth, metrics, reach, tables
+from benchwhy.report import (
+    bisect,
+    case_labels,
+    charts,
+    deadlocks,
+    details,
+    diagnosis,
+    explanations,
+    growth,
+    instability,
+    metrics,
+    reach,
+    tables,
+)
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Chart, Heading, Line, Paragraph, Span, Verbatim, code, plain
@@ -20,6 +33,7 @@ _MOST_DETAILS = 200
 _MOST_PRINTED_DETAILS = 20
 _MOST_NAMED = 3
 _MOST_LEADS = 5
+_UNSTABLE = {"noisy-between-forks", "noisy-within-fork", "out-of-reach"}
 # Of more cases than this with one of these verdicts, only the number is given.
 _UNMEASURED, _MOST_UNMEASURED_ROWS = ("not-measured", "not-reached"), 10
 
@@ -40,7 +54,9 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
     rows = [(labels[index], report.cases[index], run.cases[index]) for index in order]
     for label, case, stored in rows:
         if case.explanation:
-            blocks += diagnosis.explanation_blocks(label, case.explanation, messages)
+            blocks += explanations.blocks(label, case.explanation, stored.flame_graph, messages)
+        if case.instability:
+            blocks += instability.blocks(label, case.instability, messages)
         for profile in stored.profiles:
             blocks += diagnosis.profile_blocks(label, stored, profile, messages)
         blocks += deadlocks.finding_blocks(label, stored.locks, messages)
@@ -56,11 +72,14 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
 def _leads(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[growth.Labelled], messages: Messages
 ) -> Iterator[Block]:
-    reasons = [
-        diagnosis.sentence(label, explanation, messages)
+    explained = [
+        explanations.sentence(label, explanation, messages)
         for label, case in cases
-        if (explanation := case.explanation_of_time)
+        if (explanation := case.explanation_of_verdict)
     ]
+    # Where there is a verdict, it comes first.
+    reasons, explained = ([], explained) if report.kind == "compare" else (explained, [])
+    reasons += [instability.sentence(label, case.instability, messages) for label, case in cases if case.instability]
     reasons += [growth.sentence(label, sweep, messages) for label, sweep in sweeps if report.kind == "scale"]
     if report.kind == "bisect" and report.finished and not report.bisection:
         reasons.append(messages.line("bisect.nothing"))
@@ -73,6 +92,7 @@ def _leads(
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"
         yield Paragraph(messages.line(f"lead.{key}", side=_side_name(report.sides[-1], messages)), "lead")
+    yield from map(Paragraph, explained[:_MOST_LEADS])
     yield from deadlocks.summary(report, messages)
     yield from _cautions(report, messages)
 
@@ -147,12 +167,8 @@ def _notes(
     """Yield the warnings. A sentence that several cases share appears once, beside the others on those cases."""
     labels_by_sentence: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
-        for warning in case.warnings if case.verdict != "not-reached" else ():
-            labels_by_sentence[tuple(messages.warning(warning))].append(label)
-        if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
-            labels_by_sentence[tuple(details.schedule(case.plan, messages))].append(label)
-        if case.control and case.control.seconds < case.control.declared_seconds:
-            labels_by_sentence[tuple(details.coverage(case.control, messages))].append(label)
+        for sentence in _case_notes(case, report, messages):
+            labels_by_sentence[tuple(sentence)].append(label)
     for label, sweep in sweeps:
         for warning in sweep.warnings:
             labels_by_sentence[tuple(messages.warning(warning))].append(label)
@@ -167,6 +183,16 @@ def _notes(
     if lines:
         yield Heading(messages.line("lead.notes"))
         yield Bullets(lines)
+
+
+def _case_notes(case: CaseReport, report: Report, messages: Messages) -> Iterator[Line]:
+    yield from map(messages.warning, case.warnings if case.verdict != "not-reached" else ())
+    if case.plan and any(warning.code in _UNSTABLE for warning in case.warnings):
+        yield instability.advice(report.sides[-1], messages)
+    if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
+        yield details.schedule(case.plan, messages)
+    if case.control and case.control.seconds < case.control.declared_seconds:
+        yield details.coverage(case.control, messages)
 
 
 def _footer(report: Report, messages: Messages, *, compared: bool) -> Line:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
+from benchwhy.text.document import Block, Bullets, Diff, Heading, Line, Paragraph, Span, Table, Verbatim
 from benchwhy.text.messages import Messages
 
 # GitHub refuses a comment of more than 65,536 characters.
@@ -13,6 +13,7 @@ _MOST_ROWS = 50
 _LONGEST_NAME = 200
 _LONGEST_VERBATIM = 3000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _MARKS = {"slower": "🔴", "failed": "❌", "faster": "🟢", "inconclusive": "🟡"}
 
 
@@ -44,6 +45,9 @@ def _block(block: Block, messages: Messages) -> str:
         case Verbatim(text):
             fence = _fence(text, 3)
             return f"{fence}text\n{text[:_LONGEST_VERBATIM]}\n{fence}"
+        case Diff():
+            text = "\n".join(_CONTROL.sub(" ", line) for line in block.lines())
+            return f"{_fence(text, 3)}diff\n{text}\n{_fence(text, 3)}"
         case Bullets(lines):
             return "\n".join(f"- {_line(line)}" for line in lines[:_MOST_ROWS]) + _omitted_count(lines, messages)
         case Table(columns, rows):
@@ -65,7 +69,7 @@ def _line(line: Line, *, in_table: bool = False) -> str:
 
 
 def _span(span: Span, *, in_table: bool = False) -> str:
-    text = re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]", " ", span.text)
+    text = _CONTROL.sub(" ", span.text)
     if span.style == "code" and text.strip():
         text = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
         fence, pad = _fence(text, 1), " " if "`" in text else ""

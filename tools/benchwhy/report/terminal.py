@@ -10,10 +10,11 @@ from rich.text import Text
 
 from benchwhy.system import secrets
 from benchwhy.system.streams import printable
-from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Table, Verbatim
+from benchwhy.text.document import Block, Bullets, Diff, Heading, Line, Paragraph, Span, Table, Verbatim
 from benchwhy.text.messages import Messages
 
 _STYLES = {"slower": "bold red", "failed": "bold magenta", "faster": "green", "inconclusive": "yellow", "code": "cyan"}
+_MARKS = {"+": "green", "-": "red"}
 _ROLES = {"lead": "bold", "aside": "dim"}
 # A log has no width of its own, and a table is easier to search with its rows unbroken.
 _LOG_WIDTH = 200
@@ -33,6 +34,9 @@ def show(blocks: Sequence[Block], folder: Path, messages: Messages) -> None:
                 console.print(_text(line, folder, _ROLES.get(role, "")), soft_wrap=True)
             case Verbatim(text):
                 console.print(Text(printable(text)), soft_wrap=True)
+            case Diff():
+                marked = (Text(printable(line), _MARKS.get(line[0], "")) for line in block.lines())
+                console.print(Text("\n").join(marked), soft_wrap=True)
             case Bullets(lines):
                 shown = (Text("- ") + _text(line, folder) for line in lines[:_MOST_ROWS])
                 console.print(Text("\n").join(shown), soft_wrap=True)

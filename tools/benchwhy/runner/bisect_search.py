@@ -137,7 +137,7 @@ class _Search:
             session.budget = Budget(budget_seconds)
             stages.measure(session, samplers, None)
             session.budget = Budget(budget_seconds)
-            stages.explain_slower(session)
+            stages.explain_verdicts(session)
 
         metric, half = self._result.metric, math.expm1(self._whole_change / 2)
         rules = {} if metric == TIME else {metric: Rule(half, self._session.run.gate.rule(metric).direction)}
@@ -151,6 +151,7 @@ class _Search:
         if not (report and folder and report.verdict == "slower" and report.leading):
             return False
         self._result.change, self._case.explanation = report.leading.change, report.explanation
+        self._case.flame_graph = case.flame_graph if case else []
         self._case.prefix_paths(folder)
         return True
 

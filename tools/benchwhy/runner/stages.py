@@ -1,11 +1,14 @@
 """The stages of a run, in their order. A command calls those that it needs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from benchwhy.analysis import summary
 from benchwhy.harnesses import interface
+from benchwhy.harnesses.request import ExplainOptions
 from benchwhy.measure import scheduler
 from benchwhy.measure.scheduler import Sampler
+from benchwhy.model import metrics
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Case
@@ -13,6 +16,7 @@ from benchwhy.report import tables
 from benchwhy.runner import planning
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
+from benchwhy.store import run_store
 from benchwhy.system import deadline
 from benchwhy.text.messages import Messages
 
@@ -85,22 +89,33 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
             scheduler.measure_until_decided(samplers, session.judge, session.budget, record, part)
 
 
-def explain_slower(session: Session) -> None:
-    """Add an explanation to each slower case that can have one and has none, the worst first while time lasts."""
+def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
+    """Explain each slower case, and on request each faster one, the worst first while time lasts."""
     cases = [case for case in session.run.cases if case.plan and not case.explanation]
     reports = {id(case): summary.summarise_case(session.run, case, session.compared) for case in cases}
-    slower = [case for case in cases if reports[id(case)].verdict == "slower"]
-    for case in sorted(slower, key=lambda case: tables.rank(reports[id(case)])):
-        outcome = [notice("no-time-to-explain")]
+    verdicts = {"slower", "faster"} if with_faster else {"slower"}
+    wanted = [case for case in cases if reports[id(case)].verdict in verdicts]
+    for case in sorted(wanted, key=lambda case: tables.rank(reports[id(case)])):
+        outcome, leading = [notice("no-time-to-explain")], reports[id(case)].leading
+        known = leading if leading and metrics.family(leading.metric) in metrics.EXPLAINED else None
         with session.budget.part():
             deadline.check()
             try:
-                session.harness.explain(case, session.folder, session.number(case), None, alone=False)
+                session.harness.explain(
+                    case, session.number(case), replace(explain_options(session, case), verdict=known)
+                )
                 outcome = []
             except (FailureError, UserError) as error:
                 outcome = [notice("explain-failed", reason=Messages("en").failure(error.failure))]
         case.notices += outcome
         session.save(case)
+
+
+def explain_options(session: Session, case: Case) -> ExplainOptions:
+    """Return the options that say where a case's explanation goes."""
+    return ExplainOptions(
+        session.folder, session.folder / "explain" / run_store.folder_name(case, session.number(case) - 1)
+    )
 
 
 def _set_thresholds(session: Session, cases: list[Case]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from msgspec import Struct, structs
 
 from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
+from benchwhy.model.findings import SourceLine
 from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import ForkPair, Side
 from benchwhy.system import secrets
@@ -37,6 +38,7 @@ _RULES: dict[str | tuple[type, str], Callable[[Any], object]] = {
     "setup": lambda setup: setup | ({"flags": secrets.redact(setup["flags"])} if "flags" in setup else {}),
     (Side, "name"): secrets.redact_name,
     (Notice, "facts"): _facts,
+    (SourceLine, "text"): secrets.redact,
     (LockFinding, "text"): secrets.redact,
     (StackFrame, "code"): secrets.redact_name,
     (Waiter, "thread"): secrets.redact,

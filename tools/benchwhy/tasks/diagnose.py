@@ -1,5 +1,6 @@
 """The tasks that tell why a benchmark is slow."""
 
+from benchwhy.model import metrics
 from benchwhy.model.errors import Status, UserError
 from benchwhy.tasks.flags import MEASURING, ONE_SIDE, SCHEDULE, TWO_SIDES, Flags
 from benchwhy.tasks.wrapper import task
@@ -29,19 +30,39 @@ def profile(flags: Flags, mode: str = "cpu", jfr: bool = False) -> Status:
     return profile(request, ref, mode, jfr=jfr).status
 
 
-@task("explain", [*TWO_SIDES, *MEASURING, *SCHEDULE], takes_jmh_options=True, benchmark=_ONE_BENCHMARK, java=_ONE_JDK)
-def explain(flags: Flags) -> Status:
-    """Name the methods that account for one benchmark's change.
+@task(
+    "explain",
+    [*TWO_SIDES, "ref", "jar", *MEASURING, *SCHEDULE],
+    takes_jmh_options=True,
+    benchmark=_ONE_BENCHMARK,
+    java=_ONE_JDK,
+    ref="REF: Tell why this one ref's score is unstable, in place of a change.",
+    forks="N: With --ref or --jar, how many forks to run. Default: 16, or fewer if they are slow.",
+)
+def explain(flags: Flags, metric: str | None = None, forks: str | None = None) -> Status:
+    """Name the methods that account for one benchmark's change, or for its unstable score.
 
     Example: benchwhy explain --base main --benchmark Parser.parse
     """
     from benchwhy.tasks import requests
 
     request = requests.request(flags)
+    if flags.ref is not None or flags.jar is not None:
+        if given := requests.first_given({"--pairs": flags.pairs, "--metric": metric}):
+            raise UserError("{flag} is for explaining a change, and --ref and --jar have one side.", flag=given)
+        [ref], count = requests.one_or_two_refs(flags), requests.count(request, "--forks", forks, least=4)
+        from benchwhy.commands.explain import explain_instability
+
+        return explain_instability(request, ref, count).status
+    if forks is not None:
+        raise UserError("--forks is for one ref's instability. Add --ref, or use --pairs.")
+    if metric is not None and metrics.family(metric) not in metrics.EXPLAINED:
+        names = ", ".join(metrics.EXPLAINED).replace(metrics.MEMBER, f"{metrics.MEMBER}:NAME")
+        raise UserError("--metric must be one of {names}, not '{text}'.", names=names, text=metric)
     refs, pairs = requests.two_refs(flags), requests.count(request, "--pairs", flags.pairs, least=2)
     from benchwhy.commands.explain import explain
 
-    return explain(request, refs, pairs).status
+    return explain(request, refs, pairs, metric).status
 
 
 @task(

@@ -97,7 +97,7 @@ HELP = {
         "shard": "I/N: Measure the Ith of N parts of the cases. `report` merges them.",
     },
     "Profiler": {
-        "mode": "NAME: cpu (default), wall, lock, alloc, gc, all (those five), deadlock or none.",
+        "mode": "NAME: cpu (default), wall, lock, alloc, gc, all (those five), jit, deadlock or none.",
         "jfr": "Also keep a recording from JMH's JFR profiler.",
     },
     "Verdict": {
@@ -106,6 +106,8 @@ HELP = {
         "Default: all that have a direction.",
         "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
         "explain": "Also name the methods behind each slower case.",
+        "explain_faster": "As --explain, and for each faster case too.",
+        "metric": "NAME: The metric to explain, such as allocation. Default: time, or else one that got worse.",
     },
     "Measurement": {
         "budget": "TIME: The most time to take after the builds, such as 10m. Default: 15m.",

@@ -10,7 +10,9 @@ from benchwhy.tasks.wrapper import task
     [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", "threshold", "gate", "strict"],
     takes_jmh_options=True,
 )
-def compare(flags: Flags, explain: bool = False, dry_run: bool = False, plan: str | None = None) -> Status:
+def compare(
+    flags: Flags, explain: bool = False, explain_faster: bool = False, dry_run: bool = False, plan: str | None = None
+) -> Status:
     """Tell whether the head is slower than the base, in the cases that the change reaches. Exits 3 if so.
 
     Example: benchwhy compare --base main --benchmark Parser.parse --explain
@@ -26,7 +28,7 @@ def compare(flags: Flags, explain: bool = False, dry_run: bool = False, plan: st
     folder = requests.folder(plan)
     from benchwhy.commands import compare
 
-    options = compare.Options(budget, pairs, explain, flags.all, folder)
+    options = compare.Options(budget, pairs, explain or explain_faster, flags.all, folder, explain_faster)
     return compare.dry_run(request, refs, options) if dry_run else compare.compare(request, refs, options).status
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rich.cells import cell_len
+
 
 @dataclass(frozen=True)
 class Span:
@@ -63,6 +65,41 @@ class Table:
 
 
 @dataclass(frozen=True)
+class DiffRow:
+    """A line of a diff. `mark` is +, - or a space, and a `hot` line accounts for much of the change."""
+
+    mark: str
+    number: int
+    base: str
+    head: str
+    text: str
+    hot: bool = False
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Lines of source with each side's cost. `titles` head the two costs, and None stands for left-out lines."""
+
+    titles: tuple[str, str]
+    rows: Sequence[DiffRow | None]
+
+    def lines(self) -> list[str]:
+        """Return it as plain text, in which each line begins with its mark."""
+        rows = [DiffRow(" ", 0, *self.titles, ""), *self.rows]
+        width = max(cell_len(cost) for row in rows if row for cost in (row.base, row.head))
+
+        def padded(cost: str) -> str:
+            return " " * (width - cell_len(cost)) + cost
+
+        return [
+            f"{row.mark}{row.number or '':>5} {padded(row.base)} {padded(row.head)} | {row.text}".rstrip()
+            if row
+            else "@@"
+            for row in rows
+        ]
+
+
+@dataclass(frozen=True)
 class Chart:
     """A chart, which only the HTML page draws, as SVG."""
 
@@ -79,7 +116,7 @@ class Fold:
     opened: bool = False
 
 
-Block = Heading | Paragraph | Verbatim | Bullets | Table | Chart | Fold
+Block = Heading | Paragraph | Verbatim | Bullets | Table | Diff | Chart | Fold
 
 
 def plain(text: str) -> Line:

@@ -16,7 +16,7 @@ _STORED = {"side": "name", "reason": "failure"}
 # A sentence has spaces around a name, which are right for a Latin one only.
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 _NUMERIC_COLUMN = re.compile(
-    r"change|interval|base|head|score|error|value|cv|allocation|pairs|forks|time|share|bytes|lock_wait|cpu|date|fixed|expected"
+    r"change|interval|base|head|score|error|value|cv|allocation|pairs|forks|time|share|bytes|lock_wait|calls|cpu|date|fixed|expected"
     r"|(base_)?exponent|\w+_amount"
 )
 

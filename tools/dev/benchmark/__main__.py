@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchwhy.system import jdk, machine
-from dev.benchmark import deadlocks, large_files, over_time, overhead, planted, reactor, same_code, suite
+from dev.benchmark import deadlocks, explaining, large_files, over_time, overhead, planted, reactor, same_code, suite
 from dev.benchmark.lab import Lab
 from dev.scratch import ROOT
 
@@ -16,6 +16,9 @@ PARTS = {
     "blind-spots": planted.blind_spots,
     "large-slowdowns": planted.large,
     "explanations": planted.explanations,
+    "hard-explanations": explaining.idle,
+    "hard-explanations-loaded": explaining.loaded,
+    "instability": explaining.instability,
     "large-files": large_files.measure,
     "lock-tracking": deadlocks.tracking,
     "watchdog": deadlocks.watchdog,

@@ -12,7 +12,11 @@ from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, SAMPLE, Edits, Scratch, report_in
 
 _PLACES = {"Benchmark": "jmh/src/main/java/dev/benchwhy/sample/bench", "": "core/src/main/java/dev/benchwhy/sample"}
-_LIBRARIES = (("com.fasterxml.jackson.core", "jackson-databind", "2.21.9"), ("com.google.guava", "guava", "33.7.2-jre"))
+_LIBRARIES = (
+    ("org.apache.commons", "commons-lang3", "3.14.0"),
+    ("com.fasterxml.jackson.core", "jackson-databind", "2.21.9"),
+    ("com.google.guava", "guava", "33.7.2-jre"),
+)
 _DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
 
 
@@ -22,6 +26,7 @@ class Outcome:
 
     case: dict[str, Any]
     seconds: float
+    folder: Path
 
 
 class Lab:
@@ -37,7 +42,7 @@ class Lab:
         self._scratch.edit({"jmh/pom.xml": {"<dependencies>": f"<dependencies>{libraries}"}})
         self._scratch.commit("Add workloads")
         self._numbers = count(1)
-        self.jar = self._build("main")
+        self.jar = self.build("main")
 
     @property
     def project(self) -> Path:
@@ -47,18 +52,22 @@ class Lab:
     def plant(self, name: str, edits: Edits) -> str:
         """Commit a change and build it, so that no timing includes a build."""
         if not self._scratch.git("branch", "--list", name):
-            self._build(self._scratch.branch(name, edits))
+            self.build(self._scratch.branch(name, edits))
         return name
 
     def run(self, task: str, head: str, benchmark: str, *flags: str) -> Outcome:
         """Run `compare` or `explain` on one case, with main as the base."""
-        output = self.folder / f"{next(self._numbers):03}-{task}-{head}-{benchmark}"
-        start = time.monotonic()
-        self._benchwhy(task, "--base", "main", "--head", head, "--benchmark", benchmark, "--output", output, *flags)
-        [case] = report_in(output)["cases"]
-        return Outcome(case, time.monotonic() - start)
+        return self.run_on(task, benchmark, "--base", "main", "--head", head, *flags)
 
-    def _build(self, ref: str) -> Path:
+    def run_on(self, task: str, benchmark: str, *flags: str | Path) -> Outcome:
+        """Run a task on one case, with flags that name its sides."""
+        output, start = self.folder / f"{next(self._numbers):03}-{task}-{benchmark}", time.monotonic()
+        self._benchwhy(task, "--benchmark", benchmark, "--output", output, *flags)
+        [case] = report_in(output)["cases"]
+        return Outcome(case, time.monotonic() - start, output)
+
+    def build(self, ref: str) -> Path:
+        """Return a ref's jar."""
         return Path(self._benchwhy("build", "--ref", ref).strip())
 
     def _benchwhy(self, *arguments: str | Path) -> str:

@@ -228,7 +228,8 @@ public class Generator extends AbstractProcessor {
 """
 
 
-def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_path):
+@pytest.mark.parametrize("name", ["rounds.txt", "Rounds.java", "rounds.md"])
+def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_path, name):
     compiler = "<artifactId>maven-compiler-plugin</artifactId><configuration><annotationProcessors>"
     compiler += "<annotationProcessor>Generator</annotationProcessor></annotationProcessors></configuration>"
     project = reactor(
@@ -237,8 +238,9 @@ def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_p
         | module("other")
         | module("user", uses("processor"), f"<plugins><plugin>{compiler}</plugin></plugins>")
         | module("bench", uses("user") + uses("other"))
-        | {"processor/src/main/java/Generator.java": _PROCESSOR, "other/data/rounds.txt": "few rounds"},
+        | {"processor/src/main/java/Generator.java": _PROCESSOR.replace("rounds.txt", name)}
+        | {f"other/data/{name}": "few rounds"},
     )
-    head = build(project, "main", project.branch("head", {"rounds.txt": {"few": "many"}}))[1]
+    head = build(project, "main", project.branch("head", {name: {"few": "many"}}))[1]
     assert b"many rounds" in head.read("Made.class")
     assert head.compiled == {"other", "user", "bench"}

@@ -44,6 +44,15 @@ def test_identical_code_names_nobody(benchwhy, project):
     assert done.out.startswith("No method is named for PartitionBenchmark.route")
 
 
+def test_the_only_changed_method_is_named_for_the_work_that_it_causes(benchwhy, project):
+    flags = ("--benchmark", "Plain.both", "--all", "--explain-faster", "--pairs", "6", *BRIEF)
+    done = benchwhy(project, "compare", "--base", "slower", "--head", "main", *flags)
+    [suspect] = done.case["suspects"]
+    assert (done.case["verdict"], suspect["method"].rpartition("bench.")[2]) == ("faster", "Work.<clinit>")
+    assert (suspect["indirect"], suspect["callees"][0]["method"].rpartition(".")[2]) == (True, "planted")
+    assert done.out.index("1 faster") < done.out.index("Work.<clinit> saved")
+
+
 def test_single_shots_in_whole_forks(benchwhy, project):
     flags = ("--benchmark", "Shapes.shots", "--schedule", "forks", "--pairs", "2")
     done = benchwhy(project, "explain", "--base", "main", "--head", "slower", *flags)

@@ -39,7 +39,10 @@ def digests(tmp_path_factory):
         methods = "".join(f"\nint {name}(int n) {{ {body} }}" for name, body in bodies.items())
         (folder / "A.java").write_text(f"import java.util.function.*; class A {{ {first} {methods} }}")
         subprocess.run([java.tool("javac"), "-d", folder / str(side), folder / "A.java"], check=True)
-        versions.append({method.name: method for method in reader.methods(java, str(folder / str(side)), ["A", "B"])})
+        with reader.classes(java, str(folder / str(side))) as classes:
+            assert classes.read("B", "digests") is None
+            methods = classes.read("A", "digests").methods
+        versions.append({signature.partition("(")[0]: method for signature, method in methods.items()})
     return versions
 
 

@@ -1,5 +1,6 @@
 """Which modules may build into something else than they did in the donor. When in doubt, a module is stale."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,8 @@ from benchwhy.builds import changes
 from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.maven.outputs import BuiltModule
+
+_PROCESSED = re.compile(r"generated-(test-)?sources/(test-)?annotations/.")
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,11 @@ class Comparison:
         return None
 
     def _generator_input(self, module: EffectivePom, data: Path | None) -> str | None:
-        if data and any("/generated-" in f"/{name}" for name in self.offered[module.folder].files):
-            return f"it generates files, and {data.relative_to(self.tree)} changed"
-        return None
+        """Return why a module's generated files may differ. An annotation processor, JMH's apart, may read any file."""
+        generated = [name for name in self.offered[module.folder].files if "/generated-" in f"/{name}"]
+        is_processed = any(_PROCESSED.search(name) and "jmh_generated" not in name for name in generated)
+        cause = min(self.changed, default=None) if is_processed else data
+        return f"it generates files, and {cause.relative_to(self.tree)} changed" if generated and cause else None
 
     def _used_by(self, module: EffectivePom, names: Mapping[Path, set[str]]) -> set[Path]:
         """Return the folders of the modules whose artifacts or files a module may read."""

@@ -42,6 +42,7 @@ class _Command(IntEnum):
     LABELS = 8
     PERCENTILES = 9
     RETAINED = 10
+    CALLS = 11
 
 
 class InterruptedIterationError(Exception):
@@ -220,6 +221,11 @@ class Fork:
         """Give async-profiler a command, and return its answer."""
         path, words = os.fsencode(library), command.encode()
         self._send(_Command.PROFILER, len(path), len(words), text=path + words)
+        return self._receive().decode()
+
+    def calls(self) -> str:
+        """Return the report of the agent that counts calls, which the fork must have."""
+        self._send(_Command.CALLS)
         return self._receive().decode()
 
     def metrics(self) -> list[Metric]:

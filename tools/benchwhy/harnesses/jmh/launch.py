@@ -57,6 +57,11 @@ class Launch:
         """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
         return self.benchmark.iteration_fixture or self.options.collects_between_iterations
 
+    def call_nanos(self, nanos_per_operation: float) -> float:
+        """Return how long one call of the benchmark takes. Throughput is that of all threads together."""
+        threads = self.resolved.threads if self.mode == "thrpt" else 1
+        return nanos_per_operation * self.resolved.operations_a_call * threads
+
     @property
     def user_flags(self) -> list[str]:
         """The flags of @Fork, and the user's around them.

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from benchwhy.analysis import agreement, pair_length, warmup
+from benchwhy.analysis import agreement, costs, pair_length, warmup
+from benchwhy.analysis.explaining import empty_work
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import InterruptedIterationError
@@ -126,6 +127,8 @@ class ForkSampler:
             except WritesResultsError:
                 self._move_to_declared("result-files")
         self.case.trials.append(pair)
+        slowest = max(map(costs.nanos_per_operation, pair.forks))
+        self._add_notices(*empty_work.of_speed(self._jmh_case.launches[-1].call_nanos(slowest)))
 
     def _first_plan(self, apart_reason: str | None) -> Plan:
         case, head = self.case, self._jmh_case.launches[-1]

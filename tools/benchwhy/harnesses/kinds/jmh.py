@@ -20,9 +20,10 @@ from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.impact import tracer
 from benchwhy.harnesses.jmh.impact.selection import Selected, Selector
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.harnesses.jmh.profiling import explanation, profiles
+from benchwhy.harnesses.jmh.profiling import explanation, profiles, stability
 from benchwhy.harnesses.jmh.sampler import ForkSampler
-from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
+from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import Gate
@@ -39,7 +40,7 @@ _USUAL_START_SECONDS = 0.5
 class JmhHarness(Harness):
     """JMH's benchmarks, built for each side on each JDK."""
 
-    modes = (*MODES, "jfr", "deadlock")
+    modes = (*MODES, "jit", "jfr", "deadlock")
     knows_cases = can_explain = can_screen = True
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
@@ -137,9 +138,17 @@ class JmhHarness(Harness):
         finally:
             add_new_findings(job.case.locks, monitor.findings)
 
-    def explain(self, case: Case, folder: Path, number: int, pairs: int | None, *, alone: bool) -> None:
+    def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
         """Profile both sides in turns."""
-        explanation.add(case, self._jmh_case(case, folder, number), self.request, folder, number, pairs, alone=alone)
+        explanation.add(case, self._jmh_case(case, options.root, number), self._files(case), self.request, options)
+
+    def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
+        """Profile many forks, and compare the slow with the fast."""
+        stability.add(case, self._jmh_case(case, folder, number), self._files(case)[0], self.request, forks)
+
+    def _files(self, case: Case) -> list[Built]:
+        sides = zip(self._launches[case.id], case.sides, strict=True)
+        return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 
     def _select(self, on_jdk: Sides, launches: dict[CaseId, list[Launch]]) -> Selected:
         """Select among some cases. Without the tools for that, the undecided ones are measured."""

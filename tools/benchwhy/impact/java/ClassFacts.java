@@ -72,6 +72,7 @@ public final class ClassFacts {
             facts.put("access", method.access);
             if (digests != null) {
                 facts.put("digest", digests.ofCode(method));
+                facts.put("opcodes", opcodes(method));
                 facts.put("numbered", new ArrayList<>(digests.numbered));
                 facts.put("declaration", digests.ofDeclaration(method));
             }
@@ -87,6 +88,16 @@ public final class ClassFacts {
             facts.put("source_file", node.sourceFile == null ? "" : node.sourceFile);
         }
         return facts;
+    }
+
+    private static String opcodes(MethodNode method) {
+        StringBuilder letters = new StringBuilder();
+        for (AbstractInsnNode node : method.instructions) {
+            if (node.getOpcode() >= 0) {
+                letters.append((char) ('0' + node.getOpcode()));
+            }
+        }
+        return letters.toString();
     }
 
     private void addInstruction(AbstractInsnNode node) {

@@ -44,6 +44,7 @@ public final class BenchwhyFork extends BaseRunner {
     private static final int LABELS = 8;
     private static final int PERCENTILES = 9;
     private static final int RETAINED = 10;
+    private static final int CALLS = 11;
 
     private static final int LAST = 1;
     private static final int DECLARED = 2;
@@ -167,6 +168,9 @@ public final class BenchwhyFork extends BaseRunner {
                 return true;
             case RETAINED:
                 link.reply(BenchwhyCounters.retainedBytes());
+                return true;
+            case CALLS:
+                link.reply((String) Class.forName("dev.benchwhy.calls.CallCounter").getMethod("report").invoke(null));
                 return true;
             case FINISH:
                 return false;

@@ -1,156 +1,222 @@
 """Profiling both sides in turns, until the samples tell which methods account for the change."""
 
-import re
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import replace
-from pathlib import Path
+from contextlib import suppress
+from functools import cache, cached_property
+from statistics import fmean
 
 from msgspec import structs
 
-from benchwhy.analysis import attribution, costs, suspects
-from benchwhy.analysis.attribution import CostBreakdown
-from benchwhy.analysis.suspects import INTERIM_PAIRS, Pair
-from benchwhy.harnesses.jmh import fork_pair, iterations, planning
-from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.analysis import costs
+from benchwhy.analysis.explaining import blame, empty_work, flame_graph, gains, jit, suspects, target
+from benchwhy.analysis.explaining.attribution import IsOwn, Pair
+from benchwhy.analysis.explaining.edits import Edits
+from benchwhy.analysis.explaining.suspects import Ranking
+from benchwhy.analysis.explaining.target import INTERIM_PAIRS
+from benchwhy.harnesses.jmh import iterations, planning
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
-from benchwhy.harnesses.jmh.profiling import locate, profiles
+from benchwhy.harnesses.jmh.profiling import counting, graphs, locate, recorder
+from benchwhy.harnesses.jmh.profiling.changed_methods import ChangedMethods
+from benchwhy.harnesses.jmh.profiling.profiled_pairs import ProfiledPairs
 from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
-from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.impact import bytecode
 from benchwhy.impact.bytecode import BytecodeReader
+from benchwhy.impact.file_changes import Built
 from benchwhy.jvm import stacks
-from benchwhy.model.findings import Explanation
-from benchwhy.model.run import Case, ForkPair, Plan, without_package
+from benchwhy.jvm.stacks import Frame
+from benchwhy.model import metrics
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.findings import Explanation, Interval, Suspect
+from benchwhy.model.metrics import RETAINED, TIME, Comparison
+from benchwhy.model.run import Case, Plan, without_package
 from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
-from benchwhy.store import run_store
+from benchwhy.stats import verdict
 from benchwhy.system import console
 from benchwhy.system.download import UnreachableError
 
-# After the first analysis, no pair is begun that would end later. The rest of two minutes is for reading recordings.
-_SECONDS = 105
-_SAMPLED_SECONDS = 2.5
+# No further pair is begun that would end later. The rest of two minutes is for reading the recordings.
+_SECONDS = 90
+_SAMPLED_SECONDS = 1.5
 # Long enough that the sampler, which is frozen with its fork, is seldom cut off.
-_TURN_SECONDS = 0.02
-_WELL_EXPLAINED = 0.3
-# The graph's weights are whole numbers. Both sides get the same scale, on which the base adds up to this.
-_GRAPH_TOTAL = 100_000
-_PACKAGE = re.compile(r"(?:^|(?<=;))(?:[a-z_]\w*\.)+(?=[A-Z])", re.MULTILINE)
+TURN_SECONDS = 0.02
+_WELL_EXPLAINED = 0.7
+# The start of a declared measurement is enough to explain a change of this size.
+_LARGE_CHANGE = 0.25
+_MOST_EDITS = 10
 
 
 def add(
-    case: Case, jmh_case: JmhCase, request: HarnessRequest, folder: Path, number: int, pairs: int | None, *, alone: bool
+    case: Case, jmh_case: JmhCase, files: Sequence[Built], request: HarnessRequest, options: ExplainOptions
 ) -> None:
     """Profile both sides of a case that has a plan, and add the explanation to it."""
     if case.plan is None:
         return
-    head, name = jmh_case.launches[-1], without_package(case.benchmark)
-    converter = Converter(install.obtain(request.project), head.jmh.jdk)
+    jdk = jmh_case.launches[-1].jmh.jdk
+    converter, plan = Converter(install.obtain(request.project), jdk), _plan(case.plan, jmh_case, request, options)
+    with recorder.start(converter, jmh_case.launches) as recordings:
+        profile = _DifferentialProfile(case, jmh_case, ProfiledPairs(jmh_case, plan, recordings), files, request)
+        case.explanation, breakdowns = profile.explain(options)
+    sides = [
+        [stack._replace(weight=stack.weight / len(breakdowns)) for pair in breakdowns for stack in pair[side].stacks]
+        for side in (0, 1)
+    ]
+    written = graphs.write(sides, converter, options.folder, without_package(case.benchmark))
+    case.explanation.files = {role: file.relative_to(options.root).as_posix() for role, file in written.items()}
+    case.flame_graph = flame_graph.frames(*sides)
+    known = {each.code for each in case.notices}
+    wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
+    nanos = max(
+        fmean(map(costs.nanos_per_operation, side))
+        for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
+    )
+    warnings = [*empty_work.notices(wall, jmh_case.launches[-1].call_nanos(nanos)), *recording.blind_spots(jdk)]
+    case.notices += [each for each in warnings if each.code not in known]
+    if options.alone:
+        case.plan, case.trials = plan, profile.pairs.trials
+        case.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
+
+
+def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | None:
+    """Return the reader of bytecode, without which suspects are named but not found in the source."""
     try:
-        reader = bytecode.obtain(request.project, head.jmh.jdk)
+        return bytecode.obtain(request.project, jmh_case.launches[-1].jmh.jdk)
     except UnreachableError as error:
-        reader = None
         console.say("The suspects will have no file or line. {error}", error=error)
-    seconds = iterations.with_jmh_options(request.measuring, head).measure_seconds
-    profile = DifferentialProfile(jmh_case, case.plan, converter, reader, seconds)
-    explanation = profile.explain(name, pairs, case.pilot_seconds if alone else 0)
-    graphs = profile.draw(folder / "explain" / run_store.folder_name(case, number - 1), name)
-    explanation.files = {role: file.relative_to(folder).as_posix() for role, file in graphs.items()}
-    case.explanation = explanation
-    if alone:
-        case.plan, case.trials = profile.plan, profile.pairs
-        case.jvm_flags = profile.jmh_case.flags(profile.plan.heap)
+        return None
 
 
-class DifferentialProfile:
-    """The profiles of a case's two sides. `pairs` were measured with the profiler attached."""
+def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> Plan:
+    change = options.verdict.change if options.verdict else None
+    if plan.is_declared and change and abs(change.estimate) >= _LARGE_CHANGE:
+        cut = planning.as_declared(jmh_case, request.measuring, plan.reason, cut=True)
+        return structs.replace(cut, schedule=plan.schedule)
+    if plan.reason == "short-turns":
+        plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, TURN_SECONDS))
+    if plan.own_durations:
+        return plan
+    given = iterations.with_jmh_options(request.measuring, jmh_case.launches[-1]).measure_seconds
+    return structs.replace(
+        plan, turns=planning.turns_for(given or max(_SAMPLED_SECONDS, plan.least_seconds), plan.turn_seconds)
+    )
+
+
+class _DifferentialProfile:
+    """The profiles of a case's two sides, and what is known of their builds."""
 
     def __init__(
-        self, jmh_case: JmhCase, plan: Plan, converter: Converter, reader: BytecodeReader | None, seconds: float | None
+        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[Built], request: HarnessRequest
     ) -> None:
-        self.jmh_case = jmh_case.with_launches(
-            lambda launch: replace(launch, extra_flags=recording.jvm_flags(launch.jmh.jdk))
-        )
-        launches = self.jmh_case.launches
-        if plan.reason == "short-turns":
-            plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, _TURN_SECONDS))
-        if not plan.own_durations:
-            plan = structs.replace(plan, turns=planning.turns_for(seconds or _SAMPLED_SECONDS, plan.turn_seconds))
-        self.plan = plan
-        self.pairs: list[ForkPair] = []
-        self._converter, self._reader = converter, reader
-        self._sources = [SourceIndex(launch.jmh) for launch in launches]
-        self._allocation = all(recording.can_see_allocation(launch.jmh.jdk) for launch in launches)
-        self._breakdowns: list[Pair] = []
+        self._case, self._jmh_case, self.pairs, self._files, self._request = case, jmh_case, pairs, files, request
+        self._builds = [launch.jmh for launch in jmh_case.launches]
+        self._sources = list(map(SourceIndex, self._builds))
 
-    def explain(self, name: str, pairs: int | None, spent_seconds: float) -> Explanation:
-        """Profile exactly `pairs` pairs, or as many as it takes and time allows."""
-        start = time.monotonic() - spent_seconds
-
-        def has_time() -> bool:
-            is_required = bool(pairs) or len(self.pairs) < INTERIM_PAIRS[0]
-            return is_required or time.monotonic() + self.pairs[-1].seconds < start + _SECONDS
-
-        for wanted in [pairs] if pairs else INTERIM_PAIRS:
-            with recording.plain_folder() as recordings:
-                while len(self.pairs) < wanted and has_time():
-                    self._record(recordings)
-                    console.say("Explaining {name}: pair {count}", name=name, count=len(self.pairs))
-                self._read(recordings)
-            explanation, candidates = suspects.explain(self._breakdowns)
-            if (candidates and (explanation.unexplained or 0) < _WELL_EXPLAINED) or not has_time():
+    def explain(self, options: ExplainOptions) -> tuple[Explanation, list[Pair]]:
+        """Profile the given number of pairs, or as many as it takes and time allows."""
+        start, metric = time.monotonic(), self._focused(options.verdict)
+        end, ranking = start + _SECONDS - (self._case.pilot_seconds if options.alone else 0), None
+        for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
+            # Without a verdict, the pairs must first show that there is a change.
+            self._record(wanted, options.pairs or (2 if metric else INTERIM_PAIRS[1]), end)
+            is_last = wanted == (options.pairs or INTERIM_PAIRS[-1]) or not self._has_time(end)
+            if metric is None:
+                metric = self._focused(target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last))
+                self._record(options.pairs or INTERIM_PAIRS[0], options.pairs or 2, end)
+            ranking = self._rank(metric) if metric else None
+            if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
                 break
-        explanation.suspects = locate.suspects(candidates, self._sources[0], self._sources[1], self._reader)
+        explanation, breakdowns = self._summary(metric, ranking)
         explanation.seconds = time.monotonic() - start
-        return explanation
+        return explanation, breakdowns
 
-    def draw(self, folder: Path, title: str) -> dict[str, Path]:
-        """Write each side's stacks, scaled per operation, and the graphs of their difference.
+    def _focused(self, metric: Comparison | None) -> Comparison | None:
+        if metric and metric.metric == RETAINED and min(jmh.jdk.major for jmh in self._builds) < 11:
+            raise UserError("Explaining retained heap needs JDK 11 or later.")
+        if metric:
+            self.pairs.focus(metric.metric)
+        return metric
 
-        A graph has only the stacks of the side that it draws, so the second shows those that vanished.
-        """
-        scale = _GRAPH_TOTAL / sum(base.nanos for base, _ in self._breakdowns)
-        sides = [[stack for pair in self._breakdowns for stack in pair[side].stacks] for side in (0, 1)]
-        scaled = ((stack._replace(weight=stack.weight * scale) for stack in samples) for samples in sides)
-        base, head = (stacks.collapse(samples, tiers=False) for samples in scaled)
-        if not base or not head:
-            return {}
-        folder.mkdir(parents=True, exist_ok=True)
-        graphs = {"gained": folder / "diff-head.html", "lost": folder / "diff-base.html"}
-        collapsed = {"base": folder / "base.collapsed", "head": folder / "head.collapsed"}
-        collapsed["base"].write_text(base, encoding="utf-8")
-        collapsed["head"].write_text(head, encoding="utf-8")
-        # A frame's box is seldom wide enough for its package as well as its method.
-        base, head = (_PACKAGE.sub("", text) for text in (base, head))
-        self._converter.flame_graph([base, head], graphs["gained"], f"{title}: head against base, per operation")
-        self._converter.flame_graph([head, base], graphs["lost"], f"{title}: base against head, per operation")
-        return graphs | collapsed
+    def _has_time(self, end: float) -> bool:
+        return time.monotonic() + self.pairs.trials[-1].seconds < end
 
-    def _record(self, recordings: Path) -> None:
-        number, events = len(self.pairs), "wall=1ms" + (",alloc=1m" if self._allocation else "")
+    def _record(self, wanted: int, required: int, end: float) -> None:
+        while len(self.pairs) < wanted and (len(self.pairs) < required or self._has_time(end)):
+            self.pairs.add()
+            name = without_package(self._case.benchmark)
+            console.say("Explaining {name}: pair {count}", name=name, count=len(self.pairs.trials))
 
-        def observer(fork: Fork, side: int) -> AbstractContextManager[None]:
-            return profiles.recorded(fork, self._converter.profiler, events, recordings / f"{number}-{side}.jfr")
+    def _is_enough(self, ranking: Ranking | None) -> bool:
+        found = [candidate.suspect for candidate in ranking.candidates] if ranking else []
+        is_most = sum(suspect.share for suspect in found if not suspect.doubtful) >= _WELL_EXPLAINED
+        return bool(found) and not found[0].doubtful and (is_most or len(self.pairs) >= INTERIM_PAIRS[1])
 
-        self.pairs.append(fork_pair.measure(self.jmh_case, self.plan, number, observer)[0])
+    def _rank(self, metric: Comparison) -> Ranking | None:
+        """Rank the methods, unless the builds are alike or the profiled pairs changed the other way."""
+        edits, slow = self._edits, int(metric.verdict == "slower")
+        if edits.is_alike:
+            return None
+        breakdowns = self.pairs.breakdowns(metric, is_own := self._is_own(edits))
+        if not breakdowns or (gains.whole(breakdowns) > 0) != slow:
+            return None
+        decisions = [self.pairs.decisions(side, is_own) for side in (0, 1)]
+        findings = jit.differing(decisions, self._jmh_case.launches[slow].user_flags, slow=slow)
+        return suspects.rank(breakdowns, edits, findings)
 
-    def _read(self, recordings: Path) -> None:
-        numbers = range(len(self._breakdowns), len(self.pairs))
-        files = [recordings / f"{number}-{side}.jfr" for number in numbers for side in (0, 1)]
-        if not files:
-            return
-        wall = iter(self._converter.samples(files, "wall"))
-        alloc = iter(self._converter.samples(files, "alloc"))
-        for number in numbers:
-            base, head = (self._breakdown(self.pairs[number], side, next(wall), next(alloc)) for side in (0, 1))
-            self._breakdowns.append((base, head))
+    def _is_own(self, edits: Edits) -> IsOwn:
+        """Return the test for the frames that may be blamed: the project's, and a library's that changed."""
+        edited = {*edits.methods, *edits.new_names}
 
-    def _breakdown(
-        self, pair: ForkPair, side: int, wall: Sequence[stacks.Sample], alloc: Sequence[stacks.Sample]
-    ) -> CostBreakdown:
-        fork = pair.forks[side]
-        allocated = sum(sample.weight for sample in alloc) if fork.allocated_bytes is None else fork.allocated_bytes
-        bytes_per_operation = allocated / max(1, fork.all_operations)
-        return attribution.break_down(wall, alloc, costs.parts(fork), bytes_per_operation, self._sources[side].is_own)
+        @cache
+        def is_own(frame: Frame) -> bool:
+            return any(side.is_own(frame) for side in self._sources) or stacks.method_of(frame.name) in edited
+
+        return is_own
+
+    @cached_property
+    def _methods(self) -> ChangedMethods | None:
+        reader, frames = reader_of(self._request, self._jmh_case), [self.pairs.frames(side) for side in (0, 1)]
+        return ChangedMethods(self._builds, self._files, self._sources, frames, reader) if reader else None
+
+    @cached_property
+    def _edits(self) -> Edits:
+        methods, counted, head = self._methods, [], self._jmh_case.launches[-1]
+        if methods is None:
+            return Edits()
+        # The counts refine an explanation, which stands without them.
+        with suppress(FailureError, UserError):
+            counted = [
+                counting.count(self._jmh_case, side, methods.signatures(side), self._request.project) for side in (0, 1)
+            ]
+        calls, ran = [side.calls for side in counted] or None, {name for side in counted for name in side.ran}
+        arguments = [*head.params.values(), *head.user_flags]
+        return methods.edits(calls, ran, arguments, is_same_jvm=self._jmh_case.has_same_jvm)
+
+    def _summary(self, metric: Comparison | None, ranking: Ranking | None) -> tuple[Explanation, list[Pair]]:
+        edits = self._edits if metric else Edits()
+        times = self.pairs.breakdowns(None, self._is_own(edits))
+        change = verdict.change(list(map(costs.log_value, self.pairs.trials)), target.ALPHA)
+        assert change is not None, "an explanation needs two pairs"
+        explanation = Explanation(
+            len(self.pairs.trials), change, gains.whole(times), metric=metric.metric if metric else TIME
+        )
+        explanation.edits = [*sorted(map(stacks.readable, edits.changed)), *sorted(edits.others)][:_MOST_EDITS]
+        if ranking is None:
+            return explanation, times
+        found = [candidate.suspect for candidate in ranking.candidates]
+        if self._methods:
+            found = locate.suspects(ranking.candidates, self._methods.sides, edits.methods, self._builds)
+        if explanation.metric != TIME:
+            explanation.amount = gains.whole(ranking.pairs)
+            nanos = gains.of(ranking.blame.apply(blame.renamed(times, edits.new_names)), gains.own)
+            found = [_with_time(*each, nanos) for each in zip(found, ranking.candidates, strict=True)]
+        if explanation.metric not in metrics.MEMORY:
+            explanation.allocation = ranking.shifts(gains.allocated, in_bytes=True)
+            explanation.lock_wait = ranking.shifts(gains.lock_wait)
+        explanation.suspects, explanation.unexplained = found, max(0, 1 - sum(suspect.share for suspect in found))
+        return explanation, ranking.pairs
+
+
+def _with_time(suspect: Suspect, candidate: suspects.Candidate, nanos: dict[str, Interval]) -> Suspect:
+    return structs.replace(suspect, amount=suspect.nanos, nanos=nanos.get(candidate.method, Interval(0, 0, 0)))

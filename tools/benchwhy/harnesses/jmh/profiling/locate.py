@@ -1,62 +1,91 @@
-"""Finding suspects in the source: their file and line, and whether the change touches them."""
+"""Finding suspects in the source or in a library: their lines, and whether the change touches them."""
 
-from collections.abc import Sequence
-from difflib import SequenceMatcher
-from pathlib import Path
+from collections.abc import Mapping, Sequence, Set
 
 from msgspec.structs import replace
 
-from benchwhy.analysis.suspects import Candidate
-from benchwhy.harnesses.jmh.profiling.source_index import Method, SourceIndex
-from benchwhy.impact.bytecode import BytecodeReader
-from benchwhy.model.findings import Suspect
+from benchwhy.analysis.explaining import hunks
+from benchwhy.analysis.explaining.suspects import Candidate
+from benchwhy.harnesses.jmh.driver import JmhBuild
+from benchwhy.harnesses.jmh.profiling.changed_methods import Method
+from benchwhy.jvm import libraries
+from benchwhy.model.findings import SourceLine, Suspect
 
-# Of two methods that gained about as much, the one that was edited is the likelier cause of the other.
-_TOUCHED_WEIGHT = 2
+_MOST_WITH_LINES = 3
 
 
 def suspects(
-    candidates: Sequence[Candidate], base: SourceIndex, head: SourceIndex, reader: BytecodeReader | None
+    candidates: Sequence[Candidate],
+    methods: Sequence[Mapping[str, Method]],
+    edited: Set[str],
+    builds: Sequence[JmhBuild],
 ) -> list[Suspect]:
-    """Return the suspects, best first. Without a reader of bytecode they have no place in the source."""
-    old = base.methods((candidate.old_method for candidate in candidates), reader) if reader else {}
-    new = head.methods((candidate.method for candidate in candidates), reader) if reader else {}
-    located = [
-        _locate(candidate, old.get(candidate.old_method), new.get(candidate.method), base, head)
-        for candidate in candidates
-    ]
-    return sorted(located, key=lambda suspect: -suspect.share * (_TOUCHED_WEIGHT if suspect.touched else 1))
+    """Return the suspects with their places. `methods` and `builds` have an entry for each side."""
+    located = [_locate(candidate, methods, builds, touched=candidate.method in edited) for candidate in candidates]
+    return [*located[:_MOST_WITH_LINES], *(replace(suspect, lines=[]) for suspect in located[_MOST_WITH_LINES:])]
 
 
 def _locate(
-    candidate: Candidate, old: Method | None, new: Method | None, base: SourceIndex, head: SourceIndex
+    candidate: Candidate, methods: Sequence[Mapping[str, Method]], builds: Sequence[JmhBuild], *, touched: bool
 ) -> Suspect:
-    shown, tree = (new, head.tree) if new else (old, base.tree)
+    suspect, old, new = candidate.suspect, methods[0].get(candidate.old_method), methods[1].get(candidate.method)
+    shown, tree = (new, builds[1].build.tree) if new else (old, builds[0].build.tree)
     if shown is None:
-        return candidate.suspect
-    kept = _kept_lines(old.file, new.file) if old and new and old.file and new.file else {}
-    sign = 1 if candidate.suspect.nanos.estimate > 0 else -1
-    before, after = candidate.base_lines, candidate.head_lines
-    gains = {line: sign * (after.get(line, 0) - before.get(kept.get(line, -1), 0)) for line in shown.lines}
-    if new is None:
-        gains = {line: before.get(line, 0) for line in shown.lines}
-    touched = old is None or new is None or old.code != new.code
-    # Samples land a few instructions late, so of an edited method only the edited lines are considered.
-    edited = {line: gain for line, gain in gains.items() if line not in kept} if touched else {}
-    lines = edited or gains
-    same_work_slower = sum(edited.values()) < sum(gains.values()) / 2
-    is_jit = candidate.suspect.cause == "cpu" and candidate.compiled_worse and same_work_slower
+        return suspect
+    gain, suspect = suspect.nanos.estimate, replace(suspect, touched=touched)
+    if shown.file is None or tree is None:
+        base, head = (jmh.build.classpath for jmh in builds)
+        costs = candidate.head_lines if new else candidate.base_lines
+        line = max(
+            costs, key=lambda at: (candidate.head_lines.get(at, 0) - candidate.base_lines.get(at, 0)) / gain, default=0
+        )
+        dependency = libraries.upgraded(base, head, candidate.method.rpartition(".")[0]) if touched else None
+        return replace(_with_cause(suspect, []), line=line or None, dependency=dependency)
+    # A method that one side lacks is shown in that side's version of its file, if there is one.
+    files = [_file(side, method, candidate.method) for side, method in zip(methods, (old, new), strict=True)]
+    before, after = (
+        hunks.Version(text, _numbers(method, other, costs), costs)
+        for text, method, other, costs in zip(
+            files, (old, new), (new, old), (candidate.base_lines, candidate.head_lines), strict=True
+        )
+    )
+    diff = hunks.of_file(before, after)
+    places = hunks.in_method(diff, before, after)
+    own = [diff[place] for place in places]
     return replace(
-        candidate.suspect,
-        cause="jit" if is_jit else candidate.suspect.cause,
-        file=shown.file.relative_to(tree).as_posix() if shown.file else None,
-        line=max(sorted(lines), key=lines.__getitem__, default=None),
-        touched=touched,
+        _with_cause(suspect, own),
+        file=shown.file.relative_to(tree).as_posix(),
+        line=hunks.guilty_line(own, gain),
+        lines=hunks.excerpt(diff, places, gain),
     )
 
 
-def _kept_lines(old: Path, new: Path) -> dict[int, int]:
-    """Return the old number of each line that has not changed."""
-    before, after = ([line.strip() for line in file.read_bytes().splitlines()] for file in (old, new))
-    blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
-    return {block.b + offset: block.a + offset for block in blocks for offset in range(1, block.size + 1)}
+def _with_cause(suspect: Suspect, lines: Sequence[SourceLine]) -> Suspect:
+    """Put a change down to the JIT if it decided otherwise, and the edited lines do not account for the cost."""
+    edited = sum(line.head - line.base for line in lines if hunks.is_edited(line))
+    kinds = {decision.kind for decision in suspect.jit}
+    causes = {"cpu", *(("alloc", "gc") if "escape" in kinds else ())}
+    is_jit = kinds and suspect.cause in causes and edited / suspect.nanos.estimate < 1 / 2
+    return replace(suspect, cause="jit") if is_jit or kinds & {"too-large", "deoptimisation"} else suspect
+
+
+def _file(side: Mapping[str, Method], method: Method | None, name: str) -> list[str]:
+    owner = name.rpartition(".")[0].partition("$")[0]
+    method = method or next((each for other, each in side.items() if other.rpartition(".")[0] == owner), None)
+    # javac counts lines at CR, LF and CR LF alone, as bytes.splitlines does.
+    return (
+        [line.decode("utf-8-sig", "replace") for line in method.file.read_bytes().splitlines()]
+        if method and method.file
+        else []
+    )
+
+
+def _numbers(method: Method | None, other: Method | None, costs: Mapping[int, float]) -> set[int]:
+    """Return the lines of the overloads that were edited or sampled."""
+    if method is None:
+        return set()
+    edited = method.unlike(other)
+    parts = (
+        facts for name, facts in method.parts.items() if name in edited or not costs.keys().isdisjoint(facts.lines)
+    )
+    return {line for facts in parts for line in facts.lines}

@@ -6,17 +6,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from benchwhy.analysis import costs
+from benchwhy.analysis import costs, hotspots
+from benchwhy.analysis.explaining import empty_work, fork_decisions, jit
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import fork_pair, planning
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase, Observer
 from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.profiling import recorder
+from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Metric
+from benchwhy.model.notices import notice
 from benchwhy.profiler import recording
 from benchwhy.profiler.convert import Converter
-from benchwhy.profiler.install import Profiler
 from benchwhy.profiler.profile_job import ASYNC_MODES, ProfileJob
 
 _JFR_SINCE_JMH = 25
@@ -47,6 +50,8 @@ def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> N
     with recording.plain_folder() as plain:
         if job.converter and mode in ASYNC_MODES:
             _with_async_profiler(job, launch, measuring, job.converter, plain / "profile.jfr")
+        elif job.converter and mode == "jit":
+            _with_compilation_log(job, launch, measuring, job.converter)
         elif mode == "gc":
             _with_gc_profiler(job, launch, measuring)
         elif mode == "deadlock":
@@ -60,14 +65,36 @@ def _with_async_profiler(
 ) -> None:
     @contextmanager
     def observer(fork: Fork, _side: int) -> Iterator[None]:
-        with recorded(fork, converter.profiler, recording.EVENTS[job.profile.mode], file):
+        with recorder.recorded(fork, converter.profiler, recording.EVENTS[job.profile.mode], file):
             yield
         text = fork.profiler(converter.profiler.library, "flat=100,traces=50")
         job.file("summary", "summary.txt").write_text(text, encoding="utf-8")
 
     _measure(job, replace(launch, extra_flags=recording.jvm_flags(converter.jdk)), measuring, observer)
     recording.keep(file, job.file("jfr", "profile.jfr"))
-    job.draw(*converter.samples([file], job.profile.mode))
+    [samples] = converter.samples([file], job.profile.mode)
+    job.draw(samples)
+    if job.profile.mode in {"cpu", "wall"}:
+        job.profile.warnings += empty_work.notices(samples, launch.call_nanos(job.profile.nanos_per_operation or 0))
+
+
+def _with_compilation_log(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, converter: Converter) -> None:
+    made = []
+    with recorder.start(converter, [launch]) as recordings:
+
+        @contextmanager
+        def observer(fork: Fork, _side: int) -> Iterator[None]:
+            with recordings.record(fork) as each:
+                made.append(each)
+                yield
+
+        _measure(job, recordings.logging(launch), measuring, observer)
+        recordings.read()
+        log = recordings.log(made[0].pid, wall := made[0].wall)
+    decisions = fork_decisions.of_fork(wall, [], 0, log, SourceIndex(launch.jmh).is_own)
+    job.profile.jit, job.profile.rankings = jit.costly(decisions, launch.user_flags), hotspots.by_tier(wall)
+    job.profile.warnings += [] if log.compilations else [notice("no-c2")]
+    job.profile.warnings += recording.blind_spots(launch.jmh.jdk)
 
 
 def _with_gc_profiler(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
@@ -98,13 +125,5 @@ def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, obs
         launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
     case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
     pair, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
-    case.jvm_flags = [launch.flags(plan.heap)]
+    case.jvm_flags = [recorder.stored_flags(launch.flags(plan.heap))]
     job.profile.nanos_per_operation = costs.nanos_per_operation(pair.forks[0])
-
-
-@contextmanager
-def recorded(fork: Fork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
-    """Record with async-profiler into a JFR file, which must be in a `recording.plain_folder`."""
-    fork.profiler(profiler.library, f"start,{events},{recording.JFR_OUTPUT},file={file}")
-    yield
-    fork.profiler(profiler.library, "stop")

@@ -1,26 +1,13 @@
-"""A build's methods as its sources and class files show them."""
+"""Which of a build's code is the project's own, and where its sources are."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
-from benchwhy.analysis import attribution
 from benchwhy.harnesses.jmh.building.discovery import SOURCE_ENDINGS
 from benchwhy.harnesses.jmh.driver import JmhBuild
-from benchwhy.impact.bytecode import BytecodeReader
 from benchwhy.jvm.stacks import Frame
-
-
-@dataclass
-class Method:
-    """All overloads and lambdas of one name. `code` is equal when their bytecode is."""
-
-    file: Path | None
-    lines: set[int] = field(default_factory=set)
-    code: set[str] = field(default_factory=set)
 
 
 class SourceIndex:
@@ -44,23 +31,18 @@ class SourceIndex:
 
     def is_own(self, frame: Frame) -> bool:
         """Tell whether a frame is the project's."""
-        package = frame.name.rsplit(".", 2)[0]
-        return (package in self._folders or frame.name.startswith(self._prefixes)) and frame.is_users
+        return self.has_class(frame.name.rpartition(".")[0]) and frame.is_users
 
-    def methods(self, names: Iterable[str], reader: BytecodeReader) -> dict[str, Method]:
-        """Read the methods of the classes that these methods are in. A class that this side lacks is left out."""
-        classes = sorted({name.rpartition(".")[0] for name in names})
-        methods: dict[str, Method] = {}
-        for compiled in reader.methods(self._jmh.jdk, self._jmh.classpath, classes) if classes else ():
-            name = attribution.method_of(f"{compiled.owner}.{compiled.name}")
-            method = methods.setdefault(name, Method(self._file(compiled.owner, compiled.source_file)))
-            method.lines.update(compiled.lines)
-            method.code.add(compiled.digest)
-        return methods
+    def has_class(self, owner: str) -> bool:
+        """Tell whether a class is in one of the project's packages."""
+        return owner.rpartition(".")[0] in self._folders or owner.startswith(self._prefixes)
 
-    def _file(self, owner: str, source_file: str) -> Path | None:
+    def file(self, owner: str, source_file: str) -> Path | None:
+        """Return the source of a class. A link may not lead out of the tree, as reports quote the file."""
         files = (folder / source_file for folder in self._folders.get(owner.rpartition(".")[0], []))
-        return next(filter(Path.is_file, files), None)
+        return next(
+            (file for file in files if file.is_file() and file.resolve().is_relative_to(self.tree.resolve())), None
+        )
 
 
 def _package_prefix(benchmark: str) -> str:

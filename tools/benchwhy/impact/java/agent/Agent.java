@@ -6,7 +6,7 @@ import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 
-/** The entry of {@code -javaagent:benchwhy-trace.jar=FILE}. The trace is written to FILE as the JVM exits. */
+/** The entry of {@code -javaagent:JAR=FILE}. The trace is written to FILE as the JVM exits. */
 public final class Agent extends Thread implements ClassFileTransformer {
     private static final String[] UNTRACED = {
         "org/openjdk/jmh/runner/", "org/openjdk/jmh/infra/", "org/openjdk/jmh/results/", "org/openjdk/jmh/util/",

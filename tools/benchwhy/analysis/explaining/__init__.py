@@ -1,0 +1,1 @@
+"""From the profiles of forks to the methods, calls and compiler decisions behind a difference."""

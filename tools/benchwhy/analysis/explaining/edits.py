@@ -1,0 +1,36 @@
+"""What an explanation knows of the difference between two builds."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+
+from benchwhy.jvm.stacks import simple_name
+
+# The calls per operation, by the method that makes them and the name that it calls. An empty name is its own entry.
+Calls = Mapping[tuple[str, str], float]
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The methods that differ and that the case runs, by the head's names."""
+
+    changed: Set[str] = frozenset()
+    added: Set[str] = frozenset()
+    removed: Set[str] = frozenset()
+    new_names: Mapping[str, str] = field(default_factory=dict)  # The head's name for each renamed method of the base.
+    calls: tuple[Calls, Calls] | None = None  # Each side's counts in those methods.
+    others: Set[str] = frozenset()  # The declarations, resources and files that differ too.
+    # Whether nothing else can be the cause: the JVMs are alike, no library differs, and set-up was watched too.
+    is_complete: bool = False
+    is_alike: bool = False  # Whether the sides differ in nothing at all.
+
+    @property
+    def methods(self) -> Set[str]:
+        """All of them."""
+        return {*self.changed, *self.added, *self.removed}
+
+    def counts(self, caller: str, callee: str = "") -> tuple[float, float] | None:
+        """Return how often each side's `caller` calls `callee` in an operation, or without one, is entered."""
+        key = caller, callee if callee.endswith(".<init>") else simple_name(callee)
+        if self.calls is None or not any(side.get(key) for side in self.calls):
+            return None
+        return self.calls[0].get(key, 0), self.calls[1].get(key, 0)

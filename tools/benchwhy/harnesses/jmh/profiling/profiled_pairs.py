@@ -1,0 +1,159 @@
+"""Pairs of forks that are measured under the profiler, and their costs broken down by any metric."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from statistics import fmean
+
+from benchwhy.analysis import costs
+from benchwhy.analysis.explaining import attribution, fork_decisions
+from benchwhy.analysis.explaining.attribution import CostBreakdown, IsOwn, Pair
+from benchwhy.analysis.explaining.fork_decisions import ForkDecisions
+from benchwhy.harnesses.jmh import fork_pair
+from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.harnesses.jmh.fork_pair import JmhCase
+from benchwhy.harnesses.jmh.profiling.recorder import Recorder, Recording
+from benchwhy.jvm.compilation_log import CompilationLog
+from benchwhy.jvm.stacks import Frame
+from benchwhy.model import metrics
+from benchwhy.model.metrics import ALLOCATION, MEMBER, RETAINED, TAIL, TIME, Comparison
+from benchwhy.model.run import ForkPair, ForkResult, Plan
+
+# JMH's clock also counts its own reading, which a traced call does not include.
+_NEAR_TAIL = 0.9
+
+
+@dataclass
+class _Profiled:
+    result: ForkResult
+    nanos: float  # Per operation, without the time that other programs took.
+    recording: Recording
+    log: CompilationLog | None = None
+
+    @property
+    def allocated(self) -> float:
+        counted = costs.bytes_per_operation(self.result)
+        sampled = sum(sample.weight for sample in self.recording.alloc) / max(1, self.result.all_operations)
+        return sampled if counted is None else counted
+
+    def metric(self, name: str) -> float | None:
+        return next((metric.score for metric in self.result.metrics if metric.name == name), None)
+
+
+class ProfiledPairs:
+    """The pairs of a case. `trials` has them all, and only those since the latest `focus` are analysed."""
+
+    def __init__(self, jmh_case: JmhCase, plan: Plan, recorder: Recorder) -> None:
+        self.jmh_case, self.plan, self._recorder = jmh_case.with_launches(recorder.logging), plan, recorder
+        self.trials: list[ForkPair] = []
+        self._pairs: list[list[_Profiled]] = []
+        self._slow_calls: list[list[str]] = [[], []]
+        self._live = False
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def add(self) -> None:
+        """Measure a pair."""
+        made: dict[int, Recording] = {}
+
+        @contextmanager
+        def observer(fork: Fork, side: int) -> Iterator[None]:
+            with self._recorder.record(fork, self._slow_calls[side], live=self._live) as made[side]:
+                yield
+
+        pair, _ = fork_pair.measure(self.jmh_case, self.plan, len(self.trials), observer)
+        self.trials.append(pair)
+        sides = enumerate(zip(pair.forks, costs.log_costs(pair), strict=True))
+        self._pairs.append([_Profiled(fork, math.exp(log), made[side]) for side, (fork, log) in sides])
+
+    def focus(self, metric: str) -> None:
+        """Have later pairs record what a tail or retained heap needs. An earlier pair shows which calls are slow."""
+        if metric == TAIL:
+            if not self._pairs:
+                self.add()
+            self._slow_calls = [self._calls_in_tail(side) for side in zip(*self._read(), strict=True)]
+        self._live = metric == RETAINED
+        self._pairs = [] if metric in {TAIL, RETAINED} else self._pairs
+
+    def recordings(self, side: int) -> list[Recording]:
+        """Return a side's recordings."""
+        return [pair[side].recording for pair in self._read()]
+
+    def frames(self, side: int) -> set[Frame]:
+        """Return the frames of the project and its libraries in a side's samples."""
+        lists = ((*each.wall, *each.alloc, *each.focus) for each in self.recordings(side))
+        return {
+            frame
+            for frame in {frame for samples in lists for sample in samples for frame in sample.frames}
+            if frame.is_users
+        }
+
+    def decisions(self, side: int, is_own: IsOwn) -> list[ForkDecisions]:
+        """Return the JIT's decisions in each of a side's forks."""
+        found = []
+        for fork in (pair[side] for pair in self._read()):
+            wall = fork.recording.wall
+            fork.log = fork.log or self._recorder.log(fork.recording.pid, wall)
+            found.append(fork_decisions.of_fork(wall, fork.recording.alloc, fork.allocated, fork.log, is_own))
+        return found
+
+    def breakdowns(self, target: Comparison | None, is_own: IsOwn) -> list[Pair]:
+        """Return each pair's costs in a metric, or else in time."""
+        metric, pairs = target.metric if target else TIME, self._read()
+        if metric == ALLOCATION:
+            sides = (
+                [attribution.of_bytes(fork.recording.alloc, fork.allocated, is_own) for fork in pair] for pair in pairs
+            )
+            return [(base, head) for base, head in sides]
+        if target and metric == RETAINED:
+            return self._survivors((target.head or 0) - (target.base or 0), is_own)
+        totals = [(pair, [self._nanos(fork, metric) for fork in pair]) for pair in pairs]
+        known = [(pair, old, new) for pair, (old, new) in totals if old and new]
+        # Each pair is scaled to the usual speed of the base, so that a slow minute does not count for more.
+        usual = fmean([old for _, old, _ in known] or [0])
+        return [
+            (_of_time(base, metric, usual, is_own), _of_time(head, metric, usual * new / old, is_own))
+            for (base, head), old, new in known
+        ]
+
+    def _read(self) -> list[list[_Profiled]]:
+        self._recorder.read()
+        return self._pairs
+
+    def _nanos(self, fork: _Profiled, metric: str) -> float | None:
+        launch, score = self.jmh_case.launches[-1], fork.metric(metric)
+        if metric == TIME or not score:
+            return fork.nanos if metric == TIME else None
+        return launch.resolved.unit_nanos * (1 / score if launch.mode == "thrpt" else score)
+
+    def _calls_in_tail(self, forks: Sequence[_Profiled]) -> list[str]:
+        tails = [nanos for fork in forks if (nanos := self._nanos(fork, TAIL))]
+        least = round(_NEAR_TAIL * min(tails, default=0) * self.jmh_case.launches[-1].resolved.operations_a_call)
+        timed = (samples for fork in forks for samples in attribution.by_member(fork.recording.wall).values())
+        entries = {sample.frames[0] for samples in timed for sample in samples if sample.frames}
+        return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users and least})
+
+    def _survivors(self, growth: float, is_own: IsOwn) -> list[Pair]:
+        """Divide the measured growth among the sites. The profiler follows too few objects to measure it."""
+        counts = [[sum(sample.weight for sample in fork.recording.focus) for fork in pair] for pair in self._pairs]
+        scale = abs(growth / (fmean(head - base for base, head in counts) or math.inf))
+        sides = (
+            [
+                attribution.of_bytes(fork.recording.focus, scale * count, is_own)
+                for fork, count in zip(*row, strict=True)
+            ]
+            for row in zip(self._pairs, counts, strict=True)
+        )
+        return [(base, head) for base, head in sides]
+
+
+def _of_time(fork: _Profiled, metric: str, total: float, is_own: IsOwn) -> CostBreakdown:
+    wall, parts = fork.recording.wall, costs.parts(fork.result) if metric == TIME else [1.0]
+    if metrics.family(metric) == MEMBER:
+        wall = [sample for sample in wall if attribution.member_of(sample) in {"", metric.partition(":")[2]}]
+    elif metric == TAIL:
+        wall = fork.recording.focus or wall
+    nanos = [total * part / sum(parts) for part in parts]
+    return attribution.of_time(wall, fork.recording.alloc, nanos, fork.allocated, is_own)

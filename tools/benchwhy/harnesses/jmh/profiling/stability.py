@@ -1,0 +1,161 @@
+"""Explaining why one build's score varies."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+
+import numpy as np
+from msgspec import structs
+
+from benchwhy.analysis import costs, noise
+from benchwhy.analysis.explaining import attribution, empty_work, fork_decisions, instability, jit
+from benchwhy.analysis.explaining.attribution import CostBreakdown, IsOwn
+from benchwhy.analysis.explaining.suspects import Candidate
+from benchwhy.harnesses.jmh import iterations
+from benchwhy.harnesses.jmh.fork_pair import JmhCase
+from benchwhy.harnesses.jmh.profiling import explanation, locate, many_forks, recorder
+from benchwhy.harnesses.jmh.profiling.changed_methods import ChangedMethods
+from benchwhy.harnesses.jmh.profiling.many_forks import WatchedFork
+from benchwhy.harnesses.jmh.profiling.recorder import Recorder
+from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
+from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.impact.file_changes import Built
+from benchwhy.model.errors import FailureError, HungError
+from benchwhy.model.findings import Contrast, Instability, Suspect
+from benchwhy.model.run import Case, ForkPair, ForkResult
+from benchwhy.profiler import install, recording
+from benchwhy.profiler.convert import Converter
+
+_MOMENTS = 8
+_MEASURE_SECONDS = 1.2
+
+
+def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: int | None) -> None:
+    """Run forks of a case that has one side and a plan, and add what makes them differ to it."""
+    if case.plan is None:
+        return
+    [launch], plan = jmh_case.launches, case.plan
+    if not plan.own_durations:
+        seconds = iterations.with_jmh_options(request.measuring, launch).measure_seconds or max(
+            _MEASURE_SECONDS, plan.least_seconds
+        )
+        plan = structs.replace(plan, turn_seconds=max(seconds / _MOMENTS, plan.turn_seconds), turns=_MOMENTS)
+    with recorder.start(Converter(install.obtain(request.project), launch.jmh.jdk), [launch]) as recordings:
+        logging = jmh_case.with_launches(recordings.logging)
+        try:
+            watched, turns = many_forks.watch(logging, plan, recordings, forks, may_keep=not plan.is_declared)
+        except FailureError as failure:
+            if isinstance(failure, HungError) or plan.is_declared:
+                raise
+            # The forks may want the same port or file. If not, the retry fails in the same way.
+            watched, turns = many_forks.watch(logging, plan, recordings, forks, may_keep=False)
+        recordings.read()
+        case.instability = _Analysis(jmh_case, files, request, watched).result(turns, recordings)
+    case.plan, case.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
+    case.jvm_flags = list(map(recorder.stored_flags, logging.flags(plan.heap)))
+    wall, known = [sample for fork in watched for sample in fork.wall], {each.code for each in case.notices}
+    warnings = [
+        *empty_work.notices(wall, launch.call_nanos(fmean(case.instability.nanos))),
+        *recording.blind_spots(launch.jmh.jdk),
+    ]
+    case.notices += [each for each in warnings if each.code not in known]
+
+
+class _Analysis:
+    """The comparison of the slow with the fast, among forks and among each fork's moments."""
+
+    def __init__(self, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: Sequence[WatchedFork]) -> None:
+        self._jmh_case, self._files, self._request, self._forks = jmh_case, files, request, forks
+        self._sources = SourceIndex(jmh_case.launches[0].jmh)
+        self._is_own: IsOwn = cache(self._sources.is_own)
+
+    def result(self, turns: ForkPair | None, recordings: Recorder) -> Instability:
+        timed = turns or ForkPair([fork.whole for fork in self._forks], 0)
+        logs, series = costs.log_costs(timed), np.array(costs.influences(timed))
+        # What all forks feel in the same round of turns is the machine's, and cancels.
+        error = math.sqrt(fmean(map(noise.sampling_variance, series - series.mean(axis=0) if turns else series)))
+        speeds, scatter = instability.speeds(logs, error), instability.scatter([fork.moments for fork in self._forks])
+        found = Instability(list(map(math.exp, logs)), speeds.kind, speeds.variation, scatter, turns is not None)
+        if speeds.slow:
+            found.forks = self._between_forks(speeds, found, recordings)
+        if scatter >= instability.LEAST_SCATTER:
+            found.moments = self._between_moments()
+        return found
+
+    def _between_forks(self, speeds: instability.Speeds, found: Instability, recordings: Recorder) -> Contrast:
+        groups = [[(self._forks[index], found.nanos[index]) for index in side] for side in (speeds.fast, speeds.slow)]
+        fast, slow = (
+            [
+                attribution.of_time(fork.wall, fork.alloc, _parts(fork.whole, nanos), fork.allocated, self._is_own)
+                for fork, nanos in side
+            ]
+            for side in groups
+        )
+        decisions = [
+            [
+                fork_decisions.of_fork(
+                    fork.wall,
+                    fork.alloc,
+                    fork.allocated,
+                    recordings.log(fork.recordings[0].pid, fork.wall),
+                    self._is_own,
+                )
+                for fork, _ in side
+            ]
+            for side in groups
+        ]
+        findings, pairs = (
+            jit.differing(decisions, self._jmh_case.launches[0].user_flags, slow=1),
+            instability.paired(fast, slow),
+        )
+        culprits, change = (
+            instability.culprits(pairs, findings, is_machine_cancelled=found.lockstep),
+            instability.change(pairs),
+        )
+        quick, lagging = ([moment for fork, _ in side for moment in fork.moments] for side in groups)
+        collecting, preempted = instability.pauses(quick, lagging, change)
+        return Contrast(
+            len(fast), len(slow), change, self._located(culprits), collecting, 0 if found.lockstep else preempted
+        )
+
+    def _between_moments(self) -> Contrast:
+        pairs, quick, lagging = [], list[ForkResult](), list[ForkResult]()
+        for fork in self._forks:
+            fast, slow = instability.extremes(fork.moments)
+            quick += [fork.moments[index] for index in fast]
+            lagging += [fork.moments[index] for index in slow]
+            pairs.append((self._moments(fork, fast), self._moments(fork, slow)))
+        culprits, change = instability.culprits(pairs, [], is_machine_cancelled=False), instability.change(pairs)
+        return Contrast(
+            len(quick), len(lagging), change, self._located(culprits), *instability.pauses(quick, lagging, change)
+        )
+
+    def _moments(self, fork: WatchedFork, indexes: Sequence[int]) -> CostBreakdown:
+        moments = ((fork.recordings[index], fork.moments[index]) for index in indexes)
+        return attribution.merged(
+            [
+                attribution.of_time(each.wall, each.alloc, costs.parts(moment), fork.allocated, self._is_own)
+                for each, moment in moments
+            ]
+        )
+
+    def _located(self, candidates: Sequence[Candidate]) -> list[Suspect]:
+        reader = explanation.reader_of(self._request, self._jmh_case) if candidates else None
+        if reader is None:
+            return [candidate.suspect for candidate in candidates]
+        names = {candidate.method for candidate in candidates}
+        frames = {
+            frame for fork in self._forks for sample in fork.wall for frame in sample.frames if frame.name in names
+        }
+        builds = [self._jmh_case.launches[0].jmh] * 2
+        methods = ChangedMethods(builds, [self._files] * 2, [self._sources] * 2, [frames] * 2, reader)
+        return [
+            structs.replace(suspect, touched=None)
+            for suspect in locate.suspects(candidates, methods.sides, set(), builds)
+        ]
+
+
+def _parts(fork: ForkResult, nanos: float) -> list[float]:
+    parts = costs.parts(fork)
+    return [nanos * part / sum(parts) for part in parts]
