@@ -5,6 +5,7 @@ An edited method thus pays for the unchanged code that it calls, and every sampl
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from benchwhy.analysis.explaining import attribution
 from benchwhy.analysis.explaining.attribution import AttributedSample, Pair
@@ -61,17 +62,31 @@ def assign(pairs: Sequence[Pair], edits: Edits, findings: Sequence[Finding], *, 
         return Blame({cause}, everything=cause)
     sides = [[sample for pair in pairs for sample in pair[side].parts] for side in (0, 1)]
     payers = set(edits.changed - _merely_called_more(sides, edits, slow))
-    # Where an edit stops its own inlining, most of the time is lost in the caller.
     on_behalf = {
-        finding.path[-2]: finding.path[-1]
-        for finding in findings
-        if finding.decision.kind == "inlining" and finding.has_grown and len(finding.path) > 1
-        if finding.path[-1] in payers and finding.path[-2] not in payers
+        method: finding.path[-1]
+        for finding in reversed(findings)
+        if finding.decision.kind == "inlining" and finding.has_grown and not payers.isdisjoint(finding.path[-1:])
+        for method in _slowed_by_call(finding.unit, sides[slow], edits) - payers
     }
     payers |= on_behalf.keys()
     payers |= {finding.path[-1] for finding in findings if finding.decision.kind == "megamorphic" and finding.path}
     blame = Blame(payers, on_behalf)
     return replace(blame, payers=payers | _new_work(sides, blame, edits.added if slow else edits.removed, slow))
+
+
+def _slowed_by_call(unit: Sequence[str], samples: Sequence[AttributedSample], edits: Edits) -> set[str]:
+    """Return the methods of one piece of compiled code, all of which a call that is not inlined can slow.
+
+    That includes what an edited method among them inlines, unless its edit has changed how often that is called.
+    """
+    inlined = {
+        (caller.name, callee.name)
+        for sample in samples
+        for caller, callee in pairwise(sample.path)
+        if caller.name in unit and callee.tier == "i"
+    }
+    counts = {callee: edits.counts(caller, callee) or (1, 1) for caller, callee in inlined}
+    return {*unit, *(callee for callee, pair in counts.items() if max(pair) <= _MORE_CALLS * min(pair))}
 
 
 def _invalidator(edits: Edits, slow: int) -> str | None:

@@ -28,12 +28,16 @@ class Choice(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """`weight` is a part of the time, or bytes per operation. `path` has the project's methods that lead there."""
+    """`weight` is a part of the time, or bytes per operation. `path` has the project's methods that lead there.
+
+    Those in `unit` are compiled into one piece of code with the caller of the last frame.
+    """
 
     method: str
     reason: str
     weight: float
     path: tuple[str, ...]
+    unit: tuple[str, ...] = ()
 
 
 @dataclass
@@ -67,7 +71,9 @@ class _Weights:
     def evidence(self, key: tuple[str, ...], method: str, reason: str) -> Evidence:
         _, frames, depth = self._heaviest[key]
         path = tuple(method_of(frame.name) for frame in frames[:depth] if self._is_own(frame))
-        return Evidence(method, reason, self.totals[key], path)
+        root = max((at for at in range(depth - 1) if frames[at].tier != "i"), default=0)
+        unit = tuple(method_of(frame.name) for frame in frames[root : depth - 1] if self._is_own(frame))
+        return Evidence(method, reason, self.totals[key], path, unit)
 
 
 def of_fork(

@@ -21,10 +21,11 @@ _SIZE_LIMITS = {"hot method too big": ("FreqInlineSize", 325), "too big": ("MaxI
 
 
 class Finding(NamedTuple):
-    """A decision, and the project's methods on the way to it, outermost first."""
+    """A decision, with the project's methods on the way to it and those compiled with its caller, outermost first."""
 
     decision: JitDecision
     path: tuple[str, ...]
+    unit: tuple[str, ...] = ()
 
     @property
     def has_grown(self) -> bool:
@@ -109,7 +110,7 @@ def _findings(
                 head_bytes=sizes[1],
                 limit=limit if is_crossed else None,
             )
-            yield Finding(decision, Counter(each.path for each in evidence).most_common(1)[0][0])
+            yield Finding(decision, *Counter((each.path, each.unit) for each in evidence).most_common(1)[0][0])
 
 
 def _size_limit(reason: str, flags: Sequence[str]) -> int | None:

@@ -7,6 +7,7 @@ from benchwhy.model import metrics
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import EXPLAINED, RETAINED, TIME, Comparison, Gate
 from benchwhy.model.run import Case, ForkPair
+from benchwhy.stats import verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 from benchwhy.text.translation import suggest
 
@@ -16,6 +17,7 @@ ALPHA = FALSE_ALARM_RATE / len(INTERIM_PAIRS)
 # Two builds of the same code can differ by this much in time, from their layout in memory alone.
 _LEAST_CHANGE = 0.01
 _THRESHOLD = 0.03
+_LARGE_CHANGE, _LIKELY_ALPHA = 0.1, 0.05
 
 
 def changed(case: Case, pairs: Sequence[ForkPair], wanted: str | None, *, is_last: bool) -> Comparison | None:
@@ -34,6 +36,16 @@ def changed(case: Case, pairs: Sequence[ForkPair], wanted: str | None, *, is_las
     may_be_slower = len(pairs) < INTERIM_PAIRS[1] or (first.change is not None and first.change.estimate > _THRESHOLD)
     worse = [result for result in results.values() if result.verdict == "slower" and (is_last or not may_be_slower)]
     return next(iter(worse), first if first.verdict == "faster" else None)
+
+
+def likely(case: Case, pairs: Sequence[ForkPair], wanted: str | None) -> Comparison | None:
+    """Return the `wanted` metric, or else time, if it probably changed by much, though not beyond doubt."""
+    [values] = (each for each in samples.of_pairs(case, pairs) if each.metric == (wanted or TIME))
+    if len(changes := values.log_changes()) < INTERIM_PAIRS[0]:
+        return None
+    result = comparison.describe(values)
+    result.verdict = verdict.judge(verdict.plain_interval(changes, _LIKELY_ALPHA), _LARGE_CHANGE)
+    return result if result.verdict in {"slower", "faster"} else None
 
 
 def _compare(values: samples.Samples) -> Comparison:

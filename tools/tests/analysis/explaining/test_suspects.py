@@ -72,10 +72,12 @@ def test_a_large_change_on_a_loaded_machine_always_gets_an_answer():
     assert any(suspect.doubtful for suspect in firsts)
 
 
-def test_an_edit_that_stops_its_own_inlining_pays_for_its_caller():
+def test_an_edit_that_stops_its_own_inlining_pays_for_the_code_around_the_call():
     decision = JitDecision("inlining", "p.A.leaf", "hot method too big", 0, 9, 9, 9, base_bytes=310, head_bytes=382)
-    finding, edits = Finding(decision, ("p.B.run", "p.A.warm", "p.A.leaf")), Edits({"p.B.run", "p.A.leaf"})
-    [suspect] = explain(BASE | {"B.run A.warm": 500}, edits=edits, findings=[finding])
+    finding = Finding(decision, ("p.B.run", "p.A.warm", "p.A.leaf"), ("p.B.run", "p.A.warm"))
+    base = {"B.run A.hot/i": 600, "B.run A.warm/i": 250, "B.run A.warm/i A.leaf": 100}
+    head = base | {"B.run A.hot/i": 900, "B.run A.warm/i": 500}
+    [suspect] = explain(head, base, edits=Edits({"p.B.run", "p.A.leaf"}), findings=[finding])
     assert (suspect.method, suspect.jit) == ("p.A.leaf", [decision])
 
 

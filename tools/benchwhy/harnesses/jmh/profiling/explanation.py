@@ -26,7 +26,6 @@ from benchwhy.impact.bytecode import BytecodeReader
 from benchwhy.impact.file_changes import Built
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Frame
-from benchwhy.model import metrics
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Explanation, Interval, Suspect
 from benchwhy.model.metrics import RETAINED, TIME, Comparison
@@ -127,7 +126,13 @@ class _DifferentialProfile:
             ranking = self._rank(metric) if metric else None
             if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
                 break
+        if is_in_doubt := metric is None:
+            metric = target.likely(self._case, self.pairs.trials, options.metric)
+            ranking = self._rank(metric) if metric else None
         explanation, breakdowns = self._summary(metric, ranking)
+        if is_in_doubt:
+            explanation.suspects = [structs.replace(suspect, doubtful=True) for suspect in explanation.suspects]
+        explanation.metric = options.metric or explanation.metric
         explanation.seconds = time.monotonic() - start
         return explanation, breakdowns
 
@@ -211,7 +216,7 @@ class _DifferentialProfile:
             explanation.amount = gains.whole(ranking.pairs)
             nanos = gains.of(ranking.blame.apply(blame.renamed(times, edits.new_names)), gains.own)
             found = [_with_time(*each, nanos) for each in zip(found, ranking.candidates, strict=True)]
-        if explanation.metric not in metrics.MEMORY:
+        if explanation.metric == TIME:
             explanation.allocation = ranking.shifts(gains.allocated, in_bytes=True)
             explanation.lock_wait = ranking.shifts(gains.lock_wait)
         explanation.suspects, explanation.unexplained = found, max(0, 1 - sum(suspect.share for suspect in found))
