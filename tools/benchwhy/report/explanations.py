@@ -5,13 +5,15 @@ from functools import partial
 
 from benchwhy.analysis.explaining.target import INTERIM_PAIRS
 from benchwhy.model.findings import Explanation, FlameFrame
-from benchwhy.model.metrics import ALLOCATION, TIME
+from benchwhy.model.metrics import ALLOCATION, TAIL, TIME
 from benchwhy.model.run import without_package
 from benchwhy.report import diagnosis, flame_svg, suspects, tables
 from benchwhy.report.suspects import Terms
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Chart, Heading, Line, Paragraph, code, table
 from benchwhy.text.messages import Messages
+
+_PREFIXES = {TIME: "", TAIL: "tail-"}
 
 
 def sentence(label: str, explanation: Explanation, messages: Messages) -> Line:
@@ -25,7 +27,7 @@ def sentence(label: str, explanation: Explanation, messages: Messages) -> Line:
     first = explanation.suspects[0]
     gain = suspects.gain(first).estimate
     named = messages.line(
-        f"why.{'' if metric == TIME else 'metric-'}{'slower' if gain > 0 else 'faster'}",
+        f"why.{_PREFIXES.get(metric, 'metric-')}{'slower' if gain > 0 else 'faster'}",
         case=label,
         method=without_package(first.method),
         metric=metric,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchwhy.analysis.explaining import hunks
 from benchwhy.model.findings import Interval, SourceLine, Suspect
-from benchwhy.model.metrics import MEMORY, TIME
+from benchwhy.model.metrics import MEMORY, TAIL, TIME
 from benchwhy.model.run import without_package
 from benchwhy.report import jit_sentences
 from benchwhy.text import number_format
@@ -46,7 +46,7 @@ def blocks(suspects: Sequence[Suspect], terms: Terms, messages: Messages) -> Ite
     columns = messages.columns(
         "method", "cause", "time", "interval", "share", "calls", "where", "touched", optional=["interval", "calls"]
     )
-    if terms.metric != TIME:
+    if terms.metric not in {TIME, TAIL}:
         columns[2] = Column(terms.metric, numeric=True)
     rows = [row for suspect in suspects for row in _rows(suspect, terms, messages)]
     rest = 100 - sum(round(100 * suspect.share) for suspect in suspects)

@@ -69,6 +69,7 @@ FROM_THE_JIT = [
         "price",
         _first(_REFRESH, "if (batches % 200_000 == 0) RATE_SITE.setTarget(MethodHandles.constant(int.class, 7));"),
         "deoptimisation",
+        flags=("--warmup", "3"),  # The JIT never comes to rest, and each pair would wait half a minute for it.
     ),
 ]
 FROM_THE_CALLER = [
@@ -122,7 +123,7 @@ IN_OTHER_METRICS = [
 OTHERS = [
     Plant(
         "library-upgrade",
-        "RandomStringUtils.random",
+        "CachedRandomBits.<init>",  # The new version draws its bits from SecureRandom there.
         "label",
         {},
         other_edits={"jmh/pom.xml": {"<version>3.14.0<": "<version>3.17.0<"}},

@@ -92,8 +92,9 @@ def _slowed_by_call(unit: Sequence[str], samples: Sequence[AttributedSample], ed
 def _invalidator(edits: Edits, slow: int) -> str | None:
     """Return the edited method that has begun to make HotSpot discard compiled code, which slows all of that code."""
     fast_calls, slow_calls = (edits.calls[side] if edits.calls else {} for side in (1 - slow, slow))
-    more = (key for key, count in slow_calls.items() if count > _MORE_CALLS * fast_calls.get(key, 0))
-    return min((method for method, called in more if called in _INVALIDATING), default=None)
+    # Such a call is rare, so a new one counts even if it was not made while the calls were counted.
+    more = (key for key, count in slow_calls.items() if count > _MORE_CALLS * fast_calls.get(key, -1))
+    return min((method for method, called in more if called in _INVALIDATING and method in edits.methods), default=None)
 
 
 def _merely_called_more(sides: Sequence[Sequence[AttributedSample]], edits: Edits, slow: int) -> set[str]:

@@ -73,7 +73,7 @@ def _drop_steady_background(pairs: Sequence[Pair]) -> list[Pair]:
 
     def shares(side: CostBreakdown) -> dict[str, float]:
         amounts = attribution.by_method([sample for sample in side.parts if sample.background])
-        return {name: amount / side.total for name, amount in amounts.items()}
+        return {name: amount / (side.total or 1) for name, amount in amounts.items()}
 
     def kept(side: CostBreakdown) -> CostBreakdown:
         return replace(side, parts=[part for part in side.parts if not part.background or part.path[-1].name in moved])

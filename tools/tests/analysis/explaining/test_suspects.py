@@ -81,6 +81,12 @@ def test_an_edit_that_stops_its_own_inlining_pays_for_the_code_around_the_call()
     assert (suspect.method, suspect.jit) == ("p.A.leaf", [decision])
 
 
+def test_an_edit_that_invalidates_code_pays_for_all_of_it():
+    finding = Finding(JitDecision("deoptimisation", "p.A.hot", "call_site_target_value", 0, 9, 9, 9), ("p.A.hot",))
+    edits = Edits({"p.B.run", "p.A.leaf"}, calls=({}, {("p.A.leaf", "setTarget"): 0}))
+    assert names(explain(BASE | {"B.run A.hot": 900}, edits=edits, findings=[finding])) == ["p.A.leaf"]
+
+
 def test_an_edited_caller_does_not_pay_for_a_megamorphic_call_below_it():
     finding = Finding(JitDecision("megamorphic", "p.I.leaf", "virtual call", 0, 9, 9, 9), ("p.B.run", "p.A.warm"))
     assert names(explain(MORE_IN_LEAF, edits=Edits({"p.B.run"}), findings=[finding])) == ["p.A.warm"]

@@ -18,7 +18,7 @@ _SECONDS = 0.3
 
 
 class Counted(NamedTuple):
-    """One side's calls per operation, and the methods that ran at all, in set-up too."""
+    """One side's calls per operation, which are 0 at a site that was not reached, and the methods that ran at all."""
 
     calls: Calls
     ran: set[str]
@@ -40,8 +40,8 @@ def count(jmh_case: JmhCase, side: int, methods: Sequence[str], project: Project
             after = call_counts.read(fork.calls())
             group.finish(torn_down=True)
     calls: dict[tuple[str, str], float] = defaultdict(float)
-    for (method, called), number in (after - before).items():
+    for (method, called), number in after.items():
         # A lambda's calls are its holder's, but entering it is no call of the holder.
         if called or stacks.method_of(method) == method:
-            calls[stacks.method_of(method), called] += number / max(1, operations)
+            calls[stacks.method_of(method), called] += (number - before[method, called]) / max(1, operations)
     return Counted(calls, {stacks.method_of(method) for method, _ in +after})

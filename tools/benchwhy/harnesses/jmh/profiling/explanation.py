@@ -28,7 +28,7 @@ from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Frame
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Explanation, Interval, Suspect
-from benchwhy.model.metrics import RETAINED, TIME, Comparison
+from benchwhy.model.metrics import MEMORY, RETAINED, TIME, Comparison
 from benchwhy.model.run import Case, Plan, without_package
 from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
@@ -42,7 +42,7 @@ _SAMPLED_SECONDS = 1.5
 # Long enough that the sampler, which is frozen with its fork, is seldom cut off.
 TURN_SECONDS = 0.02
 _WELL_EXPLAINED = 0.7
-# The start of a declared measurement is enough to explain a change of this size.
+# The start of a declared measurement is enough to explain a change of this size, or one in bytes.
 _LARGE_CHANGE = 0.25
 _MOST_EDITS = 10
 
@@ -89,7 +89,8 @@ def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | No
 
 def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> Plan:
     change = options.verdict.change if options.verdict else None
-    if plan.is_declared and change and abs(change.estimate) >= _LARGE_CHANGE:
+    is_of_memory = (options.verdict.metric if options.verdict else options.metric) in MEMORY
+    if plan.is_declared and (is_of_memory or (change and abs(change.estimate) >= _LARGE_CHANGE)):
         cut = planning.as_declared(jmh_case, request.measuring, plan.reason, cut=True)
         return structs.replace(cut, schedule=plan.schedule)
     if plan.reason == "short-turns":
@@ -114,14 +115,16 @@ class _DifferentialProfile:
 
     def explain(self, options: ExplainOptions) -> tuple[Explanation, list[Pair]]:
         """Profile the given number of pairs, or as many as it takes and time allows."""
-        start, metric = time.monotonic(), self._focused(options.verdict)
+        start, metric = time.monotonic(), options.verdict
+        self._focus(metric.metric if metric else options.metric)
         end, ranking = start + _SECONDS - (self._case.pilot_seconds if options.alone else 0), None
         for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
             # Without a verdict, the pairs must first show that there is a change.
             self._record(wanted, options.pairs or (2 if metric else INTERIM_PAIRS[1]), end)
             is_last = wanted == (options.pairs or INTERIM_PAIRS[-1]) or not self._has_time(end)
             if metric is None:
-                metric = self._focused(target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last))
+                metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
+                self._focus(metric.metric if metric else None)
                 self._record(options.pairs or INTERIM_PAIRS[0], options.pairs or 2, end)
             ranking = self._rank(metric) if metric else None
             if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
@@ -136,12 +139,11 @@ class _DifferentialProfile:
         explanation.seconds = time.monotonic() - start
         return explanation, breakdowns
 
-    def _focused(self, metric: Comparison | None) -> Comparison | None:
-        if metric and metric.metric == RETAINED and min(jmh.jdk.major for jmh in self._builds) < 11:
+    def _focus(self, metric: str | None) -> None:
+        if metric == RETAINED and min(jmh.jdk.major for jmh in self._builds) < 11:
             raise UserError("Explaining retained heap needs JDK 11 or later.")
         if metric:
-            self.pairs.focus(metric.metric)
-        return metric
+            self.pairs.focus(metric)
 
     def _has_time(self, end: float) -> bool:
         return time.monotonic() + self.pairs.trials[-1].seconds < end

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, geometric_mean
 
 from benchwhy.analysis import costs
 from benchwhy.analysis.explaining import attribution, fork_decisions
@@ -15,13 +15,10 @@ from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.profiling.recorder import Recorder, Recording
 from benchwhy.jvm.compilation_log import CompilationLog
-from benchwhy.jvm.stacks import Frame
+from benchwhy.jvm.stacks import Frame, Sample
 from benchwhy.model import metrics
 from benchwhy.model.metrics import ALLOCATION, MEMBER, RETAINED, TAIL, TIME, Comparison
 from benchwhy.model.run import ForkPair, ForkResult, Plan
-
-# JMH's clock also counts its own reading, which a traced call does not include.
-_NEAR_TAIL = 0.9
 
 
 @dataclass
@@ -48,7 +45,7 @@ class ProfiledPairs:
         self.jmh_case, self.plan, self._recorder = jmh_case.with_launches(recorder.logging), plan, recorder
         self.trials: list[ForkPair] = []
         self._pairs: list[list[_Profiled]] = []
-        self._slow_calls: list[list[str]] = [[], []]
+        self._slow_calls: list[str] = []
         self._live = False
 
     def __len__(self) -> int:
@@ -60,22 +57,23 @@ class ProfiledPairs:
 
         @contextmanager
         def observer(fork: Fork, side: int) -> Iterator[None]:
-            with self._recorder.record(fork, self._slow_calls[side], live=self._live) as made[side]:
+            with self._recorder.record(fork, self._slow_calls, live=self._live) as made[side]:
                 yield
 
-        pair, _ = fork_pair.measure(self.jmh_case, self.plan, len(self.trials), observer)
+        # A probe of the heap puts off the teardown, which would let go of what the benchmark's state retains.
+        pair, _ = fork_pair.measure(self.jmh_case, self.plan, len(self.trials), observer, probes_heap=self._live)
         self.trials.append(pair)
         sides = enumerate(zip(pair.forks, costs.log_costs(pair), strict=True))
         self._pairs.append([_Profiled(fork, math.exp(log), made[side]) for side, (fork, log) in sides])
 
     def focus(self, metric: str) -> None:
         """Have later pairs record what a tail or retained heap needs. An earlier pair shows which calls are slow."""
-        if metric == TAIL:
+        if metric == TAIL and not self._slow_calls:
             if not self._pairs:
                 self.add()
-            self._slow_calls = [self._calls_in_tail(side) for side in zip(*self._read(), strict=True)]
-        self._live = metric == RETAINED
-        self._pairs = [] if metric in {TAIL, RETAINED} else self._pairs
+            self._slow_calls, self._pairs = self._calls_in_tail(), []
+        elif metric == RETAINED and not self._live:
+            self._live, self._pairs = True, []
 
     def recordings(self, side: int) -> list[Recording]:
         """Return a side's recordings."""
@@ -100,7 +98,7 @@ class ProfiledPairs:
         return found
 
     def breakdowns(self, target: Comparison | None, is_own: IsOwn) -> list[Pair]:
-        """Return each pair's costs in a metric, or else in time."""
+        """Return each pair's costs in a metric, or else in time. For a tail they are the time in slow calls."""
         metric, pairs = target.metric if target else TIME, self._read()
         if metric == ALLOCATION:
             sides = (
@@ -109,7 +107,7 @@ class ProfiledPairs:
             return [(base, head) for base, head in sides]
         if target and metric == RETAINED:
             return self._survivors((target.head or 0) - (target.base or 0), is_own)
-        totals = [(pair, [self._nanos(fork, metric) for fork in pair]) for pair in pairs]
+        totals = [(pair, [self._nanos(fork, TIME if metric == TAIL else metric) for fork in pair]) for pair in pairs]
         known = [(pair, old, new) for pair, (old, new) in totals if old and new]
         # Each pair is scaled to the usual speed of the base, so that a slow minute does not count for more.
         usual = fmean([old for _, old, _ in known] or [0])
@@ -128,12 +126,16 @@ class ProfiledPairs:
             return fork.nanos if metric == TIME else None
         return launch.resolved.unit_nanos * (1 / score if launch.mode == "thrpt" else score)
 
-    def _calls_in_tail(self, forks: Sequence[_Profiled]) -> list[str]:
+    def _calls_in_tail(self) -> list[str]:
+        """Return the benchmark's methods, with a duration between the two sides' tails.
+
+        Being sampled takes microseconds, which can itself make a call slow. With one limit, that cancels between sides.
+        """
+        forks = [fork for pair in self._read() for fork in pair]
         tails = [nanos for fork in forks if (nanos := self._nanos(fork, TAIL))]
-        least = round(_NEAR_TAIL * min(tails, default=0) * self.jmh_case.launches[-1].resolved.operations_a_call)
-        timed = (samples for fork in forks for samples in attribution.by_member(fork.recording.wall).values())
-        entries = {sample.frames[0] for samples in timed for sample in samples if sample.frames}
-        return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users and least})
+        least = round(geometric_mean(tails or [1]) * self.jmh_case.launches[-1].resolved.operations_a_call)
+        entries = {sample.frames[0] for fork in forks for sample in _timed(fork.recording.wall) if sample.frames}
+        return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users and tails})
 
     def _survivors(self, growth: float, is_own: IsOwn) -> list[Pair]:
         """Divide the measured growth among the sites. The profiler follows too few objects to measure it."""
@@ -154,6 +156,11 @@ def _of_time(fork: _Profiled, metric: str, total: float, is_own: IsOwn) -> CostB
     if metrics.family(metric) == MEMBER:
         wall = [sample for sample in wall if attribution.member_of(sample) in {"", metric.partition(":")[2]}]
     elif metric == TAIL:
-        wall = fork.recording.focus or wall
+        slow, whole = (sum(sample.weight for sample in _timed(samples)) for samples in (fork.recording.focus, wall))
+        wall, total = fork.recording.focus, total * slow / (whole or 1)
     nanos = [total * part / sum(parts) for part in parts]
     return attribution.of_time(wall, fork.recording.alloc, nanos, fork.allocated, is_own)
+
+
+def _timed(wall: Sequence[Sample]) -> list[Sample]:
+    return [sample for samples in attribution.by_member(wall).values() for sample in samples]
