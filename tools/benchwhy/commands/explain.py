@@ -32,10 +32,8 @@ def explain_instability(request: Request, ref: Ref, forks: int | None = None) ->
     """Tell whether one benchmark's score varies, and why."""
     with _started(request, [ref]) as (session, samplers):
         for sampler in samplers:
-            sampler.add_pair()
             with _saved(session, case := sampler.case):
-                if not case.failure:
-                    session.harness.explain_instability(case, session.folder, session.number(case), forks)
+                session.harness.explain_instability(case, session.folder, session.number(case), forks)
     return session.report
 
 

@@ -95,7 +95,7 @@ class Harness(ABC):
         raise NotImplementedError
 
     def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
-        """Add to a case that has one side and a plan what makes its score vary. The profiled forks become its own."""
+        """Add to a case that has one side what makes its score vary. The profiled forks become its own."""
         raise NotImplementedError
 
 

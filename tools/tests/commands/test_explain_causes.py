@@ -52,11 +52,18 @@ def test_an_upgraded_library_is_named_with_both_versions(lab):
     assert suspect["dependency"] == {"artifact": "org.apache.commons:commons-lang3", "base": "3.14.0", "head": "3.17.0"}
 
 
-@pytest.mark.parametrize(("name", "metric"), [("leak", "retained"), ("slow-tail", "p0.99")])
-def test_another_metric_than_time(lab, name, metric):
-    outcome, suspect = explain(lab, name)
-    assert outcome.case["explanation"]["metric"] == metric
-    assert suspect["amount"]["estimate"] > 0
+def test_the_site_of_a_leak(lab):
+    outcome, suspect = explain(lab, "leak")
+    assert outcome.case["explanation"]["metric"] == "retained"
+    assert 2 < suspect["amount"]["estimate"] < 8
+
+
+def test_a_tail_is_put_down_to_the_slow_calls_and_not_to_the_mean(lab):
+    pause = "if (batches % 40 == 0) java.util.concurrent.locks.LockSupport.parkNanos(400_000);"
+    edits = {"part < 16": "part < 640", "private long flush() {": f"private long flush() {{ {pause}"}
+    flags = ("--metric", "p0.99", "--schedule", "together", "--warmup", "1.5", "--measure", "1")
+    case = lab.run("explain", lab.plant("pause", {"Orders.java": edits}), "OrdersBenchmark.latency", *flags).case
+    assert (case["suspects"][0]["method"].rpartition(".")[2], case["suspects"][0]["cause"]) == ("flush", "wait")
 
 
 @pytest.mark.parametrize("major", [major for major in jdk_majors() if 8 <= major <= 25])

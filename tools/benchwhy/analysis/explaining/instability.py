@@ -1,7 +1,9 @@
 """Whether one build's forks settle at several speeds, or vary from moment to moment, and what sets the slow apart."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
@@ -9,10 +11,11 @@ import numpy as np
 
 from benchwhy.analysis import costs
 from benchwhy.analysis.explaining import attribution, gains, suspects
-from benchwhy.analysis.explaining.attribution import CostBreakdown, Pair
+from benchwhy.analysis.explaining.attribution import AttributedSample, CostBreakdown, Pair
 from benchwhy.analysis.explaining.edits import Edits
 from benchwhy.analysis.explaining.jit import Finding
 from benchwhy.analysis.explaining.suspects import Candidate
+from benchwhy.jvm.stacks import Frame
 from benchwhy.model.run import ForkResult
 
 # Less variation than this leaves a comparison at the default threshold of 3% easy to decide.
@@ -87,12 +90,31 @@ def change(pairs: Sequence[Pair]) -> float:
     return gains.whole(pairs) / fmean(fast.total for fast, _ in pairs)
 
 
+def _with_inlined_calls(pairs: Sequence[Pair]) -> list[Pair]:
+    """Give a line's samples to the one method that is inlined there, as C2 books part of a loop to its caller."""
+    callees: dict[tuple[str, int], set[str]] = defaultdict(set)
+    for sample in (sample for pair in pairs for side in pair for sample in side.parts):
+        for depth, (caller, name) in enumerate(zip(sample.path, sample.callees, strict=True), 1):
+            is_inlined = any(frame.name == name and frame.tier == "i" for frame in sample.path[depth : depth + 1])
+            callees[caller.name, caller.line] |= {name if is_inlined else ""} if name else set()
+
+    def moved(sample: AttributedSample) -> AttributedSample:
+        names = callees[sample.path[-1].name, sample.path[-1].line] if sample.path and sample.cause == "cpu" else set()
+        if len(names) != 1 or "" in names:
+            return sample
+        return replace(
+            sample, path=(*sample.path, Frame(min(names), 0, "i")), callees=(*sample.callees[:-1], *names, "")
+        )
+
+    return [(attribution.mapped(fast, moved), attribution.mapped(slow, moved)) for fast, slow in pairs]
+
+
 def culprits(pairs: Sequence[Pair], findings: Sequence[Finding], *, is_machine_cancelled: bool) -> list[Candidate]:
     """Return the methods that set the slow side apart.
 
     A slow machine slows all methods alike. Where it may be the cause, a method must take a larger share of the time.
     """
-    ranking = suspects.rank(pairs, Edits(), findings)
+    ranking = suspects.rank(_with_inlined_calls(pairs), Edits(), findings)
     shifts = gains.certain(ranking.pairs, gains.shares, _LEAST_SHIFT)
     return [
         candidate

@@ -40,6 +40,12 @@ def test_a_slow_machine_is_not_put_down_to_the_hottest_method(slow, named):
     assert [candidate.method for candidate in culprits] == named
 
 
+def test_a_loop_that_is_booked_to_its_caller_counts_for_the_inlined_method():
+    fast, slow = {"B.run A.find/i": 100, "B.run": 100}, {"B.run A.find/i": 200, "B.run": 500}
+    [culprit] = instability.culprits(profiles.pairs(slow, fast), [], is_machine_cancelled=True)
+    assert culprit.method == "p.A.find"
+
+
 @pytest.mark.parametrize(
     ("weights", "nanos", "codes"),
     [

@@ -116,7 +116,8 @@ class _DifferentialProfile:
     def explain(self, options: ExplainOptions) -> tuple[Explanation, list[Pair]]:
         """Profile the given number of pairs, or as many as it takes and time allows."""
         start, metric = time.monotonic(), options.verdict
-        self._focus(metric.metric if metric else options.metric)
+        # Tracing would distort the tail whose change the pairs have yet to show.
+        self._focus(metric.metric if metric else RETAINED if options.metric == RETAINED else None)
         end, ranking = start + _SECONDS - (self._case.pilot_seconds if options.alone else 0), None
         for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
             # Without a verdict, the pairs must first show that there is a change.

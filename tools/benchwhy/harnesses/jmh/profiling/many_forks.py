@@ -1,5 +1,6 @@
 """Running many forks of one build under the profiler."""
 
+import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -8,7 +9,7 @@ from statistics import fmean
 
 import psutil
 
-from benchwhy.analysis import agreement, costs
+from benchwhy.analysis import costs
 from benchwhy.harnesses.jmh import planning, warming
 from benchwhy.harnesses.jmh.blocks import Block
 from benchwhy.harnesses.jmh.fork_group import ForkGroup
@@ -23,6 +24,8 @@ _FORKS, _FEWEST_FORKS = 16, 6
 # No further fork is begun after this long.
 _SECONDS = 120
 _SECONDS_IN_TURNS = 0.6
+# The machine alone seldom makes one stretch of a fork so much slower than another.
+_DISTORTED = 2.5
 
 
 @dataclass
@@ -68,21 +71,22 @@ class WatchedFork:
 
 
 def watch(
-    jmh_case: JmhCase, plan: Plan, recordings: Recorder, count: int | None, *, may_keep: bool
+    jmh_case: JmhCase, plan: Plan, in_turns: Plan | None, recordings: Recorder, count: int | None
 ) -> tuple[list[WatchedFork], ForkPair | None]:
-    """Run each fork alone, as JMH would. If all can be kept frozen, time them in turns at the end."""
-    [launch], start = jmh_case.launches, time.monotonic()
-    watched, kept = list[WatchedFork](), list[ForkGroup]()
+    """Run each fork alone. With a plan for lockstep and memory enough, keep them all and then time them in turns."""
+    [launch], end = jmh_case.launches, math.inf if count else time.monotonic() + _SECONDS
+    watched, kept, wanted = list[WatchedFork](), list[ForkGroup](), count or _FORKS
     with ExitStack() as alive:
-        while len(watched) < (count or _FORKS) and (
-            count or len(watched) < _FEWEST_FORKS or time.monotonic() < start + _SECONDS
-        ):
+        while len(watched) < wanted and (len(watched) < _FEWEST_FORKS or time.monotonic() < end):
             with ExitStack() as own:
                 group = own.enter_context(jmh_case.start_forks([0], plan.heap))
                 watched.append(_run_alone(group, plan, recordings))
-                if len(watched) == 1:
-                    may_keep = may_keep and _can_keep(group, watched[0], count or _FORKS)
-                if may_keep:
+                if in_turns and not kept:
+                    room = _room_for(group)
+                    # Fewer forks in turns tell more than many that the machine's noise separates.
+                    in_turns = in_turns if room >= (count or _FEWEST_FORKS) else None
+                    wanted = min(wanted, room) if in_turns else wanted
+                if in_turns:
                     group.forks[0].process.freeze()
                     kept.append(group)
                     alive.push(own.pop_all())
@@ -91,7 +95,7 @@ def watch(
             console.say(
                 "Explaining {name}: fork {count}", name=without_package(launch.benchmark.name), count=len(watched)
             )
-        return watched, _in_turns(kept, watched) if kept else None
+        return watched, _in_turns(kept, watched, in_turns) if in_turns else None
 
 
 def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFork:
@@ -106,21 +110,25 @@ def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFor
     return watched
 
 
-def _can_keep(group: ForkGroup, first: WatchedFork, count: int) -> bool:
-    """Tell whether so many forks fit in memory, and wait for nothing that would go on while they were frozen."""
-    size = psutil.Process(group.forks[0].process.pid).memory_info().rss
-    waits = 2 * sum(agreement.is_waiting(moment.cpu_demand) for moment in first.moments) > len(first.moments)
-    return not waits and 1.5 * size * count < machine.free_memory()
+def _room_for(group: ForkGroup) -> int:
+    """Return how many forks of this one's size fit in memory, with a margin."""
+    size: int = psutil.Process(group.forks[0].process.pid).memory_info().rss
+    return int(machine.free_memory() / (1.25 * size))
 
 
-def _in_turns(kept: Sequence[ForkGroup], watched: Sequence[WatchedFork]) -> ForkPair:
-    group = ForkGroup([each.forks[0] for each in kept], flip=False)
-    alone = [block.works_alone for fork in watched for block in fork.blocks]
+def _in_turns(kept: Sequence[ForkGroup], watched: Sequence[WatchedFork], plan: Plan) -> ForkPair | None:
+    """Time the forks in turns, unless that changes their speeds, as when one is frozen while a timer holds its lock."""
+    group, seconds = (
+        ForkGroup([each.forks[0] for each in kept], flip=False),
+        max(explanation.TURN_SECONDS, plan.turn_seconds),
+    )
     for fork in group.forks:
         fork.process.thaw()
-    group.set_affinity(pinned=2 * sum(alone) > len(alone) and group.forks[0].launch.jmh.jdk.takes_processor_count)
-    call_nanos = group.forks[0].launch.call_nanos(costs.nanos_per_operation(watched[0].whole))
-    seconds = max(explanation.TURN_SECONDS, call_nanos / 1e9)
-    blocks = group.take_turns(seconds, planning.turns_for(_SECONDS_IN_TURNS, seconds))
+    group.set_affinity(pinned=plan.pinned)
+    results = [block.result for block in group.take_turns(seconds, planning.turns_for(_SECONDS_IN_TURNS, seconds))]
     group.finish()
-    return ForkPair([block.result for block in blocks], 0)
+    ratios = [
+        costs.nanos_per_operation(result) / costs.nanos_per_operation(fork.whole)
+        for result, fork in zip(results, watched, strict=True)
+    ]
+    return ForkPair(results, 0) if max(ratios) < _DISTORTED * min(ratios) else None

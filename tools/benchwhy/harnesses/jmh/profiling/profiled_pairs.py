@@ -20,6 +20,9 @@ from benchwhy.model import metrics
 from benchwhy.model.metrics import ALLOCATION, MEMBER, RETAINED, TAIL, TIME, Comparison
 from benchwhy.model.run import ForkPair, ForkResult, Plan
 
+# Sampling a call, and recording it as slow, can each take tens of microseconds.
+_LEAST_TRACED_NANOS = 100_000
+
 
 @dataclass
 class _Profiled:
@@ -71,7 +74,8 @@ class ProfiledPairs:
         if metric == TAIL and not self._slow_calls:
             if not self._pairs:
                 self.add()
-            self._slow_calls, self._pairs = self._calls_in_tail(), []
+            self._slow_calls = self._calls_in_tail()
+            self._pairs = [] if self._slow_calls else self._pairs
         elif metric == RETAINED and not self._live:
             self._live, self._pairs = True, []
 
@@ -127,15 +131,15 @@ class ProfiledPairs:
         return launch.resolved.unit_nanos * (1 / score if launch.mode == "thrpt" else score)
 
     def _calls_in_tail(self) -> list[str]:
-        """Return the benchmark's methods, with a duration between the two sides' tails.
-
-        Being sampled takes microseconds, which can itself make a call slow. With one limit, that cancels between sides.
-        """
+        """Return the benchmark's methods with a duration between the sides' tails, if those can be traced."""
         forks = [fork for pair in self._read() for fork in pair]
         tails = [nanos for fork in forks if (nanos := self._nanos(fork, TAIL))]
-        least = round(geometric_mean(tails or [1]) * self.jmh_case.launches[-1].resolved.operations_a_call)
+        calls = [nanos * self.jmh_case.launches[-1].resolved.operations_a_call for nanos in tails]
+        if max(calls, default=0) < 2 * _LEAST_TRACED_NANOS:
+            return []
+        least = round(max(_LEAST_TRACED_NANOS, geometric_mean(calls)))
         entries = {sample.frames[0] for fork in forks for sample in _timed(fork.recording.wall) if sample.frames}
-        return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users and tails})
+        return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users})
 
     def _survivors(self, growth: float, is_own: IsOwn) -> list[Pair]:
         """Divide the measured growth among the sites. The profiler follows too few objects to measure it."""
@@ -155,7 +159,7 @@ def _of_time(fork: _Profiled, metric: str, total: float, is_own: IsOwn) -> CostB
     wall, parts = fork.recording.wall, costs.parts(fork.result) if metric == TIME else [1.0]
     if metrics.family(metric) == MEMBER:
         wall = [sample for sample in wall if attribution.member_of(sample) in {"", metric.partition(":")[2]}]
-    elif metric == TAIL:
+    elif metric == TAIL and fork.recording.focus_kind:
         slow, whole = (sum(sample.weight for sample in _timed(samples)) for samples in (fork.recording.focus, wall))
         wall, total = fork.recording.focus, total * slow / (whole or 1)
     nanos = [total * part / sum(parts) for part in parts]

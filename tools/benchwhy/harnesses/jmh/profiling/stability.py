@@ -19,11 +19,12 @@ from benchwhy.harnesses.jmh.profiling.changed_methods import ChangedMethods
 from benchwhy.harnesses.jmh.profiling.many_forks import WatchedFork
 from benchwhy.harnesses.jmh.profiling.recorder import Recorder
 from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
+from benchwhy.harnesses.jmh.sampler import ForkSampler
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.impact.file_changes import Built
-from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.findings import Contrast, Instability, Suspect
-from benchwhy.model.run import Case, ForkPair, ForkResult
+from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Case, ForkPair, ForkResult, Plan
 from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
 
@@ -32,24 +33,21 @@ _MEASURE_SECONDS = 1.2
 
 
 def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: int | None) -> None:
-    """Run forks of a case that has one side and a plan, and add what makes them differ to it."""
-    if case.plan is None:
+    """Run forks of a case that has one side, and add what makes them differ to it."""
+    [launch], compared = jmh_case.launches, _plan_as_comparison(case, jmh_case, request)
+    if compared is None:
         return
-    [launch], plan = jmh_case.launches, case.plan
+    plan = structs.replace(
+        compared, schedule="forks", reason="one-side", warmup_operations=compared.warmup_operations[:1]
+    )
     if not plan.own_durations:
-        seconds = iterations.with_jmh_options(request.measuring, launch).measure_seconds or max(
-            _MEASURE_SECONDS, plan.least_seconds
-        )
+        given = iterations.with_jmh_options(request.measuring, launch).measure_seconds
+        seconds = given or max(_MEASURE_SECONDS, plan.least_seconds)
         plan = structs.replace(plan, turn_seconds=max(seconds / _MOMENTS, plan.turn_seconds), turns=_MOMENTS)
     with recorder.start(Converter(install.obtain(request.project), launch.jmh.jdk), [launch]) as recordings:
         logging = jmh_case.with_launches(recordings.logging)
-        try:
-            watched, turns = many_forks.watch(logging, plan, recordings, forks, may_keep=not plan.is_declared)
-        except FailureError as failure:
-            if isinstance(failure, HungError) or plan.is_declared:
-                raise
-            # The forks may want the same port or file. If not, the retry fails in the same way.
-            watched, turns = many_forks.watch(logging, plan, recordings, forks, may_keep=False)
+        in_turns = compared if compared.schedule == "lockstep" and not compared.own_durations else None
+        watched, turns = many_forks.watch(logging, plan, in_turns, recordings, forks)
         recordings.read()
         case.instability = _Analysis(jmh_case, files, request, watched).result(turns, recordings)
     case.plan, case.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
@@ -60,6 +58,19 @@ def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, fo
         *recording.blind_spots(launch.jmh.jdk),
     ]
     case.notices += [each for each in warnings if each.code not in known]
+
+
+def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) -> Plan | None:
+    """Plan the build against itself. That gives a comparison's heap and warm-up, and shows if forks can take turns."""
+    twice, doubled = structs.replace(case, sides=case.sides * 2), JmhCase(jmh_case.launches * 2, jmh_case.logs * 2)
+    ForkSampler(twice, doubled, request.measuring, Gate()).add_pair()
+    case.threads, case.unit_nanos, case.pilot_seconds = twice.threads, twice.unit_nanos, twice.pilot_seconds
+    case.failure, case.hang, case.declared_seconds = (
+        twice.failure or twice.base_failure,
+        twice.hang,
+        twice.declared_seconds,
+    )
+    return None if case.failure else twice.plan
 
 
 class _Analysis:
