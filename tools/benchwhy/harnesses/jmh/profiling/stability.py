@@ -30,6 +30,8 @@ from benchwhy.profiler.convert import Converter
 
 _MOMENTS = 8
 _MEASURE_SECONDS = 1.2
+# These reasons to keep the declared iterations do not hold for a fork by itself. Long ones would hide its slow moments.
+_ABOUT_TWO_SIDES = {"notices-freeze", "cannot-share", "memory"}
 
 
 def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: int | None) -> None:
@@ -40,10 +42,12 @@ def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, fo
     plan = structs.replace(
         compared, schedule="forks", reason="one-side", warmup_operations=compared.warmup_operations[:1]
     )
-    if not plan.own_durations:
+    if not plan.own_durations or compared.reason in _ABOUT_TWO_SIDES:
         given = iterations.with_jmh_options(request.measuring, launch).measure_seconds
         seconds = given or max(_MEASURE_SECONDS, plan.least_seconds)
-        plan = structs.replace(plan, turn_seconds=max(seconds / _MOMENTS, plan.turn_seconds), turns=_MOMENTS)
+        plan = structs.replace(
+            plan, turn_seconds=max(seconds / _MOMENTS, 0 if plan.own_durations else plan.turn_seconds), turns=_MOMENTS
+        )
     with recorder.start(Converter(install.obtain(request.project), launch.jmh.jdk), [launch]) as recordings:
         logging = jmh_case.with_launches(recordings.logging)
         in_turns = compared if compared.schedule == "lockstep" and not compared.own_durations else None
