@@ -60,8 +60,8 @@ def can_see_allocation(jdk: Jdk) -> bool:
 
 def blind_spots(jdk: Jdk) -> list[Notice]:
     """Return the warnings on what an explanation cannot see on a JDK."""
-    codes = {"no-virtual-reason": jdk.major == 8, "no-allocation-sites": not can_see_allocation(jdk)}
-    return [notice(code, version=jdk.version) for code, applies in codes.items() if applies]
+    found = [notice("no-virtual-reason", version=jdk.version)] if jdk.major == 8 else []
+    return found if can_see_allocation(jdk) else [*found, notice("no-allocation-sites", version=jdk.version)]
 
 
 @contextmanager

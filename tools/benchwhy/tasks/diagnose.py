@@ -1,6 +1,5 @@
 """The tasks that tell why a benchmark is slow."""
 
-from benchwhy.model import metrics
 from benchwhy.model.errors import Status, UserError
 from benchwhy.tasks.flags import MEASURING, ONE_SIDE, SCHEDULE, TWO_SIDES, Flags
 from benchwhy.tasks.wrapper import task
@@ -44,6 +43,7 @@ def explain(flags: Flags, metric: str | None = None, forks: str | None = None) -
 
     Example: benchwhy explain --base main --benchmark Parser.parse
     """
+    from benchwhy.model import metrics
     from benchwhy.tasks import requests
 
     request = requests.request(flags)

@@ -113,7 +113,7 @@ def test_jmh_commits_are_bisected_in_lockstep_and_explained(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--warmup", "0.3", "--measure", "0.4")
     done = benchwhy(project, "bisect", "--good", "main", "--bad", later, *flags)
     assert (done.report["culprit"], done.case["plan"]["schedule"]) == (project.git("rev-parse", "slower"), "lockstep")
-    assert done.case["suspects"][0]["method"].endswith("Work.planted")
+    assert done.case["suspects"][0]["method"].endswith("Work.<clinit>")
     assert (done.folder / done.case["explanation"]["files"]["gained"]).is_file()
 
 

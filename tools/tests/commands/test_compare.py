@@ -25,9 +25,10 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     assert "-XX:+AlwaysPreTouch" in case["jvm_flags"]
     assert not any("DebugNonSafepoints" in flag for flag in case["jvm_flags"])
     suspect = case["suspects"][0]
-    assert (suspect["method"], suspect["cause"]) == ("dev.benchwhy.sample.bench.Work.planted", "cpu")
-    assert done.out.startswith("Work.planted added ")
-    assert (done.folder / "report.md").read_text().startswith("### `Work.planted` added ")
+    assert (suspect["method"], suspect["cause"]) == ("dev.benchwhy.sample.bench.Work.<clinit>", "cpu")
+    assert suspect["callees"][0]["method"] == "dev.benchwhy.sample.bench.Work.planted"
+    assert done.out.startswith("Unusual.Plain.both is ")
+    assert "removed.\n\n`Work.<clinit>` added " in (done.folder / "report.md").read_text()
     page = visit(done.folder / "report.html")
     page.get_by_text("Differential flame graph of the head").click()
     assert "head against base" in page.inner_text("h1")

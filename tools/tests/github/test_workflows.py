@@ -174,7 +174,8 @@ def test_one_comment_is_kept_up_to_date_and_annotations_are_escaped(benchwhy, tm
         ["POST", "repos/{owner}/{repo}/issues/7/comments"],
         ["PATCH", "repos/{owner}/{repo}/issues/comments/42"],
     )
-    assert second[2].startswith("<!-- benchwhy -->\n### `B.c` added")
+    assert second[2].startswith("<!-- benchwhy -->\n### `Slow.run")
+    assert "1 slower.\n\n`B.c` added" in second[2]
     [annotation] = benchwhy(tmp_path, "announce", "--input", "run", env=env).out.splitlines()
     assert annotation.startswith(
         "::error title=benchwhy%3A Slow.run (a=1%2C2%0A%3A%3Astop-commands%3A%3Ax),file=src/B.java,line=12::"

@@ -121,7 +121,9 @@ class ChangedMethods:
     def _others(self, arguments: Iterable[str]) -> set[str]:
         base, head = self._files
         tree = file_changes.in_folders(base, head)
-        data = data_files.among(tree.paths, base.folder, arguments)
+        # A build that reused a module lacks its empty folders.
+        files = {path for path in tree.paths if not any((side.folder / path).is_dir() for side in self._files)}
+        data = data_files.among(files, base.folder, arguments)
         return {
             *(name.replace("/", ".") for name in self._declarations),
             *data,
