@@ -13,6 +13,8 @@ from benchwhy.text.messages import Messages
 _TERMS = Terms(sides=("fast", "slow"))
 # The part of a difference from which pauses are worth a sentence.
 _LEAST_PART = 0.2
+# With fewer forks of either speed, no decision of the JIT could have been told from chance.
+_FEWEST_FOR_JIT = 4
 
 
 def sentence(label: str, found: Instability, messages: Messages) -> Line:
@@ -39,6 +41,7 @@ def blocks(label: str, found: Instability, messages: Messages) -> Iterator[Block
             causes = _causes(contrast, messages)
             if (
                 key == "forks"
+                and min(contrast.fast, contrast.slow) >= _FEWEST_FOR_JIT
                 and contrast.suspects
                 and all(each.cause == "cpu" and not each.jit for each in contrast.suspects)
             ):

@@ -15,6 +15,7 @@ from benchwhy.system import secrets
 _Value = TypeVar("_Value")
 # The facts of a warning that quote a failure or a side's flags.
 _FREE_FACTS = {"reason", "base", "head"}
+_LONGEST_SOURCE_LINE = 160
 
 
 def _facts(facts: dict[str, str | float]) -> dict[str, str | float]:
@@ -38,7 +39,8 @@ _RULES: dict[str | tuple[type, str], Callable[[Any], object]] = {
     "setup": lambda setup: setup | ({"flags": secrets.redact(setup["flags"])} if "flags" in setup else {}),
     (Side, "name"): secrets.redact_name,
     (Notice, "facts"): _facts,
-    (SourceLine, "text"): secrets.redact,
+    # A line is cut only now, since part of a secret could not be recognised.
+    (SourceLine, "text"): lambda text: secrets.redact_source(text)[:_LONGEST_SOURCE_LINE],
     (LockFinding, "text"): secrets.redact,
     (StackFrame, "code"): secrets.redact_name,
     (Waiter, "thread"): secrets.redact,

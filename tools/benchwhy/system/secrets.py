@@ -52,11 +52,24 @@ _SHAPES = (
 
 # The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
 _given: set[str] = set()
+_STRING_OR_COMMENT = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*)"|//.*|/\*.*|^\s*\*.*')
+_SECRET_IN_SOURCE = re.compile(r"passw|secret|credential|token|(api|access|private)_?key", re.IGNORECASE)
+_SHORTEST_IN_SOURCE = 6
 
 
 def redact(text: str) -> str:
     """Return free text without the known secrets, and without those that their name or place gives away."""
     return redact_named(_replace_secrets(text, _known()))
+
+
+def redact_source(line: str) -> str:
+    """Hide secrets in a line of source code. Outside its strings and comments, `token = next()` is no secret."""
+    is_suspect = _SECRET_IN_SOURCE.search(line)
+
+    def hidden(match: re.Match[str]) -> str:
+        return '"***"' if is_suspect and len(match["string"] or "") >= _SHORTEST_IN_SOURCE else redact(match[0])
+
+    return _STRING_OR_COMMENT.sub(hidden, _replace_secrets(line, _known()))
 
 
 def redact_named(text: str) -> str:

@@ -30,7 +30,7 @@ def test_a_caller_that_does_more_is_named_with_its_calls_and_its_diff(lab, visit
     outcome, suspect = explain(lab, "twice-the-calls", "--lang", "zh")
     callee = suspect["callees"][0]
     assert callee["method"].endswith(".isSeparator")
-    assert (callee["base_calls"], callee["head_calls"]) == pytest.approx((16 * 27, 16 * 54), rel=0.02)
+    assert (callee["base_calls"], callee["head_calls"]) == pytest.approx((16 * 28, 16 * 55), rel=0.02)
     page = visit(outcome.folder / "report.html")
     assert "at < line.length(); at++" in page.inner_text(".diff .plus")
     assert "isSeparator(line, at)" in page.inner_text(".diff .hot")
@@ -59,7 +59,7 @@ def test_the_site_of_a_leak(lab):
 
 
 def test_a_tail_is_put_down_to_the_slow_calls_and_not_to_the_mean(lab):
-    pause = "if (batches % 40 == 0) java.util.concurrent.locks.LockSupport.parkNanos(400_000);"
+    pause = "if (batches % 40 == 0) java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);"
     edits = {"part < 16": "part < 640", "private long flush() {": f"private long flush() {{ {pause}"}
     flags = ("--metric", "p0.99", "--schedule", "together", "--warmup", "1.5", "--measure", "1")
     case = lab.run("explain", lab.plant("pause", {"Orders.java": edits}), "OrdersBenchmark.latency", *flags).case

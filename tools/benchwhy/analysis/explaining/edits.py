@@ -28,6 +28,14 @@ class Edits:
         """All of them."""
         return {*self.changed, *self.added, *self.removed}
 
+    @property
+    def only_cause(self) -> str | None:
+        """The one changed method, if nothing else differs but methods that it calls. An override may act alone."""
+        called = {name for side in self.calls or () for _, name in side}
+        others = (name for name in {*self.added, *self.removed} if not called & {name, simple_name(name)})
+        is_alone = self.is_complete and len(self.changed) == 1 and not self.others and not any(others)
+        return min(self.changed) if is_alone else None
+
     def counts(self, caller: str, callee: str = "") -> tuple[float, float] | None:
         """Return how often each side's `caller` calls `callee` in an operation, or without one, is entered."""
         key = caller, callee if callee.endswith(".<init>") else simple_name(callee)

@@ -8,7 +8,6 @@ from benchwhy.model.findings import SourceLine
 
 _CONTEXT = 2
 _MOST_LINES = 30
-_LONGEST_LINE = 160
 _LEAST_PART = 0.1
 
 
@@ -34,7 +33,7 @@ def of_file(base: Version, head: Version) -> list[SourceLine]:
             rows += [*((number, None) for number in old), *((None, number) for number in new)]
     return [
         SourceLine(
-            (head.text[new - 1] if new else base.text[(old or 0) - 1]).rstrip()[:_LONGEST_LINE],
+            (head.text[new - 1] if new else base.text[(old or 0) - 1]).rstrip(),
             old,
             new,
             base.costs.get(old, 0) if old else 0,
@@ -58,6 +57,9 @@ def in_method(lines: Sequence[SourceLine], base: Version, head: Version) -> list
 def guilty_line(lines: Sequence[SourceLine], gain: float) -> int | None:
     """Return the number of the line that gained most. Samples land a little late, so an edited line is preferred."""
     kept = [line for line in lines if line.head_number]
+    deleted = max((line for line in lines if not line.head_number), key=lambda line: -line.base / gain, default=None)
+    if deleted and kept and -deleted.base / gain > 1 / 2 and not any(map(is_edited, kept)):
+        return next((line for line in lines[lines.index(deleted) :] if line.head_number), kept[-1]).head_number
     shown = [line for line in kept if is_edited(line)] or kept or lines
     best = max(shown, key=lambda line: (line.head - line.base) / gain, default=None)
     return best.head_number or best.base_number if best else None

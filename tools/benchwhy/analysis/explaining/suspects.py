@@ -60,8 +60,7 @@ def rank(pairs: Sequence[Pair], edits: Edits, findings: Sequence[Finding] = ()) 
     pairs = _drop_steady_background(blame.renamed(pairs, edits.new_names))
     ranking = _ranked(pairs, blame.assign(pairs, edits, findings, slow=int(gains.whole(pairs) > 0)), edits, findings)
     is_unedited = not ranking.candidates or ranking.candidates[0].method not in edits.methods
-    if is_unedited and edits.is_complete and not edits.others and len(edits.changed) == 1:
-        [only] = edits.changed
+    if is_unedited and (only := edits.only_cause):
         ranking = _ranked(pairs, Blame({only}, everything=only), edits, findings)
         indirect = [replace(each, suspect=structs.replace(each.suspect, indirect=True)) for each in ranking.candidates]
         return replace(ranking, candidates=indirect)

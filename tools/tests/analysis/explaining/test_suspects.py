@@ -56,6 +56,7 @@ def test_counts_tell_more_calls_of_an_edited_method_from_slower_ones(entries, na
     [
         (Edits({"p.A.<init>"}, is_complete=True), "p.A.<init>"),
         (Edits({"p.A.<init>"}), "p.A.leaf"),
+        (Edits({"p.A.<init>"}, added={"p.Key.hashCode"}, is_complete=True), "p.A.leaf"),
         (Edits({"p.A.<init>"}, others={"table.csv"}, is_complete=True), "p.A.leaf"),
         (Edits({"p.A.<init>", "p.A.hot"}, is_complete=True), "p.A.leaf"),
     ],

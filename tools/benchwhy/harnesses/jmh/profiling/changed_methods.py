@@ -1,5 +1,6 @@
 """The methods of two builds as their class files show them, and those that differ."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -93,7 +94,7 @@ class ChangedMethods:
             added=running - base,
             removed=running - head,
             new_names=self._new_names,
-            calls=(self._renamed_calls(calls[0]), calls[1]) if calls else None,
+            calls=(self._renamed_calls(calls[0], calls[1]), calls[1]) if calls else None,
             others=others,
             is_complete=is_same_jvm and calls is not None and not self._has_library_changes,
             is_alike=is_same_jvm and not (self._has_changes or others),
@@ -111,12 +112,14 @@ class ChangedMethods:
         added = {name: head[name].tokens for name in new & head.keys() - base.keys() - set(self._new_names.values())}
         return renames.match(removed, added)
 
-    def _renamed_calls(self, calls: Calls) -> Calls:
-        called = {stacks.simple_name(old): stacks.simple_name(new) for old, new in self._new_names.items()}
-        return {
-            (self._new_names.get(method, method), called.get(name, name)): count
-            for (method, name), count in calls.items()
-        }
+    def _renamed_calls(self, calls: Calls, head: Calls) -> Calls:
+        """Return the base's counts under the head's names. A called name may also be that of another class's method."""
+        names = {stacks.simple_name(old): stacks.simple_name(new) for old, new in self._new_names.items()}
+        counts: dict[tuple[str, str], float] = defaultdict(float)
+        for (method, called), count in calls.items():
+            caller = self._new_names.get(method, method)
+            counts[caller, called if (caller, called) in head else names.get(called, called)] += count
+        return counts
 
     def _others(self, arguments: Iterable[str]) -> set[str]:
         base, head = self._files

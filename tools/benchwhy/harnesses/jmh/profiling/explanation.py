@@ -64,7 +64,9 @@ def add(
     ]
     written = graphs.write(sides, converter, options.folder, without_package(case.benchmark))
     case.explanation.files = {role: file.relative_to(options.root).as_posix() for role, file in written.items()}
-    case.flame_graph = flame_graph.frames(*sides)
+    # Where no change in another metric was found, the stacks are those of time.
+    is_of_metric = case.explanation.metric == TIME or case.explanation.amount is not None
+    case.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
     known = {each.code for each in case.notices}
     wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
     nanos = max(

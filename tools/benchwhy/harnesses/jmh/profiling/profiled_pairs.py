@@ -26,6 +26,7 @@ _LEAST_TRACED_NANOS = 100_000
 
 @dataclass
 class _Profiled:
+    side: int
     result: ForkResult
     nanos: float  # Per operation, without the time that other programs took.
     recording: Recording
@@ -67,7 +68,7 @@ class ProfiledPairs:
         pair, _ = fork_pair.measure(self.jmh_case, self.plan, len(self.trials), observer, probes_heap=self._live)
         self.trials.append(pair)
         sides = enumerate(zip(pair.forks, costs.log_costs(pair), strict=True))
-        self._pairs.append([_Profiled(fork, math.exp(log), made[side]) for side, (fork, log) in sides])
+        self._pairs.append([_Profiled(side, fork, math.exp(log), made[side]) for side, (fork, log) in sides])
 
     def focus(self, metric: str) -> None:
         """Have later pairs record what a tail or retained heap needs. An earlier pair shows which calls are slow."""
@@ -125,7 +126,7 @@ class ProfiledPairs:
         return self._pairs
 
     def _nanos(self, fork: _Profiled, metric: str) -> float | None:
-        launch, score = self.jmh_case.launches[-1], fork.metric(metric)
+        launch, score = self.jmh_case.launches[fork.side], fork.metric(metric)
         if metric == TIME or not score:
             return fork.nanos if metric == TIME else None
         return launch.resolved.unit_nanos * (1 / score if launch.mode == "thrpt" else score)
