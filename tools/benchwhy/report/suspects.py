@@ -85,7 +85,16 @@ def _rows(suspect: Suspect, terms: Terms, messages: Messages) -> Iterator[Sequen
     for callee in suspect.callees:
         calls = "" if callee.base_calls is None else f"{_count(callee.base_calls)} → {_count(callee.head_calls)}"
         amount = number_format.signed(terms.show(callee.amount, gain(suspect).estimate))
-        yield [[*plain("↳ "), *code(without_package(callee.method))], [], plain(amount), [], [], plain(calls), [], []]
+        yield [
+            [*plain("↳\N{NO-BREAK SPACE}"), *code(without_package(callee.method))],
+            [],
+            plain(amount),
+            [],
+            [],
+            plain(calls),
+            [],
+            [],
+        ]
 
 
 def _count(calls: float | None) -> str:

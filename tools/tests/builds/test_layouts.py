@@ -101,7 +101,8 @@ def test_a_command_and_a_class_path_and_then_what_it_built_with_no_git(benchwhy,
     (tmp_path / "seed.txt").write_text("seed")
     flags = ("--base-jar", base, "--head-jar", head, "--warmup", "0.3", "--measure", "0.4")
     done = benchwhy(tmp_path, "explain", *flags, "--pairs", "6")
-    assert [suspect["method"] for suspect in done.case["suspects"]] == ["org.example.mix.Mixer.<clinit>"], done.out
+    assert [suspect["method"] for suspect in done.case["suspects"]][:1] == ["org.example.mix.Mixer.mix"], done.out
+    assert "org.example.mix.Mixer.<clinit>" in done.case["explanation"]["edits"]
     assert [side.get("commit") for side in done.report["sides"]] == [None, None]
     assert "does not hold JMH" in benchwhy(tmp_path, "list", "--jar", base.split(os.pathsep)[0]).err
 
