@@ -76,7 +76,8 @@ def test_a_pull_request_is_compared_in_shards_and_annotated(runner):
     [annotation] = report.step("Write the summary and the annotations").splitlines()
     assert ",file=jmh/src/main/java/dev/benchwhy/sample/bench/Work.java,line=" in annotation
     summary = (report.temp / "summary.md").read_text()
-    assert summary.startswith("### `Work.planted` added")
+    assert "slower" in summary.partition("\n")[0]
+    assert "`Work.<clinit>` added" in summary
     assert "](" not in summary
     [case] = report_in(report.temp / "report")["cases"]
     assert (report.temp / "report" / case["explanation"]["files"]["gained"]).is_file()
