@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from benchwhy.impact.code_changes import CodeChanges, owner_of, signature_of
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.impact.traces import Trace
+from benchwhy.jvm.stacks import method_of
 from benchwhy.model.run import Reach, ReachKind
 
 _MOST_NAMED = 10
@@ -25,9 +26,7 @@ def reach(kind: ReachKind, causes: Iterable[str]) -> Reach:
 
 def method_label(name: str) -> str:
     """Return a method as people write it. A lambda goes by the method that holds it."""
-    method = re.sub(r"^lambda\$(.+)\$\d+$", r"\1", signature_of(name).partition("(")[0])
-    method = {"new": "<init>", "static": "<clinit>"}.get(method, method)
-    return f"{owner_of(name).replace('/', '.')}.{method}"
+    return method_of(f"{owner_of(name).replace('/', '.')}.{signature_of(name).partition('(')[0]}")
 
 
 @dataclass(frozen=True)

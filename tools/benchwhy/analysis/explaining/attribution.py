@@ -95,6 +95,11 @@ def by_member(wall: Sequence[Sample]) -> dict[str, list[Sample]]:
     return members
 
 
+def timed_parts(wall: Sequence[Sample]) -> list[Sample]:
+    """Return the parts of the workers' stacks that JMH times, of all members together."""
+    return [sample for samples in by_member(wall).values() for sample in samples]
+
+
 def member_of(sample: Sample) -> str:
     """Return the benchmark method in whose loop a sample is, or nothing."""
     return next((stub[1] for frame in sample.frames if (stub := _STUB.search(frame.name))), "")

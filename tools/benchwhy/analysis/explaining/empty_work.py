@@ -21,7 +21,7 @@ def notices(wall: Sequence[Sample], nanos_per_call: float) -> list[Notice]:
     in_fixtures = sum(sample.weight for sample in in_loop if attribution.is_fixture(sample))
     if in_fixtures >= _NEARLY_ALL * total:
         return [notice("mostly-fixture", share=in_fixtures / total)]
-    timed = [sample for samples in attribution.by_member(in_loop).values() for sample in samples]
+    timed = attribution.timed_parts(in_loop)
     share = sum(sample.weight for sample in timed if _is_jmhs(sample)) / (total - in_fixtures)
     return of_speed(nanos_per_call) or ([notice("mostly-jmh", share=share)] if share >= _NEARLY_ALL else [])
 

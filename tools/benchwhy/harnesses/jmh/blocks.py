@@ -30,11 +30,6 @@ class Block:
     started_threads: bool
     helpers_share: float
 
-    @property
-    def works_alone(self) -> bool:
-        """Whether the workers need no other thread. One that a pinned worker starts or wakes shares its CPU."""
-        return self.helpers_share < threads.BUSY_HELPERS and not self.started_threads
-
 
 class Recorder:
     """Collects a fork's iterations and counters into a Block.

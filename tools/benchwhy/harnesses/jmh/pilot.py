@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from benchwhy.analysis import agreement, costs, warmup
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.harnesses.jmh import unfrozen
+from benchwhy.harnesses.jmh import threads, unfrozen
 from benchwhy.harnesses.jmh.blocks import Block
 from benchwhy.harnesses.jmh.fork_group import ForkGroup
 from benchwhy.harnesses.jmh.warming import Warmup
@@ -119,13 +119,18 @@ def _take_blocks(group: ForkGroup, measuring: MeasurementOptions, pilot: PilotRe
     ):
         group.set_affinity(pinned=pilot.pinned)
         blocks.append(group.take_turns(pilot.turn_seconds, turns))
-        pilot.pinned = _can_pin(group) and all(block.works_alone for block in blocks[-1])
+        pilot.pinned = _can_pin(group) and all(map(_works_alone, blocks[-1]))
     return blocks
 
 
 def _can_pin(group: ForkGroup) -> bool:
     """Tell whether to consider pinning. Without ActiveProcessorCount, a pinned worker would count one processor."""
     return len(group.forks) > 1 and all(fork.launch.jmh.jdk.takes_processor_count for fork in group.forks)
+
+
+def _works_alone(block: Block) -> bool:
+    """Tell whether the workers need no other thread. One that a pinned worker starts or wakes shares its CPU."""
+    return block.helpers_share < threads.BUSY_HELPERS and not block.started_threads
 
 
 def _cold_sides(blocks: list[list[Block]]) -> list[int]:
@@ -152,7 +157,7 @@ def _summarise_blocks(group: ForkGroup, pilot: PilotResult, blocks: list[list[Bl
             pilot.gc_share = max(pilot.gc_share, share)
             pilot.stall_period_seconds = max(pilot.stall_period_seconds, period)
     pilot.warmup_seconds += cold * len(blocks[0][0].result.roles[0].nanos) * pilot.turn_seconds
-    alone = [all(block.works_alone for block in row) for row in blocks[len(blocks) // 2 :]]
+    alone = [all(map(_works_alone, row)) for row in blocks[len(blocks) // 2 :]]
     pilot.pinned = _can_pin(group) and 2 * sum(alone) > len(alone)
 
 

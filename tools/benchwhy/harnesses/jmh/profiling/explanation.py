@@ -16,6 +16,7 @@ from benchwhy.analysis.explaining.suspects import Ranking
 from benchwhy.analysis.explaining.target import INTERIM_PAIRS
 from benchwhy.harnesses.jmh import iterations, planning
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
+from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.jmh.profiling import counting, graphs, locate, recorder
 from benchwhy.harnesses.jmh.profiling.changed_methods import ChangedMethods
 from benchwhy.harnesses.jmh.profiling.profiled_pairs import ProfiledPairs
@@ -67,17 +68,25 @@ def add(
     # Where no change in another metric was found, the stacks are those of time.
     is_of_metric = case.explanation.metric == TIME or case.explanation.amount is not None
     case.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
-    known = {each.code for each in case.notices}
     wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
     nanos = max(
         fmean(map(costs.nanos_per_operation, side))
         for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
     )
-    warnings = [*empty_work.notices(wall, jmh_case.launches[-1].call_nanos(nanos)), *recording.blind_spots(jdk)]
-    case.notices += [each for each in warnings if each.code not in known]
+    add_warnings(case, jmh_case.launches[-1], wall, nanos)
     if options.alone:
         case.plan, case.trials = plan, profile.pairs.trials
         case.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
+
+
+def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nanos_per_operation: float) -> None:
+    """Add the warnings that a case lacks on measuring nothing, and on what its JDK cannot show."""
+    warnings = [
+        *empty_work.notices(wall, launch.call_nanos(nanos_per_operation)),
+        *recording.blind_spots(launch.jmh.jdk),
+    ]
+    known = {each.code for each in case.notices}
+    case.notices += [each for each in warnings if each.code not in known]
 
 
 def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | None:
@@ -221,7 +230,7 @@ class _DifferentialProfile:
             explanation.amount = gains.whole(ranking.pairs)
             nanos = gains.of(ranking.blame.apply(blame.renamed(times, edits.new_names)), gains.own)
             found = [_with_time(*each, nanos) for each in zip(found, ranking.candidates, strict=True)]
-        if explanation.metric == TIME:
+        else:
             explanation.allocation = ranking.shifts(gains.allocated, in_bytes=True)
             explanation.lock_wait = ranking.shifts(gains.lock_wait)
         explanation.suspects, explanation.unexplained = found, max(0, 1 - sum(suspect.share for suspect in found))

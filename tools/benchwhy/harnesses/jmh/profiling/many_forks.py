@@ -11,7 +11,6 @@ import psutil
 
 from benchwhy.analysis import costs
 from benchwhy.harnesses.jmh import planning, warming
-from benchwhy.harnesses.jmh.blocks import Block
 from benchwhy.harnesses.jmh.fork_group import ForkGroup
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.profiling import explanation
@@ -33,13 +32,8 @@ class WatchedFork:
     """One fork's moments, each an iteration with a recording of its own."""
 
     seconds: float = 0
-    blocks: list[Block] = field(default_factory=list)
+    moments: list[ForkResult] = field(default_factory=list)
     recordings: list[Recording] = field(default_factory=list)
-
-    @property
-    def moments(self) -> list[ForkResult]:
-        """The result of each moment."""
-        return [block.result for block in self.blocks]
 
     @property
     def whole(self) -> ForkResult:
@@ -104,7 +98,8 @@ def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFor
     for moment in range(1, plan.turns + 1):
         with recordings.record(fork) as made:
             is_last_shot = fork.launch.mode == "ss" and moment == plan.turns
-            watched.blocks += group.take_turns(plan.turn_seconds, 1, last=is_last_shot, warmup_seconds=warmup_seconds)
+            [block] = group.take_turns(plan.turn_seconds, 1, last=is_last_shot, warmup_seconds=warmup_seconds)
+        watched.moments.append(block.result)
         watched.recordings.append(made)
     watched.seconds = time.monotonic() - start
     return watched

@@ -1,7 +1,7 @@
 """Pairs of forks that are measured under the profiler, and their costs broken down by any metric."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from statistics import fmean, geometric_mean
@@ -15,7 +15,7 @@ from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.profiling.recorder import Recorder, Recording
 from benchwhy.jvm.compilation_log import CompilationLog
-from benchwhy.jvm.stacks import Frame, Sample
+from benchwhy.jvm.stacks import Frame
 from benchwhy.model import metrics
 from benchwhy.model.metrics import ALLOCATION, MEMBER, RETAINED, TAIL, TIME, Comparison
 from benchwhy.model.run import ForkPair, ForkResult, Plan
@@ -139,7 +139,12 @@ class ProfiledPairs:
         if max(calls, default=0) < 2 * _LEAST_TRACED_NANOS:
             return []
         least = round(max(_LEAST_TRACED_NANOS, geometric_mean(calls)))
-        entries = {sample.frames[0] for fork in forks for sample in _timed(fork.recording.wall) if sample.frames}
+        entries = {
+            sample.frames[0]
+            for fork in forks
+            for sample in attribution.timed_parts(fork.recording.wall)
+            if sample.frames
+        }
         return sorted({f"{frame.name}:{least}ns" for frame in entries if frame.is_users})
 
     def _survivors(self, growth: float, is_own: IsOwn) -> list[Pair]:
@@ -161,11 +166,10 @@ def _of_time(fork: _Profiled, metric: str, total: float, is_own: IsOwn) -> CostB
     if metrics.family(metric) == MEMBER:
         wall = [sample for sample in wall if attribution.member_of(sample) in {"", metric.partition(":")[2]}]
     elif metric == TAIL and fork.recording.focus_kind:
-        slow, whole = (sum(sample.weight for sample in _timed(samples)) for samples in (fork.recording.focus, wall))
+        slow, whole = (
+            sum(sample.weight for sample in attribution.timed_parts(samples))
+            for samples in (fork.recording.focus, wall)
+        )
         wall, total = fork.recording.focus, total * slow / (whole or 1)
     nanos = [total * part / sum(parts) for part in parts]
     return attribution.of_time(wall, fork.recording.alloc, nanos, fork.allocated, is_own)
-
-
-def _timed(wall: Sequence[Sample]) -> list[Sample]:
-    return [sample for samples in attribution.by_member(wall).values() for sample in samples]

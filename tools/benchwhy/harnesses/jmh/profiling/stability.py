@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from benchwhy.analysis import costs, noise
-from benchwhy.analysis.explaining import attribution, empty_work, fork_decisions, instability, jit
+from benchwhy.analysis.explaining import attribution, fork_decisions, instability, jit
 from benchwhy.analysis.explaining.attribution import CostBreakdown, IsOwn
 from benchwhy.analysis.explaining.suspects import Candidate
 from benchwhy.harnesses.jmh import iterations
@@ -25,7 +25,7 @@ from benchwhy.impact.file_changes import Built
 from benchwhy.model.findings import Contrast, Instability, Suspect
 from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, ForkPair, ForkResult, Plan
-from benchwhy.profiler import install, recording
+from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 
 _MOMENTS = 8
@@ -56,12 +56,8 @@ def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, fo
         case.instability = _Analysis(jmh_case, files, request, watched).result(turns, recordings)
     case.plan, case.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
     case.jvm_flags = list(map(recorder.stored_flags, logging.flags(plan.heap)))
-    wall, known = [sample for fork in watched for sample in fork.wall], {each.code for each in case.notices}
-    warnings = [
-        *empty_work.notices(wall, launch.call_nanos(fmean(case.instability.nanos))),
-        *recording.blind_spots(launch.jmh.jdk),
-    ]
-    case.notices += [each for each in warnings if each.code not in known]
+    wall = [sample for fork in watched for sample in fork.wall]
+    explanation.add_warnings(case, launch, wall, fmean(case.instability.nanos))
 
 
 def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) -> Plan | None:
