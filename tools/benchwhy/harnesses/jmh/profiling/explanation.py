@@ -138,6 +138,9 @@ class _DifferentialProfile:
                 metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
                 self._focus(metric.metric if metric else None)
                 self._record(options.pairs or INTERIM_PAIRS[0], options.pairs or 2, end)
+                if metric and metric.metric == RETAINED:
+                    # That may rest on a control's one probe of the heap, which the pairs have now repeated.
+                    metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
             ranking = self._rank(metric) if metric else None
             if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
                 break
