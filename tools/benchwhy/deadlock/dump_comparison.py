@@ -1,5 +1,6 @@
 """Two snapshots of a silent process and its descendants, a moment apart, and what they show."""
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,17 +13,19 @@ from typing import Self
 import psutil
 from msgspec.structs import replace
 
-from benchwhy.deadlock import places, thread_dump
+from benchwhy.deadlock import places, thread_dump, virtual_threads
 from benchwhy.deadlock.thread_dump import JavaThread
 from benchwhy.jvm import stacks
 from benchwhy.model.deadlocks import Waiter
-from benchwhy.system import processes
+from benchwhy.system import cache, processes
 
 # A thread that uses less of a CPU than this is polling or ticking, and not working.
 _WORKING_CPU = 0.05
 # Longer than jcmd's own wait for a JVM to accept it. A loop without a safepoint keeps the dump waiting for ever.
 _DUMP_SECONDS = 12
 _MOST_STUCK = 12
+# A JVM may have millions of virtual threads.
+_LONGEST_VIRTUAL_DUMP = 10**7
 
 
 class Liveness(IntEnum):
@@ -52,8 +55,10 @@ class ProcessSnapshot:
                 snapshot.cpu_seconds[process.pid] = sum(process.cpu_times()[:4])
                 snapshot.parents.add(process.ppid())
                 if Path(process.exe()).name == "java":
-                    snapshot.dumps.append(_dump(process))
-                    snapshot.threads[process.pid] = _with_cpu_times(thread_dump.read(snapshot.dumps[-1]), process)
+                    dump = _jcmd(process, "Thread.print", "-l")
+                    virtual, platform = _virtual_dump(process, dump), _with_cpu_times(thread_dump.read(dump), process)
+                    snapshot.dumps.append(dump + virtual)
+                    snapshot.threads[process.pid] = virtual_threads.added_to(platform, virtual)
         return snapshot
 
 
@@ -88,6 +93,10 @@ class DumpComparison:
         # An idle one with children, such as a script, waits for those.
         signs += [Liveness.DOUBTFUL for _ in others - self._second.parents]
         return max(signs, default=Liveness.BLOCKED)
+
+    def has_hidden_cycle(self) -> bool:
+        """Tell whether virtual threads wait for locks whose holders no dump shows."""
+        return any(map(virtual_threads.are_locked_out, self._second.threads.values()))
 
     def stuck(self) -> list[Waiter]:
         """Return the threads of the last JVM that run the user's code, the workers first."""
@@ -152,13 +161,27 @@ def _methods(thread: JavaThread) -> list[str]:
     return list(dropwhile(lambda method: method.startswith(("java.lang.Thread.", "java.lang.System.")), methods))
 
 
-def _dump(jvm: psutil.Process) -> str:
-    """Return a JVM's thread dump. JDK 8's java can lie in jre/bin. The benchmark's options must not reach jcmd."""
+def _virtual_dump(jvm: psutil.Process, platform_dump: str) -> str:
+    """Return the dump that has a JVM's virtual threads, if it has any."""
+    # The first virtual thread starts these helpers, which stay.
+    if not re.search(
+        r'^"(VirtualThread-unparker|ForkJoinPool-\d+-(worker|delayScheduler))', platform_dump, re.MULTILINE
+    ):
+        return ""
+    with cache.scratch() as scratch:
+        _jcmd(jvm, "Thread.dump_to_file", f'"{scratch / "dump"}"')
+        with suppress(FileNotFoundError), (scratch / "dump").open(encoding="utf-8", errors="replace") as file:
+            return text if '" virtual' in (text := file.read(_LONGEST_VIRTUAL_DUMP)) else ""
+    return ""
+
+
+def _jcmd(jvm: psutil.Process, *command: str) -> str:
+    """Return a JVM's answer. JDK 8's java can lie in jre/bin. The benchmark's options must not reach jcmd."""
     tools = (home / "bin/jcmd" for home in Path(jvm.exe()).parents[1:3])
     if (jcmd := next(filter(Path.is_file, tools), None)) is None:
         return f"There is no jcmd beside {jvm.exe()}.\n"
     plain = dict.fromkeys(("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"), "")
-    completed = processes.capture([jcmd, str(jvm.pid), "Thread.print", "-l"], env=plain, seconds=_DUMP_SECONDS)
+    completed = processes.capture([jcmd, str(jvm.pid), *command], env=plain, seconds=_DUMP_SECONDS)
     if completed.status is None:
         return f"The JVM gave no thread dump in {_DUMP_SECONDS} s. A thread may be in a loop without a safepoint.\n"
     return completed.out if completed.status == 0 else f"{completed.out}{completed.err}\n"

@@ -21,7 +21,7 @@ _INITIALISING = "\t- waiting on the Class initialization monitor for "
 
 @dataclass
 class JavaThread:
-    """A thread in a dump. `id` is the native id. `holds` has each lock's frame, which only monitors have."""
+    """A thread in a dump. `id` is the native id, and `number` Java's. `holds` has a monitor's frame."""
 
     name: str
     id: int
@@ -30,6 +30,8 @@ class JavaThread:
     stack: list[StackFrame] = field(default_factory=list)
     wants: str | None = None
     holds: dict[str, StackFrame | None] = field(default_factory=dict)
+    number: int | None = None
+    is_virtual: bool = False
 
     @property
     def is_worker(self) -> bool:
@@ -71,7 +73,8 @@ def _thread(header: re.Match[str], body: str) -> JavaThread:
     state, cpu = _STATE.search(body), _CPU.search(header["facts"])
     seconds = float(cpu[1].replace(",", ".")) / 1000 if cpu else None
     thread = JavaThread(header["name"], int(header["id"], 0), state[1] if state else "RUNNABLE", seconds)
-    released = None
+    released, number = None, re.match(r"#(\d+)", header["facts"])
+    thread.number = int(number[1]) if number else None
     for line in body.splitlines():
         if line.startswith("\tat "):
             thread.stack.append(frame := places.parse_frame(line[4:]))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import psutil
 
@@ -107,7 +108,8 @@ class _Wait:
             _request_goroutine_dump(watched)
             stuck, seconds = comparison.stuck(), self._without_progress if is_over else self.waited
             names = [waiter.thread for waiter in stuck]
-            hang = Hang("stall", names, seconds, stuck=stuck, cpu=round(comparison.cpu, 3), at_limit=not is_over)
+            kind: Literal["deadlock", "stall"] = "deadlock" if is_over and comparison.has_hidden_cycle() else "stall"
+            hang = Hang(kind, names, seconds, stuck=stuck, cpu=round(comparison.cpu, 3), at_limit=not is_over)
             raise failures.hung(watched.name, hang, dumps, watched.log)
 
     def _count(self, seconds: float) -> None:

@@ -5,7 +5,7 @@ import pytest
 from dev.scratch import Scratch
 from tests.support import DATA
 from tests.support.projects import SLOWER, example
-from tests.support.toolchains import jdk_majors, need_programs
+from tests.support.toolchains import installed_jdks, jdk_majors, need, need_programs
 
 BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
@@ -149,3 +149,13 @@ def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
     assert "group.Wait()" in [each["at"]["code"] for each in stuck["hang"]["stuck"]]
     assert "goroutine" in (done.folder / stuck["hang"]["dumps"][0]).read_text()
     assert ([finding["kind"] for finding in crossed["locks"]], len(crossed["forks"])) == (["order"], 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "cycles"), [("monitors", 1), ("locks", 0)])
+def test_a_deadlock_of_virtual_threads_is_a_deadlock(benchwhy, project, method, cycles):
+    need(25 in installed_jdks(), "JDK 25")
+    jar = benchwhy(project, "build").out.strip()
+    flags = ("--jar", jar, "--java", "25", "--benchmark", f"Opposed.{method}", "--mode", "gc", *IMPATIENT, *BRIEF)
+    hang = benchwhy(project, "profile", *flags, "--", "-jvmArgsAppend", "-Djmh.executor=VIRTUAL").case["hang"]
+    assert (hang["kind"], len(hang["threads"]), len(hang.get("cycles", []))) == ("deadlock", 2, cycles)

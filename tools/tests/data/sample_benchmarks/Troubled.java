@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.*;
 import org.openjdk.jmh.annotations.*;
+import org.openjdk.jmh.infra.ThreadParams;
 
 /** Benchmarks that hang or die. */
 public class Troubled {
@@ -39,6 +40,30 @@ public class Troubled {
             } catch (Exception failure) {
                 throw new IllegalStateException(failure);
             }
+        }
+    }
+
+    /** Two threads that take two locks in opposite orders. */
+    @Threads(2)
+    public static class Opposed extends Unusual.Timed {
+        static final ReentrantLock[] LOCKS = {new ReentrantLock(), new ReentrantLock()};
+        static final CyclicBarrier BOTH = new CyclicBarrier(2);
+
+        @Benchmark
+        public void monitors(ThreadParams thread) {
+            synchronized (LOCKS[thread.getThreadIndex()]) {
+                Crossed.meet(BOTH);
+                synchronized (LOCKS[1 - thread.getThreadIndex()]) {
+                    sink++;
+                }
+            }
+        }
+
+        @Benchmark
+        public void locks(ThreadParams thread) {
+            LOCKS[thread.getThreadIndex()].lock();
+            Crossed.meet(BOTH);
+            LOCKS[1 - thread.getThreadIndex()].lock();
         }
     }
 
