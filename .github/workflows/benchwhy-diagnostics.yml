@@ -13,7 +13,7 @@ on:
         required: true
       java:
         description: The Java version
-        default: "11"
+        default: "17"
       mode:
         description: The profiler
         type: choice
@@ -27,10 +27,17 @@ on:
 
 permissions: {}
 
+cache-mode: read
+
+defaults:
+  run:
+    shell: bash
+
 jobs:
   profile:
     name: Profile
     runs-on: ubuntu-latest
+    timeout-minutes: 120
     permissions:
       contents: read
     env:
@@ -47,19 +54,30 @@ jobs:
       - uses: ./ # zizmor: ignore[self-repository] It must come from the checkout above.
         with:
           java: ${{ inputs.java }}
+      - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          key: benchwhy-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}
+          restore-keys: benchwhy-${{ runner.os }}-${{ runner.arch }}-
+          path: |
+            ~/.m2/repository
+            ~/.m2/wrapper
+            ~/.cache/benchwhy-traces
       # The token is for this step alone, before any of the pull request's code runs.
       - name: Fetch the pull request
         if: inputs.pr != ''
         env:
           GH_TOKEN: ${{ github.token }}
-        run: git -c credential.helper='!gh auth git-credential' fetch origin "refs/pull/$PR/head:refs/remotes/pull/$PR"
+          GIT_CONFIG_COUNT: "1"
+          GIT_CONFIG_KEY_0: credential.helper
+          GIT_CONFIG_VALUE_0: '!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f'
+        run: git fetch origin "refs/pull/$PR/head:refs/remotes/pull/$PR"
       - name: Profile (cpu)
         if: ${{ !cancelled() && (inputs.mode == 'cpu' || inputs.mode == 'all') }}
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode cpu --output "$RUNNER_TEMP/profiles/cpu"
-      - if: ${{ !cancelled() && (inputs.mode == 'cpu' || inputs.mode == 'all') }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && (inputs.mode == 'cpu' || inputs.mode == 'all') }}
         with:
           name: benchwhy-cpu
           path: ${{ runner.temp }}/profiles/cpu
@@ -69,8 +87,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode wall --output "$RUNNER_TEMP/profiles/wall"
-      - if: ${{ !cancelled() && (inputs.mode == 'wall' || inputs.mode == 'all') }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && (inputs.mode == 'wall' || inputs.mode == 'all') }}
         with:
           name: benchwhy-wall
           path: ${{ runner.temp }}/profiles/wall
@@ -80,8 +98,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode lock --output "$RUNNER_TEMP/profiles/lock"
-      - if: ${{ !cancelled() && (inputs.mode == 'lock' || inputs.mode == 'all') }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && (inputs.mode == 'lock' || inputs.mode == 'all') }}
         with:
           name: benchwhy-lock
           path: ${{ runner.temp }}/profiles/lock
@@ -91,8 +109,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode alloc --output "$RUNNER_TEMP/profiles/alloc"
-      - if: ${{ !cancelled() && (inputs.mode == 'alloc' || inputs.mode == 'all') }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && (inputs.mode == 'alloc' || inputs.mode == 'all') }}
         with:
           name: benchwhy-alloc
           path: ${{ runner.temp }}/profiles/alloc
@@ -102,8 +120,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode gc --output "$RUNNER_TEMP/profiles/gc"
-      - if: ${{ !cancelled() && (inputs.mode == 'gc' || inputs.mode == 'all') }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && (inputs.mode == 'gc' || inputs.mode == 'all') }}
         with:
           name: benchwhy-gc
           path: ${{ runner.temp }}/profiles/gc
@@ -113,8 +131,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode deadlock --output "$RUNNER_TEMP/profiles/deadlock"
-      - if: ${{ !cancelled() && inputs.mode == 'deadlock' }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && inputs.mode == 'deadlock' }}
         with:
           name: benchwhy-deadlock
           path: ${{ runner.temp }}/profiles/deadlock
@@ -124,8 +142,8 @@ jobs:
         run: >-
           benchwhy profile --project "$PROJECT" --ref "$REF" --benchmark "$BENCHMARK" --jmh "$JMH"
           --mode none --jfr --output "$RUNNER_TEMP/profiles/jfr"
-      - if: ${{ !cancelled() && inputs.jfr }}
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        if: ${{ !cancelled() && inputs.jfr }}
         with:
           name: benchwhy-jfr
           path: ${{ runner.temp }}/profiles/jfr

@@ -35,6 +35,14 @@ jobs:
             11
             25
             17
+      - uses: sbt/setup-sbt@6444f4c8111de4b9059c3975def104b03cfaa5f0 # v1.5.2
+      - name: Install the older versions of Gradle
+        run: |
+          for version in 6.8.2 7.4.2; do
+            curl -fsSL -o "$RUNNER_TEMP/gradle.zip" "https://services.gradle.org/distributions/gradle-$version-bin.zip"
+            unzip -q "$RUNNER_TEMP/gradle.zip" -d "$RUNNER_TEMP"
+            echo "GRADLE_HOME_${version%%.*}=$RUNNER_TEMP/gradle-$version" >> "$GITHUB_ENV"
+          done
       - name: Install what the tests of other harnesses need
         run: sudo apt-get update && sudo apt-get install -y libgtest-dev libbenchmark-dev
       - name: Lint, types and the manual

@@ -6,13 +6,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchwhy.github import workflows
-from benchwhy.github.workflows import Setup
+from benchwhy.ci import workflows
+from benchwhy.ci.workflows import Setup
 from benchwhy.system import atomic
 from dev.scratch import ROOT
 
-_OWN = Setup(action="")
-_USERS = (Setup("git+https://example.org/benchwhy@0123abc", "java/my project", build_java="21"), Setup(is_jmh=False))
+_OWN = Setup(tools=["maven"], download_folders=[".m2/repository", ".m2/wrapper"], action="")
+_USERS = (
+    Setup(
+        "git+https://example.org/benchwhy@0123abc",
+        "java/my project",
+        build_java="21",
+        tools=["sbt"],
+        suites=["pr"],
+        nightly_shards=3,
+    ),
+    Setup(is_jmh=False),
+)
 _ACTIONLINT = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"
 
 
@@ -29,10 +39,14 @@ def main() -> None:
             subprocess.run(["git", "init", "--quiet", folder], check=True)
             _write(setup, Path(folder))
             _lint(Path(folder), f"{setup.action}/action.yml")
+            _write(setup, Path(folder), "gitlab")
+            files = sorted(Path(folder, workflows.GITLAB_FILE).parent.iterdir())
+            if subprocess.call(["check-jsonschema", "--quiet", "--builtin-schema", "vendor.gitlab-ci", *files]):
+                sys.exit("The pipeline for GitLab does not fit GitLab's schema.")
 
 
-def _write(setup: Setup, root: Path) -> None:
-    for place, text in workflows.render(setup).items():
+def _write(setup: Setup, root: Path, system: str = "github") -> None:
+    for place, text in workflows.render(setup, system).items():
         atomic.write(root / place, text.encode())
 
 
@@ -40,6 +54,8 @@ def _lint(root: Path, action: str) -> None:
     if not (shutil.which("actionlint") or shutil.which("go")):
         sys.exit("actionlint is missing: install it with 'brew install actionlint', or install Go, which can run it.")
     actionlint = ["actionlint"] if shutil.which("actionlint") else ["go", "run", _ACTIONLINT]
+    # GitHub's `cache-mode` is newer than this actionlint.
+    actionlint += ["-ignore", 'unexpected key "cache-mode"']
     zizmor = ["zizmor", "--offline", "--quiet", "--strict-collection", ".github/workflows", action]
     for command in (actionlint, zizmor):
         if subprocess.call(command, cwd=root):

@@ -21,7 +21,7 @@ _BROWSERS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 _LIVE_FIXTURES = {"benchwhy", "browser", "command", "project"}
-_TOOLCHAINS = {"java", "javac", "mvn", "gradle", "go", "c++"}
+_TOOLCHAINS = {"java", "javac", "mvn", "gradle", "sbt", "go", "c++"}
 _WRITING = {"compare", "run", "scale", "profile", "explain", "bisect", "diff"}
 _PROGRAM = """
 import os, sys, time
@@ -78,7 +78,7 @@ def own_cache(tmp_path_factory):
         # Without its bytecode, each of several hundred commands would compile Invoke again.
         for name in ("ASYNC_PROFILER_HOME", "BENCHWHY_PROFILER_MIRROR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE"):
             patch.delenv(name, raising=False)
-        for name in [name for name in os.environ if name.startswith(("DEADLOCK_", "GITHUB_"))]:
+        for name in [name for name in os.environ if name.startswith(("DEADLOCK_", "GITHUB_", "GITLAB_", "CI_"))]:
             patch.delenv(name)
         # Maven's own JVM lives for seconds, and ends sooner without the second compiler.
         patch.setenv("MAVEN_OPTS", f"{os.environ.get('MAVEN_OPTS', '')} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")

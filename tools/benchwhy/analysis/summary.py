@@ -44,6 +44,7 @@ def summarise(run: Run) -> Report:
         run.bisection,
         run.gate.strict,
         run.unreached_changes or [],
+        run.accepted,
     )
 
 

@@ -17,7 +17,9 @@ _CODE_ENDINGS = (".java", ".kt", ".scala", ".groovy", ".gradle", ".kts", ".versi
 
 
 def record_sources(job: Job) -> None:
-    """Store a checksum of each file in the tree. Call this before the build writes any."""
+    """Store a checksum of each file in the tree. The first call must come before the build writes any."""
+    if (job.entry / _CHECKSUMS_FILE).exists():
+        return
     checksums = {os.fsencode(name): _checksum(entry) for name, entry in files(job.tree)}
     (job.entry / _CHECKSUMS_FILE).write_bytes(msgspec.msgpack.encode(checksums))
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,10 @@ from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, processes, secrets
 from benchwhy.system.jdk import Jdk
+from benchwhy.text.translation import translate
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_ERROR = re.compile(r"^\[(ERROR|FATAL)\] *\S|^(\S.*: )?error: |^e: |^\S+\.go:\d+:\d+: ")
+_ERROR = re.compile(r"^\[(ERROR|FATAL|error)\] *\S|^(\S.*: )?error: |^e: |^\S+\.go:\d+:\d+: ")
 _GRADLE_CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\* Try:", re.MULTILINE | re.DOTALL)
 _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
@@ -23,7 +25,7 @@ _LINES_SHOWN, _LONGEST_LINE = 15, 1000
 _WRONG_JDK = (
     r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
     r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"
-    r"|invalid flag: --release|Cannot find a Java installation"
+    r"|invalid flag: --release|Cannot find a Java installation|Detected JDK.* allowed range"
 )
 _NO_DOWNLOAD = r"org\.(gradle|apache\.maven)\.wrapper|Failed to fetch"
 _ADVICE = {"No space left on device": "no-room", _WRONG_JDK: "other-jdk", _NO_DOWNLOAD: "no-wrapper"}
@@ -38,14 +40,19 @@ class ShortcutError(Exception):
 
 @dataclass(frozen=True)
 class Output:
-    """What a build made: the benchmarks' class path, the folder that they run in, and their JVM's flags.
+    """What a build made of a module: its class path, the folder that it runs in, and how the build would run it.
 
-    The keys of `flags` are those of @Fork: jvmArgsPrepend, jvmArgs and jvmArgsAppend.
+    `own` are the entries that hold the module's own classes, if those are known. The keys of `flags` are the
+    three of @Fork, such as jvmArgs, and `inherited` for those of JMH's own JVM. `options` are JMH's.
     """
 
     classpath: list[Path]
     workdir: Path
+    module: str = ""
+    own: list[Path] = field(default_factory=list)
     flags: dict[str, list[str]] = field(default_factory=dict)
+    options: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,15 @@ class Job:
                 script.chmod(0o755)
                 return script
         return processes.require(program)
+
+
+def settings_advice() -> str:
+    """Return the settings to write for a build that benchwhy cannot work out."""
+    example = '[build]\ncommand = "make benchmarks"\nclasspath = ["out/classes", "lib/*.jar"]'
+    return translate(
+        "In benchwhy.toml, name the command that builds the benchmarks, and the class path that it leaves:\n{example}",
+        example=textwrap.indent(example, "  "),
+    )
 
 
 def error_lines(log: str) -> str:

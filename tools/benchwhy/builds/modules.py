@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from benchwhy.builds.java_versions import JavaVersions
+
 
 class BenchmarkFile(Struct, frozen=True):
     """A source file, by its path in the project. `names` holds its benchmarks' likely names, and some wrong ones."""
@@ -11,8 +13,19 @@ class BenchmarkFile(Struct, frozen=True):
 
 
 class Module(Struct, frozen=True):
-    """A folder of the project that is built as one, and the name of the tool that builds it."""
+    """A folder of the project that is built as one, and the name of the tool that builds it.
+
+    It has no `files` if only its build file speaks of JMH. `java` has the JDKs that it declares, and `wrapper_java`
+    those on which the tool that its wrapper names can run.
+    """
 
     folder: str
     tool: str | None
     files: list[BenchmarkFile]
+    java: JavaVersions = JavaVersions()
+    wrapper_java: JavaVersions = JavaVersions()
+
+    @property
+    def names(self) -> list[str]:
+        """The likely names of its benchmarks."""
+        return [name for file in self.files for name in file.names]

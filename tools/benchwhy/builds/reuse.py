@@ -21,7 +21,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 6
+_CACHE_VERSION = 7
 _RECORD_FILE = "inputs.json"
 # Marks the builds that this process makes.
 _THIS_RUN = uuid.uuid4().hex

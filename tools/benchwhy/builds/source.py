@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache
 
+# The folder of the project into which benchmarks from another repository are exported.
+OUTSIDE_BENCHMARKS = "benchwhy-benchmarks"
 _WORKING_TREE = "working tree"
 _SUBMODULE_MODE, _LINK_MODE, _EXECUTABLE_MODE = "160000", "120000", "100755"
 _FILES_PER_COMMAND = 1000
@@ -29,7 +31,10 @@ class _TreeEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """The files of one side. `content` is their fingerprint, and `project` the project's folder among them."""
+    """The files of one side. `content` is their fingerprint, and `project` the project's folder among them.
+
+    `benchmarks` are those of another repository, which are exported with them.
+    """
 
     name: str
     commit: str | None
@@ -37,6 +42,12 @@ class Source:
     project: Path
     repository: Repository | None
     snapshot: Path | None = None
+    benchmarks: "Source | None" = None
+
+    def with_benchmarks(self, benchmarks: "Source") -> "Source":
+        """Return these files together with the benchmarks of another repository."""
+        content = cache.fingerprint(self.content, benchmarks.content, str(benchmarks.project))
+        return replace(self, content=content, benchmarks=benchmarks)
 
     def export(self, target: Path) -> None:
         """Write the files into a new folder."""
@@ -46,6 +57,9 @@ class Source:
             _check_out(self.repository, self.commit, target)
         if self.repository and self.commit:
             _link_history(self.repository, self.commit, target)
+        if self.benchmarks:
+            self.benchmarks.export(folder := target / self.project / OUTSIDE_BENCHMARKS)
+            shutil.rmtree(folder / ".git", ignore_errors=True)
 
 
 def repository_of(project: Path) -> Repository:

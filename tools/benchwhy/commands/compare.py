@@ -65,7 +65,7 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
     return session.report
 
 
-def dry_run(request: Request, refs: Sequence[Ref], options: Options) -> Status:
+def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_workers: int) -> Status:
     """Show what would be measured and for how long, and store that plan if the request has a folder."""
     with sessions.start(request, "compare", refs) as session:
         session.budget = options.budget
@@ -75,7 +75,7 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options) -> Status:
             with machine.exclusive():
                 planning.find_reached(session)
         planning.estimate(session)
-        plan, messages = plan_files.of(session), Messages()
+        plan, messages = plan_files.of(session, most_workers), Messages()
         if request.output.folder:
             plan_files.save(plan, session, request.output.folder)
         terminal.show(list(reach.plan_document(plan.run, session.budget.seconds, messages)), Path(), messages)

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from benchwhy.builds import source
 from benchwhy.builds.modules import Module
+from benchwhy.ci import project_setup, workflows
+from benchwhy.ci.workflows import GITLAB_FILE, Setup
 from benchwhy.config.settings import FILE_NAME, Project
 from benchwhy.git import repositories
-from benchwhy.github import workflows
 from benchwhy.harnesses.jmh.building import discovery
 from benchwhy.model.errors import UserError
 from benchwhy.system import atomic, cache
+from benchwhy.text.translation import suggest
 
 _EXAMPLES = """
 # The smallest change that matters, in per cent, is 3 unless a suite or --threshold says otherwise.
@@ -19,18 +22,24 @@ _EXAMPLES = """
 # benchmarks = [{name}]
 # thresholds = {{ {name} = 5 }}
 """
+_GITLAB_INCLUDE = f"include:\n  - local: {GITLAB_FILE}\n"
 
 
-def init(project: Project, module: str | None = None, build_java: str | None = None, origin: str | None = None) -> str:
+def init(project: Project, module: str | None, build_java: str | None, origin: str | None, system: str) -> str:
     """Write the settings and the workflows that a project lacks, and say what was found.
 
-    `origin` is what the workflows install benchwhy from.
+    `origin` is what the workflows install benchwhy from, and `system` runs them.
     """
     file = project.home / FILE_NAME
+    if system not in workflows.SYSTEMS:
+        raise UserError("--ci cannot be '{name}'. {hint}", name=system, hint=suggest(system, workflows.SYSTEMS))
     if file.exists() and (module or build_java):
         raise UserError("{file} exists. Edit it, or delete it and run `init` again.", file=file)
-    notes = [] if file.exists() else [_write_settings(project, module, build_java)]
-    notes += _write_workflows(project, build_java or str(project.settings.build.java or ""), origin)
+    modules = _modules(project, module or project.settings.build.module)
+    notes = [] if file.exists() else [_write_settings(project, modules, build_java, is_named=module is not None)]
+    if repository := repositories.containing(project.home):
+        setup = project_setup.of(project, repository.root, modules, origin or workflows.own_source(), build_java)
+        notes += _write_workflows(setup, repository.root, system)
     if not notes:
         raise UserError(
             "{file} exists, and no workflow is missing. Edit them, or delete one and run `init` again.",
@@ -39,55 +48,54 @@ def init(project: Project, module: str | None = None, build_java: str | None = N
     return "\n".join([*notes, "Next: `benchwhy list`."])
 
 
-def _write_workflows(project: Project, build_java: str, origin: str | None) -> list[str]:
-    repository = repositories.containing(project.home)
-    if repository is None:
+def _modules(project: Project, named: str | None) -> list[Module]:
+    if project.harness != "jmh":
         return []
-    setup = workflows.Setup(
-        origin or workflows.own_source(),
-        project.home.relative_to(repository.root).as_posix(),
-        project.harness == "jmh",
-        build_java if build_java.isdigit() else "",
-    )
-    notes = []
-    for place, text in workflows.render(setup).items():
-        if not (file := repository.root / place).exists():
-            atomic.write(file, text.encode())
-            notes.append(f"Wrote {file}.")
-            if place.name == "action.yml" and not setup.source:
-                notes.append("Set the default of its input `source` to where benchwhy comes from: git+URL@COMMIT.")
+    with cache.scratch() as snapshot:
+        return discovery.choose(discovery.modules(source.working_tree(project.folder, snapshot)), named, bool)
+
+
+def _write_workflows(setup: Setup, root: Path, system: str) -> list[str]:
+    files = workflows.render(setup, system)
+    missing = [place for place in files if not (root / place).exists()]
+    if system == "gitlab" and not (root / ".gitlab-ci.yml").exists():
+        files[Path(".gitlab-ci.yml")] = _GITLAB_INCLUDE
+        missing.append(Path(".gitlab-ci.yml"))
+    for place in missing:
+        atomic.write(root / place, files[place].encode())
+    notes = [f"Wrote {root / place}." for place in missing]
+    if missing and setup.is_jmh:
+        notes.append(f"They measure on JDK {setup.java}, with a budget of {setup.budget_minutes} minutes for each job.")
+    unset = (place for place in missing if place.stem in {"action", "common"} and not setup.source)
+    notes += (f"In {place}, set the source to where benchwhy comes from: git+URL@COMMIT." for place in unset)
+    if GITLAB_FILE in missing and Path(".gitlab-ci.yml") not in missing:
+        notes.append(f"Add this to .gitlab-ci.yml:\n{_GITLAB_INCLUDE}")
     return notes
 
 
-def _write_settings(project: Project, module: str | None, build_java: str | None) -> str:
+def _write_settings(project: Project, modules: Sequence[Module], build_java: str | None, *, is_named: bool) -> str:
     if project.harness == "go":
         return "A Go module needs no settings."
-    with cache.scratch() as snapshot:
-        modules = discovery.modules(source.working_tree(project.folder, snapshot))
     if not modules:
         raise UserError(
             "No source file in {folder} has a JMH @Benchmark. Check --project. "
             "For another harness, set [harness] in benchwhy.toml.",
             folder=project.folder,
         )
-    chosen = discovery.choose(modules, module, bool) if module else None
-    chosen = chosen or max(
-        modules, key=lambda candidate: sum(len(source_file.names) for source_file in candidate.files)
-    )
-    example = _quoted(next(name for source_file in chosen.files for name in source_file.names).split(".")[-2])
-    lines, file = "".join(f"{line}\n" for line in _build_lines(chosen, modules, build_java)), project.home / FILE_NAME
-    atomic.write(file, (lines + _EXAMPLES.format(name=example)).encode())
-    if chosen.tool is None:
-        return f"Wrote {file}. No pom.xml or build.gradle was found, so fill in its command and class path."
-    where = "this folder" if chosen.folder == "." else chosen.folder
-    return f"Wrote {file}. {chosen.tool.title()} builds the benchmarks in {where}."
+    example = _quoted(next((name.split(".")[-2] for module in modules for name in module.names), "MyBenchmark"))
+    lines = "".join(f"{line}\n" for line in _build_lines(modules, build_java, is_named=is_named))
+    atomic.write(file := project.home / FILE_NAME, (lines + _EXAMPLES.format(name=example)).encode())
+    if not any(module.tool for module in modules):
+        return f"Wrote {file}. No pom.xml, build.gradle or build.sbt was found, so fill in its command and class path."
+    places = ("this folder" if module.folder == "." else module.folder for module in modules)
+    return f"Wrote {file}. The benchmarks are in {', '.join(places)}."
 
 
-def _build_lines(chosen: Module, modules: Sequence[Module], build_java: str | None) -> Iterator[str]:
+def _build_lines(modules: Sequence[Module], build_java: str | None, *, is_named: bool) -> Iterator[str]:
     yield "[build]"
-    if chosen.tool:
-        yield f"module = {_quoted(chosen.folder)}"
-        yield from (f"# module = {_quoted(other.folder)}" for other in modules if other != chosen)
+    if any(module.tool for module in modules):
+        yield from [] if is_named else ["# Every module with benchmarks is measured, unless one is named."]
+        yield from (f"{'' if is_named else '# '}module = {_quoted(module.folder)}" for module in modules)
     else:
         yield '# command = "make benchmarks"'
         yield '# classpath = ["out/classes", "lib/*.jar"]'

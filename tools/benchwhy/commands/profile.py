@@ -18,9 +18,11 @@ from benchwhy.system import console, jdk
 from benchwhy.text.translation import suggest, translate
 
 
-def profile(request: Request, ref: Ref, mode: str = "cpu", *, jfr: bool = False) -> Report:
+def profile(request: Request, ref: Ref, mode: str | None = None, *, jfr: bool = False) -> Report:
     """Profile one benchmark, in a fork of its own for each profiler and each combination of parameters."""
-    modes, request = _modes(mode, jfr=jfr), checks.with_default_benchmark(request)
+    has_profilers = bool(request.benchmarks.options.profilers)
+    mode = ("none" if has_profilers else "cpu") if mode is None else mode
+    modes, request = _modes(mode, jfr=jfr, has_profilers=has_profilers), checks.with_default_benchmark(request)
     if (forks := request.benchmarks.options.forks) not in {None, 1}:
         raise UserError("profile runs exactly one fork, so JMH's -f {forks} cannot be used. Leave it out.", forks=forks)
     # Flame graphs are drawn by a Java program, whatever was profiled.
@@ -66,12 +68,12 @@ def _run_job(session: Session, job: ProfileJob) -> None:
     session.save(case)
 
 
-def _modes(mode: str, *, jfr: bool) -> list[str]:
+def _modes(mode: str, *, jfr: bool, has_profilers: bool) -> list[str]:
     known = {**{name: [name] for name in (*MODES, "jit", "deadlock")}, "all": list(MODES), "none": []}
     if mode not in known:
         hint = translate("Use --mode none --jfr.") if mode == "jfr" else suggest(mode, known)
         raise UserError("--mode cannot be '{mode}'. {hint}", mode=mode, hint=hint)
-    wanted = [*known[mode], "jfr"] if jfr else known[mode]
+    wanted = [*known[mode], *(["jfr"] if jfr else []), *(["jmh"] if has_profilers else [])]
     # The agent gets a fork of its own, as it would be in every other profile.
     if quantities.switch(agent.SWITCH) and mode != "deadlock":
         wanted.append("deadlock")

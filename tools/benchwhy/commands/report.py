@@ -4,18 +4,20 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchwhy.analysis import growth, matching
 from benchwhy.config import selection
 from benchwhy.model.errors import UserError
 from benchwhy.model.report import Report
 from benchwhy.model.run import Run
 from benchwhy.report import publish
-from benchwhy.runner import file_runs, result_inputs, sessions, shards
+from benchwhy.runner import file_runs, plan_files, result_inputs, sessions, shards
 from benchwhy.runner.request import Request
 from benchwhy.store import run_store
 
 
-def report(request: Request, paths: Sequence[Path], over: str | None = None) -> Report:
+def report(request: Request, paths: Sequence[Path], over: str | None = None, *, accept: bool = False) -> Report:
     """Report on result files. Shards are merged, and one run gets its reports again, in place or in a copy."""
     if not paths:
         raise UserError("Name a result file or a run's folder with --input.")
@@ -29,9 +31,11 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
                 raise UserError(
                     "{path} is no shard, so it cannot be merged with shards. Report on it alone.", path=others[0]
                 )
-            return _merged(request, runs, over)
+            return _merged(request, replace(shards.merged(runs), accepted=accept), runs, over)
         if len(paths) == 1 and folders[0] in runs:
-            return _report_again(request, runs[folders[0]], folders[0], over)
+            return _report_again(request, runs[folders[0]], folders[0], over, accept=accept)
+        if accept:
+            raise UserError("--accept is for the run of a comparison, and --input names result files.")
         run_store.check_unused(request.output.folder)
         result_inputs.check_sizes(paths)
         results = file_runs.read(request, paths)
@@ -42,14 +46,20 @@ def report(request: Request, paths: Sequence[Path], over: str | None = None) -> 
         return file_runs.published(request, run, over)
 
 
+def report_on_plan(request: Request, plan: Path, paths: Sequence[Path], over: str | None, *, accept: bool) -> Report:
+    """Report on a plan with the shards that there are. A dry run whose build failed leaves a run in its place."""
+    parts = {run: run_store.load(run) for path in paths for run in run_store.runs_under(path)}
+    run = run_store.load(plan) if run_store.is_run(plan) else shards.of_plan(plan_files.load(plan).run, parts)
+    return _merged(request, replace(run, accepted=accept), parts, over)
+
+
 def _run_or_path(path: Path) -> Path:
     """Return the run's folder for a run's own report.json, and any other path as it is."""
     return path.parent if path.name == "report.json" and run_store.is_run(path.parent) else path
 
 
-def _merged(request: Request, parts: Mapping[Path, Run], over: str | None) -> Report:
+def _merged(request: Request, run: Run, parts: Mapping[Path, Run], over: str | None) -> Report:
     _check_outside(request.output.folder, parts)
-    run = shards.merged(parts)
     _check_whole_run(request, run, over)
     folder = run_store.new_folder(request.output.folder, request.project.home, "merged")
     run_store.save(folder, run)
@@ -70,11 +80,14 @@ def _check_outside(output: Path | None, folders: Iterable[Path]) -> None:
         raise UserError("--output {output} is inside the run that it would copy. Choose another.", output=output)
 
 
-def _report_again(request: Request, run: Run, folder: Path, over: str | None) -> Report:
+def _report_again(request: Request, run: Run, folder: Path, over: str | None, *, accept: bool) -> Report:
     _check_whole_run(request, run, over)
     output = request.output.folder
     if output and output.resolve() != folder.resolve():
         _check_outside(output, [folder])
         run_store.check_unused(output)
         folder = shutil.copytree(folder, output, dirs_exist_ok=True)
+    if run.accepted != accept:
+        run.accepted = accept
+        run_store.save(folder, run)
     return publish.publish(run, folder.resolve())

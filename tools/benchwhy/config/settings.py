@@ -28,6 +28,7 @@ class BuildSettings(Struct, frozen=True):
     """How to build the benchmarks. Paths are relative to the project."""
 
     module: str | None = None
+    benchmarks_from: str | None = None
     profiles: list[str] = []
     properties: dict[str, str | int | bool] = {}
     command: str | list[str] | None = None
@@ -152,7 +153,7 @@ class Project:
         harness = self.settings.harness
         if harness.kind or harness.command:
             return harness.kind or "command"
-        is_jvm = (self.folder / "pom.xml").exists() or any(self.folder.glob("*.gradle*"))
+        is_jvm = (self.folder / "pom.xml").exists() or any([*self.folder.glob("*.gradle*"), *self.folder.glob("*.sbt")])
         return "go" if (self.folder / "go.mod").is_file() and not is_jvm else "jmh"
 
 

@@ -25,6 +25,7 @@ class HarnessRequest:
     project: Project
     selection: Selection = field(default_factory=Selection)
     jdks: list[Jdk] = field(default_factory=list)
+    is_java_named: bool = False  # If not, another JDK is measured where the default cannot run the classes.
     build_jdk: Jdk | None = None
     arguments: list[str] = field(default_factory=list)
     options: JmhOptions = field(default_factory=JmhOptions)

@@ -12,7 +12,8 @@ _DOCUMENT = re.compile(
 _MANUAL_OR_HIDDEN = re.compile(r"(^|/)(\.[^/]+|docs?)(/|$)")
 _COMPILED = re.compile(r"\.(java|kts?|scala|groovy|go|c|cc|cpp|cxx|h|hh|hpp|rs|proto|class)$")
 _BUILD_FILE = re.compile(
-    r"pom\.xml$|\.gradle$|(^|/)(benchwhy\.toml|gradle\.properties|gradlew|mvnw)$|(^|/)(gradle|build/(tmp|reports))/"
+    r"pom\.xml$|\.(gradle|sbt)$|(^|/)(benchwhy\.toml|gradle\.properties|gradlew|mvnw|project/build\.properties)$"
+    r"|(^|/)(gradle|build/(tmp|reports))/"
 )
 _ALWAYS_DATA = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$|(^|/)testdata/")
 _SCRIPT = re.compile(r"\.(sh|bash|py|rb|pl|js|ts|lua)$|^(Makefile|benchwhy\.toml)$")

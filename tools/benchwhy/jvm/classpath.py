@@ -57,6 +57,30 @@ def contents(entries: Sequence[Path], wanted: Set[str]) -> dict[str, list[bytes]
     return found
 
 
+def benchmark_lists(entries: Sequence[Path]) -> list[bytes]:
+    """Return each of JMH's lists that names any benchmark."""
+    return [listed for listed in contents(entries, {BENCHMARK_LIST})[BENCHMARK_LIST] if listed.strip()]
+
+
+def class_versions(entries: Sequence[Path], ending: str = ".class") -> set[tuple[int, bool]]:
+    """Return the JDKs for which some classes were compiled, each with whether that was with preview features."""
+    headers = set()
+    for entry in entries:
+        if entry.is_dir():
+            files = (file for file in entry.rglob(f"*{ending}") if _is_unversioned(file.relative_to(entry).as_posix()))
+            headers |= {file.read_bytes()[:8] for file in files if file.is_file()}
+        elif zipfile.is_zipfile(entry):
+            with zipfile.ZipFile(entry) as jar:
+                wanted = (name for name in jar.namelist() if name.endswith(ending) and _is_unversioned(name))
+                headers |= {jar.open(name).read(8) for name in wanted}
+    classes = (header for header in headers if header.startswith(b"\xca\xfe\xba\xbe"))
+    return {(int.from_bytes(header[6:]) - 44, header[4:6] == b"\xff\xff") for header in classes}
+
+
+def _is_unversioned(name: str) -> bool:
+    return not name.startswith("META-INF/") and name != "module-info.class"
+
+
 def fingerprint(entries: Sequence[Path], prefix: str = "") -> str:
     """Return a name that is equal when the classes and resources are, whenever they were built."""
     ignored = () if prefix else BUILD_METADATA

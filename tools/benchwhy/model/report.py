@@ -195,6 +195,7 @@ class Report(Struct, omit_defaults=True):
     bisection: Bisection | None = None
     strict: bool = False
     unreached_changes: list[str] = []
+    accepted: bool = False
 
     @property
     def has_nothing_in_common(self) -> bool:
@@ -210,10 +211,11 @@ class Report(Struct, omit_defaults=True):
         verdicts = {case.verdict for case in self.cases} | {sweep.verdict for sweep in self.growth}
         if self.failure or "failed" in verdicts:
             return Status.FAILED
-        if "slower" in verdicts:
+        if "slower" in verdicts and not self.accepted:
             return Status.SLOWER
         if not self.finished:
             return Status.FAILED
         if self.has_nothing_in_common:
             return Status.BAD_INPUT
-        return Status.IN_DOUBT if self.strict and any(case.may_be_slower for case in self.cases) else Status.FINE
+        is_in_doubt = self.strict and any(case.may_be_slower for case in self.cases)
+        return Status.IN_DOUBT if is_in_doubt and not self.accepted else Status.FINE

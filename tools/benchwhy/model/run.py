@@ -16,6 +16,8 @@ from benchwhy.model.notices import Failure, Notice
 SCHEMA = "benchwhy/1"
 # The last of the flags that benchwhy itself adds to a fork's command line.
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
+# The parameter that tells apart cases of one name in several modules. No field of Java has such a name.
+MODULE_PARAM = "benchwhy.module"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
 # The likeliest to be slower come first. A case `runs` changed code or `may-run` it. Other JVMs reach `everything`.
@@ -304,6 +306,7 @@ class Run(Struct):
     gate: Gate = TIME_ALONE
     unreached_changes: list[str] | None = None  # The project's changed methods that no case runs, if that is known.
     planning_seconds: float = 0  # The part of the budget that went to tracing and screening.
+    accepted: bool = False  # Whether a maintainer has accepted what is slower.
 
     @property
     def diagnostic(self) -> bool:

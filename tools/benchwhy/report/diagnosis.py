@@ -34,7 +34,7 @@ def profile_blocks(label: str, case: Case, profile: Profile, messages: Messages)
         score = number_format.number(costs.score(profile.nanos_per_operation, case.mode, case.unit_nanos))
         unit = costs.unit(case.mode, case.unit_nanos)
         yield Paragraph(messages.line("profile.score", score=score, unit=unit), "aside")
-    log = ["log"] if profile.failure or profile.mode == "deadlock" else []
+    log = ["log", "output"] if profile.failure or profile.mode in {"deadlock", "jmh"} else []
     yield from links(
         profile.files, ["forward", "reverse", "threads", "summary", "collapsed", "jfr", "pprof", *log], messages
     )

@@ -40,18 +40,17 @@ _UNMEASURED, _MOST_UNMEASURED_ROWS = ("not-measured", "not-reached"), 10
 
 def document(report: Report, run: Run, messages: Messages) -> list[Block]:
     """Lay out a run's report."""
-    labels = case_labels.labels(report.cases, messages)
-    order = sorted(range(len(labels)), key=lambda index: tables.rank(report.cases[index]))
-    cases = [(labels[index], report.cases[index]) for index in order]
+    cases, stored_cases = worst_first(report, messages), dict(zip(map(id, report.cases), run.cases, strict=True))
     sweeps = growth.labelled(report.growth, messages)
-    overview, scaling = _overview(report, cases, messages, compared=run.has_two_sides), growth.blocks(sweeps, messages)
-    blocks = list(_leads(report, cases, sweeps, messages))
-    blocks += [*scaling, *overview] if report.kind == "scale" else [*overview, *scaling]
-    blocks += _failures(cases, messages)
+    summary, scaling = overview(report, cases, messages, compared=run.has_two_sides), growth.blocks(sweeps, messages)
+    blocks = list(leads(report, cases, sweeps, messages))
+    blocks += [*scaling, *summary] if report.kind == "scale" else [*summary, *scaling]
+    blocks += failures(cases, messages)
     if search := report.bisection:
-        blocks.insert(0, Paragraph(bisect.answer(labels[search.case], search, messages), "lead"))
+        followed = next(label for label, case in cases if case is report.cases[search.case])
+        blocks.insert(0, Paragraph(bisect.answer(followed, search, messages), "lead"))
         blocks += bisect.blocks(search, messages)
-    rows = [(labels[index], report.cases[index], run.cases[index]) for index in order]
+    rows = [(label, case, stored_cases[id(case)]) for label, case in cases]
     for label, case, stored in rows:
         if case.explanation:
             blocks += explanations.blocks(label, case.explanation, stored.flame_graph, messages)
@@ -61,17 +60,24 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
             blocks += diagnosis.profile_blocks(label, stored, profile, messages)
         blocks += deadlocks.finding_blocks(label, stored.locks, messages)
     blocks += reach.blocks(report, cases, messages)
-    blocks += _notes(report, cases, sweeps, messages)
+    blocks += notes(report, cases, sweeps, messages)
     measured = [(label, case, stored) for label, case, stored in rows if stored.trials][:_MOST_DETAILS]
     printed = [(label, case, stored) for label, case, stored in rows if stored.readings and case.forks]
     measured += printed[:_MOST_PRINTED_DETAILS]
     blocks += [details.fold(*row, messages, opened=index == 0) for index, row in enumerate(measured)]
-    return [*blocks, Paragraph(_footer(report, messages, compared=run.has_two_sides), "aside")]
+    return [*blocks, footer(report, messages, compared=run.has_two_sides)]
 
 
-def _leads(
+def worst_first(report: Report, messages: Messages) -> list[Labelled]:
+    """Return the cases with their labels."""
+    labelled = zip(case_labels.labels(report.cases, messages), report.cases, strict=True)
+    return sorted(labelled, key=lambda each: tables.rank(each[1]))
+
+
+def leads(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[growth.Labelled], messages: Messages
 ) -> Iterator[Block]:
+    """Yield the answer, and whatever limits it."""
     explained = [
         explanations.sentence(label, explanation, messages)
         for label, case in cases
@@ -98,6 +104,8 @@ def _leads(
 
 
 def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
+    if report.accepted and any(case.verdict == "slower" for case in report.cases):
+        yield Paragraph(messages.line("lead.accepted"))
     if report.has_nothing_in_common:
         yield Paragraph(messages.line("lead.nothing-in-common"))
     if report.status == Status.IN_DOUBT:
@@ -124,7 +132,8 @@ def _verdict_counts(cases: Sequence[Labelled], messages: Messages, *, from_files
     return messages.join([next(worst, []), [*messages.join(parts, "list"), *messages.line("join.stop")], missing])
 
 
-def _overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, compared: bool) -> Iterator[Block]:
+def overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, compared: bool) -> Iterator[Block]:
+    """Yield the tables of some cases, and their chart."""
     if cases and report.kind not in {"profile", "explain"} and not compared:
         yield tables.scores(cases, messages)
         yield from filter(None, [metrics.overview(cases, messages)])
@@ -148,7 +157,8 @@ def _overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, 
             yield Chart(messages.text("chart.intervals"), draw)
 
 
-def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
+def failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
+    """Yield why each failed case failed."""
     for label, case in cases:
         if case.failure or case.hang:
             yield Heading(messages.line(f"lead.case-{case.hang.kind if case.hang else 'failed'}", case=label))
@@ -161,7 +171,7 @@ def _failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
             yield Verbatim(messages.failure(case.base_failure))
 
 
-def _notes(
+def notes(
     report: Report, cases: Sequence[Labelled], sweeps: Sequence[growth.Labelled], messages: Messages
 ) -> Iterator[Block]:
     """Yield the warnings. A sentence that several cases share appears once, beside the others on those cases."""
@@ -195,7 +205,8 @@ def _case_notes(case: CaseReport, report: Report, messages: Messages) -> Iterato
         yield details.coverage(case.control, messages)
 
 
-def _footer(report: Report, messages: Messages, *, compared: bool) -> Line:
+def footer(report: Report, messages: Messages, *, compared: bool) -> Paragraph:
+    """Return the sides, the machine and the version."""
     roles = [messages.line("footer.base"), messages.line("footer.head")] if compared else [[]]
     parts: list[Line] = [
         [*roles[index % len(roles)], *_side_and_tools(side, messages)] for index, side in enumerate(report.sides)
@@ -204,7 +215,7 @@ def _footer(report: Report, messages: Messages, *, compared: bool) -> Line:
         facts = {"processor": machine.processor, "cpus": machine.cpus, "system": machine.system}
         when = {"created": report.created, "time": number_format.duration(report.seconds)}
         parts.append(messages.line("footer.machine", **facts, memory=number_format.size(machine.memory_bytes), **when))
-    return messages.join([*parts, messages.line("footer.version", version=report.version)])
+    return Paragraph(messages.join([*parts, messages.line("footer.version", version=report.version)]), "aside")
 
 
 def _side_and_tools(side: Side, messages: Messages) -> Line:

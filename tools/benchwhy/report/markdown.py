@@ -9,10 +9,13 @@ from benchwhy.text.messages import Messages
 
 # GitHub refuses a comment of more than 65,536 characters.
 LONGEST = 60_000
+_LEAST_FOLDED = 10_000
 _MOST_ROWS = 50
 _LONGEST_NAME = 200
 _LONGEST_VERBATIM = 3000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
+# GitHub makes a mention or a link of these, whatever is escaped in them.
+_AUTOMATIC = re.compile(r"@(?=\w)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _MARKS = {"slower": "🔴", "failed": "❌", "faster": "🟢", "inconclusive": "🟡"}
 
@@ -22,10 +25,26 @@ def render(blocks: Sequence[Block], messages: Messages, *, links: bool = True) -
 
     Away from the run's folder, the lists of `links` to its files would lead nowhere.
     """
-    blocks = [block for block in blocks if links or not (isinstance(block, Bullets) and block.lines[0][0].link)]
-    *parts, last = (text for block in blocks if (text := _block(block, messages)))
+    *parts, last = _parts(blocks, messages, links=links)
+    return _fitted(parts, last, LONGEST, messages)
+
+
+def render_comment(shown: Sequence[Block], folded: Sequence[Block], messages: Messages) -> str:
+    """Return the Markdown of a comment, with some blocks folded away. They get the room that the others leave."""
+    *parts, last = _parts(folded, messages, links=False)
+    first = _fitted(_parts(shown, messages, links=False), "", LONGEST - _LEAST_FOLDED, messages)
+    opening = f"<details><summary>{messages.text('comment.details')}</summary>\n\n"
+    return f"{first}{opening}{_fitted(parts, last, LONGEST - len(first.encode()), messages)}\n</details>\n"
+
+
+def _parts(blocks: Sequence[Block], messages: Messages, *, links: bool) -> list[str]:
+    kept = (block for block in blocks if links or not (isinstance(block, Bullets) and block.lines[0][0].link))
+    return [text for block in kept if (text := _block(block, messages))]
+
+
+def _fitted(parts: Sequence[str], last: str, longest: int, messages: Messages) -> str:
     ending = _line(messages.line("lead.cut"))
-    room = LONGEST - len((last + ending).encode()) - 8
+    room = longest - len((last + ending).encode()) - 8
     kept = []
     for part in parts:
         room -= len(part.encode()) + 2
@@ -74,9 +93,10 @@ def _span(span: Span, *, in_table: bool = False) -> str:
         text = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
         fence, pad = _fence(text, 1), " " if "`" in text else ""
         return fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence
-    text = _MARKUP.sub(r"\\\g<0>", text)
+    text = _AUTOMATIC.sub("\\g<0>\N{ZERO WIDTH SPACE}", _MARKUP.sub(r"\\\g<0>", text))
     if span.link:
-        return f"[{text}]({quote(span.link)})"
+        is_url = span.link.startswith(("https://", "http://"))
+        return f"[{text}]({quote(span.link, safe=':/?=&%#' if is_url else '/')})"
     return f"{_MARKS[span.style]} {text}" if span.style in _MARKS else text
 
 

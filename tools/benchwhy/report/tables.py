@@ -61,6 +61,16 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
     return table(columns, rows)
 
 
+def changes(cases: Sequence[Labelled], messages: Messages) -> Table:
+    """Return the rows of `comparisons` without the columns that only tell how the cases were measured."""
+    whole, left_out = (
+        comparisons(cases, messages),
+        messages.columns("allocation", "cv", "pairs", optional=("allocation", "cv")),
+    )
+    kept = [place for place, column in enumerate(whole.columns) if column not in left_out]
+    return Table([whole.columns[place] for place in kept], [[row[place] for place in kept] for row in whole.rows])
+
+
 def scores(cases: Sequence[Labelled], messages: Messages) -> Table:
     """Return a row for each case of one ref."""
     optional = ("better", "allocation")

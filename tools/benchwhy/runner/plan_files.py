@@ -1,5 +1,6 @@
 """A stored plan: the cases of a comparison with their reach and expected times, and the builds, for shards to share."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,23 +17,28 @@ from benchwhy.system import atomic
 
 BUILDS = "builds"
 _FILE = "plan.json"
+# The part of a budget that first verdicts should take. The rest is for undecided cases and explanations.
+_PLANNED_PART = 0.6
 # Workers need not be alike, and each has its own shard.
 _MAY_DIFFER = {"machine", "toolchain", "shard"}
 
 
 class StoredPlan(msgspec.Struct):
-    """plan.json. A workflow may read `cases_to_measure` and `expected_seconds`; `run` is for benchwhy alone."""
+    """plan.json. A workflow may read every field but `run`, which is for benchwhy alone."""
 
     cases_to_measure: int
     expected_seconds: float
+    workers: int
     run: Run
 
 
-def of(session: Session) -> StoredPlan:
-    """Return the plan of a run whose cases are selected and estimated."""
+def of(session: Session, most_workers: int) -> StoredPlan:
+    """Return the plan of a run whose cases are selected and estimated. Each worker has the whole budget."""
     cases = planning.candidates(session)
     run = redaction.redacted(replace(session.run, cases=cases, recipe=_recipe(session)))
-    return StoredPlan(sum(case.is_due for case in cases), sum(case.expected_seconds or 0 for case in cases), run)
+    due, seconds = sum(case.is_due for case in cases), sum(case.expected_seconds or 0 for case in cases)
+    needed = max(1, math.ceil(seconds / (_PLANNED_PART * session.budget.seconds)))
+    return StoredPlan(due, seconds, min(due, most_workers, needed), run)
 
 
 def save(plan: StoredPlan, session: Session, folder: Path) -> None:

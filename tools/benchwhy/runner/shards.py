@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import notice
-from benchwhy.model.run import Run
+from benchwhy.model.run import Run, Shard
 from benchwhy.text.translation import translate
 
 # Both sides of a case were on one worker, so the workers need not be alike.
@@ -23,7 +23,30 @@ def merged(shards: Mapping[Path, Run]) -> Run:
     _check_complete(shards)
     if failed := next((run for run in runs if run.failure), None):
         return replace(failed, shard=None, recipe={})
+    _check_finished(shards)
     _check_alike(shards)
+    return _joined(runs)
+
+
+def of_plan(planned: Run, shards: Mapping[Path, Run]) -> Run:
+    """Return the whole run of a plan. What no shard has delivered is not measured, and leaves the run unfinished."""
+    if not shards:
+        return replace(planned, recipe={}, finished=not any(case.is_due for case in planned.cases))
+    count, runs = _count(shards), sorted(shards.values(), key=_number)
+    if failed := next((run for run in runs if run.failure), None):
+        return replace(failed, shard=None, recipe={})
+    _check_alike(shards)
+    if different := [name for name in ("code", "settings") if planned.recipe.get(name) != runs[0].recipe.get(name)]:
+        raise UserError("The shards followed another plan: their {different} differ.", different=", ".join(different))
+    for place, case in enumerate(planned.cases):
+        case.place = place
+    delivered = {_number(run) for run in runs if run.cases or run.finished}
+    for part in (Shard(number, count) for number in range(1, count + 1) if number not in delivered):
+        runs.append(replace(planned, cases=part.take(planned.cases), shard=part, machine=runs[0].machine))
+    return replace(_joined(runs), finished=all(run.finished for run in runs))
+
+
+def _joined(runs: list[Run]) -> Run:
     whole = replace(runs[0], sides=[], cases=[], notices=[], shard=None, recipe={})
     whole.created, whole.seconds = min(run.created for run in runs), sum(run.seconds for run in runs)
     whole.resumes = max(run.resumes for run in runs)
@@ -63,7 +86,8 @@ def _folder_name(run: Run) -> str:
     return f"shard-{_number(run)}"
 
 
-def _check_complete(shards: Mapping[Path, Run]) -> None:
+def _count(shards: Mapping[Path, Run]) -> int:
+    """Return the number of shards that the whole run has, or refuse runs that are not distinct shards of one."""
     if strangers := [folder for folder, run in shards.items() if run.shard is None]:
         raise UserError("{folder} is not a shard, so it cannot be merged with those that are.", folder=strangers[0])
     counts = {run.shard.count for run in shards.values() if run.shard}
@@ -76,17 +100,25 @@ def _check_complete(shards: Mapping[Path, Run]) -> None:
     seen, count = Counter(map(_number, shards.values())), counts.pop()
     if twice := [number for number, times in seen.items() if times > 1]:
         raise UserError("Shard {number}/{count} is there twice. Give each shard once.", number=twice[0], count=count)
+    return count
+
+
+def _check_complete(shards: Mapping[Path, Run]) -> None:
+    count, seen = _count(shards), set(map(_number, shards.values()))
     if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in seen]:
         raise UserError(
             "A shard is missing: {missing}. Give each one's folder with --input.", missing=", ".join(missing)
         )
 
 
+def _check_finished(shards: Mapping[Path, Run]) -> None:
+    if unfinished := [folder for folder, run in shards.items() if not run.finished]:
+        raise UserError("The shard in {folder} did not finish. Continue it with --resume.", folder=unfinished[0])
+
+
 def _check_alike(shards: Mapping[Path, Run]) -> None:
     (first_folder, first), *_ = shards.items()
     for folder, run in shards.items():
-        if not run.finished:
-            raise UserError("The shard in {folder} did not finish. Continue it with --resume.", folder=folder)
         different = [
             name for name in run.recipe if name not in _MAY_DIFFER and run.recipe[name] != first.recipe.get(name)
         ]

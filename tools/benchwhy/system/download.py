@@ -1,4 +1,4 @@
-"""Fetching a file over HTTP. Only this module knows httpx."""
+"""Fetching a file over HTTP."""
 
 from pathlib import Path
 

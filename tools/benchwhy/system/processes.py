@@ -39,6 +39,7 @@ def require(program: str) -> str:
         "gradle": translate(
             "Install Gradle (`brew install gradle`, `sdk install gradle`), or add ./gradlew to the project."
         ),
+        "sbt": translate("Install sbt (`brew install sbt`, `sdk install sbt`)."),
         "gh": translate("Install it from https://cli.github.com or with your package manager."),
         "go": translate("Install it from https://go.dev/dl or with your package manager."),
         "java": translate(

@@ -16,14 +16,14 @@ _ONE_JDK = "JDK: A version or a JDK's folder. Default: JAVA_HOME, or java on PAT
     java=_ONE_JDK,
     measure="TIME: How long each profiler records. Default: 5s.",
 )
-def profile(flags: Flags, mode: str = "cpu", jfr: bool = False) -> Status:
+def profile(flags: Flags, mode: str | None = None, jfr: bool = False) -> Status:
     """Profile one benchmark of one ref.
 
     Example: benchwhy profile --benchmark Parser.parse --mode alloc
     """
     from benchwhy.tasks import requests
 
-    request, ref = requests.request(flags), requests.one_ref(flags)
+    request, ref = requests.request(flags, profiles=True), requests.one_ref(flags)
     from benchwhy.commands.profile import profile
 
     return profile(request, ref, mode, jfr=jfr).status

@@ -33,8 +33,15 @@ def diff(flags: Flags, base: Sequence[str] = (), head: Sequence[str] = (), over:
     project=_SETTINGS,
     param=_PARAM,
     output="DIR: A new or empty folder. Default: a run's own, or else one under .benchwhy/.",
+    plan="DIR: The plan that the shards followed. Cases whose shard is missing or unfinished are then left unmeasured.",
 )
-def report(flags: Flags, input: Sequence[str] = (), over: str | None = None) -> Status:  # noqa: A002
+def report(
+    flags: Flags,
+    input: Sequence[str] = (),  # noqa: A002
+    over: str | None = None,
+    plan: str | None = None,
+    accept: bool = False,
+) -> Status:
     """Report on result files, merge shards, or make a run's reports again.
 
     Example: benchwhy report --input jmh-result.json
@@ -42,20 +49,23 @@ def report(flags: Flags, input: Sequence[str] = (), over: str | None = None) -> 
     from benchwhy.tasks import requests
 
     request, paths = requests.request(flags, measures=False), requests.paths(input)
-    from benchwhy.commands.report import report
+    folder = requests.folder(plan)
+    from benchwhy.commands.report import report, report_on_plan
 
-    return report(request, paths, over).status
+    if folder:
+        return report_on_plan(request, folder, paths, over, accept=accept).status
+    return report(request, paths, over, accept=accept).status
 
 
 @task("announce", ["lang"])
-def announce(_: Flags, input: Sequence[str] = (), comment: str | None = None) -> None:  # noqa: A002
-    """Give GitHub a run's report as the job summary, and its regressions as annotations."""
+def announce(_: Flags, input: Sequence[str] = (), comment: str | None = None, link: str | None = None) -> None:  # noqa: A002
+    """Give GitHub a run's report as the job summary and annotations, or comment on GitHub or GitLab."""
     from benchwhy.tasks import requests
 
     pull_request, paths = requests.pull_request(comment, "--comment"), requests.paths(input)
     from benchwhy.commands.announce import announce
 
-    announce(paths, pull_request)
+    announce(paths, pull_request, link)
 
 
 @task(

@@ -12,6 +12,7 @@ class Flags(NamedTuple):
 
     project: str = "."
     module: str | None = None
+    benchmarks_from: str | None = None
     java: Sequence[str] = ()
     build_java: str | None = None
     benchmark: Sequence[str] = ()
@@ -57,11 +58,11 @@ _VARIANT = {
     "java": "JDK: A version or a JDK's folder, for the {side} alone.",
     "jvm_args": "FLAGS: JVM flags for the {side} alone. Repeatable.",
     "env": "NAME=VALUE: A variable for the {side}'s forks. Repeatable.",
-    "property": "NAME=VALUE: A Maven or Gradle property for the {side}'s build. Repeatable.",
+    "property": "NAME=VALUE: A Maven, Gradle or sbt property for the {side}'s build. Repeatable.",
 }
 _VARIANTS = {f"{side}_{flag}": text.format(side=side) for flag, text in _VARIANT.items() for side in ("base", "head")}
 
-BUILD = ("project", "module", "java", "build_java")
+BUILD = ("project", "module", "benchmarks_from", "java", "build_java")
 SELECTION = ("benchmark", "param", "suite")
 MEASURING = (*BUILD, *SELECTION, "output", "lang", "warmup", "measure", "deadlock_timeout")
 READING = ("project", *SELECTION, "output", "lang")
@@ -94,10 +95,12 @@ HELP = {
         "traces": "DIR: The folder that keeps the cases' traces. Default: the cache.",
         "dry_run": "Show what would be measured, why, and for how long. With --output, store that plan.",
         "plan": "DIR: Follow the plan that --dry-run stored there, and use its builds.",
+        "workers": "N: With --dry-run, the most workers to plan for. Default: 8.",
         "shard": "I/N: Measure the Ith of N parts of the cases. `report` merges them.",
     },
     "Profiler": {
-        "mode": "NAME: cpu (default), wall, lock, alloc, gc, all (those five), jit, deadlock or none.",
+        "mode": "NAME: cpu (default), wall, lock, alloc, gc, all (those five), jit, deadlock or none. "
+        "With JMH's -prof, the default is none.",
         "jfr": "Also keep a recording from JMH's JFR profiler.",
     },
     "Verdict": {
@@ -105,6 +108,7 @@ HELP = {
         "gate": "METRIC,...: The metrics that decide the verdict. `time` is the mean alone. "
         "Default: all that have a direction.",
         "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
+        "accept": "Exit 0 though cases are slower. The report still shows them.",
         "explain": "Also name the methods behind each slower case.",
         "explain_faster": "As --explain, and for each faster case too.",
         "metric": "NAME: The metric to explain, such as allocation. Default: time, or else one that got worse.",
@@ -128,9 +132,11 @@ HELP = {
     },
     "Setup": {
         "project": "DIR: The project's folder. Default: here.",
-        "module": "DIR: The folder of the benchmarks' module, if several have some.",
+        "module": "DIR: The folder of one module with benchmarks. Default: all of them.",
+        "benchmarks_from": "DIR: A separate Maven or Gradle project with the benchmarks, to run on each ref's library.",
         "java": "JDK: A version or a JDK's folder. Repeatable. Default: JAVA_HOME, or java on PATH.",
-        "build_java": "JDK: A version or a JDK's folder, to build with. Default: the JDK that is measured.",
+        "build_java": "JDK: A version or a JDK's folder, to build with. Default: one that the project declares.",
+        "ci": "NAME: github (default) or gitlab.",
         "install_from": "SOURCE: What the workflows have pip install, such as git+URL@COMMIT. "
         "Default: where this benchwhy came from.",
         "source": "NAME: auto, release or maven. Default: BENCHWHY_PROFILER_SOURCE, or the setting, or auto.",
@@ -141,6 +147,7 @@ HELP = {
         "output": "DIR: A new or empty folder for the results. Default: one under .benchwhy/.",
         "resume": "[DIR]: Continue the interrupted run in this folder. Default: the one in --output, or the latest.",
         "comment": "N: The number of a pull request. Its one comment is written, in place of the summary.",
+        "link": "URL: The page that has the whole report. Default: that of the CI run.",
         "lang": "LANGUAGE: en (default) or zh, for reports, progress and errors.",
     },
 }

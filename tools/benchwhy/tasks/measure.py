@@ -4,6 +4,8 @@ from benchwhy.model.errors import Status, UserError
 from benchwhy.tasks.flags import BUILD, MEASURING, ONE_SIDE, SCHEDULE, SELECTION, TWO_SIDES, Flags
 from benchwhy.tasks.wrapper import task
 
+_USUAL_WORKERS = 8
+
 
 @task(
     "compare",
@@ -11,14 +13,23 @@ from benchwhy.tasks.wrapper import task
     takes_jmh_options=True,
 )
 def compare(
-    flags: Flags, explain: bool = False, explain_faster: bool = False, dry_run: bool = False, plan: str | None = None
+    flags: Flags,
+    explain: bool = False,
+    explain_faster: bool = False,
+    dry_run: bool = False,
+    plan: str | None = None,
+    workers: str | None = None,
 ) -> Status:
     """Tell whether the head is slower than the base, in the cases that the change reaches. Exits 3 if so.
 
     Example: benchwhy compare --base main --benchmark Parser.parse --explain
     """
+    from benchwhy.config import quantities
     from benchwhy.tasks import requests
 
+    if workers is not None and not dry_run:
+        raise UserError("--workers is for the plan that --dry-run makes. To measure one worker's part, use --shard.")
+    most_workers = _USUAL_WORKERS if workers is None else quantities.count(workers, "--workers", 1, 200)
     if dry_run and (given := requests.first_given({"--plan": plan, "--shard": flags.shard, "--resume": flags.resume})):
         raise UserError("--dry-run plans a whole new comparison, so it cannot take {flag}.", flag=given)
     if plan is not None and flags.all:
@@ -29,7 +40,11 @@ def compare(
     from benchwhy.commands import compare
 
     options = compare.Options(budget, pairs, explain or explain_faster, flags.all, folder, explain_faster)
-    return compare.dry_run(request, refs, options) if dry_run else compare.compare(request, refs, options).status
+    return (
+        compare.dry_run(request, refs, options, most_workers)
+        if dry_run
+        else compare.compare(request, refs, options).status
+    )
 
 
 @task("trace", [*ONE_SIDE, *BUILD, *SELECTION, "traces", "lang"], takes_jmh_options=True)

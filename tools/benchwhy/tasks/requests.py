@@ -31,10 +31,11 @@ from benchwhy.text.translation import suggest, translate
 _MOST_FORKS = 2000
 
 
-def request(flags: Flags, *, measures: bool = True, judges: bool = False) -> Request:
+def request(flags: Flags, *, measures: bool = True, judges: bool = False, profiles: bool = False) -> Request:
     """Make a request. A flag wins over the suite, and the suite over the other settings.
 
-    Only a task that `measures` needs a JDK, and only one that `judges` has thresholds.
+    Only a task that `measures` needs a JDK, only one that `judges` has thresholds, and only one that `profiles`
+    takes JMH's -prof.
     """
     project, suite = _project_and_suite(flags)
     gate = gates.resolve(project.settings, flags.gate, strict=flags.strict)
@@ -42,7 +43,7 @@ def request(flags: Flags, *, measures: bool = True, judges: bool = False) -> Req
         output=_output(flags, measures=measures),
         criteria=Criteria(gate, _thresholds(flags, project, suite) if judges else None),
         shard=None if flags.shard is None else _shard(flags.shard),
-        benchmarks=_benchmarks(flags, project, suite, measures=measures),
+        benchmarks=_benchmarks(flags, project, suite, measures=measures, profiles=profiles),
     )
 
 
@@ -137,6 +138,8 @@ def _project_and_suite(flags: Flags) -> tuple[Project, Suite]:
         raise UserError("{file} has no suite '{name}'. {hint}", file=file, name=flags.suite, hint=hint)
     suite = Suite() if flags.suite is None else general.suites[flags.suite]
     build = structs.replace(general.build, module=flags.module or suite.module or general.build.module)
+    if outside := folder(flags.benchmarks_from):
+        build = structs.replace(build, benchmarks_from=str(outside))
     threshold, budget = suite.threshold or general.threshold, suite.budget or general.budget
     return replace(project, settings=structs.replace(general, build=build, threshold=threshold, budget=budget)), suite
 
@@ -165,14 +168,15 @@ def _shard(text: str) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
-def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool) -> HarnessRequest:
+def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool, profiles: bool) -> HarnessRequest:
     try:
         typed_arguments = [*shlex.split(flags.jmh), *flags.remainder]
     except ValueError as error:
         raise UserError("--jmh cannot be split into words: {error}.", error=error) from error
     is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *typed_arguments]
     of_suite, typed, combined = (
-        options.parse(words if is_jmh else ()) for words in (suite.jmh, typed_arguments, arguments)
+        options.parse(words if is_jmh else (), for_profile=profiles)
+        for words in (suite.jmh, typed_arguments, arguments)
     )
     suite_params = selection.parse_params(of_suite.params) | settings.as_text(suite.params)
     suite_selection = Selection(suite.benchmarks + of_suite.includes, suite.exclude + of_suite.excludes, suite_params)
@@ -191,6 +195,7 @@ def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool)
         measuring=_measurement_options(flags, project),
         timeouts=_timeouts(flags, project),
         jdks=list(dict.fromkeys(map(jdk.find, flags.java))) or ([jdk.find()] if is_jmh and measures else []),
+        is_java_named=bool(flags.java),
         build_jdk=jdk.find(str(build_java)) if build_java else None,
         traces=folder(flags.traces),
     )

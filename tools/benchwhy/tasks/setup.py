@@ -8,16 +8,15 @@ from benchwhy.tasks.wrapper import task
 @task(
     "init",
     ["project", "module", "build_java"],
-    module="DIR: The folder of the benchmarks' module. Default: the one that has most.",
 )
-def init(flags: Flags, install_from: str | None = None) -> None:
-    """Write a benchwhy.toml and GitHub workflows for a project."""
+def init(flags: Flags, install_from: str | None = None, ci: str = "github") -> None:
+    """Write a benchwhy.toml and the CI workflows for a project."""
     from benchwhy.tasks import requests
 
     project = requests.open_project(flags)
     from benchwhy.commands.init import init
 
-    print(init(project, flags.module, flags.build_java, install_from))
+    print(init(project, flags.module, flags.build_java, install_from, ci))
 
 
 @task("build", [*ONE_SIDE, *BUILD])

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 @dataclass(frozen=True)
 class Span:
-    """A piece of text. `style` is "code", a verdict, or empty. `link` is relative to the run's folder."""
+    """A piece of text. `style` is "code", a verdict, or empty. `link` is a URL, or a path in the run's folder."""
 
     text: str
     style: str = ""

@@ -47,7 +47,7 @@ def _help_seconds() -> float:
 
 def _subject(lab: Lab) -> JmhCase:
     asked = requests.request(Flags(project=str(lab.project), benchmark=["PartitionBenchmark.route"])).benchmarks
-    harness = sides.prepare(asked, [refs.Ref("main")])[0].head
+    harness = sides.prepare(asked, [refs.Ref("main")])[0].builds[0][0]
     [choice] = cases.select([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return JmhCase(launches * 2, [lab.folder / "overhead.log"] * 2)

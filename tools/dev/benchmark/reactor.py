@@ -98,7 +98,7 @@ def _build(project: Scratch, refs: Sequence[str]) -> list[_Cost]:
     builds = []
     for ref in refs:
         files = source.at_commit(project.folder, ref, project.git("rev-parse", ref))
-        specs.append(builder.spec(files, Module("jmh", "maven", []), BuildSettings(), jdk.find()))
+        specs.append(builder.spec(files, [Module("jmh", "maven", [])], BuildSettings(), jdk.find()))
         start = _now()
         builds += reuse.build_sides([specs[0], specs[-1]] if costs else specs)
         costs.append(_Cost(*(after - before for after, before in zip(_now(), start, strict=True))))

@@ -8,9 +8,10 @@ import pytest
 
 from benchwhy.builds.maven import local_repository
 from benchwhy.system import jdk
+from dev.scratch import Scratch
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
-from tests.support.toolchains import need_programs
+from tests.support.toolchains import installed_jdks, need, need_programs, with_gradle, with_maven
 
 pytestmark = pytest.mark.slow
 
@@ -31,18 +32,85 @@ def test_an_old_jmh_among_the_tests_of_a_project_in_a_subfolder(benchwhy, among_
     assert [side["jmh"] for side in done.report["sides"]] == ["1.17.5", "1.17.5"]
 
 
-def test_init_settles_which_module_is_meant_and_overwrites_nothing(benchwhy, among_tests, tmp_path):
+def test_init_can_name_a_module_and_overwrites_nothing(benchwhy, among_tests, tmp_path):
     among_tests.git("clone", "--quiet", ".", tmp_path / "clone")
     project = tmp_path / "clone/java/mix"
-    assert "Several modules have benchmarks: lib, other" in benchwhy(project, "list").err
     assert "Did you mean lib?" in benchwhy(project, "init", "--module", "libs").err
-    assert "Maven builds the benchmarks in lib" in benchwhy(project, "init").out
+    assert "The benchmarks are in lib." in benchwhy(project, "init", "--module", "lib").out
     written = (project / "benchwhy.toml").read_text()
-    assert written.startswith('[build]\nmodule = "lib"\n# module = "other"\n')
+    assert written.startswith('[build]\nmodule = "lib"\n')
     assert (benchwhy(project, "init").status, (project / "benchwhy.toml").read_text()) == (2, written)
     examples = written.replace("# [", "[").replace("# bench", "bench").replace("# thresholds", "thresholds")
     (project / "benchwhy.toml").write_text(examples)
     assert "MixBenchmark.mix" in benchwhy(project, "list", "--ref", "main", "--suite", "quick").out
+
+
+def test_every_module_is_measured_whatever_it_inherits_pins_or_depends_on(benchwhy, tmp_path):
+    """The library ships a list of benchmarks that no JMH can read. This runs on the oldest Maven."""
+    env = {"PATH": with_maven("3.6.3", tmp_path)}
+    done = benchwhy(projects.make("modules", tmp_path / "project"), "compare", *SLOWER, *BRIEF, env=env)
+    inherited, mixing = done.report["cases"]
+    assert (inherited["benchmark"], inherited["verdict"]) == ("org.example.mix.InMemory.get", "not-reached")
+    assert 1 < mixing["pairs"][0] < 4
+    assert codes(done.report) == set()
+
+
+def test_maven_4_with_subprojects_and_a_profile_of_one_project(benchwhy, tmp_path):
+    env = {"PATH": with_maven("4.0.0-rc-5", tmp_path)}
+    done = benchwhy(projects.make("maven-4", tmp_path / "project"), "build", env=env)
+    assert "/core-1-SNAPSHOT.jar" in done.out, done.err
+
+
+def test_preview_features_choose_the_jdk_and_its_flag(benchwhy, tmp_path):
+    """Nothing in this build runs the annotation processor, which must read those classes."""
+    need(25 in installed_jdks(), "JDK 25")
+    project = projects.make("profile", tmp_path / "project")
+    properties = "<maven.compiler.release>25</maven.compiler.release>"
+    properties += "<maven.compiler.enablePreview>true</maven.compiler.enablePreview>"
+    compiler = "<plugin><artifactId>maven-compiler-plugin</artifactId><version>3.14.1</version></plugin>"
+    project.edit(
+        {"pom.xml": {"</properties>": f"{properties}</properties><build><plugins>{compiler}</plugins></build>"}}
+    )
+    project.edit({"MixBenchmark.java": {"(seed + salt)": "(seed instanceof int small ? small : salt)"}})
+    done = benchwhy(project, "run", "--forks", "1", *BRIEF[2:], env={"JAVA_HOME": str(installed_jdks()[17].home)})
+    assert (done.status, done.report["sides"][0]["java"][:2]) == (0, "25")
+    assert "--enable-preview" in done.case["jvm_flags"]
+    assert "so JDK 25" in done.err
+
+
+def test_benchmarks_from_a_repository_of_their_own(benchwhy, tmp_path):
+    library = projects.make("beside", tmp_path / "library")
+    outside = Scratch.copy_of(library.folder / "bench", tmp_path / "benchmarks")
+    library.git("rm", "-r", "--quiet", "bench")
+    library.commit("Move the benchmarks out")
+    library.edit(projects.TRIPLED)
+    done = benchwhy(library, "compare", "--base", "main", "--benchmarks-from", outside.folder, *BRIEF)
+    assert is_tripled(done)
+    assert "org.example.mix.Mixer.<clinit>" in done.case["reached_by"]
+
+
+def test_the_sbt_example(benchwhy, tmp_path):
+    need_programs("sbt")
+    project = projects.example("sbt-jmh", tmp_path)
+    project.branch("slower", {"Words.scala": {"words.maxBy(_.length)": "words.sorted.maxBy(_.length)"}})
+    letters, longest = benchwhy(project, "compare", *SLOWER, *BRIEF).report["cases"]
+    assert letters["verdict"] == "not-reached"
+    assert longest["pairs"][0] > 1
+    assert "-Xmx512m" in longest["jvm_flags"]
+
+
+def test_gradle_6_gets_a_jdk_that_it_runs_on_and_the_library_beside_it(benchwhy, tmp_path):
+    need(11 in installed_jdks(), "JDK 11")
+    done = benchwhy(projects.make("gradle-beside", tmp_path / "project"), "build", env={"PATH": with_gradle(6)})
+    assert "/mixer-2-SNAPSHOT.jar" in done.out, done.err
+    assert "so JDK 11" in done.err
+
+
+def test_kotlinx_benchmark_with_its_options(benchwhy, tmp_path):
+    project = Scratch.copy_of(projects.FOLDER / "kotlinx", tmp_path / "project")
+    done = benchwhy(project, "run", "--forks", "1", *BRIEF[2:], env={"PATH": with_gradle(7)})
+    assert (done.status, done.case["benchmark"]) == (0, "org.example.mix.SumBenchmark.sum")
+    assert (done.case["mode"], done.case["params"]) == ("avgt", {"size": "7"})
 
 
 def test_a_jar_with_a_classifier(benchwhy, tmp_path):
@@ -65,7 +133,7 @@ def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy
     assert (done.status, codes(done.report)) == (0, set())
 
 
-def test_a_project_beside_the_library_gets_that_refs_snapshot(benchwhy, tmp_path):
+def test_a_project_beside_the_library_gets_that_refs_whatever_it_pins(benchwhy, tmp_path):
     project = projects.make("beside", tmp_path / "project")
     assert is_tripled(benchwhy(project.folder / "bench", "compare", *SLOWER, *BRIEF))
     assert not (local_repository.user_repository(project.folder) / "org/example/mix").exists()
@@ -78,6 +146,8 @@ def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path
     done = benchwhy(project, "compare", "--head-property", "times=3", *BRIEF, env={"LEFT_BY": str(tmp_path)})
     assert is_tripled(done)
     assert {"-Dmix.times=3", "-Dmix.other=1"} <= set(done.case["jvm_flags"])
+    assert (done.case["unit"], done.case["params"]) == ("us/op", {"salt": "5"})
+    assert done.case["control"]["declared_seconds"] == 5 * 10 + 3 * 2
     assert (tmp_path / "wrapped").exists()
     started = (each for each in psutil.process_iter(["environ"]) if each.info["environ"])
     assert [each for each in started if each.info["environ"].get("LEFT_BY") == str(tmp_path)] == []

@@ -86,8 +86,9 @@ def test_from_inside_the_benchmarks_folder_the_library_is_built_too(benchwhy, sa
 def test_a_module_that_is_downloaded_instead_of_built_is_reported(benchwhy, sample):
     (sample.folder / "vendored").mkdir()
     (sample.folder / "vendored/pom.xml").write_text(
-        "<project><modelVersion>4.0.0</modelVersion><groupId>com.lmax</groupId><artifactId>disruptor</artifactId>"
+        "<project><modelVersion>4.0.0</modelVersion><groupId>net.sf.jopt-simple</groupId>"
+        "<artifactId>jopt-simple</artifactId>"
         "<version>99-SNAPSHOT</version></project>"
     )
     done = benchwhy(sample, "run", "--benchmark", "route", "--forks", "1", "--warmup", "0", "--measure", "0.2")
-    assert done.report["warnings"] == [{"code": "published-module", "facts": {"jar": "disruptor-3.4.4.jar"}}]
+    assert done.report["warnings"] == [{"code": "published-module", "facts": {"jar": "jopt-simple-5.0.4.jar"}}]

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.tools import maven
 from tests.support import projects
-from tests.support.toolchains import need_programs
+from tests.support.toolchains import need_programs, with_maven
 
 pytestmark = pytest.mark.slow
 _PROJECT = "<project><modelVersion>4.0.0</modelVersion>{}</project>"
@@ -55,13 +54,6 @@ def built(benchwhy, project, **options):
     done = benchwhy(project, "build", **options)
     assert done.status == 0, done.err
     return Path(done.out.strip())
-
-
-def with_maven(version, folder):
-    """Return a PATH that leads to another Maven."""
-    goal = [f"{maven.DEPENDENCY_PLUGIN}:unpack", f"-Dartifact=org.apache.maven:apache-maven:{version}:tar.gz:bin"]
-    subprocess.run(["mvn", "-B", "-q", *goal, "-DoutputDirectory=."], cwd=folder, check=True)
-    return f"{folder}/apache-maven-{version}/bin:{os.environ['PATH']}"
 
 
 def test_a_shaded_snapshot_is_reused_until_it_is_replaced(benchwhy, users, tmp_path):

@@ -86,7 +86,9 @@ def build(monkeypatch):
 
     def run(project, *refs, tool="maven", files=()):
         def make(job):
-            output = build_tools()[tool].build(job, Module("bench", tool, [BenchmarkFile(file, []) for file in files]))
+            [output] = build_tools()[tool].build(
+                job, [Module("bench", tool, [BenchmarkFile(file, []) for file in files])]
+            )
             (job.entry / "classpath").write_text("\n".join(map(str, output.classpath)))
             return []
 

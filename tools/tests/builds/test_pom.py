@@ -1,8 +1,9 @@
-"""Reading a POM's artifacts."""
+"""What is read from POMs, and written into them."""
 
 import pytest
 
-from benchwhy.builds.maven import pom
+from benchwhy.builds.maven import declared_java, pinned_versions, pom
+from benchwhy.builds.maven.build_plan import Planner
 
 
 def test_artifacts_named_with_a_property_are_kept_private(tmp_path):
@@ -54,4 +55,72 @@ def test_separate_projects_are_installed_in_the_order_of_their_needs(tmp_path):
         "unused/pom.xml": project_pom("unused", "api"),
         "broken/pom.xml": "<project",
     }
-    assert pom.build_plan(written(tmp_path, files), tmp_path / "bench").needs == [tmp_path / "util", tmp_path / "api"]
+    steps = Planner(written(tmp_path, files), {}).steps([tmp_path / "bench"])
+    assert [(step.reactor[0].folder.name, step.is_installed) for step in steps] == [
+        ("util", True),
+        ("api", True),
+        ("bench", False),
+    ]
+
+
+def depending(*dependencies, more=""):
+    listed = "".join(
+        f"<dependency><groupId>g</groupId><artifactId>{name}</artifactId>"
+        f"{version and f'<version>{version}</version>'}</dependency>"
+        for name, version in dependencies
+    )
+    return f"<project xmlns='urn:pom'><version>1</version><dependencies>{listed}</dependencies>{more}</project>"
+
+
+@pytest.mark.parametrize(
+    ("dependencies", "kept", "properties", "versions"),
+    [
+        ([("lib", "0.9")], [], {}, ["2"]),
+        ([("lib", "")], [], {}, ["2"]),
+        ([("lib", "${project.version}"), ("other", "${project.version}")], [], {}, ["2", "${project.version}"]),
+        ([("lib", "${v}")], [], {"v": "2"}, ["${v}"]),
+        ([("lib", "${v}"), ("other", "${v}")], [], {}, ["2", "${v}"]),
+        ([("lib", "${v}")], ["v"], {}, ["${v}"]),
+    ],
+)
+def test_a_pinned_library_gets_the_version_that_was_built(tmp_path, dependencies, kept, properties, versions):
+    written(tmp_path, {"pom.xml": depending(*dependencies, more="<properties><v>0.9</v></properties>")})
+    built = {pom.Coordinates("g", "lib"): "2"}
+    assert pinned_versions.repin([Planner(tmp_path, {}).pom(tmp_path)], built, kept) == properties
+    assert pom.texts(pom.read_xml(tmp_path / "pom.xml"), "dependencies/dependency/version") == versions
+
+
+def configured(plugin, configuration):
+    plugin = f"<artifactId>maven-{plugin}-plugin</artifactId><configuration>{configuration}</configuration>"
+    return f"<build><plugins><plugin>{plugin}</plugin></plugins></build>"
+
+
+@pytest.mark.parametrize(
+    ("parent", "own", "fitting"),
+    [
+        ("", "", [8, 11, 17, 21, 25]),
+        ("<properties><j>21</j><maven.compiler.release>${j}</maven.compiler.release></properties>", "", [21, 25]),
+        (
+            configured("compiler", "<release>21</release>"),
+            configured("compiler", "<release>8</release>"),
+            [11, 17, 21, 25],
+        ),
+        ("", configured("compiler", "<source>1.7</source><target>1.7</target>"), [8, 11, 17]),
+        ("", configured("compiler", "<source>21</source><compilerArgs><a>--enable-preview</a></compilerArgs>"), [21]),
+        (
+            configured(
+                "enforcer", "<rules><requireJavaVersion><version>[17,18)</version></requireJavaVersion></rules>"
+            ),
+            "",
+            [17],
+        ),
+    ],
+)
+def test_the_jdks_that_a_module_declares(tmp_path, parent, own, fitting):
+    files = {
+        "pom.xml": f"<project><artifactId>top</artifactId><packaging>pom</packaging>{parent}"
+        "<modules><module>m</module></modules></project>",
+        "m/pom.xml": f"<project><parent><artifactId>top</artifactId></parent><artifactId>m</artifactId>{own}</project>",
+    }
+    [versions] = declared_java.of_modules(written(tmp_path, files), [tmp_path / "m"])
+    assert [major for major in (8, 11, 17, 21, 25) if major in versions] == fitting

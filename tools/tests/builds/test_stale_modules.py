@@ -125,7 +125,7 @@ def test_a_test_jar_is_needed_only_if_it_can_reach_the_benchmarks(tree):
         unused="",
         read="",
     )
-    needed = {folder.name for folder in needed_tests.folders(reactor, tree / "bench")}
+    needed = {folder.name for folder in needed_tests.folders(reactor, {tree / "bench"})}
     assert needed == {"bench", "direct", "indirect", "shipped", "read"}
 
 

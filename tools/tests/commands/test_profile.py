@@ -133,3 +133,20 @@ def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchw
     done = benchwhy(own_project, "profile", "--jfr", *flags)
     assert done.status == 2, done.err
     assert "--jfr needs JMH 1.25 or later, and the project has 1.21" in done.err
+
+
+@pytest.mark.slow
+def test_jmhs_own_profilers_are_let_through(benchwhy, project):
+    """`safepoints` needs JMH's host to start the fork, and `jfr` writes a file."""
+    flags = ("--benchmark", "PartitionBenchmark.route", "--warmup", "0", "--measure", "0.5", "--")
+    profilers = ("-prof", "stack", "-prof", "safepoints", "-prof", "jfr")
+    done = benchwhy(project, "profile", *flags, *profilers, env={"PLAIN_VARIABLE": "only-in-the-environment"})
+    [profile] = done.case["profiles"]
+    assert (done.status, profile["mode"]) == (0, "jmh")
+    assert "safepoints.pause" in {metric["name"] for metric in profile["metrics"]}
+    assert "Thread state distributions" in (done.folder / profile["files"]["output"]).read_text()
+    [recording] = done.folder.glob("jmh/files/*/profile.jfr")
+    assert b"only-in-the-environment" not in recording.read_bytes()
+    refused = benchwhy(project, "profile", *flags, "-prof", "nonesuch")
+    assert refused.status == 4
+    assert "nonesuch" in refused.out

@@ -1,13 +1,15 @@
 """Finding a project's benchmarks without building it, and what an overlay takes."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from benchwhy.builds import source
 from benchwhy.config.selection import Selection
-from benchwhy.harnesses.jmh.building import discovery, overlay
-from benchwhy.model.errors import UserError
+from benchwhy.harnesses.jmh import build_options, options
+from benchwhy.harnesses.jmh.building import discovery, overlay, pairings
+from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
 
 IMPORT = "import org.openjdk.jmh.annotations.*;"
 
@@ -37,10 +39,66 @@ def test_modules_are_found_with_their_tool(tmp_path):
         ("old", "maven", [["a.B.run"]]),
         ("speed", "gradle", [["a.A.run"]]),
     ]
-    assert discovery.choose(found, None, Selection(["A.run"]).matches_any).folder == "speed"
-    assert discovery.choose(found, "./old/", Selection(["A.run"]).matches_any).folder == "old"
-    with pytest.raises(UserError, match="Several modules have benchmarks: old, speed"):
-        discovery.choose(found, None, Selection(["run"]).matches_any)
+    assert discovery.choose(found, None, Selection(["A.run"]).matches_any) == found[1:]
+    assert discovery.choose(found, "./old/", Selection(["A.run"]).matches_any) == found[:1]
+    assert discovery.choose(found, None, Selection(["run"]).matches_any) == found
+
+
+def test_benchmarks_are_inherited_across_modules_and_languages(tmp_path):
+    files = {
+        "build.sbt": "",
+        "api/src/Base.java": benchmark("Base").replace("class", "abstract class"),
+        "middle/src/Middle.java": "package b; abstract class Middle<T> extends a.Base {}",
+        "java/src/Leaf.java": "package c; class Leaf extends Middle<String> {}",
+        "kotlin/src/File.kt": "package d\nopen class Leaf : Middle<Int>()",
+        "scala/src/Leaf.scala": "package e\npackage f\nclass Leaf extends Middle[Int]",
+        "kotlinx/src/K.kt": "package g\nimport kotlinx.benchmark.*\nclass K { @Benchmark fun go() = f() }",
+        "unrelated/src/Other.java": "class Other extends Object { /* extends Base */ }",
+    }
+    found = discovery.modules_in(tmp_path, written(tmp_path, files))
+    assert {each.folder: each.names for each in found} == {
+        "java": ["c.Leaf.run"],
+        "kotlin": ["d.Leaf.run"],
+        "kotlinx": ["g.K.go"],
+        "scala": ["e.f.Leaf.run"],
+    }
+
+
+def test_a_module_that_only_declares_jmh_may_inherit_from_a_dependency(tmp_path):
+    files = {"store/pom.xml": "<artifactId>jmh-core</artifactId>", "store/src/A.java": "class A extends Foreign {}"}
+    files |= {"core/pom.xml": "", "core/src/B.java": "class B {}"}
+    assert [(each.folder, each.files) for each in discovery.modules_in(tmp_path, written(tmp_path, files))] == [
+        ("store", [])
+    ]
+
+
+def test_a_benchmark_is_paired_by_its_name_and_by_its_module_if_several_have_it():
+    def module(folder, *names):
+        catalog = Catalog("", [], [Benchmark(name, "avgt") for name in names])
+        return SimpleNamespace(catalog=catalog, build=SimpleNamespace(module=SimpleNamespace(folder=folder)))
+
+    base = [module("a", "moved", "twice", "gone"), module("b", "twice")]
+    head = [module("a", "twice"), module("b", "twice", "moved")]
+    found = {
+        (name, each.label): [side.build.module.folder for side in each.builds]
+        for each in pairings.of([base, head])
+        for name in each.names
+    }
+    assert found == {
+        ("moved", None): ["a", "b"],
+        ("gone", None): ["a", "a"],
+        ("twice", "a"): ["a", "a"],
+        ("twice", "b"): ["b", "b"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("script", "left_out"),
+    [(["Fast"], {"a.Slow.run"}), (["-e", "Fast"], {"a.Fast.run"}), (["None"], set()), ([], set())],
+)
+def test_a_build_scripts_patterns_never_leave_everything_out(script, left_out):
+    catalog = Catalog("", [], [Benchmark(f"a.{name}.run", "avgt") for name in ("Fast", "Slow")])
+    assert build_options.left_out(catalog, options.parse(script)) == left_out
 
 
 def laid(tmp_path, base, head, selectors=()):

@@ -62,7 +62,9 @@ def test_a_control_that_is_cut_short_keeps_its_warm_up():
 )
 def test_an_initial_heap_can_be_a_part_of_the_memory(flags, part):
     def initial(own):
-        harness = SimpleNamespace(build=SimpleNamespace(flags={}), flags=own, env={})
+        harness = SimpleNamespace(
+            build=SimpleNamespace(module=SimpleNamespace(flags={}, preview=False)), flags=own, env={}
+        )
         return Launch(harness, Benchmark("a.B.c", "avgt"), "avgt", {}, options.parse([])).user_heap_bytes
 
     assert initial(flags) == pytest.approx(part * machine.describe().memory_bytes)

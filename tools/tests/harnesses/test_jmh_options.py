@@ -1,13 +1,19 @@
 """Reading JMH's own options."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from benchwhy.harnesses.jmh import options
+from benchwhy.harnesses.jmh.catalog import Benchmark
+from benchwhy.harnesses.jmh.launch import Launch
 
 
 @pytest.mark.parametrize(("word", "collects"), [("true", True), ("TRUE", True), ("yes", False), ("false", False)])
 def test_jmh_reads_only_true_as_true(word, collects):
-    assert options.parse(["-gc", word]).collects_between_iterations is collects
+    built = SimpleNamespace(options=options.parse(["-gc", "true"]))
+    launch = Launch(built, Benchmark("a.B.c", "avgt"), "avgt", {}, options.parse(["-gc", word]))
+    assert launch.depends_on_iteration_length is collects
 
 
 def test_jmh_options():

@@ -1,7 +1,8 @@
 """The files through which benchwhy and ReactorControl.java talk while Maven runs.
 
 Maven writes `model-N` for each module, then `version`, `properties` and `modules`, and waits for `orders`. It then
-writes `started-N` and `ended-N` around each module. The fields in a line of `orders` or `ended-N` are split by tabs.
+writes `started-N` and `ended-N` around each module, and `classpath-N` if it was asked to. The fields in a line of
+`orders` or `ended-N` are split by tabs.
 """
 
 import os
@@ -27,10 +28,14 @@ class Artifact(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Order:
-    """The goals that a module leaves out, each as plugin:goal, and the artifacts that it has without them."""
+    """The goals that a module leaves out, each as plugin:goal, and the artifacts that it has without them.
+
+    A module that `lists_dependencies` reports their files.
+    """
 
     dropped_goals: list[str]
     artifacts: list[Artifact]
+    lists_dependencies: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ class Channel:
         lines = []
         for number, order in enumerate(orders):
             lines.append([str(number), "drop", *order.dropped_goals])
+            lines += [[str(number), "classpath"]] if order.lists_dependencies else []
             for artifact in order.artifacts:
                 file = str(self.tree / artifact.path)
                 lines.append([str(number), artifact.role, artifact.type, artifact.classifier, file])
@@ -96,6 +102,13 @@ class Channel:
             else:
                 artifacts.append(Artifact(kind, fields[0], fields[1], os.path.relpath(fields[2], self.tree)))
         return ModuleReport(started.stat().st_ctime_ns, ended.stat().st_ctime_ns, artifacts, dependencies)
+
+    def dependency_files(self, number: int) -> list[Path] | None:
+        """Return the jars and folders of a module's dependencies of every scope, in order, if it listed them."""
+        if not (self.folder / f"classpath-{number}").exists():
+            return None
+        files = map(Path, self._read(f"classpath-{number}").splitlines())
+        return [file for file in files if file.suffix == ".jar" or file.is_dir()]
 
     def _read(self, name: str) -> str:
         return (self.folder / name).read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from benchwhy.builds.maven import plugins
-from benchwhy.builds.maven.pom import Element
+from benchwhy.builds.maven.pom import Coordinates, Element
 from benchwhy.system import cache
 
 # Stands for the build's own folder, whose name differs between the sides and may have spaces in it.
@@ -52,6 +52,8 @@ class EffectivePom:
     """
 
     name: str
+    coordinates: Coordinates
+    version: str
     folder: Path
     is_pom: bool
     fingerprint: str
@@ -62,6 +64,8 @@ class EffectivePom:
     words: set[str]
     test_sources: Path
     test_classes: Path
+    classes: Path
+    build_folder: Path
 
 
 def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
@@ -83,6 +87,8 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
     paths = {path for text in settings + _texts(model, *_FOLDERS) for path in _paths(text, folder, context.tree)}
     return EffectivePom(
         name=model.findtext("artifactId", ""),
+        coordinates=Coordinates(model.findtext("groupId", ""), model.findtext("artifactId", "")),
+        version=model.findtext("version", ""),
         folder=folder,
         is_pom=model.findtext("packaging") == "pom",
         fingerprint=cache.fingerprint(
@@ -99,6 +105,8 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
         words={*tools, *(word for text in settings for word in _SEPARATORS.split(text))},
         test_sources=_absolute(model.findtext("build/testSourceDirectory", ""), folder, entry),
         test_classes=_absolute(model.findtext("build/testOutputDirectory", ""), folder, entry),
+        classes=_absolute(model.findtext("build/outputDirectory", ""), folder, entry),
+        build_folder=_absolute(model.findtext("build/directory", ""), folder, entry),
     )
 
 

@@ -1,19 +1,19 @@
 """Which modules' tests the benchmarks may need."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.effective_pom import EffectivePom
 
 
-def folders(modules: Sequence[EffectivePom], benchmarks: Path) -> set[Path]:
-    """Return the folders of the modules whose tests must be compiled, given that of the benchmarks' module."""
-    is_separate = all(module.folder != benchmarks for module in modules)
+def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]:
+    """Return the folders of the modules whose tests must be compiled, given those of the benchmarks' modules."""
+    is_separate = not benchmarks <= {module.folder for module in modules}
     needed = {
         module.folder
         for module in modules
-        if module.folder == benchmarks
+        if module.folder in benchmarks
         or any(map(plugins.may_use_tests, module.goals))
         # Nothing shows yet which of a separate project's test jars the benchmarks depend on.
         or (is_separate and _offers_tests(module))

@@ -11,10 +11,9 @@ from benchwhy.builds import changes, embedded_paths, inputs
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven.channel import Artifact, ModuleReport
 
-CLASSPATH_FILE = "target/benchwhy.classpath"
 _RECORD_FILE = "modules.json"
 # What Maven and the compilers note for their own next run, under the build's absolute paths.
-_NOTES = (CLASSPATH_FILE, "target/maven-status/", "target/analysis/", ".mvn/")
+_NOTES = ("maven-status/", "target/analysis/", ".mvn/")
 
 
 class BuiltModule(msgspec.Struct):

@@ -1,153 +1,128 @@
-"""What the POMs say about how a module is built."""
+"""POMs as they are written, with the parents and the properties that the tree has for them."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from lxml import etree
 
-_COORDINATES = ("groupId", "artifactId")
 _NESTED_PROPERTIES = 4
-_UBER_JAR_PLUGINS = {"maven-shade-plugin", "maven-assembly-plugin"}
+_PROPERTY = re.compile(r"\$\{(.+?)\}")
 
 Element = etree._Element  # noqa: SLF001 - lxml has no public name for the type.
-# Each module's folder, the top one first, with the profiles that bring it into the build.
-_Reactor = dict[Path, list[str]]
 
 
-@dataclass(frozen=True)
-class BuildPlan:
-    """How a module is built: from `root`, once the separate projects in `needs` are installed in that order."""
+class Coordinates(NamedTuple):
+    """An artifact without its version."""
 
-    root: Path
-    needs: list[Path]
-    profiles: list[str]
-    profile_runs_jmh: bool
-    makes_uber_jar: bool
+    group: str
+    name: str
+
+    def matches(self, other: "Coordinates") -> bool:
+        """Tell whether two may be the same. A group that is left out, or that has an unknown property, matches any."""
+        is_open = any(not group or "${" in group for group in (self.group, other.group))
+        return self.name == other.name != "" and (is_open or self.group == other.group)
 
 
-def build_plan(tree: Path, folder: Path) -> BuildPlan:
-    """Return a module's build plan: its reactor, the separate projects that it depends on, and its profiles."""
-    reactors = _reactors(tree)
-    current: _Reactor = next((reactor for reactor in reactors if folder in reactor), {folder: []})
-    pom = _pom(folder)
-    poms = [pom, *(_pom(parent) for parent in folder.parents if parent in current)]
-    profiles = (profile for model in poms for profile in model.findall("{*}profiles/{*}profile"))
-    needed = [profile for profile in profiles if _adds_benchmarks(profile, pom)][:1]
-    plugins = {name for part in (pom, *needed) for name in _texts(part, "{*}build/{*}plugins/{*}plugin/{*}artifactId")}
-    return BuildPlan(
-        next(iter(current)),
-        _upstream_roots([folder], current, [reactor for reactor in reactors if reactor is not current]),
-        profiles=current[folder] + [name for profile in needed for name in _texts(profile, "{*}id")],
-        profile_runs_jmh=any("exec-maven-plugin" in _texts(profile, ".//{*}artifactId") for profile in needed),
-        makes_uber_jar=bool(plugins & _UBER_JAR_PLUGINS),
-    )
+class Pom:
+    """The POM in a folder. `known` has the tree's POMs by their folders, and `given` the user's properties."""
+
+    def __init__(self, folder: Path, known: Mapping[Path, "Pom"], given: Mapping[str, str]) -> None:
+        self.folder, self._known, self._given = folder, known, given
+        self.root = read_xml(folder / "pom.xml")
+
+    @cached_property
+    def lineage(self) -> list["Pom"]:
+        """This POM, and those of its ancestors that are in the tree."""
+        lineage = [self]
+        while (parent := lineage[-1]._parent()) and parent not in lineage:  # noqa: SLF001
+            lineage.append(parent)
+        return lineage
+
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        """Its own artifact."""
+        return Coordinates(self.value("${project.groupId}"), self.value(text(self.root, "artifactId")))
+
+    @property
+    def profiles(self) -> list[Element]:
+        """Its own profiles."""
+        return find(self.root, "profiles/profile")
+
+    def value(self, written: str) -> str:
+        """Return a text with the values of its properties. Those of profiles and of remote parents are unknown."""
+        for _ in range(_NESTED_PROPERTIES):
+            written = _PROPERTY.sub(lambda match: self._properties.get(match[1], match[0]), written)
+        return written
+
+    def coordinates_of(self, element: Element) -> Coordinates:
+        """Return the artifact that a dependency, a plugin or a parent names."""
+        return Coordinates(self.value(text(element, "groupId")), self.value(text(element, "artifactId")))
+
+    @cached_property
+    def _properties(self) -> dict[str, str]:
+        values: dict[str, str] = {}
+        for root in (pom.root for pom in reversed(self.lineage)):
+            values |= {_name(each): (each.text or "").strip() for each in find(root, "properties/*")}
+            for part in ("groupId", "artifactId", "version"):
+                if inherited := text(root, f"parent/{part}"):
+                    values[f"project.parent.{part}"] = inherited
+                if own := text(root, part) or inherited:
+                    values[f"project.{part}"] = own
+        return values | dict(self._given)
+
+    def _parent(self) -> "Pom | None":
+        """Return the parent. From Maven 4, the element may leave out its coordinates."""
+        if not find(self.root, "parent"):
+            return None
+        path, name = text(self.root, "parent/relativePath") or "..", text(self.root, "parent/artifactId")
+        beside = self._known.get(Path(os.path.normpath(self.folder / path.removesuffix("pom.xml"))))
+        if beside and name in {"", text(beside.root, "artifactId")}:
+            return beside
+        return next((pom for pom in self._known.values() if name and text(pom.root, "artifactId") == name), None)
+
+
+def read_all(tree: Path, given: Mapping[str, str]) -> dict[Path, Pom]:
+    """Return the POMs of a tree by their folders, each before those below it."""
+    poms: dict[Path, Pom] = {}
+    for folder in _folders_with_a_pom(tree):
+        poms[folder] = Pom(folder, poms, given)
+    return poms
 
 
 def project_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
     """Return the group:name of each artifact that the POMs under `root` could make, under any profile."""
-    poms = [_pom(folder) for folder in _folders_with_a_pom(root)]
+    poms = read_all(root, {}).values()
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
-        for element in pom.findall(".//{*}properties/*"):
-            values[str(element.tag).rpartition("}")[2]].add((element.text or "").strip())
+        for element in pom.root.findall(".//{*}properties/*"):
+            values[_name(element)].add((element.text or "").strip())
     artifacts: set[str] = set()
     for pom in poms:
-        parent = {part: _texts(pom, f"{{*}}parent/{{*}}{part}") for part in _COORDINATES}
-        known = values | {f"project.parent.{part}": set(texts) for part, texts in parent.items()}
-        groups, names = (_interpolated(_texts(pom, f"{{*}}{part}") or parent[part], known) for part in _COORDINATES)
+        inherited = {f"project.parent.{part}": {text(pom.root, f"parent/{part}")} for part in ("groupId", "artifactId")}
+        group = text(pom.root, "groupId") or text(pom.root, "parent/groupId") or pom.coordinates.group
+        groups, names = (_all_values([each], values | inherited) for each in (group, text(pom.root, "artifactId")))
         artifacts.update(f"{group}:{name}" for group in groups for name in names)
     return artifacts
 
 
-def _interpolated(texts: Iterable[str], values: Mapping[str, set[str]]) -> set[str]:
-    """Return the texts with every value that each ${property} has anywhere, as in core_${scala.binary.version}."""
-    results = set(texts)
-    for _ in range(_NESTED_PROPERTIES):
-        for text in list(results):
-            if reference := re.search(r"\$\{(.+?)\}", text):
-                results.update(text.replace(reference[0], value) for value in values.get(reference[1], ()))
-    return {text for text in results if "${" not in text}
+def find(element: Element, path: str) -> list[Element]:
+    """Return the elements at a path of plain names, in whatever namespace."""
+    return element.findall(re.sub(r"[a-zA-Z]+", r"{*}\g<0>", path))
 
 
-def _reactors(tree: Path) -> list[_Reactor]:
-    """Return the separate builds in a tree, the largest first."""
-    reactors: list[_Reactor] = []
-    for top in _folders_with_a_pom(tree):
-        if not any(top in reactor for reactor in reactors):
-            reactors.append(dict(_reactor(top, [], set())))
-    return sorted(reactors, key=len, reverse=True)
+def texts(element: Element, path: str) -> list[str]:
+    """Return the texts at a path."""
+    return [match.text.strip() for match in find(element, path) if match.text]
 
 
-def _upstream_roots(modules: list[Path], current: _Reactor, others: list[_Reactor]) -> list[Path]:
-    """Return the roots of the other reactors that some modules need, in dependency order."""
-    needed, unread = set(modules), list(modules)
-    wanted: set[tuple[str, str]] = set()
-    names = {folder: _coordinates(_pom(folder)) for reactor in (current, *others) for folder in reactor}
-    while unread:
-        pom = _pom(unread.pop())
-        wanted.update(map(_coordinates, [*pom.findall(".//{*}dependency"), *pom.findall("{*}parent")]))
-        unread += [folder for folder in current.keys() - needed if _is_among(names[folder], wanted)]
-        needed.update(unread)
-    wanted = {name for name in wanted if not any(_is_among(names[folder], [name]) for folder in current)}
-    roots = []
-    for other in others:
-        if provided := [folder for folder in other if _is_among(names[folder], wanted)]:
-            remaining = [reactor for reactor in others if reactor is not other]
-            roots += [*_upstream_roots(provided, other, remaining), next(iter(other))]
-    return list(dict.fromkeys(roots))
-
-
-def _coordinates(element: Element) -> tuple[str, str]:
-    groups = [*_texts(element, "{*}groupId"), *_texts(element, "{*}parent/{*}groupId"), ""]
-    return groups[0], "".join(_texts(element, "{*}artifactId"))
-
-
-def _is_among(name: tuple[str, str], names: Iterable[tuple[str, str]]) -> bool:
-    """Tell whether coordinates are among others. A group that is spelled with a property matches any."""
-    return any(name[1] == artifact != "" and (name[0] == group or "${" in name[0] + group) for group, artifact in names)
-
-
-def _folders_with_a_pom(root: Path) -> Iterator[Path]:
-    for folder, subfolders, files in os.walk(root):
-        # A POM under a module's src/ is test data or a template.
-        subfolders[:] = sorted(set(subfolders) - ({".git", "src", "target"} if "pom.xml" in files else {".git"}))
-        if "pom.xml" in files:
-            yield Path(folder)
-
-
-def _reactor(folder: Path, profiles: list[str], seen: set[Path]) -> Iterator[tuple[Path, list[str]]]:
-    """Yield each module with the profiles that bring it into the build."""
-    if folder in seen or not (folder / "pom.xml").is_file():
-        return
-    seen.add(folder)
-    yield folder, profiles
-    pom = _pom(folder)
-    for part in (pom, *pom.findall("{*}profiles/{*}profile")):
-        for name in _texts(part, "{*}modules/{*}module"):
-            module = (folder / name.removesuffix("pom.xml")).resolve()
-            yield from _reactor(module, profiles + _texts(part, "{*}id"), seen)
-
-
-def _adds_benchmarks(profile: Element, pom: Element) -> bool:
-    """Tell whether a profile brings in JMH or a folder of benchmarks, or is named for them and sets the compiler."""
-    dependencies = "{*}dependencies/{*}dependency/{*}artifactId"
-    added = set(_texts(profile, dependencies)) - set(_texts(pom, dependencies))
-    sources = " ".join(_texts(profile, ".//{*}sources/{*}source")).lower()
-    if "maven-compiler-plugin" in _texts(profile, ".//{*}artifactId"):
-        sources += " ".join(_texts(profile, "{*}id")).lower()
-    return any(name.startswith("jmh-") for name in added) or "jmh" in sources or "bench" in sources
-
-
-def _texts(element: Element, path: str) -> list[str]:
-    return [match.text.strip() for match in element.findall(path) if match.text]
-
-
-def _pom(folder: Path) -> Element:
-    return read_xml(folder / "pom.xml")
+def text(element: Element, path: str) -> str:
+    """Return the first text at a path, or nothing."""
+    return next(iter(texts(element, path)), "")
 
 
 def read_xml(file: Path) -> Element:
@@ -162,3 +137,25 @@ def read_xml(file: Path) -> Element:
     if any("ENCOD" in error.type_name or "CONV" in error.type_name for error in parser.error_log):
         root = etree.fromstring(data, etree.XMLParser(recover=True, remove_comments=True, encoding="iso-8859-1"))
     return etree.Element("project") if root is None else root
+
+
+def _all_values(written: Iterable[str], values: Mapping[str, set[str]]) -> set[str]:
+    """Return the texts with every value that each ${property} has anywhere, as in core_${scala.binary.version}."""
+    results = set(written)
+    for _ in range(_NESTED_PROPERTIES):
+        for each in list(results):
+            if reference := _PROPERTY.search(each):
+                results.update(each.replace(reference[0], value) for value in values.get(reference[1], ()))
+    return {each for each in results if each and "${" not in each}
+
+
+def _folders_with_a_pom(root: Path) -> Iterator[Path]:
+    for folder, subfolders, files in os.walk(root):
+        # A POM under a module's src/ is test data or a template.
+        subfolders[:] = sorted(set(subfolders) - ({".git", "src", "target"} if "pom.xml" in files else {".git"}))
+        if "pom.xml" in files:
+            yield Path(folder)
+
+
+def _name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]

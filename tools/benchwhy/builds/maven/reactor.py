@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from msgspec import structs
@@ -22,10 +22,12 @@ _COMPILE_ERROR = re.compile(rb"COMPILATION ERROR|Compilation failure")
 
 
 class Reactor:
-    """The modules of one job, over all its runs of Maven. `benchmarks` is the folder of the benchmarks' module."""
+    """The modules of one job, over all its runs of Maven. `benchmarks` are the folders of the benchmarks' modules."""
 
-    def __init__(self, job: Job, benchmarks: Path) -> None:
+    def __init__(self, job: Job, benchmarks: Set[Path]) -> None:
         self._job, self._benchmarks = job, benchmarks
+        # Each of those modules that has been built, with the files of its dependencies.
+        self.finished: dict[Path, tuple[EffectivePom, list[Path]]] = {}
         changes.record_sources(job)
         changed, offered = changes.since_donor(job), outputs.of_donor(job)
         self._comparison = Comparison(job.tree, changed, offered) if offered and changed is not None else None
@@ -38,8 +40,8 @@ class Reactor:
         self._is_shortened = False
         self._knows_outputs = True
 
-    def run(self, argv: processes.Argv, cwd: Path) -> None:
-        """Run Maven, and answer its extension."""
+    def run(self, argv: processes.Argv, cwd: Path) -> list[EffectivePom]:
+        """Run Maven, answer its extension, and return the modules."""
         job, pace = self._job, Pace()
         modules: list[EffectivePom] = []
         change_times: dict[str, int] = {}
@@ -62,9 +64,13 @@ class Reactor:
                     raise ShortcutError(error_lines(job.log.read_text(errors="replace"))) from error
                 raise
             self._record_outputs(modules, channel, change_times)
+            for number, module in enumerate(modules):
+                if (files := channel.dependency_files(number)) is not None:
+                    self.finished.setdefault(module.folder.resolve(), (module, files))
         job.external.volatile |= not modules
         if self._reused and not self._knows_outputs:
             raise ShortcutError("A module may have written into a reused one")
+        return modules
 
     def finish(self) -> None:
         """Offer the modules to later builds. Call this once the job's own external inputs are recorded."""
@@ -91,11 +97,12 @@ class Reactor:
             has_tests = module.folder in with_tests
             built = self._built.setdefault(module.folder, BuiltModule(module.name, module.fingerprint, has_tests))
             if module.folder in self._done:
-                orders.append(Order([goal for goal in module.goals if not plugins.installs(goal)], built.artifacts))
+                dropped, artifacts = [goal for goal in module.goals if not plugins.installs(goal)], built.artifacts
                 self._is_shortened = True
             else:
-                orders.append(Order([] if has_tests else list(filter(plugins.compiles_tests, module.goals)), []))
+                dropped, artifacts = [] if has_tests else list(filter(plugins.compiles_tests, module.goals)), []
                 self._is_shortened |= not has_tests and module.test_sources.exists()
+            orders.append(Order(dropped, artifacts, module.folder.resolve() in self._benchmarks))
         return orders
 
     def _reuse(

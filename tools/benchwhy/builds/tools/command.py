@@ -38,7 +38,8 @@ def environment(job: Job) -> dict[str, str]:
 def find_output(job: Job, module: Module | None) -> Output:
     """Return a build's output: the class path that the settings name, or else a runnable jar."""
     settings = job.settings
-    folder = (job.project / (settings.module or (module.folder if module else ""))).resolve()
+    name = settings.module or (module.folder if module else "")
+    folder = (job.project / name).resolve()
     for pattern in settings.classpath:
         if not classpath.matching(job.project, pattern):
             raise UserError(
@@ -49,7 +50,7 @@ def find_output(job: Job, module: Module | None) -> Output:
                 log=job.log,
             )
     if entries := [entry for pattern in settings.classpath for entry in classpath.matching(job.project, pattern)]:
-        return Output(entries, folder)
+        return Output(entries, folder, name)
     pattern = settings.jar or "**/*.jar"
     roots = [job.project] if settings.jar else [folder, job.project]
     jar = next(filter(None, (classpath.runnable_jar(classpath.matching(root, pattern)) for root in roots)), None)
@@ -62,7 +63,7 @@ def find_output(job: Job, module: Module | None) -> Output:
             log=job.log,
         )
     jar_module = next((parent for parent in jar.parents if (parent / "src").is_dir()), folder)
-    return Output([jar], jar_module if module is None and jar_module.is_relative_to(job.project) else folder)
+    return Output([jar], jar_module if module is None and jar_module.is_relative_to(job.project) else folder, name)
 
 
 def _configure_maven(job: Job) -> None:

@@ -2,28 +2,34 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from benchwhy.builds import changes, embedded_paths
+from benchwhy.builds.gradle import scripts
 from benchwhy.builds.job import Job, Output, ShortcutError, error_lines
 from benchwhy.builds.modules import Module
 from benchwhy.builds.progress import Pace
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.config import quantities
 from benchwhy.model.errors import FailureError
-from benchwhy.system import console
+from benchwhy.system import cache, console, jdk
 
-_SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
-_PROJECT_FILES = ("build.gradle", "build.gradle.kts")
-_BUILD_FILES = _PROJECT_FILES + _SETTINGS_FILES
-_INIT_SCRIPT = Path(__file__).with_name("benchwhy.gradle")
+_BUILD_FILES = scripts.PROJECT_FILES + scripts.SETTINGS_FILES
+_INIT_SCRIPT = Path(scripts.__file__).with_name("benchwhy.gradle")
 # A daemon goes on compiling and collecting after the build, on the CPUs that are about to measure.
 NO_DAEMONS = ("-Dorg.gradle.daemon=false", "-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process")
 # Features that must be off, since the script's task looks at the whole build while it runs.
-_DISABLED = ("configuration-cache", "unsafe.configuration-cache", "unsafe.isolated-projects", "configureondemand")
+_DISABLED = (
+    "configuration-cache",
+    "unsafe.configuration-cache",
+    "isolated-projects",
+    "unsafe.isolated-projects",
+    "configureondemand",
+)
 # The folder of Gradle's build cache in a build's entry.
 _TASK_CACHE = "gradle-cache"
 _REFUSES_CACHE = re.compile(rb"^\s*org\.gradle\.caching\s*[=:]\s*false", re.MULTILINE)
@@ -31,10 +37,18 @@ _TASK_LINE = re.compile(r"^> Task (\S+)( FROM-CACHE)?", re.MULTILINE)
 _TOTAL_LINE = re.compile(r"^benchwhy: (\d+) tasks", re.MULTILINE)
 
 
-class _ScriptResult(msgspec.Struct):
+class _ScriptOutput(msgspec.Struct):
+    module: str
     classpath: list[str]
+    own: list[str]
     workdir: str
-    flags: dict[str, list[str]]
+    flags: dict[str, list[str]] = {}
+    options: list[str] = []
+    env: dict[str, str] = {}
+
+
+class _ScriptResult(msgspec.Struct):
+    outputs: list[_ScriptOutput]
     volatile: bool
     files: list[str]
 
@@ -64,30 +78,23 @@ def reads_maven_repository(tree: Path) -> bool:
     return any(b"mavenLocal" in file.read_bytes() for file in tree.rglob("?*.gradle*") if file.is_file())
 
 
-def build(job: Job, module: Module) -> Output:
-    """Build the source set that holds the benchmarks."""
-    folders = job.folders_upward((job.project / module.folder).resolve())
-    root = next((folder for folder in folders if any((folder / name).is_file() for name in _SETTINGS_FILES)), None)
-    if root is None:
-        # Gradle would look for a settings file above the cache.
-        root = next(folder for folder in folders if any((folder / name).is_file() for name in _BUILD_FILES))
-        (root / "settings.gradle").touch()
-    # If several source sets have benchmarks, the JMH plugin's is preferred.
-    source = max(module.files, key=lambda file: "src/jmh/" in file.path)
-    result_file = job.entry / "gradle.json"
-    env = {"BENCHWHY_SOURCE": str(job.project / source.path), "BENCHWHY_ANSWER": str(result_file)}
-    env["BENCHWHY_TASK_CACHE"] = str(job.entry / _TASK_CACHE)
-    gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
-    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED), _cache_option(root)]
-    donor, progress = _take_task_cache(job), _Progress()
+def build(job: Job, modules: Sequence[Module]) -> list[Output]:
+    """Build the source sets that hold the benchmarks."""
+    by_root: dict[Path, list[Module]] = {}
+    for module in modules:
+        by_root.setdefault(scripts.root_of(job.folders_upward(_folder(job, module))), []).append(module)
+    donor = _take_task_cache(job)
+    return [output for root, members in by_root.items() for output in _build(job, root, members, donor)]
+
+
+def _build(job: Job, root: Path, modules: Sequence[Module], donor: Job | None) -> list[Output]:
+    progress = _Progress()
     try:
-        argv = [*gradle, *options, *job.settings.definitions("-P"), "benchwhyClasspath"]
-        job.run(argv, cwd=root, env=env, watch=progress.watch)
+        result = _run(job, root, modules, progress)
     except FailureError as error:
         if donor and progress.from_cache and b"Compilation " not in job.log.read_bytes():
             raise ShortcutError(error_lines(job.log.read_text(errors="replace"))) from error
         raise
-    result = msgspec.json.decode(result_file.read_bytes(), type=_ScriptResult)
     if donor:
         _check_cached_outputs(job, result)
         if count := len(progress.from_cache):
@@ -95,8 +102,47 @@ def build(job: Job, module: Module) -> Output:
     job.external.volatile |= result.volatile
     for file in map(Path, result.files):
         job.external.add_file(file)
-    flags = {name: quantities.jvm_flags(texts) for name, texts in result.flags.items()}
-    return Output([Path(entry) for entry in result.classpath], Path(result.workdir), flags)
+    return [
+        Output(
+            list(map(Path, each.classpath)),
+            Path(each.workdir),
+            each.module,
+            list(map(Path, each.own)),
+            {name: quantities.jvm_flags(texts) for name, texts in each.flags.items()},
+            each.options,
+            each.env,
+        )
+        for each in result.outputs
+    ]
+
+
+def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -> _ScriptResult:
+    if not any((root / name).is_file() for name in scripts.SETTINGS_FILES):
+        # Gradle would look for a settings file above the cache.
+        (root / "settings.gradle").touch()
+    gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
+    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED), _cache_option(root)]
+    options.append(f"-Dorg.gradle.java.installations.paths={','.join(str(each.home) for each in jdk.installed())}")
+    for other in scripts.needed_builds(root, [_folder(job, module) for module in modules], job.tree):
+        options += ["--include-build", str(other)]
+    request = [
+        {
+            "name": each.folder,
+            "folder": str(_folder(job, each)),
+            "files": [str(job.project / file.path) for file in each.files],
+        }
+        for each in modules
+    ]
+    with cache.scratch() as scratch:
+        (scratch / "modules.json").write_bytes(msgspec.json.encode(request))
+        env = {"BENCHWHY_EXCHANGE": str(scratch), "BENCHWHY_TASK_CACHE": str(job.entry / _TASK_CACHE)}
+        argv = [*gradle, *options, *job.settings.definitions("-P"), ":benchwhyClasspath"]
+        job.run(argv, cwd=root, env=env, watch=progress.watch)
+        return msgspec.json.decode((scratch / "answer.json").read_bytes(), type=_ScriptResult)
+
+
+def _folder(job: Job, module: Module) -> Path:
+    return (job.project / module.folder).resolve()
 
 
 def _cache_option(root: Path) -> str:
@@ -122,7 +168,8 @@ def _take_task_cache(job: Job) -> Job | None:
 
 def _check_cached_outputs(job: Job, result: _ScriptResult) -> None:
     """Raise if a cached task brought the donor's path onto the class path."""
-    built = (path for path in map(Path, result.classpath) if path.is_relative_to(job.entry))
+    entries = {Path(entry) for output in result.outputs for entry in output.classpath}
+    built = (path for path in entries if path.is_relative_to(job.entry))
     if any(embedded_paths.leads_elsewhere(path, job.entry) for path in built):
         raise ShortcutError("The output of a cached task holds the path of its build")
 
@@ -130,8 +177,12 @@ def _check_cached_outputs(job: Job, result: _ScriptResult) -> None:
 TOOL = BuildTool(
     "gradle",
     _BUILD_FILES,
-    {"build": _PROJECT_FILES, ".gradle": _BUILD_FILES},
+    {"build": scripts.PROJECT_FILES, ".gradle": _BUILD_FILES},
     build,
-    module_lists=_SETTINGS_FILES,
+    scripts.declared_java,
+    scripts.wrapper_java,
+    download_folders=(".gradle/caches/modules-2", ".gradle/wrapper"),
+    module_lists=scripts.SETTINGS_FILES,
     version_files=("gradle/libs.versions.toml",),
+    priority=1,
 )

@@ -2,11 +2,13 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from benchwhy.builds import tools
+from benchwhy.builds.java_versions import JavaVersions
 from benchwhy.builds.job import Job, Output
 from benchwhy.builds.modules import Module
 
@@ -20,7 +22,14 @@ class BuildTool:
     build_files: tuple[str, ...]
     # The folders that a build writes, each with the build files beside which it appears.
     output_folders: Mapping[str, tuple[str, ...]]
-    build: Callable[[Job, Module], Output]
+    # Builds some modules at once. A module may give several outputs, or none.
+    build: Callable[[Job, Sequence[Module]], list[Output]]
+    # The JDKs that each of some modules declares, given the tree and the modules' folders.
+    declared_java: Callable[[Path, Sequence[Path]], list[JavaVersions]]
+    # The JDKs that run the version in the wrapper's settings, given a module's folder and those above it.
+    wrapper_java: Callable[[Sequence[Path]], JavaVersions] = lambda _: JavaVersions()
+    # Where the tool keeps what it downloads, under the home folder.
+    download_folders: tuple[str, ...] = ()
     # Whether every module has a build file. If not, the folder that holds src/ is the module.
     has_file_per_module: bool = False
     # The files that must list a module before it can be built, and further files that set dependencies' versions.

@@ -3,18 +3,20 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchwhy.builds.job import Job, Output
-from benchwhy.builds.maven import extension, local_repository, pom
+from benchwhy.builds.job import Job, Output, settings_advice
+from benchwhy.builds.maven import build_plan, declared_java, extension, local_repository, pinned_versions, pom
+from benchwhy.builds.maven.build_plan import Planner, Step
 from benchwhy.builds.maven.local_repository import PrivateRepository
-from benchwhy.builds.maven.outputs import CLASSPATH_FILE
+from benchwhy.builds.maven.pom import Coordinates, Pom
 from benchwhy.builds.maven.reactor import Reactor
 from benchwhy.builds.modules import Module
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.jvm import classpath
+from benchwhy.model.errors import UserError
 
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 _EXTENSIONS = re.compile(r"-Dmaven\.ext\.class\.path=(\S+)")
@@ -48,42 +50,79 @@ def repository_options(job: Job) -> list[str]:
     return options
 
 
-def build(job: Job, module: Module) -> Output:
-    """Build a module and the project's other modules that it depends on."""
-    folder = (job.project / module.folder).resolve()
-    reactor = Reactor(job, folder)
-    output = _build(job, folder, reactor)
-    reactor.finish()
-    return output
-
-
-def _build(job: Job, folder: Path, reactor: Reactor) -> Output:
-    plan, target = pom.build_plan(job.tree, folder), folder / "target"
+def build(job: Job, modules: Sequence[Module]) -> list[Output]:
+    """Build some modules and the project's other modules that they depend on."""
+    folders = {(job.project / module.folder).resolve(): module for module in modules}
+    planner, reactor = Planner(job.tree, job.settings.properties_as_text()), Reactor(job, folders.keys())
+    installed: dict[Coordinates, str] = {}
     with private_repository(job):
-        options = ["-B", *repository_options(job), *_options(job, plan)]
-        for upstream in plan.needs:
-            reactor.run([job.launcher("mvnw", "mvn", upstream), *options, "install"], upstream)
-        maven = [job.launcher("mvnw", "mvn", plan.root), *options]
-        if plan.root != folder:
-            maven += ["-pl", folder.relative_to(plan.root), "-am"]
-        if plan.makes_uber_jar:
-            reactor.run([*maven, "package"], plan.root)
-            if jar := classpath.runnable_jar(sorted(target.glob("*.jar"))):
-                return Output([jar], folder)
-        # In one invocation with `package`, the sibling modules resolve to this build's own jars.
-        listing = [f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={CLASSPATH_FILE}"]
-        reactor.run([*maven, "package", *listing], plan.root)
-    listed = os.fsdecode((folder / CLASSPATH_FILE).read_bytes()).strip().split(os.pathsep)
-    entries = [target / "test-classes", target / "classes", *(Path(entry) for entry in listed if entry)]
+        for step in planner.steps(list(folders)):
+            if step.is_installed and all(module.coordinates in installed for module in step.modules):
+                continue
+            options = [*_options(job, step, planner), *_version_options(job, step, installed)]
+            built = reactor.run(_command(job, step, options), step.reactor[0].folder)
+            installed |= {module.coordinates: module.version for module in built if step.is_installed}
+    outputs = [_output(job, module, planner.pom(folder), reactor) for folder, module in folders.items()]
     # Maven's plugins use released versions of some projects, such as Commons Lang.
-    job.published[:] = [jar for jar in job.published if jar in {entry.name for entry in entries}]
-    return Output([entry for entry in entries if entry.exists()], folder)
+    used = {file.name for _, files in reactor.finished.values() for file in files}
+    job.published[:] = [jar for jar in job.published if jar in used]
+    reactor.finish()
+    return outputs
 
 
-def _options(job: Job, plan: pom.BuildPlan) -> list[str]:
-    plugins = [*_CHECKS, *_BY_PRODUCTS, *(["exec"] if plan.profile_runs_jmh else [])]
-    profiles = [f"-P{profile}" for profile in dict.fromkeys(plan.profiles + job.settings.profiles)]
-    return ["-DskipTests", *(f"-D{plugin}.skip=true" for plugin in plugins), *profiles, *job.settings.definitions("-D")]
+def _command(job: Job, step: Step, options: list[str]) -> list[str | Path]:
+    top = step.reactor[0]
+    argv: list[str | Path] = [job.launcher("mvnw", "mvn", top.folder), "-B", *repository_options(job), *options]
+    if step.modules != [top]:
+        argv += ["-pl", ",".join(os.path.relpath(module.folder, top.folder) for module in step.modules), "-am"]
+    return [*argv, "install" if step.is_installed else "package"]
 
 
-TOOL = BuildTool("maven", ("pom.xml",), {"target": ("pom.xml",)}, build, has_file_per_module=True, priority=1)
+def _options(job: Job, step: Step, planner: Planner) -> list[str]:
+    plugins = [*_CHECKS, *_BY_PRODUCTS, *(["exec"] if step.profile_runs_jmh else [])]
+    profiles = step.profiles + [name for name in job.settings.profiles if planner.takes_profile(step, name)]
+    skips = (f"-D{plugin}.skip=true" for plugin in plugins)
+    return ["-DskipTests", *skips, *(f"-P{name}" for name in dict.fromkeys(profiles)), *job.settings.definitions("-D")]
+
+
+def _version_options(job: Job, step: Step, installed: Mapping[Coordinates, str]) -> list[str]:
+    """Have a step use the versions that this build makes, and return the options that this takes."""
+    own, kept = {module.coordinates for module in step.reactor}, job.settings.properties
+    outside = {name: version for name, version in installed.items() if name not in own}
+    properties = pinned_versions.repin(build_plan.needed(step.modules, step.reactor), outside, kept)
+    for module in () if step.is_installed else step.modules:
+        properties |= pinned_versions.repin([module], pinned_versions.stale_siblings(module, step.reactor), kept)
+    return [f"-D{name}={version}" for name, version in properties.items()]
+
+
+def _output(job: Job, module: Module, written: Pom, reactor: Reactor) -> Output:
+    """Return a module's runnable jar, or else its classes and its dependencies."""
+    if written.folder not in reactor.finished:
+        raise UserError(
+            "Maven did not tell the class path of {module}. The log is {log}\n{advice}",
+            module=module.folder,
+            log=job.log,
+            advice=settings_advice(),
+        )
+    built, dependencies = reactor.finished[written.folder]
+    jars = sorted(built.build_folder.glob("*.jar")) if build_plan.makes_uber_jar(written) else []
+    own = [folder for folder in (built.test_classes, built.classes) if folder.exists()]
+    if jar := classpath.runnable_jar(jars):
+        # The list in the jar may be a dependency's, if the module's own was never generated.
+        listed = classpath.benchmark_lists([jar])
+        if listed[0] in classpath.benchmark_lists(own) or listed[0] not in classpath.benchmark_lists(dependencies):
+            return Output([jar], written.folder, module.folder, [jar])
+    return Output([*own, *dependencies], written.folder, module.folder, own)
+
+
+TOOL = BuildTool(
+    "maven",
+    ("pom.xml",),
+    {"target": ("pom.xml",)},
+    build,
+    declared_java.of_modules,
+    declared_java.of_wrapper,
+    download_folders=(".m2/repository", ".m2/wrapper"),
+    has_file_per_module=True,
+    priority=2,
+)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import product
 
@@ -38,15 +38,21 @@ def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str
 
 
 def select(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
-    """Return the selected cases of all sides. A benchmark that both have gets the head's values and modes on both."""
-    selected, overrides = set(selection.names(names(catalogs), wanted)), params(catalogs, wanted)
+    """Return the selected cases of sides that have one catalog each."""
+    return expand(catalogs, set(selection.names(names(catalogs), wanted)), params(catalogs, wanted), wanted.modes)
+
+
+def expand(
+    catalogs: Sequence[Catalog], selected: Set[str], overrides: Mapping[str, list[str]], given_modes: Sequence[str]
+) -> list[SelectedCase]:
+    """Return the cases of some benchmarks. One that both sides have gets the head's values and modes on both."""
     declared = [[benchmark for benchmark in catalog.benchmarks if benchmark.name in selected] for catalog in catalogs]
     cases: dict[object, SelectedCase] = {}
     for side, benchmarks in enumerate(declared):
         for benchmark, declaration in _with_declarations(benchmarks, declared[-1]):
             values = _values(declaration, overrides)
             _check_count(math.prod(map(len, values.values())))
-            modes = wanted.modes or [declaration.mode]
+            modes = given_modes or [declaration.mode]
             for mode, combination in product(MODES if "all" in modes else modes, product(*values.values())):
                 given = dict(zip(values, combination, strict=True))
                 new_case = SelectedCase(benchmark.name, mode, given, [None] * len(catalogs))

@@ -8,8 +8,10 @@ from urllib.parse import quote_plus
 
 import msgspec
 
+from benchwhy.harnesses.jmh import build_options
 from benchwhy.harnesses.jmh.building.builder import Build
 from benchwhy.harnesses.jmh.catalog import Catalog
+from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.system import cache, processes
@@ -20,11 +22,16 @@ _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 # Joining strings with invokedynamic would warm method handles up before a cold single shot.
 _JAVAC_FLAGS = ("-proc:none", "-nowarn", "-XDstringConcat=inline")
 _PROJECT_HINTS = ".hotspot_compiler"
+# The resource from which BenchwhyCatalog.java reads the benchmarks.
+_OWN_LIST = "benchwhy.benchmarks"
 
 
 @dataclass(frozen=True)
 class JmhBuild:
-    """One side's build on a JDK, with the driver on its class path. `flags` and `env` are for this side alone."""
+    """One module of a side on a JDK, with the driver on its class path.
+
+    `flags` and `env` are for this side alone, and `options` are those of the module's build script.
+    """
 
     name: str
     build: Build
@@ -34,6 +41,7 @@ class JmhBuild:
     hints: Path
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
+    options: JmhOptions = field(default_factory=JmhOptions)
 
 
 class BenchmarkParams(msgspec.Struct, frozen=True):
@@ -73,12 +81,15 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
             )
 
     driver = cache.get_or_make(cache.folder("drivers") / cache.fingerprint(sources, jdk, jmh), compile_driver)
-    driver_classpath = f"{libraries}{os.pathsep}{driver}"
+    own_list, env = _own_list(build), build.module.env | env
+    driver_classpath = os.pathsep.join([libraries, str(driver), str(own_list)])
 
-    properties = [flag for flag in flags if flag.startswith("-Djmh.")]
+    properties = [*preview_flags(build), *(flag for flag in flags if flag.startswith("-Djmh."))]
     hints = next(filter(Path.is_file, (build.workdir / _PROJECT_HINTS, build.project / _PROJECT_HINTS)), None)
     variables = [(os.environ | env).get(variable) for variable in JVM_VARIABLES]
-    host_settings = cache.fingerprint(properties, variables, hints and hints.read_bytes())
+    host_settings = cache.fingerprint(
+        own_list.name, build.module.folder, properties, variables, hints and hints.read_bytes()
+    )
 
     def list_benchmarks(folder: Path) -> None:
         argv = [str(jdk.tool("java")), *properties, "-cp", driver_classpath, f"{PACKAGE}.BenchwhyCatalog", str(folder)]
@@ -92,16 +103,34 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
                 error=output.err.splitlines()[0],
             )
         if output.status != 0:
-            raise FailureError("list", output.err[:1000], name=name, java=jdk.version)
+            lists = "".join(
+                f"\n  {build.classpath[place]}!/{classpath.BENCHMARK_LIST}" for place in build.module.listed
+            )
+            raise FailureError("list", output.err[:1000] + lists, name=name, java=jdk.version)
 
     listing = cache.get_or_make(build.entry / f"catalog-{driver.name}-{host_settings}", list_benchmarks)
     catalog = msgspec.json.decode((listing / "catalog.json").read_bytes(), type=Catalog)
-    return JmhBuild(name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env)
+    options = build_options.parse(build.module)
+    catalog = build_options.applied(catalog, options)
+    return JmhBuild(name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env, options)
+
+
+def preview_flags(build: Build) -> list[str]:
+    """Return the flag without which no JVM loads a class that has preview features, if the build has any."""
+    return ["--enable-preview"] if build.module.preview else []
+
+
+def _own_list(build: Build) -> Path:
+    """Return a folder with the module's own benchmarks in one list. JMH would also read those of its dependencies."""
+    lists = classpath.benchmark_lists([build.classpath[place] for place in build.module.listed])
+    text = b"".join(line + b"\n" for line in sorted({line for listed in lists for line in listed.splitlines()}))
+    folder = build.entry / f"list-{cache.fingerprint(text)}"
+    return cache.get_or_make(folder, lambda new: (new / _OWN_LIST).write_bytes(text))
 
 
 def resolve(jmh: JmhBuild, arguments: list[str]) -> BenchmarkParams:
     """Return the settings of the case that BenchwhyHost's arguments name. Each distinct call starts one JVM."""
-    java = (str(jmh.jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", jmh.classpath)
+    java = (str(jmh.jdk.tool("java")), "-XX:TieredStopAtLevel=1", *preview_flags(jmh.build), "-cp", jmh.classpath)
     return _run_host(java, tuple(arguments), jmh.build.workdir, tuple(jmh.env.items()))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchwhy.config import quantities
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.harnesses.jmh.catalog import Benchmark
-from benchwhy.harnesses.jmh.driver import PACKAGE, BenchmarkParams, JmhBuild, resolve
+from benchwhy.harnesses.jmh.driver import PACKAGE, BenchmarkParams, JmhBuild, preview_flags, resolve
 from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.model import units
 from benchwhy.model.run import PRE_TOUCH, Heap
@@ -43,9 +43,13 @@ class Launch:
     @property
     def host_arguments(self) -> list[str]:
         """The case and JMH's options, as BenchwhyHost.java takes them."""
-        options = [part for option in self.options.for_jmh.items() for part in option]
+        options = [part for option in self._for_jmh.items() for part in option]
         params = [f"{name}={value}" for name, value in self.params.items()]
         return [self.benchmark.name, self.mode, *params, "--", *options, *self.extra_options]
+
+    @property
+    def _for_jmh(self) -> dict[str, str]:
+        return self.jmh.options.for_jmh | self.options.for_jmh
 
     @cached_property
     def resolved(self) -> BenchmarkParams:
@@ -55,7 +59,8 @@ class Launch:
     @property
     def depends_on_iteration_length(self) -> bool:
         """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
-        return self.benchmark.iteration_fixture or self.options.collects_between_iterations
+        # JMH reads every other word as false, `yes` too.
+        return self.benchmark.iteration_fixture or self._for_jmh.get("-gc", "").lower() == "true"
 
     def call_nanos(self, nanos_per_operation: float) -> float:
         """Return how long one call of the benchmark takes. Throughput is that of all threads together."""
@@ -66,13 +71,15 @@ class Launch:
     def user_flags(self) -> list[str]:
         """The flags of @Fork, and the user's around them.
 
-        As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`.
+        As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`. Without
+        any of those, a fork inherits the flags of the JVM in which the build would start JMH.
         """
-        declared, built, given = self.benchmark, self.jmh.build.flags, self.options
+        declared, built, given = self.benchmark, self.jmh.build.module.flags, self.options
         parts = (
+            preview_flags(self.jmh.build),
             given.prepend,
             built.get("jvmArgsPrepend") or declared.prepend,
-            given.flags or built.get("jvmArgs") or declared.flags,
+            given.flags or built.get("jvmArgs") or declared.flags or built.get("inherited"),
             built.get("jvmArgsAppend") or declared.append,
             given.append,
             self.jmh.flags,

@@ -22,7 +22,7 @@ _PASSED = {
     "-gc": _BOOLEAN,
     "-to": r"\d+ ?[a-z]*",
 }
-_READ = ("-f", "-wi", "-w", "-i", "-r", "-bm", "-p", "-e", "-jvmArgs", "-jvmArgsPrepend", "-jvmArgsAppend")
+_READ = ("-f", "-wi", "-w", "-i", "-r", "-bm", "-p", "-e", "-prof", "-jvmArgs", "-jvmArgsPrepend", "-jvmArgsAppend")
 # benchwhy always stops a case on an error, prints its own progress, and runs its own pilot.
 _WITHOUT_EFFECT = ("-foe", "-v", "-wf")
 _MODE_NAMES = dict(zip(("throughput", "averagetime", "sampletime", "singleshottime"), MODES, strict=True))
@@ -45,11 +45,7 @@ class JmhOptions:
     flags: list[str] = field(default_factory=list)
     append: list[str] = field(default_factory=list)
     passed: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def collects_between_iterations(self) -> bool:
-        """Whether `-gc true` was given. JMH reads every other word as false, `yes` too."""
-        return self.passed.get("-gc", "").lower() == "true"
+    profilers: list[str] = field(default_factory=list)
 
     @property
     def conditions(self) -> list[str]:
@@ -68,9 +64,9 @@ class JmhOptions:
         )
 
 
-def parse(arguments: Sequence[str]) -> JmhOptions:
+def parse(arguments: Sequence[str], *, for_profile: bool = False) -> JmhOptions:
     """Read the options, and refuse those that benchwhy cannot honour."""
-    given, includes = _by_option(arguments)
+    given, includes = _by_option(arguments, {"-prof"} if for_profile else set())
 
     def label(option: str) -> str:
         return translate("JMH's {option}", option=option)
@@ -107,10 +103,11 @@ def parse(arguments: Sequence[str]) -> JmhOptions:
         flags=jvm_flags("-jvmArgs"),
         append=jvm_flags("-jvmArgsAppend"),
         passed=passed,
+        profilers=given.get("-prof", []),
     )
 
 
-def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+def _by_option(arguments: Sequence[str], allowed: set[str]) -> tuple[dict[str, list[str]], list[str]]:
     given: dict[str, list[str]] = {}
     includes = []
     remaining = iter(arguments)
@@ -118,7 +115,7 @@ def _by_option(arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str
         option, equals, attached = argument.partition("=")
         if not argument.startswith("-"):
             includes.append(argument)
-        elif reason := _reason_to_refuse(option):
+        elif option not in allowed and (reason := _reason_to_refuse(option)):
             raise UserError("JMH's {option} cannot be used here: {reason}.", option=option, reason=reason)
         elif option not in (known := (*_READ, *_PASSED, *_WITHOUT_EFFECT)):
             is_jvm_flag = option.startswith(("-X", "-D"))

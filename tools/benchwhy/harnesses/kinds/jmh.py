@@ -1,7 +1,8 @@
 """The harness for JMH, which benchwhy drives from inside its forks. Its parts are in harnesses/jmh/."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +13,12 @@ from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
-from benchwhy.harnesses.jmh import cases, screening
-from benchwhy.harnesses.jmh.building import archives, sides
+from benchwhy.harnesses.jmh import build_options, cases, screening
+from benchwhy.harnesses.jmh.building import archives, differences, pairings, sides
 from benchwhy.harnesses.jmh.building.differences import Differences
+from benchwhy.harnesses.jmh.building.pairings import Pairing
 from benchwhy.harnesses.jmh.building.sides import Sides
+from benchwhy.harnesses.jmh.cases import SelectedCase
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
 from benchwhy.harnesses.jmh.impact import tracer
 from benchwhy.harnesses.jmh.impact.selection import Selected, Selector
@@ -27,8 +30,9 @@ from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import Gate
-from benchwhy.model.notices import notice
-from benchwhy.model.run import Case, CaseId, Reach
+from benchwhy.model.notices import Notice, notice
+from benchwhy.model.run import MODULE_PARAM, Case, CaseId, Reach
+from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
 from benchwhy.system import secrets
@@ -40,7 +44,7 @@ _USUAL_START_SECONDS = 0.5
 class JmhHarness(Harness):
     """JMH's benchmarks, built for each side on each JDK."""
 
-    modes = (*MODES, "jit", "jfr", "deadlock")
+    modes = (*MODES, "jit", "jfr", "jmh", "deadlock")
     knows_cases = can_explain = can_screen = True
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
@@ -52,16 +56,18 @@ class JmhHarness(Harness):
         self._start_seconds: dict[CaseId, float] = {}
 
     def outputs(self) -> list[str]:
-        """Return the class path on each JDK."""
-        return [os.pathsep.join(map(str, on_jdk.head.build.classpath)) for on_jdk in self._by_jdk]
+        """Return the class path of each module on each JDK."""
+        return [os.pathsep.join(jmh.build.module.classpath) for on_jdk in self._by_jdk for jmh in on_jdk.builds[-1]]
 
     def listing(self) -> list[str]:
         """Return a line for each selected benchmark and its modes, and an indented one for each parameter."""
-        catalog, wanted = self._by_jdk[0].head.catalog, self.request.selection
-        lines, given = [], cases.params([catalog], wanted)
-        for name in selection.names(cases.names([catalog]), wanted):
-            declared = [benchmark for benchmark in catalog.benchmarks if benchmark.name == name]
-            lines.append(f"{name}  ({', '.join(benchmark.mode for benchmark in declared)})")
+        on_jdk, by_name = self._by_jdk[0], defaultdict(list)
+        for benchmark in (benchmark for catalog in on_jdk.catalogs for benchmark in catalog.benchmarks):
+            by_name[benchmark.name].append(benchmark)
+        lines, given = [], cases.params(on_jdk.catalogs, self.request.selection)
+        for name in sorted(self._selected_names(on_jdk)):
+            declared = by_name[name]
+            lines.append(f"{name}  ({', '.join(dict.fromkeys(benchmark.mode for benchmark in declared))})")
             for param, values in sorted((declared[0].params or {}).items()):
                 shown = (value for value in given.get(param, values) if value != cases.BLANK)
                 lines.append(f"    {param} = {', '.join(shown)}")
@@ -77,10 +83,7 @@ class JmhHarness(Harness):
 
     def find_reached(self, discovered: Sequence[Case]) -> list[str] | None:
         """Compare the builds on each JDK, and trace the cases on the base if anything differs."""
-        results, pair = [], len(self._by_jdk[0].sides)
-        for number, on_jdk in enumerate(self._by_jdk):
-            launches = {case.id: self._launches[case.id] for case in discovered if case.sides[0] == number * pair}
-            results += [self._select(on_jdk, launches)] if launches else []
+        results = list(map(self._select, self._by_modules(discovered)))
         reaches = {case: reach for result in results for case, reach in result.reaches.items()}
         self._start_seconds = {case: seconds for result in results for case, seconds in result.start_seconds.items()}
         for case in discovered:
@@ -88,7 +91,8 @@ class JmhHarness(Harness):
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
         self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
         unreached = [result.unreached_changes for result in results]
-        return None if None in unreached else sorted(set.intersection(*(set(each or ()) for each in unreached)))
+        reached = {method for result in results for method in result.reached_changes}
+        return None if None in unreached else sorted({method for each in unreached for method in each or ()} - reached)
 
     def expected_seconds(self, discovered: Case) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
@@ -98,15 +102,15 @@ class JmhHarness(Harness):
     def trace(self, discovered: Sequence[Case]) -> int:
         """Trace the cases that have no valid trace."""
         count = 0
-        for number, on_jdk in enumerate(self._by_jdk):
-            launches = {case.id: self._launches[case.id][0] for case in discovered if case.sides == [number]}
-            files = tracer.files_of(on_jdk.head, on_jdk.sides[0].commit)
-            count += sum(1 for _ in tracer.Tracer(on_jdk.head, files, self.request).traces(launches))
+        for group in self._by_modules(discovered):
+            launches = {case.id: self._launches[case.id][0] for case in group}
+            jmh, files = launches[group[0].id].jmh, self._files(group[0])[0]
+            count += sum(1 for _ in tracer.Tracer(jmh, files, self.request).traces(launches))
         return count
 
     def export_builds(self, folder: Path) -> None:
         """Store an archive of each side's build."""
-        archives.pack([[jmh.build if jmh else None for jmh in on_jdk.builds] for on_jdk in self._by_jdk], folder)
+        archives.pack([[[jmh.build for jmh in side] for side in each.builds] for each in self._by_jdk], folder)
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""
@@ -150,11 +154,18 @@ class JmhHarness(Harness):
         sides = zip(self._launches[case.id], case.sides, strict=True)
         return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 
-    def _select(self, on_jdk: Sides, launches: dict[CaseId, list[Launch]]) -> Selected:
+    def _by_modules(self, discovered: Sequence[Case]) -> list[list[Case]]:
+        """Return the cases in groups that have the same module on each side, and the same JDK."""
+        groups = defaultdict(list)
+        for case in discovered:
+            groups[tuple(id(launch.jmh) for launch in self._launches[case.id])].append(case)
+        return list(groups.values())
+
+    def _select(self, group: Sequence[Case]) -> Selected:
         """Select among some cases. Without the tools for that, the undecided ones are measured."""
-        selected = Selected()
+        selected, launches = Selected(), {case.id: self._launches[case.id] for case in group}
         try:
-            Selector(on_jdk, launches, self.request).select(selected)
+            Selector(self._files(group[0]), launches, self.request).select(selected)
         except (FailureError, UserError) as error:
             self.notices.append(notice("not-traced", reason=Messages("en").failure(error.failure)))
         return selected
@@ -170,20 +181,45 @@ class JmhHarness(Harness):
     def _monitor(self, *, tracking: bool) -> DeadlockMonitor:
         return DeadlockMonitor(Watchdog(self.request.timeouts), self._agent_jar if tracking else None)
 
-    def _discover(self, on_jdk: Sides, jdk_number: int) -> Iterator[Case]:
-        count, differences = len(on_jdk.sides), Differences(on_jdk)
+    def _selected_names(self, on_jdk: Sides) -> set[str]:
+        """Return the selected benchmarks. Unless the user names any, the patterns of the head's build scripts apply."""
+        wanted = self.request.selection
+        names = set(selection.names(cases.names(on_jdk.catalogs), wanted))
+        if wanted.selectors or (wanted.suite and wanted.suite.selectors):
+            return names
+        left_out = {name for jmh in on_jdk.builds[-1] for name in build_options.left_out(jmh.catalog, jmh.options)}
+        self._warn([notice("script-excludes", count=len(left_out))] if left_out else [])
+        return names - left_out
+
+    def _warn(self, notices: Iterable[Notice]) -> None:
+        for each in notices:
+            self.notices += [] if each in self.notices else [each]
+
+    def _discover(self, on_jdk: Sides, jdk_number: int) -> list[Case]:
+        count, paired = len(on_jdk.sides), pairings.of(on_jdk.builds)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self.notices += [each for each in differences.run_notices() if each not in self.notices]
-        for selected in cases.select(on_jdk.catalogs, self.request.selection):
-            case = Case(selected.name, secrets.redact_params(selected.params), selected.mode, side_indexes)
-            case.notices = list(differences.case_notices(selected))
+        self._warn(differences.run_notices(on_jdk, paired))
+        names, overrides = self._selected_names(on_jdk), cases.params(on_jdk.catalogs, self.request.selection)
+        found: list[Case] = []
+        for pairing in (pairing for pairing in paired if pairing.names & names):
+            selected = cases.expand(pairing.catalogs, pairing.names & names, overrides, self.request.selection.modes)
+            found += self._cases(selected, pairing, Differences(on_jdk, pairing), side_indexes)
+        return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
+
+    def _cases(
+        self, expanded: Sequence[SelectedCase], pairing: Pairing, compared: Differences, side_indexes: list[int]
+    ) -> Iterator[Case]:
+        label = {MODULE_PARAM: pairing.label} if pairing.label else {}
+        for selected in expanded:
+            case = Case(selected.name, secrets.redact_params(selected.params) | label, selected.mode, side_indexes)
+            case.notices = list(compared.case_notices(selected))
             if None in selected.declared:
                 case.only_in = "head" if selected.declared[-1] else "base"
             else:
                 monitor = self._monitor(tracking=self.request.tracking)
                 self._launches[case.id] = [
                     Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
-                    for build, declared in zip(on_jdk.builds, selected.declared, strict=True)
+                    for build, declared in zip(pairing.builds, selected.declared, strict=True)
                     if build and declared
                 ]
             yield case

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.maven.eventspy.AbstractEventSpy;
+import org.apache.maven.eventspy.EventSpy;
 
 /**
  * A Maven extension that describes the reactor's modules, waits to be told what to leave out, and reports each
@@ -30,8 +31,15 @@ public final class ReactorControl extends AbstractEventSpy {
     private static final long POLL_MILLIS = 20;
 
     private final Map<Integer, Set<String>> dependencies = new HashMap<>();
+    private final List<Object> listing = new ArrayList<>();
+    private Object container;
     private Path folder;
     private List<?> projects = Collections.emptyList();
+
+    /** Keeps the container of Maven's components. A session of Maven 4 does not have it. */
+    public void init(EventSpy.Context context) {
+        container = context.getData().get("plexus");
+    }
 
     @Override
     public synchronized void onEvent(Object event) throws Exception {
@@ -59,6 +67,9 @@ public final class ReactorControl extends AbstractEventSpy {
             List<String> lines = artifactsOf(project);
             lines.addAll(dependencies.get(number));
             write("ended-" + number, lines);
+            if (listing.contains(project)) {
+                write("classpath-" + number, dependencyFiles(call(event, "getSession"), project));
+            }
         }
     }
 
@@ -86,7 +97,7 @@ public final class ReactorControl extends AbstractEventSpy {
         }
         for (String line : Files.readAllLines(folder.resolve("orders"), StandardCharsets.UTF_8)) {
             String[] fields = line.split("\t", -1);
-            obey(session, reactor.get(Integer.parseInt(fields[0])), fields);
+            obey(reactor.get(Integer.parseInt(fields[0])), fields);
         }
         projects = reactor;
     }
@@ -98,7 +109,25 @@ public final class ReactorControl extends AbstractEventSpy {
         return text.toString();
     }
 
-    private static void obey(Object session, Object project, String[] fields) throws Exception {
+    /** Resolves the dependencies of every scope. No plugin does so, since a POM's configuration would steer it. */
+    private List<String> dependencyFiles(Object session, Object project) throws Exception {
+        String name = "org.apache.maven.project.DefaultDependencyResolutionRequest";
+        Object request = project.getClass().getClassLoader().loadClass(name).getConstructor().newInstance();
+        call(request, "setMavenProject", project);
+        call(request, "setRepositorySession", call(session, "getRepositorySession"));
+        Object resolver = call(container, "lookup", "org.apache.maven.project.ProjectDependenciesResolver");
+        List<String> files = new ArrayList<>();
+        for (Object dependency : (List<?>) call(call(resolver, "resolve", request), "getDependencies")) {
+            files.add(call(call(dependency, "getArtifact"), "getFile").toString());
+        }
+        return files;
+    }
+
+    private void obey(Object project, String[] fields) throws Exception {
+        if (fields[1].equals("classpath")) {
+            listing.add(project);
+            return;
+        }
         if (fields[1].equals("drop")) {
             dropGoals(project, Arrays.asList(fields).subList(2, fields.length));
             return;
@@ -109,7 +138,6 @@ public final class ReactorControl extends AbstractEventSpy {
         } else if (fields[1].equals("main")) {
             call(call(project, "getArtifact"), "setFile", file);
         } else {
-            Object container = call(session, "getContainer");
             Object helper = call(container, "lookup", "org.apache.maven.project.MavenProjectHelper");
             call(helper, "attachArtifact", project, fields[2], fields[3].isEmpty() ? null : fields[3], file);
         }

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from benchwhy.builds import build_cache
 from benchwhy.builds.workspace import Workspace
-from benchwhy.harnesses.jmh.building.builder import Build
+from benchwhy.harnesses.jmh.building.builder import Build, BuiltModule
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache, console
@@ -21,58 +22,53 @@ _LEFT_OUT = {".git", ".gradle", ".mvn"}
 
 class _Archived(msgspec.Struct):
     entry: str
-    classpath: list[str]
     project: str
-    workdir: str
-    fingerprint: str
-    published: list[str]
-    flags: dict[str, list[str]]
+    modules: list[BuiltModule]
 
 
-def pack(by_jdk: Sequence[Sequence[Build | None]], folder: Path) -> None:
-    """Store each side's build on each JDK. A jar from elsewhere is not stored."""
+def pack(by_jdk: Sequence[Sequence[Sequence[Build]]], folder: Path) -> None:
+    """Store each side's modules on each JDK. A jar from elsewhere is not stored."""
     folder.mkdir(parents=True)
-    index = [[_pack(build, folder) if build and build.tree else None for build in builds] for builds in by_jdk]
+    index = [[_pack(builds, folder) for builds in sides if builds and builds[0].tree] for sides in by_jdk]
     (folder / _INDEX).write_bytes(msgspec.json.encode(index))
 
 
-def unpack(folder: Path, jdk_number: int) -> list[Build] | None:
-    """Return the builds from sources on one JDK. They hold their own paths, so the cache must be where it was."""
-    index = run_store.read(folder / _INDEX, list[list[_Archived | None]]) if (folder / _INDEX).exists() else []
-    stored = [build for builds in index[jdk_number : jdk_number + 1] for build in builds if build]
-    if any(Path(build.entry).parent != cache.folder("builds") for build in stored):
+def unpack(folder: Path, jdk_number: int) -> list[list[Build]]:
+    """Return the sides from sources on one JDK. They hold their own paths, so the cache must be where it was."""
+    index = run_store.read(folder / _INDEX, list[list[_Archived]]) if (folder / _INDEX).exists() else []
+    stored = [side for sides in index[jdk_number : jdk_number + 1] for side in sides]
+    if any(Path(side.entry).parent != cache.folder("builds") for side in stored):
         console.say("The plan's builds were made for a cache in another folder, so they are made again")
-        return None
-    return [_unpack(build, folder) for build in stored] or None
+        return []
+    return [_unpack(side, folder) for side in stored]
 
 
-def _pack(build: Build, folder: Path) -> _Archived:
+def _pack(builds: Sequence[Build], folder: Path) -> _Archived:
     def wanted(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
         return None if Path(member.name).name in _LEFT_OUT else member
 
-    entry, original = build.entry, build.workspace.original
-    classpath = [
-        path if path.is_relative_to(entry) else entry / "outside" / str(number) / path.name
-        for number, path in enumerate(build.classpath)
-    ]
+    entry, workspace = builds[0].entry, builds[0].workspace
+    places = {
+        path: path if path.is_relative_to(entry) else entry / "outside" / str(number) / path.name
+        for number, path in enumerate(dict.fromkeys(path for build in builds for path in build.classpath))
+    }
     with tarfile.open(folder / f"{entry.name}.tar.gz", "w:gz", compresslevel=1) as archive:
-        archive.add(original, original.name, filter=wanted)
-        for path, stored in zip(build.classpath, classpath, strict=True):
-            if not path.is_relative_to(build.workspace.root):
+        archive.add(workspace.original, workspace.original.name, filter=wanted)
+        for path, stored in places.items():
+            if not path.is_relative_to(workspace.root):
                 archive.add(path.resolve(), stored.relative_to(entry))
-    paths = list(map(str, classpath))
-    return _Archived(
-        str(entry), paths, str(build.project), str(build.workdir), build.fingerprint, build.published, build.flags
-    )
+    modules = [replace(build.module, classpath=[str(places[path]) for path in build.classpath]) for build in builds]
+    return _Archived(str(entry), str(builds[0].project), modules)
 
 
-def _unpack(stored: _Archived, folder: Path) -> Build:
+def _unpack(stored: _Archived, folder: Path) -> list[Build]:
     entry = Path(stored.entry)
     lease, workspace = build_cache.Lease(entry), Workspace(entry / "tree", entry / "original")
-    classpath, file = list(map(Path, stored.classpath)), folder / f"{entry.name}.tar.gz"
+    builds = [Build(each, entry, workspace.root, Path(stored.project), workspace, {}, lease) for each in stored.modules]
+    file, needed = folder / f"{entry.name}.tar.gz", [path for build in builds for path in build.classpath]
     with cache.lock(entry), cache.scratch() as scratch:
         # Where the plan was made, the entry is the build itself, and lacks only the copies of what lies outside it.
-        if not all(map(Path.exists, (workspace.original, *classpath))):
+        if not all(map(Path.exists, (workspace.original, *needed))):
             try:
                 with tarfile.open(file) as archive:
                     archive.extractall(scratch, filter="tar")
@@ -83,16 +79,4 @@ def _unpack(stored: _Archived, folder: Path) -> Build:
             for part in (part for part in scratch.iterdir() if not (entry / part.name).exists()):
                 part.rename(entry / part.name)
             build_cache.record_size(entry)
-    return Build(
-        entry=entry,
-        tree=workspace.root,
-        classpath=classpath,
-        project=Path(stored.project),
-        workdir=Path(stored.workdir),
-        workspace=workspace,
-        fingerprint=stored.fingerprint,
-        external={},
-        published=stored.published,
-        flags=stored.flags,
-        lease=lease,
-    )
+    return builds

@@ -1,16 +1,17 @@
-"""Building a source into a class path with JMH's benchmarks on it."""
+"""Building a source into a class path for each module with JMH's benchmarks."""
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from benchwhy.builds import build_cache, inputs, workspace
-from benchwhy.builds.job import Job, Output
+from benchwhy.builds.job import Job, Output, settings_advice
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
 from benchwhy.builds.reuse import BuildSpec, CachedBuild
@@ -19,7 +20,7 @@ from benchwhy.builds.tools import command
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
-from benchwhy.harnesses.jmh.building import annotation_processor
+from benchwhy.harnesses.jmh.building import annotation_processor, released_copies
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache
@@ -28,32 +29,47 @@ from benchwhy.system.jdk import Jdk
 _RESULT_FILE = "build.json"
 
 
-class _BuildResult(msgspec.Struct):
+class BuiltModule(msgspec.Struct, frozen=True):
+    """One module's benchmarks, as they are stored. `flags`, `options` and `env` are as in the build tool's Output."""
+
+    folder: str
     classpath: list[str]
     workdir: str
     fingerprint: str
+    listed: list[int]  # The places on the class path of the entries whose lists of benchmarks are its own.
+    least_java: int  # The JDK for which its classes were compiled.
+    preview: bool  # Whether any class has that JDK's preview features.
+    built_with: str | None = None
     published: list[str] = []
     flags: dict[str, list[str]] = {}
+    options: list[str] = []
+    env: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Build:
-    """Benchmarks that are ready to run. `tree` holds their sources, and `flags` are the build's for their JVM.
+    """A module's benchmarks that are ready to run. `tree` holds their sources.
 
     `project` is the folder in which the build ran. `external` has the state of the files that it read elsewhere.
     """
 
+    module: BuiltModule
     entry: Path
     tree: Path | None
-    classpath: list[Path]
     project: Path
-    workdir: Path
     workspace: Workspace
-    fingerprint: str
     external: dict[str, str]
-    published: list[str]
-    flags: dict[str, list[str]]
     lease: build_cache.Lease
+
+    @cached_property
+    def classpath(self) -> list[Path]:
+        """The module's class path."""
+        return list(map(Path, self.module.classpath))
+
+    @property
+    def workdir(self) -> Path:
+        """The folder in which the benchmarks run."""
+        return Path(self.module.workdir)
 
     def is_intact(self) -> bool:
         """Tell whether the class path is still what was built."""
@@ -61,42 +77,34 @@ class Build:
         return all(inputs.state(path) == self.external[str(path)] for path in outside)
 
 
-def spec(source: Source, module: Module | None, settings: BuildSettings, jdk: Jdk) -> BuildSpec:
+def spec(source: Source, modules: Sequence[Module], settings: BuildSettings, jdk: Jdk) -> BuildSpec:
     """Return the specification of the build of a source's benchmarks."""
 
     def make(job: Job) -> Iterator[Path]:
-        result = _build(job, jdk, module)
-        (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(result))
-        entries = list(map(Path, result.classpath))
-        inside = [path for path in entries if path.resolve().is_relative_to(job.entry)]
-        for path in set(entries) - set(inside):
+        built = _build(job, jdk, modules)
+        (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(built))
+        entries = {Path(entry) for module in built for entry in module.classpath}
+        inside = {path for path in entries if path.resolve().is_relative_to(job.entry)}
+        for path in entries - inside:
             job.external.add_file(path)
         # Most of the private repository is Maven's plugins.
-        for file in set((job.entry / local_repository.FOLDER).rglob("*.jar")) - set(inside):
+        for file in set((job.entry / local_repository.FOLDER).rglob("*.jar")) - inside:
             file.unlink()
-        roots = (job.entry / _RESULT_FILE, *inside)
+        roots = (job.entry / _RESULT_FILE, *sorted(inside))
         return (file for root in roots for file in (root, *root.rglob("*")) if _is_code(file, root))
 
-    return BuildSpec(source, settings, jdk, ("jmh", module and module.folder), make, opaque=bool(settings.command))
+    key = ("jmh", [module.folder for module in modules])
+    return BuildSpec(source, settings, jdk, key, make, opaque=bool(settings.command))
 
 
-def from_cache(built: CachedBuild) -> Build:
-    """Return the benchmarks of a finished build."""
+def from_cache(built: CachedBuild) -> list[Build]:
+    """Return the benchmarks of a finished build, module by module."""
     job = built.job
-    result = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=_BuildResult)
-    return Build(
-        entry=job.entry,
-        tree=job.tree,
-        classpath=list(map(Path, result.classpath)),
-        project=job.project,
-        workdir=Path(result.workdir),
-        workspace=built.workspace,
-        fingerprint=result.fingerprint,
-        external=job.external.files,
-        published=result.published,
-        flags=result.flags,
-        lease=built.lease,
-    )
+    modules = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=list[BuiltModule])
+    return [
+        Build(module, job.entry, job.tree, job.project, built.workspace, job.external.files, built.lease)
+        for module in modules
+    ]
 
 
 def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
@@ -113,67 +121,104 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
             raise UserError(
                 "'{jar}' does not hold {item}. Name the runnable jar, or the whole class path.", jar=text, item=label
             )
-    fingerprint = classpath.fingerprint(entries)
-    entry = build_cache.entry("prebuilt", fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
+    folder = (project / workdir).resolve()
+    module = _described(Output(entries, folder, own=_with_lists(entries)), preview=False)
+    entry = build_cache.entry("prebuilt", module.fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
     lease, scratch = build_cache.Lease(entry), ExitStack()
     entry.mkdir(exist_ok=True)
     weakref.finalize(lease, scratch.close)
-    return Build(
-        entry=entry,
-        tree=None,
-        classpath=entries,
-        project=project,
-        workdir=(project / workdir).resolve(),
-        workspace=workspace.of_users_folder((project / workdir).resolve(), scratch.enter_context(cache.scratch())),
-        fingerprint=fingerprint,
-        external={str(path): inputs.state(path) for path in entries},
-        published=[],
-        flags={},
-        lease=lease,
-    )
+    copies = workspace.of_users_folder(folder, scratch.enter_context(cache.scratch()))
+    return Build(module, entry, None, project, copies, {str(path): inputs.state(path) for path in entries}, lease)
 
 
-def _build(job: Job, jdk: Jdk, module: Module | None) -> _BuildResult:
-    output = _run_tool(job, module)
-    entries = classpath.expanded(output.classpath)
-    if module and annotation_processor.is_needed(entries):
-        entries.append(annotation_processor.generate(job, jdk, entries, (job.project / module.folder).resolve()))
-    if not classpath.holds(entries, classpath.JMH_RUNNER):
-        raise UserError("JMH is not on the class path that {name} built. The log is {log}", name=job.name, log=job.log)
-    if not classpath.holds(entries, classpath.BENCHMARK_LIST):
+def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[BuiltModule]:
+    outputs = _run_tools(job, modules)
+    with_jmh = [each for each in outputs if classpath.holds(classpath.expanded(each.classpath), classpath.JMH_RUNNER)]
+    if not with_jmh:
+        raise UserError(
+            "JMH is not on the class path that {name} built. The log is {log}\n{advice}",
+            name=job.name,
+            log=job.log,
+            advice=settings_advice(),
+        )
+    built = [module for output in with_jmh if (module := _completed(job, jdk, output)).listed]
+    if not built:
         raise UserError(
             "The build of {name} made no META-INF/BenchmarkList, so JMH's annotation processor did not run. "
             "Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {log}",
             name=job.name,
             log=job.log,
         )
-    workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
-    if not workdir.is_dir():
-        raise UserError(
-            "{name} has no folder '{path}'. Check workdir in benchwhy.toml.", name=job.name, path=job.settings.workdir
-        )
-    fingerprint = classpath.fingerprint(entries)
-    return _BuildResult(list(map(str, entries)), str(workdir.resolve()), fingerprint, job.published, output.flags)
+    return built
 
 
-def _run_tool(job: Job, module: Module | None) -> Output:
-    if job.settings.command:
-        command.run(job, job.settings.command)
-        return command.find_output(job, module)
-    if module is None:
+def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
+    settings, only = job.settings, modules[0] if len(modules) == 1 else None
+    if settings.command:
+        command.run(job, settings.command)
+        return [command.find_output(job, only)]
+    if not modules:
         raise UserError(
             "No source file of {name} has a JMH @Benchmark. "
             "Check --project. For another harness, set [harness] in benchwhy.toml.",
             name=job.name,
         )
-    if module.tool is None:
+    if not any(module.tool for module in modules):
         raise UserError(
-            "The benchmarks of {name} have no pom.xml or build.gradle. "
-            "Set command under [build] in benchwhy.toml; `benchwhy init` writes an example.",
+            "The benchmarks of {name} have no pom.xml, build.gradle or build.sbt. {advice}",
             name=job.name,
+            advice=settings_advice(),
         )
-    output = build_tools()[module.tool].build(job, module)
-    return command.find_output(job, module) if job.settings.jar or job.settings.classpath else output
+    by_tool = ((tool, [each for each in modules if each.tool == name]) for name, tool in build_tools().items())
+    outputs = [output for tool, members in by_tool if members for output in tool.build(job, members)]
+    if settings.jar or settings.classpath:
+        return [command.find_output(job, only)]
+    released_copies.check(job, list(dict.fromkeys(entry for output in outputs for entry in output.classpath)))
+    return outputs
+
+
+def _completed(job: Job, jdk: Jdk, output: Output) -> BuiltModule:
+    """Return a module with its benchmarks generated, if the build has not done that."""
+    entries, folder = classpath.expanded(output.classpath), (job.project / output.module).resolve()
+    made = [entry for entry in entries if entry.is_relative_to(job.tree)]
+    # Of a class path that the user names, all that the build made counts, and else whatever has a list.
+    own = output.own or _with_lists(made) or [entry for entry in made if entry.is_relative_to(folder)]
+    preview = any(has_preview for _, has_preview in classpath.class_versions(made))
+    if own and not classpath.benchmark_lists(own) and annotation_processor.is_among(entries):
+        generated = annotation_processor.generate(job, jdk, entries, own, folder, preview=preview)
+        entries, own = [*entries, generated], [*own, generated]
+    if not (output.own or classpath.benchmark_lists(own)):
+        own = _with_lists(entries)
+    workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
+    if not workdir.is_dir():
+        raise UserError(
+            "{name} has no folder '{path}'. Check workdir in benchwhy.toml.", name=job.name, path=job.settings.workdir
+        )
+    module = _described(replace(output, classpath=entries, workdir=workdir.resolve(), own=own), preview=preview)
+    return msgspec.structs.replace(module, built_with=jdk.version, published=job.published)
+
+
+def _described(output: Output, *, preview: bool) -> BuiltModule:
+    entries, with_lists = output.classpath, _with_lists(output.own)
+    # A jar may also hold a dependency's classes for a later JDK, which are loaded only there.
+    versions = classpath.class_versions([entry for entry in output.own if entry.is_dir()])
+    versions |= classpath.class_versions([entry for entry in output.own if entry.is_file()], "_jmhTest.class")
+    return BuiltModule(
+        output.module,
+        list(map(str, entries)),
+        str(output.workdir),
+        classpath.fingerprint(entries),
+        listed=[place for place, entry in enumerate(entries) if entry in with_lists],
+        least_java=max((major for major, _ in versions), default=0),
+        preview=preview or any(has_preview for _, has_preview in versions),
+        flags=output.flags,
+        options=output.options,
+        env=output.env,
+    )
+
+
+def _with_lists(entries: Sequence[Path]) -> list[Path]:
+    return [entry for entry in entries if classpath.benchmark_lists([entry])]
 
 
 def _is_code(file: Path, root: Path) -> bool:

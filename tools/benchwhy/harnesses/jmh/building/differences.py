@@ -1,7 +1,8 @@
 """What differs between two sides besides the code under test, and so may explain a change or hide one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from benchwhy.harnesses.jmh.building.pairings import Pairing
 from benchwhy.harnesses.jmh.building.sides import Sides
 from benchwhy.harnesses.jmh.cases import SelectedCase
 from benchwhy.harnesses.jmh.catalog import Benchmark
@@ -9,31 +10,35 @@ from benchwhy.jvm import classpath
 from benchwhy.model.notices import Notice, notice
 
 
-class Differences:
-    """The notices about differences between the sides, for the run and for each case."""
-
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
-        self._builds = [jmh for jmh in sides.builds if jmh]
-        compared = len(self._builds) > 1 and not sides.same_benchmarks
-        self._checksums = [classpath.checksums(jmh.build.classpath) for jmh in self._builds] if compared else []
-        self._declared = [{method.name: method for method in catalog.benchmarks} for catalog in sides.catalogs]
-
-    def run_notices(self) -> Iterator[Notice]:
-        """Yield the notices that apply to every case."""
-        yield from self._sides.notices
-        for jar in sorted({jar for jmh in self._builds for jar in jmh.build.published}):
-            yield notice("published-module", jar=jar)
-        if len(self._builds) < 2:
-            return
-        base, head = self._builds
-        launches = [(jmh.build.fingerprint, jmh.build.flags, jmh.jdk, jmh.flags, jmh.env) for jmh in (base, head)]
-        if launches[0] == launches[1]:
-            yield notice("identical")
-        if base.catalog.version != head.catalog.version:
-            yield notice("jmh-changed", base=base.catalog.version, head=head.catalog.version)
-        elif base.catalog.has_compiler_blackholes != head.catalog.has_compiler_blackholes:
+def run_notices(sides: Sides, pairings: Sequence[Pairing]) -> Iterator[Notice]:
+    """Yield the notices that apply to every case."""
+    yield from sides.notices
+    for jar in sorted({jar for modules in sides.builds for jmh in modules for jar in jmh.build.module.published}):
+        yield notice("published-module", jar=jar)
+    launches = [
+        [
+            (jmh.build.module.fingerprint, jmh.build.module.flags, jmh.options, jmh.jdk, jmh.flags, jmh.env)
+            for jmh in side
+        ]
+        for side in sides.builds
+    ]
+    if len(launches) > 1 and launches[0] == launches[1]:
+        yield notice("identical")
+    for base, head in (pairing.catalogs for pairing in pairings if sum(map(bool, pairing.builds)) > 1):
+        if base.version != head.version:
+            yield notice("jmh-changed", base=base.version, head=head.version)
+        elif base.has_compiler_blackholes != head.has_compiler_blackholes:
             yield notice("blackholes-differ")
+
+
+class Differences:
+    """The notices about each case of one pairing of modules."""
+
+    def __init__(self, sides: Sides, pairing: Pairing) -> None:
+        self._sides, builds = sides, [jmh for jmh in pairing.builds if jmh]
+        compared = len(builds) > 1 and not sides.same_benchmarks
+        self._checksums = [classpath.checksums(jmh.build.classpath) for jmh in builds] if compared else []
+        self._declared = [{method.name: method for method in catalog.benchmarks} for catalog in pairing.catalogs]
 
     def case_notices(self, case: SelectedCase) -> Iterator[Notice]:
         """Yield the notices that apply to one case."""

@@ -14,11 +14,10 @@ from pathlib import Path
 from benchwhy.builds.modules import Module
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools.interface import build_tools
-from benchwhy.harnesses.jmh.building import discovery
-from benchwhy.harnesses.jmh.building.discovery import Wanted
+from benchwhy.harnesses.jmh.building import discovery, source_scan
+from benchwhy.harnesses.jmh.building.discovery import NAMED_FOR_BENCHMARKS, Wanted
 from benchwhy.system import cache
 
-_DEDICATED = re.compile(r"(?<![a-z])(jmh|(micro)?bench(marks?)?|perf(ormance)?)(?![a-z])", re.IGNORECASE)
 _JMH = re.compile(rb"(?:openjdk|champeau)[\w.]*\.jmh|jmh[._-]?version", re.IGNORECASE)
 
 
@@ -31,23 +30,25 @@ class Overlaid:
     build_files: list[str]
 
 
-def apply(base: Source, head: Source, module: Module, wanted: Wanted, scratch: Path) -> Overlaid:
-    """Make the new base in a scratch folder. `module` is the head's."""
+def apply(base: Source, head: Source, modules: Sequence[Module], wanted: Wanted, scratch: Path) -> Overlaid:
+    """Make the new base in a scratch folder. `modules` are the head's."""
     old, new = scratch / "base", scratch / "head"
     for source, tree in ((base, old), (head, new)):
         source.export(tree)
         shutil.rmtree(tree / ".git", ignore_errors=True)
-    folder = Path(os.path.normpath(head.project / module.folder))
-    selected = [file for file in module.files if wanted(file.names)] or module.files
-    benchmarks = [new / head.project / file.path for file in selected]
-    dedicated = bool(_DEDICATED.search(folder.name))
-    had_benchmarks = any(other.folder == module.folder for other in discovery.modules(base))
-    if (old / folder).is_dir():
-        files = _copy(_needed(benchmarks, new / folder, dedicated=dedicated), new, old)
-        files += _remove_deleted(old / folder, new / folder, old)
-    else:
-        files = _copy(_files_in(new / folder), new, old)
-    build_files = [] if had_benchmarks else _copy(_build_files(old, new, folder), new, old)
+    files, build_files, had_benchmarks = [], [], {module.folder for module in discovery.modules(base) if module.files}
+    for module in modules:
+        folder = Path(os.path.normpath(head.project / module.folder))
+        selected = [file for file in module.files if wanted(file.names)] or module.files
+        benchmarks = [new / head.project / file.path for file in selected]
+        dedicated = bool(NAMED_FOR_BENCHMARKS.search(folder.name))
+        if (old / folder).is_dir():
+            files += _copy(_needed(benchmarks, new / folder, dedicated=dedicated), new, old)
+            files += _remove_deleted(old / folder, new / folder, old)
+        else:
+            files += _copy(_files_in(new / folder), new, old)
+        if module.files and module.folder not in had_benchmarks:
+            build_files += _copy(_build_files(old, new, folder), new, old)
     changes = [(name, (old / name).read_bytes() if (old / name).exists() else None) for name in files + build_files]
     source = replace(base, content=cache.fingerprint(base.content, changes), snapshot=old) if changes else base
     return Overlaid(source, sorted(files), sorted(build_files))
@@ -60,9 +61,9 @@ def _needed(benchmarks: Sequence[Path], module: Path, *, dedicated: bool) -> set
     """
     roots = {_source_set(file, module) for file in benchmarks}
     safe = {root for root in roots if dedicated or (root.name != "main" and root.parent.name == "src")}
-    safe |= {root for root in roots if _DEDICATED.search(root.relative_to(module).as_posix())}
-    sources = ((root, file) for root in roots for file in discovery.source_files(root))
-    candidates = {file for root, file in sources if root in safe or b"org.openjdk.jmh" in file.read_bytes()}
+    safe |= {root for root in roots if NAMED_FOR_BENCHMARKS.search(root.relative_to(module).as_posix())}
+    sources = ((root, file) for root in roots for file in source_scan.source_files(root))
+    candidates = {file for root, file in sources if root in safe or source_scan.uses_jmh(file.read_bytes())}
     needed, unread = set(benchmarks), list(benchmarks)
     while unread:
         words = set(re.findall(r"\w+", unread.pop().read_text(errors="replace")))

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
-from benchwhy.harnesses.jmh.building.sides import Sides
 from benchwhy.harnesses.jmh.driver import JmhBuild
 from benchwhy.harnesses.jmh.impact import tracer
 from benchwhy.harnesses.jmh.launch import Launch
@@ -14,6 +13,7 @@ from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.impact import bytecode, code_changes, data_files, file_changes
 from benchwhy.impact.changes import Changes
 from benchwhy.impact.code_changes import CodeChanges
+from benchwhy.impact.file_changes import Built
 from benchwhy.impact.hierarchy import Hierarchy
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.jvm import classpath
@@ -33,16 +33,18 @@ class Selected:
     reaches: dict[CaseId, Reach] = field(default_factory=dict)
     start_seconds: dict[CaseId, float] = field(default_factory=dict)
     unreached_changes: list[str] | None = None
+    reached_changes: set[str] = field(default_factory=set)
     is_alike: bool = False  # Whether the builds differ in nothing that any benchmark could run or read.
 
 
 class Selector:
-    """The selection among the cases that two sides have on one JDK. `launches` has each case's, base first."""
+    """The selection among the cases of one module of each side. `launches` has each case's, base first."""
 
-    def __init__(self, sides: Sides, launches: Mapping[CaseId, Sequence[Launch]], request: HarnessRequest) -> None:
-        self._launches, self._request = launches, request
-        self._base, self._head = next(iter(launches.values()))[0].jmh, sides.head
-        self._old, self._new = map(tracer.files_of, (self._base, self._head), (side.commit for side in sides.sides))
+    def __init__(
+        self, files: Sequence[Built], launches: Mapping[CaseId, Sequence[Launch]], request: HarnessRequest
+    ) -> None:
+        self._launches, self._request, (self._old, self._new) = launches, request, files
+        self._base, self._head = (launch.jmh for launch in next(iter(launches.values())))
 
     def select(self, selected: Selected) -> None:
         """Fill in what can be found before the deadline."""
@@ -65,6 +67,7 @@ class Selector:
             reached = self._trace(comparable, changes, selected)
             if len(selected.start_seconds) == len(self._launches):
                 selected.unreached_changes = changes.unreached(reached, tree.edited)
+                selected.reached_changes = set(changes.unreached(set(), tree.edited)) - set(selected.unreached_changes)
 
     def _code_changes(self) -> tuple[CodeChanges, set[str]]:
         """Return the changed code, and the other classes for which the JITs get different orders."""
@@ -109,9 +112,11 @@ class Selector:
 
 
 def _setting(jmh: JmhBuild) -> object:
-    """Return what affects every case of a side: its JVM, its variables, and the folder in which it runs."""
+    """Return what affects every case of a side: its JVM, its variables and options, and the folder in which it runs."""
     build = jmh.build
-    return jmh.jdk, jmh.flags, jmh.env, os.path.relpath(build.workdir, build.tree) if build.tree else build.workdir
+    folder = os.path.relpath(build.workdir, build.tree) if build.tree else build.workdir
+    env = {name: value.replace(str(build.entry), "") for name, value in jmh.env.items()}
+    return jmh.jdk, jmh.flags, env, jmh.options.for_jmh, folder
 
 
 def _flags(launch: Launch) -> list[str]:

@@ -43,7 +43,7 @@ public final class BenchwhyCatalog {
     public static void main(String[] args) throws Exception {
         OutputFormat silent = OutputFormatFactory.createFormatInstance(System.out, VerboseMode.SILENT);
         List<Object> benchmarks = new ArrayList<>();
-        for (BenchmarkListEntry entry : BenchmarkList.defaultList().getAll(silent, Collections.emptyList())) {
+        for (BenchmarkListEntry entry : ownList().getAll(silent, Collections.emptyList())) {
             benchmarks.add(describe(entry));
         }
         List<String> flags = new ArrayList<>();
@@ -57,6 +57,11 @@ public final class BenchwhyCatalog {
         catalog.put("flags", flags);
         catalog.put("benchmarks", benchmarks);
         Files.write(Paths.get(args[0], "catalog.json"), json(catalog).getBytes(StandardCharsets.US_ASCII));
+    }
+
+    /** The module's own benchmarks, which driver.py has put on the class path. */
+    static BenchmarkList ownList() {
+        return BenchmarkList.fromResource("/benchwhy.benchmarks");
     }
 
     private static Map<String, Object> describe(BenchmarkListEntry entry) {

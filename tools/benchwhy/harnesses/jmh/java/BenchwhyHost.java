@@ -71,7 +71,7 @@ public final class BenchwhyHost {
 
     private static Action action(Options options, String name, Mode mode, WorkloadParams workload) throws Exception {
         OutputFormat silent = OutputFormatFactory.createFormatInstance(System.out, VerboseMode.SILENT);
-        BenchmarkListEntry entry = BenchmarkList.defaultList()
+        BenchmarkListEntry entry = BenchwhyCatalog.ownList()
                 .find(silent, Collections.singletonList("^" + Pattern.quote(name) + "$"), Collections.emptyList())
                 .first();
         Method newAction = Runner.class.getDeclaredMethod("newAction", BenchmarkListEntry.class, ActionMode.class);

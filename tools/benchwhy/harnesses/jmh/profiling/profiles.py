@@ -13,7 +13,7 @@ from benchwhy.harnesses.jmh import fork_pair, planning
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_pair import JmhCase, Observer
 from benchwhy.harnesses.jmh.launch import Launch
-from benchwhy.harnesses.jmh.profiling import recorder
+from benchwhy.harnesses.jmh.profiling import jmh_profilers, recorder
 from benchwhy.harnesses.jmh.profiling.source_index import SourceIndex
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Metric
@@ -54,6 +54,8 @@ def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> N
             _with_compilation_log(job, launch, measuring, job.converter)
         elif mode == "gc":
             _with_gc_profiler(job, launch, measuring)
+        elif mode == "jmh":
+            jmh_profilers.profile(job, launch, measuring)
         elif mode == "deadlock":
             _measure(job, launch, measuring, None)
         else:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 
-from benchwhy.harnesses.jmh.building.discovery import SOURCE_ENDINGS
+from benchwhy.harnesses.jmh.building.source_scan import SOURCE_ENDINGS
 from benchwhy.harnesses.jmh.driver import JmhBuild
 from benchwhy.jvm.stacks import Frame
 

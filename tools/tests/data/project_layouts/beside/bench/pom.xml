@@ -1,4 +1,4 @@
-<!-- No POM joins this to the library, whose installed snapshot it needs. -->
+<!-- No POM joins this to the library, of which it asks for a release that does not exist. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.example.mix</groupId>
@@ -7,13 +7,14 @@
   <properties>
     <maven.compiler.source>8</maven.compiler.source>
     <maven.compiler.target>8</maven.compiler.target>
+    <mix.version>0.9</mix.version>
     <jmh.version>1.37</jmh.version>
   </properties>
   <dependencies>
     <dependency>
       <groupId>org.example.mix</groupId>
       <artifactId>lib</artifactId>
-      <version>1-SNAPSHOT</version>
+      <version>${mix.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

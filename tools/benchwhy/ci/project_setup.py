@@ -1,0 +1,46 @@
+"""What the workflows must know of a project: its JDKs, its build tools, its suites and its size."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchwhy.builds.modules import Module
+from benchwhy.builds.tools.interface import build_tools
+from benchwhy.ci.workflows import Setup
+from benchwhy.config import quantities
+from benchwhy.config.settings import Project
+from benchwhy.harnesses.jmh.building import jdk_choice
+from benchwhy.measure.budget import DEFAULT_SECONDS
+
+# The releases with long-term support, in the order of choice.
+_USUAL_JDKS = (17, 21, 25, 11, 8)
+# About as many as a nightly job can measure, with a few cases for each.
+_METHODS_PER_SHARD, _MOST_SHARDS = 30, 16
+
+
+def of(project: Project, root: Path, modules: Sequence[Module], source: str, build_java: str | None) -> Setup:
+    """Return the setup for a project in the repository at `root`. `modules` are those with JMH's benchmarks."""
+    settings, tools = project.settings, build_tools()
+    wanted = jdk_choice.declared(modules, wrapper=settings.build.wrapper)
+    fitting = (major for major in (wanted.preferred, wanted.toolchain, *_USUAL_JDKS) if major and major in wanted)
+    named = build_java or str(settings.build.java or "")
+    builder = int(named) if named.isdigit() else next(fitting, wanted.least)
+    java = max(builder, wanted.toolchain or 0)
+    in_folder = (
+        name for name, tool in tools.items() if any((project.folder / file).exists() for file in tool.build_files)
+    )
+    used = sorted({module.tool for module in modules if module.tool}) or list(in_folder)
+    downloads = [folder for name in used for folder in tools[name].download_folders]
+    methods = sum(len({name.rpartition(".")[2] for name in file.names}) for each in modules for file in each.files)
+    return Setup(
+        source,
+        project.home.relative_to(root).as_posix(),
+        is_jmh=project.harness == "jmh",
+        java=str(java),
+        build_java=" ".join(str(major) for major in sorted({builder, wanted.toolchain or java} - {java})),
+        tools=["go"] if project.harness == "go" else used,
+        download_folders=["go/pkg/mod"] if project.harness == "go" else downloads,
+        suites=list(settings.suites),
+        budget_minutes=math.ceil(quantities.seconds(settings.budget or DEFAULT_SECONDS, "budget") / 60),
+        nightly_shards=min(_MOST_SHARDS, max(1, math.ceil(methods / _METHODS_PER_SHARD))),
+    )

@@ -1,1 +1,0 @@
-"""The workflows that `init` writes, and the summaries, annotations and comments of `announce`."""

@@ -1,0 +1,95 @@
+"""The source files that may give JMH a benchmark. They tell which modules to build, and no more."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
+_COMMENT_OR_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_BENCHMARK = re.compile(r"@(?:[\w.]+\.)?Benchmark\b")
+_METHOD = re.compile(r"\b(?:def|fun)\s+`?(\w+)|(?<![@\w.])(\w+)\s*\(")
+_GROUP = re.compile(r'@Group\(\s*(?:value\s*=\s*)?"(\w+)"')
+_CLASS = re.compile(r"(\b(?:abstract|sealed)\s+(?:\w+\s+)*?)?(?<![.:])\b(class|object|trait|interface)\s+(\w+)")
+_EXTENDS = re.compile(r"extends\s+(?:\w+\.)*(\w+)")
+_SUPERTYPES = {
+    ".scala": re.compile(r"(?:extends|with)\s+(?:\w+\.)*(\w+)"),
+    ".kt": re.compile(r":\s*(?:\w+\.)*([A-Z]\w*)(?:<[^;(\n]*>)?\("),
+}
+
+
+@dataclass(frozen=True)
+class _SourceFile:
+    package: str
+    classes: list[str]  # The outer one is first.
+    is_abstract: bool  # Whether no class in it can have instances.
+    methods: set[str]
+    supertypes: set[str]
+    bases: set[str]  # The classes that others may extend to inherit its benchmarks. A nested @State is not one.
+
+
+def benchmark_names(root: Path) -> dict[Path, list[str]]:
+    """Return the likely names of the benchmarks that each file declares or inherits. An abstract class has none."""
+    scanned, extending = {}, {}
+    for file in source_files(root):
+        data = file.read_bytes()
+        extending[file] = _supertypes(data.decode(errors="replace"), file.suffix)
+        if uses_jmh(data):
+            scanned[file] = _scan(file)
+    found = {file: (each, each.methods) for file, each in scanned.items() if each.methods}
+    inherited: dict[str, set[str]] = {}
+    while new := {name for each, _ in found.values() for name in each.bases} - inherited.keys():
+        for each, methods in found.values():
+            inherited |= {name: inherited.get(name, set()) | methods for name in each.bases}
+        for file in (file for file, supertypes in extending.items() if not new.isdisjoint(supertypes)):
+            each = scanned.get(file) or _scan(file)
+            passed = (inherited[name] for name in each.supertypes & inherited.keys())
+            if methods := each.methods.union(*passed):
+                found[file] = each, methods
+    return {file: [] if each.is_abstract else _names(each, methods) for file, (each, methods) in sorted(found.items())}
+
+
+def uses_jmh(source: bytes) -> bool:
+    """Tell whether a source file names JMH, or Kotlin's front for it."""
+    return b"org.openjdk.jmh" in source or b"kotlinx.benchmark" in source
+
+
+def source_files(root: Path) -> Iterator[Path]:
+    """Yield the files that hold code, in a fixed order. Code among a module's resources is data or a template."""
+    for folder, subfolders, files in os.walk(root):
+        skipped = {".git", "resources"} if Path(folder).parent.name == "src" else {".git"}
+        # The projects that test an sbt plugin are no part of the build.
+        skipped |= {"sbt-test"} if Path(folder).name == "src" else set()
+        subfolders[:] = sorted(set(subfolders) - skipped)
+        paths = (Path(folder, name) for name in sorted(files) if name.endswith(SOURCE_ENDINGS))
+        yield from filter(Path.is_file, paths)
+
+
+def _scan(file: Path) -> _SourceFile:
+    text = file.read_text(encoding="utf-8", errors="replace")
+    code = _COMMENT_OR_TEXT.sub(" ", text)
+    classes = _CLASS.findall(code)
+    methods = {match[1] or match[2] for after in _BENCHMARK.split(code)[1:] if (match := _METHOD.search(after))}
+    return _SourceFile(
+        "".join(f"{package}." for package in re.findall(r"\bpackage\s+(?!object\b)([\w.]+)", code)),
+        [name for *_, name in classes] or [""],
+        is_abstract=bool(classes) and all(modifier or kind in {"trait", "interface"} for modifier, kind, _ in classes),
+        methods=methods | set(_GROUP.findall(text) if methods else ()),
+        supertypes=_supertypes(code, file.suffix),
+        bases={
+            name
+            for modifier, kind, name in classes
+            if modifier or kind == "trait" or name in {file.stem, classes[0][2]}
+        },
+    )
+
+
+def _supertypes(code: str, suffix: str) -> set[str]:
+    return set(_SUPERTYPES.get(suffix, _EXTENDS).findall(code))
+
+
+def _names(file: _SourceFile, methods: set[str]) -> list[str]:
+    outer, *others = file.classes
+    owners = [outer, *(owner for name in others for owner in (f"{outer}.{name}", name))]
+    return [f"{file.package}{owner}.{method}" for owner in owners for method in sorted(methods)]

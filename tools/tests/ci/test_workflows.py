@@ -1,0 +1,245 @@
+"""The workflows that `init` writes for GitHub, played against a local bare repository with the real gh."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from dev.scratch import ROOT, Scratch, report_in
+from tests.support.github_runner import GitHub
+from tests.support.toolchains import need_programs
+
+_SLOWER = {"bench.py": {"COST = 10": "COST = 12"}}
+_GREEN, _RED = ["success"], ["failure"]
+
+
+class Team:
+    """A maintainer's clone of a project, and GitHub around it."""
+
+    def __init__(self, clone, github, benchwhy):
+        self.clone, self.github, self._benchwhy = clone, github, benchwhy
+        clone.git("init", "--quiet", "--bare", "--initial-branch=main", github.origin)
+        self.push("main")
+
+    def push(self, *refs):
+        self.clone.git("push", "--quiet", "--force", self.github.origin, *refs)
+
+    def adopt(self):
+        """Commit what `init` writes, on the current branch."""
+        assert self._benchwhy(self.clone, "init", "--install-from", "git+https://example.org/b@1").status == 0
+        self.clone.commit("Adopt benchwhy")
+
+    def open(self, number, head, target="main"):
+        """Open a pull request whose branch the origin lacks, as it does a fork's."""
+        self.clone.git("switch", "--quiet", "--detach", target)
+        self.clone.git("merge", "--quiet", "--no-ff", "--no-edit", head)
+        self.push(target, f"{head}:refs/pull/{number}/head", f"HEAD:refs/pull/{number}/merge")
+        self.clone.git("switch", "--quiet", "main")
+        commits = {key: {"sha": self.clone.git("rev-parse", ref)} for key, ref in (("head", head), ("base", target))}
+        self.github.api.pulls[number] = {"number": number, **commits}
+
+    def check(self, number, action="opened", labels=()):
+        pull = self.github.api.pulls[number] | {"labels": [{"name": name} for name in labels]}
+        return self.github.play(
+            "pull-request", f"refs/pull/{number}/merge", "pull_request", {"action": action, "pull_request": pull}
+        )
+
+    def comment(self, number, checked):
+        head, link = self.github.api.pulls[number]["head"]["sha"], f"https://github.example/runs/{checked.number}"
+        event = {"workflow_run": {"id": checked.number, "event": "pull_request", "head_sha": head, "html_url": link}}
+        played = self.github.play("comment", "main", "workflow_run", event)
+        assert played.jobs == {"comment": _GREEN}, played.printed
+        return [each["body"] for each in self.github.api.comments.get(number, [])]
+
+
+def report_of(played, number):
+    folder = played.artifacts / f"benchwhy-report-{number}/pull-{number}"
+    assert folder.exists(), played.printed
+    return report_in(folder)
+
+
+@pytest.fixture
+def team(benchwhy, api, installed, tmp_path):
+    need_programs("gh")
+    return lambda clone: Team(clone, GitHub(tmp_path / "origin.git", tmp_path / "runs", api, installed), benchwhy)
+
+
+@pytest.fixture
+def adopted(team, command):
+    """A project with the workflows on main, whose benchmarks are two small programs."""
+    made = team(command)
+    made.adopt()
+    made.push("main")
+    return made
+
+
+@pytest.mark.slow
+def test_the_pull_request_that_adds_the_files_is_green(team, command):
+    made = team(command)
+    command.git("switch", "--quiet", "--create", "adopt")
+    made.adopt()
+    made.open(1, "adopt")
+    played = made.check(1)
+    assert played.jobs == {"plan": _GREEN, "verdict": _GREEN}, played.printed
+
+
+@pytest.mark.slow
+def test_nothing_is_measured_for_a_change_that_reaches_nothing_and_a_broken_build_is_red(adopted):
+    (adopted.clone.folder / "README.md").write_text("A word\n")
+    adopted.open(2, adopted.clone.branch("words", {}))
+    played = adopted.check(2)
+    assert played.jobs == {"plan": _GREEN, "verdict": _GREEN}, played.printed
+    assert "2 not reached" in played.summary
+    adopted.open(
+        3, adopted.clone.branch("broken", {"benchwhy.toml": {"[harness]": "build.command = 'false'\n[harness]"}})
+    )
+    played = adopted.check(3)
+    assert played.jobs == {"plan": _RED, "verdict": _RED}
+    assert "The build of" in adopted.comment(3, played)[0]
+
+
+@pytest.mark.slow
+def test_a_release_branch_is_the_base_of_its_pull_request_also_by_hand(adopted):
+    clone = adopted.clone
+    clone.branch("release", _SLOWER)
+    clone.git("switch", "--quiet", "--create", "backport", "release")
+    clone.edit({"bench.py": {"COST = 12": "COST = 12  # Unchanged."}})
+    clone.commit("Backport")
+    adopted.open(4, "backport", "release")
+    by_hand = adopted.github.play("pull-request", "main", "workflow_dispatch", inputs={"pr": "4", "benchmark": "put"})
+    for played, count in ((adopted.check(4), 4), (by_hand, 2)):
+        assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _GREEN}, played.printed
+        assert report_of(played, 4)["sides"][0]["commit"] == clone.git("rev-parse", "release")
+        assert [case["change"]["estimate"] for case in report_of(played, 4)["cases"]] == [0] * count
+
+
+@pytest.mark.slow
+def test_a_run_that_loses_a_job_reports_the_rest_and_no_label_makes_it_green(adopted):
+    clone = adopted.clone
+    clone.edit({"benchwhy-pull-request.yml": {"BUDGET: 15m": "BUDGET: 20s"}})
+    adopted.open(5, clone.branch("worse", _SLOWER))
+    adopted.github.lost_steps = {"Compare2"}
+    played = adopted.check(5, labels=["benchwhy-accept"])
+    assert played.jobs == {"plan": _GREEN, "measure": _GREEN + _RED, "verdict": _RED}, played.printed
+    assert "1 slower, 1 inconclusive, 1 not measured" in re.sub("[🔴🟡] ", "", played.summary)
+    assert "did not finish" in played.summary
+
+
+@pytest.mark.slow
+def test_a_forks_regression_is_explained_in_one_comment_and_a_label_accepts_it(team, benchwhy, own_project):
+    made = team(own_project)
+    made.adopt()
+    made.open(7, "slower")
+    made.github.env["FLAGS_compare"] = "--benchmark Plain.both --warmup 0.2 --measure 0.3 --turn 10ms --pairs 7"
+    played = made.check(7)
+    assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _RED}, played.printed
+    source = "jmh/src/main/java/dev/benchwhy/sample/bench/Work.java"
+    assert re.search(f"^::error .*,file={source},line=", played.printed, re.MULTILINE)
+    # Another pull request cannot be named by a report.
+    made.github.api.pulls[8] = {"number": 8, "head": {"sha": "0" * 40}}
+    (played.artifacts / "benchwhy-report-7/pull-8").symlink_to("pull-7")
+    [comment] = made.comment(7, played)
+    (played.artifacts / "benchwhy-report-7/pull-8").unlink()
+    assert list(made.github.api.comments) == [7]
+    assert "`Work.<clinit>` added" in comment
+    assert f"(https://github.example/team/project/blob/{own_project.git('rev-parse', 'slower')}/{source}#L" in comment
+    words = shlex.split(re.search(r"^benchwhy (compare .*)", comment, re.MULTILINE)[1])
+    assert "Cases to measure: 1 of 1." in benchwhy(own_project, *words, "--dry-run").out
+
+    accepted = made.check(7, "labeled", ["bug", "benchwhy-accept"])
+    assert accepted.jobs == {"plan": _GREEN, "verdict": _GREEN}, accepted.printed
+    [comment] = made.comment(7, accepted)
+    assert "has accepted" in comment
+    assert "1 slower" in comment
+    assert made.check(7, "unlabeled", ["bug"]).jobs == {"plan": _GREEN, "verdict": _RED}
+
+
+@pytest.mark.slow
+def test_scheduled_runs_reach_the_history(adopted):
+    played = adopted.github.play("scheduled", "main", "schedule", variables={"BENCHWHY_ANCHOR": "HEAD^"})
+    assert played.jobs == dict.fromkeys(["cache", "measure", "history"], _GREEN), played.printed
+    trends = report_in(played.artifacts / "benchwhy-history")["trends"]
+    assert (len(trends), len([trend for trend in trends if "anchor" in trend])) == (8, 4)
+    assert Scratch(adopted.github.origin).git("branch", "--list", "benchwhy-history")
+
+
+@pytest.mark.slow
+def test_diagnostics_take_their_inputs_as_text(team, own_project, tmp_path):
+    made = team(own_project)
+    made.adopt()
+    made.open(7, "slower")
+    jmh = "-wi 0 -i 1 -r 300ms -p 'text=$(touch owned) a'"
+    inputs = {"pr": "7", "benchmark": "Unusual.Flags.check", "mode": "gc", "jfr": True, "jmh": jmh}
+    played = made.github.play("diagnostics", "main", "workflow_dispatch", inputs=inputs)
+    assert report_in(played.artifacts / "benchwhy-gc")["cases"][0]["params"] == {"text": "$(touch owned) a"}
+    assert (played.artifacts / "benchwhy-jfr/jfr/profile.jfr").is_file()
+    assert not list(tmp_path.rglob("owned"))
+
+
+def run_step(name, cwd, env):
+    [step] = [
+        step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if step.get("name") == name
+    ]
+    return subprocess.call(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=cwd, env=os.environ | env)
+
+
+@pytest.mark.slow
+def test_the_action_installs_from_a_git_url_and_keeps_pythons_library_path(benchwhy, command, tmp_path):
+    env = {
+        "RUNNER_TEMP": str(tmp_path / "a b"),
+        "GITHUB_OUTPUT": str(tmp_path / "out"),
+        "GITHUB_PATH": str(tmp_path / "path"),
+    }
+    assert run_step("Prepare", command.folder, env | {"JAVA": " 8 17"}) == 0
+    assert (tmp_path / "out").read_text().partition("END\n")[2].split()[:3] == ["8", "17", "END"]
+    env |= {
+        "FOUND": "",
+        "INSTALLED": os.path.realpath(sys.executable),
+        "SOURCE": f"git+{ROOT.as_uri()}",
+        "PYTHONPATH": "",
+    }
+    assert run_step("Install benchwhy", command.folder, env) == 0
+    program = Path((tmp_path / "path").read_text().strip(), "benchwhy")
+    assert f"LD_LIBRARY_PATH={Path(env['INSTALLED']).parents[1]}/lib" in program.read_text()
+    assert benchwhy(command, "compare", "--head", "slower", command=[program], env={"PYTHONPATH": ""}).status == 3
+
+
+def test_the_actions_task(command, tmp_path):
+    env = {"TASK": "compare --base main --head slower\n--param 'size=a $(b)'", "OUTPUT": str(tmp_path / "out")}
+    env |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": str(tmp_path / "md")}
+    assert run_step("Run the task", command.folder, env) == 3
+    assert "size=a $(b)" in (tmp_path / "md").read_text()
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob(".github/workflows/benchwhy-*.yml")), ids=lambda file: file.stem)
+def test_no_job_that_runs_a_pull_requests_code_can_write_anything(file):
+    workflow = yaml.safe_load(file.read_text())
+    assert workflow["permissions"] == {}
+    assert "pull_request_target" not in file.read_text()
+    for job in workflow["jobs"].values():
+        commands = " ".join(step.get("run", "") for step in job["steps"])
+        assert "${{" not in commands
+        assert job["timeout-minutes"] < 360
+        assert job.get("cache-mode", workflow["cache-mode"]) != "write" or "pull" not in str(job)
+        if re.search(r"benchwhy (run|compare|profile|trace)", commands):
+            assert "write" not in job["permissions"].values()
+
+
+def test_init_writes_the_projects_jdk_suites_and_budget(benchwhy, repository):
+    files = {
+        "pom.xml": "<project><properties><maven.compiler.release>21</maven.compiler.release></properties></project>",
+        "A.java": "import org.openjdk.jmh.annotations.*; class A { @Benchmark void b() {} }",
+        "benchwhy.toml": 'budget = "40m"\n[suites."a: b"]',
+    }
+    for name, text in files.items():
+        (repository.folder / name).write_text(text)
+    assert "They measure on JDK 21" in benchwhy(repository, "init").out
+    workflow = yaml.safe_load((repository.folder / ".github/workflows/benchwhy-pull-request.yml").read_text())
+    inputs = workflow[True]["workflow_dispatch"]["inputs"]
+    assert (inputs["java"]["default"], inputs["suite"]["options"]) == ("21", ["(all)", "a: b"])
+    assert (workflow["env"]["BUDGET"], workflow["jobs"]["measure"]["timeout-minutes"]) == ("40m", 70)

@@ -1,0 +1,31 @@
+<!-- Benchmarks in two modules, one of them inherited, under settings that a plugin's class path would obey. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example.mix</groupId>
+  <artifactId>parent</artifactId>
+  <version>1-SNAPSHOT</version>
+  <packaging>pom</packaging>
+  <modules><module>lib</module><module>api</module><module>one</module><module>two</module></modules>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-generator-annprocess</artifactId>
+      <version>1.37</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+  <build>
+    <directory>out</directory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <configuration><outputFile>elsewhere.txt</outputFile><includeScope>runtime</includeScope></configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

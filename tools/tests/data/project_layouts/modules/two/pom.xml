@@ -1,0 +1,14 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.example.mix</groupId><artifactId>parent</artifactId><version>1-SNAPSHOT</version></parent>
+  <artifactId>two</artifactId>
+  <dependencies>
+    <dependency>
+      <groupId>org.example.mix</groupId>
+      <artifactId>api</artifactId>
+      <version>1-SNAPSHOT</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
