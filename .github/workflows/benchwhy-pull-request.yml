@@ -4,7 +4,8 @@ name: benchwhy pull request
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group: # Its pull requests have passed already, so the jobs are skipped.
   workflow_dispatch:
     inputs:
       pr:
@@ -29,10 +30,10 @@ defaults:
   run:
     shell: bash
 
-# A change of labels waits for the run that is measuring, and then judges its report again.
+# A change of labels or of the description waits for the run that is measuring, and then judges its report again.
 concurrency:
   group: benchwhy-${{ github.event.pull_request.number || github.run_id }}
-  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' || github.event.changes.base.ref.from != '' }}
 
 env:
   PROJECT: "."
@@ -46,6 +47,7 @@ env:
 jobs:
   plan:
     name: Build and plan
+    if: github.event_name != 'merge_group'
     runs-on: ubuntu-latest
     timeout-minutes: 90
     permissions:
@@ -60,7 +62,9 @@ jobs:
     steps:
       - name: Find the report of these commits
         id: earlier
-        if: endsWith(github.event.action, 'labeled') && github.run_attempt == 1
+        if: >-
+          github.run_attempt == 1 && (endsWith(github.event.action, 'labeled')
+          || github.event.action == 'edited' && !github.event.changes.base)
         continue-on-error: true # Without gh, the commits are measured again.
         env:
           GH_TOKEN: ${{ github.token }}
@@ -193,14 +197,14 @@ jobs:
           HEAD: ${{ needs.plan.outputs.head }}
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
-        # Whether anything is slower (3) or failed (4) is for the verdict to say.
+        # Whether anything is slower (3), failed (4) or in doubt (5) is for the verdict to say.
         run: |
           flags=(--project "$PROJECT" --base "$BASE" --head "$HEAD" --budget "$BUDGET")
           if [ "$SUITE" != "(all)" ]; then flags+=(--suite "$SUITE"); fi
           if [ -n "$BENCHMARK" ]; then flags+=(--benchmark "$BENCHMARK"); fi
           for java in $JAVA; do flags+=(--java "$java"); done
           benchwhy compare "${flags[@]}" --plan "$RUNNER_TEMP/plan" --shard "$SHARD/$SHARDS" --explain \
-            --output "$RUNNER_TEMP/parts/shards/$SHARD" || test $? -eq 3 -o $? -eq 4
+            --output "$RUNNER_TEMP/parts/shards/$SHARD" || test $? -ge 3 -a $? -le 5
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ always() }}
         with:
@@ -212,12 +216,13 @@ jobs:
   verdict:
     name: benchwhy verdict
     needs: [plan, measure]
-    if: ${{ always() }}
+    if: ${{ always() && github.event_name != 'merge_group' }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
       actions: read # For an earlier run's report.
       contents: read
+      pull-requests: read # For the labels.
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -242,7 +247,12 @@ jobs:
         env:
           EARLIER: ${{ needs.plan.outputs.earlier }}
           ACCEPTED: ${{ contains(github.event.pull_request.labels.*.name, 'benchwhy-accept') }}
+          GH_TOKEN: ${{ github.token }}
+        # A job that is run again gets the labels of its old event, so GitHub is asked for today's.
         run: |
+          if labelled=$(gh api "repos/$GITHUB_REPOSITORY/pulls/$PR" --jq 'any(.labels[]; .name == "benchwhy-accept")'); then
+            ACCEPTED=$labelled
+          fi
           flags=(--plan "$RUNNER_TEMP/parts/plan" --input "$RUNNER_TEMP/parts/shards")
           if [ -n "$EARLIER" ]; then flags=(--input "$RUNNER_TEMP/earlier/pull-$PR"); fi
           if [ "$ACCEPTED" = true ]; then flags+=(--accept); fi
@@ -253,6 +263,6 @@ jobs:
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ always() }}
         with:
-          name: benchwhy-report-${{ env.PR }}
+          name: benchwhy-${{ inputs.pr && 'manual' || 'report' }}-${{ env.PR }}
           path: ${{ runner.temp }}/report
           overwrite: true

@@ -43,7 +43,8 @@ class Output:
     """What a build made of a module: its class path, the folder that it runs in, and how the build would run it.
 
     `own` are the entries that hold the module's own classes, if those are known. The keys of `flags` are the
-    three of @Fork, such as jvmArgs, and `inherited` for those of JMH's own JVM. `options` are JMH's.
+    three of @Fork, such as jvmArgs, and `inherited` for those of JMH's own JVM. `options` are JMH's. If the class path
+    is one runnable jar, `packed` has the entries that it was made from.
     """
 
     classpath: list[Path]
@@ -53,6 +54,7 @@ class Output:
     flags: dict[str, list[str]] = field(default_factory=dict)
     options: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
+    packed: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -43,4 +43,17 @@ def of(project: Project, root: Path, modules: Sequence[Module], source: str, bui
         suites=list(settings.suites),
         budget_minutes=math.ceil(quantities.seconds(settings.budget or DEFAULT_SECONDS, "budget") / 60),
         nightly_shards=min(_MOST_SHARDS, max(1, math.ceil(methods / _METHODS_PER_SHARD))),
+        has_submodules=(root / ".gitmodules").is_file(),
+        image=_image(project, used).format(java),
     )
+
+
+def _image(project: Project, tools: Sequence[str]) -> str:
+    """Return a container image with the project's build tool, and a place for the JDK's version."""
+    if project.harness == "go":
+        return "golang:1"
+    if "sbt" in tools:
+        return "sbtscala/scala-sbt:eclipse-temurin-{}_1.x"
+    # Gradle's images for old JDKs have too old a Python, so one is used only where there is no wrapper.
+    needs_gradle = "gradle" in tools and not (project.folder / "gradlew").is_file()
+    return "gradle:jdk{}" if needs_gradle else "maven:3-eclipse-temurin-{}"

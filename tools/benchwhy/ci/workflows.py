@@ -43,6 +43,8 @@ class Setup:
     suites: list[str] = field(default_factory=list)
     budget_minutes: int = 15
     nightly_shards: int = 1
+    has_submodules: bool = False
+    image: str = "maven:3-eclipse-temurin-17"
     action: str = ACTION
 
 
@@ -62,20 +64,13 @@ def render(setup: Setup, system: str = "github") -> dict[Path, str]:
     environment.filters["quoted"] = json.dumps
     environment.globals |= {**_PINS, **asdict(setup), "modes": MODES, "uses": f"./{setup.action}"}
     # Only JMH's builds come with the plan, and other harnesses build in each measuring job.
-    environment.globals |= {"measuring_margin": 15 if setup.is_jmh else 60, "image": _image(setup)}
+    environment.globals |= {"measuring_margin": 15 if setup.is_jmh else 60}
     if system == "gitlab":
         paths = {name: GITLAB_FILE.with_name(f"{name}.yml") for name in (GITLAB_FILE.stem, "common", "comparison")}
     else:
         paths = {"action": Path(setup.action, "action.yml")}
         paths |= {name: Path(f".github/workflows/benchwhy-{name}.yml") for name in _WORKFLOWS}
     return {path: environment.get_template(f"{system}/{name}.yml.jinja").render() for name, path in paths.items()}
-
-
-def _image(setup: Setup) -> str:
-    """Return a container image with the project's build tool and JDK."""
-    images = {"gradle": "gradle:jdk{}", "sbt": "sbtscala/scala-sbt:eclipse-temurin-{}_1.x", "go": "golang:1"}
-    image = next((images[tool] for tool in setup.tools if tool in images), "maven:3-eclipse-temurin-{}")
-    return image.format(min(map(int, [setup.java, *setup.build_java.split()])))
 
 
 def own_source() -> str:

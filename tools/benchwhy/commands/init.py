@@ -69,7 +69,10 @@ def _write_workflows(setup: Setup, root: Path, system: str) -> list[str]:
     unset = (place for place in missing if place.stem in {"action", "common"} and not setup.source)
     notes += (f"In {place}, set the source to where benchwhy comes from: git+URL@COMMIT." for place in unset)
     if GITLAB_FILE in missing and Path(".gitlab-ci.yml") not in missing:
-        notes.append(f"Add this to .gitlab-ci.yml:\n{_GITLAB_INCLUDE}")
+        notes.append(
+            f"Add this to .gitlab-ci.yml:\n{_GITLAB_INCLUDE}Its `stages` must have `test`. Your own jobs must run in "
+            "merge request pipelines too, as with `workflow:rules`, or they will no longer gate a merge."
+        )
     return notes
 
 

@@ -126,6 +126,17 @@ def test_a_profile_that_brings_in_jmh_on_the_newest_jdk(benchwhy, tmp_path):
     assert is_tripled(benchwhy(project, "compare", *SLOWER, "--java", newest.home, *BRIEF))
 
 
+def test_a_first_benchmark_is_added_and_a_broken_module_without_any_is_left_out(benchwhy, tmp_path):
+    project = projects.make("profile", tmp_path / "project")
+    project.git("rm", "-r", "--quiet", "--cached", "src/test")
+    project.git("commit", "--quiet", "--message", "Before the first benchmark")
+    (project.folder / "perf").mkdir()
+    (project.folder / "perf/pom.xml").write_text("<project><name>jmh-core</name></project>")
+    (project.folder / "perf/Old.java").touch()
+    done = benchwhy(project, "compare", "--base", "main")
+    assert (done.status, done.case["verdict"], codes(done.report)) == (2, "added", {"module-left-out"})
+
+
 def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy, tmp_path):
     project = projects.make("profile", tmp_path / "project")
     project.edit({"pom.xml": {"org.example.mix": "org.codehaus.plexus", ">mix<": ">plexus-interpolation<"}})

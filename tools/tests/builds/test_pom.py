@@ -56,11 +56,25 @@ def test_separate_projects_are_installed_in_the_order_of_their_needs(tmp_path):
         "broken/pom.xml": "<project",
     }
     steps = Planner(written(tmp_path, files), {}).steps([tmp_path / "bench"])
-    assert [(step.reactor[0].folder.name, step.is_installed) for step in steps] == [
+    assert [(step.top.folder.name, step.is_installed) for step in steps] == [
         ("util", True),
         ("api", True),
         ("bench", False),
     ]
+
+
+def test_a_module_that_a_plugin_unpacks_is_built_too(tmp_path):
+    item = "<artifactItem><groupId>g</groupId><artifactId>java9</artifactId></artifactItem>"
+    modules = "".join(f"<module>{name}</module>" for name in ("java9", "api", "unused", "bench"))
+    files = {
+        "pom.xml": f"<project><modules>{modules}</modules></project>",
+        "java9/pom.xml": project_pom("java9"),
+        "api/pom.xml": project_pom("api").replace("</project>", f"{configured('dependency', item)}</project>"),
+        "unused/pom.xml": project_pom("unused"),
+        "bench/pom.xml": project_pom("bench", "api"),
+    }
+    [step] = Planner(written(tmp_path, files), {}).steps([tmp_path / "bench"])
+    assert [each.folder.name for each in step.selected] == ["java9", "bench"]
 
 
 def depending(*dependencies, more=""):
@@ -124,3 +138,10 @@ def test_the_jdks_that_a_module_declares(tmp_path, parent, own, fitting):
     }
     [versions] = declared_java.of_modules(written(tmp_path, files), [tmp_path / "m"])
     assert [major for major in (8, 11, 17, 21, 25) if major in versions] == fitting
+
+
+def test_a_released_parent_becomes_the_one_that_was_built(tmp_path):
+    parent = "<parent><groupId>g</groupId><artifactId>top</artifactId><version>1</version></parent>"
+    written(tmp_path, {"pom.xml": depending(more=parent)})
+    pinned_versions.repin([Planner(tmp_path, {}).pom(tmp_path)], {pom.Coordinates("g", "top"): "2"}, [])
+    assert pom.text(pom.read_xml(tmp_path / "pom.xml"), "parent/version") == "2"

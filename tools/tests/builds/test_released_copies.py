@@ -7,6 +7,7 @@ import pytest
 from benchwhy.builds.job import Job
 from benchwhy.config.settings import BuildSettings
 from benchwhy.harnesses.jmh.building import released_copies
+from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 
 
@@ -16,10 +17,13 @@ def check(tmp_path, sources, built=()):
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
         (tree / name).touch()
     with zipfile.ZipFile(tmp_path / "lib-1.0.jar", "w") as jar:
-        for name in ("A", "A$1", "B", "C"):
+        for name in ("A", "A$1", "BKt", "CKt"):
             jar.writestr(f"a/{name}.class", "")
+    with zipfile.ZipFile(tree / "shaded.jar", "w") as jar:
+        for name in ("a/A.class", "a/BKt.class", "a/CKt.class", classpath.JMH_RUNNER):
+            jar.writestr(name, "")
     job = Job("main", tree.parent, tree, tree, None, BuildSettings())
-    return released_copies.check(job, [tree / "out", tmp_path / "lib-1.0.jar"])
+    return released_copies.check(job, [tree / "shaded.jar", tree / "out", tmp_path / "lib-1.0.jar"])
 
 
 def test_a_release_in_place_of_the_sources_is_refused_with_the_settings_to_write(tmp_path):

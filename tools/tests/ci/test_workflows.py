@@ -41,12 +41,16 @@ class Team:
         self.push(target, f"{head}:refs/pull/{number}/head", f"HEAD:refs/pull/{number}/merge")
         self.clone.git("switch", "--quiet", "main")
         commits = {key: {"sha": self.clone.git("rev-parse", ref)} for key, ref in (("head", head), ("base", target))}
-        self.github.api.pulls[number] = {"number": number, **commits}
+        self.github.api.pulls[number] = {"number": number, "labels": [], **commits}
 
-    def check(self, number, action="opened", labels=()):
-        pull = self.github.api.pulls[number] | {"labels": [{"name": name} for name in labels]}
+    def check(self, number, action="opened", labels=(), **event):
+        pull = self.github.api.pulls[number]
+        pull["labels"] = [{"name": name} for name in labels]
         return self.github.play(
-            "pull-request", f"refs/pull/{number}/merge", "pull_request", {"action": action, "pull_request": pull}
+            "pull-request",
+            f"refs/pull/{number}/merge",
+            "pull_request",
+            {"action": action, "pull_request": pull, **event},
         )
 
     def comment(self, number, checked):
@@ -58,9 +62,9 @@ class Team:
 
 
 def report_of(played, number):
-    folder = played.artifacts / f"benchwhy-report-{number}/pull-{number}"
-    assert folder.exists(), played.printed
-    return report_in(folder)
+    folders = list(played.artifacts.glob(f"*/pull-{number}"))
+    assert len(folders) == 1, played.printed
+    return report_in(folders[0])
 
 
 @pytest.fixture
@@ -116,6 +120,11 @@ def test_a_release_branch_is_the_base_of_its_pull_request_also_by_hand(adopted):
         assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _GREEN}, played.printed
         assert report_of(played, 4)["sides"][0]["commit"] == clone.git("rev-parse", "release")
         assert [case["change"]["estimate"] for case in report_of(played, 4)["cases"]] == [0] * count
+    # The narrow run never stands in for the check, and nor does a report on another target branch.
+    assert [path.name for path in by_hand.artifacts.glob("*-4")] == ["benchwhy-manual-4"]
+    assert adopted.check(4, "edited").jobs == {"plan": _GREEN, "verdict": _GREEN}
+    adopted.open(4, "backport")
+    assert adopted.check(4, "edited", changes={"base": {"ref": {"from": "release"}}}).jobs["verdict"] == _RED
 
 
 @pytest.mark.slow

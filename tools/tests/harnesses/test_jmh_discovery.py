@@ -49,11 +49,12 @@ def test_benchmarks_are_inherited_across_modules_and_languages(tmp_path):
         "build.sbt": "",
         "api/src/Base.java": benchmark("Base").replace("class", "abstract class"),
         "middle/src/Middle.java": "package b; abstract class Middle<T> extends a.Base {}",
-        "java/src/Leaf.java": "package c; class Leaf extends Middle<String> {}",
-        "kotlin/src/File.kt": "package d\nopen class Leaf : Middle<Int>()",
-        "scala/src/Leaf.scala": "package e\npackage f\nclass Leaf extends Middle[Int]",
+        "java/src/Leaf.java": "package c; import b.*; class Leaf extends Middle<String> {}",
+        "kotlin/src/File.kt": "package d\nimport b.Middle\nopen class Leaf : Middle<Int>()",
+        "scala/src/Leaf.scala": "package e\npackage f\nclass Leaf extends b.Middle[Int]",
         "kotlinx/src/K.kt": "package g\nimport kotlinx.benchmark.*\nclass K { @Benchmark fun go() = f() }",
         "unrelated/src/Other.java": "class Other extends Object { /* extends Base */ }",
+        "namesake/src/Leaf.java": "package h; class Leaf extends Base {}",
     }
     found = discovery.modules_in(tmp_path, written(tmp_path, files))
     assert {each.folder: each.names for each in found} == {
@@ -62,6 +63,14 @@ def test_benchmarks_are_inherited_across_modules_and_languages(tmp_path):
         "kotlinx": ["g.K.go"],
         "scala": ["e.f.Leaf.run"],
     }
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [(["-r", "2 seconds"], {"-r": "2000000us"}), (["-w", "0s"], {"-w": "1000us"}), (["-t", "-1"], {"-t": "max"})],
+)
+def test_a_build_script_may_spell_its_options_as_jmh_allows(script, expected):
+    assert build_options.parse(SimpleNamespace(options=script)).for_jmh == expected
 
 
 def test_a_module_that_only_declares_jmh_may_inherit_from_a_dependency(tmp_path):
@@ -145,3 +154,15 @@ def test_an_overlay_takes_the_helpers_of_a_module_that_is_named_for_benchmarks(t
     base = {"jmh-benchmarks/pom.xml": "", "jmh-benchmarks/src/main/java/A.java": benchmark("A", "Data.load();")}
     found = laid(tmp_path, base, {"jmh-benchmarks/src/main/java/Data.java": "new"})
     assert found.files == ["jmh-benchmarks/src/main/java/Data.java"]
+
+
+@pytest.mark.usefixtures("git_and_sh")
+def test_an_overlay_leaves_a_products_class_that_seems_to_inherit_benchmarks(tmp_path):
+    base = {
+        "pom.xml": "",
+        "src/test/java/A.java": benchmark("A"),
+        "src/main/java/Leaf.java": "package a; class Leaf extends A {}",
+    }
+    assert (
+        laid(tmp_path, base, {"src/main/java/Leaf.java": "package a; class Leaf extends A { int slower; }"}).files == []
+    )

@@ -19,7 +19,6 @@ _LEVEL = re.compile(
     r"(?:(?:source|target)Compatibility|\brelease)(?:\.set)?[\s=(]+(?:JavaVersion\.)?(?:VERSION_|[\"'])?(?:1[._])?(\d+)"
 )
 _TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\([\"']?(\d+)")
-_LISTED = re.compile(r"^\s*(?:rootProject\.name|include)\b.*", re.MULTILINE)
 
 
 def root_of(folders: Sequence[Path]) -> Path:
@@ -45,14 +44,14 @@ def wrapper_java(folders: Sequence[Path]) -> JavaVersions:
 
 def needed_builds(root: Path, modules: Sequence[Path], tree: Path) -> Iterator[Path]:
     """Yield the separate builds above or beside a root that have a project on which its modules seem to depend."""
-    if "includeBuild" in (_text(root, SETTINGS_FILES) or ""):
-        return
+    listed = re.findall(r"includeBuild[\s(]+[\"'](.+?)[\"']", _text(root, SETTINGS_FILES) or "")
+    known = {root, *((root / path).resolve() for path in listed)}
     scripts = [_text(folder, (*PROJECT_FILES, "gradle/libs.versions.toml")) or "" for folder in {root, *modules}]
     wanted = set(re.findall(r"[\"'][\w.-]+:([\w.-]+)[:\"']", "".join(scripts)))
     above = [folder for folder in root.parents if folder.is_relative_to(tree)]
     for other in (*above, *(sorted(root.parent.iterdir()) if above else ())):
-        if other != root and (settings := _text(other, SETTINGS_FILES)) is not None:
-            names = re.findall(r"([\w.-]+)[\"']", "".join(_LISTED.findall(settings)))
+        if other not in known and (settings := _text(other, SETTINGS_FILES)) is not None:
+            names = re.findall(r"([\w.-]+)[\"']", settings)
             if wanted.intersection([other.name, *names]):
                 yield other
 

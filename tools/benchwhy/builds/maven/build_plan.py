@@ -8,7 +8,9 @@ from benchwhy.builds.maven import pom as poms
 from benchwhy.builds.maven.pom import Coordinates, Element, Pom, find, text, texts
 
 _UBER_JAR_PLUGINS = {"maven-shade-plugin", "maven-assembly-plugin"}
-_USES = ("parent", ".//dependency", ".//plugin", ".//annotationProcessorPaths/*")
+# A plugin's settings may name a module, of which Maven's -am knows nothing.
+_IN_SETTINGS = (".//artifactItem", ".//annotationProcessorPaths/*")
+_USES = ("parent", ".//dependency", ".//plugin", *_IN_SETTINGS)
 
 # Each module, the top one first, with the profiles that bring it into the build.
 _Reactor = dict[Pom, list[str]]
@@ -16,16 +18,32 @@ _Reactor = dict[Pom, list[str]]
 
 @dataclass(frozen=True)
 class Step:
-    """One run of Maven. It builds `modules` and what they need of `reactor`, whose first POM is the top one.
+    """One run of Maven. It builds `modules` and what they need of `reactor`.
 
     A separate project that the benchmarks need `is_installed`, and the benchmarks' own modules are only packaged.
     """
 
-    reactor: list[Pom]
+    reactor: _Reactor
     modules: list[Pom]
     profiles: list[str]
     is_installed: bool = False
     profile_runs_jmh: bool = False
+
+    @property
+    def top(self) -> Pom:
+        """The POM in whose folder Maven runs."""
+        return next(iter(self.reactor))
+
+    @property
+    def selected(self) -> list[Pom]:
+        """The modules that Maven must be told to build: these, and those that a needed module's plugins name."""
+        builds = ((pom, build) for pom in needed(self.modules, self.reactor) for build in find(pom.root, "build"))
+        named = {
+            pom.coordinates_of(each) for pom, build in builds for path in _IN_SETTINGS for each in find(build, path)
+        }
+        return [
+            pom for pom in self.reactor if pom in self.modules or (pom.coordinates in named and not self.reactor[pom])
+        ]
 
 
 class Planner:
@@ -73,7 +91,7 @@ class Planner:
                 # -am leaves out a BOM and an annotation processor.
                 built = [pom for pom in needed(provided, other) if pom in provided or not other[pom]]
                 profiles = [name for pom in provided for name in other[pom]]
-                steps += [*self._upstream(provided, other, others), Step([*other], built, profiles, is_installed=True)]
+                steps += [*self._upstream(provided, other, others), Step(other, built, profiles, is_installed=True)]
         return steps
 
     def _modules_under(self, pom: Pom, profiles: list[str], seen: set[Pom]) -> Iterator[tuple[Pom, list[str]]]:
@@ -110,7 +128,7 @@ def _packaging(modules: list[Pom], reactor: _Reactor) -> Step:
     profiles = [profile for module in modules for profile in _benchmark_profile(module)]
     names = [*(name for module in modules for name in reactor[module]), *(text(each, "id") for each in profiles)]
     runs_jmh = any("exec-maven-plugin" in texts(profile, ".//artifactId") for profile in profiles)
-    return Step([*reactor], modules, list(filter(None, names)), profile_runs_jmh=runs_jmh)
+    return Step(reactor, modules, list(filter(None, names)), profile_runs_jmh=runs_jmh)
 
 
 def _listed(pom: Pom) -> list[tuple[str, list[str]]]:

@@ -16,7 +16,11 @@ def repin(modules: Sequence[Pom], built: Mapping[Coordinates, str], kept: Collec
     A property is set if it names only such versions, since the POM may use it elsewhere too. Otherwise the POM is
     rewritten. A property that the user has set is `kept`.
     """
-    dependencies = [(pom, each, _version(pom, each)) for pom in modules for each in _dependencies(pom.root)]
+    if not built:
+        return {}
+    # A released parent would manage the released versions.
+    named = ((pom, each) for pom in modules for each in (*find(pom.root, "parent"), *_dependencies(pom.root)))
+    dependencies = [(pom, each, _version(pom, each)) for pom, each in named]
     wanted = [
         next((version for name, version in built.items() if name.matches(pom.coordinates_of(each))), None)
         for pom, each, _ in dependencies
@@ -30,7 +34,7 @@ def repin(modules: Sequence[Pom], built: Mapping[Coordinates, str], kept: Collec
         if name and sharers == {version}:
             properties[name] = version
         else:
-            tag = str(dependency.tag).removesuffix("dependency") + "version"
+            tag = re.sub(r"\w+$", "version", str(dependency.tag))
             (find(dependency, "version") or [etree.SubElement(dependency, tag)])[0].text = version
             edited.add(pom)
     for pom in edited:
@@ -40,7 +44,7 @@ def repin(modules: Sequence[Pom], built: Mapping[Coordinates, str], kept: Collec
     return properties
 
 
-def stale_siblings(module: Pom, reactor: Sequence[Pom]) -> dict[Coordinates, str]:
+def stale_siblings(module: Pom, reactor: Collection[Pom]) -> dict[Coordinates, str]:
     """Return the modules of its own reactor of which a module plainly asks for another version, and their versions."""
     asked = {module.coordinates_of(each): module.value(_version(module, each)) for each in _dependencies(module.root)}
     versions = {pom.coordinates: pom.value("${project.version}") for pom in reactor if pom is not module}

@@ -60,7 +60,7 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
             if step.is_installed and all(module.coordinates in installed for module in step.modules):
                 continue
             options = [*_options(job, step, planner), *_version_options(job, step, installed)]
-            built = reactor.run(_command(job, step, options), step.reactor[0].folder)
+            built = reactor.run(_command(job, step, options), step.top.folder)
             installed |= {module.coordinates: module.version for module in built if step.is_installed}
     outputs = [_output(job, module, planner.pom(folder), reactor) for folder, module in folders.items()]
     # Maven's plugins use released versions of some projects, such as Commons Lang.
@@ -71,10 +71,10 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
 
 
 def _command(job: Job, step: Step, options: list[str]) -> list[str | Path]:
-    top = step.reactor[0]
+    top = step.top
     argv: list[str | Path] = [job.launcher("mvnw", "mvn", top.folder), "-B", *repository_options(job), *options]
     if step.modules != [top]:
-        argv += ["-pl", ",".join(os.path.relpath(module.folder, top.folder) for module in step.modules), "-am"]
+        argv += ["-pl", ",".join(os.path.relpath(module.folder, top.folder) for module in step.selected), "-am"]
     return [*argv, "install" if step.is_installed else "package"]
 
 
@@ -109,9 +109,9 @@ def _output(job: Job, module: Module, written: Pom, reactor: Reactor) -> Output:
     own = [folder for folder in (built.test_classes, built.classes) if folder.exists()]
     if jar := classpath.runnable_jar(jars):
         # The list in the jar may be a dependency's, if the module's own was never generated.
-        listed = classpath.benchmark_lists([jar])
-        if listed[0] in classpath.benchmark_lists(own) or listed[0] not in classpath.benchmark_lists(dependencies):
-            return Output([jar], written.folder, module.folder, [jar])
+        foreign = set(classpath.benchmark_lists(dependencies)) - set(classpath.benchmark_lists(own))
+        if set(classpath.benchmark_lists([jar])) - foreign:
+            return Output([jar], written.folder, module.folder, [jar], packed=[*own, *dependencies])
     return Output([*own, *dependencies], written.folder, module.folder, own)
 
 

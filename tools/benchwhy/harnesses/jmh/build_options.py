@@ -1,8 +1,9 @@
 """JMH's options from a build script, such as Gradle's `jmh { }`. They count as declared, in place of annotations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -19,7 +20,7 @@ _COUNTS_AND_TIMES = ("warmup_count", "warmup_seconds", "measure_count", "measure
 def parse(module: BuiltModule) -> JmhOptions:
     """Return a module's options."""
     try:
-        return options.parse(module.options)
+        return options.parse(list(_respelled(module.options)))
     except UserError as error:
         raise UserError("The build script of '{module}': {error}", module=module.folder, error=error) from error
 
@@ -38,6 +39,15 @@ def left_out(catalog: Catalog, built: JmhOptions) -> set[str]:
         kept = {name for name in included if not any(re.search(pattern, name) for pattern in built.excludes)}
         return names - kept if kept else set()
     return set()
+
+
+def _respelled(words: Sequence[str]) -> Iterator[str]:
+    """Yield the words with JMH's rarer spellings in their usual form: `2 seconds`, a warm-up of 0, and -1 threads."""
+    for flag, word in pairwise(["", *words]):
+        if flag in {"-w", "-r"} and (match := re.fullmatch(r"(\d+) *(ns|us|ms|s|m|hr)[a-z]*", word.lower())):
+            yield max(match[1], "1", key=int) + (match[2] if int(match[1]) else "ms")
+        else:
+            yield "max" if (flag, word) == ("-t", "-1") else word
 
 
 def _applied(benchmark: Benchmark, built: JmhOptions) -> Iterator[Benchmark]:

@@ -3,6 +3,7 @@
 import shutil
 import tarfile
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -13,7 +14,7 @@ from benchwhy.builds.workspace import Workspace
 from benchwhy.harnesses.jmh.building.builder import Build, BuiltModule
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
-from benchwhy.system import cache, console
+from benchwhy.system import cache, console, secrets
 
 _INDEX = "index.json"
 # No benchmark needs these, and a build's options, which may be secret, are in .mvn.
@@ -27,9 +28,11 @@ class _Archived(msgspec.Struct):
 
 
 def pack(by_jdk: Sequence[Sequence[Sequence[Build]]], folder: Path) -> None:
-    """Store each side's modules on each JDK. A jar from elsewhere is not stored."""
+    """Store each side's modules on each JDK. A jar from elsewhere is not stored, nor a build that passes a secret."""
     folder.mkdir(parents=True)
-    index = [[_pack(builds, folder) for builds in sides if builds and builds[0].tree] for sides in by_jdk]
+    index = [
+        [_pack(builds, folder) for builds in sides if builds and all(map(_is_storable, builds))] for sides in by_jdk
+    ]
     (folder / _INDEX).write_bytes(msgspec.json.encode(index))
 
 
@@ -41,6 +44,12 @@ def unpack(folder: Path, jdk_number: int) -> list[list[Build]]:
         console.say("The plan's builds were made for a cache in another folder, so they are made again")
         return []
     return [_unpack(side, folder) for side in stored]
+
+
+def _is_storable(build: Build) -> bool:
+    module = build.module
+    words = [*module.options, *chain(*module.flags.values()), *map("=".join, module.env.items())]
+    return build.tree is not None and secrets.redact_words(words) == words
 
 
 def _pack(builds: Sequence[Build], folder: Path) -> _Archived:

@@ -134,6 +134,10 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
 def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[BuiltModule]:
     outputs = _run_tools(job, modules)
     with_jmh = [each for each in outputs if classpath.holds(classpath.expanded(each.classpath), classpath.JMH_RUNNER)]
+    built = [module for output in with_jmh if (module := _completed(job, jdk, output)).listed]
+    # A module that only declares JMH may well have no benchmark yet.
+    if built or not (job.settings.command or any(module.files for module in modules)):
+        return built
     if not with_jmh:
         raise UserError(
             "JMH is not on the class path that {name} built. The log is {log}\n{advice}",
@@ -141,28 +145,31 @@ def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[BuiltModule]:
             log=job.log,
             advice=settings_advice(),
         )
-    built = [module for output in with_jmh if (module := _completed(job, jdk, output)).listed]
-    if not built:
-        raise UserError(
-            "The build of {name} made no META-INF/BenchmarkList, so JMH's annotation processor did not run. "
-            "Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {log}",
-            name=job.name,
-            log=job.log,
-        )
-    return built
+    raise UserError(
+        "The build of {name} made no META-INF/BenchmarkList, so JMH's annotation processor did not run. "
+        "Give the compiler jmh-generator-annprocess, or name the profile that does. The log is {log}",
+        name=job.name,
+        log=job.log,
+    )
+
+
+def none_found(name: str) -> UserError:
+    """Return the error for a side in which no benchmark was found."""
+    return UserError(
+        "No source file of {name} has a JMH @Benchmark. "
+        "Check --project. For another harness, set [harness] in benchwhy.toml.",
+        name=name,
+    )
 
 
 def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
-    settings, only = job.settings, modules[0] if len(modules) == 1 else None
+    settings, likeliest = job.settings, [module for module in modules if module.files] or modules
+    only = likeliest[0] if len(likeliest) == 1 else None
     if settings.command:
         command.run(job, settings.command)
         return [command.find_output(job, only)]
     if not modules:
-        raise UserError(
-            "No source file of {name} has a JMH @Benchmark. "
-            "Check --project. For another harness, set [harness] in benchwhy.toml.",
-            name=job.name,
-        )
+        raise none_found(job.name)
     if not any(module.tool for module in modules):
         raise UserError(
             "The benchmarks of {name} have no pom.xml, build.gradle or build.sbt. {advice}",
@@ -173,7 +180,9 @@ def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
     outputs = [output for tool, members in by_tool if members for output in tool.build(job, members)]
     if settings.jar or settings.classpath:
         return [command.find_output(job, only)]
-    released_copies.check(job, list(dict.fromkeys(entry for output in outputs for entry in output.classpath)))
+    released_copies.check(
+        job, list(dict.fromkeys(entry for output in outputs for entry in output.packed or output.classpath))
+    )
     return outputs
 
 

@@ -64,7 +64,9 @@ def _needed(benchmarks: Sequence[Path], module: Path, *, dedicated: bool) -> set
     safe |= {root for root in roots if NAMED_FOR_BENCHMARKS.search(root.relative_to(module).as_posix())}
     sources = ((root, file) for root in roots for file in source_scan.source_files(root))
     candidates = {file for root, file in sources if root in safe or source_scan.uses_jmh(file.read_bytes())}
-    needed, unread = set(benchmarks), list(benchmarks)
+    # A class that only seems to inherit benchmarks may be the product's.
+    needed = candidates.intersection(benchmarks)
+    unread = list(needed)
     while unread:
         words = set(re.findall(r"\w+", unread.pop().read_text(errors="replace")))
         named = {file for file in candidates - needed if words & {file.stem, f"{file.stem}Kt"}}
@@ -83,6 +85,9 @@ def _remove_deleted(old: Path, new: Path, tree: Path) -> list[str]:
     """Remove and return the benchmarks that the head has deleted, which may not compile with the head's helpers."""
     modules = [module for module in discovery.modules_in(tree, old) if module.folder == "."]
     deleted = [old / file.path for module in modules for file in module.files if not (new / file.path).exists()]
+    deleted = [
+        file for file in deleted if source_scan.uses_jmh(file.read_bytes()) or "main" not in file.relative_to(old).parts
+    ]
     for file in deleted:
         file.unlink()
     return [file.relative_to(tree).as_posix() for file in deleted]

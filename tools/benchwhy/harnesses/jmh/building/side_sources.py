@@ -57,6 +57,19 @@ def resolve(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list
     return sides
 
 
+def drop_guessed_modules(sides: Sequence[SideSource]) -> bool:
+    """Leave out the modules that only declare JMH, if the head has others too, and tell whether there were any."""
+    head = sides[-1]
+    guessed = {module.folder for module in head.modules if not module.files}
+    if len(guessed) in {0, len(head.modules)}:
+        return False
+    head.notices += [notice("module-left-out", module=folder) for folder in sorted(guessed)]
+    for side in (side for side in sides if side.modules):
+        side.modules = [module for module in side.modules if module.folder not in guessed]
+        side.has_benchmarks = bool(side.modules)
+    return True
+
+
 def _sources(request: HarnessRequest, refs: Sequence[Ref], scratch: Path) -> list[Source | None]:
     project = request.project
     sources = resolution.resolve(project.folder, refs, scratch)

@@ -58,7 +58,9 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
 
 
 def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> Sides:
-    built, jdk = _build(request, sources, number), request.jdks[number]
+    built, jdk = _with_heads_options(sources, _build(request, sources, number)), request.jdks[number]
+    if not built[-1]:
+        raise builder.none_found(sources[-1].name)
     if not request.is_java_named:
         unnamed = (builds for side, builds in zip(sources, built, strict=True) if not side.ref.variant.jdk)
         jdk = jdk_choice.to_measure(jdk, [build for builds in unnamed for build in builds])
@@ -72,29 +74,21 @@ def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int)
     base, head = sources[0], sources[-1]
     is_one_source = base.source is not None and head.source is not None and base.source.content == head.source.content
     same_benchmarks = base.ref.overlay or is_one_source or bool(request.project.settings.build.benchmarks_from)
-    return Sides(prepared, records, [*base.notices, *_empty_modules(request, head, built[-1])], same_benchmarks)
+    return Sides(
+        prepared,
+        records,
+        [*(each for side in sources for each in side.notices), *_empty_modules(request, head, prepared[-1])],
+        same_benchmarks,
+    )
 
 
 def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[Build]]:
-    """Return each side's modules. Variants on two JDKs are built with the older, to run the same class files."""
+    """Return each side's modules: from a plan, from its source or from its jar."""
     settings = request.project.settings.build
-    from_source = [(side, side.source) for side in sources if side.source and side.has_benchmarks]
-
-    def build_with(jdk: Jdk) -> list[list[Build]]:
-        specs = [_spec(request, side, source, jdk) for side, source in from_source]
-        return list(map(builder.from_cache, reuse.build_sides(specs)))
-
+    from_source = [side for side in sources if side.source and side.has_benchmarks]
     finished = archives.unpack(request.builds, number) if request.builds else []
     if len(finished) != len(from_source):
-        oldest = min((side.ref.variant.jdk or request.jdks[number] for side in sources), key=lambda jdk: jdk.major)
-        wanted = jdk_choice.declared((each for side in sources for each in side.modules), wrapper=settings.wrapper)
-        try:
-            named = request.build_jdk
-            finished = build_with(named) if named else jdk_choice.build_with_fitting(oldest, wanted, build_with)
-        except FailureError as error:
-            if len(sources[-1].modules) > 1 and not settings.command and isinstance(error.failure, Failure):
-                error.failure.facts["advice"] = f"{error.failure.facts.get('advice', '')} one-module".strip()
-            raise
+        finished = _build_sources(request, sources, number)
     remaining = iter(finished)
     return [
         (next(remaining) if side.has_benchmarks else [])
@@ -102,6 +96,43 @@ def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) 
         else [builder.prebuilt(side.ref.jar or "", request.project.folder, settings.workdir or "")]
         for side in sources
     ]
+
+
+def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[Build]]:
+    """Build the sides that have sources. Variants on two JDKs are built with the older, to run the same class files."""
+    settings, head = request.project.settings.build, sources[-1]
+
+    def build_with(jdk: Jdk) -> list[list[Build]]:
+        specs = [_spec(request, side, side.source, jdk) for side in sources if side.source and side.has_benchmarks]
+        return list(map(builder.from_cache, reuse.build_sides(specs)))
+
+    oldest = min((side.ref.variant.jdk or request.jdks[number] for side in sources), key=lambda jdk: jdk.major)
+    wanted = jdk_choice.declared((each for side in sources for each in side.modules), wrapper=settings.wrapper)
+    is_named = request.is_java_named or any(side.ref.variant.jdk for side in sources)
+    if is_named and (wanted.preferred or 0) > oldest.major:
+        wanted = structs.replace(wanted, preferred=None)
+    try:
+        named = request.build_jdk
+        return build_with(named) if named else jdk_choice.build_with_fitting(oldest, wanted, build_with)
+    except FailureError as error:
+        if len(head.modules) > 1 and not settings.command and isinstance(error.failure, Failure):
+            if side_sources.drop_guessed_modules(sources):
+                return _build_sources(request, sources, number)
+            error.failure.facts["advice"] = f"{error.failure.facts.get('advice', '')} one-module".strip()
+        raise
+
+
+def _with_heads_options(sources: Sequence[SideSource], built: list[list[Build]]) -> list[list[Build]]:
+    """Give every side the JMH options of the head's build scripts, unless a variant's property may have set them."""
+    if any(side.ref.variant.properties for side in sources):
+        return built
+    options = {build.module.folder: build.module.options for build in built[-1]}
+
+    def aligned(build: Build) -> Build:
+        own = build.module
+        return replace(build, module=structs.replace(own, options=options.get(own.folder, own.options)))
+
+    return [list(map(aligned, builds)) for builds in built]
 
 
 def _spec(request: HarnessRequest, side: SideSource, source: Source, jdk: Jdk) -> BuildSpec:
@@ -127,9 +158,10 @@ def _record(request: HarnessRequest, side: SideSource, modules: Sequence[JmhBuil
     )
 
 
-def _empty_modules(request: HarnessRequest, head: SideSource, builds: Sequence[Build]) -> Iterator[Notice]:
-    """Yield a warning for each module whose sources seem to have benchmarks, and whose build has none."""
-    settings, built = request.project.settings.build, {build.module.folder for build in builds}
-    if not (settings.command or settings.jar or settings.classpath):
-        empty = (module for module in head.modules if module.files and module.folder not in built)
-        yield from (notice("empty-module", module=module.folder) for module in empty)
+def _empty_modules(request: HarnessRequest, head: SideSource, built: Sequence[JmhBuild]) -> Iterator[Notice]:
+    """Yield a warning for each module whose sources seem to have benchmarks, none of which were built."""
+    settings, folders = request.project.settings.build, {jmh.build.module.folder for jmh in built}
+    names = {benchmark.name for jmh in built for benchmark in jmh.catalog.benchmarks}
+    for module in () if settings.jar or settings.classpath else head.modules:
+        if module.files and module.folder not in folders and names.isdisjoint(module.names):
+            yield notice("empty-module", module=module.folder)

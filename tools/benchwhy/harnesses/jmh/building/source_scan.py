@@ -27,6 +27,12 @@ class _SourceFile:
     methods: set[str]
     supertypes: set[str]
     bases: set[str]  # The classes that others may extend to inherit its benchmarks. A nested @State is not one.
+    code: str
+
+    def extends(self, base: "_SourceFile") -> bool:
+        """Tell whether it extends a class of another file, and not a namesake from elsewhere."""
+        sees_package = self.package.startswith(base.package) or base.package in self.code
+        return sees_package and base.classes[0] in self.code and not base.bases.isdisjoint(self.supertypes)
 
 
 def benchmark_names(root: Path) -> dict[Path, list[str]]:
@@ -38,15 +44,15 @@ def benchmark_names(root: Path) -> dict[Path, list[str]]:
         if uses_jmh(data):
             scanned[file] = _scan(file)
     found = {file: (each, each.methods) for file, each in scanned.items() if each.methods}
-    inherited: dict[str, set[str]] = {}
-    while new := {name for each, _ in found.values() for name in each.bases} - inherited.keys():
-        for each, methods in found.values():
-            inherited |= {name: inherited.get(name, set()) | methods for name in each.bases}
-        for file in (file for file, supertypes in extending.items() if not new.isdisjoint(supertypes)):
-            each = scanned.get(file) or _scan(file)
-            passed = (inherited[name] for name in each.supertypes & inherited.keys())
-            if methods := each.methods.union(*passed):
-                found[file] = each, methods
+    unread = list(found)
+    while unread:
+        base, methods = found[unread.pop()]
+        for file in (file for file, supertypes in extending.items() if not base.bases.isdisjoint(supertypes)):
+            heir = scanned[file] = scanned.get(file) or _scan(file)
+            known = found[file][1] if file in found else set()
+            if heir.extends(base) and not methods <= known:
+                found[file] = heir, known | methods
+                unread.append(file)
     return {file: [] if each.is_abstract else _names(each, methods) for file, (each, methods) in sorted(found.items())}
 
 
@@ -82,6 +88,7 @@ def _scan(file: Path) -> _SourceFile:
             for modifier, kind, name in classes
             if modifier or kind == "trait" or name in {file.stem, classes[0][2]}
         },
+        code=code,
     )
 
 
