@@ -18,7 +18,7 @@ _OPTIONS = ("-batch", "-Dsbt.server.autostart=false", "-Dsbt.log.noformat=true",
 # The user's own settings and plugins, under the home folder.
 _GLOBAL_FILES = (".sbt/*/*.sbt", ".sbt/*/plugins/*.sbt", ".sbt/repositories")
 # What sbt notes for its own next run. It differs from build to build, and would pass for a benchmark's data.
-_NOTES = ("streams", "zinc", "test-zinc", "jmh-zinc", "update", "sync", "jmh-cache", "global-logging", "config-classes")
+_NOTES = ("streams", "*zinc", "*sync", "update", "jmh-cache", "global-logging", "config-classes")
 _DYNAMIC_VERSION = re.compile(r'"(latest\.\w+|[\d.]*\+|[\[(\]][\d.]*,[\d.]*[\])\[])"')
 _RELEASE = re.compile(r'"--?release(?::|",\s*")(\d+)"')
 # A command that builds each project with sbt-jmh that holds a module, and writes lines of a kind and a value.
