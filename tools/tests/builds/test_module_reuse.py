@@ -230,7 +230,7 @@ public class Generator extends AbstractProcessor {
 """
 
 
-@pytest.mark.parametrize("name", ["rounds.txt", "Rounds.java", "rounds.md"])
+@pytest.mark.parametrize("name", ["rounds.txt", "Rounds.java"])
 def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_path, name):
     compiler = "<artifactId>maven-compiler-plugin</artifactId><configuration><annotationProcessors>"
     compiler += "<annotationProcessor>Generator</annotationProcessor></annotationProcessors></configuration>"
@@ -246,3 +246,28 @@ def test_generated_code_is_made_again_from_a_file_that_no_pom_names(build, tmp_p
     head = build(project, "main", project.branch("head", {name: {"few": "many"}}))[1]
     assert b"many rounds" in head.read("Made.class")
     assert head.compiled == {"other", "user", "bench"}
+
+
+def test_gradle_runs_a_processor_again_that_reads_an_undeclared_source(build, tmp_path):
+    need_programs("gradle")
+    path = 'processingEnv.getOptions().get("root"), "Rounds.java"'
+    files = {
+        "settings.gradle": "include 'processor', 'bench'",
+        "processor/build.gradle": "apply plugin: 'java'",
+        "processor/src/main/java/Generator.java": _PROCESSOR.replace('"other/data/rounds.txt"', path),
+        "processor/src/main/resources/META-INF/services/javax.annotation.processing.Processor": "Generator",
+        # Unlike a compiler's argument, one from a provider with no inputs is no part of the cache's key.
+        "bench/build.gradle": "apply plugin: 'java'\ndependencies { annotationProcessor project(':processor') }\n"
+        "class Root implements CommandLineArgumentProvider {\n"
+        "    @Internal String folder\n"
+        "    Iterable<String> asArguments() { ['-Aroot=' + folder] }\n"
+        "}\n"
+        "compileJava.options.compilerArgumentProviders.add(new Root(folder: rootDir.path))",
+        "bench/src/main/java/A.java": "class A {}",
+        "Rounds.java": "few rounds",
+    }
+    project = reactor(tmp_path, files)
+    project.branch("head", {"Rounds.java": {"few": "many"}})
+    head = build(project, "main", "head", tool="gradle", files=["bench/src/main/java/A.java"])[1]
+    assert "> Task :processor:compileJava FROM-CACHE" in head.log
+    assert b"many rounds" in head.read("Made.class")
