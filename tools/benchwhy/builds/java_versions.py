@@ -85,11 +85,9 @@ def of_version_files(folders: Iterable[Path]) -> JavaVersions:
 
 def of_failed_build(log: str, major: int) -> JavaVersions:
     """Return the JDKs that the errors of javac, Maven, its enforcer or Gradle ask for. `major` is the one that ran."""
-    levels = rf"(?:release version|[Oo]ption|invalid (?:target|source) release:?) {_NUMBER}"
-    ends = r"(?: not supported| is no longer supported|( with --enable-preview)|\s*$|\s+->)"
-    ranges = [
-        for_level(int(level), preview=bool(preview)) for level, preview in re.findall(levels + ends, log, re.MULTILINE)
-    ]
+    levels = re.findall(rf"invalid (?:target|source) release:? {_NUMBER}( with --enable-preview)?", log)
+    levels += re.findall(rf"(?:release version|option) {_NUMBER}() (?:not|is no longer) supported", log)
+    ranges = [for_level(int(level), preview=bool(preview)) for level, preview in levels]
     ranges += map(of_maven_range, re.findall(r"Detected JDK.* allowed range (\S+?)\.?\s*$", log, re.MULTILINE))
     least = [*map(int, re.findall(r"requires (?:JVM|Java|at least JVM runtime version) (\d+)", log))]
     newer = re.findall(r"(?:class file has wrong version|Runtime \(class file version) (\d+)", log)

@@ -31,7 +31,7 @@ def fitting(versions):
         ("Gradle requires JVM 17 or later to run.", 11, [17, 21, 25]),
         ("> Unsupported class file major version 61", 17, [8, 11]),
         ("class file has wrong version 65.0, should be 61.0", 17, [21, 25]),
-        ("error: cannot find symbol", 17, list(_MAJORS)),
+        ("error: cannot find symbol, see option 2", 17, list(_MAJORS)),
     ],
 )
 def test_a_failed_build_tells_which_jdks_would_do(log, ran, expected):
