@@ -94,6 +94,8 @@ def of_failed_build(log: str, major: int) -> JavaVersions:
     least += [int(version) - _FIRST_CLASS_VERSION for version in newer]
     least += [9] if "invalid flag: --release" in log else []
     ranges += [JavaVersions(most=major - 1)] if "Unsupported class file major version" in log else []
+    # From 16, the JDK shuts an old Gradle or Lombok out of javac's classes.
+    ranges += [JavaVersions(most=15)] if re.search(r"IllegalAccessError.* module jdk\.compiler", log) else []
     return all_of([*ranges, *map(JavaVersions, least)])
 
 

@@ -7,6 +7,9 @@ import pytest
 from benchwhy.builds import java_versions
 from benchwhy.builds.gradle import scripts
 from benchwhy.builds.java_versions import JavaVersions
+from benchwhy.harnesses.jmh.building import jdk_choice
+from benchwhy.model.errors import FailureError
+from benchwhy.system import jdk
 from benchwhy.system.jdk import Jdk
 
 _MAJORS = (8, 11, 17, 21, 25)
@@ -30,6 +33,7 @@ def fitting(versions):
         ("Detected Maven Version: 3.8.7 is not in the allowed range [3.9,).", 17, list(_MAJORS)),
         ("Gradle requires JVM 17 or later to run.", 11, [17, 21, 25]),
         ("> Unsupported class file major version 61", 17, [8, 11]),
+        ("java.lang.IllegalAccessError: class a.B cannot access class c.D (in module jdk.compiler)", 17, [8, 11]),
         ("class file has wrong version 65.0, should be 61.0", 17, [21, 25]),
         ("error: cannot find symbol, see option 2", 17, list(_MAJORS)),
     ],
@@ -89,3 +93,24 @@ def test_the_wrappers_gradle_runs_on_some_jdks(tmp_path, version, expected):
 def test_a_gradle_script_declares_a_level_or_a_toolchain(tmp_path, script, expected):
     (tmp_path / "build.gradle").write_text(script)
     assert scripts.declared_java(tmp_path, [tmp_path / "bench"]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("logs", "blamed"),
+    [
+        ({17: "invalid target release: 21", 21: "cannot find symbol"}, "21"),
+        ({17: "Unsupported class file major version 61", 11: "invalid target release: 17"}, "17"),
+    ],
+    ids=["a fault of its own", "no JDK fits"],
+)
+def test_the_failure_that_is_shown_is_the_one_to_act_on(tmp_path, monkeypatch, logs, blamed):
+    installed = [Jdk(Path(str(major)), str(major)) for major in _MAJORS]
+    monkeypatch.setattr(jdk, "installed", lambda: installed)
+
+    def build(chosen):
+        (log := tmp_path / chosen.version).write_text(logs[chosen.major])
+        raise FailureError("build", "", log, name=chosen.version)
+
+    with pytest.raises(FailureError) as raised:
+        jdk_choice.build_with_fitting(installed[2], JavaVersions(), build)
+    assert raised.value.failure.facts["name"] == blamed

@@ -23,7 +23,8 @@ def declared(modules: Iterable[Module], *, wrapper: bool) -> JavaVersions:
 def build_with_fitting(default: Jdk, wanted: JavaVersions, build: Callable[[Jdk], _Built]) -> _Built:
     """Build with an installed JDK that the project declares, and again with another if the errors ask for it."""
     is_default_right = default.major in wanted and wanted.preferred in {None, default.major}
-    chosen, tried = default if is_default_right else wanted.choose(default, jdk.installed()), set()
+    chosen = default if is_default_right else wanted.choose(default, jdk.installed())
+    asked, first_error = JavaVersions(), None
     while True:
         if chosen != default:
             console.say(
@@ -34,11 +35,12 @@ def build_with_fitting(default: Jdk, wanted: JavaVersions, build: Callable[[Jdk]
         try:
             return build(chosen)
         except FailureError as error:
-            tried.add(chosen.major)
-            asked = java_versions.of_failed_build(_log_of(error), chosen.major)
-            others = [each for each in jdk.installed() if each.major in asked and each.major not in tried]
-            if chosen.major in asked or not others:
+            needed = java_versions.of_failed_build(_log_of(error), chosen.major)
+            if chosen.major in needed:
                 raise
+            asked, first_error = asked & needed, first_error or error
+            if not (others := [each for each in jdk.installed() if each.major in asked]):
+                raise first_error from None
             chosen = (wanted & asked).choose(asked.choose(chosen, others), others)
 
 
