@@ -63,7 +63,14 @@ def tests(session: nox.Session) -> None:
 def slow(session: nox.Session) -> None:
     """Run the other tests: more build layouts, JDKs, harnesses and kinds of benchmark."""
     _install(session, "test")
-    session.run("pytest", "-m", "slow", *session.posargs)
+    session.run("pytest", "-m", "slow and not long", *session.posargs)
+
+
+@nox.session(default=False)
+def long(session: nox.Session) -> None:
+    """Run the few tests for which CI has no time."""
+    _install(session, "test")
+    session.run("pytest", "-m", "long", *session.posargs)
 
 
 @nox.session(default=False, venv_backend="none")

@@ -87,6 +87,7 @@ def test_benchmarks_from_a_repository_of_their_own(benchwhy, tmp_path):
     done = benchwhy(library, "compare", "--base", "main", "--benchmarks-from", outside.folder, *BRIEF)
     assert is_tripled(done)
     assert "org.example.mix.Mixer.<clinit>" in done.case["reached_by"]
+    assert not (local_repository.user_repository(library.folder) / "org/example/mix").exists()
 
 
 def test_the_sbt_example(benchwhy, tmp_path):
@@ -144,12 +145,6 @@ def test_a_release_of_the_project_that_only_a_plugin_uses_is_no_warning(benchwhy
     assert (done.status, codes(done.report)) == (0, set())
 
 
-def test_a_project_beside_the_library_gets_that_refs_whatever_it_pins(benchwhy, tmp_path):
-    project = projects.make("beside", tmp_path / "project")
-    assert is_tripled(benchwhy(project.folder / "bench", "compare", *SLOWER, *BRIEF))
-    assert not (local_repository.user_repository(project.folder) / "org/example/mix").exists()
-
-
 @pytest.mark.usefixtures("gradle")
 def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path):
     project = projects.make("gradle-plugin", tmp_path / "my project")
@@ -165,6 +160,7 @@ def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path
 
 
 @pytest.mark.usefixtures("gradle")
+@pytest.mark.long
 def test_gradle_with_a_shadow_jar(benchwhy, tmp_path):
     project = projects.make("gradle-shadow", tmp_path / "project")
     assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))

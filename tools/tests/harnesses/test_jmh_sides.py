@@ -48,6 +48,7 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
 
 @two_jdks
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
     jdks = list(installed_jdks().values())
     flags = [part for each in jdks for part in ("--java", each.home)]
