@@ -3,11 +3,12 @@
 import os
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy.builds.inputs import ExternalInputs
+from benchwhy.builds.modules import Module, folders_upward
 from benchwhy.config.settings import BuildSettings
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, processes, secrets
@@ -108,13 +109,20 @@ class Job:
         with self.log.open("ab") as log:
             log.write(secrets.redact_bytes(os.fsencode(f"[benchwhy] {text}\n")))
 
-    def folders_upward(self, folder: Path) -> list[Path]:
-        """Return a folder and its parents, up to the top of the tree."""
-        return [path for path in (folder, *folder.parents) if path.is_relative_to(self.tree)]
+    def folder_of(self, module: Module) -> Path:
+        """Return a module's folder in this build."""
+        return (self.project / module.folder).resolve()
+
+    def by_root(self, modules: Sequence[Module], root_of: Callable[[Sequence[Path]], Path]) -> dict[Path, list[Module]]:
+        """Group modules by their build's root, which `root_of` finds among a module's folder and those above it."""
+        groups: dict[Path, list[Module]] = {}
+        for module in modules:
+            groups.setdefault(root_of(folders_upward(self.folder_of(module), self.tree)), []).append(module)
+        return groups
 
     def launcher(self, wrapper: str, program: str, cwd: Path) -> str | Path:
         """Return the nearest wrapper script if the project has one, or else the installed program."""
-        for folder in self.folders_upward(cwd):
+        for folder in folders_upward(cwd, self.tree):
             if self.settings.wrapper and (script := folder / wrapper).is_file():
                 # A wrapper that was committed on Windows has lost its execute bit.
                 script.chmod(0o755)

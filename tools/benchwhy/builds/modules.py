@@ -1,5 +1,7 @@
 """A project's modules that have benchmarks."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from benchwhy.builds.java_versions import JavaVersions
@@ -29,3 +31,8 @@ class Module(Struct, frozen=True):
     def names(self) -> list[str]:
         """The likely names of its benchmarks."""
         return [name for file in self.files for name in file.names]
+
+
+def folders_upward(folder: Path, tree: Path) -> list[Path]:
+    """Return a folder and its parents, up to the top of the tree."""
+    return [path for path in (folder, *folder.parents) if path.is_relative_to(tree)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchwhy.builds import java_versions
 from benchwhy.builds.java_versions import JavaVersions, read_text
+from benchwhy.builds.modules import folders_upward
 
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 PROJECT_FILES = ("build.gradle", "build.gradle.kts")
@@ -48,7 +49,7 @@ def needed_builds(root: Path, modules: Sequence[Path], tree: Path) -> Iterator[P
     known = {root, *((root / path).resolve() for path in listed)}
     scripts = [_text(folder, (*PROJECT_FILES, "gradle/libs.versions.toml")) or "" for folder in {root, *modules}]
     wanted = set(re.findall(r"[\"'][\w.-]+:([\w.-]+)[:\"']", "".join(scripts)))
-    above = [folder for folder in root.parents if folder.is_relative_to(tree)]
+    above = folders_upward(root, tree)[1:]
     for other in (*above, *(sorted(root.parent.iterdir()) if above else ())):
         if other not in known and (settings := _text(other, SETTINGS_FILES)) is not None:
             names = re.findall(r"([\w.-]+)[\"']", settings)
@@ -57,7 +58,7 @@ def needed_builds(root: Path, modules: Sequence[Path], tree: Path) -> Iterator[P
 
 
 def _declared(folder: Path, tree: Path) -> JavaVersions:
-    texts = (_text(each, PROJECT_FILES) or "" for each in (folder, *folder.parents) if each.is_relative_to(tree))
+    texts = (_text(each, PROJECT_FILES) or "" for each in folders_upward(folder, tree))
     scripts = _COMMENT.sub("", "\n".join(texts))
     if toolchains := _TOOLCHAIN.findall(scripts):
         return JavaVersions(toolchain=max(map(int, toolchains)))

@@ -10,6 +10,7 @@ from lxml import etree
 
 from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.pom import Coordinates, Element
+from benchwhy.builds.modules import folders_upward
 from benchwhy.system import cache
 
 # Stands for the build's own folder, whose name differs between the sides and may have spaces in it.
@@ -138,7 +139,7 @@ def _paths_in_properties(model: Element, folder: Path, tree: Path) -> set[Path]:
 
 def _paths(text: str, folder: Path, tree: Path) -> Iterator[Path]:
     """Yield each path that a setting could mean. A pattern stands for the folder before its first wildcard."""
-    parents = [parent for parent in folder.parents if parent.is_relative_to(tree)]
+    parents = folders_upward(folder, tree)[1:]
     text = re.sub(r"\b(?!file:)\w+://\S+", "", text).replace("\\", "/")
     for whole in {text, *_SEPARATORS.split(text)}:
         word = _OPTION.sub("", whole)

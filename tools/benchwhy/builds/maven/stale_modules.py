@@ -9,6 +9,7 @@ from benchwhy.builds import changes
 from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.maven.outputs import BuiltModule
+from benchwhy.builds.modules import folders_upward
 
 _PROCESSED = re.compile(r"generated-(test-)?sources/(test-)?annotations/.")
 
@@ -53,7 +54,7 @@ class Comparison:
 
     def _is_shared(self, file: Path, parents: Collection[Path]) -> bool:
         """Tell whether a changed file belongs to no single module. A POM counts through the effective POMs."""
-        folders = (folder for folder in file.parents if folder.is_relative_to(self.tree))
+        folders = folders_upward(file.parent, self.tree)
         home = next((folder for folder in folders if (folder / "pom.xml").is_file()), None)
         is_loose = home is None or home in parents
         return is_loose and file.name != "pom.xml" and not changes.is_documentation(file, self.tree)

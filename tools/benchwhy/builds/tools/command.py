@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchwhy.builds.job import Job, Output
 from benchwhy.builds.maven import local_repository
-from benchwhy.builds.modules import Module
+from benchwhy.builds.modules import Module, folders_upward
 from benchwhy.builds.tools import gradle, maven
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
@@ -68,7 +68,7 @@ def find_output(job: Job, module: Module | None) -> Output:
 
 def _configure_maven(job: Job) -> None:
     """Put the properties into .mvn/maven.config. MAVEN_OPTS would lose to the POM, and MAVEN_ARGS needs Maven 3.9."""
-    candidates = (folder / ".mvn" for folder in job.folders_upward(job.project))
+    candidates = (folder / ".mvn" for folder in folders_upward(job.project, job.tree))
     nearest = next(filter(Path.is_dir, candidates), job.project / ".mvn")
     definitions = job.settings.definitions("-D")
     for config in (folder / "maven.config" for folder in {nearest, *job.project.rglob(".mvn")}):

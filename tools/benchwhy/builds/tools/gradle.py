@@ -80,9 +80,7 @@ def reads_maven_repository(tree: Path) -> bool:
 
 def build(job: Job, modules: Sequence[Module]) -> list[Output]:
     """Build the source sets that hold the benchmarks."""
-    by_root: dict[Path, list[Module]] = {}
-    for module in modules:
-        by_root.setdefault(scripts.root_of(job.folders_upward(_folder(job, module))), []).append(module)
+    by_root = job.by_root(modules, scripts.root_of)
     donor = _take_task_cache(job)
     return [output for root, members in by_root.items() for output in _build(job, root, members, donor)]
 
@@ -123,12 +121,12 @@ def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -
     gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
     options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED), _cache_option(root)]
     options.append(f"-Dorg.gradle.java.installations.paths={','.join(str(each.home) for each in jdk.installed())}")
-    for other in scripts.needed_builds(root, [_folder(job, module) for module in modules], job.tree):
+    for other in scripts.needed_builds(root, [job.folder_of(module) for module in modules], job.tree):
         options += ["--include-build", str(other)]
     request = [
         {
             "name": each.folder,
-            "folder": str(_folder(job, each)),
+            "folder": str(job.folder_of(each)),
             "files": [str(job.project / file.path) for file in each.files],
         }
         for each in modules
@@ -139,10 +137,6 @@ def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -
         argv = [*gradle, *options, *job.settings.definitions("-P"), ":benchwhyClasspath"]
         job.run(argv, cwd=root, env=env, watch=progress.watch)
         return msgspec.json.decode((scratch / "answer.json").read_bytes(), type=_ScriptResult)
-
-
-def _folder(job: Job, module: Module) -> Path:
-    return (job.project / module.folder).resolve()
 
 
 def _cache_option(root: Path) -> str:

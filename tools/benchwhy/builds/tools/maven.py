@@ -52,7 +52,7 @@ def repository_options(job: Job) -> list[str]:
 
 def build(job: Job, modules: Sequence[Module]) -> list[Output]:
     """Build some modules and the project's other modules that they depend on."""
-    folders = {(job.project / module.folder).resolve(): module for module in modules}
+    folders = {job.folder_of(module): module for module in modules}
     planner, reactor = Planner(job.tree, job.settings.properties_as_text()), Reactor(job, folders.keys())
     installed: dict[Coordinates, str] = {}
     with private_repository(job):

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchwhy.builds import java_versions
 from benchwhy.builds.java_versions import JavaVersions
 from benchwhy.builds.job import Job, Output
-from benchwhy.builds.modules import Module
+from benchwhy.builds.modules import Module, folders_upward
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.system import cache
 
@@ -58,9 +58,7 @@ Global / commands += Command.command("benchwhyClasspath") { start =>
 
 def build(job: Job, modules: Sequence[Module]) -> list[Output]:
     """Build the projects that hold the benchmarks."""
-    by_root: dict[Path, list[Module]] = {}
-    for module in modules:
-        by_root.setdefault(_root_of(job.folders_upward((job.project / module.folder).resolve())), []).append(module)
+    by_root = job.by_root(modules, _root_of)
     for file in (file for pattern in _GLOBAL_FILES for file in Path.home().glob(pattern)):
         job.external.add_file(file)
     return [output for root, members in by_root.items() for output in _build(job, root, members)]
@@ -117,7 +115,7 @@ def _scripts(root: Path) -> str:
 
 
 def _declared_java(tree: Path, folders: Sequence[Path]) -> list[JavaVersions]:
-    roots = (_root_of([each for each in (folder, *folder.parents) if each.is_relative_to(tree)]) for folder in folders)
+    roots = (_root_of(folders_upward(folder, tree)) for folder in folders)
     return [
         java_versions.all_of(JavaVersions(int(level)) for level in _RELEASE.findall(_scripts(root))) for root in roots
     ]

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from benchwhy.builds import build_cache, java_versions
-from benchwhy.builds.modules import BenchmarkFile, Module
+from benchwhy.builds.modules import BenchmarkFile, Module, folders_upward
 from benchwhy.builds.source import OUTSIDE_BENCHMARKS, Source
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.harnesses.jmh.building import source_scan
@@ -83,7 +83,7 @@ def _with_java(found: Sequence[Module], tree: Path, project: Path) -> list[Modul
     for tool in build_tools().values():
         folders = [folder for folder, module in by_folder.items() if module.tool == tool.name]
         for folder, declared in zip(folders, tool.declared_java(tree, folders) if folders else [], strict=True):
-            upward = [each for each in (folder, *folder.parents) if each.is_relative_to(tree)]
+            upward = folders_upward(folder, tree)
             java = declared & java_versions.of_version_files(upward)
             by_folder[folder] = replace(by_folder[folder], java=java, wrapper_java=tool.wrapper_java(upward))
     return list(by_folder.values())
@@ -97,7 +97,7 @@ def _declares_jmh(folder: Path, tool: str | None) -> bool:
 def _module_of(file: Path, tree: Path) -> tuple[Path, str | None]:
     """Return the folder of a source file's module, and the name of its build tool."""
     src_parent = None
-    for folder in (folder for folder in file.parents if folder.is_relative_to(tree)):
+    for folder in folders_upward(file.parent, tree):
         src_parent = folder if file.is_relative_to(folder / "src") else src_parent
         for tool in build_tools().values():
             if any((folder / name).is_file() for name in tool.build_files):
