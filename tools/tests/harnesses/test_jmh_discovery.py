@@ -81,11 +81,22 @@ def test_a_module_that_only_declares_jmh_may_inherit_from_a_dependency(tmp_path)
     ]
 
 
-def test_a_benchmark_is_paired_by_its_name_and_by_its_module_if_several_have_it():
-    def module(folder, *names):
-        catalog = Catalog("", [], [Benchmark(name, "avgt") for name in names])
-        return SimpleNamespace(catalog=catalog, build=SimpleNamespace(module=SimpleNamespace(folder=folder)))
+def module(folder, *names, script=()):
+    catalog = Catalog("", [], [Benchmark(name, "avgt") for name in names])
+    build = SimpleNamespace(module=SimpleNamespace(folder=folder))
+    return SimpleNamespace(catalog=catalog, build=build, options=options.parse(list(script)))
 
+
+def test_a_modules_patterns_leave_its_namesakes_in_other_modules_alone():
+    modules = [module("a", "twice", "once", script=["-e", "twice"]), module("b", "twice")]
+    assert {each.label: each.left_out for each in pairings.of([modules, modules])} == {
+        "a": {"twice"},
+        "b": set(),
+        None: set(),
+    }
+
+
+def test_a_benchmark_is_paired_by_its_name_and_by_its_module_if_several_have_it():
     base = [module("a", "moved", "twice", "gone"), module("b", "twice")]
     head = [module("a", "twice"), module("b", "twice", "moved")]
     found = {

@@ -13,7 +13,7 @@ from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
-from benchwhy.harnesses.jmh import build_options, cases, screening
+from benchwhy.harnesses.jmh import cases, screening
 from benchwhy.harnesses.jmh.building import archives, differences, pairings, sides
 from benchwhy.harnesses.jmh.building.differences import Differences
 from benchwhy.harnesses.jmh.building.pairings import Pairing
@@ -65,7 +65,7 @@ class JmhHarness(Harness):
         for benchmark in (benchmark for catalog in on_jdk.catalogs for benchmark in catalog.benchmarks):
             by_name[benchmark.name].append(benchmark)
         lines, given = [], cases.params(on_jdk.catalogs, self.request.selection)
-        for name in sorted(self._selected_names(on_jdk)):
+        for name in sorted({name for pairing in self._selected(on_jdk) for name in pairing.names}):
             declared = by_name[name]
             lines.append(f"{name}  ({', '.join(dict.fromkeys(benchmark.mode for benchmark in declared))})")
             for param, values in sorted((declared[0].params or {}).items()):
@@ -181,28 +181,28 @@ class JmhHarness(Harness):
     def _monitor(self, *, tracking: bool) -> DeadlockMonitor:
         return DeadlockMonitor(Watchdog(self.request.timeouts), self._agent_jar if tracking else None)
 
-    def _selected_names(self, on_jdk: Sides) -> set[str]:
-        """Return the selected benchmarks. Unless the user names any, the patterns of the head's build scripts apply."""
-        wanted = self.request.selection
+    def _selected(self, on_jdk: Sides) -> list[Pairing]:
+        """Return the pairings of the selected benchmarks. Unless the user names any, each head's script chooses."""
+        wanted, paired = self.request.selection, pairings.of(on_jdk.builds)
         names = set(selection.names(cases.names(on_jdk.catalogs), wanted))
-        if wanted.selectors or (wanted.suite and wanted.suite.selectors):
-            return names
-        left_out = {name for jmh in on_jdk.builds[-1] for name in build_options.left_out(jmh.catalog, jmh.options)}
-        self._warn([notice("script-excludes", count=len(left_out))] if left_out else [])
-        return names - left_out
+        is_named = wanted.selectors or (wanted.suite and wanted.suite.selectors)
+        left_out = [set() if is_named else pairing.left_out for pairing in paired]
+        self._warn([notice("script-excludes", count=sum(map(len, left_out)))] if any(left_out) else [])
+        kept = (replace(each, names=each.names & names - out) for each, out in zip(paired, left_out, strict=True))
+        return [pairing for pairing in kept if pairing.names]
 
     def _warn(self, notices: Iterable[Notice]) -> None:
         for each in notices:
             self.notices += [] if each in self.notices else [each]
 
     def _discover(self, on_jdk: Sides, jdk_number: int) -> list[Case]:
-        count, paired = len(on_jdk.sides), pairings.of(on_jdk.builds)
+        count = len(on_jdk.sides)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self._warn(differences.run_notices(on_jdk, paired))
-        names, overrides = self._selected_names(on_jdk), cases.params(on_jdk.catalogs, self.request.selection)
+        self._warn(differences.run_notices(on_jdk, pairings.of(on_jdk.builds)))
+        paired, overrides = self._selected(on_jdk), cases.params(on_jdk.catalogs, self.request.selection)
         found: list[Case] = []
-        for pairing in (pairing for pairing in paired if pairing.names & names):
-            selected = cases.expand(pairing.catalogs, pairing.names & names, overrides, self.request.selection.modes)
+        for pairing in paired:
+            selected = cases.expand(pairing.catalogs, pairing.names, overrides, self.request.selection.modes)
             found += self._cases(selected, pairing, Differences(on_jdk, pairing), side_indexes)
         return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
 

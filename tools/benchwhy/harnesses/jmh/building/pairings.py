@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from benchwhy.harnesses.jmh import build_options
 from benchwhy.harnesses.jmh.catalog import Catalog
 from benchwhy.harnesses.jmh.driver import JmhBuild
 
@@ -22,6 +23,12 @@ class Pairing:
     def catalogs(self) -> list[Catalog]:
         """Each side's benchmarks."""
         return [jmh.catalog if jmh else Catalog("", [], []) for jmh in self.builds]
+
+    @property
+    def left_out(self) -> set[str]:
+        """The benchmarks that the patterns in the build script of the head's module leave out."""
+        head = self.builds[-1]
+        return self.names & build_options.left_out(head.catalog, head.options) if head else set()
 
 
 def of(sides: Sequence[Sequence[JmhBuild]]) -> list[Pairing]:
