@@ -19,10 +19,11 @@ _OPTIONS = ("-batch", "-Dsbt.server.autostart=false", "-Dsbt.log.noformat=true",
 _GLOBAL_FILES = (".sbt/*/*.sbt", ".sbt/*/plugins/*.sbt", ".sbt/repositories")
 # What sbt notes for its own next run. It differs from build to build, and would pass for a benchmark's data.
 _NOTES = ("streams", "*zinc", "*sync", "update", "jmh-cache", "global-logging", "config-classes")
-_DYNAMIC_VERSION = re.compile(r'"(latest\.\w+|[\d.]*\+|[\[(\]][\d.]*,[\d.]*[\])\[])"')
+_DYNAMIC_VERSION = re.compile(r"^latest\.|\+$|,", re.MULTILINE)
 _RELEASE = re.compile(r'"--?release(?::|",\s*")(\d+)"')
 # A command that builds each project with sbt-jmh that holds a module, and writes lines of a kind and a value.
-# Each line of `modules` has a module's name, its folder and its files. It keeps to what sbt 1.4 and sbt 2 share.
+# Each line of `modules` has a module's name, its folder and its files. `versions` gets those of all dependencies.
+# It keeps to what sbt 1.4 and sbt 2 share.
 _COMMAND = r"""
 Global / commands += Command.command("benchwhyClasspath") { start =>
   val exchange = file(sys.env("BENCHWHY_EXCHANGE"))
@@ -34,6 +35,8 @@ Global / commands += Command.command("benchwhyClasspath") { start =>
     case other => other.toString
   }
   def isIn(folder: File, name: String) = file(name).getCanonicalFile.toPath.startsWith(folder.getCanonicalFile.toPath)
+  val dependencies = build.structure.allProjectRefs.flatMap(ref => build.get(ref / libraryDependencies))
+  IO.writeLines(exchange / "versions", dependencies.map(_.revision))
   val modules = IO.readLines(exchange / "modules").map(_.split("\t").toList)
   for ((project, ref) <- build.structure.allProjectPairs if project.configurations.exists(_.name == "jmh")) {
     val sources = Seq(Compile, Test).flatMap(each => build.get(ref / each / unmanagedSourceDirectories))
@@ -75,9 +78,9 @@ def _build(job: Job, root: Path, modules: Sequence[Module]) -> list[Output]:
         argv = [job.launcher("sbtx", "sbt", root), *_OPTIONS, *job.settings.definitions("-D"), "benchwhyClasspath"]
         job.run(argv, cwd=root, env={"BENCHWHY_EXCHANGE": str(scratch)})
         outputs = list(map(_output, sorted(scratch.glob("output-*"))))
+        job.external.volatile |= bool(_DYNAMIC_VERSION.search((scratch / "versions").read_text(encoding="utf-8")))
     outside = (entry for output in outputs for entry in output.classpath if not entry.is_relative_to(job.entry))
     job.external.volatile |= any("SNAPSHOT" in str(entry) for entry in outside)
-    job.external.volatile |= bool(_DYNAMIC_VERSION.search(_scripts(root)))
     _remove_notes(root)
     return outputs
 
