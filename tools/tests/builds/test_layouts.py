@@ -100,7 +100,19 @@ def test_the_sbt_example(benchwhy, tmp_path):
     assert "-Xmx512m" in longest["jvm_flags"]
 
 
-def test_gradle_6_gets_a_jdk_that_it_runs_on_and_the_library_beside_it(benchwhy, tmp_path):
+@pytest.mark.long
+def test_an_sbt_subproject_with_a_version_range_is_built_in_every_run(benchwhy, tmp_path):
+    need_programs("sbt")
+    project = projects.example("sbt-jmh", tmp_path)
+    assert benchwhy(project, "build").out == benchwhy(project, "build").out
+    dependency = '"org.apache.commons" % "commons-lang3" % "[3.14.0,3.14.0]"'
+    (project.folder / "core/build.sbt").write_text(f"libraryDependencies += {dependency}")
+    first, second = (benchwhy(project, "build") for _ in range(2))
+    assert (first.status, second.status) == (0, 0)
+    assert first.out != second.out
+
+
+def test_gradle_6_gets_a_jdk_that_it_runs_on_the_generator_and_the_library_beside_it(benchwhy, tmp_path):
     need(11 in installed_jdks(), "JDK 11")
     done = benchwhy(projects.make("gradle-beside", tmp_path / "project"), "build", env={"PATH": with_gradle(6)})
     assert "/mixer-2-SNAPSHOT.jar" in done.out, done.err
