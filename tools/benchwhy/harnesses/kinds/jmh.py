@@ -65,7 +65,8 @@ class JmhHarness(Harness):
         for benchmark in (benchmark for catalog in on_jdk.catalogs for benchmark in catalog.benchmarks):
             by_name[benchmark.name].append(benchmark)
         lines, given = [], cases.params(on_jdk.catalogs, self.request.selection)
-        for name in sorted({name for pairing in self._selected(on_jdk) for name in pairing.names}):
+        selected = self._selected(on_jdk, pairings.of(on_jdk.builds))
+        for name in sorted({name for pairing in selected for name in pairing.names}):
             declared = by_name[name]
             lines.append(f"{name}  ({', '.join(dict.fromkeys(benchmark.mode for benchmark in declared))})")
             for param, values in sorted((declared[0].params or {}).items()):
@@ -181,9 +182,9 @@ class JmhHarness(Harness):
     def _monitor(self, *, tracking: bool) -> DeadlockMonitor:
         return DeadlockMonitor(Watchdog(self.request.timeouts), self._agent_jar if tracking else None)
 
-    def _selected(self, on_jdk: Sides) -> list[Pairing]:
+    def _selected(self, on_jdk: Sides, paired: Sequence[Pairing]) -> list[Pairing]:
         """Return the pairings of the selected benchmarks. Unless the user names any, each head's script chooses."""
-        wanted, paired = self.request.selection, pairings.of(on_jdk.builds)
+        wanted = self.request.selection
         names = set(selection.names(cases.names(on_jdk.catalogs), wanted))
         is_named = wanted.selectors or (wanted.suite and wanted.suite.selectors)
         left_out = [set() if is_named else pairing.left_out for pairing in paired]
@@ -196,12 +197,12 @@ class JmhHarness(Harness):
             self.notices += [] if each in self.notices else [each]
 
     def _discover(self, on_jdk: Sides, jdk_number: int) -> list[Case]:
-        count = len(on_jdk.sides)
+        count, paired = len(on_jdk.sides), pairings.of(on_jdk.builds)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self._warn(differences.run_notices(on_jdk, pairings.of(on_jdk.builds)))
-        paired, overrides = self._selected(on_jdk), cases.params(on_jdk.catalogs, self.request.selection)
+        self._warn(differences.run_notices(on_jdk, paired))
+        overrides = cases.params(on_jdk.catalogs, self.request.selection)
         found: list[Case] = []
-        for pairing in paired:
+        for pairing in self._selected(on_jdk, paired):
             selected = cases.expand(pairing.catalogs, pairing.names, overrides, self.request.selection.modes)
             found += self._cases(selected, pairing, Differences(on_jdk, pairing), side_indexes)
         return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
