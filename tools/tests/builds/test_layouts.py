@@ -101,12 +101,13 @@ def test_the_sbt_example(benchwhy, tmp_path):
 
 
 @pytest.mark.long
-def test_an_sbt_subproject_with_a_version_range_is_built_in_every_run(benchwhy, tmp_path):
+@pytest.mark.parametrize("key", ["libraryDependencies", "allDependencies", "dependencyOverrides"])
+def test_an_sbt_subproject_with_a_version_range_is_built_in_every_run(benchwhy, tmp_path, key):
     need_programs("sbt")
     project = projects.example("sbt-jmh", tmp_path)
     assert benchwhy(project, "build").out == benchwhy(project, "build").out
     dependency = '"org.apache.commons" % "commons-lang3" % "[3.14.0,3.14.0]"'
-    (project.folder / "core/build.sbt").write_text(f"libraryDependencies += {dependency}")
+    (project.folder / "core/build.sbt").write_text(f"{key} += {dependency}")
     first, second = (benchwhy(project, "build") for _ in range(2))
     assert (first.status, second.status) == (0, 0)
     assert first.out != second.out

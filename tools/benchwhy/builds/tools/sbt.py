@@ -35,7 +35,9 @@ Global / commands += Command.command("benchwhyClasspath") { start =>
     case other => other.toString
   }
   def isIn(folder: File, name: String) = file(name).getCanonicalFile.toPath.startsWith(folder.getCanonicalFile.toPath)
-  val dependencies = build.structure.allProjectRefs.flatMap(ref => build.get(ref / libraryDependencies))
+  val dependencies = build.structure.allProjectRefs.flatMap { ref =>
+    build.runTask(ref / allDependencies, start)._2 ++ build.get(ref / dependencyOverrides)
+  }
   IO.writeLines(exchange / "versions", dependencies.map(_.revision))
   val modules = IO.readLines(exchange / "modules").map(_.split("\t").toList)
   for ((project, ref) <- build.structure.allProjectPairs if project.configurations.exists(_.name == "jmh")) {
