@@ -177,8 +177,9 @@ def notes(
     """Yield the warnings. A sentence that several cases share appears once, beside the others on those cases."""
     labels_by_sentence: dict[tuple[Span, ...], list[str]] = defaultdict(list)
     for label, case in cases:
-        for sentence in _case_notes(case, report, messages):
-            labels_by_sentence[tuple(sentence)].append(label)
+        # Two sides of the same name can give one case the same warning twice.
+        for spans in dict.fromkeys(map(tuple, _case_notes(case, report, messages))):
+            labels_by_sentence[spans].append(label)
     for label, sweep in sweeps:
         for warning in sweep.warnings:
             labels_by_sentence[tuple(messages.warning(warning))].append(label)

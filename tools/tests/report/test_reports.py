@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
+from benchwhy.model.notices import notice
 from benchwhy.model.run import ForkPair
 from benchwhy.report import publish, svg
 from benchwhy.store import run_store
@@ -47,6 +48,13 @@ def test_allocation_is_shown_as_changed_only_beyond_noise(tmp_path, heads, shown
     ]
     published(synthetic.run(case), tmp_path)
     assert shown in (tmp_path / "report.md").read_text()
+
+
+def test_a_warning_on_both_sides_of_one_name_lists_its_case_once(tmp_path):
+    case = synthetic.case("A.run", synthetic.around(0), notices=[notice("unsettled", side="main")] * 2)
+    published(synthetic.run(case), tmp_path)
+    notes = (tmp_path / "report.md").read_text().partition("Notes")[2]
+    assert notes.count("`A.run`") == notes.count("was still compiling") == 1
 
 
 def test_a_failure_wins_over_a_slowdown(mixed, tmp_path):
