@@ -1,5 +1,6 @@
 """benchwhy run on a project as a user would, with each run kept in a folder."""
 
+import math
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,11 @@ def compare(project: Path, output: Path, *flags: str) -> dict[str, Any]:
     report = report_in(output)
     [case] = report["cases"]
     return dict(case, took=report["seconds"])
+
+
+def change(compared: dict[str, Any]) -> float:
+    """Return the change in a case or a metric, or NaN if the budget ended before it had two pairs."""
+    return float(compared["change"]["estimate"]) if "change" in compared else math.nan
 
 
 def described(case: dict[str, Any]) -> str:

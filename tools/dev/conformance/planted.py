@@ -48,7 +48,7 @@ def same_code(folder: Path, only: str) -> Iterator[str]:
                 flags = (*_flags(plant, "--base-env", "--head-env"), "--all", "--budget", "90s")
                 case = bench.compare(project, folder / machine / plant.name, *flags)
                 verdicts_seen[case["verdict"]] += 1
-                yield f"{machine:7}{plant.name:32}{bench.described(case)}  {case['change']['estimate']:+.1%}"
+                yield f"{machine:7}{plant.name:32}{bench.described(case)}  {bench.change(case):+.1%}"
     flagged = verdicts_seen["slower"] + verdicts_seen["faster"] + verdicts_seen["failed"]
     yield f"Flagged: {flagged} of {verdicts_seen.total()}. Verdicts: {dict(verdicts_seen)}"
 

@@ -1,5 +1,6 @@
 """JMH's own samples: each compared with itself by benchwhy, and its score held against plain JMH's."""
 
+import math
 import re
 import subprocess
 from collections import Counter
@@ -52,13 +53,13 @@ def scores(folder: Path, only: str) -> Iterator[str]:
                 False,
             )
         else:
-            change, ratio = case["change"]["estimate"], case["score"] / truth["time"][0]
+            change, ratio = bench.change(case), case.get("score", math.nan) / truth["time"][0]
             said, wrong, far = (
                 f"{change:+.1%}, score {ratio:.2f} of JMH's",
                 case["verdict"] in {"slower", "faster"},
-                abs(change) > _POINTS,
+                math.isnan(change) or abs(change) > _POINTS,
             )
-            tally.update({"scores off by over a fifth": abs(ratio - 1) > _NEAR})
+            tally.update({"scores off by over a fifth": math.isnan(ratio) or abs(ratio - 1) > _NEAR})
         tally.update(samples=1, contradicted=wrong, far=far)
         yield f"{name:38}{bench.described(case)}  {said}"
     yield ", ".join(f"{name}: {count}" for name, count in tally.items())

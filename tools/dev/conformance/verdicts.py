@@ -7,6 +7,7 @@ from typing import Any
 
 from benchwhy.model.findings import Interval
 from benchwhy.stats import t_interval
+from dev.conformance import bench
 from dev.conformance.plain import Figures
 
 _POINTS = 0.03
@@ -53,5 +54,5 @@ def checks(case: dict[str, Any], base: Figures, head: Figures, metrics: set[str]
         old, new = ([sign * math.log(value) for value in side[name]] for side in (base, head))
         mean, half = fmean(new) - fmean(old), t_interval.welch_half_width(old, new, _ALPHA)
         truth = Interval(*map(math.expm1, (mean, mean - half, mean + half)))
-        found.append(Check(each["metric"], each["verdict"], each["change"]["estimate"], each["threshold"], truth))
+        found.append(Check(each["metric"], each["verdict"], bench.change(each), each["threshold"], truth))
     return found
