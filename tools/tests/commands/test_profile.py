@@ -28,6 +28,7 @@ def everything(benchwhy, project, tmp_path_factory):
     return done
 
 
+@pytest.mark.slow
 def test_each_mode_has_its_own_folder_and_the_run_is_diagnostic(everything):
     assert list(by_mode(everything.case)) == ["cpu", "wall", "lock", "alloc", "gc", "jfr"]
     assert everything.report["kind"] == "profile"
@@ -39,6 +40,7 @@ def test_each_mode_has_its_own_folder_and_the_run_is_diagnostic(everything):
 
 
 @pytest.mark.parametrize("mode", ["cpu", "wall"])
+@pytest.mark.slow
 def test_time_is_in_the_users_code_and_not_jmhs(everything, mode):
     found = by_mode(everything.case)[mode]
     assert set(names(found, "total")[:2]) == {f"{PACKAGE}.bench.ParseBenchmark.line", f"{PACKAGE}.LineParser.parse"}
@@ -46,24 +48,28 @@ def test_time_is_in_the_users_code_and_not_jmhs(everything, mode):
     assert "LineParser.parse" in (everything.folder / mode / "summary.txt").read_text()
 
 
+@pytest.mark.slow
 def test_allocation_sites_and_types(everything):
     found = by_mode(everything.case)["alloc"]
     assert names(found, "sites")[0].startswith(f"{PACKAGE}.LineParser.parse:1")
     assert "java.lang.String" in names(found, "types")[:3]
 
 
+@pytest.mark.slow
 def test_the_gc_table(everything):
     metrics = {metric["name"]: metric for metric in by_mode(everything.case)["gc"]["metrics"]}
     assert metrics.keys() >= {"gc.alloc.rate", "gc.alloc.rate.norm", "gc.count", "gc.time"}
     assert 3000 < metrics["gc.alloc.rate.norm"]["score"] < 30_000
 
 
+@pytest.mark.slow
 def test_no_samples_means_no_graph_and_says_what_cannot_be_seen(everything):
     assert by_mode(everything.case)["lock"]["warnings"] == [{"code": "no-lock-samples"}]
     assert not list(everything.folder.glob("lock/*.html"))
     assert "It cannot see StampedLock" in everything.out
 
 
+@pytest.mark.slow
 def test_the_jdks_own_tool_reads_the_flight_recording(everything):
     tool = jdk.find().tool("jfr")
     assert "jdk.ExecutionSample" in subprocess.check_output(
@@ -72,6 +78,7 @@ def test_the_jdks_own_tool_reads_the_flight_recording(everything):
 
 
 @pytest.mark.parametrize("link", ["Flame graph", "Reverse flame graph"])
+@pytest.mark.slow
 def test_the_report_leads_to_graphs_that_show_the_benchmarks_frames(everything, visit, link):
     page = visit(everything.folder / "report.html")
     page.get_by_role("link", name=link, exact=True).first.click()

@@ -45,6 +45,7 @@ def head_log(done):
     return log.read_text()
 
 
+@pytest.mark.slow
 def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
     case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Clocks.Throttle").case
     assert case["plan"]["schedule"] != "lockstep"

@@ -106,6 +106,7 @@ def test_go_that_does_not_compile(benchwhy, go):
     assert "q.usd undefined" in done.report["failure"]
 
 
+@pytest.mark.slow
 def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
     done = benchwhy(example("gtest-allocator", tmp_path, "gtest/gtest.h"), "scale", "--over", "roles", "--pairs", "8")
     assert [(each["benchmark"], each["sizes"]) for each in done.report["growth"]] == [
@@ -114,6 +115,7 @@ def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
     assert done.report["growth"][0]["head"]["exponent"] == pytest.approx(2, abs=0.7)
 
 
+@pytest.mark.slow
 def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp_path):
     made = example("gtest-allocator", tmp_path, "gtest/gtest.h")
     (made.folder / "allocator_test.cc").write_text(
@@ -136,6 +138,7 @@ def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp
     assert "was skipped" in done.err
 
 
+@pytest.mark.slow
 def test_google_benchmark(benchwhy, tmp_path):
     made = example("google-benchmark", tmp_path, "benchmark/benchmark.h")
     made.branch("slower", {"lookup.cc": {"ids(state.range(0))": "ids(8 * state.range(0))"}})

@@ -70,7 +70,7 @@ def simulate(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_runs_on_identical_code_raise_few_alarms(simulate, kind):
     rng = np.random.default_rng(1)
     runs = [simulate(pairs_of(kind, rng, (2, 60)), 180)[0] for _ in range(400)]

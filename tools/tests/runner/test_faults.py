@@ -70,6 +70,7 @@ def test_a_second_run_queues(command, tmp_path):
     assert (second.returncode, measured(tmp_path / "second")) == (0, 4)
 
 
+@pytest.mark.slow
 def test_names_stay_text_and_tokens_stay_out(benchwhy, own_project, visit):
     markup, ref = "</script><img src=x onerror=alert(1)>|`\x1b[2J$(touch $TMPDIR/injected)/../..", "a<b>`$(c)`|d"
     own_project.git(

@@ -31,8 +31,7 @@ def measured(folder):
     "ending",
     [
         signal.SIGINT,
-        signal.SIGKILL,
-        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGTERM, signal.SIGHUP)),
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)),
     ],
     ids=repr,
 )
@@ -65,6 +64,7 @@ def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, t
     wait_for(lambda: state(fork) == psutil.STATUS_ZOMBIE)
 
 
+@pytest.mark.slow
 def test_processes_that_time_themselves_resume_too(benchwhy, command, tmp_path):
     flags = ("compare", *SLOWER, "--pairs", "30")
     with started(command, *flags) as run:

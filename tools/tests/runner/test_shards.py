@@ -68,6 +68,7 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
     assert "different commits" in refusal()
 
 
+@pytest.mark.slow
 def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
     command.edit({"bench.py": {"put took": "put{size} took"}})
     for selector, status in (("put2", 0), ("nothing", 2)):
