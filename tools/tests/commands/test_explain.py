@@ -58,3 +58,4 @@ def test_single_shots_in_whole_forks(benchwhy, project):
     done = benchwhy(project, "explain", "--base", "main", "--head", "slower", *flags)
     assert (done.status, done.case["plan"]["turns"]) == (0, 6)
     assert 0.5 < done.case["change"]["estimate"] < 1.5
+    assert ("few-pairs-for-jit" in str(done.case.get("warnings"))) == bool(done.case["suspects"])

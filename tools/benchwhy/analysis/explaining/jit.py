@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from benchwhy.jvm import stacks
 from benchwhy.jvm.compilation_log import HUGE_METHOD_LIMIT
 from benchwhy.jvm.stacks import method_of
 from benchwhy.model.findings import JitDecision, JitKind
+from benchwhy.model.notices import Notice, notice
 
 # A decision differs if chance would split the forks so unevenly at most this often, as with 4 of 4 against 0 of 4.
 _CHANCE = 0.02
@@ -55,6 +57,12 @@ def differing(sides: Sequence[Sequence[ForkDecisions]], flags: Sequence[str], *,
     return list(_findings(found, sides, flags, slow))
 
 
+def notices(pairs: int) -> list[Notice]:
+    """Return the warning that no decision could differ beyond chance in so few pairs, if that is so."""
+    least = next(size for size in count(1) if _differ([False] * size, [True] * size))
+    return [notice("few-pairs-for-jit", pairs=pairs, least=least)] if pairs < least else []
+
+
 def costly(fork: ForkDecisions, flags: Sequence[str]) -> list[JitDecision]:
     """Return a lone fork's costly decisions. That an object is allocated is not one, unless others remove it."""
     found = [(key, [evidence], [[], [True]]) for key, evidence in fork.costly.items() if key.kind != "escape"]
@@ -73,7 +81,7 @@ def _differ(fast: Sequence[bool], slow: Sequence[bool]) -> bool:
     if not (fast and slow) or fmean(slow) - fmean(fast) < _LEAST_DIFFERENCE:
         return False
     made = sum(fast) + sum(slow)
-    ways = sum(math.comb(len(slow), count) * math.comb(len(fast), made - count) for count in range(sum(slow), made + 1))
+    ways = sum(math.comb(len(slow), part) * math.comb(len(fast), made - part) for part in range(sum(slow), made + 1))
     return ways / math.comb(len(fast) + len(slow), made) <= _CHANCE
 
 

@@ -32,6 +32,13 @@ def test_a_method_that_grew_past_the_limit():
     assert (found.base_forks, found.base_total, found.head_forks, found.head_total) == (0, 8, 8, 8)
 
 
+@pytest.mark.parametrize("pairs", range(2, 7))
+def test_a_warning_stands_in_for_a_decision_that_too_few_pairs_cannot_show(pairs):
+    warnings = [(each.code, each.facts) for each in jit.notices(pairs)]
+    assert warnings == ([("few-pairs-for-jit", {"pairs": pairs, "least": 4})] if pairs < 4 else [])
+    assert bool(decisions([GOOD] * pairs, [BAD] * pairs)) != bool(warnings)
+
+
 def test_the_limit_follows_the_flags_and_a_speed_up_is_seen_in_the_base():
     [found] = decisions([BAD] * 4, [GOOD] * 4, ["-XX:FreqInlineSize=350"], slow=0)
     assert (found.base_forks, found.head_forks, found.limit) == (4, 0, 350)

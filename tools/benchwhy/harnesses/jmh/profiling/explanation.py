@@ -74,6 +74,8 @@ def add(
         for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
     )
     add_warnings(case, jmh_case.launches[-1], wall, nanos)
+    if case.explanation.suspects:
+        case.notices += jit.notices(len(profile.pairs))
     if options.alone:
         case.plan, case.trials = plan, profile.pairs.trials
         case.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
