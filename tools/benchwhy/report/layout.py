@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchwhy.model.errors import Status
+from benchwhy.model.notices import BASE_FAILS_TOO
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import (
@@ -161,7 +162,8 @@ def failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
     """Yield why each failed case failed."""
     for label, case in cases:
         if case.failure or case.hang:
-            yield Heading(messages.line(f"lead.case-{case.hang.kind if case.hang else 'failed'}", case=label))
+            failed = "both-failed" if BASE_FAILS_TOO in case.warnings else "failed"
+            yield Heading(messages.line(f"lead.case-{case.hang.kind if case.hang else failed}", case=label))
         if case.failure:
             yield Verbatim(messages.failure(case.failure))
         if case.hang:

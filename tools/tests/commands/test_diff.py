@@ -103,6 +103,8 @@ def test_sides_with_nothing_in_common_do_not_pass(diff):
 def test_a_failure_counts_only_in_the_head(diff):
     fine, broken = "BenchmarkA 1 5 ns/op\n", "--- FAIL: BenchmarkA\n"
     assert (diff(fine, broken).status, diff(broken, fine).status) == (4, 0)
+    both = diff(broken, broken)
+    assert (both.status, [each.code for each in both.cases[0].warnings]) == (4, ["base-fails-too"])
 
 
 def test_jmhs_default_five_forks_find_ten_per_cent_in_a_suite():

@@ -248,4 +248,11 @@ def test_a_failure_of_the_base_alone_does_not_block_its_mending(benchwhy, plante
     assert (done.status, done.case["verdict"], codes(done.case)) == (0, "added", {"base-failed"})
     assert "not mended yet" in done.case["base_failure"]
     done = benchwhy(planted, "compare", "--base-env", "PLANTED=1", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
-    assert (done.status, done.case["verdict"]) == (4, "failed")
+    assert (done.status, done.case["verdict"], codes(done.case)) == (4, "failed", set())
+
+
+@pytest.mark.slow
+def test_a_failure_of_both_sides_is_not_put_down_to_the_change(benchwhy, planted):
+    done = benchwhy(planted, "compare", "--all", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
+    assert (done.status, done.case["verdict"], codes(done.case)) == (4, "failed", {"base-fails-too"})
+    assert "Mended.work failed on both sides" in done.out

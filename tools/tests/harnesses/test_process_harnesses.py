@@ -162,7 +162,19 @@ def test_a_head_that_stops_printing_a_result_fails(benchwhy, command):
     command.edit({"bench.py": {"\\nget took 0.0020 s": ""}})
     done = benchwhy(command, "compare", "--param", "size=1", "--pairs", "2")
     assert {name: case["verdict"] for name, case in done.cases.items()} == {"put": "inconclusive", "get": "failed"}
-    assert done.status == 4
+    assert (done.status, codes(done.cases["get"])) == (4, set())
+
+
+@pytest.mark.parametrize("from_fork", [1, 3])
+def test_a_program_that_fails_on_both_sides_says_so(benchwhy, command, from_fork):
+    command.edit({"bench.py": {'size == "crash"': f"int(fork) >= {from_fork}"}})
+    command.commit("Crash")
+    command.edit({"bench.py": {"COST = 10": "COST = 11"}})
+    done = benchwhy(command, "compare", "--param", "size=1", "--pairs", "3")
+    cases = done.report["cases"]
+    assert (done.status, {case["verdict"] for case in cases}) == (4, {"failed"})
+    assert "failed on both sides" in done.out
+    assert all("base-fails-too" in codes(case) for case in cases)
 
 
 def test_a_program_that_fails_on_the_base_alone_does_not_block(benchwhy, command):

@@ -16,7 +16,7 @@ from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.metrics import RETAINED, Gate
-from benchwhy.model.notices import Notice, notice
+from benchwhy.model.notices import BASE_FAILS_TOO, Notice, notice
 from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Plan
 from benchwhy.system import console, machine
 
@@ -102,6 +102,7 @@ class ForkSampler:
             self.case.base_failure = failure.failure
         except FailureError as head_failure:
             self.case.fail(head_failure)
+            self._add_notices(BASE_FAILS_TOO)
 
     def _is_base_failure(self, failure: FailureError) -> bool:
         return failure.side == 0 and len(self._jmh_case.launches) > 1

@@ -34,6 +34,7 @@ from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
+from benchwhy.model.notices import BASE_FAILS_TOO
 from benchwhy.model.run import Case, CaseId, Reach, Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
@@ -284,7 +285,9 @@ class ProcessHarness(Harness):
         runner = InterleavedRunner(calls, logs, self.read, monitor=monitor, folder=rounds, cpus=cpus, metrics=metrics)
         first, sides = runner.round(0), runner.results(0)
         if first.failure:
-            return [structs.replace(group.as_case(), failure=first.failure, hang=first.hang, locks=first.locks)]
+            failed = structs.replace(group.as_case(), failure=first.failure, hang=first.hang, locks=first.locks)
+            failed.notices += [BASE_FAILS_TOO] if first.base_failure else []
+            return [failed]
         cases = []
         # A failure can lack the threads or the last part of the name that its result would have had.
         base_failures = (result.failure for result in sides[0].values() if not result.reading)
