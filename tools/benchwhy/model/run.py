@@ -11,7 +11,7 @@ from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Explanation, FlameFrame, Instability, Metric, Profile
 from benchwhy.model.metrics import TIME_ALONE, Gate
-from benchwhy.model.notices import Failure, Notice
+from benchwhy.model.notices import BASE_FAILS_TOO, Failure, Notice
 
 SCHEMA = "benchwhy/1"
 # The last of the flags that benchwhy itself adds to a fork's command line.
@@ -260,6 +260,12 @@ class _Diagnosis(_Measurements):
     def has_failed(self) -> bool:
         """Whether a failure on either side has ended the measuring."""
         return bool(self.failure or self.base_failure)
+
+    def set_failures(self, head: Failure | str | None, base: Failure | str | None) -> None:
+        """Record each side's failure, if any. Beside one of the head, the base's is only a warning."""
+        self.failure, self.base_failure = head, None if head else base
+        if head and base:
+            self.notices.append(BASE_FAILS_TOO)
 
     def fail(self, error: FailureError) -> None:
         """Record why the case cannot go on."""

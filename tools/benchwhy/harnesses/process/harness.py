@@ -34,7 +34,6 @@ from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
-from benchwhy.model.notices import BASE_FAILS_TOO
 from benchwhy.model.run import Case, CaseId, Reach, Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
@@ -285,8 +284,8 @@ class ProcessHarness(Harness):
         runner = InterleavedRunner(calls, logs, self.read, monitor=monitor, folder=rounds, cpus=cpus, metrics=metrics)
         first, sides = runner.round(0), runner.results(0)
         if first.failure:
-            failed = structs.replace(group.as_case(), failure=first.failure, hang=first.hang, locks=first.locks)
-            failed.notices += [BASE_FAILS_TOO] if first.base_failure else []
+            failed = structs.replace(group.as_case(), hang=first.hang, locks=first.locks)
+            failed.set_failures(first.failure, first.base_failure)
             return [failed]
         cases = []
         # A failure can lack the threads or the last part of the name that its result would have had.

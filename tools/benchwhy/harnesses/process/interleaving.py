@@ -17,7 +17,7 @@ from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.measure.result_files import ResultFiles
 from benchwhy.model.deadlocks import Hang, LockFinding, add_new_findings
 from benchwhy.model.errors import FailureError
-from benchwhy.model.notices import BASE_FAILS_TOO, Failure
+from benchwhy.model.notices import Failure
 from benchwhy.model.run import Case, Reading
 from benchwhy.store import redaction, run_store
 from benchwhy.system import atomic, machine
@@ -142,16 +142,11 @@ class ProcessSampler:
         round_ = self._runner.round(self.case.measured)
         add_new_findings(self.case.locks, round_.locks)
         if round_.failure:
-            self.case.failure, self.case.hang = round_.failure, round_.hang
-            self.case.notices += [BASE_FAILS_TOO] if round_.base_failure else []
+            self.case.set_failures(round_.failure, round_.base_failure)
+            self.case.hang = round_.hang
             return
         *base, head = (side.get(self._key) for side in self._runner.results(self.case.measured))
-        self.case.failure = _failure_of(head)
-        base_failure = (round_.base_failure or _failure_of(base[0])) if base else None
-        if base_failure and self.case.failure:
-            self.case.notices.append(BASE_FAILS_TOO)
-        elif base_failure:
-            self.case.base_failure = base_failure
+        self.case.set_failures(_failure_of(head), (round_.base_failure or _failure_of(base[0])) if base else None)
         if self.case.has_failed:
             return
         try:
