@@ -38,7 +38,9 @@ class Criteria:
     thresholds: Thresholds | None = None
 
 
-def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False) -> Gate:
+def resolve(
+    settings: Settings, flag: str | None = None, *, strict: bool = False, allows_undecided: bool = False
+) -> Gate:
     """Return the gate. The flag replaces the setting. Unknown names are refused, as a typo would pass every run."""
     rules = {
         name: Rule(None if metric.threshold is None else quantities.fraction(metric.threshold, name), metric.direction)
@@ -46,8 +48,8 @@ def resolve(settings: Settings, flag: str | None = None, *, strict: bool = False
     }
     source, names = (translate("gate in benchwhy.toml"), settings.gate) if flag is None else ("--gate", flag.split(","))
     if names is None:
-        return Gate(None, rules, strict)
-    gate = Gate(sorted({name.strip() for name in names} - {""}), rules, strict)
+        return Gate(None, rules, strict, allows_undecided)
+    gate = Gate(sorted({name.strip() for name in names} - {""}), rules, strict, allows_undecided)
     if not gate.metrics:
         raise UserError("{source} names no metric. Give at least one, such as time.", source=source)
     directed = [name for name, rule in rules.items() if rule.direction]

@@ -49,7 +49,8 @@ class Gate(Struct, frozen=True, omit_defaults=True):
 
     metrics: list[str] | None = None  # Gated metrics and families. None: the defaults, and any given a direction.
     rules: dict[str, Rule] = {}  # The settings of each metric or family.
-    strict: bool = False  # Whether a case that may be slower fails the run.
+    strict: bool = False  # Whether every reached case must be cleared.
+    allows_undecided: bool = False  # Whether a run passes with a suspected slowdown, or a change that is not examined.
 
     def rule(self, metric: str) -> Rule:
         """Return a metric's own settings, completed by its family's."""

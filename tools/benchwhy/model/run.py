@@ -215,6 +215,8 @@ class _Planning(_Identity):
     pilot_seconds: float = 0  # The time that the pilot took.
     declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
     reach: Reach | None = None  # None if the case is measured whatever changed.
+    changes: list[str] = []  # Every changed method, class and file that its trace shows.
+    possible_changes: list[str] = []  # The other changes that it may run or read.
     expected_seconds: float | None = None  # The estimated time to its first verdict.
     screening: float | None = None  # How much worse a brief look found it, as a fraction. It is no evidence.
     priority: int | None = None  # Its place in the order of measuring.
@@ -313,6 +315,9 @@ class Run(Struct):
     unreached_changes: list[str] | None = None  # The project's changed methods that no case runs, if that is known.
     planning_seconds: float = 0  # The part of the budget that went to tracing and screening.
     accepted: bool = False  # Whether a maintainer has accepted what is slower.
+    accepted_cases: list[CaseId] | None = None  # The cases that the acceptance covers. None covers every slower one.
+    changed_settings: list[str] = []  # The settings that judge the run, and that differ between the sides.
+    settings_from: str | None = None  # The ref whose settings judged the run, if not those of the project's folder.
 
     @property
     def diagnostic(self) -> bool:

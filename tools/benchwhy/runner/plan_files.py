@@ -67,6 +67,7 @@ def follow(plan: StoredPlan, session: Session) -> None:
         )
     for case, other in zip(cases, planned, strict=True):
         case.reach, case.expected_seconds = other.reach, other.expected_seconds
+        case.changes, case.possible_changes = other.changes, other.possible_changes
     session.run.unreached_changes, session.run.notices = plan.run.unreached_changes, plan.run.notices
 
 

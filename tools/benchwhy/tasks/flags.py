@@ -34,6 +34,7 @@ class Flags(NamedTuple):
     threshold: str | None = None
     gate: str | None = None
     strict: bool = False
+    allow_undecided: bool = False
     ref: str | None = None
     pr: str | None = None
     jar: str | None = None
@@ -66,6 +67,7 @@ BUILD = ("project", "module", "benchmarks_from", "java", "build_java")
 SELECTION = ("benchmark", "param", "suite")
 MEASURING = (*BUILD, *SELECTION, "output", "lang", "warmup", "measure", "deadlock_timeout")
 READING = ("project", *SELECTION, "output", "lang")
+VERDICT = ("threshold", "gate", "strict", "allow_undecided")
 SCHEDULE = ("pairs", "schedule", "turn")
 ONE_SIDE = ("ref", "pr", "jar")
 TWO_SIDES = ("base", "head", "pr", "overlay", "base_jar", "head_jar", *_VARIANTS)
@@ -107,7 +109,8 @@ HELP = {
         "threshold": "PERCENT: The smallest change that matters. Default: 3.",
         "gate": "METRIC,...: The metrics that decide the verdict. `time` is the mean alone. "
         "Default: all that have a direction.",
-        "strict": "Exit 5 if an inconclusive case may be slower by more than its threshold.",
+        "strict": "Exit 5 unless every reached case is cleared.",
+        "allow_undecided": "Exit 0, and not 5, if a slowdown is only suspected or a change was not examined.",
         "accept": "Exit 0 though cases are slower. The report still shows them.",
         "explain": "Also name the methods behind each slower case.",
         "explain_faster": "As --explain, and for each faster case too.",

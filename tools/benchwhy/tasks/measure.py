@@ -1,7 +1,7 @@
 """The tasks that give scores and verdicts."""
 
 from benchwhy.model.errors import Status, UserError
-from benchwhy.tasks.flags import BUILD, MEASURING, ONE_SIDE, SCHEDULE, SELECTION, TWO_SIDES, Flags
+from benchwhy.tasks.flags import BUILD, MEASURING, ONE_SIDE, SCHEDULE, SELECTION, TWO_SIDES, VERDICT, Flags
 from benchwhy.tasks.wrapper import task
 
 _USUAL_WORKERS = 8
@@ -9,7 +9,7 @@ _USUAL_WORKERS = 8
 
 @task(
     "compare",
-    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", "threshold", "gate", "strict"],
+    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", *VERDICT],
     takes_jmh_options=True,
 )
 def compare(

@@ -38,7 +38,7 @@ def request(flags: Flags, *, measures: bool = True, judges: bool = False, profil
     takes JMH's -prof.
     """
     project, suite = _project_and_suite(flags)
-    gate = gates.resolve(project.settings, flags.gate, strict=flags.strict)
+    gate = gates.resolve(project.settings, flags.gate, strict=flags.strict, allows_undecided=flags.allow_undecided)
     return Request(
         output=_output(flags, measures=measures),
         criteria=Criteria(gate, _thresholds(flags, project, suite) if judges else None),
