@@ -61,6 +61,15 @@ def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
     return _verdict(case, gate, complete) if complete else "unchecked"
 
 
+def shows_slowdown(case: Case, gate: Gate) -> bool:
+    """Tell whether the controls by themselves read a gated metric as worse by more than its threshold."""
+    if not (case.controls and case.threshold):
+        return False
+    checked = samples.of_pairs(case, [control.trial for control in case.controls])
+    tests = (comparison.prepare(metric, gate, case.threshold) for metric in checked if metric.is_complete)
+    return any(test.gated and comparison.reads_worse(test) for test in tests)
+
+
 def is_waiting(cpu_demand: float | None) -> bool:
     """Tell whether a fork with that mean number of runnable threads spends time waiting for a clock or a peer."""
     return cpu_demand is not None and cpu_demand < _WAITING_DEMAND

@@ -5,26 +5,39 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
-from scipy.special import chdtri
+from msgspec import structs
 
 from benchwhy.analysis.samples import Samples
 from benchwhy.model import metrics
 from benchwhy.model.findings import Interval
-from benchwhy.model.metrics import ALLOCATION, CV, MEMORY, RETAINED, TAIL, TIME, Comparison, Gate, MetricVerdict
-from benchwhy.stats import t_interval, verdict
+from benchwhy.model.metrics import (
+    ALLOCATION,
+    CV,
+    LARGE_SLOWDOWN,
+    MEMORY,
+    RETAINED,
+    TAIL,
+    TIME,
+    Comparison,
+    Gate,
+    MetricVerdict,
+    Verdict,
+)
+from benchwhy.stats import clearing, t_interval, verdict
 from benchwhy.stats.alpha_spending import AlphaSpending, fewest_pairs
 from benchwhy.stats.unpaired import UnpairedTest
 
 # The least threshold of the metrics that do not simply take the case's.
 _LEAST_THRESHOLDS = {TAIL: 0.10}
-# Retained heap grows on the head alone if the base's grows by less than a tenth as much.
-_FIXED_THRESHOLDS = {ALLOCATION: 0.10, RETAINED: 9.0}
+# A heap grows in steps, so a probe of a second can tell only a leak that is twice as fast as the base's.
+_FIXED_THRESHOLDS = {ALLOCATION: 0.10, RETAINED: 1.0}
 # With few forks, one side's may all have drawn the same of two values. They are taken to be up to this part apart,
 # and under a JIT, which removes some objects in one fork and not in the next, this many bytes more.
 _TWO_VALUES = 0.3
 _ESCAPING_BYTES = 64
 _LEAST_PART = 1e-3
 _LARGEST_CHANGE = 1e9
+_ALARMS = ("slower", "faster")
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,10 @@ class MetricTest:
         """The head's value minus the base's, in each pair."""
         return [new - old for old, new in zip(*self.sides, strict=False)]
 
+    def as_difference(self, change: float) -> float:
+        """Return a change on the scale of `differences`."""
+        return math.log1p(change) if self.samples.is_ratio else change
+
 
 def threshold_of(metric: str, gate: Gate, case_threshold: float) -> float:
     """Return a metric's threshold. Its settings win over the case's."""
@@ -81,7 +98,10 @@ def prepare(
 
 
 def compare(test: MetricTest, alpha: float) -> Comparison:
-    """Compare the head with the base. `alpha` is the error rate of the case's look."""
+    """Compare the head with the base. `alpha` is the false-alarm rate of the case's look.
+
+    The interval is the one that gives the verdict: an alarm's is at that rate, and any other at the rate of clearing.
+    """
     samples = test.samples
     result = describe(samples, gated=test.gated)
     if len(samples.sides) < 2 or not samples.is_complete:
@@ -92,10 +112,11 @@ def compare(test: MetricTest, alpha: float) -> Comparison:
     alpha *= test.weight
     if test.unpaired:
         result.change = _unpaired_change(test, replace(test.unpaired, alpha=alpha))
-    elif (pairs := len(test.differences)) > 1:
-        result.change = _paired_change(test, fmean(test.differences), t_interval.stdev(test.differences), pairs, alpha)
+        result.confidence = 1 - alpha if min(map(len, samples.sides)) > 1 else None
+    else:
+        _add_paired_change(result, test, alpha)
     if test.threshold:
-        result.threshold, result.verdict = test.limit, _verdict(test, result.change)
+        _add_verdict(result, test)
     return result
 
 
@@ -109,44 +130,130 @@ def describe(samples: Samples, *, gated: bool = False) -> Comparison:
 
 
 def grows_alone(test: MetricTest) -> bool:
-    """Tell whether retained heap grew in most of the head's forks, and far less in the base's."""
+    """Tell whether retained heap grew in most of the head's forks, and by more than its threshold beyond the base's."""
     base, head = test.samples.sides
     factor = 1 + (test.threshold or _FIXED_THRESHOLDS[RETAINED])
     return 2 * sum(growth > 0 for growth in head) > len(head) and fmean(head) > factor * fmean(base)
 
 
-def pairs_to_decide(test: MetricTest, spending: AlphaSpending, *, optimistic: bool = False) -> int | None:
-    """Return the number of pairs at which a metric would be decided, if it goes on as it began.
+def reads_worse(test: MetricTest) -> bool:
+    """Tell whether a metric's estimate is worse by more than its threshold, however few its pairs are."""
+    if test.samples.metric == RETAINED:
+        return grows_alone(test)
+    return fmean(test.differences) > test.as_difference(test.limit)
 
-    An `optimistic` forecast grants it the most favourable mean and deviation that its pairs make plausible.
-    """
+
+def is_overwhelming(test: MetricTest) -> bool:
+    """Tell whether a metric is time, and so much worse in every pair that a few of them are enough."""
+    samples = test.samples
+    is_paired_time = samples.metric == TIME and len(samples.sides) > 1 and not test.unpaired
+    return is_paired_time and verdict.is_overwhelming(test.differences) and reads_worse(test)
+
+
+def is_mere_noise(test: MetricTest, result: Comparison) -> bool:
+    """Tell whether an undecided metric is a tail, or an allocation that varies by few bytes, and reads no worse."""
+    if test.unpaired or result.change is None or result.suspected or reads_worse(test):
+        return False
+    if result.metric == ALLOCATION:
+        return max(test.differences) * test.scale <= _ESCAPING_BYTES
+    return result.metric == TAIL
+
+
+def is_too_coarse(test: MetricTest) -> bool:
+    """Tell whether the rounding of the printed scores would leave a metric undecided even if it had no noise."""
+    if test.unpaired or not (any(test.samples.steps) and test.samples.is_complete):
+        return False
+    mean = fmean(test.differences)
+    return verdict.judge(_as_change(test, Interval(mean, mean, mean)), test.limit) == "inconclusive"
+
+
+def pairs_to_decide(test: MetricTest, spending: AlphaSpending) -> int | None:
+    """Return the number of pairs at which a metric would be cleared or raise an alarm, if it goes on as it began."""
+    return _first_look_with({"slower", "faster", "unchanged", "not-slower"}, test, spending)
+
+
+def pairs_to_speed_up(test: MetricTest, spending: AlphaSpending) -> int | None:
+    """Return the number of pairs at which a metric would be `faster`, if it goes on as it began."""
+    return _first_look_with({"faster"}, test, spending)
+
+
+def _first_look_with(verdicts: set[str], test: MetricTest, spending: AlphaSpending) -> int | None:
     count = len(test.differences) if test.samples.is_complete else 0
     if count < 2:
         return None
-    mean, stdev = fmean(test.differences), t_interval.stdev(test.differences)
-    means = [mean]
-    if optimistic:
-        margin = 2 * stdev / math.sqrt(count)
-        means = [mean - margin, min(max(0, mean - margin), mean + margin), mean + margin]
-        stdev *= math.sqrt((count - 1) / chdtri(count - 1, 0.05))
+    mean = fmean(test.differences)
+    stdev = t_interval.stdev(test.differences)
     for pairs, alpha in spending.planned():
-        changes = (_paired_change(test, candidate, stdev, pairs, alpha * test.weight) for candidate in means)
-        if pairs > count and any(_verdict(test, change) != "inconclusive" for change in changes):
+        if pairs <= count:
+            continue
+        outcome = verdict.judge(_alarm_interval(test, mean, stdev, pairs, alpha * test.weight), test.limit)
+        if outcome not in _ALARMS:
+            high = clearing.upper_limit(mean, stdev, pairs)
+            outcome = verdict.cleared(_as_change(test, Interval(mean, mean, high)), test.limit)
+        if outcome in verdicts:
             return pairs
     return None
 
 
-def _verdict(test: MetricTest, change: Interval | None) -> MetricVerdict:
-    outcome = verdict.judge(change, test.limit)
-    # Doubt about how much memory was saved must not keep a case from its verdict.
-    if outcome == "inconclusive" and test.samples.metric in MEMORY and change and change.high <= test.limit:
-        return "unchanged"
-    if test.samples.direction is None and outcome in {"slower", "faster"}:
-        return "higher" if outcome == "slower" else "lower"
-    return outcome
+def _add_paired_change(result: Comparison, test: MetricTest, alpha: float) -> None:
+    """Fill in the interval at the false-alarm rate, and the figures whose ratio is its estimate."""
+    differences = test.differences
+    if test.samples.is_ratio:
+        result.base, result.head = test.samples.geometric_means()
+    if test.samples.is_lower_limit:
+        mean = fmean(differences)
+        result.change = _as_change(test, Interval(mean, min(differences), verdict.WIDEST))
+    elif len(differences) > 1:
+        stdev = t_interval.stdev(differences)
+        result.change = _alarm_interval(test, fmean(differences), stdev, len(differences), alpha)
+        result.confidence = 1 - alpha
 
 
-def _paired_change(test: MetricTest, mean: float, stdev: float, pairs: int, alpha: float) -> Interval:
+def _add_verdict(result: Comparison, test: MetricTest) -> None:
+    result.threshold = test.limit
+    outcome = verdict.judge(result.change, test.limit)
+    if test.samples.is_lower_limit:
+        outcome = "slower" if is_overwhelming(test) else "inconclusive"
+    elif outcome not in _ALARMS and not test.unpaired:
+        outcome = _judge_without_alarm(result, test) or outcome
+    result.verdict = _named(outcome, test)
+    result.suspected = outcome == "inconclusive" and not test.unpaired and _is_suspect(test)
+
+
+def _judge_without_alarm(result: Comparison, test: MetricTest) -> Verdict | None:
+    """Replace an interval that raises no alarm by one that says more, if there is one, and return its verdict."""
+    differences = test.differences
+    if is_overwhelming(test):
+        change = _as_change(test, Interval(fmean(differences), min(differences), max(differences)))
+        if change.low > test.limit:
+            result.change, result.confidence = change, None
+            return "slower"
+    if len(differences) < clearing.FEWEST_PAIRS:
+        return None
+    result.change = _as_change(test, clearing.interval(differences, test.as_difference(test.limit)))
+    result.confidence = clearing.CONFIDENCE
+    return verdict.cleared(result.change, test.limit)
+
+
+def _named(outcome: Verdict, test: MetricTest) -> MetricVerdict:
+    """Return an outcome as it is named for a metric. One with no direction can only have moved or not."""
+    if test.samples.direction is None:
+        names: dict[Verdict, MetricVerdict] = {"slower": "higher", "faster": "lower", "not-slower": "inconclusive"}
+        return names.get(outcome, outcome)
+    # Doubt about how much memory was saved is not worth a verdict of its own.
+    return "unchanged" if outcome == "not-slower" and test.samples.metric in MEMORY else outcome
+
+
+def _is_suspect(test: MetricTest) -> bool:
+    """Tell whether an undecided metric points to a slowdown. A large one counts from the first pair."""
+    if test.samples.direction is None or is_too_coarse(test):
+        return False
+    if test.samples.is_lower_limit or fmean(test.differences) > test.as_difference(max(test.limit, LARGE_SLOWDOWN)):
+        return True
+    return clearing.is_suspect(test.differences, test.as_difference(test.limit))
+
+
+def _alarm_interval(test: MetricTest, mean: float, stdev: float, pairs: int, alpha: float) -> Interval:
     if test.samples.is_ratio:
         return _widen_for_rounding(verdict.interval(mean, stdev, pairs, alpha), test.samples)
     half = t_interval.quantile(pairs - 1, alpha) * stdev / math.sqrt(pairs)
@@ -169,11 +276,21 @@ def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Int
         largest = max(abs(fmean(side)) for side in test.sides)
         escaping = _ESCAPING_BYTES if samples.jit and samples.metric == ALLOCATION else 0
         half = max(half, _TWO_VALUES * largest + escaping / test.scale)
-    if samples.metric != ALLOCATION:  # Its floor is many times its last digit.
-        half += sum(samples.steps) / 2 / test.scale
+    return _as_change(test, Interval(mean, mean - half, mean + half))
+
+
+def _as_change(test: MetricTest, differences: Interval) -> Interval:
+    """Return an interval on the scale of a test's differences as a change, widened by the scores' rounding."""
+    samples = test.samples
+    if samples.is_ratio:
+        logs = (min(verdict.WIDEST, max(-verdict.WIDEST, log)) for log in structs.astuple(differences))
+        return _widen_for_rounding(Interval(*map(math.expm1, logs)), samples)
+    # The floor of allocation is many times its last digit.
+    rounding = 0 if samples.metric == ALLOCATION else sum(samples.steps) / 2 / test.scale
     # An amount cannot fall by more than all of it.
     is_amount = samples.sign > 0 and min(map(min, samples.sides)) >= 0
-    return Interval(mean, max(-1 if is_amount else -_LARGEST_CHANGE, mean - half), min(_LARGEST_CHANGE, mean + half))
+    low = max(-1 if is_amount else -_LARGEST_CHANGE, differences.low - rounding)
+    return Interval(differences.estimate, low, min(_LARGEST_CHANGE, differences.high + rounding))
 
 
 def _widen_for_rounding(change: Interval, samples: Samples) -> Interval:

@@ -1,80 +1,162 @@
-"""A case's verdict from the comparisons of all its metrics, and whether more pairs could change it."""
+"""judge(): a case's verdict from its pairs, controls and failures. The stop rule, the report and the status use it."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, permutations
+from functools import cached_property
+from itertools import chain
 
-from benchwhy.analysis import comparison, samples
+from msgspec import structs
+
+from benchwhy.analysis import agreement, comparison, counters, false_alarms, samples
+from benchwhy.analysis.agreement import Agreement
 from benchwhy.analysis.comparison import MetricTest
-from benchwhy.model import metrics
-from benchwhy.model.metrics import COUNTER, MEMORY, TAIL, TIME, Comparison, Gate, Verdict
-from benchwhy.model.run import Case, Run
-from benchwhy.stats.alpha_spending import MOST_PAIRS, AlphaSpending
+from benchwhy.model.metrics import (
+    CLEARED,
+    LARGE_SLOWDOWN,
+    MEMORY,
+    TAIL,
+    TIME,
+    Comparison,
+    Gate,
+    UndecidedReason,
+    Verdict,
+)
+from benchwhy.model.run import Case
+from benchwhy.stats import clearing
+from benchwhy.stats.alpha_spending import AlphaSpending
 from benchwhy.stats.unpaired import Margin, UnpairedTest
 
-# The part of a case's false-alarm rate that goes to its memory. Bytes hardly vary, so they need little of it.
-_MEMORY_SHARE = 0.1
+# A screening pair is barely warm, so only a head that it found twice as slow is suspected.
+_SUSPECT_SCREENING = 1.0
 
 
 @dataclass(frozen=True)
-class Judgement:
-    """What a case's pairs show."""
+class PairEvidence:
+    """What a case's pairs show, whatever its controls and failures do."""
 
     tests: list[MetricTest]
     comparisons: list[Comparison]  # One for each of `tests`, time first.
     looks: AlphaSpending  # The case's schedule, with the error rate of a gated metric other than memory.
-    pairs: int
+    count: int
     shifted: list[str]  # The names of the counters that moved against each other.
 
-    @property
-    def deciding(self) -> list[Comparison]:
+    @cached_property
+    def gated(self) -> list[Comparison]:
         """The gated comparisons that have a verdict."""
         return [result for result in self.comparisons if result.gated and result.verdict]
 
-    @property
+    @cached_property
+    def undecided(self) -> list[tuple[MetricTest, Comparison]]:
+        """The gated metrics that keep the case from being cleared."""
+        both = zip(self.tests, self.comparisons, strict=True)
+        undecided = [(test, result) for test, result in both if result.gated and result.verdict == "inconclusive"]
+        if not any(result.metric == TIME for result in self.gated):
+            return undecided
+        return [(test, result) for test, result in undecided if not comparison.is_mere_noise(test, result)]
+
+    @cached_property
     def verdict(self) -> Verdict:
-        """The worst verdict of the gated metrics. Less memory is `faster` only where nothing else is gated."""
-        verdicts = {result.verdict for result in self.deciding}
+        """The worst verdict of the gated metrics. Memory is `faster` or `not-slower` only if nothing else is gated."""
+        verdicts = {result.verdict for result in self.gated}
         if "failed" in verdicts:
             return "failed"
         if "slower" in verdicts:
             return "slower"
-        if "inconclusive" in verdicts or self.shifted or not verdicts:
+        if self.undecided or self.shifted or not verdicts:
             return "inconclusive"
-        timing = {result.verdict for result in self.deciding if result.metric not in MEMORY}
-        return "faster" if "faster" in (timing or verdicts) else "unchanged"
+        timing = {result.verdict for result in self.gated if result.metric not in MEMORY} or verdicts
+        if "faster" in timing:
+            return "faster"
+        return "not-slower" if "not-slower" in timing or "inconclusive" in verdicts else "unchanged"
 
-    def pairs_to_decide(self, *, optimistic: bool = False) -> list[int | None]:
-        """Return the pairs that each undecided gated metric needs; None for one that is out of reach."""
+    @property
+    def is_final(self) -> bool:
+        """Whether measuring may stop at this verdict. An alarm between two looks stands only if the run ends there."""
+        if self.verdict not in {"slower", "faster"}:
+            return self.verdict != "inconclusive"
+        return self.looks.is_planned(self.count) or comparison.is_overwhelming(self.tests[0])
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether any gated metric points to a slowdown."""
+        return any(result.suspected or result.verdict == "slower" for result in self.gated)
+
+    @property
+    def reads_worse(self) -> bool:
+        """Whether the estimate of an undecided metric is past its threshold."""
+        return any(result.change and comparison.reads_worse(test) for test, result in self.undecided)
+
+    @property
+    def largest_slowdown(self) -> float | None:
+        """The highest upper limit of the gated times, or else of the other gated metrics. None rules nothing out."""
+        times = [result for result in self.gated if result.metric not in {TAIL, *MEMORY}]
+        return None if self.shifted else _highest_limit(times or self.gated)
+
+    @property
+    def rules_out_large_slowdown(self) -> bool:
+        """Whether the case is cleared, or at least cannot be slower by LARGE_SLOWDOWN."""
+        limit = self.largest_slowdown
+        return self.verdict in CLEARED or (limit is not None and limit <= LARGE_SLOWDOWN)
+
+    def pairs_to_decide(self) -> int | None:
+        """Return the number of pairs that would decide the case if it went on as it began, unless none would."""
+        needs = [comparison.pairs_to_decide(test, self.looks) for test, _ in self.undecided]
+        return None if None in needs else max(filter(None, needs), default=None)
+
+    def pairs_to_speed_up(self) -> int | None:
+        """Return the number of pairs at which a cleared case would be `faster`, unless none would."""
+        timing = (test for test in self.tests if test.gated and test.samples.metric not in MEMORY)
+        return min(filter(None, (comparison.pairs_to_speed_up(test, self.looks) for test in timing)), default=None)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What is known of a case. A case with one side or no threshold has no verdict, unless it failed."""
+
+    verdict: Verdict | None
+    reason: UndecidedReason | None  # Why the verdict is `inconclusive` or `not-measured`.
+    suspected: bool  # Whether something points to a slowdown that is neither confirmed nor refuted.
+    pairs: PairEvidence
+    control: Agreement
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """The pairs' comparisons. Those that a control should support, and does not, are `inconclusive`."""
+        if self.control == "agrees":
+            return self.pairs.comparisons
         return [
-            comparison.pairs_to_decide(test, self.looks, optimistic=optimistic)
-            for test, result in zip(self.tests, self.comparisons, strict=True)
-            if result.gated and result.verdict == "inconclusive"
+            structs.replace(result, verdict="inconclusive") if result.gated and result.verdict else result
+            for result in self.pairs.comparisons
         ]
 
-    def is_over(self, affordable: float) -> bool:
-        """Tell whether the case is decided, or clearly cannot be with `affordable` more pairs.
+    @property
+    def at_most(self) -> float | None:
+        """The largest worsening that the evidence leaves possible in an undecided metric, or else in time."""
+        if self.control != "agrees" or self.pairs.shifted or self.verdict not in {"inconclusive", *CLEARED}:
+            return None
+        undecided = [result for _, result in self.pairs.undecided]
+        return _highest_limit(undecided) if undecided else self.pairs.largest_slowdown
 
-        One that is plainly not slower goes on only if twice its pairs are likely to decide it.
-        """
-        if not self.looks.is_planned(self.pairs):
-            return self.pairs >= MOST_PAIRS
-        if self.verdict != "inconclusive":
+    @property
+    def examines(self) -> bool:
+        """Whether the case has found the changes that it runs slower, or has ruled out a large slowdown in them."""
+        if self.verdict in {"slower", *CLEARED}:
             return True
-        undecided = [result for result in self.deciding if result.verdict == "inconclusive"]
-        if all(result.change and result.change.high <= (result.threshold or 0) for result in undecided):
-            return not any(
-                needed and needed - self.pairs <= min(affordable, self.pairs) for needed in self.pairs_to_decide()
-            )
-        needs = self.pairs_to_decide(optimistic=True)
-        return not any(needed and needed - self.pairs <= affordable for needed in needs)
+        return self.verdict == "inconclusive" and self.control == "agrees" and self.pairs.rules_out_large_slowdown
 
 
-def alpha_spending_of(run: Run, case: Case, compared: int | None = None) -> AlphaSpending:
-    """Return a case's schedule of alpha spending. Passing the run's `compared` saves counting its cases again."""
-    fixed = run.fixed_pairs or 0
-    return AlphaSpending(case.among or compared or run.compared, bool(fixed), run.resumes, case.measured < fixed)
+def judge(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTest | None = None) -> Judgement:
+    """Return a case's verdict. `unpaired` is the error model for sides that were measured apart."""
+    pairs = _evidence(case, gate, spending, unpaired)
+    control: Agreement = "agrees"
+    # After a failure no control can run, and none is asked for.
+    if case.threshold and not case.has_failed:
+        control = agreement.of(case, gate, slower=pairs.verdict == "slower")
+    verdict = _verdict(case, pairs, control)
+    reason = _reason(pairs, control) if verdict in {"inconclusive", "not-measured"} else None
+    suspected = verdict not in {"slower", None, *CLEARED} and _is_suspect(case, gate, pairs, control)
+    return Judgement(verdict, reason, suspected, pairs, control)
 
 
 def unpaired_test(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
@@ -89,20 +171,63 @@ def unpaired_test(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
     return UnpairedTest.of([test.sides for test in ratios], margins, len(compared))
 
 
-def judge(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTest | None = None) -> Judgement:
-    """Compare every metric of a case. `unpaired` is the error model for sides that were measured apart."""
+def _verdict(case: Case, pairs: PairEvidence, control: Agreement) -> Verdict | None:
+    if case.failure:
+        return "failed"
+    if len(case.sides) < 2:
+        return None
+    if case.only_in:
+        return "added" if case.only_in == "head" else "removed"
+    if not case.is_due:
+        return "not-reached"
+    # Pairs that were measured before the base failed may show a slowdown, or leave room for one.
+    if case.base_failure and not (pairs.tests and pairs.verdict in {"slower", "inconclusive"}):
+        return "added"
+    if not pairs.tests:
+        return "not-measured"
+    if not case.threshold:
+        return None
+    return pairs.verdict if control == "agrees" else "inconclusive"
+
+
+def _reason(pairs: PairEvidence, control: Agreement) -> UndecidedReason:
+    """Return the first reason that applies to an undecided case."""
+    applies: dict[UndecidedReason, bool] = {
+        "no-pairs": not pairs.tests,
+        "no-control": control == "unchecked",
+        "control-differs": control == "disagrees",
+        "nothing-gated": not pairs.gated,
+        "counters-shifted": bool(pairs.shifted),
+        "metric-missing": all(result.head is None for _, result in pairs.undecided),
+        "few-pairs": pairs.count < clearing.FEWEST_PAIRS,
+        "rounding": all(comparison.is_too_coarse(test) for test, _ in pairs.undecided),
+    }
+    return next((reason for reason, is_true in applies.items() if is_true), "noise")
+
+
+def _is_suspect(case: Case, gate: Gate, pairs: PairEvidence, control: Agreement) -> bool:
+    """Tell whether the pairs point to a slowdown, or other forks do and the pairs have not overruled them."""
+    if pairs.is_suspect:
+        return True
+    is_outweighed = control == "agrees" and pairs.count >= clearing.FEWEST_PAIRS
+    if not is_outweighed and agreement.shows_slowdown(case, gate):
+        return True
+    return not (pairs.count or case.has_failed) and (case.screening or 0) > _SUSPECT_SCREENING
+
+
+def _evidence(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTest | None) -> PairEvidence:
     tests = _tests(case, gate, unpaired)
     # One fork cannot tell how much a tail differs between forks, and it differs more than a mean does.
     tests = [replace(test, gated=False) if unpaired and _is_lone_tail(test) else test for test in tests]
-    share, tests = _share_alpha(tests)
+    share, tests = false_alarms.share_among_metrics(tests)
     spending = replace(spending, share=share)
     alpha = unpaired.alpha * share if unpaired else spending.alpha(case.measured)
     comparisons = [comparison.compare(test, alpha) for test in tests]
     for test, result in zip(tests, comparisons, strict=True):
         if result.gated and case.threshold and result.base is not None and result.head is None:
             result.verdict = _verdict_if_missing(test, gate)
-    shifted = _shifted_counters(comparisons) if gate.metrics is None else []
-    return Judgement(tests, comparisons, spending, case.measured, shifted)
+    shifted = counters.shifted(comparisons) if gate.metrics is None else []
+    return PairEvidence(tests, comparisons, spending, case.measured, shifted)
 
 
 def _tests(case: Case, gate: Gate, unpaired: UnpairedTest | None = None) -> list[MetricTest]:
@@ -124,42 +249,8 @@ def _is_lone_tail(test: MetricTest) -> bool:
     return test.samples.metric == TAIL and min(map(len, test.samples.sides)) < 2
 
 
-def _share_alpha(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
-    """Divide a case's false-alarm rate among its gated metrics. Return the usual share, and each test weighted."""
-    memory = sum(test.gated and test.samples.metric in MEMORY for test in tests)
-    others = sum(test.gated for test in tests) - memory
-    if not (memory and others):
-        return 1 / max(1, memory + others), list(tests)
-    share = (1 - _MEMORY_SHARE) / others
-    weight = _MEMORY_SHARE / memory / share
-    return share, [replace(test, weight=weight) if test.samples.metric in MEMORY else test for test in tests]
-
-
-def _shifted_counters(comparisons: Sequence[Comparison]) -> list[str]:
-    """Return the counters of which one clearly rose against another, unless settings say which way is better.
-
-    The operations are then a different mix of work, such as more failed attempts, and their time says little.
-    """
-    rises = [
-        (result, *_limits_of_ratio(result))
-        for result in comparisons
-        if metrics.family(result.metric) == COUNTER and result.change and result.threshold
-    ]
-    moved = {
-        counter.metric
-        for (first, low, _), (second, _, high) in permutations(rises, 2)
-        if first.unit == second.unit
-        and not (first.gated and second.gated)
-        and low > high * (1 + (first.threshold or 0))
-        for counter in (first, second)
-    }
-    return sorted(name.partition(":")[2] for name in moved)
-
-
-def _limits_of_ratio(counter: Comparison) -> tuple[float, float]:
-    """Return the limits of the head's count over the base's."""
-    low, high = (counter.change.low, counter.change.high) if counter.change else (0, 0)
-    if counter.direction != "higher":
-        return 1 + low, 1 + high
-    is_ratio = min(*(counter.base_forks or [0]), *(counter.forks or [0])) > 0
-    return (1 / (1 + high), 1 / max(1e-12, 1 + low)) if is_ratio else (1 - high, 1 - low)
+def _highest_limit(results: Sequence[Comparison]) -> float | None:
+    """Return the highest upper limit of some comparisons, unless an undecided one has none."""
+    if any(result.change is None and result.verdict == "inconclusive" for result in results):
+        return None
+    return max((result.change.high for result in results if result.change), default=None)

@@ -11,7 +11,7 @@ from benchwhy.formats import parameters
 from benchwhy.formats.result import Result
 from benchwhy.model import run
 from benchwhy.model.errors import UserError
-from benchwhy.model.notices import BASE_FAILS_TOO, Notice, notice
+from benchwhy.model.notices import Notice, notice
 from benchwhy.model.run import Case
 from benchwhy.text.translation import translate
 
@@ -154,10 +154,11 @@ def case_of(sides: Sequence[Result | None]) -> Case:
     case.notices = list({warning.code: warning for result in present for warning in result.notices}.values())
     if len(present) > 1 and present[0].failure and not case.failure:
         # A benchmark that the head has mended is no failure of the head's.
-        case.only_in, present = "head", [last]
-        case.notices.append(notice("base-failed"))
+        case.only_in = "head"
+        case.base_failure = present[0].failure
+        present = [last]
     elif len(present) > 1 and present[0].failure:
-        case.notices.append(BASE_FAILS_TOO)
+        case.fails_in_base = True
     if last.reading and all(result.reading for result in present):
         converted = [readings.converted(result.reading, last.reading.unit) for result in present if result.reading]
         if None in converted:

@@ -33,6 +33,7 @@ class Samples:
     errors: list[float] = field(default_factory=list)  # The printed errors, as parts of their scores.
     jit: bool = False  # Whether a JIT can make the value differ from fork to fork.
     is_expected: bool = False  # Whether benchwhy tries to measure the metric in every fork.
+    is_lower_limit: bool = False  # Whether the head's costs are at least those given, and may be any higher.
 
     @property
     def is_complete(self) -> bool:
@@ -52,6 +53,10 @@ class Samples:
     def score(self, side: int) -> float | None:
         """Return a side's figure."""
         return self.scores[side] if self.scores else fmean(self.sides[side]) if self.sides[side] else None
+
+    def geometric_means(self) -> list[float]:
+        """Return the sides' figures whose ratio is the change. They are rounded, so that equal values stay exact."""
+        return [float(f"{math.exp(self.sign * fmean(side)):.12g}") for side in self.logs()]
 
     def roundings(self) -> list[float]:
         """Return the part of itself by which each side's figure may have been rounded."""
@@ -80,6 +85,8 @@ def of_case(case: Case) -> list[Samples]:
     """Return the case's metrics, time first. A case that was not measured has none."""
     if case.readings:
         return list(_of_readings(case))
+    if case.overruns:
+        return [_of_overruns(case)]
     return of_pairs(case, case.trials) if case.trials else []
 
 
@@ -90,7 +97,8 @@ def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
     metric's part of the false-alarm rate is the same at every look.
     """
     time_unit = costs.unit(case.mode, case.unit_nanos)
-    log_costs = [list(side) for side in zip(*map(costs.log_costs, pairs), strict=True)]
+    log_unit = math.log(case.unit_nanos)
+    log_costs = [[log - log_unit for log in side] for side in zip(*map(costs.log_costs, pairs), strict=True)]
     listed = [Samples(TIME, time_unit, fork_scores(case, pairs), direction_of_score(case), log_costs=log_costs)]
     unit_of = dict.fromkeys((MEDIAN, TAIL), time_unit) if case.mode == "sample" else {}
     unit_of |= {metric.name: metric.unit for side in _by_side(pairs) for fork in side for metric in fork.metrics}
@@ -110,6 +118,14 @@ def fork_scores(case: Case, pairs: Sequence[ForkPair]) -> list[list[float]]:
     """Return the score of each fork of each side, as JMH would print it."""
     nanos = [map(costs.nanos_per_operation, side) for side in _by_side(pairs)]
     return [[costs.score(cost, case.mode, case.unit_nanos) for cost in side] for side in nanos]
+
+
+def _of_overruns(case: Case) -> Samples:
+    """Return the time of a case whose head was too slow to wait for, in those pairs and in any that were completed."""
+    nanos = [[overrun.base_nanos, overrun.head_nanos] for overrun in case.overruns]
+    nanos += [list(map(costs.nanos_per_operation, pair.forks)) for pair in case.trials]
+    sides = [[costs.score(cost, case.mode, case.unit_nanos) for cost in side] for side in zip(*nanos, strict=True)]
+    return Samples(TIME, costs.unit(case.mode, case.unit_nanos), sides, direction_of_score(case), is_lower_limit=True)
 
 
 def _by_side(pairs: Sequence[ForkPair]) -> Iterator[tuple[ForkResult, ...]]:

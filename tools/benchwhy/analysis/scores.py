@@ -21,13 +21,15 @@ _COARSE = 0.01
 def add(report: CaseScores, run: Run, case: Case) -> None:
     """Fill in a case's scores, and how they were measured."""
     report.java, report.machine = run.sides[case.sides[-1]].java, case.machine
-    if case.trials or any(profile.nanos_per_operation for profile in case.profiles):
+    if case.trials or case.overruns or any(profile.nanos_per_operation for profile in case.profiles):
         report.threads, report.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
         report.jvm_flags = case.jvm_flags[-1] if case.jvm_flags else None
     if case.trials:
         _add_trials(report, run, case)
     elif case.readings:
         _add_readings(report, run, case)
+    elif case.overruns:
+        report.plan, report.seconds = case.plan, case.pilot_seconds
     if report.unit is not None:
         report.direction = samples.direction_of_score(case)
     if report.forks and len(report.forks) > 1 and (mean := fmean(report.forks)):

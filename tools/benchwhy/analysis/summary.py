@@ -6,16 +6,17 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from benchwhy.analysis import agreement, comparison, growth, judgement, samples, scores
-from benchwhy.analysis.judgement import Judgement
+from benchwhy.analysis import comparison, coverage, false_alarms, growth, judgement, samples, scores, status
+from benchwhy.analysis.judgement import Judgement, PairEvidence
 from benchwhy.model import metrics
-from benchwhy.model.metrics import CV, Comparison
+from benchwhy.model.errors import Status
+from benchwhy.model.metrics import ALLOCATION, CLEARED, CV, Comparison
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import SCHEMA, Case, Run
-from benchwhy.stats import t_interval
-from benchwhy.stats.alpha_spending import fewest_pairs
+from benchwhy.stats import clearing, t_interval
 from benchwhy.stats.unpaired import ALLOWANCE, UnpairedTest
+from benchwhy.text import number_format
 from benchwhy.text.messages import Messages
 
 _HIGH_CV = 0.05
@@ -23,9 +24,11 @@ _HIGH_CV = 0.05
 
 def summarise(run: Run) -> Report:
     """Return the report of a run, finished or not."""
-    compared, unpaired = run.compared, judgement.unpaired_test(run.cases, run.gate) if run.kind == "diff" else None
-    cases = [summarise_case(run, case, compared, unpaired) for case in run.cases]
-    return Report(
+    sharing = false_alarms.sharing_cases(run)
+    unpaired = judgement.unpaired_test(run.cases, run.gate) if run.kind == "diff" else None
+    judged = [_judge(run, case, sharing, unpaired) for case in run.cases]
+    cases = [_case_report(run, *each) for each in zip(run.cases, judged, strict=True)]
+    report = Report(
         SCHEMA,
         run.kind,
         run.diagnostic,
@@ -45,7 +48,14 @@ def summarise(run: Run) -> Report:
         run.gate.strict,
         run.unreached_changes or [],
         run.accepted,
+        run.gate.allows_undecided,
+        changed_settings=run.changed_settings,
+        settings_from=run.settings_from,
     )
+    if status.fails_closed(run):
+        _add_coverage(report, run, judged)
+    report.status = status.of_report(report)
+    return report
 
 
 def in_english(report: Report) -> Report:
@@ -62,116 +72,132 @@ def in_english(report: Report) -> Report:
     return replace(report, failure=text(report.failure), cases=list(map(case_in_english, report.cases)))
 
 
-def summarise_case(
-    run: Run, case: Case, compared: int | None = None, unpaired: UnpairedTest | None = None
-) -> CaseReport:
-    """Return the report of one case. `compared` saves counting the run's cases, and a diff needs its `unpaired`."""
+def summarise_case(run: Run, case: Case, sharing: int | None = None) -> CaseReport:
+    """Return the report of one case that was measured in pairs. `sharing` saves counting the run's cases."""
+    return _case_report(run, case, _judge(run, case, sharing, None))
+
+
+def _judge(run: Run, case: Case, sharing: int | None, unpaired: UnpairedTest | None) -> Judgement:
+    return judgement.judge(case, run.gate, false_alarms.spending_of(run, case, sharing), unpaired)
+
+
+def _add_coverage(report: Report, run: Run, judged: Sequence[Judgement]) -> None:
+    changes = coverage.to_examine(run.cases)
+    examines = (each.examines or case.accepted for each, case in zip(judged, report.cases, strict=True))
+    report.unexamined_changes = sorted(coverage.unexamined(changes, examines))
+    report.examined_changes = len(set().union(*changes)) - len(report.unexamined_changes)
+
+
+def _case_report(run: Run, case: Case, judged: Judgement) -> CaseReport:
     report = CaseReport(case.benchmark, case.params, case.mode, list(case.notices))
+    report.warnings += [notice("base-fails-too")] if case.fails_in_base else []
     scores.add(report, run, case)
-    _add_verdict(report, run, case, compared, unpaired)
-    report.reach, report.reached_by = case.reach, case.reach.by if case.reach else None
-    report.at_most = report.largest_slowdown if report.verdict == "inconclusive" else None
+    if not run.diagnostic:
+        _add_verdict(report, run, case, judged)
+    report.reach = case.reach
+    report.reached_by = case.reach.by if case.reach else None
     _add_diagnosis(report, case)
+    report.warnings += _source_of_noise(report, run)
     return report
 
 
 def _add_diagnosis(report: CaseReport, case: Case) -> None:
     report.failure, report.base_failure = case.failure, case.base_failure
+    report.fails_in_base = case.fails_in_base
     report.hang, report.locks, report.profiles = case.hang, case.locks or None, case.profiles or None
     report.instability = case.instability
     if case.explanation:
         report.explanation, report.suspects = case.explanation, case.explanation.suspects
-
-
-def _add_verdict(report: CaseReport, run: Run, case: Case, compared: int | None, unpaired: UnpairedTest | None) -> None:
-    """Fill in the comparisons, the change in time and the verdict, and warn of what leaves them in doubt."""
-    if run.has_two_sides and case.only_in and not run.diagnostic:
-        report.verdict = "added" if case.only_in == "head" else "removed"
-    elif case.reach and not case.is_due:
-        report.verdict = "not-reached"
-    elif not run.diagnostic:
-        judged = judgement.judge(case, run.gate, judgement.alpha_spending_of(run, case, compared), unpaired)
-        report.comparisons = _comparisons(judged) or None
-        if run.has_two_sides:
-            _add_change(report, judged, unpaired)
-            _decide(report, run, case, judged, unpaired)
-    if case.explanation:
         report.change = report.change or case.explanation.change
-    if case.failure or any(profile.failure for profile in case.profiles):
-        report.verdict = "failed"
-    is_time_in_doubt = report.comparisons and report.comparisons[0].verdict == report.verdict == "inconclusive"
-    if report.noise and (is_time_in_doubt or (run.kind == "run" and (report.cv or 0) > _HIGH_CV)):
-        source = report.noise.dominant
-        report.warnings.append(notice(f"noisy-{source.replace('_', '-')}", share=getattr(report.noise, source)))
+    # A diagnostic run's scores are never judged, but it can fail.
+    if report.verdict is None and (case.failure or any(profile.failure for profile in case.profiles)):
+        report.verdict, report.status = "failed", Status.FAILED
+
+
+def _add_verdict(report: CaseReport, run: Run, case: Case, judged: Judgement) -> None:
+    """Fill in the verdict, the comparisons and the change in time, and warn of what leaves them in doubt."""
+    report.verdict = judged.verdict
+    report.undecided = judged.reason
+    report.suspected = judged.suspected
+    report.accepted = status.is_accepted(run, case, judged)
+    report.status = status.of_case(run, case, judged)
+    if case.is_due:
+        report.comparisons = _comparisons(judged) or None
+    if case.is_due and run.has_two_sides:
+        report.threshold = case.threshold
+        report.at_most = judged.at_most
+        _add_change(report, judged.pairs)
+        report.warnings += _why_undecided(report, case, judged) if case.threshold and not case.failure else []
+    if case.base_failure:
+        report.warnings.append(notice("base-failed"))
 
 
 def _comparisons(judged: Judgement) -> list[Comparison]:
     """Return the metrics that have a value, and each side's coefficient of variation over its forks."""
     results = [result for result in judged.comparisons if result.base is not None or result.head is not None]
-    sides = judged.tests[0].samples.sides if judged.tests else []
-    if sides and all(len(side) > 1 and fmean(side) for side in sides):
-        variations = [[t_interval.stdev(side) / fmean(side)] for side in sides]
+    time = judged.pairs.tests[0].samples if judged.pairs.tests else None
+    if time and not time.is_lower_limit and all(len(side) > 1 and fmean(side) for side in time.sides):
+        variations = [[t_interval.stdev(side) / fmean(side)] for side in time.sides]
         results.append(comparison.describe(samples.Samples(CV, "", variations, None)))
     return results
 
 
-def _add_change(report: CaseReport, judged: Judgement, unpaired: UnpairedTest | None) -> None:
-    if not judged.tests:
+def _add_change(report: CaseReport, pairs: PairEvidence) -> None:
+    if not pairs.tests:
         return
-    report.change = judged.comparisons[0].change
-    if not unpaired:
-        report.confidence = 1 - judged.looks.alpha(judged.pairs) if judged.pairs > 1 else None
-    elif min(map(len, judged.tests[0].samples.sides)) > 1:
-        report.confidence = 1 - unpaired.alpha * judged.looks.share
-    else:
+    test, time = pairs.tests[0], pairs.comparisons[0]
+    report.change = time.change
+    report.confidence = time.confidence
+    if test.samples.is_lower_limit and time.change:
+        report.at_least = time.change.low
+        report.warnings.append(notice("overrun"))
+    if test.unpaired and time.confidence is None:
         report.warnings.append(notice("one-fork", factor=math.exp(ALLOWANCE)))
 
 
-def _decide(report: CaseReport, run: Run, case: Case, judged: Judgement, unpaired: UnpairedTest | None) -> None:
-    """Fill in the verdict of a case with two sides. A case without a threshold, as in `scale`, gets none."""
-    report.threshold = case.threshold
-    # Pairs that were measured before the base failed may show a slowdown, or leave room for one.
-    if case.base_failure and not (judged.tests and judged.verdict in {"slower", "inconclusive"}):
-        report.verdict = "added"
-    elif not judged.tests and not case.failure:
-        report.verdict = "not-measured"
-    elif case.threshold:
-        report.verdict = judged.verdict
-        control = "agrees" if case.has_failed else agreement.of(case, run.gate, slower=judged.verdict == "slower")
-        if control != "agrees":
-            report.verdict = "inconclusive"
-            report.warnings.append(notice("no-control") if control == "unchecked" else notice("control-differs"))
-            for result in judged.deciding:
-                result.verdict = "inconclusive"
-        elif not case.failure:
-            report.warnings += _why_undecided(report, case, judged, is_unpaired=unpaired is not None)
-    if case.base_failure:
-        report.warnings.append(notice("base-failed"))
+def _why_undecided(report: CaseReport, case: Case, judged: Judgement) -> Iterator[Notice]:
+    """Yield the warnings that say what leaves a case, or one of its metrics, without a verdict."""
+    pairs = judged.pairs
+    if judged.reason == "no-control":
+        yield notice("no-control")
+    elif judged.reason == "control-differs":
+        yield notice("control-differs")
+    elif pairs.tests:
+        yield from (notice("metric-missing", metric=result.metric) for result in pairs.gated if result.head is None)
+        yield from [notice("counters-shifted", names=", ".join(pairs.shifted))] if pairs.shifted else []
+        yield from [] if pairs.gated else [notice("nothing-gated")]
+    if judged.verdict in CLEARED:
+        yield from (_left_open(result) for result in pairs.gated if result.verdict == "inconclusive")
+    if judged.reason in {"few-pairs", "noise"} and report.at_least is None:
+        yield from _what_would_settle(report, case, pairs)
 
 
-def _why_undecided(report: CaseReport, case: Case, judged: Judgement, *, is_unpaired: bool) -> Iterator[Notice]:
-    yield from (notice("metric-missing", metric=result.metric) for result in judged.deciding if result.head is None)
-    if judged.shifted:
-        yield notice("counters-shifted", names=", ".join(judged.shifted))
-    if not judged.deciding:
-        yield notice("nothing-gated")
-    if report.verdict != "inconclusive" or all(result.verdict != "inconclusive" for result in judged.deciding):
+def _left_open(result: Comparison) -> Notice:
+    """Return the warning that says what a noisy metric of a cleared case rules out."""
+    high = result.change.high if result.change else math.inf
+    limit = number_format.size(high * max(1, result.base or 0)) if result.metric == ALLOCATION else f"{high:,.0%}"
+    return notice("metric-noisy", metric=result.metric, limit=limit)
+
+
+def _what_would_settle(report: CaseReport, case: Case, pairs: PairEvidence) -> Iterator[Notice]:
+    if pairs.tests[0].unpaired:
+        yield from [notice("more-forks")] if report.confidence else []
         return
-    if is_unpaired:
-        if report.confidence:
-            yield notice("more-forks")
-        return
-    spending, pairs = judged.looks, judged.pairs
-    if pairs < (fewest := fewest_pairs(spending.alpha(pairs))):
-        enough = fewest if spending.fixed else next(spending.planned())[0]
-        yield notice("few-pairs", needed=max(enough, pairs + 1))
-    needs = judged.pairs_to_decide()
-    if pairs > 1 and None not in needs:
-        needed = max(filter(None, needs))
-        report.seconds_to_settle = case.pilot_seconds + needed * ((report.seconds or 0) - case.pilot_seconds) / pairs
+    if pairs.count < clearing.FEWEST_PAIRS:
+        yield notice("few-pairs", needed=clearing.FEWEST_PAIRS)
+    if needed := pairs.pairs_to_decide():
+        seconds_per_pair = ((report.seconds or 0) - case.pilot_seconds) / pairs.count
+        report.seconds_to_settle = case.pilot_seconds + needed * seconds_per_pair
         yield notice("needs-time", needed=needed, seconds=report.seconds_to_settle)
-    elif pairs > 1 and notice("coarse") not in report.warnings:
+    elif pairs.count > 1:
         yield notice("out-of-reach")
+
+
+def _source_of_noise(report: CaseReport, run: Run) -> Iterator[Notice]:
+    is_time_in_doubt = report.comparisons and report.comparisons[0].verdict == report.verdict == "inconclusive"
+    if report.noise and (is_time_in_doubt or (run.kind == "run" and (report.cv or 0) > _HIGH_CV)):
+        source = report.noise.dominant
+        yield notice(f"noisy-{source.replace('_', '-')}", share=getattr(report.noise, source))
 
 
 def _unused_metrics(run: Run, cases: Sequence[CaseReport]) -> Iterator[Notice]:

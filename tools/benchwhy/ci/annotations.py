@@ -1,10 +1,11 @@
-"""GitHub's annotations: a mark at the guilty line of each case that is slower or failed."""
+"""GitHub's annotations: a mark at the guilty line of each case that is slower, suspected or failed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from benchwhy.model.errors import Status
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.report import case_labels, explanations, metrics, tables
+from benchwhy.report import case_labels, explanations, headline, metrics, tables
 from benchwhy.text.document import text_of
 from benchwhy.text.messages import Messages
 
@@ -19,12 +20,12 @@ class Annotation(str):
 
 
 def of_reports(reports: Sequence[Report], messages: Messages) -> Iterator[Annotation]:
-    """Yield those of the worst cases, and one that counts the rest. An accepted regression is only a warning."""
+    """Yield those of the worst cases, and one that counts the rest. One that fails no run is only a warning."""
     marked = [
-        (label, case, "warning" if report.accepted and case.verdict == "slower" else "error")
+        (label, case, "warning" if case.status == Status.FINE else "error")
         for report in reports
         for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True)
-        if case.verdict in {"slower", "failed"}
+        if case.verdict in {"slower", "failed"} or case.suspected
     ]
     marked.sort(key=lambda each: tables.rank(each[1]))
     shown = marked if len(marked) <= _MOST else marked[: _MOST - 1]
@@ -52,7 +53,10 @@ def _message(label: str, case: CaseReport, messages: Messages) -> str:
         return text_of(explanations.sentence(label, case.explanation_of_verdict, messages))
     if case.verdict == "slower":
         return text_of(metrics.headline(label, case, messages))
-    return messages.failure(case.failure or messages.text("lead.case-failed", case=label))
+    if case.verdict != "failed":
+        return text_of(headline.suspicion(label, case, messages))
+    failure = messages.failure(case.failure or messages.text("lead.case-failed", case=label))
+    return f"{messages.text('lead.case-both-failed', case=label)}\n{failure}" if case.fails_in_base else failure
 
 
 def _escaped(text: str, reserved: str = "") -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchwhy.analysis import costs
 from benchwhy.config.refs import Ref
-from benchwhy.measure.scheduler import Sampler
+from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import TIME
 from benchwhy.model.report import Report
@@ -66,7 +66,7 @@ def _explain_case(session: Session, sampler: Sampler, pairs: int | None, metric:
     sampler.add_pair()
     if not case.has_failed:
         # A plain change in time needs only the start of a control. The whole one also probes the heap.
-        sampler.check(slower=metric in {None, TIME} and costs.log_value(case.trials[0]) > _PLAIN_CHANGE)
+        check_fully(sampler, slower=metric in {None, TIME} and costs.log_value(case.trials[0]) > _PLAIN_CHANGE)
     case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
     options = replace(stages.explain_options(session, case), metric=metric, pairs=pairs, alone=True)
     with _saved(session, case):

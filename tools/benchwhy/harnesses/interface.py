@@ -10,7 +10,7 @@ from typing import ClassVar
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses import kinds
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
-from benchwhy.measure.scheduler import Sampler
+from benchwhy.measure.sampler import Sampler
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice

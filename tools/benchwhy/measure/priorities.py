@@ -1,19 +1,17 @@
-"""The order of the cases, and their shares of the false-alarm rate, for a budget that may not hold them all."""
+"""The order of the cases, for a budget that may not hold them all."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, zip_longest
 from typing import get_args
 
+from benchwhy.analysis import false_alarms
 from benchwhy.measure.budget import Budget
 from benchwhy.model.run import Case, ReachKind
 
 # The parts of the budget for a first brief look at each case, and then for a second at the worst.
 _FIRST_LOOKS, _SECOND_LOOKS = 0.35, 0.15
 _LOOKED_AT_AGAIN = 3
-# The part of the false-alarm rate for the cases that are not expected to fit, and are measured if time is left.
-_SPARE = 0.1
 # What counts for a case that runs changed code, as if a brief look had found it this much slower.
 _RUNS_CHANGED_CODE = 0.05
 _KINDS = get_args(ReachKind)
@@ -45,7 +43,7 @@ def assign(cases: Sequence[Case], budget: Budget, screen: Callable[[Case], float
                 looks = [look for look in (case.screening, screen(case)) if look is not None]
                 case.screening = sum(looks) / len(looks) if looks else None
         order = _likeliest_first(order)
-        _share_alpha(order, _fitting(order, budget))
+        false_alarms.favour_first(order, _fitting(order, budget))
     for priority, case in enumerate(order):
         case.priority = priority
 
@@ -82,11 +80,3 @@ def _likeliest_first(cases: Sequence[Case]) -> list[Case]:
         seen[case.benchmark] += 1
         scores[id(case)] = suspicion(case) / seen[case.benchmark]
     return sorted(cases, key=lambda case: scores[id(case)], reverse=True)
-
-
-def _share_alpha(order: Sequence[Case], fitting: int) -> None:
-    """Give most of these cases' false-alarm rate to those that fit. A shard's cases have only a part of the run's."""
-    count = len(order)
-    for place, case in enumerate(order if fitting < count else ()):
-        share = (1 - _SPARE) / fitting if place < fitting else _SPARE / (count - fitting)
-        case.among = math.ceil((case.among or count) / count / share)

@@ -1,43 +1,31 @@
-"""The order in which cases get their pairs. Time goes to the undecided cases."""
+"""The order in which cases get their pairs and controls."""
 
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
 
+from benchwhy.analysis import coverage
 from benchwhy.analysis.judgement import Judgement
+from benchwhy.measure import goals
 from benchwhy.measure.budget import Budget
+from benchwhy.measure.goals import VISIT_PAIRS, Need
+from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.run import Case
+from benchwhy.stats import clearing
 from benchwhy.system import deadline
 
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
 _SECONDS_PER_CASE = 90
 _LEAST_DEFAULT_SECONDS = 180
+# The expected times of a case and of a control are generous, so either is begun if this part of its time is left.
+_LEAST_PART = 0.7
 
 # Called with the case that has just changed, and the estimated seconds left.
 Listener = Callable[[Case, float], None]
 Judge = Callable[[Case], Judgement]
-
-
-class Sampler(Protocol):
-    """The measuring of one case, by any harness. A failure is recorded in the case."""
-
-    case: Case
-
-    @property
-    def seconds_per_pair(self) -> float:
-        """How long the next pair is likely to take."""
-
-    def add_pair(self) -> None:
-        """Measure one more fork of each side."""
-
-    def check(self, *, slower: bool) -> None:
-        """Make sure that the pairs say what the harness would by itself, or else discard them.
-
-        Pairs that are clearly `slower` need less of a check.
-        """
 
 
 def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, listener: Listener) -> None:
@@ -50,7 +38,8 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
         listener(sampler.case, _seconds_left(samplers, ((other, count) for other in samplers)))
 
     def fill(sampler: Sampler, pairs: int) -> None:
-        while not sampler.case.has_failed and sampler.case.measured < pairs:
+        case = sampler.case
+        while not case.has_failed and case.measured + len(case.overruns) < pairs:
             sampler.add_pair()
             notify(sampler)
 
@@ -58,7 +47,7 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
         for sampler in samplers if pairs % 2 else reversed(samplers):
             fill(sampler, pairs)
         for sampler in samplers if pairs in {_UNCHECKED_PAIRS, count} else ():
-            if _check(sampler, slower=pairs == count and judge(sampler.case).verdict == "slower"):
+            if check_fully(sampler, slower=pairs == count and judge(sampler.case).pairs.verdict == "slower"):
                 notify(sampler)
                 fill(sampler, pairs)
 
@@ -66,10 +55,9 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
 def measure_until_decided(
     samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, part: float = 1
 ) -> None:
-    """Bring each case in turn to its first look, then go on with the undecided one that has fewest pairs.
+    """Spend a part of the budget on the cases, by their goals and then in the order given.
 
-    A real project can take half a minute to warm each pair up, so a few pairs for every case would spend the budget and
-    decide nothing. What the cases have already counts as spent.
+    What the cases have already counts as spent.
     """
     spent = sum(sampler.case.pilot_seconds + sampler.case.measured * sampler.seconds_per_pair for sampler in samplers)
     budget.left -= spent
@@ -81,98 +69,127 @@ def measure_until_decided(
 
 @dataclass
 class _State:
-    """A sampler's progress. It gets `min_pairs` if the deadline allows, and is likely to end with `target_pairs`."""
+    """A case, its latest judgement, and what follows from that."""
 
     sampler: Sampler
-    min_pairs: int = 0
-    target_pairs: int = 0
-    is_at_look: bool = False
-    is_open: bool = True
+    judged: Judgement
+    runs_unexamined: bool = False
+    need: Need | None = None
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the changes that it runs need no other case for now."""
+        return self.judged.examines or (goals.is_suspect(self.judged) and self.is_begun)
+
+    @property
+    def is_begun(self) -> bool:
+        return self.sampler.seconds_per_pair > 0
+
+    @property
+    def is_slower(self) -> bool:
+        return self.judged.pairs.verdict == "slower"
+
+    @property
+    def control_seconds(self) -> float:
+        """The time of the control that its pairs still need."""
+        is_owed = self.need is not None and self.judged.control == "unchecked"
+        return self.sampler.seconds_per_control(slower=self.is_slower) if is_owed else 0
 
 
 class _Scheduler:
-    """Spends a time budget on the open cases. A look is a number of pairs at which a verdict is planned."""
+    """Takes the most urgent step that fits, until none is left."""
 
     def __init__(self, samplers: Sequence[Sampler], judge: Judge, seconds: float, listener: Listener) -> None:
-        self._samplers, self._judge, self._listener = samplers, judge, listener
-        self._states = list(map(_State, samplers))
-        # First looks may go on past this, up to the deadline.
-        self._end = time.monotonic() + min(seconds, deadline.seconds_left())
+        self._judge = judge
+        self._listener = listener
+        self._states = [_State(sampler, judge(sampler.case)) for sampler in samplers]
+        # Only the steps that are required may go on past this, up to the deadline.
+        self._end = time.monotonic() + seconds
 
     def run(self) -> None:
+        self._review_coverage()
         for state in self._states:
             self._review(state)
-        for state in self._states:
-            self._add_min_pairs(state)
-        while affordable := list(filter(self._is_affordable, self._states)):
-            state = min(affordable, key=lambda state: state.sampler.case.measured)
-            self._add_pair(state)
-            while self._is_affordable(state) and not state.is_at_look:
-                self._add_pair(state)
-            self._add_min_pairs(state)
-        # The budget has ended between two looks at the cases that are still open.
-        for state in self._states:
-            if state.is_open and state.sampler.case.measured and self._review(state, is_last=True):
-                self._notify(state)
-                self._add_min_pairs(state)
+        while step := self._next_step():
+            step()
 
-    def _add_min_pairs(self, state: _State) -> None:
+    def _next_step(self) -> Callable[[], None] | None:
+        kept_seconds = sum(state.control_seconds for state in self._states)
+        waiting = [(state.need, state) for state in self._states if state.need]
+        for need, state in sorted(waiting, key=lambda each: (each[0].goal, each[0].visits)):
+            if step := self._step_that_fits(state, need, kept_seconds):
+                return partial(step, state)
+        # Before any case has begun, nothing in this run bears the estimates out.
+        if waiting and deadline.seconds_left() > 0 and not any(map(self._was_tried, self._states)):
+            return partial(self._add_pair, waiting[0][1])
+        return None
+
+    def _step_that_fits(self, state: _State, need: Need, kept_seconds: float) -> Callable[[_State], None] | None:
+        """Return a case's next step if there is time for it, and for the controls that `kept_seconds` are kept for."""
         sampler = state.sampler
-        while state.is_open and sampler.case.measured < state.min_pairs and _fits(sampler):
-            self._add_pair(state)
+        left = deadline.seconds_left()
+        if not need.is_required:
+            left = min(left, self._end - time.monotonic())
+        if not state.is_begun:
+            least = _LEAST_PART * (sampler.case.expected_seconds or 0)
+            return self._add_pair if least < left - kept_seconds else None
+        control_fits = state.judged.control != "agrees" and _LEAST_PART * state.control_seconds < left
+        if control_fits and need.wants_control:
+            return self._check
+        if sampler.seconds_per_pair <= left - kept_seconds:
+            return self._add_pair
+        has_enough = sampler.case.measured >= clearing.FEWEST_PAIRS
+        if control_fits and (has_enough or state.is_slower):
+            return self._check
+        # Even with no time for a control, pairs can raise a suspicion or refute one.
+        is_worthwhile = goals.is_suspect(state.judged) or not has_enough
+        return self._add_pair if is_worthwhile and sampler.seconds_per_pair < left else None
 
     def _add_pair(self, state: _State) -> None:
         state.sampler.add_pair()
-        # A control can take minutes, and an interruption in it must not lose the pair.
-        self._notify(state)
-        if self._review(state):
-            self._notify(state)
+        self._update(state)
 
-    def _review(self, state: _State, *, is_last: bool = False) -> bool:
-        """Check a case that has come to a look, and close it or set its target. Tell whether the check changed it."""
-        sampler, judgement = state.sampler, self._judge(state.sampler.case)
-        is_due = is_last or judgement.looks.is_planned(judgement.pairs)
-        if changed := is_due and _check(sampler, slower=judgement.verdict == "slower"):
-            judgement = self._judge(sampler.case)
-        first_look = next(judgement.looks.planned())[0]
-        state.min_pairs = first_look
-        state.is_at_look = judgement.looks.is_planned(judgement.pairs)
-        affordable_pairs = (self._end - time.monotonic()) / max(1e-9, sampler.seconds_per_pair)
-        if sampler.case.has_failed or judgement.is_over(affordable_pairs):
-            state.is_open = False
-        elif state.is_at_look:
-            state.target_pairs = max(needed or 10 * judgement.pairs for needed in judgement.pairs_to_decide())
-        elif judgement.pairs < first_look:
-            state.target_pairs = first_look
-        return changed
+    def _check(self, state: _State) -> None:
+        if state.sampler.check(slower=state.is_slower):
+            self._update(state)
+        else:  # The controls contradict a schedule that the user asked for.
+            state.need = None
 
-    def _is_affordable(self, state: _State) -> bool:
-        return (
-            state.is_open
-            and state.sampler.case.measured > 0
-            and time.monotonic() + state.sampler.seconds_per_pair <= self._end
-        )
+    def _update(self, state: _State) -> None:
+        """Judge a case that has changed, and tell the listener."""
+        had_evidence = state.has_evidence
+        state.judged = self._judge(state.sampler.case)
+        if state.has_evidence != had_evidence or state.sampler.case.has_failed:
+            self._review_coverage()
+        self._review(state)
+        self._listener(state.sampler.case, self._seconds_left())
 
-    def _notify(self, changed: _State) -> None:
-        states = [state for state in self._states if state.is_open]
-        least = _seconds_left(self._samplers, ((state.sampler, state.min_pairs) for state in states))
-        wanted = _seconds_left(self._samplers, ((state.sampler, state.target_pairs) for state in states))
-        self._listener(
-            changed.sampler.case, min(deadline.seconds_left(), max(least, min(self._end - time.monotonic(), wanted)))
-        )
+    def _review_coverage(self) -> None:
+        """Find the cases that run a change without evidence, and what those need for which that has changed."""
+        changes = coverage.to_examine([state.sampler.case for state in self._states])
+        unexamined = coverage.unexamined(changes, (state.has_evidence for state in self._states))
+        for state, of_case in zip(self._states, changes, strict=True):
+            if state.runs_unexamined == unexamined.isdisjoint(of_case):
+                state.runs_unexamined = not state.runs_unexamined
+                self._review(state)
 
+    @staticmethod
+    def _review(state: _State) -> None:
+        state.need = goals.of(state.sampler.case, state.judged, runs_unexamined=state.runs_unexamined)
 
-def _fits(sampler: Sampler) -> bool:
-    return sampler.seconds_per_pair < deadline.seconds_left()
+    @staticmethod
+    def _was_tried(state: _State) -> bool:
+        return state.is_begun or state.sampler.case.has_failed
 
-
-def _check(sampler: Sampler, *, slower: bool) -> bool:
-    """Check a case that has not failed, and tell whether that changed it."""
-    case = sampler.case
-    before = len(case.controls), case.plan, case.has_failed
-    if not case.has_failed:
-        sampler.check(slower=slower)
-    return (len(case.controls), case.plan, case.has_failed) != before
+    def _seconds_left(self) -> float:
+        """Estimate the time for the first visits, and for as much of the rest as is worth it."""
+        samplers = [state.sampler for state in self._states]
+        waiting = [state for state in self._states if state.need]
+        least = _seconds_left(samplers, ((state.sampler, VISIT_PAIRS) for state in waiting))
+        least += sum(state.control_seconds for state in waiting)
+        revisited = (state.sampler for state in waiting if state.sampler.case.measured >= VISIT_PAIRS)
+        more = sum(VISIT_PAIRS * sampler.seconds_per_pair for sampler in revisited)
+        return min(deadline.seconds_left(), max(least, min(self._end - time.monotonic(), least + more)))
 
 
 def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, int]]) -> float:

@@ -12,7 +12,7 @@ from benchwhy.model.run import Case
 from benchwhy.system import atomic, cache
 
 # About as many pairs as a first verdict takes.
-USUAL_PAIRS = 7
+USUAL_PAIRS = 6
 
 # The seconds of each case, by checksums of its benchmark and then of itself.
 _Timings = dict[str, dict[str, float]]

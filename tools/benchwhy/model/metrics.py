@@ -25,7 +25,32 @@ EXPLAINED = GATED_BY_DEFAULT
 
 Direction = Literal["higher", "lower"]
 Verdict = Literal[
-    "slower", "faster", "unchanged", "inconclusive", "failed", "added", "removed", "not-measured", "not-reached"
+    "slower",
+    "faster",
+    "unchanged",
+    "not-slower",
+    "inconclusive",
+    "failed",
+    "added",
+    "removed",
+    "not-measured",
+    "not-reached",
+]
+# The verdicts that rule out a slowdown past the threshold.
+CLEARED = ("unchanged", "not-slower", "faster")
+# A change counts as examined once a case that runs it rules out a slowdown of this size.
+LARGE_SLOWDOWN = 0.25
+# Why a case is `not-measured` or `inconclusive`.
+UndecidedReason = Literal[
+    "no-pairs",
+    "few-pairs",
+    "noise",
+    "rounding",
+    "no-control",
+    "control-differs",
+    "counters-shifted",
+    "metric-missing",
+    "nothing-gated",
 ]
 # A metric with no direction can only be said to have moved.
 MetricVerdict = Verdict | Direction
@@ -78,6 +103,8 @@ class Comparison(Struct, omit_defaults=True):
     direction: Direction | None = None
     forks: list[float] | None = None  # The head's value in each fork, for the metrics other than time.
     base_forks: list[float] | None = None
+    confidence: float | None = None  # The confidence level of `change`.
+    suspected: bool = False  # Whether an inconclusive metric points to a slowdown.
 
 
 # The gate of a run that stored none.

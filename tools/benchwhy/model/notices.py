@@ -25,6 +25,3 @@ class Failure(Struct, frozen=True, omit_defaults=True):
 def notice(code: str, **facts: str | float) -> Notice:
     """Make a notice from keyword facts."""
     return Notice(code, facts)
-
-
-BASE_FAILS_TOO = notice("base-fails-too")

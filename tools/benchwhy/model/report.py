@@ -8,12 +8,9 @@ from benchwhy.model.bisection import Bisection
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Instability, Interval, Metric, Profile, Suspect
-from benchwhy.model.metrics import TIME, Comparison, Direction, Verdict
-from benchwhy.model.notices import Failure, Notice, notice
+from benchwhy.model.metrics import TIME, Comparison, Direction, UndecidedReason, Verdict
+from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import Kind, Machine, Plan, Reach, Shard, Side
-
-# The warnings of a case whose intervals rule nothing out.
-_NO_EVIDENCE = {"no-control", "control-differs", "counters-shifted"}
 
 Shape = Literal["constant", "log n", "sqrt n", "linear", "n log n", "quadratic", "cubic"]
 
@@ -94,36 +91,21 @@ class _Verdict(CaseScores):
     comparisons: list[Comparison] | None = None  # One for each metric, time first.
     reach: Reach | None = None  # What of the change reaches the case, unless all cases are measured.
     reached_by: list[str] | None = None  # The first few of the methods, classes and files that do.
-    at_most: float | None = None  # The largest slowdown that an inconclusive case leaves possible.
+    at_most: float | None = None  # The largest slowdown that an inconclusive or cleared case leaves possible.
+    at_least: float | None = None  # The smallest slowdown of a head that was too slow to wait for.
+    undecided: UndecidedReason | None = None  # Why the case is inconclusive or not measured.
+    suspected: bool = False  # Whether something points to a slowdown that is neither confirmed nor refuted.
+    accepted: bool = False  # Whether a maintainer has accepted that it is slower.
+    status: Status = Status.FINE  # The exit status that the case calls for.
 
     @property
     def leading(self) -> Comparison | None:
         """The gated comparison that gave the case its verdict: time if it did, or else the one that changed most."""
         return max(
-            self._gated_with(self.verdict),
+            (result for result in self.comparisons or [] if result.gated and result.verdict == self.verdict),
             key=lambda result: (result.metric == TIME, abs(result.change.estimate) if result.change else 0),
             default=None,
         )
-
-    @property
-    def may_be_slower(self) -> bool:
-        """Whether the case is undecided, and its evidence leaves room for a gated metric to be past its threshold."""
-        undecided = self._gated_with("inconclusive")
-        return self.verdict in {"inconclusive", "not-measured"} and (
-            self.largest_slowdown is None
-            or any(result.change and result.change.high > (result.threshold or 0) for result in undecided)
-        )
-
-    @property
-    def largest_slowdown(self) -> float | None:
-        """The highest upper limit of an undecided gated metric, or None if the evidence rules nothing out."""
-        changes = [result.change for result in self._gated_with("inconclusive")]
-        if None in changes or any(warning.code in _NO_EVIDENCE for warning in self.warnings):
-            return None
-        return max((change.high for change in changes if change), default=None)
-
-    def _gated_with(self, verdict: Verdict | None) -> list[Comparison]:
-        return [result for result in self.comparisons or [] if result.gated and result.verdict == verdict]
 
 
 class CaseReport(_Verdict):
@@ -131,6 +113,7 @@ class CaseReport(_Verdict):
 
     failure: Failure | str | None = None  # Why the case failed.
     base_failure: Failure | str | None = None  # Why the base alone failed.
+    fails_in_base: bool = False  # Whether the base fails as well as the head.
     suspects: list[Suspect] | None = None  # The explanation's suspects, best first.
     explanation: Explanation | None = None  # Why the sides differ.
     instability: Instability | None = None  # Why one side's score varies.
@@ -196,26 +179,15 @@ class Report(Struct, omit_defaults=True):
     strict: bool = False
     unreached_changes: list[str] = []
     accepted: bool = False
+    allows_undecided: bool = False
+    examined_changes: int = 0  # The number of changes that benchmarks run, and that a case has examined.
+    unexamined_changes: list[str] = []  # The others.
+    changed_settings: list[str] = []
+    settings_from: str | None = None
+    status: Status = Status.FINE
 
     @property
     def has_nothing_in_common(self) -> bool:
         """Whether every case of a whole suite is on one side only. A case whose base failed is on both."""
-        is_one_sided = all(
-            case.verdict in {"added", "removed"} and notice("base-failed") not in case.warnings for case in self.cases
-        )
+        is_one_sided = all(case.verdict in {"added", "removed"} and not case.base_failure for case in self.cases)
         return bool(self.cases) and is_one_sided and self.shard is None
-
-    @property
-    def status(self) -> Status:
-        """The exit status that the findings call for."""
-        verdicts = {case.verdict for case in self.cases} | {sweep.verdict for sweep in self.growth}
-        if self.failure or "failed" in verdicts:
-            return Status.FAILED
-        if "slower" in verdicts and not self.accepted:
-            return Status.SLOWER
-        if not self.finished:
-            return Status.FAILED
-        if self.has_nothing_in_common:
-            return Status.BAD_INPUT
-        is_in_doubt = self.strict and any(case.may_be_slower for case in self.cases)
-        return Status.IN_DOUBT if is_in_doubt and not self.accepted else Status.FINE

@@ -11,7 +11,7 @@ from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Explanation, FlameFrame, Instability, Metric, Profile
 from benchwhy.model.metrics import TIME_ALONE, Gate
-from benchwhy.model.notices import BASE_FAILS_TOO, Failure, Notice
+from benchwhy.model.notices import Failure, Notice
 
 SCHEMA = "benchwhy/1"
 # The last of the flags that benchwhy itself adds to a fork's command line.
@@ -167,6 +167,14 @@ class Control(Struct, frozen=True):
     cut: bool = False  # Whether the control ended early.
 
 
+class Overrun(Struct, frozen=True):
+    """A pair whose head was ended in a measured call, which had by then taken many times as long as the base's."""
+
+    base_nanos: float  # The base's time per operation.
+    head_nanos: float  # A lower limit of the head's.
+    seconds: float  # How long the pair took.
+
+
 class Reading(Struct, omit_defaults=True):
     """One side of a case, as a harness that times itself printed it. Its figures are in `unit`."""
 
@@ -236,6 +244,7 @@ class _Measurements(_Planning):
 
     trials: list[ForkPair] = []  # The pairs of forks, if benchwhy drove JMH.
     controls: list[Control] = []  # The pairs that ran as JMH would, to check the trials.
+    overruns: list[Overrun] = []  # The pairs whose head was too slow to wait for.
     readings: list[Reading] = []  # Each side's printed scores, base first, if the harness timed itself.
     seconds: float = 0  # The time that the readings took.
     notices: list[Notice] = []  # The warnings that arose before or during the measurement.
@@ -251,6 +260,7 @@ class _Diagnosis(_Measurements):
 
     failure: Failure | str | None = None  # Why the case failed.
     base_failure: Failure | str | None = None  # Why the base alone failed. It ends the measuring, and fails no case.
+    fails_in_base: bool = False  # Whether the base fails as well as the head.
     hang: Hang | None = None  # The deadlock or stall behind the failure.
     locks: list[LockFinding] = []  # Potential deadlocks.
     profiles: list[Profile] = []  # One for each mode of `profile`.
@@ -263,11 +273,16 @@ class _Diagnosis(_Measurements):
         """Whether a failure on either side has ended the measuring."""
         return bool(self.failure or self.base_failure)
 
+    @property
+    def has_broken_base(self) -> bool:
+        """Whether the base failed, with the head or alone."""
+        return bool(self.fails_in_base or self.base_failure)
+
     def set_failures(self, head: Failure | str | None, base: Failure | str | None) -> None:
-        """Record each side's failure, if any. Beside one of the head, the base's is only a warning."""
-        self.failure, self.base_failure = head, None if head else base
-        if head and base:
-            self.notices.append(BASE_FAILS_TOO)
+        """Record each side's failure, if any. Beside one of the head, only the fact of the base's is kept."""
+        self.failure = head
+        self.base_failure = None if head else base
+        self.fails_in_base = bool(head and base)
 
     def fail(self, error: FailureError) -> None:
         """Record why the case cannot go on."""
@@ -329,11 +344,6 @@ class Run(Struct):
         """Whether each case has a base and a head."""
         is_comparison = self.kind in {"compare", "bisect", "diff"} or (self.kind == "explain" and len(self.sides) != 1)
         return is_comparison or any(len(case.sides) > 1 for case in self.cases[:1])
-
-    @property
-    def compared(self) -> int:
-        """The number of cases among which the chance of a false alarm is shared."""
-        return max(1, sum(case.is_due for case in self.cases), *(case.among or 0 for case in self.cases))
 
 
 def without_package(name: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote
 
+from benchwhy.model.errors import Status
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import MODULE_PARAM, Run
 from benchwhy.report import layout, metrics, suspects, tables
@@ -17,7 +18,7 @@ from benchwhy.text.messages import Messages
 
 _MOST_EXPLAINED = 3
 # The flags that choose the project and its settings, which a reproduction needs too.
-_KEPT_FLAGS = {"--project", "--suite", "--benchmarks-from"}
+_KEPT_FLAGS = {"--project", "--suite", "--benchmarks-from", "--settings-from"}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
 
@@ -31,21 +32,24 @@ class Links(NamedTuple):
 def document(report: Report, run: Run, links: Links, messages: Messages) -> tuple[list[Block], list[Block]]:
     """Return the blocks that are shown, and those that are folded away."""
     cases = layout.worst_first(report, messages)
-    worse = [(label, case) for label, case in cases if case.verdict == "slower"]
-    rest = [(label, case) for label, case in cases if case.verdict != "slower"]
+    worse = [(label, case) for label, case in cases if _is_worse(case)]
+    rest = [(label, case) for label, case in cases if not _is_worse(case)]
     shown = list(layout.leads(report, cases, [], messages))
     if worse:
         shown += filter(None, [tables.changes(worse, messages), metrics.overview(worse, messages)])
     shown += layout.failures(cases, messages)
     for label, case in [(label, case) for label, case in worse if case.suspects][:_MOST_EXPLAINED]:
         shown += _guilty_lines(label, case, report, links, messages)
-    shown += _reproduction(
-        next((case for _, case in cases if case.verdict in {"slower", "failed"}), None), run, messages
-    )
+    worst = (case for _, case in cases if _is_worse(case) or case.status == Status.FAILED)
+    shown += _reproduction(next(worst, None), run, messages)
     if links.report:
         shown.append(Paragraph([Span(messages.text("comment.report"), link=links.report)]))
     folded = [*layout.overview(report, rest, messages, compared=True), *layout.notes(report, cases, [], messages)]
     return shown, [*folded, layout.footer(report, messages, compared=True)]
+
+
+def _is_worse(case: CaseReport) -> bool:
+    return case.verdict == "slower" or case.suspected
 
 
 def _guilty_lines(label: str, case: CaseReport, report: Report, links: Links, messages: Messages) -> Iterator[Block]:

@@ -2,9 +2,10 @@
 
 from xml.etree import ElementTree as ET
 
+from benchwhy.model.errors import Status
 from benchwhy.model.metrics import Comparison
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.report import case_labels, explanations, growth, metrics, tables
+from benchwhy.report import case_labels, explanations, growth, headline, metrics, tables
 from benchwhy.text import number_format
 from benchwhy.text.document import text_of
 from benchwhy.text.messages import Messages
@@ -27,7 +28,7 @@ def render(report: Report, messages: Messages) -> bytes:
     suite = ET.SubElement(root, "testsuite", name="benchwhy", timestamp=report.created[:-1])
     suite.set("time", f"{report.seconds:.3f}")
     for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True):
-        verdict = "slower" if report.strict and case.may_be_slower else case.verdict
+        verdict = _as_tested(case)
         _add_test(
             suite, case.benchmark.rpartition(".")[0], label, verdict, _message(label, case, messages), case.seconds
         )
@@ -35,6 +36,8 @@ def render(report: Report, messages: Messages) -> bytes:
         if sweep.verdict:
             text = text_of(growth.sentence(label, sweep, messages))
             _add_test(suite, sweep.benchmark.rpartition(".")[0], f"{label} ~ {sweep.over}", sweep.verdict, text)
+    if report.unexamined_changes and report.status == Status.IN_DOUBT and not report.allows_undecided:
+        _add_test(suite, "", report.kind, "slower", text_of(headline.unexamined(report, messages)))
     if report.has_nothing_in_common:
         _add_test(suite, "", report.kind, "failed", messages.text("lead.nothing-in-common"))
     if not report.finished:
@@ -47,12 +50,20 @@ def render(report: Report, messages: Messages) -> bytes:
     return ET.tostring(root, encoding="unicode", xml_declaration=False).encode() + b"\n"
 
 
+def _as_tested(case: CaseReport) -> str | None:
+    """Return the verdict that gives a case the outcome that its status calls for."""
+    if case.status == Status.IN_DOUBT:
+        return "slower"
+    return "inconclusive" if case.verdict == "failed" and case.status == Status.FINE else case.verdict
+
+
 def _message(label: str, case: CaseReport, messages: Messages) -> str:
     if case.failure:
         return messages.failure(case.failure)
-    parts = [text_of(tables.verdict(case, messages))]
+    parts = [text_of(messages.join([tables.verdict(case, messages), tables.ruled_out(case, messages)], "list"))]
     if change := tables.leading_change(case):
-        parts.append(f"{number_format.change(change.estimate)} ({tables.limits(change, messages)})")
+        limits = tables.limits(change, messages)
+        parts += [number_format.change(change.estimate), *([f"({limits})"] if limits else [])]
     elif case.score is not None:
         parts.append(f"{number_format.number(case.score)} {case.unit}")
     why = f"\n{text_of(explanations.sentence(label, case.explanation, messages))}" if case.explanation else ""

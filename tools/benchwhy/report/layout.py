@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.model.errors import Status
-from benchwhy.model.notices import BASE_FAILS_TOO
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import (
@@ -17,6 +15,7 @@ from benchwhy.report import (
     diagnosis,
     explanations,
     growth,
+    headline,
     instability,
     metrics,
     reach,
@@ -95,7 +94,7 @@ def leads(
         yield Paragraph([Span(messages.text("lead.failed"), "failed")], "lead")
         yield Verbatim(messages.failure(report.failure))
     elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
-        yield Paragraph(_verdict_counts(cases, messages, from_files=report.kind == "diff"), "" if reasons else "lead")
+        yield Paragraph(headline.of(report, cases, messages), "" if reasons else "lead")
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"
         yield Paragraph(messages.line(f"lead.{key}", side=_side_name(report.sides[-1], messages)), "lead")
@@ -105,12 +104,9 @@ def leads(
 
 
 def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
-    if report.accepted and any(case.verdict == "slower" for case in report.cases):
-        yield Paragraph(messages.line("lead.accepted"))
+    yield from map(Paragraph, headline.reasons_for_status(report, messages))
     if report.has_nothing_in_common:
         yield Paragraph(messages.line("lead.nothing-in-common"))
-    if report.status == Status.IN_DOUBT:
-        yield Paragraph(messages.line("lead.strict", count=sum(case.may_be_slower for case in report.cases)))
     if report.finished and (count := sum(case.verdict == "not-measured" for case in report.cases)):
         yield Paragraph(messages.line("lead.left-out", count=count))
     if report.shard:
@@ -119,18 +115,6 @@ def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
         yield Paragraph(messages.line("lead.unfinished"))
     if report.diagnostic:
         yield Paragraph(messages.line("lead.diagnostic"), "aside")
-
-
-def _verdict_counts(cases: Sequence[Labelled], messages: Messages, *, from_files: bool) -> Line:
-    """Return the headline. It counts the cases missing from a file, which cannot tell a removal from a crash."""
-    counts = Counter(case.verdict for _, case in cases if case.verdict)
-    parts: list[Line] = [
-        [Span(messages.text("lead.count", count=count, verdict=messages.text(f"verdict.{verdict}")), verdict)]
-        for verdict, count in counts.items()
-    ]
-    worst = (metrics.headline(label, case, messages) for label, case in cases if case.verdict in {"slower", "faster"})
-    missing = messages.line("lead.missing", count=counts["removed"]) if from_files and counts["removed"] else []
-    return messages.join([next(worst, []), [*messages.join(parts, "list"), *messages.line("join.stop")], missing])
 
 
 def overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, compared: bool) -> Iterator[Block]:
@@ -162,7 +146,7 @@ def failures(cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
     """Yield why each failed case failed."""
     for label, case in cases:
         if case.failure or case.hang:
-            failed = "both-failed" if BASE_FAILS_TOO in case.warnings else "failed"
+            failed = "both-failed" if case.fails_in_base else "failed"
             yield Heading(messages.line(f"lead.case-{case.hang.kind if case.hang else failed}", case=label))
         if case.failure:
             yield Verbatim(messages.failure(case.failure))

@@ -1,5 +1,6 @@
 """The parts of a document that show a case's metrics other than time."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -45,6 +46,8 @@ def headline(label: str, case: CaseReport, messages: Messages) -> Line:
     leading = case.leading
     if leading is None or leading.change is None:
         return []
+    if case.at_least is not None:
+        return messages.line("lead.at-least", case=label, times=f"{math.floor(1 + case.at_least):,}")
     change = leading.change.estimate
     direction, times = "slower" if change > 0 else "faster", max(1 + change, 1 / max(1e-12, 1 + change))
     if leading.metric != TIME:
@@ -70,6 +73,7 @@ def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
         return False
     if comparison.metric in MEMORY:
         is_in_doubt = comparison.verdict == case.verdict == "inconclusive" and comparison.change is not None
+        is_in_doubt |= comparison.suspected
         return comparison.verdict in {"slower", "faster"} or (comparison.gated and is_in_doubt)
     if comparison.gated or metrics.family(comparison.metric) in {MEMBER, COUNTER, MEDIAN, TAIL}:
         return True
@@ -82,7 +86,9 @@ def _columns(cases: Sequence[CaseReport], messages: Messages) -> list[Column]:
 
 
 def _cells(comparison: Comparison, messages: Messages) -> list[Line]:
-    change, verdict = comparison.change, []
+    # A change from nothing is no part of anything, and the two figures say it all.
+    change = comparison.change if comparison.base else None
+    verdict = []
     if comparison.verdict:
         text = messages.text(f"verdict.{comparison.verdict}")
         ungated = Span(messages.text("join.ungated", verdict=text), "ungated")
@@ -91,7 +97,7 @@ def _cells(comparison: Comparison, messages: Messages) -> list[Line]:
         code(comparison.metric),
         verdict,
         plain(number_format.change(change.estimate) if change else ""),
-        plain(tables.limits(change, messages) if change and change.low < number_format.LARGEST_CHANGE else ""),
+        plain(tables.limits(change, messages) if change else ""),
         plain(amount(comparison.base, comparison)),
         plain(amount(comparison.head, comparison)),
     ]

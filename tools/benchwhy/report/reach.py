@@ -21,7 +21,7 @@ def sentence(reach: Reach | None, messages: Messages) -> Line:
     if reach is None:
         return messages.line("reach.all")
     causes = [code(cause if "/" in cause else without_package(cause)) for cause in reach.by[:_MOST_CAUSES]]
-    return [*messages.line(f"reach.{reach.kind}"), *_abridged(causes, reach.count, messages)]
+    return [*messages.line(f"reach.{reach.kind}"), *abridged(causes, reach.count, messages)]
 
 
 def blocks(report: Report, cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
@@ -32,7 +32,7 @@ def blocks(report: Report, cases: Sequence[Labelled], messages: Messages) -> Ite
             why = sentence(case.reach, messages)
             by_sentence.setdefault(tuple(why), (why, []))[1].append(code(label))
     lines = [
-        [*_abridged(labels[:_MOST_CASES_NAMED], len(labels), messages), *messages.line("join.colon"), *why]
+        [*abridged(labels[:_MOST_CASES_NAMED], len(labels), messages), *messages.line("join.colon"), *why]
         for why, labels in by_sentence.values()
     ]
     if lines:
@@ -72,6 +72,7 @@ def _first_lines(lines: Sequence[Line], messages: Messages) -> Iterator[Block]:
         yield Paragraph(messages.line("reach.more", count=len(lines) - _MOST_LINES), "aside")
 
 
-def _abridged(shown: Sequence[Line], count: int, messages: Messages) -> Line:
+def abridged(shown: Sequence[Line], count: int, messages: Messages) -> Line:
+    """Return a list of some things, and how many more there are."""
     more = messages.line("join.more", count=count - len(shown)) if count > len(shown) else []
     return messages.join([*shown, more], "list")

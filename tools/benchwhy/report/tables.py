@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from benchwhy.model.errors import Status
 from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import CV, TIME
 from benchwhy.model.report import Allocation, CaseReport
@@ -18,6 +19,7 @@ WORST_FIRST = (
     "inconclusive",
     "not-measured",
     "faster",
+    "not-slower",
     "unchanged",
     "not-reached",
     "added",
@@ -27,6 +29,10 @@ WORST_FIRST = (
 # Bytes per operation that differ by less, or by no more than noise, are shown as one figure.
 _SAME_ALLOCATION = 0.01
 _LARGEST_USEFUL_LIMIT = 1
+# A lower limit below this prints as -100%, or nearly.
+_LEAST_USEFUL_LIMIT = -0.995
+# An upper limit this many times the estimate says as little.
+_WIDEST_USEFUL_FACTOR = 200
 
 
 def leading_change(case: CaseReport) -> Interval | None:
@@ -34,10 +40,10 @@ def leading_change(case: CaseReport) -> Interval | None:
     return case.leading.change if case.leading else case.change
 
 
-def rank(case: CaseReport) -> tuple[int, float]:
-    """Return the key that sorts the worst first."""
+def rank(case: CaseReport) -> tuple[bool, int, float]:
+    """Return the key that sorts the worst first, beginning with the cases that fail the run."""
     change = leading_change(case)
-    return WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
+    return case.status == Status.FINE, WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
 
 
 def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
@@ -48,10 +54,7 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
         [
             code(label),
             joined([verdict(case, messages), ruled_out(case, messages)], messages.text("join.list")),
-            plain(number_format.change(case.change.estimate) if case.change else ""),
-            plain(limits(case.change, messages) if case.change else ""),
-            _score(case.base_score, case),
-            _score(case.score, case),
+            *_change_and_scores(case, messages),
             _allocation(case.allocation),
             _variation(case),
             plain(str(len(case.pairs)) if case.pairs else ""),
@@ -96,21 +99,41 @@ def verdict(case: CaseReport, messages: Messages) -> Line:
     if not case.verdict:
         return []
     span, leading = Span(messages.text(f"verdict.{case.verdict}"), case.verdict), case.leading
-    because = leading and leading.metric != TIME and case.verdict != "unchanged"
+    because = leading and leading.metric != TIME and case.verdict not in {"unchanged", "not-slower"}
     return [span, *messages.line("join.because", metric=leading.metric)] if leading and because else [span]
 
 
 def ruled_out(case: CaseReport, messages: Messages) -> Line:
-    """Return what the evidence of an inconclusive case rules out."""
-    if case.at_most is None or case.at_most > _LARGEST_USEFUL_LIMIT:
+    """Return that an undecided case is suspected, or else what its evidence rules out."""
+    if case.suspected:
+        return messages.line("lead.suspected")
+    if case.verdict != "inconclusive" or case.at_most is None or case.at_most > _LARGEST_USEFUL_LIMIT:
         return []
-    percent = math.ceil(100 * case.at_most)
-    return messages.line("lead.at-most", percent=percent) if percent > 0 else messages.line("lead.not-slower")
+    return messages.line("lead.at-most", percent=max(1, math.ceil(100 * case.at_most)))
 
 
 def limits(interval: Interval, messages: Messages) -> str:
-    """Return the limits of a change."""
-    return messages.text("join.range", low=number_format.change(interval.low), high=number_format.change(interval.high))
+    """Return the limits of a change, without one that says nothing."""
+    low = number_format.change(interval.low)
+    high = number_format.change(interval.high)
+    has_low = _LEAST_USEFUL_LIMIT < interval.low < number_format.LARGEST_CHANGE
+    has_high = interval.high < min(number_format.LARGEST_CHANGE, _WIDEST_USEFUL_FACTOR * (1 + interval.estimate))
+    if has_low and has_high:
+        return messages.text("join.range", low=low, high=high)
+    if has_high:
+        return messages.text("join.at-most", high=high)
+    return messages.text("join.at-least", low=low) if has_low and interval.low > 0 else ""
+
+
+def _change_and_scores(case: CaseReport, messages: Messages) -> list[Line]:
+    """Return the change in time, its interval, and the two figures of which it is the ratio."""
+    time = case.comparisons[0] if case.comparisons and case.change else None
+    base, head = (time.base, time.head) if time else (case.base_score, case.score)
+    interval = plain(limits(case.change, messages) if case.change else "")
+    if case.at_least is not None:
+        return [[], plain(messages.text("join.at-least", low=f"{case.at_least:+,.0%}")), _score(base, case), []]
+    change = plain(number_format.change(case.change.estimate) if case.change else "")
+    return [change, interval, _score(base, case), _score(head, case)]
 
 
 def _score(score: float | None, case: CaseReport) -> Line:

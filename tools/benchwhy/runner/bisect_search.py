@@ -15,7 +15,7 @@ from benchwhy.git.repositories import Repository
 from benchwhy.harnesses import interface
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.budget import Budget
-from benchwhy.measure.scheduler import Sampler
+from benchwhy.measure.sampler import Sampler
 from benchwhy.model.bisection import Bisection, Step
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule

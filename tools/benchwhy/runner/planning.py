@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from benchwhy.analysis import false_alarms
 from benchwhy.measure import priorities, timings
-from benchwhy.measure.scheduler import Sampler
+from benchwhy.measure.sampler import Sampler
 from benchwhy.model.run import Case
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
@@ -23,11 +24,8 @@ def find_reached(session: Session) -> None:
     with counted(session), session.budget.part(_TRACING):
         run.unreached_changes = harness.find_reached(priorities.covering_order(cases))
     run.notices = harness.notices
-    # No shard knows how many cases the change reaches in the others, so each gets an equal part of the error rate.
     if part := session.request.shard:
-        among = part.count * sum(case.is_due for case in cases)
-        for case in cases:
-            case.among = among if case.is_due else None
+        false_alarms.share_within_shard(part, cases)
 
 
 def estimate(session: Session) -> None:

@@ -28,7 +28,7 @@ class ProgressTable:
         self._session, self._messages = session, Messages()
         cases = [case for case in session.run.cases if case.is_due or case.only_in]
         self._indexes = {id(case): index for index, case in enumerate(cases)}
-        self._rows = [summary.summarise_case(session.run, case, session.compared) for case in cases]
+        self._rows = [summary.summarise_case(session.run, case, session.sharing) for case in cases]
         for row in self._rows:
             row.verdict = None if row.verdict == "not-measured" else row.verdict
         self._labels = case_labels.labels(self._rows, self._messages)
@@ -46,10 +46,11 @@ class ProgressTable:
         """Show a case that has one more pair, has been checked, or has failed."""
         index = self._indexes[id(case)]
         forks_before = len(self._rows[index].forks or [])
-        row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.compared)
+        row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.sharing)
         forks, is_compared = len(row.forks or []), len(case.sides) > 1
-        # Between its planned looks a case is not judged, so no verdict is shown that the run may not stand by.
-        if not (case.has_failed or self._session.judge(case).looks.is_planned(forks)):
+        # No verdict is shown that the run may not stand by.
+        evidence = self._session.judge(case).pairs
+        if not (case.has_failed or evidence.is_final or evidence.looks.is_planned(forks)):
             row.verdict = None
         time_left = self._messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
         is_milestone = row.verdict or forks == 1 or not is_compared or self._session.run.fixed_pairs

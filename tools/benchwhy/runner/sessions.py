@@ -13,7 +13,7 @@ from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
-from benchwhy.analysis import judgement
+from benchwhy.analysis import false_alarms, judgement
 from benchwhy.analysis.judgement import Judgement
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.interface import Harness
@@ -66,12 +66,12 @@ class Session:
 
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""
-        return judgement.judge(case, self.run.gate, judgement.alpha_spending_of(self.run, case, self.compared))
+        return judgement.judge(case, self.run.gate, false_alarms.spending_of(self.run, case, self.sharing))
 
     @cached_property
-    def compared(self) -> int:
+    def sharing(self) -> int:
         """The number of cases that share the error rate. It is read when they are all known."""
-        return self.run.compared
+        return false_alarms.sharing_cases(self.run)
 
     def save(self, case: Case) -> None:
         """Store what a case has so far."""

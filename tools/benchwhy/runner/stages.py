@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from benchwhy.analysis import summary
+from benchwhy.analysis import false_alarms, summary
 from benchwhy.harnesses import interface
 from benchwhy.harnesses.request import ExplainOptions
 from benchwhy.measure import scheduler
-from benchwhy.measure.scheduler import Sampler
+from benchwhy.measure.sampler import Sampler
 from benchwhy.model import metrics
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import notice
@@ -46,9 +46,9 @@ def select(session: Session, wanted: Callable[[Case], bool]) -> None:
 def shard(session: Session) -> None:
     """Keep this worker's part of what was discovered. A known case keeps its share of the whole suite's error rate."""
     if part := session.request.shard:
-        among = session.run.compared
+        false_alarms.keep_shares_of_suite(session.run, session.discovered)
         for place, case in enumerate(session.discovered):
-            case.place, case.among = place, among
+            case.place = place
         session.discovered = part.take(session.discovered)
         session.run.cases = session.discovered if session.harness.knows_cases else []
 
@@ -63,10 +63,8 @@ def start(session: Session) -> list[Sampler]:
         # If none is wanted, all stay, for the command to say so.
         cases = list(filter(session.wanted, cases)) or cases
         _set_thresholds(session, cases)
-        # No shard knows how many cases the others print, so each gets an equal part of the error rate.
-        among = part.count * sum(case.is_due for case in cases) if part else None
-        for case in cases:
-            case.among = among
+        if part:
+            false_alarms.share_within_shard(part, cases)
     run.cases = run.cases or cases
     session.save_all()
     samplers = (harness.sampler(case, session.folder, number, run.gate) for number, case in enumerate(run.cases, 1))
@@ -91,8 +89,8 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
 
 def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
     """Explain each slower case, and on request each faster one, the worst first while time lasts."""
-    cases = [case for case in session.run.cases if case.plan and not case.explanation]
-    reports = {id(case): summary.summarise_case(session.run, case, session.compared) for case in cases}
+    cases = [case for case in session.run.cases if case.plan and not (case.explanation or case.overruns)]
+    reports = {id(case): summary.summarise_case(session.run, case, session.sharing) for case in cases}
     verdicts = {"slower", "faster"} if with_faster else {"slower"}
     wanted = [case for case in cases if reports[id(case)].verdict in verdicts]
     for case in sorted(wanted, key=lambda case: tables.rank(reports[id(case)])):

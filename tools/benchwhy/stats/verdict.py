@@ -13,6 +13,9 @@ from benchwhy.stats.alpha_spending import AlphaSpending, fewest_pairs
 TWO_SPEEDS = math.log(1.3)
 # Keeps the limits finite, for JSON, when two or three pairs disagree wildly.
 WIDEST = 20.0
+# Two pairs are overwhelming at 10 times as slow, three at 4.6 times, and four at 3.2 times. Forks of the same code
+# would need two speeds that far apart, and even then N pairs in a row have a chance of at most 1 in 4^N.
+_OVERWHELMING = math.log(100)
 
 
 def change(log_changes: Sequence[float], alpha: float) -> Interval | None:
@@ -36,7 +39,19 @@ def judge(change: Interval | None, threshold: float) -> Verdict:
         return "slower"
     if change.high < 0 and change.estimate < -threshold:
         return "faster"
-    return "unchanged" if -threshold <= change.low and change.high <= threshold else "inconclusive"
+    return cleared(change, threshold)
+
+
+def cleared(change: Interval, threshold: float) -> Verdict:
+    """Return what an interval rules out: a change past the threshold, only a slowdown past it, or neither."""
+    if change.high > threshold:
+        return "inconclusive"
+    return "unchanged" if change.low >= -threshold else "not-slower"
+
+
+def is_overwhelming(log_changes: Sequence[float]) -> bool:
+    """Tell whether every pair is slower by more than the speeds of forks differ, which needs no planned look."""
+    return len(log_changes) > 1 and len(log_changes) * min(log_changes) >= _OVERWHELMING
 
 
 def resolvable(stdev: float, pairs: int) -> float:

@@ -49,6 +49,8 @@ def of_case(case: Case, run: Run) -> Iterator[str]:
         yield translate("a trial does not have one fork for each side")
     for pair in (*case.trials, *(control.trial for control in case.controls)):
         yield from _of_pair(pair, case)
+    if any(min(overrun.base_nanos, overrun.head_nanos) <= _LEAST_TOTAL for overrun in case.overruns):
+        yield translate("a fork has no threads, no time or no operations")
     yield from _of_readings(case.readings, case)
     yield from _of_codes(case)
 

@@ -14,7 +14,7 @@ import msgspec
 
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import SCHEMA, Case, Run
-from benchwhy.store import consistency, redaction
+from benchwhy.store import consistency, migration, redaction
 from benchwhy.system import secrets
 from benchwhy.system.atomic import write
 from benchwhy.text.translation import translate
@@ -147,7 +147,7 @@ def load(folder: Path) -> Run:
     if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
         fault = translate("it counts {count} cases, and there is no {name}", count=header.cases, name=last.name)
         raise _damaged(folder / _HEADER, fault)
-    run.cases = [read(_case_file(folder, index), Case) for index in range(header.cases)]
+    run.cases = [migration.updated(read(_case_file(folder, index), Case)) for index in range(header.cases)]
     check(folder / _HEADER, consistency.of_run(run))
     for index, case in enumerate(run.cases):
         check(_case_file(folder, index), consistency.of_case(case, run))

@@ -2,8 +2,8 @@
 
 import math
 
-# A change beyond this, as from nothing to something, is shown as infinite.
-LARGEST_CHANGE = 990
+# A change beyond this stands for one that has no limit, and is shown as infinite.
+LARGEST_CHANGE = 1e8
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -33,6 +33,7 @@ class Check:
             "slower": high < self.threshold,
             "faster": low > -self.threshold,
             "unchanged": low > self.threshold or high < -self.threshold,
+            "not-slower": low > self.threshold,
         }.get(self.verdict, False)
 
     @property

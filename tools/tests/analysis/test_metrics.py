@@ -12,7 +12,7 @@ from benchwhy.analysis import summary
 from benchwhy.config import settings
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate, Rule
-from benchwhy.model.run import Case, ForkPair
+from benchwhy.model.run import Case, ForkPair, Reading
 from benchwhy.report import publish
 from benchwhy.runner import result_inputs
 from benchwhy.store import run_store
@@ -99,8 +99,10 @@ def test_doubt_about_the_bytes_saved_does_not_hide_that_a_case_is_faster(heads):
     assert reported(case).cases[0].verdict == "faster"
 
 
-@pytest.mark.parametrize(("base", "head", "expected"), [(0, 50, "slower"), (1, 500, "slower"), (40, 60, "unchanged")])
-def test_a_heap_counts_only_if_it_grows_on_the_head_alone(base, head, expected):
+@pytest.mark.parametrize(
+    ("base", "head", "expected"), [(0, 50, "slower"), (1, 500, "slower"), (40, 360, "slower"), (40, 60, "unchanged")]
+)
+def test_a_heap_counts_if_it_grows_over_twice_as_fast_as_the_bases(base, head, expected):
     assert verdicts(reported(case_with(retained=(base, head))))["retained"] == expected
 
 
@@ -178,11 +180,59 @@ def test_exports_carry_the_metrics_and_read_back(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("time", "spread", "strict", "status"), [(0.02, 0.03, True, 5), (0.02, 0.03, False, 0), (-0.025, 0.015, True, 0)]
+    ("time", "spread", "strict", "verdict", "status"),
+    [
+        (0.02, 0.04, True, "inconclusive", 5),
+        (0.02, 0.04, False, "inconclusive", 0),
+        (-0.025, 0.015, True, "not-slower", 0),
+    ],
 )
-def test_strict_fails_only_a_case_that_may_be_slower(time, spread, strict, status):
+def test_strict_fails_only_a_case_that_may_be_slower(time, spread, strict, verdict, status):
     report = reported(case_with(time, spread=spread), Gate(strict=strict), fixed_pairs=12)
+    assert (report.cases[0].verdict, report.status) == (verdict, status)
+
+
+def with_tails(heads):
+    case = case_with(mode="sample", p0_5=(500, 500), p0_99=(1000, 1000), pairs=len(heads))
+    for trial, head in zip(case.trials, heads, strict=True):
+        trial.forks[1].metrics[1] = replace(trial.forks[1].metrics[1], score=head)
+    return case
+
+
+def with_bytes(base, heads):
+    case = case_with(allocation=(base, 0), pairs=len(heads))
+    for trial, head in zip(case.trials, heads, strict=True):
+        trial.forks[1] = replace(trial.forks[1], allocated_bytes=5e6 + head * trial.forks[1].all_operations)
+    return case
+
+
+@pytest.mark.parametrize(
+    ("case", "limit"), [(with_tails([700, 1500, 900, 1100]), "%"), (with_bytes(24, [48, 24, 0, 48]), " B")]
+)
+def test_a_noisy_tail_or_a_few_bytes_do_not_hold_up_a_case_whose_time_is_cleared(case, limit):
+    report = reported(case, Gate(strict=True))
+    [warning] = report.cases[0].warnings
+    assert (report.status, report.cases[0].verdict, warning.code) == (0, "not-slower", "metric-noisy")
+    assert warning.facts["limit"].endswith(limit)
+
+
+@pytest.mark.parametrize(
+    ("case", "status"),
+    [
+        (with_tails([1000, 1500, 900, 1400]), 0),
+        (with_tails([1200, 1500, 1300, 1400]), 5),
+        (with_bytes(0, [24, 24, 24]), 5),
+        (with_bytes(1000, [1300, 700, 1200, 900]), 0),
+    ],
+)
+def test_they_do_if_they_point_to_a_slowdown_or_are_many_bytes(case, status):
+    report = reported(case)
     assert (report.cases[0].verdict, report.status) == ("inconclusive", status)
+
+
+def test_rounding_that_no_more_pairs_would_overcome_is_named():
+    case = Case("a.B.c", {}, "avgt", [0, 1], threshold=0.03, readings=[Reading("ms", [20] * 6, step=1)] * 2)
+    assert (reported(case).cases[0].undecided, reported(case).status) == ("rounding", 0)
 
 
 def test_a_failure_wins_over_a_slowdown_and_that_over_a_doubt():

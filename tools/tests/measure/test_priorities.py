@@ -60,4 +60,4 @@ def test_estimates_come_from_earlier_runs_of_the_case_or_of_its_method(tmp_path)
     timings.remember(earlier, tmp_path)
     cases = [*grid("A.run", size=[1, 2, 3]), *grid("A.new", size=[1]), *grid("A.spared", "none", size=[1])]
     timings.estimate(cases, tmp_path, lambda _: 99)
-    assert [case.expected_seconds for case in cases] == [7, 21, 14, 99, None]
+    assert [case.expected_seconds for case in cases] == [6, 18, 12, 99, None]

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from benchwhy.analysis import false_alarms
 from benchwhy.store import run_store
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes
@@ -27,7 +28,7 @@ def test_only_the_reached_case_is_measured_and_has_the_whole_error_rate(benchwhy
     assert (spared["verdict"], "score" in spared, spared["reach"]) == ("not-reached", False, {"kind": "none"})
     assert (reached["reach"]["kind"], len(reached["pairs"])) == ("runs", 1)
     assert "dev.benchwhy.sample.bench.Work.<clinit>" in reached["reach"]["by"]
-    assert run_store.load(done.folder).compared == 1
+    assert false_alarms.sharing_cases(run_store.load(done.folder)) == 1
     assert "1 not reached" in done.out
 
 

@@ -54,7 +54,7 @@ def test_the_looks_spend_no_more_than_the_rate_however_often_a_run_is_resumed():
         (Interval(0.02, 0.01, 0.03), "unchanged"),
         (Interval(0.02, 0.005, 0.035), "inconclusive"),
         (Interval(0.2, -0.001, 0.4), "inconclusive"),
-        (Interval(0, -0.031, 0.01), "inconclusive"),
+        (Interval(0, -0.031, 0.01), "not-slower"),
         (None, "inconclusive"),
     ],
 )

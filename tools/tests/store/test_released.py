@@ -7,18 +7,17 @@ import pytest
 
 from tests.support.released_runs import RELEASED, STATUSES, read_report, run_task
 
-# For each run, the differences that CHANGELOG.md announces.
-ANNOUNCED = {
-    # A case that was never started is `not-measured`, so it is no longer said to have too few pairs.
-    "interrupted-jmh": [
-        ".cases[1].warnings: [{'code': 'benchmark-changed', 'facts': {'classes': 'Rows'}}, "
-        "{'code': 'few-pairs', 'facts': {'needed': 7}}] "
-        "became [{'code': 'benchmark-changed', 'facts': {'classes': 'Rows'}}]",
-        ".cases[1].verdict: 'inconclusive' became 'not-measured'",
-    ],
+# Stored pairs are judged by today's rules, as CHANGELOG.md announces. Estimates, and all that was measured, stay.
+JUDGED_ANEW = re.compile(r"\.cases\[\d+\]\.(confidence|change\.low|change\.high|seconds_to_settle|verdict|warnings)\b")
+# The warnings that say why a case has no verdict.
+UNDECIDED = re.compile(r"few-pairs|needs-time|out-of-reach|noisy-.*")
+# Each run's cases that were `inconclusive`, and their verdict today. No other verdict changes.
+DECIDED = {
+    "failed-case": {2: "unchanged"},
+    "interrupted": {1: "unchanged", 3: "unchanged"},
+    "interrupted-jmh": {1: "not-measured"},
+    "shards": {1: "unchanged", 3: "unchanged"},
 }
-# `diff` computes its intervals anew, by today's method. Its estimates and verdicts stay.
-DIFF_INTERVAL = re.compile(r"\.cases\[\d+\]\.(confidence|change\.low|change\.high):")
 
 
 def differences(old, new, path=""):
@@ -36,13 +35,23 @@ def differences(old, new, path=""):
         yield f"{path}: {old!r} became {new!r}"
 
 
+def lasting_warnings(case):
+    return [warning for warning in case["warnings"] if not UNDECIDED.fullmatch(warning["code"])]
+
+
 @pytest.mark.parametrize(("name", "status"), STATUSES.items())
 def test_a_stored_run_gives_all_of_its_report_again(tmp_path, name, status):
     outcome = run_task(tmp_path, "report", "--input", RELEASED / name)
-    changed = list(differences(read_report(RELEASED / name), outcome.report))
-    if name == "diff":
-        changed = [line for line in changed if not DIFF_INTERVAL.match(line)]
-    assert changed == ANNOUNCED.get(name, [])
+    old = read_report(RELEASED / name)
+    assert [line for line in differences(old, outcome.report) if not JUDGED_ANEW.match(line)] == []
+    for index, (before, after) in enumerate(zip(old["cases"], outcome.report["cases"], strict=True)):
+        was_undecided = before.get("verdict") == "inconclusive"
+        assert after.get("verdict") == DECIDED.get(name, {}).get(
+            index if was_undecided else None, before.get("verdict")
+        )
+        assert lasting_warnings(after) == lasting_warnings(before)
+        if before.get("verdict") in {"slower", "faster"} and name != "diff":
+            assert list(differences(before, after)) == []
     assert outcome.status == status
 
 

@@ -15,7 +15,7 @@ RELEASED = TESTS / "released"
 # Each stored run, and the exit status of `report` on it. The folder `shards` has two runs, which `report` merges.
 STATUSES = {
     "bisect": 3,
-    "compare": 0,
+    "compare": 5,
     "deadlock": 4,
     "diff": 3,
     "explain": 0,

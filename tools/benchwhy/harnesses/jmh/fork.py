@@ -14,7 +14,7 @@ from typing import NamedTuple, NoReturn, Self
 
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.watchdog import Watched
-from benchwhy.harnesses.jmh import exit_reason
+from benchwhy.harnesses.jmh import exit_reason, temp_folder
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
@@ -116,9 +116,10 @@ class Fork:
             crash_folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="benchwhy-"))
             self._crash_file = Path(crash_folder, "crash.log")
             resources.callback(self._save_output)
-            argv = launch.argv(heap, commands, replies, log, self._crash_file)
             cwd = self.folder = resources.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
-            env = launch.jmh.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
+            temp = resources.enter_context(temp_folder.of(launch, cwd))
+            argv = launch.argv(heap, (commands, replies), log, self._crash_file, temp.flag)
+            env = launch.jmh.env | temp.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
             self.process = resources.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(commands, replies), freezable=True)
             )
@@ -198,6 +199,10 @@ class Fork:
         """Return what the collection left on the heap, or NaN if the JVM's flags forbade it."""
         return self._numbers()[0]
 
+    def has_answered(self, seconds: float) -> bool:
+        """Wait up to so many seconds, and tell whether an answer has come."""
+        return bool(self._poll.poll(1000 * seconds))
+
     def await_answer(self, has_answered: Callable[[float], bool]) -> None:
         """Wait under the watchdog, with a function that waits up to so many seconds for the answer."""
         deadline.check()
@@ -254,15 +259,12 @@ class Fork:
     def _receive(self) -> bytes:
         data = b""
         while len(data) < 8 or len(data) < 8 + int.from_bytes(data[:8]):
-            self.await_answer(self._has_answered)
+            self.await_answer(self.has_answered)
             if not (chunk := os.read(self._replies, 65536)):
                 self._report_death()
             data += chunk
         self._output.cut()
         return data[8:]
-
-    def _has_answered(self, seconds: float) -> bool:
-        return bool(self._poll.poll(1000 * seconds))
 
     def _save_output(self) -> None:
         self._output.append_to(self._log)

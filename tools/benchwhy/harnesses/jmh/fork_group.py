@@ -6,13 +6,15 @@ from contextlib import ExitStack, closing, contextmanager
 from benchwhy.harnesses.jmh import threads
 from benchwhy.harnesses.jmh.blocks import Block, Recorder
 from benchwhy.harnesses.jmh.fork import Fork, IterationResult
+from benchwhy.harnesses.jmh.overruns import OverrunWatch
 
 
 class ForkGroup:
     """Forks in the order of their sides. With `flip`, the last fork goes first."""
 
-    def __init__(self, forks: Sequence[Fork], *, flip: bool) -> None:
+    def __init__(self, forks: Sequence[Fork], watch: OverrunWatch | None = None, *, flip: bool) -> None:
         self.forks = forks
+        self._watch = watch
         self._order = sorted(range(len(forks)), reverse=flip)
 
     def warm_up_iteration(
@@ -21,7 +23,12 @@ class ForkGroup:
         """Run a warm-up iteration in all forks at once. `seconds` has each fork's length."""
         for side in self._order:
             self.forks[side].begin_iteration(seconds[side], measured=False, repeat_for=repeat_for, last=last)
-        return [fork.await_iteration() for fork in self.forks]
+        results: list[IterationResult] = []
+        for fork in self.forks:
+            if self._watch and results and not last:
+                self._watch.await_step(fork, results[0])
+            results.append(fork.await_iteration())
+        return results
 
     def set_affinity(self, *, pinned: bool) -> None:
         """Pin or unpin the worker threads. Pinning a whole JVM would change its collector and pool sizes."""

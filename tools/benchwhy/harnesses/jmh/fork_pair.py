@@ -15,6 +15,7 @@ from benchwhy.harnesses.jmh.blocks import Block
 from benchwhy.harnesses.jmh.fork import Fork
 from benchwhy.harnesses.jmh.fork_group import ForkGroup
 from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.harnesses.jmh.overruns import OverrunWatch
 from benchwhy.measure.result_files import ResultFiles
 from benchwhy.model.errors import FailureError
 from benchwhy.model.run import ForkPair, Heap, Plan
@@ -32,12 +33,13 @@ class WritesResultsError(Exception):
 class JmhCase:
     """A case's launch on each side, base first, and each side's log file.
 
-    `metrics` are the settings that may name its result files.
+    `metrics` are the settings that may name its result files. With a `watch`, a very slow head is not waited for.
     """
 
     launches: list[Launch]
     logs: list[Path]
     metrics: Mapping[str, MetricSettings] = field(default_factory=dict)
+    watch: OverrunWatch | None = None
 
     def with_launches(self, change: Callable[[Launch], Launch]) -> Self:
         """Return a copy with each launch changed."""
@@ -57,7 +59,7 @@ class JmhCase:
                 forks[side] = stack.enter_context(Fork(self.launches[side], heaps[side], self.logs[side], side))
             for fork in forks.values():
                 fork.await_start()
-            yield ForkGroup([forks[side] for side in sides], flip=flip)
+            yield ForkGroup([forks[side] for side in sides], self.watch, flip=flip)
 
     @property
     def has_same_jvm(self) -> bool:
@@ -84,6 +86,8 @@ def measure(
 ) -> tuple[ForkPair, list[Block]]:
     """Measure one pair of forks. An odd `number` puts the head first, which gives base, head, head, base."""
     start, flip = time.monotonic(), number % 2 == 1
+    counts = _iteration_counts(plan, probes_heap=probes_heap)
+    jmh_case = jmh_case.with_launches(lambda launch: launch.announcing(*counts))
     blocks: dict[int, Block] = {}
     files: dict[int, ResultFiles] = {}
 
@@ -102,7 +106,9 @@ def measure(
                 group_blocks = _in_lockstep(group, plan, observed, warmup_seconds)
             else:
                 work = {
-                    fork: unfrozen.steps(fork, plan, observed(fork), warmup_seconds, probes_heap=probes_heap)
+                    fork: unfrozen.steps(
+                        fork, plan, observed(fork), warmup_seconds, jmh_case.watch, probes_heap=probes_heap
+                    )
                     for fork in group.forks
                 }
                 group_blocks = unfrozen.run(work, swaps=len(sides) > 1)
@@ -113,6 +119,14 @@ def measure(
             blocks[side] = _with_files(block, files[side], run_store.files_folder(jmh_case.logs[side], number), side)
     in_order = [blocks[side] for side in sorted(blocks)]
     return ForkPair([block.result for block in in_order], time.monotonic() - start), in_order
+
+
+def _iteration_counts(plan: Plan, *, probes_heap: bool) -> tuple[int, int]:
+    """Return the most iterations of warm-up and of measurement that a fork runs. The teardown may take one more."""
+    if plan.is_declared:
+        return plan.warmup_iterations or 0, plan.turns + (unfrozen.PROBE_ITERATIONS if probes_heap else 0)
+    is_torn_down_in_last_shot = plan.turn_seconds == 0
+    return warming.most_iterations(plan) + (0 if is_torn_down_in_last_shot else 1), plan.turns
 
 
 def _in_lockstep(

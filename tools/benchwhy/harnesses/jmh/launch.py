@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -62,6 +63,19 @@ class Launch:
         # JMH reads every other word as false, `yes` too.
         return self.benchmark.iteration_fixture or self._for_jmh.get("-gc", "").lower() == "true"
 
+    def announcing(self, warmup_count: int, measure_count: int) -> "Launch":
+        """Return a launch whose BenchmarkParams announce at least so many iterations, if a fixture can count them."""
+        declared = self.resolved
+        is_within = warmup_count <= declared.warmup_count and measure_count <= declared.measure_count
+        if is_within or not self.benchmark.iteration_fixture:
+            return self
+        options = replace(
+            self.options,
+            warmup_count=max(warmup_count, declared.warmup_count),
+            measure_count=max(measure_count, declared.measure_count),
+        )
+        return replace(self, options=options)
+
     def call_nanos(self, nanos_per_operation: float) -> float:
         """Return how long one call of the benchmark takes. Throughput is that of all threads together."""
         threads = self.resolved.threads if self.mode == "thrpt" else 1
@@ -87,6 +101,13 @@ class Launch:
         return [flag for part in parts for flag in part or []]
 
     @property
+    def all_user_flags(self) -> list[str]:
+        """The user's flags, with those that the JVM reads from its variables, in the order in which it does."""
+        variables = os.environ | self.jmh.env
+        early = quantities.jvm_flags(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
+        return [*early, *self.user_flags, *quantities.jvm_flags([variables.get("_JAVA_OPTIONS", "")])]
+
+    @property
     def user_heap_bytes(self) -> int | None:
         """The initial heap, if the benchmark or the user sets one."""
         return self._heap_bytes(_INITIAL_HEAP)
@@ -106,8 +127,8 @@ class Launch:
                 heap_flags.append("-XX:GCTimeRatio=2")
         return [*heap_flags, PRE_TOUCH, *self.user_flags, *self.extra_flags]
 
-    def argv(self, heap: Heap, commands: int, replies: int, log: Path, crash_file: Path) -> list[str | Path]:
-        """Return the command, given the descriptors of the fork's two pipes and the file for a crash's report."""
+    def argv(self, heap: Heap, pipes: Sequence[int], log: Path, crash_file: Path, temp_flag: str) -> list[str | Path]:
+        """Return the command, given the pipes for commands and replies, and the file for a crash's report."""
         jmh = self.jmh
         return [
             jmh.jdk.tool("java"),
@@ -117,11 +138,12 @@ class Launch:
             # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.
             *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if jmh.jdk.takes_processor_count else []),
             *self.flags(heap),
+            temp_flag,
             *self.monitor.jvm_flags(log),
             *jmh.catalog.flags,
             *([f"{_HINTS}{self._all_hints()}"] if jmh.hints.exists() else []),
             *("-cp", jmh.classpath, f"{PACKAGE}.BenchwhyFork"),
-            *(f"/dev/fd/{pipe}" for pipe in (commands, replies)),
+            *(f"/dev/fd/{pipe}" for pipe in pipes),
         ]
 
     def _all_hints(self) -> Path:
@@ -134,10 +156,7 @@ class Launch:
         return cache.get_or_make(folder, lambda new: (new / "hints").write_bytes(text)) / "hints"
 
     def _heap_bytes(self, pattern: re.Pattern[str]) -> int | None:
-        variables = os.environ | self.jmh.env
-        early = quantities.jvm_flags(variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"))
-        flags = [*early, *self.user_flags, *quantities.jvm_flags([variables.get("_JAVA_OPTIONS", "")])]
-        matches = [match for flag in flags if (match := pattern.match(flag))]
+        matches = [match for flag in self.all_user_flags if (match := pattern.match(flag))]
         # A size wins over a part of the memory, wherever it stands.
         last = max(reversed(matches), key=lambda match: bool(match["size"]), default=None)
         if last is None:

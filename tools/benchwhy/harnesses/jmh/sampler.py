@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
@@ -13,11 +13,12 @@ from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.harnesses.jmh import fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import InterruptedIterationError
 from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
+from benchwhy.harnesses.jmh.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.metrics import RETAINED, Gate
-from benchwhy.model.notices import BASE_FAILS_TOO, Notice, notice
-from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Plan
+from benchwhy.model.notices import Failure, Notice, notice
+from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Overrun, Plan
 from benchwhy.system import console, machine
 
 _HEAP_RAISES = 2
@@ -31,17 +32,22 @@ class ForkSampler:
 
     def __init__(self, case: Case, jmh_case: JmhCase, measuring: MeasurementOptions, gate: Gate) -> None:
         self.case = case
+        self._watch = OverrunWatch(measuring.control_seconds)
+        # Only a verdict can rest on a lower limit. Scores and explanations need whole pairs.
+        jmh_case = dataclasses.replace(jmh_case, watch=self._watch if case.threshold else None)
         self._jmh_case, self._measuring, self._gate = jmh_case, measuring, gate
         self._name = ".".join(case.benchmark.split(".")[-2:])
         self._short_case = jmh_case.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
         self._heap_raises = 0
         self._crowded = self._ran_together = False
         self._base_retries = 0
+        self._can_probe_heap = True
 
     @property
     def seconds_per_pair(self) -> float:
         """How long the next pair is likely to take."""
-        latest = self.case.trials[-3:] or [control.trial for control in self.case.controls[-1:]]
+        case = self.case
+        latest = case.trials[-3:] or case.overruns[-1:] or [control.trial for control in case.controls[-1:]]
         return sum(pair.seconds for pair in latest) / max(1, len(latest))
 
     def add_pair(self) -> None:
@@ -62,47 +68,77 @@ class ForkSampler:
                 else:
                     raise
 
-    def check(self, *, slower: bool) -> None:
-        """Run the controls that the pairs still need, and move the case to its declared iterations if they disagree."""
+    def seconds_per_control(self, *, slower: bool) -> float:
+        """Return how long the next control is likely to take. No iteration is shorter than a call."""
+        case = self.case
+        plan = self._declared_plan("control", cut=self._may_cut(slower=slower))
+        slowest = max((costs.nanos_per_operation(fork) for pair in case.trials[-1:] for fork in pair.forks), default=0)
+        calls = (plan.warmup_iterations or 0) + plan.turns
+        seconds = max(plan.iteration_seconds, calls * self._jmh_case.launches[-1].call_nanos(slowest) / 1e9)
+        # A pair's time stands for starting the forks, setting them up and probing their heaps.
+        return len(self._jmh_case.groups(plan.schedule)) * seconds + self.seconds_per_pair
+
+    def check(self, *, slower: bool) -> bool:
+        """Run a control that the pairs need, or move the case to its declared iterations if its controls disagree."""
+        outcome = agreement.of(self.case, self._gate, slower=slower)
+        if outcome == "agrees" or (outcome == "disagrees" and self._measuring.schedule == "lockstep"):
+            return False
         with self._bookkeeping():
-            try:
-                while (outcome := agreement.of(self.case, self._gate, slower=slower)) == "unchecked":
-                    self._add_control(cut=slower and len(self.case.controls) < _CUT_CONTROLS)
-            except WritesResultsError:
-                self._move_to_declared("result-files")
-                return
-            if outcome == "disagrees" and self._measuring.schedule != "lockstep":
+            if outcome == "disagrees":
                 console.say(
                     "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
                 )
                 self._move_to_declared("control-differs")
+                return True
+            try:
+                self._add_control(cut=self._may_cut(slower=slower))
+            except WritesResultsError:
+                self._move_to_declared("result-files")
+        return True
+
+    def _may_cut(self, *, slower: bool) -> bool:
+        return slower and len(self.case.controls) < _CUT_CONTROLS
 
     @contextmanager
     def _bookkeeping(self) -> Iterator[None]:
-        """Record a failure, and count all time outside the kept pairs as pilot time."""
+        """Record a failure or an overrun, and count all time outside the kept pairs as pilot time."""
         case, start = self.case, time.monotonic()
         before = sum(pair.seconds for pair in case.trials)
         try:
             yield
         except FailureError as failure:
             self._record_failure(failure)
+        except OverrunError as overrun:
+            if not (case.plan and case.plan.is_declared):
+                self._move_to_declared("slow-head")
+            case.overruns.append(Overrun(overrun.base_nanos, overrun.head_nanos, time.monotonic() - start))
         finally:
             case.pilot_seconds += time.monotonic() - start + before - sum(pair.seconds for pair in case.trials)
         add_new_findings(case.locks, self._jmh_case.launches[-1].monitor.findings)
 
     def _record_failure(self, failure: FailureError) -> None:
-        """Record a failure. If it is the base's, try the head by itself, since the change is not to blame for it."""
-        jmh_case = self._jmh_case
-        if not self._is_base_failure(failure):
-            self.case.fail(failure)
+        """Record a failure, and try the other side by itself, since a fault that the base has is not the change's."""
+        case = self.case
+        if self._is_base_failure(failure):
+            if head_failure := self._failure_alone(side=1):
+                case.fail(head_failure)
+                case.fails_in_base = True
+            else:
+                case.base_failure = failure.failure
             return
-        head = dataclasses.replace(jmh_case, launches=jmh_case.launches[1:], logs=jmh_case.logs[1:])
+        case.fail(failure)
+        has_run_as_declared = case.controls or (case.trials and case.plan and case.plan.is_declared)
+        if len(self._jmh_case.launches) > 1 and not has_run_as_declared:
+            case.fails_in_base = self._failure_alone(side=0) is not None
+
+    def _failure_alone(self, side: int) -> FailureError | None:
+        """Run one side as JMH would, and return why it failed, if it did."""
+        alone = JmhCase([self._jmh_case.launches[side]], [self._jmh_case.logs[side]], self._jmh_case.metrics)
         try:
-            fork_pair.measure(head, planning.as_declared(head, self._measuring, "one-side"), len(self.case.trials))
-            self.case.base_failure = failure.failure
-        except FailureError as head_failure:
-            self.case.fail(head_failure)
-            self._add_notices(BASE_FAILS_TOO)
+            fork_pair.measure(alone, planning.as_declared(alone, self._measuring, "one-side"), len(self.case.trials))
+        except FailureError as failure:
+            return failure
+        return None
 
     def _is_base_failure(self, failure: FailureError) -> bool:
         return failure.side == 0 and len(self._jmh_case.launches) > 1
@@ -127,6 +163,11 @@ class ForkSampler:
                 self._move_to_declared(apart_reason or "interrupts")
             except WritesResultsError:
                 self._move_to_declared("result-files")
+            except SlowStepError:
+                # A control ends in an overrun if the head's calls are slow. If only its set-up is, the pilot goes on.
+                self._watch.watches_steps = False
+                with suppress(WritesResultsError):
+                    self._add_control(cut=False)
         self.case.trials.append(pair)
         slowest = max(map(costs.nanos_per_operation, pair.forks))
         self._add_notices(*empty_work.of_speed(self._jmh_case.launches[-1].call_nanos(slowest)))
@@ -171,15 +212,29 @@ class ForkSampler:
         if probes_heap and plan.reason == "result-files":
             # Further iterations would be in the files' figures, so separate forks probe the heap.
             without_files = dataclasses.replace(self._jmh_case, metrics={})
-            probe, _ = fork_pair.measure(without_files, plan, len(case.trials), probes_heap=True)
+            probe = self._as_declared(without_files, plan, len(case.trials), probes_heap=True)
             case.controls.append(Control(plan, probe))
             probes_heap = False
         case.jvm_flags = self._jmh_case.flags(plan.heap)
-        pair, _ = fork_pair.measure(self._jmh_case, plan, len(case.trials), probes_heap=probes_heap)
+        pair = self._as_declared(self._jmh_case, plan, len(case.trials), probes_heap=probes_heap)
         if self._was_crowded(plan, pair):
             case.plan = replace(plan, schedule="forks")
             return None
         return pair
+
+    def _as_declared(self, jmh_case: JmhCase, plan: Plan, number: int, *, probes_heap: bool) -> ForkPair:
+        """Measure a declared pair. A fixture may have inputs for the declared iterations, and none for a probe."""
+        if probes_heap and self._can_probe_heap:
+            try:
+                return fork_pair.measure(jmh_case, plan, number, probes_heap=True)[0]
+            except FailureError as error:
+                has_thrown = isinstance(error.failure, Failure) and error.failure.code == "threw"
+                if not (has_thrown and any(launch.benchmark.iteration_fixture for launch in jmh_case.launches)):
+                    raise
+            pair, _ = fork_pair.measure(jmh_case, plan, number)
+            self._can_probe_heap = False
+            return pair
+        return fork_pair.measure(jmh_case, plan, number)[0]
 
     def _may_leak(self) -> bool:
         """Tell whether to probe for a growing heap: in the first declared pair, and later only if the head's grew."""
@@ -218,7 +273,7 @@ class ForkSampler:
         else:
             console.say("{name}: control", name=self._name)
         probes_heap = not cut and len(self._jmh_case.launches) > 1
-        pair, _ = fork_pair.measure(self._jmh_case, plan, len(case.controls), probes_heap=probes_heap)
+        pair = self._as_declared(self._jmh_case, plan, len(case.controls), probes_heap=probes_heap)
         if not self._was_crowded(plan, pair):
             case.controls.append(Control(plan, pair, cut))
 

@@ -14,6 +14,7 @@ from msgspec import structs
 from benchwhy.harnesses.jmh import threads
 from benchwhy.harnesses.jmh.blocks import Block, Recorder
 from benchwhy.harnesses.jmh.fork import Fork
+from benchwhy.harnesses.jmh.overruns import OverrunWatch
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import RETAINED
 from benchwhy.model.run import Plan
@@ -25,6 +26,8 @@ Steps = Generator[None, None, Block]
 _SWAP_SECONDS = 0.1
 _LEAD_IN_SECONDS = 0.3
 _HEAP_STEPS = 3
+# The iterations that a probe of the heap adds to the measured ones: its steps, and one for the teardown.
+PROBE_ITERATIONS = _HEAP_STEPS + 1
 _HEAP_STEP_SECONDS = 0.25
 # What JMH, the JIT and lazy set-up leave on the heap in a step is well below this.
 _LEAST_GROWTH_BYTES = 4096
@@ -32,17 +35,20 @@ _TEARDOWN_SECONDS = 0.001
 
 
 def steps(
-    fork: Fork, plan: Plan, observer: AbstractContextManager[object], warmup_seconds: float, *, probes_heap: bool
+    fork: Fork,
+    plan: Plan,
+    observer: AbstractContextManager[object],
+    warmup_seconds: float,
+    watch: OverrunWatch | None,
+    *,
+    probes_heap: bool,
 ) -> Steps:
     """Run a declared plan's warm-up, the measurement with an observer around it, and the teardown."""
     declared, single_shot, start = plan.is_declared, fork.launch.mode == "ss", time.monotonic()
     if not single_shot:
         # The first reading loads classes. Before the measurement, that pause would fill a token bucket.
         fork.counters()
-    for seconds in _warmup_iterations(plan):
-        fork.begin_iteration(seconds, measured=False, declared=declared)
-        yield
-        fork.await_iteration()
+    call_limit = yield from _warm_up(fork, plan, watch if declared else None)
     warmup_seconds += time.monotonic() - start
     cold = single_shot and not plan.warmup_iterations
     with observer, closing(Recorder(fork, declared=declared, cold=cold)) as recorder:
@@ -51,6 +57,8 @@ def steps(
             probes_heap = probes_heap and not single_shot and not fork.was_interrupted
             torn_down = turn == plan.turns and (single_shot or (declared and not probes_heap))
             fork.begin_iteration(plan.turn_seconds, measured=True, declared=declared, last=torn_down)
+            if watch and call_limit and turn == 1:
+                watch.await_iteration(fork, plan.turn_seconds, call_limit)
             yield
             recorder.add(fork.await_iteration())
         block = recorder.block(warmup_seconds)
@@ -58,10 +66,25 @@ def steps(
         metrics = [*block.result.metrics, Metric(RETAINED, growth, "B/op")]
         block = replace(block, result=structs.replace(block.result, metrics=metrics))
     if not torn_down:
-        fork.begin_iteration(_TEARDOWN_SECONDS, measured=False, last=True)
+        fork.begin_iteration(_TEARDOWN_SECONDS, measured=declared, last=True)
         yield
         fork.await_iteration()
     return block
+
+
+def _warm_up(fork: Fork, plan: Plan, watch: OverrunWatch | None) -> Generator[None, None, float | None]:
+    """Run the warm-up iterations. If the last shows a head that is far behind, return the limit for its next call."""
+    start = time.monotonic()
+    call_limit = None
+    for seconds in _warmup_iterations(plan):
+        fork.begin_iteration(seconds, measured=False, declared=plan.is_declared)
+        yield
+        iteration = fork.await_iteration()
+        call_limit = watch.limit_after(fork, iteration, seconds) if watch else None
+        next_end = time.monotonic() - start + iteration.wall_nanos / 1e9
+        if watch and call_limit and next_end > watch.warmup_seconds:
+            break
+    return call_limit
 
 
 def _warmup_iterations(plan: Plan) -> list[float]:
@@ -137,7 +160,7 @@ def _retained_growth(fork: Fork) -> Generator[None, None, float | None]:
     retained, operations = [], 0.0
     for step in range(_HEAP_STEPS + 1):
         if step:
-            fork.begin_iteration(_HEAP_STEP_SECONDS, measured=False)
+            fork.begin_iteration(_HEAP_STEP_SECONDS, measured=True)
             yield
             operations += fork.await_iteration().all_operations
         fork.begin_collection()

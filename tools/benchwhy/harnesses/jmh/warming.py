@@ -1,5 +1,6 @@
 """The warm-up of forks. Nothing is measured yet, so they all run at once."""
 
+import math
 import time
 from collections.abc import Sequence
 
@@ -78,6 +79,14 @@ class Warmup:
 
     def _is_compiling(self) -> bool:
         return any(threads.is_compiling(fork.process.pid) for fork in self._group.forks)
+
+
+def most_iterations(plan: Plan) -> int:
+    """Return how many iterations a warm-up takes at most. Brief ones, which the user must ask for, are not counted."""
+    if plan.warmup_iterations is not None or not plan.warmup_iteration_seconds:
+        return plan.warmup_iterations or 0
+    seconds = _LONGEST_WAIT_FACTOR * max(1, plan.warmup_seconds) if plan.await_jit else plan.warmup_seconds
+    return math.ceil(seconds / plan.warmup_iteration_seconds) + 1
 
 
 def warm_up(group: ForkGroup, plan: Plan, operations: Sequence[float]) -> float:

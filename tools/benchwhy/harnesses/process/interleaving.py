@@ -157,8 +157,13 @@ class ProcessSampler:
         except FailureError as failure:
             self.case.fail(failure)
 
-    def check(self, *, slower: bool) -> None:
-        """Each process runs as its harness would by itself, so there is nothing to check."""
+    def seconds_per_control(self, *, slower: bool) -> float:  # noqa: ARG002
+        """Return no time, as it has no controls."""
+        return 0
+
+    def check(self, *, slower: bool) -> bool:  # noqa: ARG002
+        """Do nothing, since each process runs as its harness would by itself."""
+        return False
 
     def _joined(self, before: Reading | None, new: Reading, first_unit: str) -> Reading:
         """Add a process's reading to a side's. Both sides keep the unit of the head's first process."""

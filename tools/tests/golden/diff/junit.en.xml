@@ -5,7 +5,7 @@
 allocation: 100 B/op → 200 B/op slower</failure>
     </testcase>
     <testcase classname="benchwhy" name="BenchmarkB" time="0.000">
-      <skipped message="inconclusive +0.0% (-4.1% to +4.3%)">inconclusive +0.0% (-4.1% to +4.3%)
+      <skipped message="inconclusive, at most 5% slower +0.0% (-4.1% to +4.3%)">inconclusive, at most 5% slower +0.0% (-4.1% to +4.3%)
 allocation: 64 B/op → 256 B/op slower</skipped>
     </testcase>
   </testsuite>

@@ -5,7 +5,7 @@
 allocation: 100 B/op → 200 B/op 变慢</failure>
     </testcase>
     <testcase classname="benchwhy" name="BenchmarkB" time="0.000">
-      <skipped message="无法判定 +0.0% (-4.1% ~ +4.3%)">无法判定 +0.0% (-4.1% ~ +4.3%)
+      <skipped message="无法判定，至多慢 5% +0.0% (-4.1% ~ +4.3%)">无法判定，至多慢 5% +0.0% (-4.1% ~ +4.3%)
 allocation: 64 B/op → 256 B/op 变慢</skipped>
     </testcase>
   </testsuite>

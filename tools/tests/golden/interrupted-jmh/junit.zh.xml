@@ -1,7 +1,7 @@
 <testsuites>
-  <testsuite name="benchwhy" timestamp="2026-12-29T19:25:24" time="9.455" tests="3" failures="0" errors="1" skipped="2">
+  <testsuite name="benchwhy" timestamp="2026-12-29T19:25:24" time="9.455" tests="3" failures="1" errors="1" skipped="1">
     <testcase classname="demo.Rows" name="Rows.hash" time="9.023">
-      <skipped message="无法判定 15.81 us/op">无法判定 15.81 us/op</skipped>
+      <failure message="无法判定，疑似变慢 15.81 us/op">无法判定，疑似变慢 15.81 us/op</failure>
     </testcase>
     <testcase classname="demo.Rows" name="Rows.print" time="0.000">
       <skipped message="未测量">未测量</skipped>

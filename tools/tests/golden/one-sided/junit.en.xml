@@ -1,12 +1,12 @@
 <testsuites>
-  <testsuite name="benchwhy" timestamp="2026-12-29T19:25:24" time="0.541" tests="4" failures="0" errors="1" skipped="3">
+  <testsuite name="benchwhy" timestamp="2026-12-29T19:25:24" time="0.541" tests="4" failures="1" errors="1" skipped="2">
     <testcase classname="benchwhy" name="command (size=0)" time="0.000">
       <error message="sh of main ended with status 1:">sh of main ended with status 1:
   A table needs at least one row.
 Its log is /tmp/runs/one-sided/logs/program-1-base.log</error>
     </testcase>
     <testcase classname="benchwhy" name="put (size=10)" time="0.183">
-      <skipped message="inconclusive +10.8% (-14.8% to +44.0%)">inconclusive +10.8% (-14.8% to +44.0%)</skipped>
+      <failure message="inconclusive, suspected +10.8% (+10.0% to +11.6%)">inconclusive, suspected +10.8% (+10.0% to +11.6%)</failure>
     </testcase>
     <testcase classname="benchwhy" name="get (size=10)" time="0.000">
       <skipped message="removed">removed</skipped>

@@ -10,7 +10,7 @@
       <system-out>+9,870% (+7,570% to +12,862%)</system-out>
     </testcase>
     <testcase classname="benchwhy" name="put (size=10000)" time="0.317">
-      <system-out>+∞ (+77,281% to +∞)</system-out>
+      <system-out>+100,495% (+77,281% to +130,674%)</system-out>
     </testcase>
     <testcase classname="benchwhy" name="put ~ size" time="0.000">
       <failure message="put scales worse with size: its exponent went from 1.00 to 2.00.">put scales worse with size: its exponent went from 1.00 to 2.00.</failure>

@@ -10,7 +10,7 @@
       <system-out>+9,870% (+7,570% ~ +12,862%)</system-out>
     </testcase>
     <testcase classname="benchwhy" name="put (size=10000)" time="0.317">
-      <system-out>+∞ (+77,281% ~ +∞)</system-out>
+      <system-out>+100,495% (+77,281% ~ +130,674%)</system-out>
     </testcase>
     <testcase classname="benchwhy" name="put ~ size" time="0.000">
       <failure message="put 随 size 增长得更快了：指数从 1.00 变为 2.00。">put 随 size 增长得更快了：指数从 1.00 变为 2.00。</failure>

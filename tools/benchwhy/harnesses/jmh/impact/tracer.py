@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote_plus
 
+from benchwhy.harnesses.jmh import temp_folder
 from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.request import HarnessRequest
@@ -108,13 +109,14 @@ class Tracer:
 
     def _start(self, case: CaseId, launch: Launch, file: Path) -> _Running:
         jmh = self._jmh
-        argv = [str(jmh.jdk.tool("java")), traces.flag(self._agent, file), *launch.user_flags, *_BRIEF]
-        argv += [f"-XX:ErrorFile={os.devnull}", "-cp", jmh.classpath, f"{PACKAGE}.BenchwhyTrace"]
-        argv += map(quote_plus, (os.curdir, *launch.host_arguments))
         with ExitStack() as resources:
             cwd = resources.enter_context(jmh.build.workspace.clean(jmh.build.workdir))
+            temp = resources.enter_context(temp_folder.of(launch, cwd))
+            argv = [str(jmh.jdk.tool("java")), traces.flag(self._agent, file), *launch.user_flags, temp.flag, *_BRIEF]
+            argv += [f"-XX:ErrorFile={os.devnull}", "-cp", jmh.classpath, f"{PACKAGE}.BenchwhyTrace"]
+            argv += map(quote_plus, (os.curdir, *launch.host_arguments))
             silent = resources.enter_context(Path(os.devnull).open("wb"))
-            child = resources.enter_context(Child(argv, cwd=cwd, env=jmh.env, stdout=silent))
+            child = resources.enter_context(Child(argv, cwd=cwd, env=jmh.env | temp.env, stdout=silent))
             return _Running(case, self._key(launch), child, cwd, file, time.monotonic(), resources.pop_all())
 
     def _finish(self, ended: _Running) -> StoredTrace | None:

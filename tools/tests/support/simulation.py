@@ -1,0 +1,119 @@
+"""A whole comparison of simulated forks, under the real scheduler, verdicts and status, and on a simulated clock."""
+
+import math
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from benchwhy.analysis import agreement, false_alarms, judgement, summary
+from benchwhy.measure import budget, scheduler
+from benchwhy.model.findings import Metric
+from benchwhy.model.metrics import Gate
+from benchwhy.model.run import Case, Control, ForkPair, ForkResult, GroupMember, Heap, Plan, Reach
+from benchwhy.system import deadline
+from tests.support import synthetic
+
+SHORT = Plan("lockstep", "short-turns", 0.009, 2, needs_control=True)
+DECLARED = Plan("together", "control-differs", 1, 10, warmup_iterations=5, heap=Heap(own=True))
+
+
+@dataclass
+class Benchmark:
+    """Each draw is a pair's log change in time, or in time and then in each member of a group.
+
+    `declared` has the draws of forks that run as in JMH. Without them, the short pairs need no control.
+    """
+
+    draws: object
+    declared: object = None
+    changes: tuple = ("Work.run",)
+    pair_seconds: float = 3
+    declared_seconds: float = 15
+    expected_seconds: float | None = None
+
+
+class SimulatedSampler:
+    def __init__(self, name, benchmark, world):
+        self.case = Case(f"a.B.{name}", {}, "avgt", [0, 1], threshold=0.03, expected_seconds=benchmark.expected_seconds)
+        self.case.reach, self.case.changes = Reach("runs"), list(benchmark.changes)
+        self._name, self._benchmark, self._world = name, benchmark, world
+        self._draws = iter(benchmark.draws)
+        self._declared = None if benchmark.declared is None else iter(benchmark.declared)
+
+    @property
+    def seconds_per_pair(self):
+        if self.case.plan is None:
+            return 0
+        return self._benchmark.declared_seconds if self.case.controls and self.case.plan.is_declared else self._short
+
+    @property
+    def _short(self):
+        return self._benchmark.pair_seconds
+
+    def seconds_per_control(self, *, slower):
+        return self._benchmark.declared_seconds / (2 if slower else 1)
+
+    def add_pair(self):
+        self.case.plan = self.case.plan or (DECLARED if self._declared is None else SHORT)
+        self._world.take(self._name, "pair", self.seconds_per_pair)
+        is_moved = self.case.controls and self.case.plan.is_declared
+        self.case.trials.append(pair(next(self._declared if is_moved else self._draws), self.seconds_per_pair))
+
+    def check(self, *, slower):
+        outcome = agreement.of(self.case, Gate(), slower=slower)
+        if outcome == "disagrees":
+            self.case.plan, self.case.trials = DECLARED, []
+        elif outcome == "unchecked":
+            self._world.take(
+                self._name, "brief control" if slower else "control", self.seconds_per_control(slower=slower)
+            )
+            self.case.controls.append(Control(DECLARED, pair(next(self._declared), 15), slower))
+        return outcome != "agrees"
+
+
+def pair(draw, seconds=3):
+    time, *members = draw if hasattr(draw, "__len__") else [draw]
+
+    def fork(side):
+        metrics = [Metric(f"member:{at}", math.exp(side * log), "ns/op") for at, log in enumerate(members)]
+        timed = GroupMember(1, [1e7 * math.exp(side * time)] * 2, [1e4] * 2)
+        return ForkResult([timed], all_operations=2e4, allocated_bytes=0, jmh_bytes=0, metrics=metrics, cpu_demand=1)
+
+    return ForkPair([fork(0), fork(1)], seconds)
+
+
+@dataclass
+class World:
+    """The clock, and each step that was taken: its case, and its kind."""
+
+    now: float = 0
+    steps: list = field(default_factory=list)
+
+    def take(self, name, kind, seconds):
+        self.now += min(seconds, deadline.seconds_left() + 1e-9)
+        deadline.check()
+        self.steps.append((name, kind))
+
+    @contextmanager
+    def as_clock(self):
+        with ExitStack() as patches:
+            for module in (scheduler, budget, deadline):
+                patches.enter_context(patch.object(module, "time", SimpleNamespace(monotonic=lambda: self.now)))
+            yield
+
+
+def compare(benchmarks, seconds=None, before=lambda _: None):
+    """Return the report of a comparison with that budget, and its world. `before` may give the cases earlier pairs."""
+    world = World()
+    samplers = [SimulatedSampler(str(number), benchmark, world) for number, benchmark in enumerate(benchmarks)]
+    run = synthetic.run(*(sampler.case for sampler in samplers), gate=Gate())
+    before(samplers)
+    world.now, world.steps = 0, []
+
+    def judge(case):
+        return judgement.judge(case, run.gate, false_alarms.spending_of(run, case, len(samplers)))
+
+    with world.as_clock():
+        scheduler.measure_until_decided(samplers, judge, budget.Budget(seconds), lambda *_: None)
+    return summary.summarise(run), world
