@@ -41,6 +41,7 @@ runs:
       with:
         distribution: temurin
         java-version: ${{ steps.prepare.outputs.java }}
+        overwrite-settings: false # The runner's ~/.m2/settings.xml may have mirrors and credentials.
     - id: python
       if: steps.prepare.outputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
