@@ -12,8 +12,9 @@ from benchwhy.model.errors import Status
 from benchwhy.model.report import Report
 from benchwhy.profiler import install
 from benchwhy.report import reach, terminal
-from benchwhy.runner import checks, plan_files, planning, sessions, stages
+from benchwhy.runner import checks, plan_files, planning, ref_settings, sessions, stages
 from benchwhy.runner.request import Request
+from benchwhy.runner.sessions import Session
 from benchwhy.system import machine
 from benchwhy.text.messages import Messages
 
@@ -46,8 +47,7 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
         request = replace(request, benchmarks=replace(request.benchmarks, builds=options.plan / plan_files.BUILDS))
     with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
         session.run.fixed_pairs, session.budget = options.pairs, options.budget
-        stages.build(session)
-        stages.discover(session)
+        _build_and_discover(session)
         if plan:
             plan_files.follow(plan, session)
         stages.shard(session)
@@ -69,8 +69,7 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_worker
     """Show what would be measured and for how long, and store that plan if the request has a folder."""
     with sessions.start(request, "compare", refs) as session:
         session.budget = options.budget
-        stages.build(session)
-        stages.discover(session)
+        _build_and_discover(session)
         if not options.measures_all:
             with machine.exclusive():
                 planning.find_reached(session)
@@ -80,3 +79,13 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_worker
             plan_files.save(plan, session, request.output.folder)
         terminal.show(list(reach.plan_document(plan.run, session.budget.seconds, messages)), Path(), messages)
     return Status.FAILED if session.run.failure else Status.FINE
+
+
+def _build_and_discover(session: Session) -> None:
+    """Build both sides and find their cases. Record whose settings judge them, and which the head has changed."""
+    run = session.run
+    use = session.request.settings_use
+    run.settings_from = use.ref
+    stages.build(session)
+    stages.discover(session)
+    run.changed_settings = ref_settings.changed(session.request.project, run.sides, use)

@@ -179,10 +179,16 @@ def open_project(home: Path) -> Project:
 
 
 def _read(file: Path) -> Settings:
-    if file.stat().st_size > _LARGEST_BYTES:
+    with file.open("rb") as stream:
+        return parse(stream.read(_LARGEST_BYTES + 1), file)
+
+
+def parse(content: bytes, file: Path) -> Settings:
+    """Read settings from a file's content. `file` is the name that errors give it."""
+    if len(content) > _LARGEST_BYTES:
         raise UserError("{file} is larger than 1 MB, so it cannot be a settings file.", file=file)
     try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(content.decode("utf-8-sig"))
         settings = msgspec.convert(_checked(table, msgspec.inspect.type_info(Settings), ""), Settings)
         _check_quantities(settings)
         _check_harness(settings.harness)

@@ -1,6 +1,7 @@
 """Queries of a git repository. None of them writes to its working tree, index or branches."""
 
 import os
+import posixpath
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,9 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
 _LONGEST_SUBJECT = 200
 _GH_SECONDS = 30
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_LINK_MODE = "120000"
+_MOST_LINKS = 8
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,33 @@ class Repository:
                 if commit or not self._deepen(remote, deepening, "HEAD"):
                     break
                 commit = self.local(ref)
+            # The tip of another branch is not in this one's history, however deep.
+            if not commit and _OBJECT_ID.fullmatch(ref):
+                with suppress(UserError):
+                    commit = self._fetch_object(remote, ref)
         if commit:
             return commit
         raise UserError(
             "'{ref}' is not a commit, branch or tag of {root}. Check it, or `git fetch` first.", ref=ref, root=self.root
         )
+
+    def content(self, commit: str, file: Path) -> bytes | None:
+        """Return the lines of a commit's file, or None if it has no such file. Links within the commit are followed."""
+        name = file.as_posix()
+        for _ in range(_MOST_LINKS):
+            entries = self.paths("ls-tree", commit, "--", f":(literal){name}")
+            if not entries:
+                return None
+            mode, kind, object_id = entries[0].partition("\t")[0].split()
+            if kind != "blob":
+                return None
+            text = self.git("cat-file", "blob", object_id)
+            if mode != _LINK_MODE:
+                return os.fsencode(f"{text}\n")
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(name), text))
+            if name.partition("/")[0] in {"", ".."}:
+                return None
+        return None
 
     def headline(self, commit: str) -> tuple[int, str]:
         """Return when a commit was made, in seconds since 1970, and its subject."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy.config.gates import Criteria
+from benchwhy.config.judging import SettingsUse
 from benchwhy.config.settings import Project
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.run import Shard
@@ -25,6 +26,7 @@ class Request:
     criteria: Criteria = field(default_factory=Criteria)
     output: Output = field(default_factory=Output)
     shard: Shard | None = None
+    settings_use: SettingsUse = field(default_factory=SettingsUse)
 
     @property
     def project(self) -> Project:

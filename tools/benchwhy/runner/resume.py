@@ -96,6 +96,8 @@ def continued(new: Run, folder: Path) -> Run:
             command=old.command,
         )
     old.cases = old.cases or new.cases
+    old.changed_settings = new.changed_settings
+    old.settings_from = new.settings_from
     # A bisection that has begun does not look at its ends again.
     old.resumes += not (old.finished or old.bisection)
     return old

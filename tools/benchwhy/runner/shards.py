@@ -50,6 +50,7 @@ def _joined(runs: list[Run]) -> Run:
     whole = replace(runs[0], sides=[], cases=[], notices=[], shard=None, recipe={})
     whole.created, whole.seconds = min(run.created for run in runs), sum(run.seconds for run in runs)
     whole.resumes = max(run.resumes for run in runs)
+    whole.changed_settings = list(dict.fromkeys(key for run in runs for key in run.changed_settings))
     starts: dict[object, int] = {}
     for run in runs:
         if (sides := tuple(run.sides)) not in starts:

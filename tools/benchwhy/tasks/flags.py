@@ -35,6 +35,7 @@ class Flags(NamedTuple):
     gate: str | None = None
     strict: bool = False
     allow_undecided: bool = False
+    settings_from: str | None = None
     ref: str | None = None
     pr: str | None = None
     jar: str | None = None
@@ -111,7 +112,12 @@ HELP = {
         "Default: all that have a direction.",
         "strict": "Exit 5 unless every reached case is cleared.",
         "allow_undecided": "Exit 0, and not 5, if a slowdown is only suspected or a change was not examined.",
-        "accept": "Exit 0 though cases are slower. The report still shows them.",
+        "settings_from": "REF: Judge with the thresholds, gate, budget and suites of benchwhy.toml at this ref. "
+        "Default: those of the working tree.",
+        "accept": "Accept the cases that are slower, so that they do not fail the run. The report still shows them.",
+        "accept_from": "DIR: Accept only the cases that were slower in this earlier run.",
+        "accept_label": "N: If this pull request has the label benchwhy-accept, "
+        "accept the cases that were slower when it was given.",
         "explain": "Also name the methods behind each slower case.",
         "explain_faster": "As --explain, and for each faster case too.",
         "metric": "NAME: The metric to explain, such as allocation. Default: time, or else one that got worse.",

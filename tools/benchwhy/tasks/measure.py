@@ -9,7 +9,7 @@ _USUAL_WORKERS = 8
 
 @task(
     "compare",
-    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", *VERDICT],
+    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", *VERDICT, "settings_from"],
     takes_jmh_options=True,
 )
 def compare(

@@ -14,6 +14,7 @@ from msgspec import structs
 
 from benchwhy.config import gates, quantities, selection, settings
 from benchwhy.config.gates import Criteria, Thresholds
+from benchwhy.config.judging import SettingsUse
 from benchwhy.config.measurement import SCHEDULES, MeasurementOptions, Timeouts
 from benchwhy.config.refs import Ref, Variant
 from benchwhy.config.selection import Selection
@@ -22,6 +23,7 @@ from benchwhy.harnesses.jmh import options
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Shard
+from benchwhy.runner import ref_settings
 from benchwhy.runner.request import Output, Request
 from benchwhy.store import run_store
 from benchwhy.system import jdk
@@ -39,12 +41,11 @@ def request(flags: Flags, *, measures: bool = True, judges: bool = False, profil
     """
     project, suite = _project_and_suite(flags)
     gate = gates.resolve(project.settings, flags.gate, strict=flags.strict, allows_undecided=flags.allow_undecided)
-    return Request(
-        output=_output(flags, measures=measures),
-        criteria=Criteria(gate, _thresholds(flags, project, suite) if judges else None),
-        shard=None if flags.shard is None else _shard(flags.shard),
-        benchmarks=_benchmarks(flags, project, suite, measures=measures, profiles=profiles),
-    )
+    output = _output(flags, measures=measures)
+    criteria = Criteria(gate, _thresholds(flags, project, suite) if judges else None)
+    shard = None if flags.shard is None else _shard(flags.shard)
+    benchmarks = _benchmarks(flags, project, suite, measures=measures, profiles=profiles)
+    return Request(benchmarks, criteria, output, shard, _settings_use(flags, benchmarks))
 
 
 def open_project(flags: Flags) -> Project:
@@ -132,6 +133,10 @@ def one_or_two_refs(flags: Flags) -> list[Ref]:
 def _project_and_suite(flags: Flags) -> tuple[Project, Suite]:
     """Return the project, with --module and the suite's settings in place of its own, and the suite."""
     project = open_project(flags)
+    if flags.settings_from == "":
+        raise UserError("{flag} is empty. Give it a value, or leave the flag out.", flag="--settings-from")
+    if flags.settings_from:
+        project = ref_settings.judged_by(flags.settings_from, project)
     general = project.settings
     if flags.suite is not None and flags.suite not in general.suites:
         file, hint = project.home / settings.FILE_NAME, suggest(flags.suite, general.suites)
@@ -142,6 +147,19 @@ def _project_and_suite(flags: Flags) -> tuple[Project, Suite]:
         build = structs.replace(build, benchmarks_from=str(outside))
     threshold, budget = suite.threshold or general.threshold, suite.budget or general.budget
     return replace(project, settings=structs.replace(general, build=build, threshold=threshold, budget=budget)), suite
+
+
+def _settings_use(flags: Flags, benchmarks: HarnessRequest) -> SettingsUse:
+    # A number of pairs takes as long as it takes, whatever the budget.
+    overriding = {
+        "threshold": flags.threshold,
+        "gate": flags.gate,
+        "budget": flags.budget or flags.pairs,
+        "build.module": flags.module,
+        "build.benchmarks_from": flags.benchmarks_from,
+    }
+    overridden = frozenset(key for key, value in overriding.items() if value)
+    return SettingsUse(flags.suite, overridden, frozenset(benchmarks.selection.params), flags.settings_from)
 
 
 def _thresholds(flags: Flags, project: Project, suite: Suite) -> Thresholds:
