@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from benchwhy.model.errors import Status
+from benchwhy.model.errors import Status, UserError
 from benchwhy.tasks.flags import READING, Flags
 from benchwhy.tasks.wrapper import task
 
@@ -28,7 +28,7 @@ def diff(flags: Flags, base: Sequence[str] = (), head: Sequence[str] = (), over:
 
 @task(
     "report",
-    READING,
+    [*READING, "allow_undecided"],
     input=_FILES,
     project=_SETTINGS,
     param=_PARAM,
@@ -41,6 +41,8 @@ def report(
     over: str | None = None,
     plan: str | None = None,
     accept: bool = False,
+    accept_from: str | None = None,
+    accept_label: str | None = None,
 ) -> Status:
     """Report on result files, merge shards, or make a run's reports again.
 
@@ -48,13 +50,22 @@ def report(
     """
     from benchwhy.tasks import requests
 
+    accepting = {"--accept": accept or None, "--accept-from": accept_from, "--accept-label": accept_label}
+    given = [flag for flag, value in accepting.items() if value is not None]
+    if len(given) > 1:
+        raise UserError(
+            "{flag} and {other} both say what is accepted. Give one of them.", flag=given[0], other=given[1]
+        )
     request, paths = requests.request(flags, measures=False), requests.paths(input)
     folder = requests.folder(plan)
-    from benchwhy.commands.report import report, report_on_plan
+    earlier = requests.folder(accept_from)
+    pull_request = requests.pull_request(accept_label, "--accept-label")
+    from benchwhy.commands.report import Acceptance, report, report_on_plan
 
+    acceptance = Acceptance(accept, earlier, pull_request)
     if folder:
-        return report_on_plan(request, folder, paths, over, accept=accept).status
-    return report(request, paths, over, accept=accept).status
+        return report_on_plan(request, folder, paths, over, acceptance).status
+    return report(request, paths, over, acceptance).status
 
 
 @task("announce", ["lang"])

@@ -191,10 +191,11 @@ class GitHub:
                 run.artifacts / given["name"],
                 ignore=lambda parent, names: [name for name in names if f"!{parent}/{name}" in excluded],
             )
+            head = _lookup(contexts, ["github", "event", "pull_request", "head"]) or {}
             origin = {
                 "id": run.number,
-                "head_sha": _lookup(contexts, ["github", "event", "pull_request", "head", "sha"]),
+                "head_sha": head.get("sha"),
+                "head_branch": head.get("ref"),
+                "head_repository_id": head.get("repo", {}).get("id"),
             }
-            self.api.artifacts.append(
-                {"id": len(self.api.artifacts), "name": given["name"], "expired": False, "workflow_run": origin}
-            )
+            self.api.add_artifact(given["name"], run.artifacts / given["name"], origin)
