@@ -1,5 +1,6 @@
-# Compares a pull request with its merge base. The check to require is "benchwhy verdict", and the label
-# benchwhy-accept lets an intended regression pass it. No job here can write anything, the cache included.
+# Compares a pull request with its merge base, and judges with the settings of its target branch. The check to require
+# is "benchwhy verdict". The label benchwhy-accept lets the cases pass it that were slower when the label was given.
+# No job here can write anything, the cache included.
 name: benchwhy pull request
 
 on:
@@ -58,6 +59,7 @@ jobs:
       earlier: ${{ steps.earlier.outputs.run }}
       base: ${{ steps.commits.outputs.base }}
       head: ${{ steps.commits.outputs.head }}
+      target: ${{ steps.commits.outputs.target }}
       shards: ${{ steps.plan.outputs.shards }}
     steps:
       - name: Find the report of these commits
@@ -70,7 +72,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           HEAD: ${{ github.event.pull_request.head.sha }}
         run: |
-          query='[.artifacts[] | select(.workflow_run.head_sha == env.HEAD and (.expired | not))] | max_by(.id) | .workflow_run.id // ""'
+          query='[.artifacts[] | select(.workflow_run.head_sha == env.HEAD and (.expired | not))] | max_by(.created_at) | .workflow_run.id // ""'
           run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=benchwhy-report-$PR" --jq "$query")
           echo "run=$run" >> "$GITHUB_OUTPUT"
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -101,7 +103,7 @@ jobs:
           GIT_CONFIG_VALUE_0: '!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f'
         run: git fetch origin "refs/pull/$PR/head:refs/remotes/pull/$PR"
       # A pull request's run has checked out its trial merge, whose parents are the target branch and the head.
-      - name: Find the two commits
+      - name: Find the commits
         id: commits
         if: steps.earlier.outputs.run == ''
         env:
@@ -117,14 +119,16 @@ jobs:
           fi
           base=$(git merge-base "$target" "$head")
           printf 'base=%s\nhead=%s\n' "$base" "$(git rev-parse "$head")" >> "$GITHUB_OUTPUT"
+          echo "target=$(git rev-parse "$target")" >> "$GITHUB_OUTPUT"
       - name: Plan
         id: plan
         if: steps.earlier.outputs.run == ''
         env:
           BASE: ${{ steps.commits.outputs.base }}
           HEAD: ${{ steps.commits.outputs.head }}
+          TARGET: ${{ steps.commits.outputs.target }}
         run: |
-          flags=(--project "$PROJECT" --base "$BASE" --head "$HEAD" --budget "$BUDGET")
+          flags=(--project "$PROJECT" --base "$BASE" --head "$HEAD" --settings-from "$TARGET" --budget "$BUDGET")
           if [ "$SUITE" != "(all)" ]; then flags+=(--suite "$SUITE"); fi
           if [ -n "$BENCHMARK" ]; then flags+=(--benchmark "$BENCHMARK"); fi
           for java in $JAVA; do flags+=(--java "$java"); done
@@ -195,11 +199,12 @@ jobs:
         env:
           BASE: ${{ needs.plan.outputs.base }}
           HEAD: ${{ needs.plan.outputs.head }}
+          TARGET: ${{ needs.plan.outputs.target }}
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
         # Whether anything is slower (3), failed (4) or in doubt (5) is for the verdict to say.
         run: |
-          flags=(--project "$PROJECT" --base "$BASE" --head "$HEAD" --budget "$BUDGET")
+          flags=(--project "$PROJECT" --base "$BASE" --head "$HEAD" --settings-from "$TARGET" --budget "$BUDGET")
           if [ "$SUITE" != "(all)" ]; then flags+=(--suite "$SUITE"); fi
           if [ -n "$BENCHMARK" ]; then flags+=(--benchmark "$BENCHMARK"); fi
           for java in $JAVA; do flags+=(--java "$java"); done
@@ -222,7 +227,7 @@ jobs:
     permissions:
       actions: read # For an earlier run's report.
       contents: read
-      pull-requests: read # For the labels.
+      pull-requests: read # For the label, and the time at which it was given.
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -246,17 +251,12 @@ jobs:
       - name: Give the verdict
         env:
           EARLIER: ${{ needs.plan.outputs.earlier }}
-          ACCEPTED: ${{ contains(github.event.pull_request.labels.*.name, 'benchwhy-accept') }}
           GH_TOKEN: ${{ github.token }}
-        # A job that is run again gets the labels of its old event, so GitHub is asked for today's.
+        # Add --allow-undecided to pass when a slowdown is only suspected, or a change was not examined.
         run: |
-          if labelled=$(gh api "repos/$GITHUB_REPOSITORY/pulls/$PR" --jq 'any(.labels[]; .name == "benchwhy-accept")'); then
-            ACCEPTED=$labelled
-          fi
           flags=(--plan "$RUNNER_TEMP/parts/plan" --input "$RUNNER_TEMP/parts/shards")
           if [ -n "$EARLIER" ]; then flags=(--input "$RUNNER_TEMP/earlier/pull-$PR"); fi
-          if [ "$ACCEPTED" = true ]; then flags+=(--accept); fi
-          benchwhy report "${flags[@]}" --output "$RUNNER_TEMP/report/pull-$PR"
+          benchwhy report "${flags[@]}" --accept-label "$PR" --output "$RUNNER_TEMP/report/pull-$PR"
       - name: Write the summary and the annotations
         if: ${{ always() }}
         run: benchwhy announce --input "$RUNNER_TEMP/report"

@@ -86,7 +86,7 @@ jobs:
           ANCHOR: ${{ vars.BENCHWHY_ANCHOR }}
         run: >-
           benchwhy compare --project "$PROJECT" --base "$ANCHOR" --head HEAD --all --pairs 8 --shard "$SHARD"
-          --output "$RUNNER_TEMP/runs/anchor"
+          --allow-undecided --output "$RUNNER_TEMP/runs/anchor"
       - name: Write the summary
         if: ${{ always() }}
         run: benchwhy announce --input "$RUNNER_TEMP/runs"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from benchwhy.store import run_store
 from dev.scratch import ROOT, Scratch, report_in
 from tests.support.github_runner import GitHub
 from tests.support.toolchains import need_programs
@@ -41,11 +42,12 @@ class Team:
         self.push(target, f"{head}:refs/pull/{number}/head", f"HEAD:refs/pull/{number}/merge")
         self.clone.git("switch", "--quiet", "main")
         commits = {key: {"sha": self.clone.git("rev-parse", ref)} for key, ref in (("head", head), ("base", target))}
-        self.github.api.pulls[number] = {"number": number, "labels": [], **commits}
+        commits["head"] |= {"ref": head, "repo": {"id": 2}}
+        self.github.api.pulls.setdefault(number, {"number": number, "labels": []}).update(commits)
 
     def check(self, number, action="opened", labels=(), **event):
         pull = self.github.api.pulls[number]
-        pull["labels"] = [{"name": name} for name in labels]
+        self.github.api.set_labels(number, labels)
         return self.github.play(
             "pull-request",
             f"refs/pull/{number}/merge",
@@ -67,6 +69,11 @@ def report_of(played, number):
     return report_in(folders[0])
 
 
+def run_of(played, number):
+    [folder] = played.artifacts.glob(f"*/pull-{number}")
+    return run_store.load(folder)
+
+
 @pytest.fixture
 def team(benchwhy, api, installed, tmp_path):
     need_programs("gh")
@@ -86,10 +93,15 @@ def adopted(team, command):
 def test_the_pull_request_that_adds_the_files_is_green(team, command):
     made = team(command)
     command.git("switch", "--quiet", "--create", "adopt")
+    with (command.folder / "benchwhy.toml").open("a") as settings:
+        settings.write("[suites.pr]\nparams = { size = 1 }\n")
     made.adopt()
+    command.edit({"benchwhy-pull-request.yml": {"inputs.suite || '(all)'": "inputs.suite || 'pr'"}})
+    command.commit("Use the suite")
     made.open(1, "adopt")
     played = made.check(1)
-    assert played.jobs == {"plan": _GREEN, "verdict": _GREEN}, played.printed
+    assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _GREEN}, played.printed
+    assert [case.params for case in run_of(played, 1).cases] == [{"size": "1"}] * 2
 
 
 @pytest.mark.slow
@@ -133,10 +145,56 @@ def test_a_run_that_loses_a_job_reports_the_rest_and_no_label_makes_it_green(ado
     clone.edit({"benchwhy-pull-request.yml": {"BUDGET: 15m": "BUDGET: 20s"}})
     adopted.open(5, clone.branch("worse", _SLOWER))
     adopted.github.lost_steps = {"Compare2"}
-    played = adopted.check(5, labels=["benchwhy-accept"])
+    played = adopted.check(5)
     assert played.jobs == {"plan": _GREEN, "measure": _GREEN + _RED, "verdict": _RED}, played.printed
+    accepted = adopted.check(5, "labeled", ["benchwhy-accept"])
+    assert run_of(accepted, 5).accepted
+    assert accepted.jobs == {"plan": _GREEN, "verdict": _RED}, accepted.printed
     assert "1 slower, 1 inconclusive, 1 not measured" in re.sub("[🔴🟡] ", "", played.summary)
     assert "did not finish" in played.summary
+
+
+@pytest.mark.slow
+def test_the_target_branch_judges_a_pull_request_that_changes_the_settings(adopted):
+    lax = {"benchwhy.toml": {"[harness]": "threshold = 50\n[harness]", "[1, 2]": "[1]"}}
+    adopted.open(6, adopted.clone.branch("lax", _SLOWER | lax))
+    played = adopted.check(6)
+    assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _RED}, played.printed
+    run = run_of(played, 6)
+    assert run.changed_settings == ["threshold", "harness.params"]
+    assert run.settings_from == adopted.clone.git("rev-parse", "main")
+    assert [case.threshold for case in run.cases] == [0.03] * 4
+
+
+@pytest.mark.slow
+def test_a_label_covers_only_the_cases_that_were_slower_when_it_was_given(adopted):
+    clone, label = adopted.clone, ["benchwhy-accept"]
+    adopted.open(9, clone.branch("costly", {"bench.py": {"COST = 10": "COST = 12 if size == '1' else 10"}}))
+    assert adopted.check(9).jobs["verdict"] == _RED
+    assert adopted.check(9, "labeled", label).jobs == {"plan": _GREEN, "verdict": _GREEN}
+
+    clone.git("switch", "--quiet", "costly")
+    clone.edit({"bench.py": {" if size == '1' else 10": ""}})
+    clone.commit("Slow the other size too")
+    adopted.open(9, "costly")
+    pushed = adopted.check(9, "synchronize", label)
+    assert [dict(case.params) for case in run_of(pushed, 9).accepted_cases] == [{"size": "1"}]
+    assert pushed.jobs["verdict"] == _RED, pushed.printed
+
+    adopted.github.api.set_labels(9, [])
+    again = adopted.check(9, "labeled", label)
+    assert len(run_of(again, 9).accepted_cases) == 2
+    assert again.jobs == {"plan": _GREEN, "verdict": _GREEN}, again.printed
+
+
+@pytest.mark.slow
+def test_a_shard_in_doubt_passes_and_the_verdict_fails(adopted):
+    adopted.open(10, adopted.clone.branch("remark", {"bench.py": {"COST = 10": "COST = 10  # Unchanged."}}))
+    # One of the printed times has too few digits to be cleared at this threshold.
+    adopted.github.env["FLAGS_compare"] = "--strict --threshold 1"
+    played = adopted.check(10)
+    assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _RED}, played.printed
+    assert "slower" not in {case["verdict"] for case in report_of(played, 10)["cases"]}
 
 
 @pytest.mark.slow
@@ -178,6 +236,14 @@ def test_scheduled_runs_reach_the_history(adopted):
 
 
 @pytest.mark.slow
+def test_an_anchor_in_doubt_still_reaches_the_history(adopted):
+    adopted.github.env["FLAGS_compare"] = "--strict --threshold 1"
+    played = adopted.github.play("scheduled", "main", "schedule", variables={"BENCHWHY_ANCHOR": "HEAD^"})
+    assert played.jobs == {"cache": _GREEN, "measure": _RED, "history": _GREEN}, played.printed
+    assert any("anchor" in trend for trend in report_in(played.artifacts / "benchwhy-history")["trends"])
+
+
+@pytest.mark.slow
 def test_diagnostics_take_their_inputs_as_text(team, own_project, tmp_path):
     made = team(own_project)
     made.adopt()
@@ -216,6 +282,12 @@ def test_the_action_installs_from_a_git_url_and_keeps_pythons_library_path(bench
     program = Path((tmp_path / "path").read_text().strip(), "benchwhy")
     assert f"LD_LIBRARY_PATH={Path(env['INSTALLED']).parents[1]}/lib" in program.read_text()
     assert benchwhy(command, "compare", "--head", "slower", command=[program], env={"PYTHONPATH": ""}).status == 3
+
+
+def test_the_action_leaves_mavens_settings_alone():
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    [step] = [step for step in steps if step.get("uses", "").startswith("actions/setup-java")]
+    assert step["with"]["overwrite-settings"] is False
 
 
 def test_the_actions_task(command, tmp_path):
