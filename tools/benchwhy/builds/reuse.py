@@ -21,7 +21,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 7
+_CACHE_VERSION = 8
 _RECORD_FILE = "inputs.json"
 # Marks the builds that this process makes.
 _THIS_RUN = uuid.uuid4().hex
@@ -91,7 +91,9 @@ def _key(spec: BuildSpec) -> Path:
     source, settings = spec.source, msgspec.json.encode(spec.settings)
     jdk = spec.jdk and (str(spec.jdk.home), spec.jdk.version)
     machine = inputs.machine_fingerprint(spec.jdk)
-    return build_cache.entry(_CACHE_VERSION, source.content, str(source.project), settings, jdk, spec.key, machine)
+    parts = (_CACHE_VERSION, source.content, str(source.project), settings, jdk, spec.key, machine)
+    # Variables and properties may be secret, and reports and plans show the folder's name.
+    return build_cache.entry(cache.private_key(), *parts)
 
 
 def _folders(key: Path) -> list[Path]:

@@ -3,13 +3,14 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from benchwhy.history import old_secrets
 from benchwhy.model import units
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
 from benchwhy.model.report import CaseReport, Report
@@ -83,9 +84,11 @@ def from_run(folder: Path) -> Entry | str:
         return translate("it did not finish")
     if not report.sides or any(side.edited or side.commit is None for side in report.sides):
         return translate("it measured files that are not committed")
+    [numbered] = old_secrets.numbered([[(case.benchmark, case.params) for case in report.cases]])
+    cases = [replace(case, params=params) for case, params in zip(report.cases, numbered, strict=True)]
     base, head = report.sides[0], report.sides[-1]
     compared = any(case.base_score is not None for case in report.cases)
-    timed = [(case, time) for case in report.cases if (time := _measurement(case, compared=compared))]
+    timed = [(case, time) for case in cases if (time := _measurement(case, compared=compared))]
     measurements = [time for _, time in timed]
     if not measurements:
         return translate("it has no scores")
@@ -120,12 +123,22 @@ def read_all(root: Path) -> list[Entry]:
         run_store.check(file, _faults(entry := run_store.read(file, Entry)))
         entries.append(_without_arguments(entry))
     # A run can be there twice, with its arguments and without.
-    return list({msgspec.json.encode(entry): entry for entry in entries}.values())
+    return list({msgspec.json.encode(entry): entry for entry in _with_numbers(entries)}.values())
+
+
+def _with_numbers(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Yield the entries with a number in place of each secret parameter that an old version stored."""
+    cases = [[*entry.measurements, *entry.metrics] for entry in entries]
+    numbered = old_secrets.numbered([[(case.benchmark, case.params) for case in each] for each in cases])
+    for entry, old, params in zip(entries, cases, numbered, strict=True):
+        new = [replace(case, params=own) for case, own in zip(old, params, strict=True)]
+        times = len(entry.measurements)
+        yield replace(entry, measurements=new[:times], metrics=new[times:])
 
 
 def _without_arguments(entry: Entry) -> Entry:
     def summarised(case: Measurement) -> Measurement:
-        return replace(case, params=secrets.redact_params(case.params), flags=_summary(case.flags))
+        return replace(case, flags=_summary(case.flags))
 
     return replace(
         entry,

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
@@ -34,7 +35,6 @@ def _failure(failure: Failure | str) -> Failure | str:
 _RULES: dict[str | tuple[type, str], Callable[[Any], object]] = {
     **dict.fromkeys(("failure", "base_failure"), _failure),
     **dict.fromkeys(("command", "conditions", "variant", "subject"), secrets.redact),
-    "params": secrets.redact_params,
     "jvm_flags": lambda sides: list(map(secrets.redact_words, sides)),
     "setup": lambda setup: setup | ({"flags": secrets.redact(setup["flags"])} if "flags" in setup else {}),
     (Side, "name"): secrets.redact_name,
@@ -68,4 +68,5 @@ def redacted(value: _Value) -> _Value:
 
 def _fields(owner: type, fields: dict[str, object]) -> dict[str, object]:
     rules = {name: _RULES.get(name) or _RULES.get((owner, name)) for name in fields}
+    rules["params"] = partial(secrets.redact_params, benchmark=str(fields.get("benchmark", "")))
     return {name: redacted(rule(value) if value and (rule := rules[name]) else value) for name, value in fields.items()}

@@ -18,9 +18,10 @@ import platformdirs
 from filelock import FileLock
 
 from benchwhy.model.errors import UserError
-from benchwhy.system import atomic, console
+from benchwhy.system import atomic, console, secrets
 
 _MANIFEST = "seal.json"
+_KEY_BYTES = 32
 _LEAST_FREE_BYTES = 1 << 20
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
@@ -48,6 +49,21 @@ def fingerprint(*parts: object) -> str:
     """Return a short name that changes whenever the data in one of the parts does."""
     data = json.dumps(msgspec.to_builtins(parts, enc_hook=os.fspath), sort_keys=True)
     return hashlib.sha256(data.encode()).hexdigest()[:20]
+
+
+def discreet_fingerprint(*parts: object) -> str:
+    """Return a fingerprint from which no secret can be guessed. If the parts hold one, it is this cache's alone."""
+    data = json.loads(json.dumps(msgspec.to_builtins(parts, enc_hook=os.fspath)))
+    return fingerprint(*parts) if secrets.redact_data(data) == data else fingerprint(private_key(), *parts)
+
+
+def private_key() -> str:
+    """Return a random text that stays in this cache. Without it, no guess can be tried on a checksum that has it."""
+    file = folder("keys") / "checksums"
+    with lock(file):
+        if not file.exists():
+            atomic.write(file, os.urandom(_KEY_BYTES).hex().encode())
+        return file.read_text()
 
 
 def lock(entry: Path) -> FileLock:

@@ -1,6 +1,5 @@
 """Finding tokens and passwords in text. store/redaction.py decides which text of a run is searched."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -8,8 +7,11 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
+from benchwhy.system.secret_numbers import OLD_DIGEST, PROGRAM, Numbering
+
 HIDDEN = "***"
-_DIGEST = re.compile(r"\*\*\*[0-9a-f]{8}")
+_NUMBERED = re.compile(r"\*\*\*#\d+")
+_STAND_IN = re.compile(f"{_NUMBERED.pattern}|{OLD_DIGEST.pattern}")
 
 # Names. Any value of a password is secret, a token is seldom short, and a name like AUTH or SORT_KEY may be a setting.
 _PASSWORD = r"passw(?:or)?d|passphrase|secret|pwd|pass"
@@ -52,6 +54,7 @@ _SHAPES = (
 
 # The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
 _given: set[str] = set()
+_numbering = Numbering()
 _STRING_OR_COMMENT = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*)"|//.*|/\*.*|^\s*\*.*')
 _SECRET_IN_SOURCE = re.compile(r"passw|secret|credential|token|(api|access|private)_?key", re.IGNORECASE)
 _SHORTEST_IN_SOURCE = 6
@@ -115,17 +118,71 @@ def overwrite(data: bytes) -> bytes:
     return data
 
 
-def redact_param(name: str, value: str) -> str:
-    """Return a parameter's value, with a digest in place of a secret, so that its cases still differ and match."""
-    if _DIGEST.search(value):
+def hide_param(name: str, value: str) -> str:
+    """Return a parameter's value without its secret, or without an old digest of it. A numbered value stays."""
+    if _NUMBERED.search(value):
         return value
-    redacted = HIDDEN if _is_secret(name, value) else redact_named(_replace_secrets(value, _unique()))
-    return value if redacted == value else redacted.replace(HIDDEN, HIDDEN + _digest(value), 1)
+    if OLD_DIGEST.search(value):
+        return OLD_DIGEST.sub(HIDDEN, value)
+    return HIDDEN if _is_secret(name, value) else redact_named(_replace_secrets(value, _unique()))
 
 
-def redact_params(params: Mapping[str, str]) -> dict[str, str]:
-    """Return a case's parameters as they are stored."""
-    return {name: redact_param(name, value) for name, value in params.items()}
+def with_number(hidden: str, number: int) -> str:
+    """Return a hidden value with the number that keeps its case apart."""
+    return hidden.replace(HIDDEN, f"{HIDDEN}#{number}", 1)
+
+
+def declare_param(benchmark: str, name: str, declared: Sequence[str], given: Sequence[str]) -> None:
+    """Number the secrets among a parameter's values. Where the given ones are all declared, they keep their places."""
+    for value in declared if set(given) <= set(declared) else given:
+        if (hidden := hide_param(name, value)) != value:
+            _numbering.declare(benchmark, name, hidden, value)
+
+
+def redact_param(name: str, value: str) -> str:
+    """Return what a checksum may hold of a value that the user gave: no secret, but the numbers that it has."""
+    hidden = hide_param(name, value)
+    return value if hidden == value else f"{hidden} {_numbering.declared_numbers(name, value)}"
+
+
+def redact_params(params: Mapping[str, str], benchmark: str = PROGRAM) -> dict[str, str]:
+    """Return the parameters of a benchmark's case, or of a program, with a number in place of each secret."""
+    hidden = {name: hide_param(name, value) for name, value in params.items()}
+    stored = dict(params)
+    for name, value in params.items():
+        if hidden[name] != value:
+            stored[name] = with_number(hidden[name], _numbering.number(benchmark, hidden, name, value))
+    return stored
+
+
+def redact_data(data: object, name: str = "") -> object:
+    """Return nested lists and dictionaries without their secrets. A key is the name of the values under it."""
+    if isinstance(data, dict):
+        return {key: redact_data(value, str(key)) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        items = [redact_data(item, name) for item in data]
+        words = [item for item in items if isinstance(item, str)]
+        return redact_words(words) if len(words) == len(items) else items
+    if isinstance(data, str | int | float) and _is_secret(name, str(data)):
+        return HIDDEN
+    return _redact_word(data) if isinstance(data, str) else data
+
+
+def among(named: Mapping[str, str], words: Sequence[str] = ()) -> set[str]:
+    """Return the secrets among some named values and the words of a command, however short they are."""
+    found = {value for name, value in named.items() if _is_secret(name, value)}
+    found.update(_secrets_in(words), *(_secrets_in([value]) for value in named.values()))
+    return {secret for secret in found if secret and not secret.startswith(HIDDEN)}
+
+
+def every_known() -> set[str]:
+    """Return the secrets of the environment, the command line and the processes so far, however short they are."""
+    return _given | among(os.environ, sys.argv)
+
+
+def is_distinctive(secret: str) -> bool:
+    """Tell whether a secret is too long or too odd to be in a file by chance."""
+    return len(secret.strip()) >= (_SHORTEST_UNIQUE if _WORDS.fullmatch(secret) else _SHORTEST_TOKEN)
 
 
 def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
@@ -135,7 +192,7 @@ def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
 
 
 def _is_secret(name: str, value: str) -> bool:
-    if _SETTING.fullmatch(value) or _DIGEST.match(value) or not _DOUBTFUL_NAME.fullmatch(name):
+    if _SETTING.fullmatch(value) or _STAND_IN.match(value) or not _DOUBTFUL_NAME.fullmatch(name):
         return False
     if _HARMLESS_NAME.fullmatch(name) or (value.startswith("/") and os.path.exists(value)):  # noqa: PTH110
         return False
@@ -172,7 +229,7 @@ def _redact_line(line: str) -> str:
 def _secret_spans(line: str) -> Iterator[tuple[int, int]]:
     """Yield where the secrets of a line begin and end."""
     for shape in _SHAPES:
-        yield from (match.span(1) for match in shape.finditer(line) if not _DIGEST.match(match[1]))
+        yield from (match.span(1) for match in shape.finditer(line) if not _STAND_IN.match(match[1]))
     hidden_to = 0
     for match in _NAMED.finditer(line):
         name, sign = match["name"], match["sign"].strip(" \t")
@@ -268,9 +325,3 @@ def _replace_secrets(text: str, secrets: Iterable[str]) -> str:
         else:
             text = text.replace(secret, HIDDEN)
     return text
-
-
-@cache
-def _digest(value: str) -> str:
-    """Return a short digest. It has a fixed salt, to be equal on every machine, and is slow, to deter guessing."""
-    return hashlib.pbkdf2_hmac("sha256", value.encode(errors="replace"), b"benchwhy", 100_000, 4).hex()
