@@ -20,8 +20,15 @@ def record_sources(job: Job) -> None:
     """Store a checksum of each file in the tree. The first call must come before the build writes any."""
     if (job.entry / _CHECKSUMS_FILE).exists():
         return
-    checksums = {os.fsencode(name): _checksum(entry) for name, entry in files(job.tree)}
+    checksums = {os.fsencode(name): checksum(Path(entry)) for name, entry in files(job.tree)}
     (job.entry / _CHECKSUMS_FILE).write_bytes(msgspec.msgpack.encode(checksums))
+
+
+def recorded(entry: Path) -> dict[str, bytes]:
+    """Return the checksum that each file had before the build in an entry of the cache, if that was recorded."""
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return {os.fsdecode(name): stored for name, stored in _checksums(entry).items()}
+    return {}
 
 
 def since_donor(job: Job) -> set[Path] | None:
@@ -31,7 +38,7 @@ def since_donor(job: Job) -> set[Path] | None:
     """
     with suppress(FileNotFoundError, msgspec.DecodeError):
         if job.donor:
-            old, new = _checksums(job.donor), _checksums(job)
+            old, new = _checksums(job.donor.entry), _checksums(job.entry)
             names = (name for name in old | new if old.get(name) != new.get(name) or new[name] == _LINK)
             return {job.tree / os.fsdecode(name) for name in names}
     return None
@@ -59,12 +66,13 @@ def files(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEnt
                 yield from files(entry.path, f"{prefix}{entry.name}/")
 
 
-def _checksums(job: Job) -> dict[bytes, bytes]:
-    return msgspec.msgpack.decode((job.entry / _CHECKSUMS_FILE).read_bytes(), type=dict[bytes, bytes])
-
-
-def _checksum(entry: os.DirEntry[str]) -> bytes:
-    if entry.is_symlink():
+def checksum(path: Path) -> bytes:
+    """Return a checksum of a file's content and of whether it may be run. All links have the same."""
+    if path.is_symlink():
         return _LINK
-    with Path(entry).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest() + (b"x" if entry.stat().st_mode & 0o100 else b"")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest() + (b"x" if path.stat().st_mode & 0o100 else b"")
+
+
+def _checksums(entry: Path) -> dict[bytes, bytes]:
+    return msgspec.msgpack.decode((entry / _CHECKSUMS_FILE).read_bytes(), type=dict[bytes, bytes])

@@ -44,8 +44,8 @@ class ExternalInputs(Struct):
 
     def add_named_settings(self, options: str, folder: Path) -> None:
         """Record the settings files that Maven's options name."""
-        for name in _NAMED_SETTINGS.findall(options):
-            self.add_file(folder / os.path.expanduser(os.path.expandvars(name)))  # noqa: PTH111 - It never raises.
+        for file in named_settings(options, folder):
+            self.add_file(file)
 
     def inherit(self, other: "ExternalInputs") -> None:
         """Add the inputs of a build whose output this one took."""
@@ -64,6 +64,12 @@ class ExternalInputs(Struct):
         return next(files, None) or next(lists, None)
 
 
+def named_settings(options: str, folder: Path) -> list[Path]:
+    """Return the settings files that Maven's options name, when it runs in a folder."""
+    names = map(os.path.expandvars, _NAMED_SETTINGS.findall(options))
+    return [folder / os.path.expanduser(name) for name in names]  # noqa: PTH111 - It never raises.
+
+
 def state(path: Path) -> str:
     """Return a text that changes when a file or a folder does, and that is empty if there is none."""
     if os.path.isdir(path):  # noqa: PTH112 - It never raises.
@@ -77,7 +83,7 @@ def state(path: Path) -> str:
 def machine_fingerprint(jdk: Jdk | None) -> str:
     """Return a checksum of the variables, the programs on PATH, the JDK and the build tools' settings."""
     variables = sorted(pair for pair in os.environ.items() if not _IRRELEVANT_VARIABLE.fullmatch(pair[0]))
-    files = [*_programs(), *_settings_files(), *([jdk.tool("javac")] if jdk else [])]
+    files = [*_programs(), *settings_files(), *([jdk.tool("javac")] if jdk else [])]
     return cache.fingerprint(variables, [(str(file), state(file)) for file in files if not file.is_dir()])
 
 
@@ -86,7 +92,8 @@ def _programs() -> Iterator[Path]:
         yield from sorted(file for file in folder.glob("*") if os.access(file, os.X_OK))
 
 
-def _settings_files() -> Iterator[Path]:
+def settings_files() -> Iterator[Path]:
+    """Yield the files outside a project that set up the build tools."""
     gradle_home = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
     locations = [(Path.home(), _SETTINGS), (gradle_home, _GRADLE_SETTINGS)]
     if maven := shutil.which("mvn"):

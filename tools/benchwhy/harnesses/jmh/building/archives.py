@@ -11,14 +11,13 @@ from msgspec.structs import replace
 
 from benchwhy.builds import build_cache
 from benchwhy.builds.workspace import Workspace
+from benchwhy.harnesses.jmh.building import secret_holders
 from benchwhy.harnesses.jmh.building.builder import Build, BuiltModule
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache, console, secrets
 
 _INDEX = "index.json"
-# No benchmark needs these, and a build's options, which may be secret, are in .mvn.
-_LEFT_OUT = {".git", ".gradle", ".mvn"}
 
 
 class _Archived(msgspec.Struct):
@@ -28,11 +27,16 @@ class _Archived(msgspec.Struct):
 
 
 def pack(by_jdk: Sequence[Sequence[Sequence[Build]]], folder: Path) -> None:
-    """Store each side's modules on each JDK. A jar from elsewhere is not stored, nor a build that passes a secret."""
+    """Store each side's modules on each JDK. A jar from elsewhere is not stored.
+
+    If a side has a secret, none on its JDK is stored, since a worker takes all of them or none.
+    """
     folder.mkdir(parents=True)
-    index = [
-        [_pack(builds, folder) for builds in sides if builds and all(map(_is_storable, builds))] for sides in by_jdk
-    ]
+    index: list[list[_Archived]] = []
+    for sides in by_jdk:
+        from_sources = [builds for builds in sides if builds and builds[0].tree]
+        is_storable = all(map(_is_without_secrets, from_sources))
+        index.append([_pack(builds, folder) for builds in from_sources] if is_storable else [])
     (folder / _INDEX).write_bytes(msgspec.json.encode(index))
 
 
@@ -46,15 +50,29 @@ def unpack(folder: Path, jdk_number: int) -> list[list[Build]]:
     return [_unpack(side, folder) for side in stored]
 
 
-def _is_storable(build: Build) -> bool:
-    module = build.module
+def _is_without_secrets(builds: Sequence[Build]) -> bool:
+    """Tell whether a side may be stored, and say why if it may not."""
+    if any(_passes_a_secret(build.module) for build in builds):
+        console.say(
+            "A build passes a secret to its benchmarks, so the plan has no builds and each worker makes its own"
+        )
+        return False
+    if file := secret_holders.first_in(builds):
+        console.say(
+            "A secret is in {file}, so the plan has no builds and each worker makes its own", file=secrets.redact(file)
+        )
+        return False
+    return True
+
+
+def _passes_a_secret(module: BuiltModule) -> bool:
     words = [*module.options, *chain(*module.flags.values()), *map("=".join, module.env.items())]
-    return build.tree is not None and secrets.redact_words(words) == words
+    return secrets.redact_words(words) != words
 
 
 def _pack(builds: Sequence[Build], folder: Path) -> _Archived:
     def wanted(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        return None if Path(member.name).name in _LEFT_OUT else member
+        return None if Path(member.name).name in secret_holders.NEVER_SHARED else member
 
     entry, workspace = builds[0].entry, builds[0].workspace
     places = {
@@ -65,7 +83,7 @@ def _pack(builds: Sequence[Build], folder: Path) -> _Archived:
         archive.add(workspace.original, workspace.original.name, filter=wanted)
         for path, stored in places.items():
             if not path.is_relative_to(workspace.root):
-                archive.add(path.resolve(), stored.relative_to(entry))
+                archive.add(path.resolve(), stored.relative_to(entry), filter=wanted)
     modules = [replace(build.module, classpath=[str(places[path]) for path in build.classpath]) for build in builds]
     return _Archived(str(entry), str(builds[0].project), modules)
 

@@ -4,13 +4,13 @@ import os
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import build_cache, inputs, workspace
+from benchwhy.builds import build_cache, changes, inputs, workspace
 from benchwhy.builds.job import Job, Output, settings_advice
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
@@ -60,6 +60,7 @@ class Build:
     workspace: Workspace
     external: dict[str, str]
     lease: build_cache.Lease
+    settings: BuildSettings = field(default_factory=BuildSettings)
 
     @cached_property
     def classpath(self) -> list[Path]:
@@ -81,6 +82,7 @@ def spec(source: Source, modules: Sequence[Module], settings: BuildSettings, jdk
     """Return the specification of the build of a source's benchmarks."""
 
     def make(job: Job) -> Iterator[Path]:
+        changes.record_sources(job)
         built = _build(job, jdk, modules)
         (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(built))
         entries = {Path(entry) for module in built for entry in module.classpath}
@@ -102,7 +104,7 @@ def from_cache(built: CachedBuild) -> list[Build]:
     job = built.job
     modules = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=list[BuiltModule])
     return [
-        Build(module, job.entry, job.tree, job.project, built.workspace, job.external.files, built.lease)
+        Build(module, job.entry, job.tree, job.project, built.workspace, job.external.files, built.lease, job.settings)
         for module in modules
     ]
 
