@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -10,10 +9,6 @@ from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-# How much of a user's own folder is copied. The rest of it is linked.
-_MOST_FILES, _MOST_BYTES = 10_000, 200 * 10**6
-_NEVER_COPIED = {".git", ".benchwhy"}
 
 
 @dataclass(frozen=True)
@@ -44,32 +39,6 @@ class Workspace:
                 mirror(self.original, working_copy)
                 yield working_copy / folder.relative_to(self.root)
                 return
-
-
-def of_users_folder(folder: Path, scratch: Path) -> Workspace:
-    """Return a workspace that stands in for a folder of the user's, which is never reset.
-
-    The folders above it are made of links, so that a path with `..` leads where it did.
-    """
-    original = scratch / "original"
-    for parent, child in zip(folder.parents, (folder, *folder.parents), strict=False):
-        (copy := original / parent.relative_to(folder.anchor)).mkdir(parents=True, exist_ok=True)
-        for path in (path for path in parent.glob("*") if path != child):
-            (copy / path.name).symlink_to(path)
-    queue, files, size = [folder], 0, 0
-    for directory in queue:
-        (copy := original / directory.relative_to(folder.anchor)).mkdir(exist_ok=True)
-        for path in sorted(directory.iterdir()):
-            status, files = path.lstat(), files + 1
-            fits = files < _MOST_FILES and size + status.st_size < _MOST_BYTES and os.access(path, os.R_OK)
-            if fits and stat.S_ISREG(status.st_mode):
-                shutil.copy2(path, copy)
-                size += status.st_size
-            elif fits and stat.S_ISDIR(status.st_mode) and path.name not in _NEVER_COPIED and path != scratch:
-                queue.append(path)
-            else:
-                (copy / path.name).symlink_to(path)
-    return Workspace(Path(folder.anchor), original, in_place=False)
 
 
 def mirror(source: Path, target: Path) -> None:

@@ -46,18 +46,6 @@ def test_processes_that_are_alive_together_share_no_file(built):
         assert files_in(second) == {"kept": "module/kept", "data/rows": "module/data/rows"}
 
 
-def test_a_prebuilt_jar_writes_to_a_copy_of_the_users_folder(built, tmp_path):
-    users = built.root / "module"
-    (users / "scratch").mkdir()
-    copy = workspace.of_users_folder(users, users / "scratch")
-    for _ in range(2):
-        with copy.clean(users) as folder:
-            assert (folder / "../top").read_text() == "top"
-            assert (folder / "data/rows").read_text() == "module/data/rows"
-            (folder / "data/rows").write_text("changed")
-    assert (tmp_path / "tree/module/data/rows").read_text() == "module/data/rows"
-
-
 def test_a_program_never_finds_what_an_earlier_one_wrote(benchwhy, repository):
     (repository.folder / "bench.sh").write_text('echo >> rows; echo "took $(wc -l < rows)000us"\n')
     (repository.folder / "benchwhy.toml").write_text(

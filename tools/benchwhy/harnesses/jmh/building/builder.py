@@ -1,16 +1,17 @@
 """Building a source into a class path for each module with JMH's benchmarks."""
 
 import os
+import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import build_cache, changes, inputs, workspace
+from benchwhy.builds import build_cache, changes, inputs, packed_files, users_folder
 from benchwhy.builds.job import Job, Output, settings_advice
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
@@ -129,8 +130,19 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
     lease, scratch = build_cache.Lease(entry), ExitStack()
     entry.mkdir(exist_ok=True)
     weakref.finalize(lease, scratch.close)
-    copies = workspace.of_users_folder(folder, scratch.enter_context(cache.scratch()))
+    neighbours = users_folder.named_neighbours(folder, _texts_with_paths(_with_lists(entries), project))
+    copies = users_folder.copied([project.resolve(), folder, *neighbours], scratch.enter_context(cache.scratch()))
     return Build(module, entry, None, project, copies, {str(path): inputs.state(path) for path in entries}, lease)
+
+
+def _texts_with_paths(entries: Sequence[Path], project: Path) -> Iterator[bytes]:
+    """Yield what may name the files that a prebuilt jar reads: the command line, the settings, and its own files."""
+    yield from map(os.fsencode, sys.argv[1:])
+    reader = packed_files.Reader()
+    for root in (project / "benchwhy.toml", *entries):
+        for file in filter(Path.is_file, (root, *root.rglob("*"))):
+            with suppress(packed_files.TooLargeError):
+                yield from (data for _, data in reader.contents(file, file.name))
 
 
 def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[BuiltModule]:
