@@ -62,7 +62,7 @@ class Output:
 class Job:
     """One build. `entry` is its folder in the cache, `tree` the exported files, and `project` a folder among them.
 
-    `published` gathers the jars of the project's modules that were downloaded instead of built. With `shortcuts`, the
+    `published` gathers the jars of the project's modules that were downloaded, for whatever use. With `shortcuts`, the
     tool may leave out needless work, and take what cannot have changed from `donor`, a finished build like this one.
     """
 
@@ -72,7 +72,7 @@ class Job:
     project: Path
     jdk: Jdk | None
     settings: BuildSettings
-    published: list[str] = field(default_factory=list)
+    published: list[Path] = field(default_factory=list)
     external: ExternalInputs = field(default_factory=ExternalInputs)
     shortcuts: bool = False
     donor: "Job | None" = None

@@ -66,9 +66,9 @@ class PrivateRepository:
             if not (target / metadata.name).exists() and not self._is_project_artifact(target / metadata.name):
                 shutil.copytree(metadata.parent, target, dirs_exist_ok=True)
 
-    def published_jars(self) -> list[str]:
+    def published_jars(self) -> list[Path]:
         """Return the jars of the project's own artifacts that were downloaded instead of built."""
-        return [file.name for file in self._downloads() if file.suffix == ".jar" and self._is_project_artifact(file)]
+        return [file for file in self._downloads() if file.suffix == ".jar" and self._is_project_artifact(file)]
 
     def share_downloads(self) -> set[Path]:
         """Add the downloaded releases that the user's repository lacks to it, and return their new paths."""

@@ -96,17 +96,22 @@ def read_all(tree: Path, given: Mapping[str, str]) -> dict[Path, Pom]:
 
 def project_artifacts(root: Path, given: Mapping[str, object]) -> set[str]:
     """Return the group:name of each artifact that the POMs under `root` could make, under any profile."""
+    return {artifact for made in artifacts_by_folder(root, given).values() for artifact in made}
+
+
+def artifacts_by_folder(root: Path, given: Mapping[str, object]) -> dict[Path, set[str]]:
+    """Return the group:name of each artifact that each POM under `root` could make, by the POM's folder."""
     poms = read_all(root, {}).values()
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
         for element in pom.root.findall(".//{*}properties/*"):
             values[_name(element)].add((element.text or "").strip())
-    artifacts: set[str] = set()
+    artifacts = {}
     for pom in poms:
         inherited = {f"project.parent.{part}": {text(pom.root, f"parent/{part}")} for part in ("groupId", "artifactId")}
         group = text(pom.root, "groupId") or text(pom.root, "parent/groupId") or pom.coordinates.group
         groups, names = (_all_values([each], values | inherited) for each in (group, text(pom.root, "artifactId")))
-        artifacts.update(f"{group}:{name}" for group in groups for name in names)
+        artifacts[pom.folder] = {f"{group}:{name}" for group in groups for name in names}
     return artifacts
 
 

@@ -63,9 +63,6 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
             built = reactor.run(_command(job, step, options), step.top.folder)
             installed |= {module.coordinates: module.version for module in built if step.is_installed}
     outputs = [_output(job, module, planner.pom(folder), reactor) for folder, module in folders.items()]
-    # Maven's plugins use released versions of some projects, such as Commons Lang.
-    used = {file.name for _, files in reactor.finished.values() for file in files}
-    job.published[:] = [jar for jar in job.published if jar in used]
     reactor.finish()
     return outputs
 

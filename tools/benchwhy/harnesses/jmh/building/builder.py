@@ -21,7 +21,8 @@ from benchwhy.builds.tools import command
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.builds.workspace import Workspace
 from benchwhy.config.settings import BuildSettings
-from benchwhy.harnesses.jmh.building import annotation_processor, released_copies
+from benchwhy.harnesses.jmh.building import annotation_processor, released_copies, stand_ins
+from benchwhy.harnesses.jmh.building.stand_ins import StandIn
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 from benchwhy.system import cache
@@ -41,10 +42,15 @@ class BuiltModule(msgspec.Struct, frozen=True):
     least_java: int  # The JDK for which its classes were compiled.
     preview: bool  # Whether any class has that JDK's preview features.
     built_with: str | None = None
-    published: list[str] = []
+    stand_ins: list[StandIn] = []
     flags: dict[str, list[str]] = {}
     options: list[str] = []
     env: dict[str, str] = {}
+
+    @property
+    def published(self) -> list[str]:
+        """The downloaded jars that it gets in place of the project's own modules."""
+        return [stand_in.jar for stand_in in self.stand_ins]
 
 
 @dataclass(frozen=True)
@@ -218,7 +224,7 @@ def _completed(job: Job, jdk: Jdk, output: Output) -> BuiltModule:
             "{name} has no folder '{path}'. Check workdir in benchwhy.toml.", name=job.name, path=job.settings.workdir
         )
     module = _described(replace(output, classpath=entries, workdir=workdir.resolve(), own=own), preview=preview)
-    return msgspec.structs.replace(module, built_with=jdk.version, published=job.published)
+    return msgspec.structs.replace(module, built_with=jdk.version, stand_ins=stand_ins.of(job, output))
 
 
 def _described(output: Output, *, preview: bool) -> BuiltModule:

@@ -19,7 +19,7 @@ def check(job: Job, entries: Sequence[Path]) -> None:
     # A jar with JMH in it has the dependencies' classes too.
     compiled = classpath.names([entry for entry in built if not classpath.holds([entry], classpath.JMH_RUNNER)])
     stems = {match[1] for match in matches if match} - set(map(_stem, compiled))
-    for jar in (entry for entry in entries if stems and entry not in built and entry.name not in job.published):
+    for jar in (entry for entry in entries if stems and entry not in built and entry not in job.published):
         names = classpath.names([jar])
         classes = {_stem(name) for name in names if name.endswith(".class") and not set("-$") & set(name)}
         if 2 * len(classes & stems) > len(classes):
