@@ -27,7 +27,8 @@ class StoredTrace(msgspec.Struct, frozen=True):
 class TraceStore:
     """The traces of one build's cases, in the user's `folder` or else in the cache of builds."""
 
-    def __init__(self, built: Built, folder: Path | None = None) -> None:
+    def __init__(self, built: Built, folder: Path | None = None, salt: str = "") -> None:
+        self._salt = salt
         self._built, self._is_cached = built, folder is None
         self._folder = folder or build_cache.entry("traces")
         self._lease = None if folder else build_cache.Lease(self._folder)
@@ -60,12 +61,14 @@ class TraceStore:
         """Return a checksum of what the traced JVM would find in this build."""
         names = sorted({*(f"{name}.class" for name in trace.loaded | trace.unwoven), *trace.lookups, *trace.resources})
         checksums = self._built.checksums
+        variables = [{name: os.environ.get(name)} if name else dict(os.environ) for name in sorted(trace.variables)]
         return cache.fingerprint(
+            self._salt,
             [checksums.get(name) for name in names if not name.startswith(BUILD_METADATA)],
             [checksums.get(name) for name in self._built.versioned],
             [self._state(path) for path in sorted(trace.files) if not path.endswith(BUILD_METADATA)],
             [self._listing(path) for path in sorted(trace.folders)],
-            [os.environ.get(name) if name else dict(os.environ) for name in sorted(trace.variables)],
+            cache.discreet_fingerprint(variables),
         )
 
     def _state(self, path: str) -> object:

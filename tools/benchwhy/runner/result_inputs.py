@@ -38,7 +38,7 @@ def read(paths: Sequence[Path], settings: HarnessSettings, directions: Direction
         with within_memory([file]):
             results = _read(file, Patterns(settings.patterns, settings.unit), directions)
         for result in results:
-            result.params = secrets.redact_params(result.params)
+            result.params = secrets.redact_params(result.params, result.benchmark)
             same = by_case[result.key, result.reading and result.reading.setup.get("java")]
             # The same forks twice would pass for twice the evidence.
             if all(result.reading != known.reading for known, _ in same):

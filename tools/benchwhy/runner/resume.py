@@ -39,7 +39,7 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
         "task": (run.kind, run.tracked),
         "code": [(side.commit, side.content) for side in run.sides],
         "toolchain": [(side.java, side.build_java, _hidden_text(side.conditions)) for side in run.sides],
-        "settings": _hidden_text(msgspec.json.encode(measured_by).decode()),
+        "settings": secrets.redact_data(msgspec.to_builtins(measured_by)),
         "flags": flags,
         "machine": run.machine,
         "shard": run.shard,

@@ -11,6 +11,7 @@ from benchwhy.config.selection import MOST_CASES, Selection
 from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
 from benchwhy.model.errors import UserError
 from benchwhy.model.units import MODES
+from benchwhy.system import secrets
 
 # What JMH lists for a @Param that has no values.
 BLANK = "blank_blank_blank_2014"
@@ -92,4 +93,5 @@ def _values(benchmark: Benchmark, overrides: Mapping[str, list[str]]) -> dict[st
                 name=name,
                 benchmark=benchmark.name,
             )
+        secrets.declare_param(benchmark.name, name, (benchmark.params or {})[name], given)
     return values

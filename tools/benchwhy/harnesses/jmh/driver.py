@@ -87,7 +87,7 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
     properties = [*preview_flags(build), *(flag for flag in flags if flag.startswith("-Djmh."))]
     hints = next(filter(Path.is_file, (build.workdir / _PROJECT_HINTS, build.project / _PROJECT_HINTS)), None)
     variables = [(os.environ | env).get(variable) for variable in JVM_VARIABLES]
-    host_settings = cache.fingerprint(
+    host_settings = cache.discreet_fingerprint(
         own_list.name, build.module.folder, properties, variables, hints and hints.read_bytes()
     )
 

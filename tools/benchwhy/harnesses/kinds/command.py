@@ -17,6 +17,7 @@ from benchwhy.harnesses.process.harness import ProcessHarness, Program
 from benchwhy.model.errors import UserError
 from benchwhy.profiler import whole_jvm
 from benchwhy.profiler.profile_job import MODES, ProfileJob
+from benchwhy.system import secret_numbers, secrets
 
 
 class Command(ProcessHarness):
@@ -30,6 +31,8 @@ class Command(ProcessHarness):
         """Read the command and the matrix. --param replaces a parameter's values."""
         given, declared = self.request.selection.all_params, settings.as_text(self.settings.params)
         self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in declared.items()}
+        for name, values in self._matrix.items():
+            secrets.declare_param(secret_numbers.PROGRAM, name, declared[name], values)
         self._words = command_template.words(self.settings, [*declared, "fork", "out"])
         self.on_a_jvm = bool(re.search(r"\b(java|mvnw?|gradlew?|sbt)\b", " ".join(self._words)))
         if unused := [name for name in declared if not any(f"{{{name}}}" in word for word in self._words)]:

@@ -212,7 +212,8 @@ class JmhHarness(Harness):
     ) -> Iterator[Case]:
         label = {MODULE_PARAM: pairing.label} if pairing.label else {}
         for selected in expanded:
-            case = Case(selected.name, secrets.redact_params(selected.params) | label, selected.mode, side_indexes)
+            params = secrets.redact_params(selected.params, selected.name)
+            case = Case(selected.name, params | label, selected.mode, side_indexes)
             case.notices = list(compared.case_notices(selected))
             if None in selected.declared:
                 case.only_in = "head" if selected.declared[-1] else "base"

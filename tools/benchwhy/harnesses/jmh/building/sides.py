@@ -10,7 +10,7 @@ from benchwhy.builds.reuse import BuildSpec
 from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.jmh import driver
-from benchwhy.harnesses.jmh.building import archives, builder, jdk_choice, side_sources
+from benchwhy.harnesses.jmh.building import archives, builder, hidden_changes, jdk_choice, side_sources
 from benchwhy.harnesses.jmh.building.builder import Build
 from benchwhy.harnesses.jmh.building.side_sources import SideSource
 from benchwhy.harnesses.jmh.catalog import Catalog
@@ -46,6 +46,8 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
     with cache.scratch() as scratch:
         sources = side_sources.resolve(request, refs, scratch)
         by_jdk = [_on_jdk(request, sources, number) for number in range(len(request.jdks))]
+        for on_jdk in by_jdk:
+            hidden_changes.check(request, sources, on_jdk.builds)
     for jmh in (jmh for sides in by_jdk for modules in sides.builds for jmh in modules):
         if not jmh.build.is_intact():
             raise UserError(

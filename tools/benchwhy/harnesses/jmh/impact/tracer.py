@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote_plus
 
 from benchwhy.harnesses.jmh import temp_folder
+from benchwhy.harnesses.jmh.building import secret_holders
 from benchwhy.harnesses.jmh.driver import PACKAGE, JmhBuild
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.request import HarnessRequest
@@ -57,7 +58,8 @@ class Tracer:
 
     def __init__(self, jmh: JmhBuild, built: Built, request: HarnessRequest) -> None:
         self._jmh, self._built, self._request = jmh, built, request
-        self._store, self._cpus = TraceStore(built, request.traces), machine.describe().cpus
+        salt = secret_holders.salt(jmh.build) if request.traces else ""
+        self._store, self._cpus = TraceStore(built, request.traces, salt), machine.describe().cpus
 
     def traces(self, launches: Mapping[CaseId, Launch]) -> Generator[tuple[CaseId, StoredTrace]]:
         """Yield the stored traces, and then new ones in the order given. A case that fails or hangs has none."""
@@ -105,7 +107,7 @@ class Tracer:
         flags = [flag.replace(root, "") for flag in launch.user_flags]
         variables = [jmh.env, *map(os.environ.get, JVM_VARIABLES)]
         # Code may choose a path by the number of processors, but hardly by a JDK's update.
-        return cache.fingerprint(_VERSION, jmh.jdk.major, self._cpus, launch.host_arguments, flags, variables)
+        return cache.discreet_fingerprint(_VERSION, jmh.jdk.major, self._cpus, launch.host_arguments, flags, variables)
 
     def _start(self, case: CaseId, launch: Launch, file: Path) -> _Running:
         jmh = self._jmh
