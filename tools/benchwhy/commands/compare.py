@@ -84,8 +84,14 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_worker
 def _build_and_discover(session: Session) -> None:
     """Build both sides and find their cases. Record whose settings judge them, and which the head has changed."""
     run = session.run
-    use = session.request.settings_use
+    request = session.request
+    use = request.settings_use
     run.settings_from = use.ref
     stages.build(session)
+    run.changed_settings = ref_settings.changed(request.project, session.harness.sides, use)
+    if use.ref is None:
+        is_threshold_given = "threshold" in use.overridden
+        criteria = request.criteria.despite(run.changed_settings, keeps_thresholds=is_threshold_given)
+        session.request = replace(request, criteria=criteria)
+        run.gate = criteria.gate
     stages.discover(session)
-    run.changed_settings = ref_settings.changed(session.request.project, run.sides, use)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from benchwhy.config import quantities, selection
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Settings
 from benchwhy.model import metrics
 from benchwhy.model.errors import UserError
-from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, Gate, Rule
+from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, LARGE_SLOWDOWN, TIME, Gate, Rule
 from benchwhy.model.run import Case
 from benchwhy.text.translation import suggest, translate
 
@@ -36,6 +38,17 @@ class Criteria:
 
     gate: Gate = field(default_factory=Gate)
     thresholds: Thresholds | None = None
+
+    def despite(self, changed_settings: Sequence[str], *, keeps_thresholds: bool) -> "Criteria":
+        """Return criteria under which the settings that a head has changed cannot pass a large slowdown in time."""
+        gate, thresholds = self.gate, self.thresholds
+        if "gate" in changed_settings and gate.metrics is not None:
+            gate = structs.replace(gate, metrics=sorted({*gate.metrics, TIME}))
+        may_be_raised = any(key == "threshold" or key.startswith("suites.") for key in changed_settings)
+        if thresholds and may_be_raised and not keeps_thresholds:
+            by_selector = {selector: min(value, LARGE_SLOWDOWN) for selector, value in thresholds.by_selector.items()}
+            thresholds = Thresholds(min(thresholds.default, LARGE_SLOWDOWN), by_selector)
+        return Criteria(gate, thresholds)
 
 
 def resolve(

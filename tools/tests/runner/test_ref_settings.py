@@ -80,3 +80,12 @@ def test_changed_settings_outlast_a_plan_a_resumed_shard_and_the_merge(benchwhy,
     assert merged.status == 3, merged.err
     run = run_store.load(merged.folder)
     assert (run.changed_settings, run.settings_from) == (["control"], "main")
+
+
+@pytest.mark.parametrize("loosened", ["threshold = 900", "gate = ['allocation']"])
+def test_settings_that_the_head_changes_cannot_pass_a_large_slowdown(benchwhy, command, loosened):
+    command.edit({"bench.py": {"COST = 10": "COST = 20"}, "benchwhy.toml": {"[harness]": f"{loosened}\n[harness]"}})
+    done = benchwhy(command, "compare", "--base", "main")
+    assert done.status == 3
+    assert f"The head changes the settings that judge it: {loosened.split()[0]}." in done.out.partition("\n")[0]
+    assert benchwhy(command, "compare", "--base", "main", "--threshold", "900", "--gate", "time").status == 0
