@@ -22,7 +22,8 @@ PUBLIC, PRIVATE, PROTECTED, STATIC, NATIVE, INTERFACE, ABSTRACT, SYNTHETIC = 1, 
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
 # How much of a class is read: its declarations alone, its code too, or also the digests and lines of both.
-Depth = Literal["declarations", "code", "digests"]
+# In `nameless` digests, the class's own name plays no part.
+Depth = Literal["declarations", "code", "digests", "nameless"]
 
 
 class MethodFacts(msgspec.Struct, frozen=True):

@@ -1,10 +1,11 @@
 """The classes and methods that differ between two class paths, apart from lines and a compiler's numbering."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
 
 from benchwhy.impact.bytecode import PRIVATE, SYNTHETIC, Classes, ClassFacts, MethodFacts
+from benchwhy.jvm.stacks import method_of
 
 _NUMBERED = re.compile(r"\$\d")
 _INITIALISER = "<clinit>()V"
@@ -22,6 +23,8 @@ class CodeChanges:
     source_files: dict[str, str] = field(default_factory=dict)  # The source file of each changed class.
     # The signatures that each changed or added method calls in the head.
     new_calls: dict[str, set[str]] = field(default_factory=dict)
+    deleted: set[str] = field(default_factory=set)  # The changed methods and classes that the head lacks.
+    signatures: dict[str, set[str]] = field(default_factory=dict)  # Those of each changed class, on either side.
 
     def __bool__(self) -> bool:
         return bool(self.methods or self.members or self.classes)
@@ -30,6 +33,16 @@ class CodeChanges:
     def owners(self) -> set[str]:
         """Every class that has a change."""
         return self.classes | {owner_of(method) for method in self.methods | self.members}
+
+    def without(self, is_left_out: Callable[[str], bool]) -> "CodeChanges":
+        """Return the changes but for some methods and classes."""
+        return replace(
+            self,
+            methods={name for name in self.methods if not is_left_out(name)},
+            members={name for name in self.members if not is_left_out(name)},
+            classes={name for name in self.classes if not is_left_out(name)},
+            new_calls={name: calls for name, calls in self.new_calls.items() if not is_left_out(name)},
+        )
 
 
 def owner_of(method: str) -> str:
@@ -55,8 +68,11 @@ def between(base: Classes, head: Classes, names: Set[str]) -> CodeChanges:
     for name, facts in old.items():
         if other := new.get(counterparts[name]):
             _compare(name, facts, other, counterparts, changes)
+            changes.signatures[name] = {*facts.methods, *other.methods}
+            changes.deleted |= _deleted_methods(name, facts, other)
         else:
             changes.classes.add(name)
+            changes.deleted.add(name)
     for name in new.keys() - counterparts.values():
         # A new anonymous class can take the number of one that has moved. Only changed code makes it.
         changes.classes.update([] if name in old else [name])
@@ -100,6 +116,21 @@ def _compare(
             changes.members.add(full_name)
         if full_name in changes.methods or signature not in old.methods:
             changes.new_calls[full_name] = _called(method)
+
+
+def _deleted_methods(name: str, old: ClassFacts, new: ClassFacts) -> set[str]:
+    """Return the methods that the head lacks. A lambda has another number there, and stays while its holder does."""
+
+    def holder(signature: str) -> str:
+        return method_of(f"{name}.{signature.partition('(')[0]}")
+
+    holders = set(map(holder, new.methods))
+    deleted = set()
+    for signature, method in old.methods.items():
+        is_kept = holder(signature) in holders if _is_numbered(signature, method) else signature in new.methods
+        if not is_kept:
+            deleted.add(f"{name}.{signature}")
+    return deleted
 
 
 def _same_code(signature: str, method: MethodFacts, others: Mapping[str, MethodFacts]) -> MethodFacts | None:

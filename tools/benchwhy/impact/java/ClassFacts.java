@@ -24,8 +24,8 @@ import org.objectweb.asm.tree.*;
 /**
  * Tells what a class declares, and what each of its methods refers to. bytecode.py is the other end.
  *
- * <p>A request is a line with "digests", "code" or "declarations", a space and a class's name. The answer is a line of
- * JSON, which is null for a class that does not exist.
+ * <p>A request is a line with "nameless", "digests", "code" or "declarations", a space and a class's name. The answer is
+ * a line of JSON, which is null for a class that does not exist.
  */
 public final class ClassFacts {
     private final Map<String, Set<Object>> references = new LinkedHashMap<>();
@@ -51,7 +51,8 @@ public final class ClassFacts {
     }
 
     private static Map<String, Object> read(ClassLoader loader, String depth, String name) throws Exception {
-        boolean digested = depth.equals("digests");
+        boolean isNameless = depth.equals("nameless");
+        boolean digested = isNameless || depth.equals("digests");
         int skipped = digested ? 0 : depth.equals("code") ? ClassReader.SKIP_DEBUG : ClassReader.SKIP_CODE;
         ClassNode node = new ClassNode();
         try (InputStream stream = loader.getResourceAsStream(name + ".class")) {
@@ -60,7 +61,7 @@ public final class ClassFacts {
             }
             new ClassReader(stream).accept(node, skipped | ClassReader.SKIP_FRAMES);
         }
-        return of(node, digested ? new Digests(loader) : null);
+        return of(node, digested ? new Digests(loader, isNameless ? name : null) : null);
     }
 
     private static Map<String, Object> of(ClassNode node, Digests digests) throws Exception {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Handle;
@@ -31,11 +32,19 @@ final class Digests {
     private final Map<String, ClassNode> classes = new HashMap<>();
     private final Set<MethodNode> inProgress = new HashSet<>();
     private final ClassLoader loader;
+    private final Pattern hiddenName;
     /** The numbered classes that the latest method names, in order, which its digest does not tell apart. */
     final List<String> numbered = new ArrayList<>();
 
-    Digests(ClassLoader loader) {
+    /** The name of the class `hidden`, and that of its top-level class, play no part. It may be null. */
+    Digests(ClassLoader loader, String hidden) {
         this.loader = loader;
+        this.hiddenName = hidden == null ? null : nameOf(hidden);
+    }
+
+    private static Pattern nameOf(String type) {
+        String topLevel = type.split("\\$", 2)[0];
+        return Pattern.compile("(" + Pattern.quote(unnumbered(type)) + "|" + Pattern.quote(topLevel) + ")(?![\\w/])");
     }
 
     String ofCode(MethodNode method) throws Exception {
@@ -184,6 +193,7 @@ final class Digests {
         }
         String text = value instanceof LabelNode ? positions.get(value).toString() : value.toString();
         text = value instanceof Type || value instanceof ConstantDynamic ? unnumbered(text) : text;
+        text = hiddenName == null ? text : hiddenName.matcher(text).replaceAll("?");
         return value.getClass().getSimpleName() + text.length() + ":" + text;
     }
 
