@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from benchwhy.config.refs import Ref
+from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses import kinds
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.sampler import Sampler
@@ -29,8 +30,10 @@ class Harness(ABC):
     can_explain: ClassVar[bool] = False
     can_screen: ClassVar[bool] = False
 
-    def __init__(self, request: HarnessRequest, _refs: Sequence[Ref], /) -> None:
+    def __init__(self, request: HarnessRequest, _refs: Sequence[Ref], /, *, compares: bool = False) -> None:
         self.request = request
+        # Whether the run judges a change, and so must follow benchmarks that it renames, deletes or predates.
+        self.compares = compares
         self.sides: list[Side] = []
         self.notices: list[Notice] = []
         # Whether `start` left a program unstarted, so that `names` may lack its benchmarks.
@@ -52,12 +55,25 @@ class Harness(ABC):
     def names(self) -> list[str]:
         """Return every benchmark that is known so far, selected or not."""
 
+    @classmethod
+    @abstractmethod
+    def names_in(cls, checkout: Path, /) -> SourceNames:
+        """Return what the sources in a folder tell of their benchmarks."""
+
+    @property
+    @abstractmethod
+    def source_names(self) -> SourceNames:
+        """What the sources of the checkout and of the sides tell of their benchmarks."""
+
     @abstractmethod
     def find_reached(self, discovered: Sequence[Case], /) -> list[str] | None:
-        """Set the reach of some cases that both sides have, before the deadline and in the order given.
+        """Set the reach and the changes of some cases that the base has, before the deadline and in the order given.
 
         Return the changed methods that none of them runs, if that is known.
         """
+
+    def find_removed(self, _discovered: Sequence[Case], /) -> None:  # noqa: B027 - Only JMH is traced.
+        """In a run that measures every case, set the changes that removed cases ran, and find who else runs them."""
 
     @abstractmethod
     def expected_seconds(self, discovered: Case, /) -> float:
@@ -108,6 +124,6 @@ def of_kind(kind: str) -> type[Harness]:
     return harness
 
 
-def build(request: HarnessRequest, refs: Sequence[Ref]) -> Harness:
+def build(request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> Harness:
     """Build each ref with the project's kind of harness."""
-    return of_kind(request.project.harness)(request, refs)
+    return of_kind(request.project.harness)(request, refs, compares=compares)

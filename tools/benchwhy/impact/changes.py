@@ -7,12 +7,13 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from benchwhy.impact.code_changes import CodeChanges, owner_of, signature_of
+from benchwhy.impact.labels import exact_label, method_label
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.impact.traces import Trace
-from benchwhy.jvm.stacks import method_of
 from benchwhy.model.run import Reach, ReachKind
 
 _MOST_NAMED = 10
+_GENERATED = re.compile(r"(^|/)(jmh_)?generated/[^/]*_jmh")
 _NATIVE_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$")
 # A shorter part of a name is found in nearly any path.
 _SHORTEST_PIECE = 3
@@ -24,9 +25,19 @@ def reach(kind: ReachKind, causes: Iterable[str]) -> Reach:
     return Reach(kind, names[:_MOST_NAMED], len(names))
 
 
-def method_label(name: str) -> str:
-    """Return a method as people write it. A lambda goes by the method that holds it."""
-    return method_of(f"{owner_of(name).replace('/', '.')}.{signature_of(name).partition('(')[0]}")
+def is_generated(name: str) -> bool:
+    """Tell whether a class or a method is among those that JMH generates around a benchmark."""
+    return _GENERATED.search(owner_of(name)) is not None
+
+
+@dataclass(frozen=True)
+class Reached:
+    """What of the changes one case comes to. `certain` and `possible` name each once, without JMH's own classes."""
+
+    reach: Reach
+    certain: list[str]
+    possible: list[str]
+    methods: set[str]  # The methods of both kinds, as `owner.signature`.
 
 
 @dataclass(frozen=True)
@@ -41,14 +52,18 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.code or self.resources or self.data)
 
-    def reaching(self, trace: Trace, reachable: Reachable) -> tuple[Reach, set[str]]:
-        """Return what a case runs and reads of the changes, or else what it may, and the methods of both kinds."""
-        certain, possible = self._certain(trace, reachable), self._possible(trace, reachable)
-        methods = certain[0] | possible[0]
+    def reaching(self, trace: Trace, reachable: Reachable) -> Reached:
+        """Return what a case runs and reads of the changes, and what else it may."""
+        certain = self._certain(trace, reachable)
+        possible = self._possible(trace, reachable)
         if labels := self._labels(*certain):
-            return reach("runs", labels), methods
-        labels = self._labels(*possible)
-        return reach("may-run" if labels else "none", labels), methods
+            found = reach("runs", labels)
+        else:
+            labels = self._labels(*possible)
+            found = reach("may-run" if labels else "none", labels)
+        shown = self._entries(*certain)
+        others = self._entries(*possible) - shown
+        return Reached(found, sorted(shown), sorted(others), certain[0] | possible[0])
 
     def unreached(self, reached: Set[str], edited: Set[str] | None) -> list[str]:
         """Return the changed and added methods of the `edited` sources that are neither reached nor newly called."""
@@ -108,6 +123,21 @@ class Changes:
         is_named = name in reachable.strings or (name == "<init>" and by_reflection)
         is_called = signature in reachable.signatures and name != "<init>"
         return owner in reachable.classes and (is_called or is_named or owner in trace.reflected)
+
+    def _entries(self, methods: Set[str], classes: Set[str], files: Set[str]) -> set[str]:
+        """Name each change in the one way that it has in every case."""
+        signatures = self.code.signatures
+        entries = {
+            exact_label(name, signatures.get(owner_of(name), set())) for name in methods if not is_generated(name)
+        }
+        entries |= {name.replace("/", ".") for name in classes if not is_generated(name)}
+        return entries | {self._as_resource(path) for path in files if not is_generated(path)}
+
+    def _as_resource(self, path: str) -> str:
+        """Return the name on the class path of a file that is a changed resource, or else its path."""
+        parts = path.split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        return next((ending for ending in endings if ending in self.resources), path)
 
     def _labels(self, methods: Set[str], classes: Set[str], files: Set[str]) -> list[str]:
         """Name each cause once: a resource is also a file among the sources, and often one among the classes."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchwhy.analysis import growth
-from benchwhy.config import selection
+from benchwhy.config import selection, settings, suite_names
 from benchwhy.formats.result import Result
+from benchwhy.harnesses import interface
 from benchwhy.model.report import Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import publish
@@ -22,7 +23,15 @@ def read(request: Request, paths: Sequence[Path]) -> list[Result]:
 def wanted_among(request: Request, results: Sequence[Result]) -> selection.CaseFilter:
     """Return the test for the selected results."""
     cases = [(result.benchmark, result.params) for result in results]
-    return selection.case_filter(cases, selection.without_absent(request.benchmarks.selection, cases))
+    wanted = request.benchmarks.selection
+    # Files that were made for a few benchmarks need not hold the rest of the suite.
+    if wanted.suite and not wanted.selectors:
+        sources = interface.of_kind(request.project.harness).names_in(request.project.folder)
+        given = (settings.as_text(request.project.settings.harness.params), wanted.suite.params)
+        names = {name for name, _ in cases}
+        declared = [*suite_names.of_cases(cases), *((name, params) for name in names for params in given)]
+        suite_names.check_excludes(wanted.suite.excludes, declared, sources, is_whole=False)
+    return selection.case_filter(cases, selection.without_absent(wanted, cases))
 
 
 def side_of(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:

@@ -3,8 +3,12 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from benchwhy.analysis import false_alarms
+from benchwhy.config import selection
+from benchwhy.config.gates import Thresholds
+from benchwhy.harnesses import interface
 from benchwhy.measure import priorities, timings
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.run import Case
@@ -15,17 +19,47 @@ from benchwhy.system import console
 _TRACING = 0.5
 
 
+def build_to_compare(session: Session) -> None:
+    """Build each side, and whatever else it takes to compare the benchmarks that the head has renamed."""
+    session.harness = interface.build(session.request.benchmarks, session.refs, compares=True)
+
+
 def find_reached(session: Session) -> None:
     """Find what of the change reaches each case, unless a plan or the run that is resumed has told already."""
     harness, run = session.harness, session.run
     cases = [case for case in candidates(session) if case.only_in is None]
-    if all(case.reach for case in cases):
+    removed = _removed(session)
+    if all(case.reach for case in cases) and (cases or not removed):
         return
     with counted(session), session.budget.part(_TRACING):
-        run.unreached_changes = harness.find_reached(priorities.covering_order(cases))
+        run.unreached_changes = harness.find_reached(priorities.covering_order(removed + cases))
     run.notices = harness.notices
     if part := session.request.shard:
         false_alarms.share_within_shard(part, cases)
+
+
+def find_removed(session: Session) -> None:
+    """In a run that measures every case, find the changed code that removed cases ran."""
+    with counted(session), session.budget.part(_TRACING):
+        session.harness.find_removed(priorities.covering_order(candidates(session)))
+    session.run.notices += [each for each in session.harness.notices if each not in session.run.notices]
+
+
+def present_thresholds(session: Session, thresholds: Thresholds) -> Thresholds:
+    """Return a suite's thresholds without those for benchmarks that the sources have and the builds lack."""
+    names = session.harness.names()
+    sources = session.harness.source_names
+    present = {
+        selector: threshold
+        for selector, threshold in thresholds.by_selector.items()
+        if selection.matching(selector, names) or not sources.has_benchmark(selector)
+    }
+    return replace(thresholds, by_selector=present)
+
+
+def _removed(session: Session) -> list[Case]:
+    """Return the cases that only the base has, if the run must account for them."""
+    return [case for case in candidates(session) if case.only_in == "base" and session.harness.compares]
 
 
 def estimate(session: Session) -> None:

@@ -8,6 +8,7 @@ from itertools import product
 
 from benchwhy.config import selection
 from benchwhy.config.selection import MOST_CASES, Selection
+from benchwhy.config.suite_names import Declared
 from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
 from benchwhy.model.errors import UserError
 from benchwhy.model.units import MODES
@@ -34,8 +35,18 @@ def names(catalogs: Sequence[Catalog]) -> list[str]:
 
 def params(catalogs: Sequence[Catalog], wanted: Selection) -> dict[str, list[str]]:
     """Return the selection's @Param values, which replace the declared ones."""
-    declared = [(benchmark.name, benchmark.params or {}) for side in catalogs for benchmark in side.benchmarks]
-    return selection.params(declared, wanted)
+    return selection.params(declared(catalogs, wanted), wanted)
+
+
+def declared(catalogs: Sequence[Catalog], wanted: Selection) -> Declared:
+    """Return each benchmark with every value that its declaration, the suite or the user gives its parameters."""
+    given = [wanted.params, wanted.suite.params if wanted.suite else {}]
+
+    def values_of(benchmark: Benchmark) -> dict[str, set[str]]:
+        own = benchmark.params or {}
+        return {name: {value for params in (own, *given) for value in params.get(name, ())} for name in own}
+
+    return [(benchmark.name, values_of(benchmark)) for catalog in catalogs for benchmark in catalog.benchmarks]
 
 
 def select(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:

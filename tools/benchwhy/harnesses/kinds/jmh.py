@@ -3,35 +3,35 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from benchwhy.config import selection
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.jmh import cases, screening
-from benchwhy.harnesses.jmh.building import archives, differences, pairings, sides
-from benchwhy.harnesses.jmh.building.differences import Differences
-from benchwhy.harnesses.jmh.building.pairings import Pairing
+from benchwhy.harnesses.jmh.building import sides
 from benchwhy.harnesses.jmh.building.sides import Sides
-from benchwhy.harnesses.jmh.cases import SelectedCase
+from benchwhy.harnesses.jmh.case_list import CaseList, ListedCase
 from benchwhy.harnesses.jmh.fork_pair import JmhCase
-from benchwhy.harnesses.jmh.impact import tracer
+from benchwhy.harnesses.jmh.impact import removed_cases, tracer
+from benchwhy.harnesses.jmh.impact.removed_cases import RemovedCase
 from benchwhy.harnesses.jmh.impact.selection import Selected, Selector
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.jmh.profiling import explanation, profiles, stability
 from benchwhy.harnesses.jmh.sampler import ForkSampler
+from benchwhy.harnesses.jmh.source_names import JmhSourceNames
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import MODULE_PARAM, Case, CaseId, Reach
+from benchwhy.model.run import Case, CaseId, Reach
 from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
@@ -47,13 +47,24 @@ class JmhHarness(Harness):
     modes = (*MODES, "jit", "jfr", "jmh", "deadlock")
     knows_cases = can_explain = can_screen = True
 
-    def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
-        super().__init__(request, refs)
-        self._by_jdk = sides.prepare(request, refs)
+    def __init__(self, request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> None:
+        super().__init__(request, refs, compares=compares)
+        self._by_jdk = sides.prepare(request, refs, compares=compares)
         self.sides = [side for on_jdk in self._by_jdk for side in on_jdk.sides]
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
+        self._removed: dict[CaseId, RemovedCase] = {}
         self._start_seconds: dict[CaseId, float] = {}
+
+    @classmethod
+    def names_in(cls, checkout: Path) -> JmhSourceNames:
+        """Return the benchmarks and parameters that the sources in a folder declare."""
+        return JmhSourceNames(checkout)
+
+    @cached_property
+    def source_names(self) -> JmhSourceNames:
+        """The benchmarks that the sources of the checkout and of the sides declare."""
+        return JmhSourceNames(self.request.project.folder, self._by_jdk[0].source_names)
 
     def outputs(self) -> list[str]:
         """Return the class path of each module on each JDK."""
@@ -64,9 +75,10 @@ class JmhHarness(Harness):
         on_jdk, by_name = self._by_jdk[0], defaultdict(list)
         for benchmark in (benchmark for catalog in on_jdk.catalogs for benchmark in catalog.benchmarks):
             by_name[benchmark.name].append(benchmark)
-        lines, given = [], cases.params(on_jdk.catalogs, self.request.selection)
-        selected = self._selected(on_jdk, pairings.of(on_jdk.builds))
-        for name in sorted({name for pairing in selected for name in pairing.names}):
+        selected = self._case_list(on_jdk)
+        given = selected.overrides
+        lines = []
+        for name in selected.names():
             declared = by_name[name]
             lines.append(f"{name}  ({', '.join(dict.fromkeys(benchmark.mode for benchmark in declared))})")
             for param, values in sorted((declared[0].params or {}).items()):
@@ -83,17 +95,27 @@ class JmhHarness(Harness):
         return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
     def find_reached(self, discovered: Sequence[Case]) -> list[str] | None:
-        """Compare the builds on each JDK, and trace the cases on the base if anything differs."""
-        results = list(map(self._select, self._by_modules(discovered)))
+        """Compare the builds on each JDK, and trace the cases on the base if anything differs.
+
+        Removed cases come first. Any other can still be measured if no time is left to trace it.
+        """
+        removed = [case for case in discovered if case.only_in == "base"]
+        compared = [case for case in discovered if case.only_in is None]
+        results = self._record_removed(removed, [case.id for case in removed])
+        results += self._record_changes(compared)
         reaches = {case: reach for result in results for case, reach in result.reaches.items()}
-        self._start_seconds = {case: seconds for result in results for case, seconds in result.start_seconds.items()}
-        for case in discovered:
+        for case in compared:
             case.reach = reaches.get(case.id, Reach("untraced"))
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
         self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
-        unreached = [result.unreached_changes for result in results]
-        reached = {method for result in results for method in result.reached_changes}
-        return None if None in unreached else sorted({method for each in unreached for method in each or ()} - reached)
+        return self._unreached(results)
+
+    def find_removed(self, discovered: Sequence[Case]) -> None:
+        """Trace the removed cases, of other shards too, and the rest only if those ran changed code."""
+        removed = [case for case in discovered if case.only_in == "base"]
+        results = self._record_removed(removed, list(self._removed))
+        if any(reached.certain for result in results for reached in result.changes.values()):
+            self._record_changes([case for case in discovered if case.only_in is None])
 
     def expected_seconds(self, discovered: Case) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
@@ -111,7 +133,7 @@ class JmhHarness(Harness):
 
     def export_builds(self, folder: Path) -> None:
         """Store an archive of each side's build."""
-        archives.pack([[[jmh.build for jmh in side] for side in each.builds] for each in self._by_jdk], folder)
+        sides.export(self._by_jdk, folder)
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""
@@ -156,20 +178,77 @@ class JmhHarness(Harness):
         return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 
     def _by_modules(self, discovered: Sequence[Case]) -> list[list[Case]]:
-        """Return the cases in groups that have the same module on each side, and the same JDK."""
+        """Return the cases in groups that have the same module on each side, and the same JDK.
+
+        Those that have another name in the base are apart from the others.
+        """
         groups = defaultdict(list)
         for case in discovered:
-            groups[tuple(id(launch.jmh) for launch in self._launches[case.id])].append(case)
+            launches = self._launches[case.id]
+            is_renamed = launches[0].benchmark.name != case.benchmark
+            groups[is_renamed, *(id(launch.jmh) for launch in launches)].append(case)
         return list(groups.values())
 
-    def _select(self, group: Sequence[Case]) -> Selected:
-        """Select among some cases. Without the tools for that, the undecided ones are measured."""
-        selected, launches = Selected(), {case.id: self._launches[case.id] for case in group}
+    def _record_changes(self, compared: Sequence[Case]) -> list[Selected]:
+        """Give each case that can be traced the changes that it runs and may run."""
+        results = []
+        for group in self._by_modules(compared):
+            launches = {case.id: self._launches[case.id] for case in group}
+            builds = [launch.jmh for launch in launches[group[0].id]]
+            with self._selecting() as selected:
+                Selector(self._files(group[0]), builds, self.request).select(launches, selected)
+            for case in group:
+                if reached := selected.changes.get(case.id):
+                    case.changes = reached.certain
+                    case.possible_changes = reached.possible
+            self._start_seconds |= selected.start_seconds
+            results.append(selected)
+        return results
+
+    def _record_removed(self, removed: Sequence[Case], traced: Sequence[CaseId]) -> list[Selected]:
+        """Trace some removed cases, and give those of this run their changes, also if the time runs out."""
+        results: list[Selected] = []
         try:
-            Selector(self._files(group[0]), launches, self.request).select(selected)
+            results.extend(self._select_removed(traced))
+        finally:
+            removed_cases.record(removed, results)
+        return results
+
+    def _select_removed(self, removed: Sequence[CaseId]) -> Iterator[Selected]:
+        groups: dict[tuple[int, int], dict[CaseId, Launch]] = defaultdict(dict)
+        for case in removed:
+            each = self._removed[case]
+            groups[id(each.launch.jmh), id(each.head)][case] = each.launch
+        for launches in groups.values():
+            case = next(iter(launches))
+            first = self._removed[case]
+            builds = [first.launch.jmh, first.head]
+            files = [
+                tracer.files_of(jmh, self.sides[side].commit) for jmh, side in zip(builds, case.sides, strict=True)
+            ]
+            with self._selecting() as selected:
+                Selector(files, builds, self.request).select_removed(launches, first.helpers, selected)
+            yield selected
+
+    @contextmanager
+    def _selecting(self) -> Iterator[Selected]:
+        """Lend a result to fill in. Without the tools for that, the undecided cases stay untraced."""
+        try:
+            yield Selected()
         except (FailureError, UserError) as error:
-            self.notices.append(notice("not-traced", reason=Messages("en").failure(error.failure)))
-        return selected
+            self._warn([notice("not-traced", reason=Messages("en").failure(error.failure))])
+
+    def _unreached(self, results: Sequence[Selected]) -> list[str] | None:
+        """Return the changed methods that no case runs, but for those of removed and renamed benchmarks."""
+        if any(result.unreached_changes is None for result in results):
+            return None
+        methods = {method for result in results for method in result.unreached_changes or ()}
+        methods -= {method for result in results for method in result.reached_changes}
+        renamed = {name for on_jdk in self._by_jdk for each in on_jdk.renames for name in (each.old, each.new)}
+        names = renamed | {case.benchmark for case in self._removed}
+        declared = (each for on_jdk in self._by_jdk for catalog in on_jdk.catalogs for each in catalog.benchmarks)
+        own = {name for benchmark in declared if benchmark.name in names for name in benchmark.classes}
+        return sorted(method for method in methods if method.rpartition(".")[0] not in own)
 
     def _jmh_case(self, case: Case, folder: Path, number: int) -> JmhCase:
         launches = self._launches[case.id]
@@ -182,49 +261,42 @@ class JmhHarness(Harness):
     def _monitor(self, *, tracking: bool) -> DeadlockMonitor:
         return DeadlockMonitor(Watchdog(self.request.timeouts), self._agent_jar if tracking else None)
 
-    def _selected(self, on_jdk: Sides, paired: Sequence[Pairing]) -> list[Pairing]:
-        """Return the pairings of the selected benchmarks. Unless the user names any, each head's script chooses."""
-        wanted = self.request.selection
-        names = set(selection.names(cases.names(on_jdk.catalogs), wanted))
-        is_named = wanted.selectors or (wanted.suite and wanted.suite.selectors)
-        left_out = [set() if is_named else pairing.left_out for pairing in paired]
-        self._warn([notice("script-excludes", count=sum(map(len, left_out)))] if any(left_out) else [])
-        kept = (replace(each, names=each.names & names - out) for each, out in zip(paired, left_out, strict=True))
-        return [pairing for pairing in kept if pairing.names]
+    def _case_list(self, on_jdk: Sides) -> CaseList:
+        return CaseList(on_jdk, self.request, self.source_names, may_be_empty=self.compares)
 
     def _warn(self, notices: Iterable[Notice]) -> None:
         for each in notices:
             self.notices += [] if each in self.notices else [each]
 
     def _discover(self, on_jdk: Sides, jdk_number: int) -> list[Case]:
-        count, paired = len(on_jdk.sides), pairings.of(on_jdk.builds)
+        count = len(on_jdk.sides)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
-        self._warn(differences.run_notices(on_jdk, paired))
-        overrides = cases.params(on_jdk.catalogs, self.request.selection)
-        found: list[Case] = []
-        for pairing in self._selected(on_jdk, paired):
-            selected = cases.expand(pairing.catalogs, pairing.names, overrides, self.request.selection.modes)
-            found += self._cases(selected, pairing, Differences(on_jdk, pairing), side_indexes)
+        selected = self._case_list(on_jdk)
+        found = [self._case(listed, on_jdk, side_indexes) for listed in selected.cases()]
+        self._warn(selected.notices)
         return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
 
-    def _cases(
-        self, expanded: Sequence[SelectedCase], pairing: Pairing, compared: Differences, side_indexes: list[int]
-    ) -> Iterator[Case]:
-        label = {MODULE_PARAM: pairing.label} if pairing.label else {}
-        for selected in expanded:
-            params = secrets.redact_params(selected.params, selected.name)
-            case = Case(selected.name, params | label, selected.mode, side_indexes)
-            case.notices = list(compared.case_notices(selected))
-            if None in selected.declared:
-                case.only_in = "head" if selected.declared[-1] else "base"
-            else:
-                monitor = self._monitor(tracking=self.request.tracking)
-                self._launches[case.id] = [
-                    Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
-                    for build, declared in zip(pairing.builds, selected.declared, strict=True)
-                    if build and declared
-                ]
-            yield case
+    def _case(self, listed: ListedCase, on_jdk: Sides, side_indexes: list[int]) -> Case:
+        selected = listed.selected
+        params = secrets.redact_params(selected.params, selected.name)
+        case = Case(selected.name, params | listed.label, selected.mode, side_indexes)
+        case.notices = listed.notices
+        is_in_all = None not in selected.declared
+        monitor = self._monitor(tracking=self.request.tracking and is_in_all)
+        launches = [
+            Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
+            for build, declared in zip(listed.builds, selected.declared, strict=True)
+            if build and declared
+        ]
+        if is_in_all:
+            self._launches[case.id] = launches
+        elif selected.declared[-1]:
+            case.only_in = "head"
+        else:
+            case.only_in = "base"
+            head = listed.builds[-1] or removed_cases.closest(launches[0].jmh, on_jdk.builds[-1])
+            self._removed[case.id] = RemovedCase(launches[0], head, on_jdk.helpers)
+        return case
 
 
 HARNESS = JmhHarness

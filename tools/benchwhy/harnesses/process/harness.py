@@ -15,7 +15,7 @@ from benchwhy.builds.job import Job
 from benchwhy.builds.reuse import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
-from benchwhy.config import quantities
+from benchwhy.config import quantities, selection
 from benchwhy.config.measurement import Timeouts
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
@@ -27,6 +27,7 @@ from benchwhy.harnesses.process import execution
 from benchwhy.harnesses.process.execution import ProcessSpec, in_clean_folder, with_jvm_flags
 from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSampler
 from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
+from benchwhy.harnesses.process.source_words import SourceWords
 from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.impact import data_files, file_changes
 from benchwhy.impact.changes import reach
@@ -79,8 +80,8 @@ class ProcessHarness(Harness):
     is_compiled = True
     toolchain = ""
 
-    def __init__(self, request: HarnessRequest, refs: Sequence[Ref]) -> None:
-        super().__init__(request, refs)
+    def __init__(self, request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> None:
+        super().__init__(request, refs, compares=compares)
         self.settings = request.project.settings.harness
         limit = quantities.seconds(self.settings.timeout, "harness.timeout")
         self._timeouts = Timeouts(request.timeouts.timeout_seconds, limit)
@@ -136,6 +137,16 @@ class ProcessHarness(Harness):
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
         with in_clean_folder(program.call("", {}, lambda *_: argv)) as call:
             return execution.run(call, 0, program.built.job.log, self._monitor())
+
+    @classmethod
+    def names_in(cls, checkout: Path) -> SourceWords:
+        """Return the words in the files of a folder."""
+        return SourceWords(checkout)
+
+    @property
+    def source_names(self) -> SourceWords:
+        """The words in the files of the checkout and of the sides."""
+        return SourceWords(self.request.project.folder, [side.commit for side in self.sides if side.commit])
 
     def outputs(self) -> list[str]:
         """Return the folder of the head's build."""
@@ -198,16 +209,21 @@ class ProcessHarness(Harness):
                 case.place, case.reach = program.place, program.reach
                 cases.append(case)
         self.skipped_programs = bool(not_run)
-        if not cases and not in_part:
+        if not (cases or in_part or self._processes.is_suite_newer):
             raise UserError(
                 "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"
             )
         self._processes.names.update(case.benchmark for case in cases)
         printed = [case for case in cases if not (case.failure or id(case) in not_run)]
         # A program that failed or did not run may be the one that prints a selected name.
-        is_selected = self._processes.case_filter(printed, in_part=in_part or len(printed) < len(cases))
+        is_partial = in_part or not cases or len(printed) < len(cases)
+        is_selected = self._processes.case_filter(printed, in_part=is_partial)
+        self._check_suite(self._processes)
+        kept = [case for case in cases if not self._processes.is_excluded(case.benchmark, case.params)]
+        if cases and not (kept or in_part):
+            raise UserError("The exclusions leave no case to measure.")
         return [
-            case for case in cases if case.failure or id(case) in not_run or is_selected(case.benchmark, case.params)
+            case for case in kept if case.failure or id(case) in not_run or is_selected(case.benchmark, case.params)
         ]
 
     def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
@@ -267,10 +283,18 @@ class ProcessHarness(Harness):
         return Program(side, built, built.job.project / (build.workdir or ""), env)
 
     def _list_processes(self, by_jdk: Sequence[Sequence[Program]]) -> ProcessList:
-        processes = ProcessList([list(map(self.calls, programs)) for programs in by_jdk], self.request.selection)
-        if not processes.groups:
+        calls = [list(map(self.calls, programs)) for programs in by_jdk]
+        processes = ProcessList(calls, self.request.selection, self.source_names)
+        self._check_suite(processes)
+        if not (processes.groups or processes.is_suite_newer):
             raise UserError("{name} has no benchmarks. Check [harness] in benchwhy.toml.", name=by_jdk[0][-1].side.name)
         return processes
+
+    def _check_suite(self, processes: ProcessList) -> None:
+        """Refuse a suite that is wholly newer than the sides, unless the run only has to judge a change."""
+        suite = self.request.selection.suite
+        if suite and processes.is_suite_newer and not self.compares:
+            raise selection.no_match(suite.selectors[0], sorted(processes.names))
 
     def _run_first_round(self, group: MatchedCalls, folder: Path, name: str) -> list[Case]:
         calls = [call for call in group.calls if call]

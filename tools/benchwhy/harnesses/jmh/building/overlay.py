@@ -7,7 +7,7 @@ JMH, or lies where no product is kept: outside src/main, or in a module that is 
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,15 +23,25 @@ _JMH = re.compile(rb"(?:openjdk|champeau)[\w.]*\.jmh|jmh[._-]?version", re.IGNOR
 
 @dataclass(frozen=True)
 class Overlaid:
-    """The new base, and the files that differ from the old one: the benchmarks', and the build's."""
+    """The new base, and the files that differ from the old one: the benchmarks', and the build's.
+
+    `helpers` are the names of those source files that do not use JMH, and that lie where no product is kept.
+    """
 
     source: Source
     files: list[str]
     build_files: list[str]
+    helpers: set[str]
 
 
-def apply(base: Source, head: Source, modules: Sequence[Module], wanted: Wanted, scratch: Path) -> Overlaid:
-    """Make the new base in a scratch folder. `modules` are the head's."""
+def apply(
+    base: Source, head: Source, modules: Sequence[Module], wanted: Wanted, scratch: Path, own: Set[str] | None = None
+) -> Overlaid:
+    """Make the new base in a scratch folder. `modules` are the head's.
+
+    If the simple names of the benchmarks' `own` top-level classes are known, no other file that may be the product's
+    is taken, even if it uses JMH.
+    """
     old, new = scratch / "base", scratch / "head"
     for source, tree in ((base, old), (head, new)):
         source.export(tree)
@@ -43,7 +53,7 @@ def apply(base: Source, head: Source, modules: Sequence[Module], wanted: Wanted,
         benchmarks = [new / head.project / file.path for file in selected]
         dedicated = bool(NAMED_FOR_BENCHMARKS.search(folder.name))
         if (old / folder).is_dir():
-            files += _copy(_needed(benchmarks, new / folder, dedicated=dedicated), new, old)
+            files += _copy(_needed(benchmarks, new / folder, own, dedicated=dedicated), new, old)
             files += _remove_deleted(old / folder, new / folder, old)
         else:
             files += _copy(_files_in(new / folder), new, old)
@@ -51,10 +61,12 @@ def apply(base: Source, head: Source, modules: Sequence[Module], wanted: Wanted,
             build_files += _copy(_build_files(old, new, folder), new, old)
     changes = [(name, (old / name).read_bytes() if (old / name).exists() else None) for name in files + build_files]
     source = replace(base, content=cache.fingerprint(base.content, changes), snapshot=old) if changes else base
-    return Overlaid(source, sorted(files), sorted(build_files))
+    copied = (new / name for name in files if name.endswith(source_scan.SOURCE_ENDINGS) and (new / name).is_file())
+    helpers = {file.name for file in copied if not source_scan.uses_jmh(file.read_bytes())}
+    return Overlaid(source, sorted(files), sorted(build_files), helpers)
 
 
-def _needed(benchmarks: Sequence[Path], module: Path, *, dedicated: bool) -> set[Path]:
+def _needed(benchmarks: Sequence[Path], module: Path, own: Set[str] | None, *, dedicated: bool) -> set[Path]:
     """Return the benchmarks' files, the source files that they refer to transitively, and their resources.
 
     The other tests stay as the base has them, since the head's may call code that it lacks.
@@ -62,8 +74,13 @@ def _needed(benchmarks: Sequence[Path], module: Path, *, dedicated: bool) -> set
     roots = {_source_set(file, module) for file in benchmarks}
     safe = {root for root in roots if dedicated or (root.name != "main" and root.parent.name == "src")}
     safe |= {root for root in roots if NAMED_FOR_BENCHMARKS.search(root.relative_to(module).as_posix())}
+
+    def is_for_benchmarks(file: Path) -> bool:
+        is_own = own is None or file.stem in own or file in benchmarks
+        return is_own and source_scan.uses_jmh(file.read_bytes())
+
     sources = ((root, file) for root in roots for file in source_scan.source_files(root))
-    candidates = {file for root, file in sources if root in safe or source_scan.uses_jmh(file.read_bytes())}
+    candidates = {file for root, file in sources if root in safe or is_for_benchmarks(file)}
     # A class that only seems to inherit benchmarks may be the product's.
     needed = candidates.intersection(benchmarks)
     unread = list(needed)

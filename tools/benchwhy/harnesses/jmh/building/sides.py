@@ -1,7 +1,8 @@
 """Building the sides of a JMH run from their refs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from msgspec import structs
 
@@ -10,8 +11,9 @@ from benchwhy.builds.reuse import BuildSpec
 from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.jmh import driver
-from benchwhy.harnesses.jmh.building import archives, builder, hidden_changes, jdk_choice, side_sources
+from benchwhy.harnesses.jmh.building import archives, builder, hidden_changes, jdk_choice, renames, side_sources
 from benchwhy.harnesses.jmh.building.builder import Build
+from benchwhy.harnesses.jmh.building.renames import Rename
 from benchwhy.harnesses.jmh.building.side_sources import SideSource
 from benchwhy.harnesses.jmh.catalog import Catalog
 from benchwhy.harnesses.jmh.driver import JmhBuild
@@ -21,6 +23,8 @@ from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.run import Side
 from benchwhy.system import cache
 from benchwhy.system.jdk import Jdk
+
+_SECOND_BASE = "second-base"
 
 
 @dataclass(frozen=True)
@@ -34,21 +38,36 @@ class Sides:
     sides: list[Side]
     notices: list[Notice]
     same_benchmarks: bool
+    source_names: list[str] = field(default_factory=list)  # The likely benchmarks of the sides, built or not.
+    renames: list[Rename] = field(default_factory=list)  # Those that are selected.
+    overlaid_base: list[JmhBuild] = field(default_factory=list)  # The base with the head's renamed benchmarks.
+    plain_base: list[JmhBuild] = field(default_factory=list)  # Under --overlay, the base with its own benchmarks.
+    helpers: set[str] = field(default_factory=set)  # The names of the benchmarks' helper files that an overlay took.
 
     @property
     def catalogs(self) -> list[Catalog]:
         """The benchmarks of every module of every side."""
-        return [jmh.catalog for modules in self.builds for jmh in modules]
+        return [jmh.catalog for modules in (self.plain_base, *self.builds) for jmh in modules]
+
+    @property
+    def second_base(self) -> list[JmhBuild]:
+        """The modules of the base's other build, if it needed one."""
+        return self.overlaid_base or self.plain_base
 
 
-def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
-    """Build each ref for each JDK. The head is the last."""
+def prepare(request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> list[Sides]:
+    """Build each ref for each JDK. The head is the last. A run that `compares` follows renamed benchmarks."""
     with cache.scratch() as scratch:
-        sources = side_sources.resolve(request, refs, scratch)
+        sources = side_sources.resolve(request, refs, scratch, compares=compares)
         by_jdk = [_on_jdk(request, sources, number) for number in range(len(request.jdks))]
         for on_jdk in by_jdk:
             hidden_changes.check(request, sources, on_jdk.builds)
-    for jmh in (jmh for sides in by_jdk for modules in sides.builds for jmh in modules):
+        if compares:
+            by_jdk = [
+                _with_second_base(request, sources, sides, number, scratch / f"overlay-{number}")
+                for number, sides in enumerate(by_jdk)
+            ]
+    for jmh in (jmh for sides in by_jdk for modules in (*sides.builds, sides.second_base) for jmh in modules):
         if not jmh.build.is_intact():
             raise UserError(
                 "A later build changed a file on the class path of {name}, so the sides would share it. "
@@ -57,6 +76,13 @@ def prepare(request: HarnessRequest, refs: Sequence[Ref]) -> list[Sides]:
             )
     build_cache.trim(request.project.settings.cache.limit_bytes)
     return by_jdk
+
+
+def export(by_jdk: Sequence[Sides], folder: Path) -> None:
+    """Store the builds in a new folder, which a request can name as its `builds`."""
+    archives.pack([[[jmh.build for jmh in side] for side in sides.builds] for sides in by_jdk], folder)
+    if any(sides.second_base for sides in by_jdk):
+        archives.pack([[[jmh.build for jmh in sides.second_base]] for sides in by_jdk], folder / _SECOND_BASE)
 
 
 def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> Sides:
@@ -81,7 +107,55 @@ def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int)
         records,
         [*(each for side in sources for each in side.notices), *_empty_modules(request, head, prepared[-1])],
         same_benchmarks,
+        source_names=[name for side in sources for name in side.names],
+        helpers=base.helpers,
     )
+
+
+def _with_second_base(
+    request: HarnessRequest, sources: Sequence[SideSource], sides: Sides, number: int, scratch: Path
+) -> Sides:
+    """Build the base again if the head renamed a selected benchmark, or if --overlay hides one that it deleted."""
+    base, head = sources
+    if base.plain:
+        return replace(sides, plain_base=_second_base(request, [base.plain, head], sides, number))
+    if sides.same_benchmarks:
+        return sides
+    old, new = ([jmh.catalog for jmh in modules] for modules in sides.builds)
+    likely = renames.likely(old, new)
+    sides = replace(sides, renames=renames.selected(likely, request.selection))
+    if not sides.renames:
+        return sides
+    # Those that are not selected come along, since they may share a state that has changed.
+    names = {rename.new for rename in likely}
+    benchmarks = [benchmark for catalog in new for benchmark in catalog.benchmarks if benchmark.name in names]
+    own = {name.rpartition(".")[2].partition("$")[0] for benchmark in benchmarks for name in benchmark.classes}
+    modules = [module for module in head.modules if names.intersection(module.names)]
+    if not (modules and base.source):
+        return sides
+    overlaid = side_sources.overlaid(base, head, modules, lambda found: not names.isdisjoint(found), scratch, own)
+    if overlaid is base:
+        return sides
+    overlaid_base = _second_base(request, [overlaid, head], sides, number)
+    return replace(sides, overlaid_base=overlaid_base, helpers=overlaid.helpers)
+
+
+def _second_base(request: HarnessRequest, sources: Sequence[SideSource], sides: Sides, number: int) -> list[JmhBuild]:
+    """Return the modules of another source of the base, or none if it does not build, now or when a plan was made."""
+    stored = request.builds / _SECOND_BASE if request.builds else None
+    if stored and not stored.exists():
+        return []
+    base = sources[0]
+    variant = base.ref.variant
+    jdk = next((jmh.jdk for jmh in sides.builds[0]), variant.jdk or request.jdks[number])
+    # A build that fails may drop modules from its sources.
+    copies = [replace(side, notices=[]) for side in sources]
+    try:
+        built = (stored and archives.unpack(stored, number)) or _build_sources(request, copies, number)
+        builds, _ = _with_heads_options(sources, [built[0], [jmh.build for jmh in sides.builds[-1]]])
+        return [driver.prepare(base.name, build, jdk, variant.flags, variant.env) for build in builds]
+    except (FailureError, UserError):
+        return []
 
 
 def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[Build]]:

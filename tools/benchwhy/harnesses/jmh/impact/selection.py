@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from benchwhy.harnesses.jmh.driver import JmhBuild
-from benchwhy.harnesses.jmh.impact import tracer
+from benchwhy.harnesses.jmh.impact import product_changes, tracer
 from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.impact import bytecode, code_changes, data_files, file_changes
-from benchwhy.impact.changes import Changes
+from benchwhy.impact.changes import Changes, Reached
 from benchwhy.impact.code_changes import CodeChanges
-from benchwhy.impact.file_changes import Built
+from benchwhy.impact.file_changes import Built, FolderChanges
 from benchwhy.impact.hierarchy import Hierarchy
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.jvm import classpath
@@ -28,46 +29,76 @@ _UNTRACED = re.compile(
 
 @dataclass
 class Selected:
-    """The reach of each case for which it is known, and how long each traced case's JVM took."""
+    """What reaches each case for which that is known, and how long each traced case's JVM took."""
 
     reaches: dict[CaseId, Reach] = field(default_factory=dict)
+    changes: dict[CaseId, Reached] = field(default_factory=dict)
     start_seconds: dict[CaseId, float] = field(default_factory=dict)
+    broken: set[CaseId] = field(default_factory=set)  # The cases that failed while they were traced.
     unreached_changes: list[str] | None = None
     reached_changes: set[str] = field(default_factory=set)
     is_alike: bool = False  # Whether the builds differ in nothing that any benchmark could run or read.
 
 
 class Selector:
-    """The selection among the cases of one module of each side. `launches` has each case's, base first."""
+    """The selection among the cases of one module of each side. `files` and `builds` have the base first."""
 
-    def __init__(
-        self, files: Sequence[Built], launches: Mapping[CaseId, Sequence[Launch]], request: HarnessRequest
-    ) -> None:
-        self._launches, self._request, (self._old, self._new) = launches, request, files
-        self._base, self._head = (launch.jmh for launch in next(iter(launches.values())))
+    def __init__(self, files: Sequence[Built], builds: Sequence[JmhBuild], request: HarnessRequest) -> None:
+        self._old, self._new = files
+        self._base, self._head = builds
+        self._request = request
 
-    def select(self, selected: Selected) -> None:
-        """Fill in what can be found before the deadline."""
+    def select(self, launches: Mapping[CaseId, Sequence[Launch]], selected: Selected) -> None:
+        """Fill in what can be found before the deadline. `launches` has each case's, base first."""
         if _setting(self._base) != _setting(self._head):
-            selected.reaches |= dict.fromkeys(self._launches, Reach("everything"))
+            selected.reaches |= dict.fromkeys(launches, Reach("everything"))
             return
-        comparable = {case: base for case, (base, head) in self._launches.items() if _flags(base) == _flags(head)}
-        selected.reaches |= dict.fromkeys(self._launches.keys() - comparable, Reach("everything"))
-        tree = file_changes.in_folders(self._old, self._new)
-        code, unexplained = self._code_changes()
-        words = {word for launch in comparable.values() for word in _words(launch)}
-        data = data_files.among(tree.paths, self._old.folder, words)
-        changes = Changes(code, file_changes.resources(self._old, self._new, tree.edited), tree.paths, data)
-        if unexplained or any(map(_UNTRACED.match, code.owners)):
+        comparable = {case: base for case, (base, head) in launches.items() if _flags(base) == _flags(head)}
+        selected.reaches |= dict.fromkeys(launches.keys() - comparable, Reach("everything"))
+        changes, unexplained = self._changes(comparable.values())
+        renamed = [base.benchmark for base, head in launches.values() if base.benchmark.name != head.benchmark.name]
+        if renamed:
+            changes = product_changes.without_renaming(changes, renamed)
+        if unexplained or any(map(_UNTRACED.match, changes.code.owners)):
             selected.reaches |= dict.fromkeys(comparable, Reach("everything"))
         elif not changes:
             selected.reaches |= dict.fromkeys(comparable, Reach("none"))
-            selected.is_alike, selected.unreached_changes = len(comparable) == len(self._launches), []
+            selected.is_alike = len(comparable) == len(launches)
+            selected.unreached_changes = []
         else:
-            reached = self._trace(comparable, changes, selected)
-            if len(selected.start_seconds) == len(self._launches):
-                selected.unreached_changes = changes.unreached(reached, tree.edited)
-                selected.reached_changes = set(changes.unreached(set(), tree.edited)) - set(selected.unreached_changes)
+            self._trace(comparable, changes, selected)
+            if len(selected.start_seconds) == len(launches):
+                self._note_unreached(changes, selected)
+
+    def select_removed(self, launches: Mapping[CaseId, Launch], helpers: Set[str], selected: Selected) -> None:
+        """Fill in the changed product code that removed cases run. `helpers` are source files of no product."""
+        benchmarks = [launch.benchmark for launch in launches.values()]
+        all_changes, _ = self._changes(launches.values())
+        changes = product_changes.left_in_head(all_changes, self._new, benchmarks, helpers)
+        if not changes:
+            selected.reaches |= dict.fromkeys(launches, Reach("none"))
+            selected.unreached_changes = []
+            return
+        self._trace(launches, changes, selected)
+        if len(selected.start_seconds) + len(selected.broken) == len(launches):
+            self._note_unreached(changes, selected)
+
+    @cached_property
+    def _tree(self) -> FolderChanges:
+        return file_changes.in_folders(self._old, self._new)
+
+    def _changes(self, launches: Iterable[Launch]) -> tuple[Changes, set[str]]:
+        """Return all that differs, and the other classes for which the JITs get different orders."""
+        code, unexplained = self._code_changes()
+        words = {word for launch in launches for word in _words(launch)}
+        data = data_files.among(self._tree.paths, self._old.folder, words)
+        resources = file_changes.resources(self._old, self._new, self._tree.edited)
+        return Changes(code, resources, self._tree.paths, data), unexplained
+
+    def _note_unreached(self, changes: Changes, selected: Selected) -> None:
+        reached = {method for each in selected.changes.values() for method in each.methods}
+        selected.unreached_changes = changes.unreached(reached, self._tree.edited)
+        selected.reached_changes = set(changes.unreached(set(), self._tree.edited)) - set(selected.unreached_changes)
 
     def _code_changes(self) -> tuple[CodeChanges, set[str]]:
         """Return the changed code, and the other classes for which the JITs get different orders."""
@@ -80,13 +111,16 @@ class Selector:
         with reader.classes(jdk, self._base.classpath) as base, reader.classes(jdk, self._head.classpath) as head:
             return code_changes.between(base, head, names), unexplained
 
-    def _trace(self, launches: Mapping[CaseId, Launch], changes: Changes, selected: Selected) -> set[str]:
-        """Find each case's reach, and return the changed methods that any runs or may run."""
-        base, reached, known = self._base, set[str](), dict[int, Reach]()
-        traced, providers = {name for name in self._old.classes if not _UNTRACED.match(name)}, self._providers()
+    def _trace(self, launches: Mapping[CaseId, Launch], changes: Changes, selected: Selected) -> None:
+        """Find what of the changes each case runs or may run."""
+        base = self._base
+        known: dict[int, Reached] = {}
+        traced = {name for name in self._old.classes if not _UNTRACED.match(name)}
+        providers = self._providers()
+        of_base = tracer.Tracer(base, self._old, self._request)
         with (
             bytecode.obtain(self._request.project, base.jdk).classes(base.jdk, base.classpath) as classes,
-            closing(tracer.Tracer(base, self._old, self._request).traces(launches)) as traces,
+            closing(of_base.traces(launches)) as traces,
             suppress(deadline.OutOfTimeError),
         ):
             hierarchy = Hierarchy(classes, traced)
@@ -94,11 +128,10 @@ class Selector:
                 # The cases of a grid often differ only in sizes, and then have one trace.
                 words = frozenset(word for word in _words(launches[case]) if not word.isdigit())
                 if (key := hash((stored.trace, words))) not in known:
-                    reachable = Reachable(hierarchy, stored.trace, providers, words)
-                    known[key], methods = changes.reaching(stored.trace, reachable)
-                    reached |= methods
-                selected.reaches[case], selected.start_seconds[case] = known[key], stored.seconds
-        return reached
+                    known[key] = changes.reaching(stored.trace, Reachable(hierarchy, stored.trace, providers, words))
+                selected.changes[case] = known[key]
+                selected.reaches[case] = known[key].reach
+                selected.start_seconds[case] = stored.seconds
 
     def _providers(self) -> dict[str, list[str]]:
         """Return the classes that provide each service in the base."""

@@ -1,0 +1,23 @@
+<!-- The benchmarks lie beside the code under test, which uses JMH too. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example.mill</groupId>
+  <artifactId>mill</artifactId>
+  <version>1-SNAPSHOT</version>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>1.37</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-generator-annprocess</artifactId>
+      <version>1.37</version>
+    </dependency>
+  </dependencies>
+</project>
