@@ -56,6 +56,8 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
         session.store()
         if not (options.measures_all or plan):
             planning.find_reached(session)
+        elif not plan:
+            planning.find_removed(session)
         planning.estimate(session)
         samplers = planning.prioritise(session, stages.start(session))
         stages.measure(session, samplers, options.pairs, 1 - _FOR_EXPLAINING * options.explain)
@@ -70,8 +72,10 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_worker
     with sessions.start(request, "compare", refs) as session:
         session.budget = options.budget
         _build_and_discover(session)
-        if not options.measures_all:
-            with machine.exclusive():
+        with machine.exclusive():
+            if options.measures_all:
+                planning.find_removed(session)
+            else:
                 planning.find_reached(session)
         planning.estimate(session)
         plan, messages = plan_files.of(session, most_workers), Messages()
@@ -87,7 +91,7 @@ def _build_and_discover(session: Session) -> None:
     request = session.request
     use = request.settings_use
     run.settings_from = use.ref
-    stages.build(session)
+    planning.build_to_compare(session)
     run.changed_settings = ref_settings.changed(request.project, session.harness.sides, use)
     if use.ref is None:
         is_threshold_given = "threshold" in use.overridden

@@ -64,7 +64,9 @@ def _joined(runs: list[Run]) -> Run:
         whole.cases += run.cases
     if not whole.cases:
         raise UserError("No shard has a case. Check --benchmark and --param.")
-    unreached = [run.unreached_changes for run in runs if any(case.only_in is None for case in run.cases)]
+    unreached = [
+        run.unreached_changes for run in runs if any(case.only_in is None or case.changes for case in run.cases)
+    ]
     is_known = unreached and None not in unreached
     whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
     whole.cases.sort(key=lambda case: case.place or 0)

@@ -121,4 +121,4 @@ def _set_thresholds(session: Session, cases: list[Case]) -> None:
         # Programs tell only the names that they have printed: not another shard's, and not a failed program's.
         is_partial = session.request.shard is not None or any(case.failure for case in cases)
         in_part = (is_partial or session.harness.skipped_programs) and not session.harness.knows_cases
-        thresholds.apply(cases, session.harness.names(), in_part=in_part)
+        planning.present_thresholds(session, thresholds).apply(cases, session.harness.names(), in_part=in_part)

@@ -14,11 +14,9 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     cases, case = done.cases, done.cases["Unusual.Plain.both"]
     assert done.status == 3, done.out + done.err
     assert done.report["diagnostic"] is False
-    assert {name: case["verdict"] for name, case in cases.items()} == {
-        "Unusual.Plain.both": "slower",
-        "Unusual.Plain.oldName": "removed",
-        "Unusual.Plain.newName": "added",
-    }
+    assert case["verdict"] == "slower"
+    assert cases["Unusual.Plain.oldName"]["verdict"] == "removed"
+    assert "overlay-needed" in {warning["code"] for warning in cases["Unusual.Plain.newName"]["warnings"]}
     assert 0.2 < case["change"]["estimate"] < 0.5
     assert (case["plan"]["schedule"], case["plan"]["reason"]) == ("lockstep", "short-turns")
     assert case["plan"]["pinned"] == (sys.platform == "linux")

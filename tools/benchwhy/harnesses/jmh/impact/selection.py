@@ -132,6 +132,7 @@ class Selector:
                 selected.changes[case] = known[key]
                 selected.reaches[case] = known[key].reach
                 selected.start_seconds[case] = stored.seconds
+        selected.broken = of_base.broken
 
     def _providers(self) -> dict[str, list[str]]:
         """Return the classes that provide each service in the base."""

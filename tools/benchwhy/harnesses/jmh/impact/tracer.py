@@ -60,6 +60,7 @@ class Tracer:
         self._jmh, self._built, self._request = jmh, built, request
         salt = secret_holders.salt(jmh.build) if request.traces else ""
         self._store, self._cpus = TraceStore(built, request.traces, salt), machine.describe().cpus
+        self.broken: set[CaseId] = set()  # The cases whose JVM failed before its time was up.
 
     def traces(self, launches: Mapping[CaseId, Launch]) -> Generator[tuple[CaseId, StoredTrace]]:
         """Yield the stored traces, and then new ones in the order given. A case that fails or hangs has none."""
@@ -127,6 +128,8 @@ class Tracer:
         trace = traces.read(ended.file, ended.cwd, [root, copy])
         ended.file.unlink(missing_ok=True)
         if trace is None or ended.child.wait(0) != _FINISHED:
+            if time.monotonic() < ended.start + _LONGEST_SECONDS:
+                self.broken.add(ended.case)
             return None
         self._store.add(ended.key, stored := StoredTrace(trace, time.monotonic() - ended.start))
         return stored
