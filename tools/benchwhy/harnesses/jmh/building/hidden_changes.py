@@ -30,7 +30,7 @@ def check(request: HarnessRequest, sources: Sequence[SideSource], built: Sequenc
         trees = _Trees([base, head], resources)
         for jmh in (jmh for side in built for jmh in side):
             _check_stand_ins(jmh, trees)
-        for module in _empty_modules(request, sources[-1], built[-1]):
+        for module in empty_modules(request, sources[-1], built[-1]):
             if file := trees.first_unseen_change(head.project / module, built[-1]):
                 raise UserError(
                     "{file} differs between the sides, but no benchmark can run it: the sources of {module} have "
@@ -93,7 +93,7 @@ def _check_stand_ins(jmh: JmhBuild, trees: _Trees) -> None:
             )
 
 
-def _empty_modules(request: HarnessRequest, head: SideSource, built: Sequence[JmhBuild]) -> Iterator[str]:
+def empty_modules(request: HarnessRequest, head: SideSource, built: Sequence[JmhBuild]) -> Iterator[str]:
     """Yield the modules whose sources seem to have benchmarks, none of which were built."""
     settings = request.project.settings.build
     if settings.jar or settings.classpath:

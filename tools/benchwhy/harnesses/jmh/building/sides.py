@@ -1,6 +1,6 @@
 """Building the sides of a JMH run from their refs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -102,10 +102,14 @@ def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int)
     base, head = sources[0], sources[-1]
     is_one_source = base.source is not None and head.source is not None and base.source.content == head.source.content
     same_benchmarks = base.ref.overlay or is_one_source or bool(request.project.settings.build.benchmarks_from)
+    empty = hidden_changes.empty_modules(request, head, prepared[-1])
     return Sides(
         prepared,
         records,
-        [*(each for side in sources for each in side.notices), *_empty_modules(request, head, prepared[-1])],
+        [
+            *(each for side in sources for each in side.notices),
+            *(notice("empty-module", module=each) for each in empty),
+        ],
         same_benchmarks,
         source_names=[name for side in sources for name in side.names],
         helpers=base.helpers,
@@ -232,12 +236,3 @@ def _record(request: HarnessRequest, side: SideSource, modules: Sequence[JmhBuil
         conditions=conditions(request.options.conditions),
         build_java=first.built_with if first and first.built_with != jdk.version else None,
     )
-
-
-def _empty_modules(request: HarnessRequest, head: SideSource, built: Sequence[JmhBuild]) -> Iterator[Notice]:
-    """Yield a warning for each module whose sources seem to have benchmarks, none of which were built."""
-    settings, folders = request.project.settings.build, {jmh.build.module.folder for jmh in built}
-    names = {benchmark.name for jmh in built for benchmark in jmh.catalog.benchmarks}
-    for module in () if settings.jar or settings.classpath else head.modules:
-        if module.files and module.folder not in folders and names.isdisjoint(module.names):
-            yield notice("empty-module", module=module.folder)
