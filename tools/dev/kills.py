@@ -53,7 +53,7 @@ def main() -> None:
 
 
 def _command(output: Path) -> list[str]:
-    return [*BENCHWHY, "compare", "--all", *_FLAGS, "--turn", "10ms", "--output", str(output)]
+    return [*BENCHWHY, "compare", "--all", "--allow-undecided", *_FLAGS, "--turn", "10ms", "--output", str(output)]
 
 
 def _whole_run(project: Path, output: Path) -> float:

@@ -72,6 +72,6 @@ class Lab:
 
     def _benchwhy(self, *arguments: str | Path) -> str:
         done = subprocess.run([*BENCHWHY, *arguments], cwd=self.project, capture_output=True, text=True, check=False)
-        if done.returncode not in {Status.FINE, Status.SLOWER}:
+        if done.returncode not in {Status.FINE, Status.SLOWER, Status.IN_DOUBT}:
             raise RuntimeError(f"benchwhy {arguments[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout

@@ -39,7 +39,7 @@ def test_identical_builds_are_said_to_be(benchwhy, own_project):
     done = benchwhy(own_project, "compare", "--base", "main", "--head", "comment", *flags)
     assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"nothing-differs"}, "not-reached")
     done = benchwhy(own_project, "compare", "--base", "main", "--head", "comment", "--all", *flags)
-    assert (done.status, codes(done.report), done.case["verdict"]) == (0, {"identical"}, "inconclusive")
+    assert (done.status, codes(done.report), done.case["verdict"]) == (5, {"identical"}, "inconclusive")
     assert 3000 < done.case["allocation"]["head"] < 30_000
 
 

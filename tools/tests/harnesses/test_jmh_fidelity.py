@@ -231,7 +231,7 @@ def test_the_bytes_of_threads_that_have_ended_are_counted(benchwhy, planted):
     if version >= (21,) or (17, 0, 9) <= version < (18,):
         allocation = metrics(done.case)["allocation"]
         assert allocation["head"] - allocation["base"] == pytest.approx(100_000, 0.05)
-    assert done.status == 0
+    assert done.status == 5
 
 
 @pytest.mark.slow
@@ -254,5 +254,5 @@ def test_a_failure_of_the_base_alone_does_not_block_its_mending(benchwhy, plante
 @pytest.mark.slow
 def test_a_failure_of_both_sides_is_not_put_down_to_the_change(benchwhy, planted):
     done = benchwhy(planted, "compare", "--all", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
-    assert (done.status, done.case["verdict"], codes(done.case)) == (4, "failed", {"base-fails-too"})
+    assert (done.status, done.case["verdict"], codes(done.case)) == (0, "failed", {"base-fails-too"})
     assert "Mended.work failed on both sides" in done.out

@@ -194,7 +194,7 @@ def test_no_secret_is_stored_shown_or_exported(benchwhy, repository, tmp_path):
         "BENCHWHY_CACHE": str(tmp_path / "cache"),
     }
     arguments = ("--", "--password", "MADEUP4", "--token=MADEUP5", "-H", "Authorization: Bearer MADEUP6")
-    sides = ("--base", "main", "--head", "main", "--head-env", "API_TOKEN=MADEUP7", "--pairs", "2")
+    sides = ("--base", "main", "--head", "main", "--head-env", "API_TOKEN=MADEUP7", "--pairs", "3")
     done = benchwhy(repository, "compare", *sides, *arguments, env=variables)
     assert done.status == 0, done.err
     assert "MADEUP" not in done.out + done.err
