@@ -15,7 +15,7 @@ from benchwhy.analysis import comparison, costs, samples
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Gate
 from benchwhy.model.run import Case, Control
-from benchwhy.stats import t_interval
+from benchwhy.stats import clearing, t_interval
 
 Agreement = Literal["agrees", "unchecked", "disagrees"]
 
@@ -62,8 +62,14 @@ def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
 
 
 def shows_slowdown(case: Case, gate: Gate) -> bool:
-    """Tell whether the controls by themselves read a gated metric as worse by more than its threshold."""
+    """Tell whether the controls read a gated metric as worse by more than its threshold.
+
+    Against pairs that are still there, a lone control counts only if it lies clearly above them.
+    """
     if not (case.controls and case.threshold):
+        return False
+    is_lone = len(case.controls) == 1 and case.measured >= clearing.FEWEST_PAIRS
+    if is_lone and all(max(gaps) < _CLEAR_GAP for gaps in _gaps(case, gate, case.controls)):
         return False
     checked = samples.of_pairs(case, [control.trial for control in case.controls])
     tests = (comparison.prepare(metric, gate, case.threshold) for metric in checked if metric.is_complete)

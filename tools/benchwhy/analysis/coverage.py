@@ -25,5 +25,5 @@ def unexamined(changes: Sequence[frozenset[str]], examines: Iterable[bool]) -> s
 def _of_case(case: Case, seen: set[str]) -> frozenset[str]:
     if case.changes or case.possible_changes:
         return frozenset(case.changes).union(change for change in case.possible_changes if change not in seen)
-    is_untraced = case.reach is not None and case.reach.kind == "untraced"
-    return frozenset([case.benchmark] if case.is_due or is_untraced else [])
+    is_removed_and_reached = case.only_in == "base" and case.reach is not None and case.reach.kind != "none"
+    return frozenset([case.benchmark] if case.is_due or is_removed_and_reached else [])

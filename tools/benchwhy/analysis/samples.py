@@ -10,6 +10,7 @@ from benchwhy.model import metrics, units
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Direction
 from benchwhy.model.run import Case, ForkPair, ForkResult, Reading
+from benchwhy.stats import clearing
 
 # The names under which Go and JMH print the bytes allocated per operation.
 ALLOCATION_NAMES = ("B/op", "gc.alloc.rate.norm")
@@ -85,7 +86,7 @@ def of_case(case: Case) -> list[Samples]:
     """Return the case's metrics, time first. A case that was not measured has none."""
     if case.readings:
         return list(_of_readings(case))
-    if case.overruns:
+    if case.overruns and len(case.trials) < clearing.FEWEST_PAIRS:  # That many whole pairs speak for themselves.
         return [_of_overruns(case)]
     return of_pairs(case, case.trials) if case.trials else []
 

@@ -21,7 +21,7 @@ def is_accepted(run: Run, case: Case, judged: Judgement) -> bool:
 
 def of_case(run: Run, case: Case, judged: Judgement) -> Status:
     """Return the status that a case calls for."""
-    if judged.verdict == "failed" and not (fails_closed(run) and case.fails_in_base):
+    if judged.verdict == "failed" and not (fails_closed(run) and case.has_broken_base):
         return Status.FAILED
     if is_accepted(run, case, judged):
         return Status.FINE

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from benchwhy.config import quantities, selection
+from benchwhy.config import selection
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Settings
 from benchwhy.model import metrics
@@ -55,10 +55,7 @@ def resolve(
     settings: Settings, flag: str | None = None, *, strict: bool = False, allows_undecided: bool = False
 ) -> Gate:
     """Return the gate. The flag replaces the setting. Unknown names are refused, as a typo would pass every run."""
-    rules = {
-        name: Rule(None if metric.threshold is None else quantities.fraction(metric.threshold, name), metric.direction)
-        for name, metric in settings.metrics.items()
-    }
+    rules = {name: Rule(metric.fraction(name), metric.direction) for name, metric in settings.metrics.items()}
     source, names = (translate("gate in benchwhy.toml"), settings.gate) if flag is None else ("--gate", flag.split(","))
     if names is None:
         return Gate(None, rules, strict, allows_undecided)

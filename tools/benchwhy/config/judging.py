@@ -45,8 +45,10 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
 
     suites = {name: _selection_alone(suite) for name, suite in own.suites.items()}
     for name, suite in judge.suites.items():
-        own_module = own.suites.get(name, Suite()).module
-        suites[name] = structs.replace(suite, module=module(suite.module, own_module))
+        own_suite = own.suites.get(name, Suite(exclude=suite.exclude))
+        # To take an exclusion back only measures more, and may be the repair of one that matches nothing.
+        exclude = [text for text in suite.exclude if text in own_suite.exclude]
+        suites[name] = structs.replace(suite, module=module(suite.module, own_suite.module), exclude=exclude)
     # The checkout's command decides which parameters there are.
     params = {name: judge.harness.params.get(name, values) for name, values in own.harness.params.items()}
     return structs.replace(
@@ -61,6 +63,12 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
         harness=structs.replace(own.harness, params=params, packages=judge.harness.packages),
         suites=suites,
     )
+
+
+def withdrawn(judge: Suite, own: Suite | None) -> list[str]:
+    """Return the selectors of a judging suite that the checkout's no longer has."""
+    kept = {*own.benchmarks, *own.thresholds} if own else set()
+    return sorted({*judge.benchmarks, *judge.thresholds} - kept)
 
 
 def _selection_alone(suite: Suite) -> Suite:
@@ -89,10 +97,7 @@ def _values(settings: Settings, use: SettingsUse) -> dict[str, object]:
 
 
 def _metrics(settings: Settings) -> dict[str, object]:
-    return {
-        name: structs.replace(metric, threshold=_fraction(metric.threshold))
-        for name, metric in settings.metrics.items()
-    }
+    return {name: structs.replace(metric, threshold=metric.fraction(name)) for name, metric in settings.metrics.items()}
 
 
 def _harness(harness: HarnessSettings, use: SettingsUse) -> dict[str, object]:

@@ -36,12 +36,15 @@ def count(text: str, what: str, least: int, most: int = 10_000) -> int:
     return int(text)
 
 
-def fraction(text: str | float, what: str) -> float:
+def fraction(text: str | float, what: str, most: int = 100) -> float:
     """Read a percentage such as 3 or 2.5%, and return it as a fraction."""
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", str(text).strip())
-    if not match or not 0 < float(match[1]) < 100:
+    if not match or not 0 < float(match[1]) < most:
         raise UserError(
-            "{what} must be a percentage above 0 and below 100, such as 3 or 2.5, not '{text}'.", what=what, text=text
+            "{what} must be a percentage above 0 and below {most}, such as 3 or 2.5, not '{text}'.",
+            what=what,
+            most=most,
+            text=text,
         )
     return float(match[1]) / 100
 

@@ -21,7 +21,8 @@ class Selection:
     """The selected benchmarks, parameter values and modes. Empty means as declared.
 
     A selection narrows its `suite`, and its parameters override the suite's. Each of `excludes` is a selector, or a
-    combination of parameter values.
+    combination of parameter values. A `withdrawn` selector is one that the change takes out of the suite, so it may
+    match nothing.
     """
 
     selectors: list[str] = field(default_factory=list)
@@ -29,6 +30,7 @@ class Selection:
     params: dict[str, list[str]] = field(default_factory=dict)
     modes: list[str] = field(default_factory=list)
     suite: "Selection | None" = None
+    withdrawn: list[str] = field(default_factory=list)
 
     @property
     def all_params(self) -> dict[str, list[str]]:

@@ -14,11 +14,12 @@ from msgspec import Struct
 from benchwhy.config import quantities
 from benchwhy.model import units
 from benchwhy.model.errors import UserError, without_root
-from benchwhy.model.metrics import CV, GATED_BY_DEFAULT, TIME, Direction, family
+from benchwhy.model.metrics import CV, GATED_BY_DEFAULT, RETAINED, TIME, Direction, family
 from benchwhy.text.translation import suggest
 
 FILE_NAME = "benchwhy.toml"
 _LARGEST_BYTES = 1 << 20
+_LARGEST_LEAK_PER_CENT = 10_000
 
 ProfilerSource = Literal["auto", "release", "maven"]
 _Value = str | int | float | bool
@@ -82,6 +83,13 @@ class MetricSettings(Struct, frozen=True):
     file: str | None = None
     field: str | None = None
     unit: str = ""
+
+    def fraction(self, name: str) -> float | None:
+        """Return the threshold of the metric with that name. That of a leak can be many times the base's rate."""
+        most = _LARGEST_LEAK_PER_CENT if name == RETAINED else 100
+        return (
+            None if self.threshold is None else quantities.fraction(self.threshold, f"metrics.{name}.threshold", most)
+        )
 
 
 class DeadlockSettings(Struct, frozen=True):
@@ -267,8 +275,7 @@ def _check_metric(name: str, metric: MetricSettings) -> None:
         raise UserError("{key} cannot be set. Set threshold at the top.", key=key)
     if name == CV:
         raise UserError("{key} cannot be set. It is only shown.", key=key)
-    if metric.threshold is not None:
-        quantities.fraction(metric.threshold, f"{key}.threshold")
+    metric.fraction(name)
     if family(name) in GATED_BY_DEFAULT and (metric.direction or metric.file):
         raise UserError("{key} is measured by benchwhy, so it takes only a threshold.", key=key)
     if metric.file is None:

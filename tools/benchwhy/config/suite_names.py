@@ -44,7 +44,9 @@ def without_newer(wanted: Selection, declared: Declared, sources: SourceNames) -
     names = sorted({name for name, _ in declared})
     # The modules that a narrower selection does not need are not built.
     is_excused = sources.has_benchmark if wanted.selectors else sources.is_newer
-    selectors = [each for each in suite.selectors if selection.matching(each, names) or not is_excused(each)]
+    absent = (each for each in suite.selectors if not selection.matching(each, names))
+    excused = {each for each in absent if each in suite.withdrawn or is_excused(each)}
+    selectors = [each for each in suite.selectors if each not in excused]
     if suite.selectors and not selectors:
         return wanted if wanted.selectors else None
     chosen = set(selection.names(names, replace(suite, selectors=selectors))) if suite.params else set()

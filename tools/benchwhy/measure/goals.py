@@ -11,9 +11,9 @@ from benchwhy.stats.alpha_spending import MOST_PAIRS
 # The pairs of one visit to a case. A cleared case gets them too while time lasts: a slow speed that half of the head's
 # forks have is missing from this many less than 1 time in 50.
 VISIT_PAIRS = 6
-# After this many pairs a noisy case lets another that runs the same change try, and a suspect gets its control.
+# After this many pairs a noisy case lets other cases examine, and ranks with the suspects. A suspect gets its control.
 _MANY_PAIRS = 2 * VISIT_PAIRS
-# After this many, a suspect takes turns with the other undecided cases.
+# After this many, either of those takes turns with the other undecided cases.
 _VERY_MANY_PAIRS = 4 * VISIT_PAIRS
 # The reasons that more pairs or a control can remove.
 _PASSING_REASONS = {"no-pairs", "few-pairs", "noise", "no-control"}
@@ -43,13 +43,15 @@ def of(case: Case, judged: Judgement, *, runs_unexamined: bool) -> Need | None:
     if case.has_failed or count >= MOST_PAIRS or _is_closed(judged):
         return None
     if is_suspect(judged):
-        goal = Goal.CONFIRM if count < _VERY_MANY_PAIRS else Goal.CLEAR
+        goal = _goal_when_in_doubt(count)
         wants_control = _wants_control(case, judged, due=judged.pairs.is_final or count >= _MANY_PAIRS)
         return Need(goal, count // VISIT_PAIRS, is_required=True, wants_control=wants_control)
     is_due = judged.pairs.is_final or count >= VISIT_PAIRS
     if runs_unexamined:
         wants_control = _wants_control(case, judged, due=is_due or judged.pairs.rules_out_large_slowdown)
-        return Need(Goal.EXAMINE, count // _MANY_PAIRS, is_required=True, wants_control=wants_control)
+        goal = Goal.EXAMINE if count < _MANY_PAIRS else _goal_when_in_doubt(count)
+        visits = 0 if goal == Goal.EXAMINE else count // VISIT_PAIRS
+        return Need(goal, visits, is_required=True, wants_control=wants_control)
     if judged.verdict not in CLEARED:
         is_first_visit = count < VISIT_PAIRS or judged.control != "agrees"
         visits = 0 if is_first_visit else count // VISIT_PAIRS + 1
@@ -65,6 +67,11 @@ def of(case: Case, judged: Judgement, *, runs_unexamined: bool) -> Need | None:
 def is_suspect(judged: Judgement) -> bool:
     """Tell whether a case is suspected, or slower between two of its looks."""
     return judged.suspected or judged.verdict == "slower"
+
+
+def _goal_when_in_doubt(count: int) -> Goal:
+    """Return the rank of a case that has had some pairs, and would fail the run as it stands."""
+    return Goal.CONFIRM if count < _VERY_MANY_PAIRS else Goal.CLEAR
 
 
 def _is_closed(judged: Judgement) -> bool:

@@ -12,7 +12,11 @@ class Sampler(Protocol):
 
     @property
     def seconds_per_pair(self) -> float:
-        """How long the next pair is likely to take."""
+        """The case's share of the time of a pair, or 0 if it has had none."""
+
+    @property
+    def seconds_to_next_pair(self) -> float:
+        """How long the next pair keeps the machine. Cases that share their processes may have one ready, at no cost."""
 
     def seconds_per_control(self, *, slower: bool) -> float:
         """Return how long the next control is likely to take."""

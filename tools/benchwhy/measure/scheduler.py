@@ -86,6 +86,10 @@ class _State:
         return self.sampler.seconds_per_pair > 0
 
     @property
+    def has_pair_ready(self) -> bool:
+        return self.is_begun and self.sampler.seconds_to_next_pair == 0
+
+    @property
     def is_slower(self) -> bool:
         return self.judged.pairs.verdict == "slower"
 
@@ -114,8 +118,10 @@ class _Scheduler:
             step()
 
     def _next_step(self) -> Callable[[], None] | None:
-        kept_seconds = sum(state.control_seconds for state in self._states)
         waiting = [(state.need, state) for state in self._states if state.need]
+        if ready := next((state for _, state in waiting if state.has_pair_ready), None):
+            return partial(self._add_pair, ready)
+        kept_seconds = sum(state.control_seconds for state in self._states)
         for need, state in sorted(waiting, key=lambda each: (each[0].goal, each[0].visits)):
             if step := self._step_that_fits(state, need, kept_seconds):
                 return partial(step, state)
@@ -136,14 +142,14 @@ class _Scheduler:
         control_fits = state.judged.control != "agrees" and _LEAST_PART * state.control_seconds < left
         if control_fits and need.wants_control:
             return self._check
-        if sampler.seconds_per_pair <= left - kept_seconds:
+        if sampler.seconds_to_next_pair <= left - kept_seconds:
             return self._add_pair
         has_enough = sampler.case.measured >= clearing.FEWEST_PAIRS
         if control_fits and (has_enough or state.is_slower):
             return self._check
         # Even with no time for a control, pairs can raise a suspicion or refute one.
         is_worthwhile = goals.is_suspect(state.judged) or not has_enough
-        return self._add_pair if is_worthwhile and sampler.seconds_per_pair < left else None
+        return self._add_pair if is_worthwhile and sampler.seconds_to_next_pair < left else None
 
     def _add_pair(self, state: _State) -> None:
         state.sampler.add_pair()

@@ -22,6 +22,8 @@ MODULE_PARAM = "benchwhy.module"
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
 # The likeliest to be slower come first. A case `runs` changed code or `may-run` it. Other JVMs reach `everything`.
 ReachKind = Literal["runs", "everything", "untraced", "may-run", "none"]
+# The head has `added` an input beside the base's own, or has `replaced` some of those.
+Inputs = Literal["same", "added", "replaced"]
 Schedule = Literal["lockstep", "together", "forks"]
 
 
@@ -225,6 +227,7 @@ class _Planning(_Identity):
     reach: Reach | None = None  # None if the case is measured whatever changed.
     changes: list[str] = []  # Every changed method, class and file that its trace shows.
     possible_changes: list[str] = []  # The other changes that it may run or read.
+    inputs: Inputs = "same"  # How the values, mode and command that both sides get relate to the base's own.
     expected_seconds: float | None = None  # The estimated time to its first verdict.
     screening: float | None = None  # How much worse a brief look found it, as a fraction. It is no evidence.
     priority: int | None = None  # Its place in the order of measuring.
@@ -275,8 +278,13 @@ class _Diagnosis(_Measurements):
 
     @property
     def has_broken_base(self) -> bool:
-        """Whether the base failed, with the head or alone."""
-        return bool(self.fails_in_base or self.base_failure)
+        """Whether the base has failed through no fault of the change.
+
+        An input that the head brings is to blame if both sides fail on it, or if it has displaced the base's own.
+        """
+        if self.fails_in_base:
+            return self.inputs == "same"
+        return bool(self.base_failure) and self.inputs != "replaced"
 
     def set_failures(self, head: Failure | str | None, base: Failure | str | None) -> None:
         """Record each side's failure, if any. Beside one of the head, only the fact of the base's is kept."""

@@ -23,7 +23,8 @@ def of(report: Report, cases: Sequence[Labelled], messages: Messages) -> Line:
         for verdict, count in counts.items()
     ]
     sentences = list(_answer(report, cases, messages))
-    sentences.append([*messages.join(parts, "list"), *messages.line("join.stop")])
+    if parts:
+        sentences.append([*messages.join(parts, "list"), *messages.line("join.stop")])
     # A file cannot tell a removed benchmark from one that crashed.
     if report.kind == "diff" and counts["removed"]:
         sentences.append(messages.line("lead.missing", count=counts["removed"]))
@@ -86,8 +87,7 @@ def _all_clear(report: Report, messages: Messages) -> Iterator[Line]:
     """Yield the sentences of a finished comparison that has found no fault, and has examined all that it could."""
     verdicts = {case.verdict for case in report.cases}
     if not report.examined_changes and verdicts.isdisjoint(CLEARED):
-        is_unreached = "not-reached" in verdicts and not any(case.failure or case.base_failure for case in report.cases)
-        yield messages.line("lead.not-reached" if is_unreached else "lead.not-compared")
+        yield messages.line("lead.not-reached" if verdicts <= {"not-reached"} else "lead.not-compared")
         return
     yield messages.line("lead.not-found" if any(case.undecided for case in report.cases) else "lead.cleared")
     if any(case.reach and case.reach.kind == "runs" for case in report.cases):

@@ -93,7 +93,7 @@ def leads(
     if report.failure:
         yield Paragraph([Span(messages.text("lead.failed"), "failed")], "lead")
         yield Verbatim(messages.failure(report.failure))
-    elif report.kind in {"compare", "diff"} and any(case.verdict for _, case in cases):
+    elif report.kind in {"compare", "diff"} and (report.finished or any(case.verdict for _, case in cases)):
         yield Paragraph(headline.of(report, cases, messages), "" if reasons else "lead")
     elif not reasons and report.kind in {"profile", "run", "scale", "report"}:
         key = "profile" if report.kind == "profile" else "run"

@@ -49,10 +49,12 @@ def present_thresholds(session: Session, thresholds: Thresholds) -> Thresholds:
     """Return a suite's thresholds without those for benchmarks that the sources have and the builds lack."""
     names = session.harness.names()
     sources = session.harness.source_names
+    suite = session.request.benchmarks.selection.suite
+    withdrawn = suite.withdrawn if suite else []
     present = {
         selector: threshold
         for selector, threshold in thresholds.by_selector.items()
-        if selection.matching(selector, names) or not sources.has_benchmark(selector)
+        if selection.matching(selector, names) or not (selector in withdrawn or sources.has_benchmark(selector))
     }
     return replace(thresholds, by_selector=present)
 

@@ -65,6 +65,9 @@ def start(session: Session) -> list[Sampler]:
         _set_thresholds(session, cases)
         if part:
             false_alarms.share_within_shard(part, cases)
+    if any(key.startswith("harness.") for key in run.changed_settings):  # The base is started as the head says.
+        for case in cases:
+            case.inputs = "replaced"
     run.cases = run.cases or cases
     session.save_all()
     samplers = (harness.sampler(case, session.folder, number, run.gate) for number, case in enumerate(run.cases, 1))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.config import gates, quantities, selection, settings
+from benchwhy.config import gates, judging, quantities, selection, settings
 from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.judging import SettingsUse
 from benchwhy.config.measurement import SCHEDULES, MeasurementOptions, Timeouts
@@ -198,6 +198,9 @@ def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool,
     )
     suite_params = selection.parse_params(of_suite.params) | settings.as_text(suite.params)
     suite_selection = Selection(suite.benchmarks + of_suite.includes, suite.exclude + of_suite.excludes, suite_params)
+    if flags.settings_from and flags.suite:
+        own_suite = open_project(flags).settings.suites.get(flags.suite)
+        suite_selection = replace(suite_selection, withdrawn=judging.withdrawn(suite, own_suite))
     build_java = flags.build_java or (project.settings.build.java if measures else None)
     return HarnessRequest(
         project,

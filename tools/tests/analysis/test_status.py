@@ -95,9 +95,16 @@ def test_a_fault_that_the_base_has_is_reported_and_does_not_gate(markdown, tmp_p
     assert reported(broken, gate=Gate(strict=True)).status == 5
     assert reported(replace(broken, fails_in_base=False)).status == 4
     assert reported(replace(broken, trials=case("A.run", around(0.5)).trials)).status == 5
-    assert markdown(broken).startswith("No case could be compared")
+    assert markdown(broken).startswith("The change reaches no benchmark that works on both sides")
     assert "failed on both sides" in markdown(broken)
     assert ET.parse(tmp_path / "junit.xml").find(".//skipped") is not None
+
+
+@pytest.mark.parametrize(("inputs", "both", "alone"), [("same", 0, 0), ("added", 4, 0), ("replaced", 4, 5)])
+def test_a_base_that_fails_on_the_heads_input_excuses_nothing(inputs, both, alone):
+    fields = {"inputs": inputs, "reach": Reach("untraced")}
+    assert reported(case("A.run", [], failure="It threw.", fails_in_base=True, **fields)).status == both
+    assert reported(case("A.run", [], base_failure="It threw.", **fields)).status == alone
 
 
 def test_diff_keeps_its_statuses():
@@ -123,6 +130,7 @@ def test_an_acceptance_covers_its_cases_alone_and_leaves_strict_on():
 def test_two_overruns_are_a_verdict_and_one_is_a_suspicion(markdown):
     slow = case("A.run", [], "a", overruns=[Overrun(2e6, 2e9, 35)])
     assert (reported(slow).status, reported(slow).cases[0].suspected) == (5, True)
+    assert reported(replace(slow, trials=case("A.run", around(0)).trials)).status == 0
     slow.overruns *= 2
     assert (reported(slow).status, reported(slow).cases[0].at_least) == (3, pytest.approx(999))
     assert markdown(slow).startswith("`A.run` takes at least 1,000 times as long.")
@@ -138,13 +146,17 @@ def test_two_overruns_are_a_verdict_and_one_is_a_suspicion(markdown):
         (NOISY, "No slowdown was found, but not every case is cleared. That covers"),
         (
             around(0),
-            "Nothing got slower. That covers the changed methods, classes and files that benchmarks run: 1. "
+            "Nothing got slower. That covers the changed methods, classes and files that benchmarks can run: 1. "
             "Changed methods that no benchmark runs: 2.",
         ),
     ],
 )
 def test_the_headline_says_what_got_slower_or_how_much_is_covered(markdown, pairs, sentence):
     assert markdown(case("A.run", pairs, "shop.Cart.total"), unreached_changes=["x", "y"]).startswith(sentence)
+
+
+def test_a_run_with_no_case_says_that_nothing_was_measured(markdown):
+    assert markdown().startswith("The change reaches no benchmark, so nothing was measured.\n")
 
 
 def test_the_headline_says_that_the_head_changed_the_settings(markdown):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchwhy.config import quantities, settings
+from benchwhy.config import gates, quantities, settings
 from benchwhy.model.errors import UserError
 
 
@@ -41,6 +41,11 @@ def test_bad_settings_name_the_cause(tmp_path, data, message):
     (tmp_path / "benchwhy.toml").write_bytes(data)
     with pytest.raises(UserError, match=message):
         settings.open_project(tmp_path)
+
+
+def test_the_threshold_of_a_leak_can_be_many_times_the_bases_rate(tmp_path):
+    (tmp_path / "benchwhy.toml").write_text("[metrics.retained]\nthreshold = 900")
+    assert gates.resolve(settings.open_project(tmp_path).settings).rule("retained").threshold == 9
 
 
 def test_a_property_with_dots_needs_no_quotes(tmp_path):

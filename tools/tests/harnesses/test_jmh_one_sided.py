@@ -156,3 +156,13 @@ def test_a_suite_may_name_what_only_the_checkout_has(benchwhy, tmp_path):
         done = benchwhy(_with_suite(checkout, tmp_path, f"benchmarks = [{names}]\n{rest}"), "compare", *flags)
         assert done.status == status, done.out + done.err
         assert count is None or len(done.report["cases"]) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [("more", '{"paper", "jute"}', ["same", "added"]), ("other", '"jute"', ["replaced"])],
+)
+def test_a_value_that_the_head_brings_is_known_as_the_heads(benchwhy, mill, name, values, expected):
+    _branch(mill, name, {"PackBenchmark.java": {'"paper"': values}})
+    _, run = _planned(benchwhy, mill, name, "--benchmark", "fill", "--all")
+    assert [case.inputs for case in run.cases] == expected

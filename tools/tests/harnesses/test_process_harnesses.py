@@ -172,9 +172,21 @@ def test_a_program_that_fails_on_both_sides_says_so(benchwhy, command, from_fork
     command.edit({"bench.py": {"COST = 10": "COST = 11"}})
     done = benchwhy(command, "compare", "--param", "size=1", "--pairs", "3")
     cases = done.report["cases"]
-    assert (done.status, {case["verdict"] for case in cases}) == (4, {"failed"})
+    assert (done.status, {case["verdict"] for case in cases}) == (0, {"failed"})
     assert "failed on both sides" in done.out
     assert all("base-fails-too" in codes(case) for case in cases)
+
+
+def test_every_case_of_a_program_gets_the_rounds_that_a_noisy_one_had_run(benchwhy, command):
+    noisy = {
+        "put took {COST}.00{fork} ms": "put took {1 + 99 * (int(fork) % 2 == (COST > 10))}.00 ms",
+        "0.0020 s": "{COST}.00 s",
+    }
+    command.edit({"bench.py": noisy | {'size == "hang"': "1 / 200"}})
+    command.commit("Take some time, and make the first case noisy")
+    command.edit({"bench.py": {"COST = 10": "COST = 200"}})
+    done = benchwhy(command, "compare", "--param", "size=1", "--budget", "5s")
+    assert (done.status, done.cases["get"]["verdict"]) == (3, "slower")
 
 
 def test_a_program_that_fails_on_the_base_alone_does_not_block(benchwhy, command):

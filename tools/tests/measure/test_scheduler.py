@@ -69,6 +69,16 @@ def test_a_noisy_case_lets_another_examine_its_change():
     assert (report.status, verdicts(report)) == (0, ["inconclusive", "unchanged"])
 
 
+def test_a_noisy_case_does_not_starve_a_suspect():
+    benchmarks = [Benchmark(around(0.3), changes=["a"]), Benchmark([-1.5, 1.5] * 200, changes=["b"])]
+    assert verdicts(compare(benchmarks, 60)[0]) == ["slower", "inconclusive"]
+
+
+def test_one_control_that_differs_by_noise_does_not_fail_a_run_that_ends_there():
+    report, _ = compare([checked(0), Benchmark(around(0), repeat(0.05))], 50)
+    assert (report.status, report.cases[1].undecided) == (0, "no-control")
+
+
 @pytest.mark.parametrize("seconds", range(20, 60, 4))
 def test_the_time_of_a_control_is_kept_for_a_tripled_time(seconds):
     report, world = compare([checked(2, 0.02, declared_seconds=16)], seconds)

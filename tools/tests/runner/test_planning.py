@@ -41,7 +41,7 @@ def test_shards_follow_one_plan_without_building_or_tracing(benchwhy, project, t
     for shard in (1, 2):
         output = tmp_path / f"all/{shard}"
         done = benchwhy(project, "compare", *flags, "--plan", plan, "--shard", f"{shard}/2", output=output, env=env)
-        assert (done.status, len(done.report["cases"])) == (0, 1), done.err
+        assert (done.status, len(done.report["cases"])) == (5 if shard == 1 else 0, 1), done.err
         assert not {"Building", "Tracing"} & set(done.err.split())
     merged = benchwhy(project, "report", "--input", tmp_path / "all", output=tmp_path / "merged")
     assert verdicts(merged) == {"PartitionBenchmark.route": "not-reached", "Unusual.Plain.both": "inconclusive"}
@@ -56,7 +56,7 @@ def test_cases_that_do_not_fit_are_screened_and_never_unchanged(benchwhy, projec
     flags = ("--all", "--benchmark", "Insert.job", "--param", f"size={sizes}", "--budget", "20s")
     done = benchwhy(project, "compare", *SLOWER, *flags)
     found = [case["verdict"] for case in done.report["cases"]]
-    assert (done.status, done.report["finished"]) == (0, True)
+    assert (done.status, done.report["finished"]) == (5, True)
     assert set(found) <= {"not-measured", "inconclusive"}
     assert f"{found.count('not-measured')} not measured" in done.out
     assert "The budget ended" in done.out
@@ -102,6 +102,11 @@ def test_a_go_package_is_reached_by_the_packages_that_it_imports(benchwhy, repos
         "user": ["core/core.go"],
         "other": None,
     }
+    repository.edit({"user_test.go": {"BenchmarkRun": "BenchmarkRenamed"}})
+    renamed = benchwhy(repository, "compare", "--base", "main")
+    assert (renamed.status, len(renamed.report["unexamined_changes"])) == (5, 1)
+    repository.edit({"core.go": {"return 2": "return 1"}})
+    assert benchwhy(repository, "compare", "--base", "main").status == 0
 
 
 @pytest.mark.slow

@@ -82,10 +82,27 @@ def test_changed_settings_outlast_a_plan_a_resumed_shard_and_the_merge(benchwhy,
     assert (run.changed_settings, run.settings_from) == (["control"], "main")
 
 
-@pytest.mark.parametrize("loosened", ["threshold = 900", "gate = ['allocation']"])
+@pytest.mark.parametrize("loosened", ["threshold = 90", "gate = ['allocation']"])
 def test_settings_that_the_head_changes_cannot_pass_a_large_slowdown(benchwhy, command, loosened):
-    command.edit({"bench.py": {"COST = 10": "COST = 20"}, "benchwhy.toml": {"[harness]": f"{loosened}\n[harness]"}})
+    command.edit({"bench.py": {"COST = 10": "COST = 15"}, "benchwhy.toml": {"[harness]": f"{loosened}\n[harness]"}})
     done = benchwhy(command, "compare", "--base", "main")
     assert done.status == 3
     assert f"The head changes the settings that judge it: {loosened.split()[0]}." in done.out.partition("\n")[0]
-    assert benchwhy(command, "compare", "--base", "main", "--threshold", "900", "--gate", "time").status == 0
+    assert benchwhy(command, "compare", "--base", "main", "--threshold", "90", "--gate", "time").status == 0
+
+
+@pytest.mark.parametrize("stale", ["exclude = ['gone']", "benchmarks = ['put', 'gone']", "thresholds = { gone = 5 }"])
+def test_the_change_that_takes_a_stale_name_out_of_a_suite_can_pass(benchwhy, command, stale):
+    settings_file = command.folder / "benchwhy.toml"
+    repaired = f"{settings_file.read_text()}[suites.pr]\n"
+    settings_file.write_text(repaired + stale)
+    command.commit("Name a benchmark that is gone")
+    flags = ("--base", "main", "--suite", "pr", "--settings-from", "main", "--all", "--param", "size=1")
+    assert benchwhy(command, "compare", *flags).status == 2
+    settings_file.write_text(repaired)
+    assert benchwhy(command, "compare", *flags).status == 0
+
+
+def test_a_command_that_the_head_breaks_is_its_own_fault(benchwhy, command):
+    command.edit({"benchwhy.toml": {"bench.py": "missing.py"}})
+    assert benchwhy(command, "compare", "--base", "main", "--all").status == 4

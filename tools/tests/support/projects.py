@@ -44,7 +44,7 @@ def make(name, folder, inner="."):
 
 
 def is_tripled(done):
-    assert done.status in {0, 3}, done.out + done.err
+    assert done.status in {3, 5}, done.out + done.err
     return 1 < done.case["pairs"][0] < 4
 
 

@@ -45,11 +45,13 @@ class SimulatedSampler:
     def seconds_per_pair(self):
         if self.case.plan is None:
             return 0
-        return self._benchmark.declared_seconds if self.case.controls and self.case.plan.is_declared else self._short
+        return (
+            self._benchmark.declared_seconds
+            if self.case.controls and self.case.plan.is_declared
+            else self._benchmark.pair_seconds
+        )
 
-    @property
-    def _short(self):
-        return self._benchmark.pair_seconds
+    seconds_to_next_pair = seconds_per_pair
 
     def seconds_per_control(self, *, slower):
         return self._benchmark.declared_seconds / (2 if slower else 1)

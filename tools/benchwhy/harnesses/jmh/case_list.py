@@ -1,7 +1,9 @@
 """The selected cases of the sides on one JDK, each with the builds that run it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from benchwhy.config import selection, suite_names
 from benchwhy.config.suite_names import SourceNames
@@ -12,11 +14,12 @@ from benchwhy.harnesses.jmh.building.differences import Differences
 from benchwhy.harnesses.jmh.building.pairings import Pairing
 from benchwhy.harnesses.jmh.building.sides import Sides
 from benchwhy.harnesses.jmh.cases import SelectedCase
+from benchwhy.harnesses.jmh.catalog import Benchmark
 from benchwhy.harnesses.jmh.driver import JmhBuild
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import MODULE_PARAM
+from benchwhy.model.run import MODULE_PARAM, Inputs
 from benchwhy.system import console
 
 
@@ -76,6 +79,33 @@ class CaseList:
         if found and not kept:
             raise UserError("The exclusions leave no case to measure.")
         return kept
+
+    def inputs_of(self, case: ListedCase) -> Inputs:
+        """Return how the values and the mode with which a case runs on both sides relate to the base's own."""
+        selected = case.selected
+        own = self._bases_own[selected.name]
+        head = selected.declared[-1]
+        if not own or head is None or set(own[0].params or {}) != set(selected.params):
+            return "replaced"
+        old_values = own[0].params or {}
+        new_values = head.params or {}
+        added = [
+            name for name, value in selected.params.items() if value not in self.overrides.get(name, old_values[name])
+        ]
+        if any(set(old_values[name]) - set(new_values[name]) for name in added):
+            return "replaced"
+        modes = {each.mode for each in own}
+        is_own_mode = self._wanted.modes or modes & {selected.mode, "all"}
+        return "same" if is_own_mode and not added else "added"
+
+    @cached_property
+    def _bases_own(self) -> dict[str, list[Benchmark]]:
+        """The declarations of each benchmark in the base, before any overlay that the user did not ask for."""
+        by_name = defaultdict(list)
+        for jmh in self._sides.builds[0]:
+            for benchmark in jmh.catalog.benchmarks:
+                by_name[benchmark.name].append(benchmark)
+        return by_name
 
     def _selected_names(self) -> set[str]:
         """Return the benchmarks that are selected, under their old names and their new ones."""

@@ -16,7 +16,7 @@ from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
 from benchwhy.harnesses.jmh.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
-from benchwhy.model.metrics import RETAINED, Gate
+from benchwhy.model.metrics import RETAINED, TIME, Gate
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.run import Case, Control, ForkPair, ForkResult, Overrun, Plan
 from benchwhy.system import console, machine
@@ -33,8 +33,8 @@ class ForkSampler:
     def __init__(self, case: Case, jmh_case: JmhCase, measuring: MeasurementOptions, gate: Gate) -> None:
         self.case = case
         self._watch = OverrunWatch(measuring.control_seconds)
-        # Only a verdict can rest on a lower limit. Scores and explanations need whole pairs.
-        jmh_case = dataclasses.replace(jmh_case, watch=self._watch if case.threshold else None)
+        # Only a verdict on time can rest on a lower limit. Scores and explanations need whole pairs.
+        jmh_case = dataclasses.replace(jmh_case, watch=self._watch if case.threshold and gate.covers(TIME) else None)
         self._jmh_case, self._measuring, self._gate = jmh_case, measuring, gate
         self._name = ".".join(case.benchmark.split(".")[-2:])
         self._short_case = jmh_case.with_launches(lambda launch: dataclasses.replace(launch, may_interrupt=False))
@@ -49,6 +49,11 @@ class ForkSampler:
         case = self.case
         latest = case.trials[-3:] or case.overruns[-1:] or [control.trial for control in case.controls[-1:]]
         return sum(pair.seconds for pair in latest) / max(1, len(latest))
+
+    @property
+    def seconds_to_next_pair(self) -> float:
+        """The time of a pair, which no other case shares."""
+        return self.seconds_per_pair
 
     def add_pair(self) -> None:
         """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""

@@ -91,6 +91,8 @@ class Go(ProcessHarness):
         """Return the changed files in the folders of the packages that a test binary imports, and C's headers."""
         folders = {folder for call in calls.calls if call for folder in self._sources[call.argv(1, Path())[0]]}
         sources = (path for path in changed if path.endswith(_SOURCES))
+        if calls.calls[-1] is None:  # Removing a benchmark changes its own file, which slows nothing.
+            sources = (path for path in sources if not path.endswith("_test.go"))
         return {path for path in sources if path.rpartition("/")[0] in folders or not path.endswith(".go")}
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:

@@ -272,11 +272,11 @@ class JmhHarness(Harness):
         count = len(on_jdk.sides)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
         selected = self._case_list(on_jdk)
-        found = [self._case(listed, on_jdk, side_indexes) for listed in selected.cases()]
+        found = [self._case(listed, selected, on_jdk, side_indexes) for listed in selected.cases()]
         self._warn(selected.notices)
         return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
 
-    def _case(self, listed: ListedCase, on_jdk: Sides, side_indexes: list[int]) -> Case:
+    def _case(self, listed: ListedCase, case_list: CaseList, on_jdk: Sides, side_indexes: list[int]) -> Case:
         selected = listed.selected
         params = secrets.redact_params(selected.params, selected.name)
         case = Case(selected.name, params | listed.label, selected.mode, side_indexes)
@@ -290,6 +290,7 @@ class JmhHarness(Harness):
         ]
         if is_in_all:
             self._launches[case.id] = launches
+            case.inputs = case_list.inputs_of(listed)
         elif selected.declared[-1]:
             case.only_in = "head"
         else:

@@ -200,7 +200,7 @@ class ProcessHarness(Harness):
             number, group = self._groups[program.id]
             # A program that is not reached, or for which no time is left, stands for the cases that it would print.
             first = [program]
-            if program.is_due and deadline.seconds_left() >= kept_seconds:
+            if (program.is_due or program.only_in) and deadline.seconds_left() >= kept_seconds:
                 console.say("Starting program {number} of {count}", number=count, count=len(discovered))
                 with suppress(deadline.OutOfTimeError):
                     first = self._run_first_round(group, folder, f"program-{number}")

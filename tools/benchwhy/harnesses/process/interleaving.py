@@ -137,6 +137,12 @@ class ProcessSampler:
         rounds = self._runner.rounds
         return fmean(round_.seconds for round_ in rounds[-3:]) / max(1, len(rounds[0].printed[-1]))
 
+    @property
+    def seconds_to_next_pair(self) -> float:
+        """No time if another case has had the next round run, and otherwise that of a whole round."""
+        rounds = self._runner.rounds
+        return 0 if self.case.measured < len(rounds) else fmean(round_.seconds for round_ in rounds[-3:])
+
     def add_pair(self) -> None:
         """Take the next round."""
         round_ = self._runner.round(self.case.measured)

@@ -35,7 +35,7 @@ class MatchedCalls:
     def as_case(self) -> Case:
         """Return a case for the whole process, for use until its output names the real cases."""
         params = secrets.redact_params(self.call.params)
-        return Case(self.name, params, "avgt", self.side_indexes, threads=0)
+        return Case(self.name, params, "avgt", self.side_indexes, None if self.calls[-1] else "base", threads=0)
 
 
 class ProcessList:

@@ -103,13 +103,12 @@ def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int)
     is_one_source = base.source is not None and head.source is not None and base.source.content == head.source.content
     same_benchmarks = base.ref.overlay or is_one_source or bool(request.project.settings.build.benchmarks_from)
     empty = hidden_changes.empty_modules(request, head, prepared[-1])
+    notices = [each for side in sources for each in side.notices]
+    notices += [notice("empty-module", module=each) for each in empty]
     return Sides(
         prepared,
         records,
-        [
-            *(each for side in sources for each in side.notices),
-            *(notice("empty-module", module=each) for each in empty),
-        ],
+        notices,
         same_benchmarks,
         source_names=[name for side in sources for name in side.names],
         helpers=base.helpers,
