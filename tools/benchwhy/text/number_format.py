@@ -15,7 +15,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def change(fraction: float) -> str:
     """Return a signed percentage."""
-    return f"{fraction:+.1%}" if fraction < 10 else f"{fraction:+,.0%}" if fraction < LARGEST_CHANGE else "+∞"
+    return f"{fraction:+z.1%}" if fraction < 10 else f"{fraction:+,.0%}" if fraction < LARGEST_CHANGE else "+∞"
 
 
 def nanos(value: float, *, like: float | None = None) -> str:

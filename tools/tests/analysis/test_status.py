@@ -146,8 +146,8 @@ def test_two_overruns_are_a_verdict_and_one_is_a_suspicion(markdown):
         (NOISY, "No slowdown was found, but not every case is cleared. That covers"),
         (
             around(0),
-            "Nothing got slower. That covers the changed methods, classes and files that benchmarks can run: 1. "
-            "Changed methods that no benchmark runs: 2.",
+            "Nothing got slower. That covers every changed method, class and file that benchmarks can run (1 in all). "
+            "No benchmark runs the other changed methods (2 in all).",
         ),
     ],
 )

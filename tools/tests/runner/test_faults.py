@@ -38,7 +38,8 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     }
     for name, cause in causes.items():
         assert cause in done.cases[f"Troubled.Dying.{name}"]["failure"]
-    assert (done.status, len(done.cases["Unusual.Plain.both"]["pairs"])) == (4, 1)
+    # The base dies too, so the status is that of the change which one pair cannot examine.
+    assert (done.status, len(done.cases["Unusual.Plain.both"]["pairs"])) == (5, 1)
     chinese = benchwhy(project, "report", "--input", done.folder, "--lang", "zh").out
     assert chinese.count("slower 的 fork") == 4
     assert "fork of" not in chinese

@@ -97,7 +97,7 @@ def test_the_change_that_takes_a_stale_name_out_of_a_suite_can_pass(benchwhy, co
     repaired = f"{settings_file.read_text()}[suites.pr]\n"
     settings_file.write_text(repaired + stale)
     command.commit("Name a benchmark that is gone")
-    flags = ("--base", "main", "--suite", "pr", "--settings-from", "main", "--all", "--param", "size=1")
+    flags = ("--base", "main", "--suite", "pr", "--settings-from", "main", "--all", "--allow-undecided")
     assert benchwhy(command, "compare", *flags).status == 2
     settings_file.write_text(repaired)
     assert benchwhy(command, "compare", *flags).status == 0

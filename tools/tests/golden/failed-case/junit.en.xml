@@ -9,7 +9,7 @@ Its log is /tmp/runs/failed-case/logs/program-1-base.log</error>
       <failure message="inconclusive, suspected +29.8% (+28.5% to +31.1%)">inconclusive, suspected +29.8% (+28.5% to +31.1%)</failure>
     </testcase>
     <testcase classname="benchwhy" name="get (size=10)" time="0.305">
-      <system-out>unchanged -0.0% (-0.3% to +0.2%)</system-out>
+      <system-out>unchanged +0.0% (-0.3% to +0.2%)</system-out>
     </testcase>
   </testsuite>
 </testsuites>

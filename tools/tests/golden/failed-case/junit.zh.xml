@@ -9,7 +9,7 @@
       <failure message="无法判定，疑似变慢 +29.8% (+28.5% ~ +31.1%)">无法判定，疑似变慢 +29.8% (+28.5% ~ +31.1%)</failure>
     </testcase>
     <testcase classname="benchwhy" name="get (size=10)" time="0.305">
-      <system-out>无变化 -0.0% (-0.3% ~ +0.2%)</system-out>
+      <system-out>无变化 +0.0% (-0.3% ~ +0.2%)</system-out>
     </testcase>
   </testsuite>
 </testsuites>
