@@ -4,14 +4,13 @@ from itertools import takewhile
 
 import numpy as np
 import pytest
-from scipy.stats import binom
 
 from benchwhy.analysis import judgement
 from benchwhy.model.metrics import CLEARED, Gate
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE, AlphaSpending
 from benchwhy.stats.clearing import MISS_RATE
 from tests.support import simulation, synthetic
-from tests.support.fork_noise import FORKS, half_width_per_spread, pairs_of
+from tests.support.fork_noise import FORKS, half_width_per_spread, is_within, pairs_of
 from tests.support.simulation import Benchmark, compare
 
 TWICE_THE_THRESHOLD = np.log(1.06)
@@ -21,11 +20,6 @@ def benchmark(kind, rng, change=0.0, short_change=None):
     """Forks that run as declared meet more of the machine's noise, so that some controls discard good pairs."""
     short = pairs_of(kind, rng, 300) + (change if short_change is None else short_change)
     return Benchmark(short, pairs_of(kind, rng, 100) + rng.normal(change, 0.03, 100))
-
-
-def is_within(count, runs, rate):
-    """Tell whether a count is one that a true rate no higher than the promised one gives 99 times in 100."""
-    return count <= binom.ppf(0.99, runs, rate)
 
 
 @pytest.mark.parametrize("kind", FORKS)

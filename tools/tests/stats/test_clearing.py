@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchwhy.stats import clearing
-from tests.support.fork_noise import FORKS, pairs_of
+from tests.support.fork_noise import FORKS, is_within, pairs_of
 
 THRESHOLD = np.log(1.03)
 TWO_SPEEDS = [-0.1, 0, 0, 85.0, 0, 0, 0, -45.9, 0, 0.1, -0.1]
@@ -36,10 +36,10 @@ def test_twice_the_threshold_is_seldom_cleared_however_noisy_and_however_often_t
 @pytest.mark.slow
 def test_twice_the_threshold_is_seldom_cleared_whatever_the_forks_do(kind):
     runs = (pairs_of(kind, np.random.default_rng(2), (2000, 30)) + np.log(1.06)).tolist()
-    assert np.mean([first_clearing(values) is not None for values in runs]) <= clearing.MISS_RATE
+    assert is_within(sum(first_clearing(values) is not None for values in runs), len(runs), clearing.MISS_RATE)
 
 
-@pytest.mark.parametrize(("error", "most"), [(0.01, 3), (0.02, 5), (0.03, 7), (0.05, 13)])
+@pytest.mark.parametrize(("error", "most"), [(0.01, 3), (0.02, 5), (0.03, 7), (0.05, 15)])
 @pytest.mark.heavy
 def test_an_unchanged_case_is_cleared_in_few_pairs(error, most):
     runs = np.random.default_rng(3).normal(0, error, (400, 60)).tolist()

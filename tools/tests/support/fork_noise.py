@@ -1,6 +1,7 @@
 """Simulated forks: the log cost of each, under several kinds of noise."""
 
 import numpy as np
+from scipy.stats import binom
 
 from benchwhy.stats import verdict
 
@@ -15,6 +16,11 @@ FORKS = {
 
 def pairs_of(kind, rng, shape):
     return FORKS[kind](rng, shape) - FORKS[kind](rng, shape)
+
+
+def is_within(count, runs, rate):
+    """Tell whether a count is one that a true rate no higher than the promised one gives 99 times in 100."""
+    return count <= binom.ppf(0.99, runs, rate)
 
 
 def half_width_per_spread(pairs, alpha):

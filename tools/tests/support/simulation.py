@@ -54,7 +54,10 @@ class SimulatedSampler:
     seconds_to_next_pair = seconds_per_pair
 
     def seconds_per_control(self, *, slower):
-        return self._benchmark.declared_seconds / (2 if slower else 1)
+        return self._benchmark.declared_seconds / (2 if self._may_cut(slower) else 1)
+
+    def _may_cut(self, slower):
+        return slower and len(self.case.controls) < 2
 
     def add_pair(self):
         self.case.plan = self.case.plan or (DECLARED if self._declared is None else SHORT)
@@ -67,10 +70,9 @@ class SimulatedSampler:
         if outcome == "disagrees":
             self.case.plan, self.case.trials = DECLARED, []
         elif outcome == "unchecked":
-            self._world.take(
-                self._name, "brief control" if slower else "control", self.seconds_per_control(slower=slower)
-            )
-            self.case.controls.append(Control(DECLARED, pair(next(self._declared), 15), slower))
+            cut = self._may_cut(slower)
+            self._world.take(self._name, "brief control" if cut else "control", self.seconds_per_control(slower=slower))
+            self.case.controls.append(Control(DECLARED, pair(next(self._declared), 15), cut))
         return outcome != "agrees"
 
 
