@@ -46,7 +46,7 @@ def test_a_crash_is_reported_though_the_suite_has_a_threshold_for_what_was_not_p
     with (command.folder / "benchwhy.toml").open("a") as settings:
         settings.write("[suites.one]\nthresholds = { put = 5 }\n")
     done = benchwhy(command, "compare", *SLOWER, "--suite", "one", "--param", "size=crash")
-    assert done.status == 4
+    assert (done.status, done.case["fails_in_base"]) == (0, True)
     assert "no such size" in done.case["failure"]
 
 

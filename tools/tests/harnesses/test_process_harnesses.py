@@ -165,14 +165,14 @@ def test_a_head_that_stops_printing_a_result_fails(benchwhy, command):
     assert (done.status, codes(done.cases["get"])) == (4, set())
 
 
-@pytest.mark.parametrize("from_fork", [1, 3])
-def test_a_program_that_fails_on_both_sides_says_so(benchwhy, command, from_fork):
+@pytest.mark.parametrize(("from_fork", "status"), [(1, 0), (3, 5)], ids=["at once", "after pairs that read slower"])
+def test_a_program_that_fails_on_both_sides_says_so(benchwhy, command, from_fork, status):
     command.edit({"bench.py": {'size == "crash"': f"int(fork) >= {from_fork}"}})
     command.commit("Crash")
     command.edit({"bench.py": {"COST = 10": "COST = 11"}})
     done = benchwhy(command, "compare", "--param", "size=1", "--pairs", "3")
     cases = done.report["cases"]
-    assert (done.status, {case["verdict"] for case in cases}) == (0, {"failed"})
+    assert (done.status, {case["verdict"] for case in cases}) == (status, {"failed"})
     assert "failed on both sides" in done.out
     assert all("base-fails-too" in codes(case) for case in cases)
 
