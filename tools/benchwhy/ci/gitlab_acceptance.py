@@ -4,22 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import count
 from pathlib import Path
-from typing import TypeVar
 
 import httpx
 import msgspec
 from msgspec import Struct
 
+from benchwhy.ci.gitlab_api import TIMEOUT_SECONDS, TOKEN, items
 from benchwhy.model.errors import UserError
 
-_TOKEN = "BENCHWHY_GITLAB_TOKEN"
-_TIMEOUT_SECONDS = 30
 # The jobs of benchwhy.yml that start the child pipeline, and that give the verdict in it.
 _TRIGGER_JOB = "benchwhy"
 _VERDICT_JOB = "benchwhy-verdict"
-_Shape = TypeVar("_Shape")
 
 
 class _Label(Struct):
@@ -63,10 +59,10 @@ def report_folder(_number: int) -> str:
 def labelled_at(number: int, label: str) -> datetime | None:
     """Return when a merge request was last given a label, if it has that label now."""
     # Only a merge request that has the label needs the token.
-    if not os.environ.get(_TOKEN) and label not in os.environ.get("CI_MERGE_REQUEST_LABELS", "").split(","):
+    if not os.environ.get(TOKEN) and label not in os.environ.get("CI_MERGE_REQUEST_LABELS", "").split(","):
         return None
     with _client() as client:
-        events = _read(client, f"{_merge_request(number)}/resource_label_events", _Event)
+        events = items(client, f"{_merge_request(number)}/resource_label_events", _Event)
         own = [event for event in events if event.label == _Label(label)]
     last = max(own, key=lambda event: (event.created_at, event.id), default=None)
     return last.created_at if last and last.action == "add" else None
@@ -75,7 +71,7 @@ def labelled_at(number: int, label: str) -> datetime | None:
 def download_report(number: int, before: datetime, archive: Path) -> bool:
     """Write the archive of a merge request's last report from before a time, and tell whether there is one."""
     with _client() as client:
-        pipelines = _read(client, f"{_merge_request(number)}/pipelines", _Pipeline)
+        pipelines = items(client, f"{_merge_request(number)}/pipelines", _Pipeline)
         earlier = [pipeline for pipeline in pipelines if pipeline.created_at < before]
         for pipeline in sorted(earlier, key=lambda pipeline: pipeline.created_at, reverse=True):
             if job := _last_verdict(client, pipeline, before):
@@ -91,10 +87,10 @@ def _last_verdict(client: httpx.Client, pipeline: _Pipeline, before: datetime) -
     """Return the last job of a pipeline that gave a verdict before a time."""
     pipelines = f"projects/{pipeline.project_id}/pipelines"
     finished: dict[int, datetime] = {}
-    for bridge in _read(client, f"{pipelines}/{pipeline.id}/bridges", _Bridge):
+    for bridge in items(client, f"{pipelines}/{pipeline.id}/bridges", _Bridge):
         if bridge.name != _TRIGGER_JOB or bridge.downstream_pipeline is None:
             continue
-        for job in _read(client, f"{pipelines}/{bridge.downstream_pipeline.id}/jobs", _Job, include_retried="true"):
+        for job in items(client, f"{pipelines}/{bridge.downstream_pipeline.id}/jobs", _Job, include_retried="true"):
             gave_verdict = job.name == _VERDICT_JOB and job.status in {"success", "failed"}
             if gave_verdict and job.finished_at and job.finished_at < before:
                 finished[job.id] = job.finished_at
@@ -114,22 +110,12 @@ def _variable(name: str) -> str:
 @contextmanager
 def _client() -> Iterator[httpx.Client]:
     # An archive may be on another host. Unlike GitLab's own header, this one does not follow a redirect there.
-    headers = {"Authorization": f"Bearer {_variable(_TOKEN)}"}
+    headers = {"Authorization": f"Bearer {_variable(TOKEN)}"}
     address = _variable("CI_API_V4_URL")
     try:
-        with httpx.Client(base_url=address, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True) as client:
+        with httpx.Client(base_url=address, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True) as client:
             yield client
     except (httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError) as error:
         raise UserError(
-            "GitLab did not answer. {name} needs the scope `api`.\n{error}", name=_TOKEN, error=error
+            "GitLab did not answer. {name} needs the scope `api`.\n{error}", name=TOKEN, error=error
         ) from error
-
-
-def _read(client: httpx.Client, path: str, shape: type[_Shape], **params: str) -> Iterator[_Shape]:
-    """Yield the items on every page of an answer."""
-    for page in count(1):
-        response = client.get(path, params={"per_page": 100, "page": page, **params}).raise_for_status()
-        for item in msgspec.json.decode(response.content, type=list[msgspec.Raw]):
-            yield msgspec.json.decode(item, type=shape)
-        if not response.headers.get("X-Next-Page"):
-            return

@@ -1,16 +1,12 @@
 """The one comment on a GitLab merge request, written through GitLab's API."""
 
 import os
-from collections.abc import Iterator
-from itertools import count
 
 import httpx
 import msgspec
 
+from benchwhy.ci.gitlab_api import TIMEOUT_SECONDS, TOKEN, items
 from benchwhy.model.errors import UserError
-
-_TOKEN = "BENCHWHY_GITLAB_TOKEN"
-_TIMEOUT_SECONDS = 30
 
 
 class _User(msgspec.Struct):
@@ -25,27 +21,19 @@ class _Note(msgspec.Struct):
 
 def put(number: int, marker: str, text: str) -> bool:
     """Write the comment that begins with a marker, and tell whether it was there before."""
-    names = (_TOKEN, "CI_API_V4_URL", "CI_MERGE_REQUEST_PROJECT_ID")
+    names = (TOKEN, "CI_API_V4_URL", "CI_MERGE_REQUEST_PROJECT_ID")
     if missing := [name for name in names if not os.environ.get(name)]:
         raise UserError("A comment on GitLab needs the variable {name}.", name=missing[0])
     token, api, project = (os.environ[name] for name in names)
     path, body = f"projects/{project}/merge_requests/{number}/notes", {"body": f"{marker}\n{text}"}
     try:
-        with httpx.Client(base_url=api, headers={"PRIVATE-TOKEN": token}, timeout=_TIMEOUT_SECONDS) as client:
+        with httpx.Client(base_url=api, headers={"PRIVATE-TOKEN": token}, timeout=TIMEOUT_SECONDS) as client:
             user = msgspec.json.decode(client.get("user").raise_for_status().content, type=_User)
-            own = (note for note in _notes(client, path) if note.author == user and note.body.startswith(marker))
+            own = (note for note in items(client, path, _Note) if note.author == user and note.body.startswith(marker))
             note = next(own, None)
             (client.put(f"{path}/{note.id}", json=body) if note else client.post(path, json=body)).raise_for_status()
     except (httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError) as error:
         raise UserError(
-            "GitLab took no comment. {name} needs the scope `api`.\n{error}", name=_TOKEN, error=error
+            "GitLab took no comment. {name} needs the scope `api`.\n{error}", name=TOKEN, error=error
         ) from error
     return note is not None
-
-
-def _notes(client: httpx.Client, path: str) -> Iterator[_Note]:
-    for page in count(1):
-        response = client.get(path, params={"per_page": 100, "page": page}).raise_for_status()
-        yield from msgspec.json.decode(response.content, type=list[_Note])
-        if not response.headers.get("X-Next-Page"):
-            return
