@@ -1,6 +1,6 @@
 """Downloaded jars that the benchmarks get in place of one of the project's own modules."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,9 +24,11 @@ def of(job: Job, output: Output) -> list[StandIn]:
     A jar that only a plugin uses is none, and neither is one that lies behind the module's own classes.
     """
     entries = classpath.expanded(output.packed or output.classpath)
+    jars = list(filter(Path.exists, dict.fromkeys(job.published)))
+    artifacts = pom.artifacts_by_folder(job.tree, job.settings.properties) if jars else {}
     found = []
-    for jar in filter(Path.exists, dict.fromkeys(job.published)):
-        folders = _modules_of(jar, job)
+    for jar in jars:
+        folders = _modules_of(jar, artifacts)
         if folders and all(_replaces(jar, folder, entries) for folder in folders):
             found += [StandIn(jar.name, folder.relative_to(job.tree).as_posix()) for folder in folders]
     return found
@@ -40,9 +42,8 @@ def classes_with_sources(names: Set[str], folder: Path) -> set[str]:
     return {name for name in classes if name.removesuffix(".class").removesuffix("Kt") in stems}
 
 
-def _modules_of(jar: Path, job: Job) -> list[Path]:
+def _modules_of(jar: Path, artifacts: Mapping[Path, Set[str]]) -> list[Path]:
     """Return the folders whose POMs could make a jar, which lies in GROUP/NAME/VERSION of a repository."""
-    artifacts = pom.artifacts_by_folder(job.tree, job.settings.properties)
     place = jar.parent.parent.as_posix()
 
     def makes_it(artifact: str) -> bool:
