@@ -91,7 +91,7 @@ def _build_and_discover(session: Session) -> None:
     request = session.request
     use = request.settings_use
     run.settings_from = use.ref
-    planning.build_to_compare(session)
+    stages.build(session, compares=True)
     run.changed_settings = ref_settings.changed(request.project, session.harness.sides, use)
     if use.ref is None:
         is_threshold_given = "threshold" in use.overridden

@@ -8,7 +8,6 @@ from dataclasses import replace
 from benchwhy.analysis import false_alarms
 from benchwhy.config import selection
 from benchwhy.config.gates import Thresholds
-from benchwhy.harnesses import interface
 from benchwhy.measure import priorities, timings
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.run import Case
@@ -17,11 +16,6 @@ from benchwhy.system import console
 
 # The most of a budget that goes to finding the reached cases. A case that is not traced by then counts as reached.
 _TRACING = 0.5
-
-
-def build_to_compare(session: Session) -> None:
-    """Build each side, and whatever else it takes to compare the benchmarks that the head has renamed."""
-    session.harness = interface.build(session.request.benchmarks, session.refs, compares=True)
 
 
 def find_reached(session: Session) -> None:

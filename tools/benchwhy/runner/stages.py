@@ -21,9 +21,9 @@ from benchwhy.system import deadline
 from benchwhy.text.messages import Messages
 
 
-def build(session: Session) -> None:
-    """Build each side."""
-    session.harness = interface.build(session.request.benchmarks, session.refs)
+def build(session: Session, *, compares: bool = False) -> None:
+    """Build each side. A run that `compares` also builds what it takes to follow renamed benchmarks."""
+    session.harness = interface.build(session.request.benchmarks, session.refs, compares=compares)
 
 
 def discover(session: Session) -> None:
