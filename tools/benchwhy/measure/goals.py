@@ -16,7 +16,7 @@ _MANY_PAIRS = 2 * VISIT_PAIRS
 # After this many, either of those takes turns with the other undecided cases.
 _VERY_MANY_PAIRS = 4 * VISIT_PAIRS
 # The reasons that more pairs or a control can remove.
-_PASSING_REASONS = {"no-pairs", "few-pairs", "noise", "no-control"}
+_PASSING_REASONS = {"no-pairs", "few-pairs", "noise", "no-control", "control-differs"}
 
 
 class Goal(IntEnum):
@@ -78,7 +78,7 @@ def _is_closed(judged: Judgement) -> bool:
     """Tell whether the case is slower for good, or undecided for a reason that no more pairs would remove."""
     if judged.verdict == "slower":
         return judged.pairs.is_final
-    is_lasting = judged.reason not in {None, "control-differs", *_PASSING_REASONS}
+    is_lasting = judged.reason not in {None, *_PASSING_REASONS}
     return judged.verdict == "failed" or (is_lasting and judged.pairs.count >= VISIT_PAIRS and not judged.suspected)
 
 
