@@ -1,15 +1,11 @@
 """Real JVMs taken to their verdict and exit status by the stop rule."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
-from dev.conformance.plants import PROJECT
-from dev.scratch import Scratch
-from tests.support import DATA
-from tests.support.projects import codes
+from tests.support.projects import codes, planted_with
 
 PLANTED = ("--head-env", "PLANTED=1")
 BRIEF = ("--warmup", "0.2", "--measure", "0.3")
@@ -18,10 +14,7 @@ SHORT_ITERATIONS = ("--", "-w", "300ms", "-r", "300ms")
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    made = Scratch.copy_of(PROJECT, tmp_path_factory.mktemp("planted"))
-    shutil.copy(DATA / "planted_benchmarks" / "Verdicts.java", made.folder / "src/main/java/planted")
-    made.commit("Add benchmarks whose verdict is easy to lose")
-    return made
+    return planted_with("Verdicts.java", tmp_path_factory.mktemp("planted"))
 
 
 def metric(case, name):

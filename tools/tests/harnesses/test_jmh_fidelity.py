@@ -2,14 +2,12 @@
 
 import os
 import re
-import shutil
 
 import pytest
 
 from dev.conformance.plants import PROJECT
 from dev.scratch import Scratch
-from tests.support import DATA
-from tests.support.projects import codes
+from tests.support.projects import codes, planted_with
 from tests.support.toolchains import need
 
 PLANTED = ("--head-env", "PLANTED=1")
@@ -19,10 +17,7 @@ BRIEF = ("--warmup", "0.2", "--measure", "0.3")
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    made = Scratch.copy_of(PROJECT, tmp_path_factory.mktemp("planted"))
-    shutil.copy(DATA / "planted_benchmarks" / "Forks.java", made.folder / "src/main/java/planted")
-    made.commit("Add benchmarks that show their JVM")
-    return made
+    return planted_with("Forks.java", tmp_path_factory.mktemp("planted"))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+from dev.conformance import plants
 from dev.scratch import ROOT, Scratch
 from tests.support import DATA
 from tests.support.toolchains import need
@@ -60,3 +61,11 @@ def example(name, tmp_path, header=None):
         )
         need(done.returncode == 0, header)
     return Scratch.copy_of(ROOT / "examples" / name, tmp_path / "my example")
+
+
+def planted_with(source, folder):
+    """Return a repository of the conformance project, with one more file of benchmarks."""
+    made = Scratch.copy_of(plants.PROJECT, folder)
+    shutil.copy(DATA / "planted_benchmarks" / source, made.folder / "src/main/java/planted")
+    made.commit(f"Add {source}")
+    return made
