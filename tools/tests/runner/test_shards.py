@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from benchwhy.analysis import false_alarms
 from benchwhy.model.run import Case, Machine, Shard
 from benchwhy.store import run_store
 from tests.support.projects import SLOWER, codes
@@ -13,7 +14,13 @@ FOUR = ("--all", "--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", 
 
 
 def identity(case):
-    return [case.get(field) for field in ("benchmark", "params", "mode", "threshold", "confidence")]
+    return [case.get(field) for field in ("benchmark", "params", "mode", "threshold")]
+
+
+def error_rates(done):
+    """A report's `confidence` will not do, since it depends on what the pairs show."""
+    run = run_store.load(done.folder)
+    return [false_alarms.spending_of(run, case).alpha(2) for case in run.cases if case.is_due]
 
 
 @pytest.mark.slow
@@ -26,6 +33,7 @@ def test_three_shards_merged_have_the_cases_and_the_error_rate_of_one_run(benchw
         assert (len(shard.report["cases"]), shard.report["shard"]) == (2, {"number": number, "count": 3})
     merged = benchwhy(project, "report", "--input", tmp_path / "all", output=tmp_path / "merged")
     assert list(map(identity, merged.report["cases"])) == list(map(identity, whole.report["cases"]))
+    assert error_rates(merged) == error_rates(whole) == [pytest.approx(0.6 * 0.01 / 5)] * 5
     assert (merged.report["sides"], len(merged.report["growth"])) == (whole.report["sides"], 1)
     assert (merged.folder / "shard-2/logs").is_dir()
 
@@ -51,7 +59,7 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
     run_store.save(shards / "2", other)
     merged = benchwhy(command, "report", "--input", shards, output=tmp_path / "merged")
     whole = benchwhy(command, "compare", *SLOWER).report["cases"]
-    assert [identity(case)[:4] for case in merged.report["cases"]] == [identity(case)[:4] for case in whole]
+    assert list(map(identity, merged.report["cases"])) == list(map(identity, whole))
     assert (merged.status, codes(merged.report)) == (3, {"several-workers"})
     assert sum(1 / case.among for case in run_store.load(merged.folder).cases) <= 1
     shutil.copytree(shards / "1", shards / "again")
