@@ -6,11 +6,18 @@ import numpy as np
 
 from benchwhy.analysis import costs
 from benchwhy.model.report import Noise
-from benchwhy.model.run import ForkPair
+from benchwhy.model.run import ForkPair, ForkResult
 from benchwhy.stats.t_interval import FloatArray
 
+# A JIT that compiles for this part of the time is still at work. JMH's own code between turns takes up to 0.2.
+BUSY_JIT = 0.3
 _FEWEST_PAIRS = 3
 _FEWEST_TURNS = 4
+
+
+def jit_is_busy(fork: ForkResult) -> bool:
+    """Tell whether the JIT did much during a fork's turns."""
+    return fork.jit_seconds > BUSY_JIT * max(fork.seconds, 0.2)
 
 
 def sampling_variance(influence: FloatArray) -> float:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchwhy.analysis import costs, noise, readings, samples, warmup
+from benchwhy.analysis import costs, noise, readings, samples
 from benchwhy.model.notices import notice
 from benchwhy.model.report import Allocation, CaseScores, ControlReport
 from benchwhy.model.run import Case, Reading, Run
@@ -48,7 +48,7 @@ def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
     report.seconds = case.pilot_seconds + sum(pair.seconds for pair in case.trials)
     report.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule != "forks")
     for side, *forks in zip(case.sides, *(pair.forks for pair in case.trials), strict=True):
-        if case.mode != "ss" and 2 * sum(map(warmup.jit_is_busy, forks)) > len(forks):
+        if case.mode != "ss" and 2 * sum(map(noise.jit_is_busy, forks)) > len(forks):
             report.warnings.append(notice("jit-busy", side=run.sides[side].name))
 
 

@@ -6,11 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from benchwhy.analysis import costs
+from benchwhy.analysis import costs, noise
 from benchwhy.model.run import ForkPair, ForkResult
 
-# A JIT that compiles for this part of the time is still at work. JMH's own code between turns takes up to 0.2.
-BUSY_JIT = 0.3
 # A shared machine alone moves a score by a third for seconds on end.
 _COLD_FACTOR = 1.5
 _LEAST_SHIFT = 0.02
@@ -28,15 +26,10 @@ def _quiet_cost(fork: ForkResult) -> float:
     return float(np.quantile(costs.turn_costs(fork), 0.25))
 
 
-def jit_is_busy(fork: ForkResult) -> bool:
-    """Tell whether the JIT did much during a fork's turns."""
-    return fork.jit_seconds > BUSY_JIT * max(fork.seconds, 0.2)
-
-
 def cold_blocks(blocks: Sequence[ForkResult]) -> int:
     """Return how many of one side's first blocks had a busy JIT, or were all much slower than the rest."""
     levels = [_quiet_cost(block) for block in blocks]
-    compiling = [count for count, block in enumerate(blocks, 1) if jit_is_busy(block)]
+    compiling = [count for count, block in enumerate(blocks, 1) if noise.jit_is_busy(block)]
     slow = [count for count in range(1, len(blocks)) if min(levels[:count]) > _COLD_FACTOR * np.median(levels[count:])]
     return max(compiling + slow, default=0)
 

@@ -9,10 +9,9 @@ import psutil
 from benchwhy.analysis import costs
 from benchwhy.builds import artifacts
 from benchwhy.config.refs import Ref
-from benchwhy.harnesses import interface
 from benchwhy.model.errors import FailureError
 from benchwhy.profiler import install
-from benchwhy.runner import checks
+from benchwhy.runner import checks, harness_kinds
 from benchwhy.runner.request import Request
 from benchwhy.stats import t_interval, verdict
 from benchwhy.system import cache, console, jdk, machine, processes
@@ -27,7 +26,7 @@ def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
     """Yield findings about the toolchain and the machine, and then what a comparison can resolve here."""
     yield from _toolchain(request)
     yield from _machine()
-    if interface.of_kind(request.project.harness).knows_cases:
+    if harness_kinds.of_kind(request.project.harness).knows_cases:
         yield _resolution(request, pairs or _PAIRS)
     else:
         yield "noise     Compare a ref with itself to see it: `benchwhy compare --base HEAD --head HEAD --all`."
@@ -65,7 +64,7 @@ def _machine() -> Iterator[str]:
 
 def _resolution(request: Request, pairs: int) -> str:
     on_one_jdk = replace(request, benchmarks=replace(request.benchmarks, jdks=request.benchmarks.jdks[:1]))
-    harness = interface.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
+    harness = harness_kinds.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
     case = harness.discover()[0]
     [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
     console.say("Comparing {name} with itself", name=case.benchmark)

@@ -16,7 +16,8 @@ from benchwhy.config.measurement import Timeouts
 from benchwhy.deadlock import failures
 from benchwhy.deadlock.dump_comparison import DumpComparison, Liveness, ProcessSnapshot
 from benchwhy.model.deadlocks import Hang
-from benchwhy.system import deadline, processes
+from benchwhy.system import processes
+from benchwhy.system.clock import SYSTEM_CLOCK
 
 _STEP_SECONDS = 1.0
 # How many timeouts in a row a process may spend in one loop or one timed wait.
@@ -52,9 +53,9 @@ class Watchdog:
         expected = max(expected_seconds or 0, _SLOWER_THAN_BEFORE * self._longest_seconds)
         limit = max(self._limit_seconds, limit_seconds) + (expected_seconds or 0)
         allowed_silence = self._timeout_seconds + expected
-        deadline.check()
+        SYSTEM_CLOCK.check()
         while not wait.step():
-            deadline.check()
+            SYSTEM_CLOCK.check()
             if wait.waited >= limit or wait.silent >= allowed_silence:
                 wait.examine(at_limit=wait.waited >= limit)
                 allowed_silence = self._timeout_seconds

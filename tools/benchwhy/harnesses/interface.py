@@ -1,7 +1,5 @@
 """The interface between the runner and every kind of harness."""
 
-import importlib
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +7,6 @@ from typing import ClassVar
 
 from benchwhy.config.refs import Ref
 from benchwhy.config.suite_names import SourceNames
-from benchwhy.harnesses import kinds
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.errors import UserError
@@ -17,7 +14,6 @@ from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice
 from benchwhy.model.run import Case, Side
 from benchwhy.profiler.profile_job import ProfileJob
-from benchwhy.text.translation import suggest
 
 
 class Harness(ABC):
@@ -113,17 +109,3 @@ class Harness(ABC):
     def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
         """Add to a case that has one side what makes its score vary. The profiled forks become its own."""
         raise NotImplementedError
-
-
-def of_kind(kind: str) -> type[Harness]:
-    """Return the harness that `harness.kind` names."""
-    known = {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(kinds.__path__)}
-    if kind not in known:
-        raise UserError("harness.kind cannot be '{kind}'. {hint}", kind=kind, hint=suggest(kind, known))
-    harness: type[Harness] = importlib.import_module(f"{kinds.__name__}.{known[kind]}").HARNESS
-    return harness
-
-
-def build(request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> Harness:
-    """Build each ref with the project's kind of harness."""
-    return of_kind(request.project.harness)(request, refs, compares=compares)

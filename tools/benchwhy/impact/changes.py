@@ -1,7 +1,7 @@
 """All that differs between two builds on the JVM, and what of it a traced case runs or may run."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -10,19 +10,12 @@ from benchwhy.impact.code_changes import CodeChanges, owner_of, signature_of
 from benchwhy.impact.labels import exact_label, method_label
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.impact.traces import Trace
-from benchwhy.model.run import Reach, ReachKind
+from benchwhy.model.run import Reach
 
-_MOST_NAMED = 10
 _GENERATED = re.compile(r"(^|/)(jmh_)?generated/[^/]*_jmh")
 _NATIVE_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$")
 # A shorter part of a name is found in nearly any path.
 _SHORTEST_PIECE = 3
-
-
-def reach(kind: ReachKind, causes: Iterable[str]) -> Reach:
-    """Return a reach with the first few of its causes."""
-    names = list(dict.fromkeys(causes))
-    return Reach(kind, names[:_MOST_NAMED], len(names))
 
 
 def is_generated(name: str) -> bool:
@@ -57,10 +50,10 @@ class Changes:
         certain = self._certain(trace, reachable)
         possible = self._possible(trace, reachable)
         if labels := self._labels(*certain):
-            found = reach("runs", labels)
+            found = Reach.of("runs", labels)
         else:
             labels = self._labels(*possible)
-            found = reach("may-run" if labels else "none", labels)
+            found = Reach.of("may-run" if labels else "none", labels)
         shown = self._entries(*certain)
         others = self._entries(*possible) - shown
         return Reached(found, sorted(shown), sorted(others), certain[0] | possible[0])

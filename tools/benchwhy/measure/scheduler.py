@@ -1,7 +1,6 @@
 """The order in which cases get their pairs and controls."""
 
 import math
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,7 @@ from benchwhy.measure.goals import VISIT_PAIRS, Need
 from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.run import Case
 from benchwhy.stats import clearing
-from benchwhy.system import deadline
+from benchwhy.system.clock import Clock
 
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
@@ -64,7 +63,7 @@ def measure_until_decided(
     # The default budget is a limit, and few undecided cases are not worth all of it.
     worth = math.inf if budget.is_given else max(_LEAST_DEFAULT_SECONDS, _SECONDS_PER_CASE * len(samplers)) - spent
     with budget.part(part):
-        _Scheduler(samplers, judge, worth, listener).run()
+        _Scheduler(samplers, judge, worth, listener, budget.clock).run()
 
 
 @dataclass
@@ -103,12 +102,15 @@ class _State:
 class _Scheduler:
     """Takes the most urgent step that fits, until none is left."""
 
-    def __init__(self, samplers: Sequence[Sampler], judge: Judge, seconds: float, listener: Listener) -> None:
+    def __init__(
+        self, samplers: Sequence[Sampler], judge: Judge, seconds: float, listener: Listener, clock: Clock
+    ) -> None:
+        self._clock = clock
         self._judge = judge
         self._listener = listener
         self._states = [_State(sampler, judge(sampler.case)) for sampler in samplers]
         # Only the steps that are required may go on past this, up to the deadline.
-        self._end = time.monotonic() + seconds
+        self._end = self._clock.now() + seconds
 
     def run(self) -> None:
         self._review_coverage()
@@ -126,16 +128,16 @@ class _Scheduler:
             if step := self._step_that_fits(state, need, kept_seconds):
                 return partial(step, state)
         # Before any case has begun, nothing in this run bears the estimates out.
-        if waiting and deadline.seconds_left() > 0 and not any(map(self._was_tried, self._states)):
+        if waiting and self._clock.seconds_left() > 0 and not any(map(self._was_tried, self._states)):
             return partial(self._add_pair, waiting[0][1])
         return None
 
     def _step_that_fits(self, state: _State, need: Need, kept_seconds: float) -> Callable[[_State], None] | None:
         """Return a case's next step if there is time for it, and for the controls that `kept_seconds` are kept for."""
         sampler = state.sampler
-        left = deadline.seconds_left()
+        left = self._clock.seconds_left()
         if not need.is_required:
-            left = min(left, self._end - time.monotonic())
+            left = min(left, self._end - self._clock.now())
         if not state.is_begun:
             least = _LEAST_PART * (sampler.case.expected_seconds or 0)
             return self._add_pair if least < left - kept_seconds else None
@@ -195,7 +197,7 @@ class _Scheduler:
         least += sum(state.control_seconds for state in waiting)
         revisited = (state.sampler for state in waiting if state.sampler.case.measured >= VISIT_PAIRS)
         more = sum(VISIT_PAIRS * sampler.seconds_per_pair for sampler in revisited)
-        return min(deadline.seconds_left(), max(least, min(self._end - time.monotonic(), least + more)))
+        return min(self._clock.seconds_left(), max(least, min(self._end - self._clock.now(), least + more)))
 
 
 def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, int]]) -> float:

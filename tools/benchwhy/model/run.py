@@ -2,7 +2,8 @@
 
 import heapq
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
 
@@ -18,6 +19,7 @@ SCHEMA = "benchwhy/1"
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
 # The parameter that tells apart cases of one name in several modules. No field of Java has such a name.
 MODULE_PARAM = "benchwhy.module"
+_MOST_CAUSES_NAMED = 10
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
 # The likeliest to be slower come first. A case `runs` changed code or `may-run` it. Other JVMs reach `everything`.
@@ -88,6 +90,12 @@ class Reach(Struct, frozen=True, omit_defaults=True):
     kind: ReachKind
     by: list[str] = []
     count: int = 0
+
+    @classmethod
+    def of(cls, kind: ReachKind, causes: Iterable[str]) -> Self:
+        """Return a reach with the first few of its causes."""
+        names = list(dict.fromkeys(causes))
+        return cls(kind, names[:_MOST_CAUSES_NAMED], len(names))
 
 
 class Plan(Struct, frozen=True):

@@ -12,7 +12,6 @@ from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
 from benchwhy.git.repositories import Repository
-from benchwhy.harnesses import interface
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.sampler import Sampler
@@ -20,7 +19,7 @@ from benchwhy.model.bisection import Bisection, Step
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
 from benchwhy.model.run import Case, Run
-from benchwhy.runner import sessions, stages
+from benchwhy.runner import harness_kinds, sessions, stages
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.request import Output
 from benchwhy.runner.sessions import Session
@@ -90,7 +89,9 @@ class _Search:
         if self._case.reach is None:
             return False
         with suppress(FailureError, UserError):
-            harness = interface.build(self._benchmarks(), [Ref(self._commits[place][:12]) for place in (older, newer)])
+            harness = harness_kinds.build(
+                self._benchmarks(), [Ref(self._commits[place][:12]) for place in (older, newer)]
+            )
             discovered = harness.discover()
             cases = list(filter(self._is_followed, discovered)) or ([] if harness.knows_cases else discovered)
             if cases and all(case.is_due for case in cases):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from benchwhy.config import selection
-from benchwhy.harnesses import interface
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Case
+from benchwhy.runner import harness_kinds
 from benchwhy.runner.request import Request
 
 
@@ -35,5 +35,5 @@ def one_benchmark(cases: Iterable[Case], task: str) -> None:
 
 def can_explain(request: Request) -> None:
     """Refuse a harness whose operations benchwhy cannot count while a profiler runs."""
-    if not interface.of_kind(request.project.harness).can_explain:
+    if not harness_kinds.of_kind(request.project.harness).can_explain:
         raise UserError("An explanation needs a JMH benchmark. Here, run `profile --ref REF` for each side.")

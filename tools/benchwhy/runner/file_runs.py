@@ -6,11 +6,10 @@ from pathlib import Path
 from benchwhy.analysis import growth
 from benchwhy.config import selection, settings, suite_names
 from benchwhy.formats.result import Result
-from benchwhy.harnesses import interface
 from benchwhy.model.report import Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import publish
-from benchwhy.runner import result_inputs
+from benchwhy.runner import harness_kinds, result_inputs
 from benchwhy.runner.request import Request
 from benchwhy.store import run_store
 
@@ -26,7 +25,7 @@ def wanted_among(request: Request, results: Sequence[Result]) -> selection.CaseF
     wanted = request.benchmarks.selection
     # Files that were made for a few benchmarks need not hold the rest of the suite.
     if wanted.suite and not wanted.selectors:
-        sources = interface.of_kind(request.project.harness).names_in(request.project.folder)
+        sources = harness_kinds.of_kind(request.project.harness).names_in(request.project.folder)
         given = (settings.as_text(request.project.settings.harness.params), wanted.suite.params)
         names = {name for name, _ in cases}
         declared = [*suite_names.of_cases(cases), *((name, params) for name in names for params in given)]

@@ -1,6 +1,5 @@
 """The stages that choose what a comparison measures, and in which order."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -91,6 +90,6 @@ def candidates(session: Session) -> list[Case]:
 @contextmanager
 def counted(session: Session) -> Iterator[None]:
     """Record what a block takes of the budget, so that a resumed run does not get it again."""
-    start = time.monotonic()
+    start = session.budget.clock.now()
     yield
-    session.run.planning_seconds += time.monotonic() - start
+    session.run.planning_seconds += session.budget.clock.now() - start

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from benchwhy.analysis import false_alarms, summary
-from benchwhy.harnesses import interface
 from benchwhy.harnesses.request import ExplainOptions
 from benchwhy.measure import scheduler
 from benchwhy.measure.sampler import Sampler
@@ -13,17 +12,16 @@ from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Case
 from benchwhy.report import tables
-from benchwhy.runner import planning
+from benchwhy.runner import harness_kinds, planning
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
 from benchwhy.store import run_store
-from benchwhy.system import deadline
 from benchwhy.text.messages import Messages
 
 
 def build(session: Session, *, compares: bool = False) -> None:
     """Build each side. A run that `compares` also builds what it takes to follow renamed benchmarks."""
-    session.harness = interface.build(session.request.benchmarks, session.refs, compares=compares)
+    session.harness = harness_kinds.build(session.request.benchmarks, session.refs, compares=compares)
 
 
 def discover(session: Session) -> None:
@@ -100,7 +98,7 @@ def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
         outcome, leading = [notice("no-time-to-explain")], reports[id(case)].leading
         known = leading if leading and metrics.family(leading.metric) in metrics.EXPLAINED else None
         with session.budget.part():
-            deadline.check()
+            session.budget.clock.check()
             try:
                 session.harness.explain(
                     case, session.number(case), replace(explain_options(session, case), verdict=known)

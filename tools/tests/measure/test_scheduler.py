@@ -109,8 +109,8 @@ def test_time_goes_to_the_doubtful_case():
 @pytest.mark.parametrize("seconds", [1, 100, None])
 def test_no_number_of_cases_takes_more_than_the_budget(seconds):
     _, world = compare([Benchmark(around(0, 0.05, seed)) for seed in range(100)], seconds)
-    assert world.now == pytest.approx(seconds or DEFAULT_SECONDS, abs=3)
-    assert world.now <= (seconds or DEFAULT_SECONDS) + 1e-6
+    assert world.seconds == pytest.approx(seconds or DEFAULT_SECONDS, abs=3)
+    assert world.seconds <= (seconds or DEFAULT_SECONDS) + 1e-6
 
 
 def test_a_case_that_is_plainly_not_slower_stops():

@@ -1,17 +1,14 @@
 """A whole comparison of simulated forks, under the real scheduler, verdicts and status, and on a simulated clock."""
 
 import math
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from types import SimpleNamespace
-from unittest.mock import patch
+from dataclasses import dataclass
 
 from benchwhy.analysis import agreement, false_alarms, judgement, summary
 from benchwhy.measure import budget, scheduler
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, Control, ForkPair, ForkResult, GroupMember, Heap, Plan, Reach
-from benchwhy.system import deadline
+from benchwhy.system.clock import Clock
 from tests.support import synthetic
 
 SHORT = Plan("lockstep", "short-turns", 0.009, 2, needs_control=True)
@@ -87,24 +84,21 @@ def pair(draw, seconds=3):
     return ForkPair([fork(0), fork(1)], seconds)
 
 
-@dataclass
-class World:
+class World(Clock):
     """The clock, and each step that was taken: its case, and its kind."""
 
-    now: float = 0
-    steps: list = field(default_factory=list)
+    def __init__(self):
+        super().__init__()
+        self.seconds = 0
+        self.steps = []
+
+    def now(self):
+        return self.seconds
 
     def take(self, name, kind, seconds):
-        self.now += min(seconds, deadline.seconds_left() + 1e-9)
-        deadline.check()
+        self.seconds += min(seconds, self.seconds_left() + 1e-9)
+        self.check()
         self.steps.append((name, kind))
-
-    @contextmanager
-    def as_clock(self):
-        with ExitStack() as patches:
-            for module in (scheduler, budget, deadline):
-                patches.enter_context(patch.object(module, "time", SimpleNamespace(monotonic=lambda: self.now)))
-            yield
 
 
 def compare(benchmarks, seconds=None, before=lambda _: None):
@@ -113,11 +107,10 @@ def compare(benchmarks, seconds=None, before=lambda _: None):
     samplers = [SimulatedSampler(str(number), benchmark, world) for number, benchmark in enumerate(benchmarks)]
     run = synthetic.run(*(sampler.case for sampler in samplers), gate=Gate())
     before(samplers)
-    world.now, world.steps = 0, []
+    world.seconds, world.steps = 0, []
 
     def judge(case):
         return judgement.judge(case, run.gate, false_alarms.spending_of(run, case, len(samplers)))
 
-    with world.as_clock():
-        scheduler.measure_until_decided(samplers, judge, budget.Budget(seconds), lambda *_: None)
+    scheduler.measure_until_decided(samplers, judge, budget.Budget(seconds, world), lambda *_: None)
     return summary.summarise(run), world

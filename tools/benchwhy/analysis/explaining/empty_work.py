@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from benchwhy.analysis.explaining import attribution
+from benchwhy.harnesses.jmh import empty_calls
 from benchwhy.jvm.stacks import Sample
 from benchwhy.model.notices import Notice, notice
 
 _NEARLY_ALL = 0.9
 _FEWEST_SAMPLES = 100
-# JMH's loop around an empty method takes up to this long, with either kind of blackhole.
-_EMPTY_NANOS = 1.0
 
 
 def notices(wall: Sequence[Sample], nanos_per_call: float) -> list[Notice]:
@@ -23,12 +22,7 @@ def notices(wall: Sequence[Sample], nanos_per_call: float) -> list[Notice]:
         return [notice("mostly-fixture", share=in_fixtures / total)]
     timed = attribution.timed_parts(in_loop)
     share = sum(sample.weight for sample in timed if _is_jmhs(sample)) / (total - in_fixtures)
-    return of_speed(nanos_per_call) or ([notice("mostly-jmh", share=share)] if share >= _NEARLY_ALL else [])
-
-
-def of_speed(nanos_per_call: float) -> list[Notice]:
-    """Return a warning if a call takes no longer than that of an empty method."""
-    return [notice("optimised-away")] if nanos_per_call < _EMPTY_NANOS else []
+    return empty_calls.notices(nanos_per_call) or ([notice("mostly-jmh", share=share)] if share >= _NEARLY_ALL else [])
 
 
 def _is_jmhs(sample: Sample) -> bool:

@@ -19,7 +19,8 @@ from benchwhy.harnesses.jmh.launch import Launch
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
 from benchwhy.model.run import Heap
-from benchwhy.system import capture, deadline, secrets
+from benchwhy.system import capture, secrets
+from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.processes import Child
 
 # The watchdog starts only after this long, so that a prompt reply costs one system call.
@@ -205,7 +206,7 @@ class Fork:
 
     def await_answer(self, has_answered: Callable[[float], bool]) -> None:
         """Wait under the watchdog, with a function that waits up to so many seconds for the answer."""
-        deadline.check()
+        SYSTEM_CLOCK.check()
         try:
             if not has_answered(_PROMPT_SECONDS):
                 tree = self.launch.jmh.build.tree

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from benchwhy.harnesses.jmh.fork import Fork, IterationResult
-from benchwhy.system import deadline
+from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 
 # A call is waited for until it has taken this many times as long as the base's, which two pairs make overwhelming.
 _FACTOR = 12
@@ -72,8 +72,8 @@ def _operations_at_once(fork: Fork) -> float:
 
 
 def _answers_within(fork: Fork, seconds: float) -> bool:
-    with suppress(deadline.OutOfTimeError), deadline.within(seconds):
+    with suppress(OutOfTimeError), SYSTEM_CLOCK.within(seconds):
         fork.await_answer(fork.has_answered)
         return True
-    deadline.check()
+    SYSTEM_CLOCK.check()
     return False

@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from msgspec.structs import replace
 
 from benchwhy.analysis import agreement, costs, pair_length, warmup
-from benchwhy.analysis.explaining import empty_work
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.harnesses.jmh import fork_pair, iterations, planning
+from benchwhy.harnesses.jmh import empty_calls, fork_pair, iterations, planning
 from benchwhy.harnesses.jmh.fork import InterruptedIterationError
 from benchwhy.harnesses.jmh.fork_pair import JmhCase, WritesResultsError
 from benchwhy.harnesses.jmh.overruns import OverrunError, OverrunWatch, SlowStepError
@@ -175,7 +174,7 @@ class ForkSampler:
                     self._add_control(cut=False)
         self.case.trials.append(pair)
         slowest = max(map(costs.nanos_per_operation, pair.forks))
-        self._add_notices(*empty_work.of_speed(self._jmh_case.launches[-1].call_nanos(slowest)))
+        self._add_notices(*empty_calls.notices(self._jmh_case.launches[-1].call_nanos(slowest)))
 
     def _first_plan(self, apart_reason: str | None) -> Plan:
         case, head = self.case, self._jmh_case.launches[-1]

@@ -11,7 +11,7 @@ from benchwhy.measure.timings import USUAL_PAIRS
 from benchwhy.model.errors import FailureError
 from benchwhy.model.metrics import ALLOCATION_FLOOR
 from benchwhy.model.run import ForkPair, Heap, Plan
-from benchwhy.system import deadline
+from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 
 _IN_LOCKSTEP = Plan("lockstep", "short-turns", planning.TURN_SECONDS, 20, warmup_seconds=0.7, heap=Heap(held=True))
 _APART = Plan("forks", "asked", 0.2, 1, warmup_seconds=0.4, warmup_iteration_seconds=0.2, heap=Heap(held=True))
@@ -32,12 +32,12 @@ def screen(case: JmhCase, measuring: MeasurementOptions, trace_seconds: float | 
         plan = _ONE_SHOT
     elif head.depends_on_iteration_length or planning.reason_to_keep_apart(case, measuring):
         plan = _APART
-    with suppress(deadline.OutOfTimeError), deadline.within(_LONGEST_SECONDS):
+    with suppress(OutOfTimeError), SYSTEM_CLOCK.within(_LONGEST_SECONDS):
         try:
             return _worst_change(fork_pair.measure(case, plan, 0)[0])
         except FailureError:
             return _FAILED
-    deadline.check()
+    SYSTEM_CLOCK.check()
     return _FAILED if trace_seconds and trace_seconds < _QUICK_SECONDS else None
 
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 
-from benchwhy.analysis.warmup import BUSY_JIT
+from benchwhy.analysis.noise import BUSY_JIT
 from benchwhy.harnesses.jmh import threads
 from benchwhy.harnesses.jmh.fork import Counters, IterationResult
 from benchwhy.harnesses.jmh.fork_group import ForkGroup

@@ -30,7 +30,6 @@ from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.process.source_words import SourceWords
 from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.impact import data_files, file_changes
-from benchwhy.impact.changes import reach
 from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
@@ -38,7 +37,8 @@ from benchwhy.model.metrics import Gate
 from benchwhy.model.run import Case, CaseId, Reach, Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
-from benchwhy.system import cache, console, deadline, jdk, secrets
+from benchwhy.system import cache, console, jdk, secrets
+from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 from benchwhy.system.jdk import Jdk
 
 # How long a process measures, where benchwhy can say. The sides of a pair should see the same machine.
@@ -183,7 +183,7 @@ class ProcessHarness(Harness):
             is_alike = all(side.variant is None for side in (base.side, head.side))
             for case in cases:
                 causes = sorted(data | self.compiled_into(self._groups[case.id][1], changed))
-                case.reach = reach("may-run" if causes else "none", causes) if is_alike else Reach("everything")
+                case.reach = Reach.of("may-run" if causes else "none", causes) if is_alike else Reach("everything")
 
     def compiled_into(self, _calls: MatchedCalls, _changed: Set[str], /) -> set[str]:
         """Return the changed sources of a program that is not among the files of the build's folder."""
@@ -195,14 +195,14 @@ class ProcessHarness(Harness):
 
     def start(self, discovered: Sequence[Case], folder: Path, *, in_part: bool) -> list[Case]:
         """Run each program's first round, which counts, and return the selected cases that it printed."""
-        cases, not_run, kept_seconds = [], set[int](), _FOR_LATER_ROUNDS * deadline.seconds_left()
+        cases, not_run, kept_seconds = [], set[int](), _FOR_LATER_ROUNDS * SYSTEM_CLOCK.seconds_left()
         for count, program in enumerate(discovered, 1):
             number, group = self._groups[program.id]
             # A program that is not reached, or for which no time is left, stands for the cases that it would print.
             first = [program]
-            if (program.is_due or program.only_in) and deadline.seconds_left() >= kept_seconds:
+            if (program.is_due or program.only_in) and SYSTEM_CLOCK.seconds_left() >= kept_seconds:
                 console.say("Starting program {number} of {count}", number=count, count=len(discovered))
-                with suppress(deadline.OutOfTimeError):
+                with suppress(OutOfTimeError):
                     first = self._run_first_round(group, folder, f"program-{number}")
             not_run.update([id(program)] if first and first[0] is program else [])
             for case in first:

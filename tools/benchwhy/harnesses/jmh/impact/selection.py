@@ -19,7 +19,7 @@ from benchwhy.impact.hierarchy import Hierarchy
 from benchwhy.impact.reachable import SERVICES, Reachable
 from benchwhy.jvm import classpath
 from benchwhy.model.run import CaseId, Reach
-from benchwhy.system import deadline
+from benchwhy.system.clock import OutOfTimeError
 
 # The classes that the agent leaves alone, as Agent.java lists them.
 _UNTRACED = re.compile(
@@ -121,7 +121,7 @@ class Selector:
         with (
             bytecode.obtain(self._request.project, base.jdk).classes(base.jdk, base.classpath) as classes,
             closing(of_base.traces(launches)) as traces,
-            suppress(deadline.OutOfTimeError),
+            suppress(OutOfTimeError),
         ):
             hierarchy = Hierarchy(classes, traced)
             for case, stored in traces:

@@ -18,7 +18,8 @@ from benchwhy.impact import traces
 from benchwhy.impact.file_changes import Built
 from benchwhy.impact.trace_store import StoredTrace, TraceStore
 from benchwhy.model.run import CaseId
-from benchwhy.system import cache, console, deadline, machine
+from benchwhy.system import cache, console, machine
+from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.jdk import JVM_VARIABLES
 from benchwhy.system.processes import Child
 
@@ -66,7 +67,7 @@ class Tracer:
         """Yield the stored traces, and then new ones in the order given. A case that fails or hangs has none."""
         missing = []
         for case, launch in launches.items():
-            deadline.check()
+            SYSTEM_CLOCK.check()
             if stored := self._store.find(self._key(launch)):
                 yield case, stored
             else:
@@ -84,7 +85,7 @@ class Tracer:
         with cache.scratch() as scratch, ExitStack() as cleanup:
             cleanup.callback(_stop, running)
             while waiting or running:
-                deadline.check()
+                SYSTEM_CLOCK.check()
                 ended = [each for each in running if _has_ended(each)]
                 for each in ended:
                     each.resources.close()
