@@ -9,7 +9,7 @@ from benchwhy.builds.tools.interface import build_tools
 from benchwhy.ci.workflows import Setup
 from benchwhy.config import quantities
 from benchwhy.config.settings import Project
-from benchwhy.harnesses.jmh.building import jdk_choice
+from benchwhy.jmh.build import jdk_choice
 from benchwhy.measure.budget import DEFAULT_SECONDS
 
 # The releases with long-term support, in the order of choice.

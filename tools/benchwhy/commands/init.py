@@ -10,7 +10,7 @@ from benchwhy.ci import project_setup, workflows
 from benchwhy.ci.workflows import GITLAB_FILE, Setup
 from benchwhy.config.settings import FILE_NAME, Project
 from benchwhy.git import repositories
-from benchwhy.harnesses.jmh.building import discovery
+from benchwhy.jmh.build import discovery
 from benchwhy.model.errors import UserError
 from benchwhy.system import atomic, cache
 from benchwhy.text.translation import suggest

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.config.measurement import MeasurementOptions, Timeouts
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Project
-from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.model.metrics import Comparison
 from benchwhy.system.jdk import JVM_VARIABLES, Jdk
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.analysis.explaining.target import INTERIM_PAIRS
+from benchwhy.jmh.explain.causes.target import INTERIM_PAIRS
 from benchwhy.model.findings import Explanation, FlameFrame
 from benchwhy.model.metrics import ALLOCATION, TAIL, TIME
 from benchwhy.model.run import without_package

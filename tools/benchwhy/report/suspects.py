@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from benchwhy.analysis.explaining import hunks
+from benchwhy.jmh.explain.causes import hunks
 from benchwhy.model.findings import Interval, SourceLine, Suspect
 from benchwhy.model.metrics import MEMORY, TAIL, TIME
 from benchwhy.model.run import without_package

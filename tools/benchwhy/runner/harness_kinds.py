@@ -14,7 +14,7 @@ from benchwhy.text.translation import suggest
 
 def of_kind(kind: str) -> type[Harness]:
     """Return the harness that `harness.kind` names. Only its own code is imported."""
-    modules = {"jmh": "benchwhy.harnesses.kinds.jmh"}
+    modules = {"jmh": "benchwhy.jmh.harness"}
     for module in pkgutil.iter_modules(kinds.__path__):
         modules[module.name.replace("_", "-")] = f"{kinds.__name__}.{module.name}"
     if kind not in modules:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
+from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
-from benchwhy.harnesses.jmh.options import JmhOptions
 from benchwhy.harnesses.request import conditions
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Run

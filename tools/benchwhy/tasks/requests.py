@@ -12,14 +12,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.config import gates, judging, quantities, selection, settings
+from benchwhy.config import gates, jmh_options, judging, quantities, selection, settings
 from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.config.judging import SettingsUse
 from benchwhy.config.measurement import SCHEDULES, MeasurementOptions, Timeouts
 from benchwhy.config.refs import Ref, Variant
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Project, Suite
-from benchwhy.harnesses.jmh import options
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Shard
@@ -193,7 +192,7 @@ def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool,
         raise UserError("--jmh cannot be split into words: {error}.", error=error) from error
     is_jmh, arguments = project.harness == "jmh", [*suite.jmh, *typed_arguments]
     of_suite, typed, combined = (
-        options.parse(words if is_jmh else (), for_profile=profiles)
+        jmh_options.parse(words if is_jmh else (), for_profile=profiles)
         for words in (suite.jmh, typed_arguments, arguments)
     )
     suite_params = selection.parse_params(of_suite.params) | settings.as_text(suite.params)

@@ -8,11 +8,11 @@ from statistics import median
 
 from benchwhy.config import refs
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.harnesses.jmh import cases, fork_pair, planning
-from benchwhy.harnesses.jmh.building import sides
-from benchwhy.harnesses.jmh.fork import Fork
-from benchwhy.harnesses.jmh.fork_pair import JmhCase
-from benchwhy.harnesses.jmh.launch import Launch
+from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.launch import Launch
+from benchwhy.jmh.sampling import fork_pair, planning
+from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.suite import cases, sides
 from benchwhy.tasks import requests
 from benchwhy.tasks.flags import Flags
 from dev.benchmark.lab import Lab

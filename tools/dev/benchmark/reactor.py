@@ -12,7 +12,7 @@ from benchwhy.builds import build_cache, reuse, source
 from benchwhy.builds.modules import Module
 from benchwhy.builds.reuse import BuildSpec
 from benchwhy.config.settings import BuildSettings
-from benchwhy.harnesses.jmh.building import builder
+from benchwhy.jmh.build import builder
 from benchwhy.system import jdk
 from dev.benchmark.lab import Lab
 from dev.scratch import SAMPLE, Scratch

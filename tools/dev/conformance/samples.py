@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchwhy.config.selection import Selection
-from benchwhy.harnesses.jmh import cases, driver
-from benchwhy.harnesses.jmh.building import builder
+from benchwhy.jmh.build import builder
+from benchwhy.jmh.driver import host
+from benchwhy.jmh.suite import cases
 from benchwhy.system import jdk, processes
 from dev.conformance import bench, plain
 
@@ -76,7 +77,7 @@ def _classpath(project: Path) -> str:
 
 
 def _first_cases(classpath: str, project: Path) -> dict[str, cases.SelectedCase]:
-    catalog = driver.prepare("samples", builder.prebuilt(classpath, project), jdk.find(), [], {}).catalog
+    catalog = host.prepare("samples", builder.prebuilt(classpath, project), jdk.find(), [], {}).catalog
     first: dict[str, cases.SelectedCase] = {}
     for choice in cases.select([catalog], Selection()):
         if found := re.search(r"JMHSample_\w+", choice.name):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from benchwhy.analysis import noise, pair_length
+from benchwhy.analysis import noise
+from benchwhy.jmh.sampling import pair_length
 from benchwhy.model.run import ForkPair
 from tests.support import synthetic
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchwhy.builds.job import Job, Output
 from benchwhy.config.settings import BuildSettings
-from benchwhy.harnesses.jmh.building import stand_ins
+from benchwhy.jmh.build import stand_ins
 from tests.support import projects
 
 # JMH depends on a release of this library.

@@ -7,7 +7,7 @@ import pytest
 from benchwhy.builds import java_versions
 from benchwhy.builds.gradle import scripts
 from benchwhy.builds.java_versions import JavaVersions
-from benchwhy.harnesses.jmh.building import jdk_choice
+from benchwhy.jmh.build import jdk_choice
 from benchwhy.model.errors import FailureError
 from benchwhy.system import jdk
 from benchwhy.system.jdk import Jdk

@@ -6,7 +6,7 @@ import pytest
 
 from benchwhy.builds.job import Job
 from benchwhy.config.settings import BuildSettings
-from benchwhy.harnesses.jmh.building import released_copies
+from benchwhy.jmh.build import released_copies
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import UserError
 

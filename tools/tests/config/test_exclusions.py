@@ -6,7 +6,7 @@ import pytest
 
 from benchwhy.config import selection, suite_names
 from benchwhy.config.selection import Selection
-from benchwhy.harnesses.jmh.source_names import JmhSourceNames
+from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.model.errors import UserError
 from tests.support import DATA
 from tests.support.projects import SLOWER

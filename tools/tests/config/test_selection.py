@@ -4,8 +4,8 @@ import pytest
 
 from benchwhy.config import selection
 from benchwhy.config.selection import Selection
-from benchwhy.harnesses.jmh import cases
-from benchwhy.harnesses.jmh.catalog import Benchmark, Catalog
+from benchwhy.jmh.driver.catalog import Benchmark, Catalog
+from benchwhy.jmh.suite import cases
 from benchwhy.model.errors import UserError
 
 CATALOG = Catalog(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchwhy.analysis.explaining import attribution
+from benchwhy.jmh.explain.causes import attribution
 from benchwhy.jvm import stacks
 
 WORKER = "[p.B.run-jmh-worker-1 tid=7];java.lang.Thread.run_[0];p.jmh_generated.B_run_jmhTest.run_avgt_jmhStub:9_[j]"

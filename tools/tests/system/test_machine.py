@@ -7,7 +7,7 @@ import threading
 import psutil
 import pytest
 
-from benchwhy.harnesses.jmh import threads
+from benchwhy.jmh.driver import threads
 from benchwhy.system import console, machine, processes
 
 

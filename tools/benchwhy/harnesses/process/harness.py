@@ -15,6 +15,8 @@ from benchwhy.builds.job import Job
 from benchwhy.builds.reuse import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
+from benchwhy.changes import data_files, file_changes
+from benchwhy.changes.file_changes import Built
 from benchwhy.config import quantities, selection
 from benchwhy.config.measurement import Timeouts
 from benchwhy.config.refs import Ref
@@ -29,8 +31,6 @@ from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSa
 from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.process.source_words import SourceWords
 from benchwhy.harnesses.request import HarnessRequest, conditions
-from benchwhy.impact import data_files, file_changes
-from benchwhy.impact.file_changes import Built
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate

@@ -1,0 +1,1 @@
+"""The files, classes and methods that differ between two builds."""

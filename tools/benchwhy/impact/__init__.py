@@ -1,1 +1,0 @@
-"""Change impact analysis: what differs between two builds, and which of it a benchmark can run or read."""

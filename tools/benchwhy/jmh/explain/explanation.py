@@ -1,0 +1,246 @@
+"""Profiling both sides in turns, until the samples tell which methods account for the change."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from statistics import fmean
+
+from msgspec import structs
+
+from benchwhy.analysis import costs
+from benchwhy.changes import bytecode
+from benchwhy.changes.bytecode import BytecodeReader
+from benchwhy.changes.file_changes import Built
+from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
+from benchwhy.jmh.driver.launch import Launch
+from benchwhy.jmh.explain import counting, graphs, locate, recorder
+from benchwhy.jmh.explain.causes import blame, empty_work, flame_graph, gains, jit, suspects, target
+from benchwhy.jmh.explain.causes.attribution import IsOwn, Pair
+from benchwhy.jmh.explain.causes.edits import Edits
+from benchwhy.jmh.explain.causes.suspects import Ranking
+from benchwhy.jmh.explain.causes.target import INTERIM_PAIRS
+from benchwhy.jmh.explain.changed_methods import ChangedMethods
+from benchwhy.jmh.explain.profiled_pairs import ProfiledPairs
+from benchwhy.jmh.explain.source_index import SourceIndex
+from benchwhy.jmh.sampling import iterations, planning
+from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jvm import stacks
+from benchwhy.jvm.stacks import Frame
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.findings import Explanation, Interval, Suspect
+from benchwhy.model.metrics import MEMORY, RETAINED, TIME, Comparison
+from benchwhy.model.run import Case, Plan, without_package
+from benchwhy.profiler import install, recording
+from benchwhy.profiler.convert import Converter
+from benchwhy.stats import verdict
+from benchwhy.system import console
+from benchwhy.system.download import UnreachableError
+
+# No further pair is begun that would end later. The rest of two minutes is for reading the recordings.
+_SECONDS = 90
+_SAMPLED_SECONDS = 1.5
+# Long enough that the sampler, which is frozen with its fork, is seldom cut off.
+TURN_SECONDS = 0.02
+_WELL_EXPLAINED = 0.7
+# The start of a declared measurement is enough to explain a change of this size, or one in bytes.
+_LARGE_CHANGE = 0.25
+_MOST_EDITS = 10
+
+
+def add(
+    case: Case, jmh_case: JmhCase, files: Sequence[Built], request: HarnessRequest, options: ExplainOptions
+) -> None:
+    """Profile both sides of a case that has a plan, and add the explanation to it."""
+    if case.plan is None:
+        return
+    jdk = jmh_case.launches[-1].jmh.jdk
+    converter, plan = Converter(install.obtain(request.project), jdk), _plan(case.plan, jmh_case, request, options)
+    with recorder.start(converter, jmh_case.launches) as recordings:
+        profile = _DifferentialProfile(case, jmh_case, ProfiledPairs(jmh_case, plan, recordings), files, request)
+        case.explanation, breakdowns = profile.explain(options)
+    sides = [
+        [stack._replace(weight=stack.weight / len(breakdowns)) for pair in breakdowns for stack in pair[side].stacks]
+        for side in (0, 1)
+    ]
+    written = graphs.write(sides, converter, options.folder, without_package(case.benchmark))
+    case.explanation.files = {role: file.relative_to(options.root).as_posix() for role, file in written.items()}
+    # Where no change in another metric was found, the stacks are those of time.
+    is_of_metric = case.explanation.metric == TIME or case.explanation.amount is not None
+    case.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
+    wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
+    nanos = max(
+        fmean(map(costs.nanos_per_operation, side))
+        for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
+    )
+    add_warnings(case, jmh_case.launches[-1], wall, nanos)
+    if case.explanation.suspects:
+        case.notices += jit.notices(len(profile.pairs))
+    if options.alone:
+        case.plan, case.trials = plan, profile.pairs.trials
+        case.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
+
+
+def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nanos_per_operation: float) -> None:
+    """Add the warnings that a case lacks on measuring nothing, and on what its JDK cannot show."""
+    warnings = [
+        *empty_work.notices(wall, launch.call_nanos(nanos_per_operation)),
+        *recording.blind_spots(launch.jmh.jdk),
+    ]
+    known = {each.code for each in case.notices}
+    case.notices += [each for each in warnings if each.code not in known]
+
+
+def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | None:
+    """Return the reader of bytecode, without which suspects are named but not found in the source."""
+    try:
+        return bytecode.obtain(request.project, jmh_case.launches[-1].jmh.jdk)
+    except UnreachableError as error:
+        console.say("The suspects will have no file or line. {error}", error=error)
+        return None
+
+
+def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> Plan:
+    change = options.verdict.change if options.verdict else None
+    is_of_memory = (options.verdict.metric if options.verdict else options.metric) in MEMORY
+    if plan.is_declared and (is_of_memory or (change and abs(change.estimate) >= _LARGE_CHANGE)):
+        cut = planning.as_declared(jmh_case, request.measuring, plan.reason, cut=True)
+        return structs.replace(cut, schedule=plan.schedule)
+    if plan.reason == "short-turns":
+        plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, TURN_SECONDS))
+    if plan.own_durations:
+        return plan
+    given = iterations.with_jmh_options(request.measuring, jmh_case.launches[-1]).measure_seconds
+    return structs.replace(
+        plan, turns=planning.turns_for(given or max(_SAMPLED_SECONDS, plan.least_seconds), plan.turn_seconds)
+    )
+
+
+class _DifferentialProfile:
+    """The profiles of a case's two sides, and what is known of their builds."""
+
+    def __init__(
+        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[Built], request: HarnessRequest
+    ) -> None:
+        self._case, self._jmh_case, self.pairs, self._files, self._request = case, jmh_case, pairs, files, request
+        self._builds = [launch.jmh for launch in jmh_case.launches]
+        self._sources = list(map(SourceIndex, self._builds))
+
+    def explain(self, options: ExplainOptions) -> tuple[Explanation, list[Pair]]:
+        """Profile the given number of pairs, or as many as it takes and time allows."""
+        start, metric = time.monotonic(), options.verdict
+        # Tracing would distort the tail whose change the pairs have yet to show.
+        self._focus(metric.metric if metric else RETAINED if options.metric == RETAINED else None)
+        end, ranking = start + _SECONDS - (self._case.pilot_seconds if options.alone else 0), None
+        for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
+            # Without a verdict, the pairs must first show that there is a change.
+            self._record(wanted, options.pairs or (2 if metric else INTERIM_PAIRS[1]), end)
+            is_last = wanted == (options.pairs or INTERIM_PAIRS[-1]) or not self._has_time(end)
+            if metric is None:
+                metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
+                self._focus(metric.metric if metric else None)
+                self._record(options.pairs or INTERIM_PAIRS[0], options.pairs or 2, end)
+                if metric and metric.metric == RETAINED:
+                    # That may rest on a control's one probe of the heap, which the pairs have now repeated.
+                    metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
+            ranking = self._rank(metric) if metric else None
+            if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
+                break
+        if is_in_doubt := metric is None:
+            metric = target.likely(self._case, self.pairs.trials, options.metric)
+            ranking = self._rank(metric) if metric else None
+        explanation, breakdowns = self._summary(metric, ranking)
+        if is_in_doubt:
+            explanation.suspects = [structs.replace(suspect, doubtful=True) for suspect in explanation.suspects]
+        explanation.metric = options.metric or explanation.metric
+        explanation.seconds = time.monotonic() - start
+        return explanation, breakdowns
+
+    def _focus(self, metric: str | None) -> None:
+        if metric == RETAINED and min(jmh.jdk.major for jmh in self._builds) < 11:
+            raise UserError("Explaining retained heap needs JDK 11 or later.")
+        if metric:
+            self.pairs.focus(metric)
+
+    def _has_time(self, end: float) -> bool:
+        return time.monotonic() + self.pairs.trials[-1].seconds < end
+
+    def _record(self, wanted: int, required: int, end: float) -> None:
+        while len(self.pairs) < wanted and (len(self.pairs) < required or self._has_time(end)):
+            self.pairs.add()
+            name = without_package(self._case.benchmark)
+            console.say("Explaining {name}: pair {count}", name=name, count=len(self.pairs.trials))
+
+    def _is_enough(self, ranking: Ranking | None) -> bool:
+        found = [candidate.suspect for candidate in ranking.candidates] if ranking else []
+        is_most = sum(suspect.share for suspect in found if not suspect.doubtful) >= _WELL_EXPLAINED
+        return bool(found) and not found[0].doubtful and (is_most or len(self.pairs) >= INTERIM_PAIRS[1])
+
+    def _rank(self, metric: Comparison) -> Ranking | None:
+        """Rank the methods, unless the builds are alike or the profiled pairs changed the other way."""
+        edits, slow = self._edits, int(metric.verdict == "slower")
+        if edits.is_alike:
+            return None
+        breakdowns = self.pairs.breakdowns(metric, is_own := self._is_own(edits))
+        if not breakdowns or (gains.whole(breakdowns) > 0) != slow:
+            return None
+        decisions = [self.pairs.decisions(side, is_own) for side in (0, 1)]
+        findings = jit.differing(decisions, self._jmh_case.launches[slow].user_flags, slow=slow)
+        return suspects.rank(breakdowns, edits, findings)
+
+    def _is_own(self, edits: Edits) -> IsOwn:
+        """Return the test for the frames that may be blamed: the project's, and a library's that changed."""
+        edited = {*edits.methods, *edits.new_names}
+
+        @cache
+        def is_own(frame: Frame) -> bool:
+            return any(side.is_own(frame) for side in self._sources) or stacks.method_of(frame.name) in edited
+
+        return is_own
+
+    @cached_property
+    def _methods(self) -> ChangedMethods | None:
+        reader, frames = reader_of(self._request, self._jmh_case), [self.pairs.frames(side) for side in (0, 1)]
+        return ChangedMethods(self._builds, self._files, self._sources, frames, reader) if reader else None
+
+    @cached_property
+    def _edits(self) -> Edits:
+        methods, counted, head = self._methods, [], self._jmh_case.launches[-1]
+        if methods is None:
+            return Edits()
+        # The counts refine an explanation, which stands without them.
+        with suppress(FailureError, UserError):
+            counted = [
+                counting.count(self._jmh_case, side, methods.signatures(side), self._request.project) for side in (0, 1)
+            ]
+        calls, ran = [side.calls for side in counted] or None, {name for side in counted for name in side.ran}
+        arguments = [*head.params.values(), *head.user_flags]
+        return methods.edits(calls, ran, arguments, is_same_jvm=self._jmh_case.has_same_jvm)
+
+    def _summary(self, metric: Comparison | None, ranking: Ranking | None) -> tuple[Explanation, list[Pair]]:
+        edits = self._edits if metric else Edits()
+        times = self.pairs.breakdowns(None, self._is_own(edits))
+        change = verdict.change(list(map(costs.log_value, self.pairs.trials)), target.ALPHA)
+        assert change is not None, "an explanation needs two pairs"
+        explanation = Explanation(
+            len(self.pairs.trials), change, gains.whole(times), metric=metric.metric if metric else TIME
+        )
+        explanation.edits = [*sorted(map(stacks.readable, edits.changed)), *sorted(edits.others)][:_MOST_EDITS]
+        if ranking is None:
+            return explanation, times
+        found = [candidate.suspect for candidate in ranking.candidates]
+        if self._methods:
+            found = locate.suspects(ranking.candidates, self._methods.sides, edits.methods, self._builds)
+        if explanation.metric != TIME:
+            explanation.amount = gains.whole(ranking.pairs)
+            nanos = gains.of(ranking.blame.apply(blame.renamed(times, edits.new_names)), gains.own)
+            found = [_with_time(*each, nanos) for each in zip(found, ranking.candidates, strict=True)]
+        else:
+            explanation.allocation = ranking.shifts(gains.allocated, in_bytes=True)
+            explanation.lock_wait = ranking.shifts(gains.lock_wait)
+        explanation.suspects, explanation.unexplained = found, max(0, 1 - sum(suspect.share for suspect in found))
+        return explanation, ranking.pairs
+
+
+def _with_time(suspect: Suspect, candidate: suspects.Candidate, nanos: dict[str, Interval]) -> Suspect:
+    return structs.replace(suspect, amount=suspect.nanos, nanos=nanos.get(candidate.method, Interval(0, 0, 0)))

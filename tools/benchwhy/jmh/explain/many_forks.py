@@ -1,0 +1,129 @@
+"""Running many forks of one build under the profiler."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import psutil
+
+from benchwhy.analysis import costs
+from benchwhy.jmh.explain import explanation
+from benchwhy.jmh.explain.recorder import Recorder, Recording
+from benchwhy.jmh.sampling import planning, warming
+from benchwhy.jmh.sampling.fork_group import ForkGroup
+from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jvm.stacks import Sample
+from benchwhy.model.run import ForkPair, ForkResult, GroupMember, Plan, without_package
+from benchwhy.system import console, machine
+
+_FORKS, _FEWEST_FORKS = 16, 6
+# No further fork is begun after this long.
+_SECONDS = 120
+_SECONDS_IN_TURNS = 0.6
+# The machine alone seldom makes one stretch of a fork so much slower than another.
+_DISTORTED = 2.5
+
+
+@dataclass
+class WatchedFork:
+    """One fork's moments, each an iteration with a recording of its own."""
+
+    seconds: float = 0
+    moments: list[ForkResult] = field(default_factory=list)
+    recordings: list[Recording] = field(default_factory=list)
+
+    @property
+    def whole(self) -> ForkResult:
+        """The moments as the turns of one measurement."""
+        members = [
+            GroupMember(turns[0].threads, [turn.nanos[0] for turn in turns], [turn.operations[0] for turn in turns])
+            for turns in zip(*(moment.roles for moment in self.moments), strict=True)
+        ]
+        return ForkResult(
+            members,
+            seconds=sum(moment.seconds for moment in self.moments),
+            warmup_seconds=self.moments[0].warmup_seconds,
+        )
+
+    @property
+    def wall(self) -> list[Sample]:
+        """The wall-clock samples of all moments."""
+        return [sample for each in self.recordings for sample in each.wall]
+
+    @property
+    def alloc(self) -> list[Sample]:
+        """Their samples of allocation."""
+        return [sample for each in self.recordings for sample in each.alloc]
+
+    @property
+    def allocated(self) -> float:
+        """The bytes per operation."""
+        return fmean(costs.bytes_per_operation(moment) or 0 for moment in self.moments)
+
+
+def watch(
+    jmh_case: JmhCase, plan: Plan, in_turns: Plan | None, recordings: Recorder, count: int | None
+) -> tuple[list[WatchedFork], ForkPair | None]:
+    """Run each fork alone. With a plan for lockstep and memory enough, keep them all and then time them in turns."""
+    [launch], end = jmh_case.launches, math.inf if count else time.monotonic() + _SECONDS
+    watched, kept, wanted = list[WatchedFork](), list[ForkGroup](), count or _FORKS
+    with ExitStack() as alive:
+        while len(watched) < wanted and (len(watched) < _FEWEST_FORKS or time.monotonic() < end):
+            with ExitStack() as own:
+                group = own.enter_context(jmh_case.start_forks([0], plan.heap))
+                watched.append(_run_alone(group, plan, recordings))
+                if in_turns and not kept:
+                    room = _room_for(group)
+                    # Fewer forks in turns tell more than many that the machine's noise separates.
+                    in_turns = in_turns if room >= (count or _FEWEST_FORKS) else None
+                    wanted = min(wanted, room) if in_turns else wanted
+                if in_turns:
+                    group.forks[0].process.freeze()
+                    kept.append(group)
+                    alive.push(own.pop_all())
+                else:
+                    group.finish(torn_down=launch.mode == "ss")
+            console.say(
+                "Explaining {name}: fork {count}", name=without_package(launch.benchmark.name), count=len(watched)
+            )
+        return watched, _in_turns(kept, watched, in_turns) if in_turns else None
+
+
+def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFork:
+    [fork], watched, start = group.forks, WatchedFork(), time.monotonic()
+    warmup_seconds = warming.warm_up(group, plan, plan.warmup_operations or [0])
+    for moment in range(1, plan.turns + 1):
+        with recordings.record(fork) as made:
+            is_last_shot = fork.launch.mode == "ss" and moment == plan.turns
+            [block] = group.take_turns(plan.turn_seconds, 1, last=is_last_shot, warmup_seconds=warmup_seconds)
+        watched.moments.append(block.result)
+        watched.recordings.append(made)
+    watched.seconds = time.monotonic() - start
+    return watched
+
+
+def _room_for(group: ForkGroup) -> int:
+    """Return how many forks of this one's size fit in memory, with a margin."""
+    size: int = psutil.Process(group.forks[0].process.pid).memory_info().rss
+    return int(machine.free_memory() / (1.25 * size))
+
+
+def _in_turns(kept: Sequence[ForkGroup], watched: Sequence[WatchedFork], plan: Plan) -> ForkPair | None:
+    """Time the forks in turns, unless that changes their speeds, as when one is frozen while a timer holds its lock."""
+    group, seconds = (
+        ForkGroup([each.forks[0] for each in kept], flip=False),
+        max(explanation.TURN_SECONDS, plan.turn_seconds),
+    )
+    for fork in group.forks:
+        fork.process.thaw()
+    group.set_affinity(pinned=plan.pinned)
+    results = [block.result for block in group.take_turns(seconds, planning.turns_for(_SECONDS_IN_TURNS, seconds))]
+    group.finish()
+    ratios = [
+        costs.nanos_per_operation(result) / costs.nanos_per_operation(fork.whole)
+        for result, fork in zip(results, watched, strict=True)
+    ]
+    return ForkPair(results, 0) if max(ratios) < _DISTORTED * min(ratios) else None

@@ -1,0 +1,177 @@
+"""The code that a traced case could go on to run: rapid type analysis, which starts from the trace.
+
+A trace is short, and misses rare branches and late work. Every branch of the code that ran is therefore followed, and a
+virtual call arrives at each class that was or could be instantiated. Only a trial's set-up is taken as it ran.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+
+from benchwhy.changes.bytecode import INTERFACE, NATIVE, PROTECTED, PUBLIC, STATIC
+from benchwhy.changes.code_changes import owner_of, signature_of
+from benchwhy.jmh.reach.hierarchy import Hierarchy
+from benchwhy.jmh.reach.traces import Trace
+
+_INITIALISER = "<clinit>()V"
+# JMH generates a method of this name for each state. It makes the state, and runs its trial's set-up.
+_SET_UP = "._jmh_tryInit_"
+SERVICES = "META-INF/services/"
+# The calls after which code can arrive, or data be read, that no instruction names.
+_ABILITIES = re.compile(
+    r"(?P<reflects>java/lang/Class\.(forName|newInstance|get(Declared)?(Method|Constructor))|.*ClassLoader\.loadClass"
+    r"|java/lang/invoke/MethodHandle\.invoke|java/lang/reflect/(Method\.invoke|Constructor\.newInstance)"
+    r"|java/lang/invoke/MethodHandles\$Lookup\.find|java/io/ObjectInputStream\.readObject|java/util/ResourceBundle\.)"
+    r"|(?P<loads_services>java/util/ServiceLoader\b)"
+    r"|(?P<scans>java/util/(jar/Jar|zip/Zip)File\.(entries|stream))"
+    r"|(?P<spawns>java/lang/(ProcessBuilder\.start|Runtime\.exec))"
+    r"|(?P<is_native>(java/lang|jdk/incubator)/foreign/C?Linker|java/lang/(System|Runtime)\.load)"
+    r"|(?P<reads>.*\.get(System)?Resource|java/io/(File|RandomAccessFile)|java/nio/file/|java/nio/channels/\w*File"
+    r"|java/net/URL\.open|java/util/(jar|zip)/\w+File\.)"
+)
+# What stands for a variable in a concatenation's recipe, or in a format.
+_PLACEHOLDER = re.compile(r"[\x01\x02]|%[-\d.$]*[a-z]|\{\d*\}")
+
+
+class Reachable:
+    """What one trace's case could run. `providers` are the classes of each service, and `words` its arguments."""
+
+    def __init__(
+        self, hierarchy: Hierarchy, trace: Trace, providers: Mapping[str, Sequence[str]], words: Set[str]
+    ) -> None:
+        self._hierarchy, self._providers = hierarchy, providers
+        self.words = words
+        self.ran = trace.methods | trace.set_up_methods
+        self.methods: set[str] = set()  # Those that could run after the set-up.
+        self.classes = set(trace.loaded | trace.unwoven)  # Those that were or could be loaded.
+        self.signatures = set(map(signature_of, self.ran))  # Those that were or could be called.
+        self.strings: set[str] = set()  # The constants of all this code, cut at their placeholders.
+        self.abilities: set[str] = set()  # The groups of _ABILITIES that could be called after the set-up.
+        self.set_up_abilities: set[str] = set()
+        # Whether code ran that is not on the class path, such as a generated class, so that its branches are unknown.
+        self.has_unknown_code = not hierarchy.traced >= {*map(owner_of, trace.methods), *trace.unwoven}
+        self._pending: list[str] = []
+        self._initialised: set[str] = set()
+        self._instantiated: set[str] = set()
+        self._instances: dict[str, list[str]] = defaultdict(list)
+        self._virtual_calls: dict[str, set[str]] = defaultdict(set)
+        self._seen_calls: set[str] = set()
+        self._add_strings(words)
+        self._start_from(trace)
+        while self._pending:
+            while self._pending:
+                self._follow(self._pending.pop())
+            self._follow_names()
+
+    def _start_from(self, trace: Trace) -> None:
+        hierarchy = self._hierarchy
+        for name in self.ran:
+            if owner_of(name) in hierarchy.traced and (method := hierarchy.method(name)):
+                if not method.access & STATIC:
+                    self._instantiate(owner_of(name))
+                self._add_strings(method.strings)
+                self.signatures.update(map(signature_of, method.calls))
+                self.set_up_abilities.update(filter(None, map(_ability, method.calls)))
+        # A lambda or a proxy has no class of its own here, and takes its interface's default methods.
+        for name in self.classes & hierarchy.traced:
+            if (facts := hierarchy.facts(name)) and facts.access & INTERFACE:
+                self._instantiate(name)
+            if facts and any(method.access & NATIVE for method in facts.methods.values()):
+                self.set_up_abilities.add("is_native")
+        self._visit(name for name in trace.methods if not name.endswith(_INITIALISER))
+        self._visit(method for name in trace.unwoven | trace.reflected for method in hierarchy.methods(name))
+        for name in trace.unwoven:
+            self._instantiate(name)
+        for target in trace.lambdas:
+            self._call(target, is_virtual=False)
+            self._call(target, is_virtual=True)
+            if ".<init>" in target:
+                self._instantiate(owner_of(target))
+
+    def _visit(self, methods: Iterable[str]) -> None:
+        for name in methods:
+            is_done = name in self.ran and (name.endswith(_INITIALISER) or _SET_UP in name)
+            if name not in self.methods and owner_of(name) in self._hierarchy.traced and not is_done:
+                self.methods.add(name)
+                self._pending.append(name)
+
+    def _follow(self, name: str) -> None:
+        if (method := self._hierarchy.method(name)) is None:
+            return
+        self._initialise(owner_of(name))
+        self._add_strings(method.strings)
+        for call in method.direct_calls:
+            self._call(call, is_virtual=False)
+        for call in method.virtual_calls:
+            self._call(call, is_virtual=True)
+        for used in method.used:
+            self._initialise(used.lstrip("[").removeprefix("L").removesuffix(";") if used[0] == "[" else used)
+        for created in method.created:
+            self._instantiate(created)
+        if method.access & NATIVE:  # Native code mostly calls back into its own class.
+            self.abilities.add("is_native")
+            self._visit(self._hierarchy.methods(owner_of(name)))
+
+    def _call(self, call: str, *, is_virtual: bool) -> None:
+        if (key := f"{is_virtual}{call}") in self._seen_calls:
+            return
+        self._seen_calls.add(key)
+        hierarchy, (owner, _, signature) = self._hierarchy, call.partition(".")
+        self.signatures.add(signature)
+        self.abilities.update(filter(None, [_ability(call)]))
+        self._initialise(owner)
+        declared = hierarchy.targets(owner, signature) if owner in hierarchy.traced else ()
+        if not is_virtual:
+            self._visit(declared)
+            return
+        # A method that is private, or private to its package, need not be overridden by one of its signature.
+        self._visit(
+            name for name in declared if (facts := hierarchy.method(name)) and not facts.access & (PUBLIC | PROTECTED)
+        )
+        self._virtual_calls[owner].add(signature)
+        for instance in self._instances[owner]:
+            self._visit(hierarchy.targets(instance, signature))
+
+    def _initialise(self, name: str) -> None:
+        if name not in self._initialised:
+            self._initialised.add(name)
+            self.classes.add(name)
+            if name in self._hierarchy.traced:
+                self.classes.update(supertypes := self._hierarchy.supertypes(name))
+                self._visit(f"{each}.{_INITIALISER}" for each in supertypes)
+
+    def _instantiate(self, name: str) -> None:
+        hierarchy = self._hierarchy
+        self._initialise(name)
+        if name in self._instantiated or name not in hierarchy.traced:
+            return
+        self._instantiated.add(name)
+        signatures = set(hierarchy.callbacks(name))
+        self.signatures |= signatures
+        for supertype in hierarchy.supertypes(name):
+            self._instances[supertype].append(name)
+            signatures |= self._virtual_calls[supertype]
+        self._visit(target for signature in signatures for target in hierarchy.targets(name, signature))
+
+    def _follow_names(self) -> None:
+        """Follow the classes, methods and services that constants name, if code that could look them up can run."""
+        hierarchy, named = self._hierarchy, set()
+        if "loads_services" in self.abilities:
+            named |= {
+                provider for service in self.strings & self._providers.keys() for provider in self._providers[service]
+            }
+        if "reflects" in self.abilities:
+            named |= self.strings
+        for name in {name.replace(".", "/") for name in named} & hierarchy.traced:
+            self._instantiate(name)
+            self._visit(method for method in hierarchy.methods(name) if ".<init>" in method or ".provider(" in method)
+        if "reflects" in self.abilities:
+            methods = [method for name in self.classes for method in hierarchy.methods(name)]
+            self._visit(method for method in methods if signature_of(method).partition("(")[0] in self.strings)
+
+    def _add_strings(self, strings: Iterable[str]) -> None:
+        self.strings.update(piece for text in strings for piece in _PLACEHOLDER.split(text))
+
+
+def _ability(call: str) -> str | None:
+    return match.lastgroup if (match := _ABILITIES.match(call)) else None

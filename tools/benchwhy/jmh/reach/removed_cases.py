@@ -1,0 +1,45 @@
+"""Cases that only the base has. They are traced, so that deleting a benchmark cannot hide a slowdown."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from benchwhy.jmh.driver.host import JmhBuild
+from benchwhy.jmh.driver.launch import Launch
+from benchwhy.jmh.reach.selection import Selected
+from benchwhy.jvm import classpath
+from benchwhy.model.run import Case, Reach
+
+
+@dataclass(frozen=True)
+class RemovedCase:
+    """A case's launch in the base, the head's module to look for its code in, and the source files of no product."""
+
+    launch: Launch
+    head: JmhBuild
+    helpers: Set[str]
+
+
+def closest(base: JmhBuild, heads: Sequence[JmhBuild]) -> JmhBuild:
+    """Return the head's module that has the most classes of one that the head lacks."""
+    files = _files(tuple(base.build.classpath))
+    return max(heads, key=lambda head: len(files & _files(tuple(head.build.classpath))))
+
+
+def record(removed: Sequence[Case], results: Sequence[Selected]) -> None:
+    """Give each case the changes that its trace shows. One that is neither traced nor broken is `untraced`."""
+    settled = {case for result in results for case in (*result.reaches, *result.broken)}
+    changes = {case: reached for result in results for case, reached in result.changes.items()}
+    for case in removed:
+        reached = changes.get(case.id)
+        if reached and reached.certain:
+            case.changes = reached.certain
+            case.reach = reached.reach
+        else:
+            case.reach = None if case.id in settled else Reach("untraced")
+
+
+@cache
+def _files(entries: tuple[Path, ...]) -> frozenset[str]:
+    return frozenset(classpath.checksums(entries))

@@ -1,0 +1,1 @@
+"""How a case is measured: its pilot, its plan, its pairs and its controls."""

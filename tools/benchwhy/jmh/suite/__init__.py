@@ -1,0 +1,1 @@
+"""The builds of both sides together, and the cases that they have."""

@@ -1,0 +1,57 @@
+"""Which methods count as changed, from classes that javac made."""
+
+import subprocess
+
+import pytest
+
+from benchwhy.changes import bytecode
+from benchwhy.config import settings
+from benchwhy.system import jdk
+
+pytestmark = pytest.mark.live
+# Each method's body before and after.
+CHANGED = {
+    "jump": ("if (n > 0) { n++; } n *= 2; return n;", "if (n > 0) { n++; n *= 2; } return n;"),
+    "spaces": ('return " *, *".length();', 'return "*,*".length();'),
+    "numberInText": ('return "a$1 #2".length();', 'return "a$2 #3".length();'),
+    "cases": [f"switch (n) {{ case 1: return 5; case {key}: return 6; }} return 0;" for key in (90, 99)],
+    "handler": [f"try {{ return 1 / n; }} catch ({kind} e) {{ return 0; }}" for kind in ("Error", "Exception")],
+    "lambda": [f"IntSupplier s = () -> {value}; return s.getAsInt();" for value in (1, 2)],
+    "reference": [f"IntBinaryOperator s = Math::{name}; return s.applyAsInt(n, 1);" for name in ("max", "min")],
+    "joined": ('return ("a" + n).length();', 'return ("b" + n).length();'),
+}
+KEPT = {
+    "keptLambda": "IntSupplier s = () -> n + 100000; return s.getAsInt();",
+    "keptAnonymous": "return new Object() { public int hashCode() { return n; } }.hashCode();",
+    "keptConstant": 'if (n > 0) { n += "text".length(); } return n;',
+}
+
+
+@pytest.fixture(scope="module")
+def digests(tmp_path_factory):
+    """The second version has more lines, constants, lambdas and anonymous classes before the same methods."""
+    folder, java = tmp_path_factory.mktemp("bytecode"), jdk.find()
+    reader = bytecode.obtain(settings.open_project(folder), java)
+    constants = "".join(f'\n"{number}".length();' for number in range(300))
+    versions = []
+    for side, first in enumerate(("", f"void first() {{ Runnable r = () -> {{ }}; new Object() {{ }}; {constants} }}")):
+        bodies = {name: pair[side] for name, pair in CHANGED.items()} | KEPT
+        methods = "".join(f"\nint {name}(int n) {{ {body} }}" for name, body in bodies.items())
+        (folder / "A.java").write_text(f"import java.util.function.*; class A {{ {first} {methods} }}")
+        subprocess.run([java.tool("javac"), "-d", folder / str(side), folder / "A.java"], check=True)
+        with reader.classes(java, str(folder / str(side))) as classes:
+            assert classes.read("B", "digests") is None
+            methods = classes.read("A", "digests").methods
+        versions.append({signature.partition("(")[0]: method for signature, method in methods.items()})
+    return versions
+
+
+@pytest.mark.parametrize("name", CHANGED)
+def test_a_changed_method_has_another_digest(digests, name):
+    assert digests[0][name].digest != digests[1][name].digest
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_a_method_that_only_moved_keeps_its_digest(digests, name):
+    assert digests[0][name].digest == digests[1][name].digest
+    assert set(digests[1][name].lines) == {line + 300 for line in digests[0][name].lines}
