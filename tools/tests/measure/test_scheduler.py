@@ -121,7 +121,7 @@ def test_a_case_that_is_plainly_not_slower_stops():
 def test_the_default_budget_is_spent_in_full_only_on_what_the_status_needs():
     _, idle = compare([Benchmark([-0.12, 0.16] * 200)])
     report, suspect = compare([Benchmark([0.3, 0.31, 0.29, *[0.9, -0.8] * 200])])
-    assert idle.now <= 180 < DEFAULT_SECONDS - 4 < suspect.now
+    assert idle.seconds <= 180 < DEFAULT_SECONDS - 4 < suspect.seconds
     assert (report.status, report.cases[0].suspected) == (5, True)
 
 
