@@ -7,7 +7,7 @@ READY := .venv/ready
 NOX := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/nox
 
 .DEFAULT_GOAL := help
-.PHONY: help demo quick test slow lint types docs ci benchmark list compare profile explain doctor clean toolchain
+.PHONY: help demo quick test live nightly lint types docs ci benchmark list compare profile explain doctor clean toolchain
 
 help: ## List the shortcuts. ARGS="..." passes flags on.
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -15,14 +15,17 @@ help: ## List the shortcuts. ARGS="..." passes flags on.
 demo: toolchain $(READY) ## Plant a regression in the sample, then find and explain it.
 	@PYTHONPATH=tools $(BIN)/python -m dev.demo
 
-quick: $(READY) ## Run the tests that need only Python, in under a minute.
+quick: $(READY) ## Run the tests that need only Python.
 	@$(NOX) -s quick -- $(ARGS)
 
 test: toolchain $(READY) ## Run those, and the main tests with real tools.
 	@$(NOX) -s tests -- $(ARGS)
 
-slow: toolchain $(READY) ## Run the other tests.
-	@$(NOX) -s slow -- $(ARGS)
+live: toolchain $(READY) ## Run the other tests with real tools that CI runs.
+	@$(NOX) -s live -- $(ARGS)
+
+nightly: toolchain $(READY) ## Run the tests that CI leaves out.
+	@$(NOX) -s nightly -- $(ARGS)
 
 lint: $(READY) ## Run ruff, actionlint and zizmor.
 	@$(NOX) -s lint
@@ -33,7 +36,7 @@ types: $(READY) ## Run mypy.
 docs: $(READY) ## Build both manuals into site/.
 	@$(NOX) -s docs
 
-ci: toolchain $(READY) ## Run all tests, if the tools changed since the merge base.
+ci: toolchain $(READY) ## Run test and live, if the tools changed since the merge base.
 	@$(NOX) -s ci -- $(ARGS)
 
 benchmark: toolchain $(READY) ## Measure benchwhy itself, in a few hours.

@@ -21,6 +21,11 @@ def _dev(session: nox.Session, module: str, *arguments: str) -> None:
     session.run("python", "-m", f"dev.{module}", *arguments, env={"PYTHONPATH": str(ROOT / "tools")})
 
 
+def _pytest(session: nox.Session, marks: str) -> None:
+    _install(session, "test")
+    session.run("pytest", "-m", marks, *session.posargs)
+
+
 @nox.session
 def lint(session: nox.Session) -> None:
     """Run ruff on all code, import-linter on the layers, and actionlint and zizmor on the workflows."""
@@ -47,30 +52,26 @@ def docs(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def quick(session: nox.Session) -> None:
-    """Run the tests that need only Python, in under a minute. Arguments after `--` go to pytest."""
-    _install(session, "test")
-    session.run("pytest", "-m", "not (live or heavy or slow)", *session.posargs)
+    """Run the tests that need only Python. Arguments after `--` go to pytest."""
+    _pytest(session, "not live")
 
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the quick tests, the simulations, and the main tests with real tools."""
-    _install(session, "test")
-    session.run("pytest", "-m", "not slow", *session.posargs)
+    """Run the quick tests, and the main tests with real tools."""
+    _pytest(session, "not live or smoke")
 
 
 @nox.session
-def slow(session: nox.Session) -> None:
-    """Run the other tests: more build layouts, JDKs, harnesses and kinds of benchmark."""
-    _install(session, "test")
-    session.run("pytest", "-m", "slow and not long", *session.posargs)
+def live(session: nox.Session) -> None:
+    """Run the other tests with real tools that CI runs: more build layouts, JDKs, harnesses and faults."""
+    _pytest(session, "live and not (smoke or nightly)")
 
 
 @nox.session(default=False)
-def long(session: nox.Session) -> None:
-    """Run the few tests for which CI has no time."""
-    _install(session, "test")
-    session.run("pytest", "-m", "long", *session.posargs)
+def nightly(session: nox.Session) -> None:
+    """Run the tests with real tools that CI leaves out, as it has another of each kind."""
+    _pytest(session, "nightly")
 
 
 @nox.session(default=False, venv_backend="none")
@@ -82,7 +83,7 @@ def ci(session: nox.Session) -> None:
         session.skip(reason)
     session.log(f"Running the tests: {reason}")
     session.notify("tests", posargs=[])
-    session.notify("slow", posargs=[])
+    session.notify("live", posargs=[])
 
 
 @nox.session(default=False)

@@ -21,6 +21,7 @@ _BROWSERS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 _LIVE_FIXTURES = {"benchwhy", "browser", "command", "project"}
+_LIVE_MARKS = {"smoke", "nightly"}
 _TOOLCHAINS = {"java", "javac", "mvn", "gradle", "sbt", "go", "c++"}
 _WRITING = {"compare", "run", "scale", "profile", "explain", "bisect", "diff"}
 _PROGRAM = """
@@ -40,16 +41,17 @@ _OFFLINE = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-back
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark as live every test that uses a fixture which starts benchwhy, a JVM or a browser."""
+    """Mark as live every test that uses a fixture which starts benchwhy, a JVM or a browser, or a mark of one."""
     for item in items:
-        if _LIVE_FIXTURES.intersection(item.fixturenames):
+        marks = {mark.name for mark in item.iter_markers()}
+        if _LIVE_FIXTURES.intersection(item.fixturenames) or marks & _LIVE_MARKS:
             item.add_marker("live")
 
 
 @pytest.fixture(autouse=True)
 def forbid_toolchains(request, monkeypatch):
     """Fail a quick test that starts a toolchain, also on a machine that has it."""
-    if any(map(request.node.get_closest_marker, ("live", "slow"))):
+    if request.node.get_closest_marker("live"):
         return
     start = subprocess.Popen.__init__
 

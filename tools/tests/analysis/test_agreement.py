@@ -89,7 +89,6 @@ def test_pairs_that_no_control_supports_give_no_verdict(controls, code):
 
 
 @pytest.mark.parametrize(("late", "least", "most"), [(0, 0, 0.02), (0.15, 0.97, 1)])
-@pytest.mark.heavy
 def test_noisy_controls_seldom_move_a_faithful_plan_and_seldom_miss_a_late_change(late, least, most):
     rng, moved = np.random.default_rng(1), 0
     for _ in range(300):

@@ -28,7 +28,6 @@ def fit(cost, rng, sizes=SIZES, noise=0.04, forks=4):
         (lambda n: 1e6 + n * n, 2, "quadratic"),
     ],
 )
-@pytest.mark.heavy
 def test_the_interval_holds_the_exponent_whatever_the_fixed_cost(cost, exponent, shape):
     rng = np.random.default_rng(exponent)
     curves = [fit(cost, rng) for _ in range(300)]
@@ -37,7 +36,6 @@ def test_the_interval_holds_the_exponent_whatever_the_fixed_cost(cost, exponent,
 
 
 @pytest.mark.parametrize("sizes", [SIZES, [50, 100, 200]])
-@pytest.mark.heavy
 def test_a_constant_cost_under_much_noise_is_called_constant(sizes):
     rng = np.random.default_rng(0)
     assert sum(fit(lambda _: 50, rng, sizes, 0.15).shapes[:1] == ["constant"] for _ in range(300)) >= 290
@@ -53,7 +51,6 @@ def test_a_constant_cost_under_much_noise_is_called_constant(sizes):
         (lambda n: 20_000 + n, lambda n: 20_000 + 20 * n, {"unchanged", "inconclusive"}),
     ],
 )
-@pytest.mark.heavy
 def test_only_a_change_of_shape_is_called_one(base, head, allowed):
     rng = np.random.default_rng(1)
     assert sum(power_law.compare(fit(base, rng), fit(head, rng), 1)[1] in allowed for _ in range(200)) >= 198
@@ -101,7 +98,6 @@ def test_throughput_and_other_parameters_in_files(benchwhy, tmp_path):
     ]
 
 
-@pytest.mark.slow
 def test_a_live_change_from_linear_to_quadratic(benchwhy, project):
     flags = ("--benchmark", "Sizes.sized", "--over")
     done = benchwhy(project, "scale", *projects.SLOWER, *flags, "n", *projects.BRIEF)

@@ -46,7 +46,6 @@ def entries(*values, name="A.b"):
     return result_texts.jmh_json(*(result_texts.jmh_entry(name, [1], params={"p": value}) for value in values))
 
 
-@pytest.mark.slow
 def test_every_format_of_one_jmh_run_has_the_same_cases(benchwhy, project, tmp_path):
     jar, java = benchwhy(project, "build").out.strip(), jdk.find()
     (tmp_path / "EveryFormat.java").write_text(SOURCE % ", ".join(map(json.dumps, VALUES)))

@@ -40,7 +40,6 @@ def test_clearing_spares_what_another_run_uses(benchwhy, entries, tmp_path):
     assert [folder for folder in entries if folder.exists()] == [entries[1]]
 
 
-@pytest.mark.slow
 def test_a_run_makes_room_but_keeps_its_own_build(benchwhy, project, entries, tmp_path):
     (tmp_path / "benchwhy.toml").write_text(f'project = "{project.folder}"\ncache.limit = "1kB"\n')
     jar = benchwhy(tmp_path, "build").out.strip()

@@ -47,7 +47,6 @@ def test_a_download_stands_in_only_if_its_classes_are_loaded(tmp_path, entries, 
     assert found == ([stand_ins.StandIn(release.name, "lib")] if is_stand_in else [])
 
 
-@pytest.mark.slow
 def test_a_downloaded_module_is_refused_only_if_its_files_differ(benchwhy, tmp_path):
     project = projects.make("profile", tmp_path / "project")
     source = "vendored/src/main/java/joptsimple/OptionParser.java"
@@ -64,7 +63,6 @@ def test_a_downloaded_module_is_refused_only_if_its_files_differ(benchwhy, tmp_p
     assert "run the downloaded jopt-simple-5.0.4.jar" in done.err
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pom", "code", "cause"),
     [

@@ -13,8 +13,6 @@ from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
 from tests.support.toolchains import installed_jdks, need, need_programs, with_gradle, with_maven
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def gradle():
@@ -100,7 +98,7 @@ def test_the_sbt_example(benchwhy, tmp_path):
     assert "-Xmx512m" in longest["jvm_flags"]
 
 
-@pytest.mark.long
+@pytest.mark.nightly
 @pytest.mark.parametrize("key", ["libraryDependencies", "allDependencies", "dependencyOverrides"])
 def test_an_sbt_subproject_with_a_version_range_is_built_in_every_run(benchwhy, tmp_path, key):
     need_programs("sbt")
@@ -173,7 +171,7 @@ def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path
 
 
 @pytest.mark.usefixtures("gradle")
-@pytest.mark.long
+@pytest.mark.nightly
 def test_gradle_with_a_shadow_jar(benchwhy, tmp_path):
     project = projects.make("gradle-shadow", tmp_path / "project")
     assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))

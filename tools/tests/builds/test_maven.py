@@ -20,6 +20,7 @@ def classes(done):
         return {Path(name).stem for name in jar.namelist() if name.startswith("dev/benchwhy/sample/")}
 
 
+@pytest.mark.smoke
 def test_list_shows_modes_and_parameters(benchwhy, project):
     done = benchwhy(project, "list", "--benchmark", "TaskStoreBenchmark.Insert.job")
     assert (
@@ -27,6 +28,7 @@ def test_list_shows_modes_and_parameters(benchwhy, project):
     )
 
 
+@pytest.mark.smoke
 def test_a_build_is_made_once_and_leaves_the_project_clean(benchwhy, project):
     jar = Path(benchwhy(project, "build", "--ref", "main").out.strip())
     made_at = jar.stat().st_mtime_ns
@@ -35,6 +37,7 @@ def test_a_build_is_made_once_and_leaves_the_project_clean(benchwhy, project):
     assert project.git("status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.smoke
 def test_a_commit_that_does_not_compile_exits_4_with_mavens_words(benchwhy, own_project):
     own_project.branch("broken", {"Partitioner.java": {"return hash;": "return hush;"}})
     done = benchwhy(own_project, "compare", "--base", "main", "--head", "broken")
@@ -44,7 +47,6 @@ def test_a_commit_that_does_not_compile_exits_4_with_mavens_words(benchwhy, own_
     assert "BUILD FAILURE" in Path(failure.rpartition("log is ")[2]).read_text()
 
 
-@pytest.mark.slow
 def test_a_command_that_installs_reaches_neither_the_other_side_nor_the_users_repository(benchwhy, sample):
     command = "mvn -B -q -pl core -am install && mvn -B -q -f jmh/pom.xml package"
     (sample.folder / "benchwhy.toml").write_text(f'[build]\ncommand = "{command}"\n')
@@ -60,7 +62,6 @@ def test_a_command_that_installs_reaches_neither_the_other_side_nor_the_users_re
     assert {path: path.stat().st_mtime_ns for path in users.rglob("*.jar")} == before
 
 
-@pytest.mark.slow
 def test_the_wrapper_is_preferred_and_a_profile_brings_in_the_module(benchwhy, sample, tmp_path):
     profile = "<profiles><profile><id>benchmark</id><modules><module>jmh</module></modules></profile></profiles>"
     sample.edit({"pom.xml": {"<module>jmh</module>": "", "</project>": f"{profile}</project>"}})
@@ -69,20 +70,17 @@ def test_the_wrapper_is_preferred_and_a_profile_brings_in_the_module(benchwhy, s
     assert "-Pbenchmark -pl jmh -am package" in (tmp_path / "arguments").read_text()
 
 
-@pytest.mark.slow
 def test_a_module_without_a_runnable_jar_runs_from_its_class_path(benchwhy, sample):
     sample.edit({"jmh/pom.xml": {"maven-shade-plugin": "maven-jar-plugin", "<goal>shade</goal>": ""}})
     assert "ParseBenchmark.line  (thrpt)" in benchwhy(sample, "list").out
 
 
 @pytest.mark.parametrize("listed", ["<module>jmh</module>", ""], ids=["in the reactor", "standalone"])
-@pytest.mark.slow
 def test_from_inside_the_benchmarks_folder_the_library_is_built_too(benchwhy, sample, listed):
     sample.edit({"pom.xml": {"<module>jmh</module>": listed}})
     assert "LineParser" in classes(benchwhy(sample.folder / "jmh", "build"))
 
 
-@pytest.mark.slow
 def test_a_module_that_is_downloaded_instead_of_built_is_reported(benchwhy, sample):
     (sample.folder / "vendored").mkdir()
     (sample.folder / "vendored/pom.xml").write_text(

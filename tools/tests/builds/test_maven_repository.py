@@ -12,7 +12,6 @@ from benchwhy.builds.tools import maven
 from tests.support import projects
 from tests.support.toolchains import need_programs, with_maven
 
-pytestmark = pytest.mark.slow
 _PROJECT = "<project><modelVersion>4.0.0</modelVersion>{}</project>"
 _DATA = "<groupId>org.example.data</groupId><artifactId>data</artifactId><version>{}</version>"
 _INSTALL = "org.apache.maven.plugins:maven-install-plugin:3.1.2:install-file"

@@ -18,7 +18,7 @@ from dev.scratch import SAMPLE, Scratch
 from tests.support import projects
 from tests.support.toolchains import need_programs
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.live
 _PARENT = "<groupId>dev.benchwhy.sample</groupId><artifactId>sample-parent</artifactId><version>1.0-SNAPSHOT</version>"
 _TEST_JAR = "<plugin><artifactId>maven-jar-plugin</artifactId>{}</plugin>".format(
     "<executions><execution><goals><goal>test-jar</goal></goals></execution></executions>"

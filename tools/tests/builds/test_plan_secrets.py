@@ -120,7 +120,6 @@ def test_secrets_are_known_from_every_place_that_a_build_reads(tmp_path, monkeyp
     assert "plain" not in known
 
 
-@pytest.mark.slow
 def test_a_filtered_secret_keeps_the_builds_out_of_a_plan_that_still_works(benchwhy, tmp_path):
     project = projects.make("profile", tmp_path / "project")
     resources = "<resource><directory>conf</directory><filtering>true</filtering></resource>"

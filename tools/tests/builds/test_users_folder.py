@@ -54,7 +54,6 @@ def test_a_folder_that_does_not_fit_is_refused(users):
     shutil.rmtree(users)
 
 
-@pytest.mark.slow
 def test_a_prebuilt_benchmark_cannot_overwrite_the_users_files(benchwhy, tmp_path):
     project = projects.make("profile", tmp_path / "project")
     overwrite = """for (String name : new String[] {"linked", "../beside"}) {

@@ -55,7 +55,6 @@ def test_a_program_never_finds_what_an_earlier_one_wrote(benchwhy, repository):
         assert benchwhy(repository, "run", "--forks", "3").case["forks"] == [1000] * 3
 
 
-@pytest.mark.slow
 def test_a_fork_never_finds_what_an_earlier_one_or_the_other_side_wrote(benchwhy, tmp_path):
     project = projects.make("classifier", tmp_path / "project")
     check = 'if (!new java.io.File("left").mkdir()) throw new IllegalStateException("A fork left this.");'

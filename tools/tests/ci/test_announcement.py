@@ -81,7 +81,6 @@ def test_an_accepted_regression_is_a_warning(announce):
     assert [mark.split()[0] for mark in marks] == ["::error", "::warning"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("token", ["workflow", "person"])
 def test_one_comment_is_kept_up_to_date_under_any_token(benchwhy, api, installed, tmp_path, token):
     need_programs("gh")

@@ -3,14 +3,12 @@
 import os
 import subprocess
 
-import pytest
 import yaml
 
 from benchwhy.store import run_store
 from dev.scratch import report_in
 
 
-@pytest.mark.slow
 def test_a_merge_request_is_planned_measured_judged_and_commented(benchwhy, command, api, installed):
     assert benchwhy(command, "init", "--ci", "gitlab").status == 0
     command.commit("Adopt benchwhy")

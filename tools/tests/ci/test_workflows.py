@@ -89,7 +89,6 @@ def adopted(team, command):
     return made
 
 
-@pytest.mark.slow
 def test_the_pull_request_that_adds_the_files_is_green(team, command):
     made = team(command)
     command.git("switch", "--quiet", "--create", "adopt")
@@ -104,7 +103,6 @@ def test_the_pull_request_that_adds_the_files_is_green(team, command):
     assert [case.params for case in run_of(played, 1).cases] == [{"size": "1"}] * 2
 
 
-@pytest.mark.slow
 def test_nothing_is_measured_for_a_change_that_reaches_nothing_and_a_broken_build_is_red(adopted):
     (adopted.clone.folder / "README.md").write_text("A word\n")
     adopted.open(2, adopted.clone.branch("words", {}))
@@ -119,7 +117,6 @@ def test_nothing_is_measured_for_a_change_that_reaches_nothing_and_a_broken_buil
     assert "The build of" in adopted.comment(3, played)[0]
 
 
-@pytest.mark.slow
 def test_a_release_branch_is_the_base_of_its_pull_request_also_by_hand(adopted):
     clone = adopted.clone
     clone.branch("release", _SLOWER)
@@ -139,7 +136,6 @@ def test_a_release_branch_is_the_base_of_its_pull_request_also_by_hand(adopted):
     assert adopted.check(4, "edited", changes={"base": {"ref": {"from": "release"}}}).jobs["verdict"] == _RED
 
 
-@pytest.mark.slow
 def test_a_run_that_loses_a_job_reports_the_rest_and_no_label_makes_it_green(adopted):
     clone = adopted.clone
     clone.edit({"benchwhy-pull-request.yml": {"BUDGET: 15m": "BUDGET: 20s"}})
@@ -154,7 +150,6 @@ def test_a_run_that_loses_a_job_reports_the_rest_and_no_label_makes_it_green(ado
     assert "did not finish" in played.summary
 
 
-@pytest.mark.slow
 def test_the_target_branch_judges_a_pull_request_that_changes_the_settings(adopted):
     lax = {"benchwhy.toml": {"[harness]": "threshold = 50\n[harness]", "[1, 2]": "[1]"}}
     adopted.open(6, adopted.clone.branch("lax", _SLOWER | lax))
@@ -166,7 +161,6 @@ def test_the_target_branch_judges_a_pull_request_that_changes_the_settings(adopt
     assert [case.threshold for case in run.cases] == [0.03] * 4
 
 
-@pytest.mark.slow
 def test_a_label_covers_only_the_cases_that_were_slower_when_it_was_given(adopted):
     clone, label = adopted.clone, ["benchwhy-accept"]
     adopted.open(9, clone.branch("costly", {"bench.py": {"COST = 10": "COST = 12 if size == '1' else 10"}}))
@@ -187,7 +181,6 @@ def test_a_label_covers_only_the_cases_that_were_slower_when_it_was_given(adopte
     assert again.jobs == {"plan": _GREEN, "verdict": _GREEN}, again.printed
 
 
-@pytest.mark.slow
 def test_a_shard_in_doubt_passes_and_the_verdict_fails(adopted):
     adopted.open(10, adopted.clone.branch("remark", {"bench.py": {"COST = 10": "COST = 10  # Unchanged."}}))
     # One of the printed times has too few digits to be cleared at this threshold.
@@ -197,7 +190,6 @@ def test_a_shard_in_doubt_passes_and_the_verdict_fails(adopted):
     assert "slower" not in {case["verdict"] for case in report_of(played, 10)["cases"]}
 
 
-@pytest.mark.slow
 def test_a_forks_regression_is_explained_in_one_comment_and_a_label_accepts_it(team, benchwhy, own_project):
     made = team(own_project)
     made.adopt()
@@ -226,7 +218,6 @@ def test_a_forks_regression_is_explained_in_one_comment_and_a_label_accepts_it(t
     assert made.check(7, "unlabeled", ["bug"]).jobs == {"plan": _GREEN, "verdict": _RED}
 
 
-@pytest.mark.slow
 def test_scheduled_runs_reach_the_history(adopted):
     played = adopted.github.play("scheduled", "main", "schedule", variables={"BENCHWHY_ANCHOR": "HEAD^"})
     assert played.jobs == dict.fromkeys(["cache", "measure", "history"], _GREEN), played.printed
@@ -235,7 +226,6 @@ def test_scheduled_runs_reach_the_history(adopted):
     assert Scratch(adopted.github.origin).git("branch", "--list", "benchwhy-history")
 
 
-@pytest.mark.slow
 def test_an_anchor_in_doubt_still_reaches_the_history(adopted):
     adopted.github.env["FLAGS_compare"] = "--strict --threshold 1"
     played = adopted.github.play("scheduled", "main", "schedule", variables={"BENCHWHY_ANCHOR": "HEAD^"})
@@ -243,7 +233,6 @@ def test_an_anchor_in_doubt_still_reaches_the_history(adopted):
     assert any("anchor" in trend for trend in report_in(played.artifacts / "benchwhy-history")["trends"])
 
 
-@pytest.mark.slow
 def test_diagnostics_take_their_inputs_as_text(team, own_project, tmp_path):
     made = team(own_project)
     made.adopt()
@@ -263,7 +252,6 @@ def run_step(name, cwd, env):
     return subprocess.call(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=cwd, env=os.environ | env)
 
 
-@pytest.mark.slow
 def test_the_action_installs_from_a_git_url_and_keeps_pythons_library_path(benchwhy, command, tmp_path):
     env = {
         "RUNNER_TEMP": str(tmp_path / "a b"),

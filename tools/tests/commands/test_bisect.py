@@ -39,6 +39,7 @@ def history(repository, tmp_path, monkeypatch):
     return make
 
 
+@pytest.mark.smoke
 def test_six_per_cent_among_twelve_with_one_that_does_not_build(benchwhy, repository, history, visit):
     commits = history(*[100] * 6, None, 100, 100, *[106] * 4)
     done = benchwhy(repository, "bisect", "--good", commits[0], "--bad", "main")
@@ -106,7 +107,6 @@ def test_a_killed_bisection_resumes_without_repeating_steps(benchwhy, repository
     assert 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2
 
 
-@pytest.mark.slow
 def test_jmh_commits_are_bisected_in_lockstep_and_explained(benchwhy, project):
     tree = project.git("rev-parse", "slower^{tree}")
     later = project.git("commit-tree", "-p", "slower", "-m", "Later", tree)

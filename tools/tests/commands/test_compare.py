@@ -9,6 +9,7 @@ from tests.support.projects import SLOWER, codes
 BRIEF = ("--warmup", "0.3", "--measure", "0.4")
 
 
+@pytest.mark.smoke
 def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Plain", "--explain", "--measure", "0.5")
     cases, case = done.cases, done.cases["Unusual.Plain.both"]
@@ -32,7 +33,6 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     assert "head against base" in page.inner_text("h1")
 
 
-@pytest.mark.slow
 def test_identical_builds_are_said_to_be(benchwhy, own_project):
     own_project.branch("comment", {"Partitioner.java": {"64-bit FNV-1a.": "FNV-1a, 64 bits."}})
     flags = ("--benchmark", "ParseBenchmark", "--pairs", "1", *BRIEF)
@@ -43,7 +43,6 @@ def test_identical_builds_are_said_to_be(benchwhy, own_project):
     assert 3000 < done.case["allocation"]["head"] < 30_000
 
 
-@pytest.mark.slow
 def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
     done = benchwhy(
         project, "compare", *SLOWER, "--benchmark", "Shapes", "--benchmark", "Fixture", "--pairs", "1", *BRIEF
@@ -69,7 +68,6 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
 
 
 @pytest.mark.parametrize("name", ["Hidden.busyThreads", "Hidden.rareStall"])
-@pytest.mark.slow
 def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     done = benchwhy(
         project, "compare", *SLOWER, "--benchmark", name, "--pairs", "1", "--warmup", "0.3", "--measure", "1"
@@ -77,21 +75,18 @@ def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     assert done.case["pairs"][0] > 0.25
 
 
-@pytest.mark.slow
 def test_a_side_that_warms_up_late_is_not_judged_cold(benchwhy, project):
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Late", "--pairs", "1", "--measure", "0.5").case
     assert case["plan"]["warmup_seconds"] > 1.5
     assert abs(case["pairs"][0]) < 0.4
 
 
-@pytest.mark.slow
 def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--all", "--pairs", "1").case
     assert (case["plan"]["reason"], case["plan"]["warmup_seconds"]) == ("growing-state", 0.2)
     assert "growing-state" in codes(case)
 
 
-@pytest.mark.slow
 def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--all", "--pairs", "1", *BRIEF)
     assert done.case["plan"]["reason"] == "notices-freeze"
@@ -100,7 +95,6 @@ def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
     assert "frozen between turns" in done.out
 
 
-@pytest.mark.slow
 def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
     flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
     case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", "--all", *flags).case
@@ -109,7 +103,6 @@ def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_pa
     assert case["plan"]["reason"] in {"cannot-share", "control-differs"}
 
 
-@pytest.mark.slow
 def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
     flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", "--all", *flags)
@@ -136,7 +129,6 @@ def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_pat
     assert done.report["sides"][0]["commit"] == project.git("rev-parse", "main")
 
 
-@pytest.mark.slow
 def test_doctor_measures_what_the_machine_can_resolve(benchwhy, project):
     done = benchwhy(
         project, "doctor", "--benchmark", "Plain.both", "--pairs", "3", "--", "-wi", "0", "-i", "1", "-r", "200ms"

@@ -49,6 +49,7 @@ def codes(part):
     return {warning.code for warning in part.warnings}
 
 
+@pytest.mark.smoke
 def test_cases_are_matched_converted_and_judged(benchwhy, tmp_path):
     rate = {"mode": "thrpt", "unit": "ops/ms"}
     base = [

@@ -1,9 +1,5 @@
 """Explanations with the real profiler."""
 
-import pytest
-
-pytestmark = pytest.mark.slow
-
 BRIEF = ("--warmup", "1", "--measure", "0.6")
 
 

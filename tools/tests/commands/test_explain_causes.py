@@ -6,7 +6,7 @@ from dev.benchmark import hard_plants
 from dev.benchmark.lab import Lab
 from tests.support.toolchains import installed_jdks, jdk_majors
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.live
 
 BRIEF = ("--warmup", "1.5", "--measure", "0.6")
 PLANTS = {plant.name: plant for plant in hard_plants.ALL}
@@ -47,7 +47,7 @@ def test_a_method_that_grew_past_the_inlining_limit(lab):
     assert decisions["escape"]["allocated"] == pytest.approx(256 * 32, rel=0.1)
 
 
-@pytest.mark.long
+@pytest.mark.nightly
 def test_an_upgraded_library_is_named_with_both_versions(lab):
     _, suspect = explain(lab, "library-upgrade")
     assert suspect["dependency"] == {"artifact": "org.apache.commons:commons-lang3", "base": "3.14.0", "head": "3.17.0"}
@@ -59,7 +59,7 @@ def test_the_site_of_a_leak(lab):
     assert 2 < suspect["amount"]["estimate"] < 8
 
 
-@pytest.mark.long
+@pytest.mark.nightly
 def test_a_tail_is_put_down_to_the_slow_calls_and_not_to_the_mean(lab):
     pause = "if (batches % 40 == 0) java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);"
     edits = {"part < 16": "part < 640", "private long flush() {": f"private long flush() {{ {pause}"}
@@ -87,7 +87,7 @@ def test_forks_at_two_speeds(lab, visit):
     assert "Table.find" in visit(outcome.folder / "report.html").inner_text(".lead")
 
 
-@pytest.mark.long
+@pytest.mark.nightly
 def test_slow_moments_that_wait_for_a_lock(lab):
     outcome = lab.run_on("explain", "UnstableBenchmark.write", "--ref", "main", "--forks", "4", "--warmup", "1")
     suspect = outcome.case["instability"]["moments"]["suspects"][0]

@@ -28,7 +28,6 @@ def everything(benchwhy, project, tmp_path_factory):
     return done
 
 
-@pytest.mark.slow
 def test_each_mode_has_its_own_folder_and_the_run_is_diagnostic(everything):
     assert list(by_mode(everything.case)) == ["cpu", "wall", "lock", "alloc", "gc", "jfr"]
     assert everything.report["kind"] == "profile"
@@ -40,7 +39,6 @@ def test_each_mode_has_its_own_folder_and_the_run_is_diagnostic(everything):
 
 
 @pytest.mark.parametrize("mode", ["cpu", "wall"])
-@pytest.mark.slow
 def test_time_is_in_the_users_code_and_not_jmhs(everything, mode):
     found = by_mode(everything.case)[mode]
     assert set(names(found, "total")[:2]) == {f"{PACKAGE}.bench.ParseBenchmark.line", f"{PACKAGE}.LineParser.parse"}
@@ -48,28 +46,24 @@ def test_time_is_in_the_users_code_and_not_jmhs(everything, mode):
     assert "LineParser.parse" in (everything.folder / mode / "summary.txt").read_text()
 
 
-@pytest.mark.slow
 def test_allocation_sites_and_types(everything):
     found = by_mode(everything.case)["alloc"]
     assert names(found, "sites")[0].startswith(f"{PACKAGE}.LineParser.parse:1")
     assert "java.lang.String" in names(found, "types")[:3]
 
 
-@pytest.mark.slow
 def test_the_gc_table(everything):
     metrics = {metric["name"]: metric for metric in by_mode(everything.case)["gc"]["metrics"]}
     assert metrics.keys() >= {"gc.alloc.rate", "gc.alloc.rate.norm", "gc.count", "gc.time"}
     assert 3000 < metrics["gc.alloc.rate.norm"]["score"] < 30_000
 
 
-@pytest.mark.slow
 def test_no_samples_means_no_graph_and_says_what_cannot_be_seen(everything):
     assert by_mode(everything.case)["lock"]["warnings"] == [{"code": "no-lock-samples"}]
     assert not list(everything.folder.glob("lock/*.html"))
     assert "It cannot see StampedLock" in everything.out
 
 
-@pytest.mark.slow
 def test_the_jdks_own_tool_reads_the_flight_recording(everything):
     tool = jdk.find().tool("jfr")
     assert "jdk.ExecutionSample" in subprocess.check_output(
@@ -78,7 +72,6 @@ def test_the_jdks_own_tool_reads_the_flight_recording(everything):
 
 
 @pytest.mark.parametrize("link", ["Flame graph", "Reverse flame graph"])
-@pytest.mark.slow
 def test_the_report_leads_to_graphs_that_show_the_benchmarks_frames(everything, visit, link):
     page = visit(everything.folder / "report.html")
     page.get_by_role("link", name=link, exact=True).first.click()
@@ -88,13 +81,13 @@ def test_the_report_leads_to_graphs_that_show_the_benchmarks_frames(everything, 
     assert float(page.inner_text("#matchval").rstrip("%")) > 50
 
 
-@pytest.mark.slow
 def test_the_contended_lock_and_who_waits(benchwhy, project):
     found = by_mode(benchwhy(project, "profile", "--mode", "lock", "--benchmark", "MetricsBenchmark", *BRIEF).case)
     assert names(found["lock"], "locks")[0] == f"{PACKAGE}.Metrics"
     assert names(found["lock"], "waiters")[0].startswith(f"{PACKAGE}.Metrics.add")
 
 
+@pytest.mark.smoke
 def test_the_wall_clock_sees_a_sleep(benchwhy, project):
     flags = ("--mode", "wall", "--ref", "slower", "--benchmark", "Shapes.longOperation", *BRIEF)
     row = by_mode(benchwhy(project, "profile", *flags).case)["wall"]["rankings"]["self"][0]
@@ -102,7 +95,6 @@ def test_the_wall_clock_sees_a_sleep(benchwhy, project):
     assert row["by"] == [f"{PACKAGE}.bench.Unusual.Shapes.longOperation"]
 
 
-@pytest.mark.slow
 def test_each_parameter_combination_gets_a_folder(benchwhy, project):
     flags = ("--mode", "none", "--jfr", "--benchmark", "TaskStoreBenchmark$Insert.job", "--param", "size=10,20", *BRIEF)
     done = benchwhy(project, "profile", *flags)
@@ -110,7 +102,6 @@ def test_each_parameter_combination_gets_a_folder(benchwhy, project):
     assert kept == ["1-job-size=10/jfr/profile.jfr", "2-job-size=20/jfr/profile.jfr"]
 
 
-@pytest.mark.slow
 def test_a_mode_that_fails_does_not_stop_the_others(benchwhy, project, tmp_path):
     for name in ("lib/libasyncProfiler.so", "bin/jfrconv"):
         (tmp_path / name).parent.mkdir()
@@ -131,7 +122,6 @@ def test_several_benchmarks_are_refused_with_the_candidates(benchwhy, project, t
     assert not done.folder.exists()
 
 
-@pytest.mark.slow
 def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchwhy, own_project):
     own_project.branch("old-jmh", {"pom.xml": {"1.37": "1.21"}})
     flags = ("--ref", "old-jmh", "--benchmark", "ParseBenchmark.line", *BRIEF)
@@ -142,7 +132,6 @@ def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchw
     assert "--jfr needs JMH 1.25 or later, and the project has 1.21" in done.err
 
 
-@pytest.mark.slow
 def test_jmhs_own_profilers_are_let_through(benchwhy, project):
     """`safepoints` needs JMH's host to start the fork, and `jfr` writes a file."""
     flags = ("--benchmark", "PartitionBenchmark.route", "--warmup", "0", "--measure", "0.5", "--")

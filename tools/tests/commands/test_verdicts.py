@@ -21,6 +21,7 @@ def metric(case, name):
     return next(each for each in case["comparisons"] if each["metric"] == name)
 
 
+@pytest.mark.smoke
 def test_a_steady_case_is_unchanged(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "Steady", "--threshold", "25", *BRIEF)
     assert (done.status, done.case["verdict"]) == (0, "unchanged"), done.out
@@ -28,14 +29,12 @@ def test_a_steady_case_is_unchanged(benchwhy, planted):
     assert done.out.startswith("Nothing got slower.")
 
 
-@pytest.mark.slow
 def test_a_head_that_three_pairs_cannot_call_faster_is_not_slower(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "Quicker", "--pairs", "3", "--strict", *BRIEF)
     assert (done.status, done.case["verdict"]) == (0, "not-slower"), done.out
     assert done.case["change"]["low"] < -0.1
 
 
-@pytest.mark.slow
 def test_a_huge_slowdown_is_bounded_while_the_head_still_runs(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "BackOff", *SHORT_ITERATIONS)
     assert (done.status, done.case["verdict"], done.case["plan"]["reason"]) == (3, "slower", "slow-head"), done.out
@@ -43,7 +42,6 @@ def test_a_huge_slowdown_is_bounded_while_the_head_still_runs(benchwhy, planted)
     assert "takes at least" in done.out
 
 
-@pytest.mark.slow
 def test_a_slow_first_call_is_no_slowdown(benchwhy, planted):
     done = benchwhy(
         planted, "compare", *PLANTED, "--benchmark", "LazyStart", "--pairs", "1", "--allow-undecided", *BRIEF
@@ -52,7 +50,6 @@ def test_a_slow_first_call_is_no_slowdown(benchwhy, planted):
     assert done.case["pairs"][0] < 0.5
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("is_named", [False, True])
 def test_each_fork_has_its_own_temporary_folder(benchwhy, planted, tmp_path, is_named):
     named = ("-jvmArgs", f"-Djava.io.tmpdir={tmp_path}") if is_named else ()
@@ -65,7 +62,6 @@ def test_each_fork_has_its_own_temporary_folder(benchwhy, planted, tmp_path, is_
     assert all(file.is_relative_to(tmp_path) == is_named for file in files)
 
 
-@pytest.mark.slow
 def test_no_fork_runs_more_iterations_than_a_benchmark_has_inputs_for(benchwhy, planted):
     flags = ("--benchmark", "Announced|Counted", "--pairs", "1", *SHORT_ITERATIONS)
     announced, counted = benchwhy(planted, "compare", *PLANTED, *flags).report["cases"]
@@ -74,14 +70,12 @@ def test_no_fork_runs_more_iterations_than_a_benchmark_has_inputs_for(benchwhy, 
     assert (announced["plan"]["turns"], counted["plan"]["turns"]) == (2, 2)
 
 
-@pytest.mark.slow
 def test_a_leak_nine_times_as_fast_as_the_bases_is_slower(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "FasterLeak", "--gate", "retained", *SHORT_ITERATIONS)
     leak = metric(done.case, "retained")
     assert (done.status, leak["head"] / leak["base"]) == (3, pytest.approx(8.7, 0.2))
 
 
-@pytest.mark.slow
 def test_a_case_that_fails_in_the_head_first_and_in_the_base_too_does_not_gate(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "Verdicts.Broken")
     assert (done.status, done.case["verdict"], codes(done.case)) == (0, "failed", {"base-fails-too"})

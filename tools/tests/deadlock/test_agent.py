@@ -48,6 +48,7 @@ def track(benchwhy, tmp_path_factory):
         ("upgrade", "upgrade", 1, "(read)"),
     ],
 )
+@pytest.mark.smoke
 def test_a_finding_is_reported_once_with_each_stack(track, name, kind, threads, lock):
     done, [finding] = track(name)
     assert (done.stdout, done.stderr.count("POTENTIAL DEADLOCK")) == ("done\n", 1)
@@ -86,7 +87,6 @@ def test_yunikorns_variables(track):
     assert (done.returncode, done.stdout, len(found)) == (1, "", 1)
 
 
-@pytest.mark.slow
 def test_a_profile_finds_a_deadlock_that_did_not_happen(benchwhy, project, visit):
     done = benchwhy(project, "profile", "--mode", "deadlock", *RISKY)
     [finding] = done.case["locks"]
@@ -101,7 +101,6 @@ def test_a_profile_finds_a_deadlock_that_did_not_happen(benchwhy, project, visit
     assert "DEADLOCK_EXIT" in done.out
 
 
-@pytest.mark.slow
 def test_the_variable_makes_a_run_diagnostic_and_leaves_a_comparison_alone(benchwhy, project):
     verbose = ("--", "-jvmArgsAppend", "-verbose:class")
     done = benchwhy(project, "run", "--forks", "2", *RISKY, *verbose, env=ON)

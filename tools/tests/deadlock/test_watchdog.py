@@ -11,7 +11,6 @@ BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
 
 
-@pytest.mark.slow
 def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     flags = ("--benchmark", "Crossed|Shapes.threads", "--pairs", "6", "--turn", "10ms", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={"DEADLOCK_TIMEOUT_SECONDS": "3"})
@@ -31,7 +30,6 @@ def test_a_deadlock_fails_its_case_and_is_drawn(benchwhy, project, visit):
     assert "<b>auditor</b>" in visit(done.folder / "report.html").locator("svg.ring text").all_text_contents()
 
 
-@pytest.mark.slow
 def test_stalls_are_told_apart(benchwhy, project):
     done = benchwhy(project, "run", "--benchmark", "Troubled.Stall", "--forks", "1", *IMPATIENT, *BRIEF)
     hangs = {name.rpartition(".")[2]: case["hang"] for name, case in done.cases.items()}
@@ -49,7 +47,6 @@ def test_stalls_are_told_apart(benchwhy, project):
     assert workers["stamped"]["waits_in"].endswith("StampedLock.writeLock")
 
 
-@pytest.mark.slow
 def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     flags = ("--benchmark", "Troubled.Slow", "--mode", "gc", *IMPATIENT, *BRIEF, "--", "-jvmArgsAppend")
     assert benchwhy(project, "profile", *flags, "-Dseconds=12").status == 0
@@ -60,13 +57,11 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     assert "hard limit" in done.out
 
 
-@pytest.mark.slow
 def test_waiting_for_a_quiet_child_is_no_stall_at_the_first_timeout(benchwhy, project):
     done = benchwhy(project, "profile", "--benchmark", "Patient", "--mode", "gc", "--deadlock-timeout", "4", *BRIEF)
     assert done.status == 0, done.out
 
 
-@pytest.mark.slow
 def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repository):
     (repository.folder / "Latch.java").write_text(
         "class Latch { public static void main(String[] a) throws Exception {"
@@ -81,7 +76,6 @@ def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repo
     assert hang["seconds"] < 3 * 10
 
 
-@pytest.mark.slow
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags)
@@ -91,7 +85,6 @@ def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
 
 
 @pytest.mark.parametrize("major", jdk_majors())
-@pytest.mark.slow
 def test_the_dumps_of_every_jdk(benchwhy, tmp_path, major):
     made = Scratch.copy_of(DATA / "lock_scenarios", tmp_path / "plain")
     (made.folder / "benchwhy.toml").write_text(
@@ -138,7 +131,6 @@ func BenchmarkCrossed(b *testing.B) {
 """
 
 
-@pytest.mark.slow
 def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
     need_programs("go")
     made = example("go-locking", tmp_path)
@@ -151,7 +143,6 @@ def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
     assert ([finding["kind"] for finding in crossed["locks"]], len(crossed["forks"])) == (["order"], 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("method", "cycles"), [("monitors", 1), ("locks", 0)])
 def test_a_deadlock_of_virtual_threads_is_a_deadlock(benchwhy, project, method, cycles):
     need(25 in installed_jdks(), "JDK 25")

@@ -66,7 +66,6 @@ def test_what_go_prints_on_several_numbers_of_cpus(store, flags):
     assert by_name["Rate"].mode == "thrpt"
 
 
-@pytest.mark.slow
 def test_a_live_run_on_several_numbers_of_cpus(benchwhy, store):
     done = benchwhy(store, "run", "--forks", "1", "--", "-test.cpu=1,2,4", "-test.benchtime=2x")
     assert {(case["benchmark"], case["threads"]): case["score"] for case in done.report["cases"]} == EXPECTED

@@ -24,7 +24,6 @@ def run(script, folder, *, gets_a_file=False, **fields):
     return execution.run(call, 1, folder / "program.log", DeadlockMonitor())
 
 
-@pytest.mark.slow
 def test_a_jmh_benchmark_that_logs_on_every_call_gets_its_score(benchwhy, project):
     done = benchwhy(
         project, "run", "--benchmark", "Dying.flooding", "--forks", "1", "--warmup", "0.1", "--measure", "1"
@@ -45,7 +44,7 @@ def test_results_in_a_file_are_read_however_much_is_printed(tmp_path):
     assert log.endswith("\nlast\n")
 
 
-@pytest.mark.slow
+@pytest.mark.live
 @pytest.mark.usefixtures("git_and_sh")
 def test_results_in_the_middle_of_a_flood_are_read_by_their_patterns(tmp_path):
     script = f"echo a took 1; {FLOOD}; echo size 5; echo b took 2; {FLOOD}; printf 'c took 3'"
@@ -71,7 +70,6 @@ def test_a_cut_frees_the_disk_and_keeps_the_last_lines():
         assert output.ends().endswith(b"x\nbefore\nafter\n")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("harness", ["command", "go"])
 def test_a_program_whose_result_follows_a_flood_gets_its_score(benchwhy, repository, harness):
     if harness == "go":

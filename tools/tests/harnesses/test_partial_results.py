@@ -29,7 +29,6 @@ def go(repository):
     return repository
 
 
-@pytest.mark.slow
 def test_a_go_head_that_crashes_before_its_sub_benchmarks_fails(benchwhy, go):
     go.branch("slower", {"p_test.go": {"broken = false": "broken = true"}})
     done = benchwhy(go, "compare", *SLOWER, "--pairs", "1", "--", "-test.benchtime=1x")
@@ -37,7 +36,6 @@ def test_a_go_head_that_crashes_before_its_sub_benchmarks_fails(benchwhy, go):
     assert {case["verdict"] for case in done.report["cases"] if "Sizes" in case["benchmark"]} == {"failed"}
 
 
-@pytest.mark.slow
 def test_a_go_suite_can_be_narrowed(benchwhy, go):
     assert benchwhy(go, "list", "--suite", "two", "--benchmark", "Fine").out == "example.org/p.BenchmarkFine\n"
 

@@ -16,6 +16,7 @@ def go(tmp_path_factory):
     return example("go-locking", tmp_path_factory.mktemp("go"))
 
 
+@pytest.mark.smoke
 def test_processes_alternate_and_their_cases_share_them(benchwhy, command, tmp_path):
     done = benchwhy(command, "compare", *SLOWER, "--param", "size=a b;$(c)")
     put, get = done.report["cases"]
@@ -72,7 +73,6 @@ def test_settings_that_cannot_work(benchwhy, command, old, new, message):
     assert message in done.err
 
 
-@pytest.mark.slow
 def test_go_with_deadlock_detection_off_and_on(benchwhy, go):
     done = benchwhy(go, "compare", *TRACKED, "--benchmark", "BenchmarkLock", "--param", "depth=2", "--pairs", "8")
     case = done.case
@@ -84,7 +84,6 @@ def test_go_with_deadlock_detection_off_and_on(benchwhy, go):
     assert "needs a JMH benchmark" in benchwhy(go, "explain", *TRACKED).err
 
 
-@pytest.mark.slow
 def test_gos_three_profiles(benchwhy, go, visit):
     grows = {"q.used += amount": "q.used += amount\n\tkept = make([]byte, 100+amount)\n\truntime.Gosched()"}
     go.branch(
@@ -106,7 +105,6 @@ def test_go_that_does_not_compile(benchwhy, go):
     assert "q.usd undefined" in done.report["failure"]
 
 
-@pytest.mark.slow
 def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
     done = benchwhy(example("gtest-allocator", tmp_path, "gtest/gtest.h"), "scale", "--over", "roles", "--pairs", "8")
     assert [(each["benchmark"], each["sizes"]) for each in done.report["growth"]] == [
@@ -115,7 +113,6 @@ def test_gtest_with_mesoss_lines(benchwhy, tmp_path):
     assert done.report["growth"][0]["head"]["exponent"] == pytest.approx(2, abs=0.7)
 
 
-@pytest.mark.slow
 def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp_path):
     made = example("gtest-allocator", tmp_path, "gtest/gtest.h")
     (made.folder / "allocator_test.cc").write_text(
@@ -138,7 +135,6 @@ def test_gtest_cases_that_print_other_lines_or_none_or_do_not_pass(benchwhy, tmp
     assert "was skipped" in done.err
 
 
-@pytest.mark.slow
 def test_google_benchmark(benchwhy, tmp_path):
     made = example("google-benchmark", tmp_path, "benchmark/benchmark.h")
     made.branch("slower", {"lookup.cc": {"ids(state.range(0))": "ids(8 * state.range(0))"}})
@@ -146,7 +142,6 @@ def test_google_benchmark(benchwhy, tmp_path):
     assert (done.case["benchmark"], done.case["verdict"], done.case["unit"]) == ("BM_FindLast", "slower", "ns")
 
 
-@pytest.mark.slow
 def test_hadoops_scheduler_in_two_releases_and_under_the_profiler(benchwhy, tmp_path):
     made, small = example("yarn-scheduler", tmp_path), ("--param", "requested=10")
     done = benchwhy(made, "compare", "--base-property", "hadoop.version=3.4.0", *small, "--pairs", "1")

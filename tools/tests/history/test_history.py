@@ -40,6 +40,7 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
     return folder
 
 
+@pytest.mark.smoke
 def test_lines_are_kept_apart_drawn_and_exported(benchwhy, tmp_path, visit):
     for number in range(1, 21):
         nanos, processor = 1000 * (1.1 if number >= 13 else 1), "One" if number < 7 else "Two"

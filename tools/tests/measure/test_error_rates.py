@@ -23,7 +23,6 @@ def benchmark(kind, rng, change=0.0, short_change=None):
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.slow
 def test_identical_code_is_seldom_flagged_and_seldom_fails_the_run(kind):
     rng = np.random.default_rng(1)
     reports = [compare([benchmark(kind, rng) for _ in range(2)])[0] for _ in range(200)]
@@ -35,7 +34,6 @@ def test_identical_code_is_seldom_flagged_and_seldom_fails_the_run(kind):
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("seconds", [26, 120])
-@pytest.mark.slow
 def test_twice_the_threshold_is_seldom_cleared(kind, seconds):
     rng = np.random.default_rng(2)
     reports = [compare([benchmark(kind, rng, TWICE_THE_THRESHOLD)], seconds)[0] for _ in range(200)]
@@ -43,14 +41,12 @@ def test_twice_the_threshold_is_seldom_cleared(kind, seconds):
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.heavy
 def test_short_pairs_that_wrongly_read_slower_are_discarded(kind):
     rng = np.random.default_rng(3)
     reports = [compare([benchmark(kind, rng, 0, short_change=0.7)])[0] for _ in range(20)]
     assert [report.status for report in reports] == [0] * 20
 
 
-@pytest.mark.heavy
 def test_a_slow_speed_that_only_the_head_has_is_a_regression():
     rng = np.random.default_rng(4)
 
@@ -62,14 +58,12 @@ def test_a_slow_speed_that_only_the_head_has_is_a_regression():
 
 
 @pytest.mark.parametrize("kind", ["two-speed", "seldom-slow"])
-@pytest.mark.heavy
 def test_speeds_that_both_sides_have_seldom_keep_a_case_open(kind):
     rng = np.random.default_rng(7)
     cases = [compare([Benchmark(pairs_of(kind, rng, 300))])[0].cases[0] for _ in range(100)]
     assert sum(case.verdict in CLEARED for case in cases) >= 90
 
 
-@pytest.mark.heavy
 def test_runs_find_five_per_cent_without_bias():
     rng = np.random.default_rng(2)
     cases = [compare([Benchmark(rng.normal(np.log(1.05), 0.02, 300))])[0].cases[0] for _ in range(200)]
@@ -77,7 +71,6 @@ def test_runs_find_five_per_cent_without_bias():
     assert np.mean([case.change.estimate for case in cases]) == pytest.approx(0.05, abs=0.003)
 
 
-@pytest.mark.heavy
 def test_one_slower_member_among_several_is_found():
     rng = np.random.default_rng(6)
     runs = [compare([Benchmark(rng.normal([0, 0, 0, np.log(1.08)], 0.02, (300, 4)))])[0] for _ in range(100)]
@@ -85,7 +78,6 @@ def test_one_slower_member_among_several_is_found():
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.slow
 def test_identical_code_is_seldom_flagged_over_all_metrics(kind):
     rng = np.random.default_rng(5)
     runs = [compare([Benchmark(pairs_of(kind, rng, (40, 5)))], 60)[0] for _ in range(200)]
@@ -94,7 +86,6 @@ def test_identical_code_is_seldom_flagged_over_all_metrics(kind):
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("members", [0, 4])
-@pytest.mark.slow
 def test_in_99_runs_of_100_the_alarm_intervals_of_all_gated_metrics_hold_the_truth(kind, members):
     """Memory is drawn like time here, which is far more noise than it has."""
     rng, runs = np.random.default_rng(members), 20_000

@@ -4,8 +4,6 @@ import pytest
 
 from tests.support.toolchains import installed_jdks, jdk_majors
 
-pytestmark = pytest.mark.slow
-
 MAJORS = [major for major in jdk_majors() if 8 <= major <= 25]
 
 

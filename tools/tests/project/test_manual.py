@@ -49,7 +49,6 @@ def test_every_page_fits_a_phone_and_has_its_images(site, visit):
         ("en/growth.md", "scale --over", "scale --across", "scale has no --across"),
     ],
 )
-@pytest.mark.heavy
 def test_a_fault_fails_the_build(tmp_path, file, old, new, fault):
     docs = shutil.copytree(ROOT / "docs", tmp_path / "docs")
     (docs / file).write_text((docs / file).read_text().replace(old, new))

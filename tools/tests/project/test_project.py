@@ -14,6 +14,7 @@ from dev.scratch import ROOT
 
 
 @pytest.mark.live
+@pytest.mark.smoke
 def test_the_wheel_has_every_file_of_the_package(tmp_path):
     subprocess.run([uv.find_uv_bin(), "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -22,6 +23,7 @@ def test_the_wheel_has_every_file_of_the_package(tmp_path):
     assert packed == {path.relative_to(ROOT / "tools").as_posix() for path in files}
 
 
+@pytest.mark.smoke
 def test_the_tasks_work_from_a_users_own_tasks_py(benchwhy, project, tmp_path):
     (tmp_path / "tasks.py").write_text(
         "from invoke import Collection\nimport benchwhy\nns = Collection(bench=benchwhy.ns)\n"
@@ -32,7 +34,6 @@ def test_the_tasks_work_from_a_users_own_tasks_py(benchwhy, project, tmp_path):
     assert benchwhy(tmp_path, "bench.list", *flags, "nothing", command=invoke).status == 2
 
 
-@pytest.mark.slow
 def test_invoke_profile_takes_the_default_benchmark(benchwhy):
     done = benchwhy(ROOT, "profile", "--", "-wi", "0", "-i", "1", command=(sys.executable, "-m", "invoke"))
     [profile] = done.case["profiles"]

@@ -71,6 +71,7 @@ def test_the_worst_comes_first_everywhere(mixed, tmp_path, capsys, visit):
         assert list(dict.fromkeys(re.findall(r"(\w+)\.run", text))) == ["Slow", "Noisy", "Quick", "Same", "New"]
 
 
+@pytest.mark.smoke
 def test_the_page_draws_intervals_pairs_and_turns_light_and_dark(mixed, tmp_path, visit):
     published(mixed, tmp_path)
     colours = set()
@@ -129,6 +130,7 @@ def test_the_markdown_fits_a_comment_however_many_cases(tmp_path):
     assert "250 more are in `report.html`" in text
 
 
+@pytest.mark.smoke
 def test_reports_are_made_again_from_the_folder(mixed, tmp_path, benchwhy):
     published(mixed, tmp_path / "run")
     done = benchwhy(tmp_path, "report", "--input", "run", "--output", "copy", "--lang", "zh")

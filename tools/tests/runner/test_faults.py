@@ -4,8 +4,6 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from benchwhy.store import run_store
 from benchwhy.system import jdk
 from dev.scratch import BENCHWHY
@@ -26,7 +24,6 @@ def files_with(text, folder):
     return [file.name for file in folder.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
 
 
-@pytest.mark.slow
 def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     flags = ("--benchmark", "Dying.(throwing|exiting|leaking|crashing)|Plain.both", "--all", "--pairs", "1", *BRIEF)
     done = benchwhy(project, "compare", *SLOWER, *flags, env={TOKEN_VARIABLE: TOKEN})
@@ -49,7 +46,6 @@ def test_a_benchmark_that_dies_fails_alone_with_its_cause(benchwhy, project):
     assert TOKEN not in done.out + done.err
 
 
-@pytest.mark.slow
 def test_a_damaged_cache_entry_is_made_again(benchwhy, project):
     jar = benchwhy(project, "build", "--ref", "main").out.strip()
     os.truncate(jar, 1000)
@@ -71,7 +67,6 @@ def test_a_second_run_queues(command, tmp_path):
     assert (second.returncode, measured(tmp_path / "second")) == (0, 4)
 
 
-@pytest.mark.slow
 def test_names_stay_text_and_tokens_stay_out(benchwhy, own_project, visit):
     markup, ref = "</script><img src=x onerror=alert(1)>|`\x1b[2J$(touch $TMPDIR/injected)/../..", "a<b>`$(c)`|d"
     own_project.git(

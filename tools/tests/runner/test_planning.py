@@ -3,8 +3,6 @@
 import json
 import shutil
 
-import pytest
-
 from benchwhy.analysis import false_alarms
 from benchwhy.store import run_store
 from tests.support import projects
@@ -18,7 +16,6 @@ def verdicts(done):
     return {name: case["verdict"] for name, case in done.cases.items()}
 
 
-@pytest.mark.slow
 def test_only_the_reached_case_is_measured_and_has_the_whole_error_rate(benchwhy, project, tmp_path):
     traces = ("--traces", tmp_path / "traces")
     assert benchwhy(project, "trace", "--ref", "main", *TWO, *traces).out == "2 of 2 cases have a trace.\n"
@@ -32,7 +29,6 @@ def test_only_the_reached_case_is_measured_and_has_the_whole_error_rate(benchwhy
     assert "1 not reached" in done.out
 
 
-@pytest.mark.slow
 def test_shards_follow_one_plan_without_building_or_tracing(benchwhy, project, tmp_path):
     flags, env = (*SLOWER, *TWO, *BRIEF), {"BENCHWHY_CACHE": str(tmp_path / "cache")}
     plan = benchwhy(project, "compare", *flags, "--dry-run", env=env).folder
@@ -50,7 +46,6 @@ def test_shards_follow_one_plan_without_building_or_tracing(benchwhy, project, t
     assert (other.status, "these differ: code" in other.err) == (2, True)
 
 
-@pytest.mark.slow
 def test_cases_that_do_not_fit_are_screened_and_never_unchanged(benchwhy, project):
     sizes = ",".join(map(str, range(1, 41)))
     flags = ("--all", "--benchmark", "Insert.job", "--param", f"size={sizes}", "--budget", "20s")
@@ -80,7 +75,6 @@ def test_programs_are_not_run_for_a_change_to_a_document(benchwhy, command, tmp_
     assert "Cases to measure: 2 of 2." in benchwhy(command, "compare", *SLOWER, "--dry-run").out
 
 
-@pytest.mark.slow
 def test_a_go_package_is_reached_by_the_packages_that_it_imports(benchwhy, repository):
     need_programs("go")
     benchmark = 'package {0}\nimport ("testing"; {1})\n'
@@ -109,7 +103,6 @@ def test_a_go_package_is_reached_by_the_packages_that_it_imports(benchwhy, repos
     assert benchwhy(repository, "compare", "--base", "main").status == 0
 
 
-@pytest.mark.slow
 def test_without_asm_every_case_counts_as_reached(benchwhy, tmp_path):
     made, env = projects.make("profile", tmp_path / "project"), {"BENCHWHY_CACHE": str(tmp_path / "cache")}
     assert benchwhy(made, "compare", *SLOWER, "--dry-run", env=env).status == 0

@@ -31,7 +31,7 @@ def measured(folder):
     "ending",
     [
         signal.SIGINT,
-        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)),
+        *(pytest.param(each, marks=pytest.mark.nightly) for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)),
     ],
     ids=repr,
 )
@@ -55,7 +55,6 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp
     assert after.trials[: before.measured] == before.trials
 
 
-@pytest.mark.slow
 def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, tmp_path):
     with started(project, "run", "--benchmark", "Stall.loop", "--output", tmp_path / "run") as run:
         wait_for((tmp_path / "run/logs").exists)
@@ -64,7 +63,7 @@ def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, t
     wait_for(lambda: state(fork) == psutil.STATUS_ZOMBIE)
 
 
-@pytest.mark.slow
+@pytest.mark.smoke
 def test_processes_that_time_themselves_resume_too(benchwhy, command, tmp_path):
     flags = ("compare", *SLOWER, "--pairs", "30")
     with started(command, *flags) as run:

@@ -23,7 +23,6 @@ def error_rates(done):
     return [false_alarms.spending_of(run, case).alpha(2) for case in run.cases if case.is_due]
 
 
-@pytest.mark.slow
 def test_three_shards_merged_have_the_cases_and_the_error_rate_of_one_run(benchwhy, project, tmp_path):
     whole = benchwhy(project, "compare", *SLOWER, *FOUR)
     for number in (3, 1, 2):
@@ -47,6 +46,7 @@ def shards(benchwhy, command, tmp_path):
     return tmp_path / "all"
 
 
+@pytest.mark.smoke
 def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, command, shards, tmp_path):
     def refusal():
         done = benchwhy(command, "report", "--input", shards, output=tmp_path / "refused")
@@ -76,7 +76,6 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
     assert "different commits" in refusal()
 
 
-@pytest.mark.slow
 def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
     command.edit({"bench.py": {"put took": "put{size} took"}})
     for selector, status in (("put2", 0), ("nothing", 2)):

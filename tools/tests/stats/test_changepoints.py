@@ -13,15 +13,13 @@ NOISES = {
 }
 
 
-@pytest.mark.parametrize("count", [8, 30, 200, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [8, 30, 200, 1000])
 @pytest.mark.parametrize("noise", NOISES)
-@pytest.mark.slow
 def test_flat_series_are_seldom_flagged(noise, count):
     assert sum(bool(steps(logs, 0.03)) for logs in NOISES[noise](np.random.default_rng(count), (1000, count))) <= 10
 
 
 @pytest.mark.parametrize(("places", "size"), [([100], -0.05), ([197], 0.1), ([90, 93], 0.1), ([90, 110], 0.3)])
-@pytest.mark.heavy
 def test_long_new_and_undone_levels_are_placed_among_spikes(places, size):
     levels = size * (np.searchsorted(places, np.arange(200), "right") % 2)
     results = [steps(levels + noise, 0.03) for noise in NOISES["spiky"](np.random.default_rng(0), (300, 200))]
@@ -37,7 +35,6 @@ SERIES_NOISES = {
 
 
 @pytest.mark.parametrize("count", [12, 40, 200])
-@pytest.mark.heavy
 def test_a_five_per_cent_step_is_placed_within_one_commit(count):
     rng, right = np.random.default_rng(count), 0
     for _ in range(500):
@@ -49,7 +46,6 @@ def test_a_five_per_cent_step_is_placed_within_one_commit(count):
 
 @pytest.mark.parametrize("count", [8, 30, 200])
 @pytest.mark.parametrize("kind", SERIES_NOISES)
-@pytest.mark.slow
 def test_flat_series_drawn_one_by_one_are_seldom_flagged(kind, count):
     rng = np.random.default_rng(count)
     assert sum(bool(steps(list(SERIES_NOISES[kind](rng, count)), 0.03)) for _ in range(1000)) <= 10

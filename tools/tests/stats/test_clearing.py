@@ -21,7 +21,6 @@ def first_clearing(values):
 
 
 @pytest.mark.parametrize("error", [0.01, 0.05, 0.2, 1, 10])
-@pytest.mark.heavy
 def test_twice_the_threshold_is_seldom_cleared_however_noisy_and_however_often_tried(error):
     values = np.random.default_rng(1).normal(np.log(1.06), error, (10_000, 300))
     cleared = np.zeros(len(values), bool)
@@ -33,14 +32,12 @@ def test_twice_the_threshold_is_seldom_cleared_however_noisy_and_however_often_t
 
 
 @pytest.mark.parametrize("kind", FORKS)
-@pytest.mark.slow
 def test_twice_the_threshold_is_seldom_cleared_whatever_the_forks_do(kind):
     runs = (pairs_of(kind, np.random.default_rng(2), (2000, 30)) + np.log(1.06)).tolist()
     assert is_within(sum(first_clearing(values) is not None for values in runs), len(runs), clearing.MISS_RATE)
 
 
 @pytest.mark.parametrize(("error", "most"), [(0.01, 3), (0.02, 5), (0.03, 7), (0.05, 15)])
-@pytest.mark.heavy
 def test_an_unchanged_case_is_cleared_in_few_pairs(error, most):
     runs = np.random.default_rng(3).normal(0, error, (400, 60)).tolist()
     assert np.median([first_clearing(values) or 60 for values in runs]) <= most

@@ -13,7 +13,6 @@ from tests.support.fork_noise import FORKS, half_width_per_spread, pairs_of
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("cases", [1, 5, 30, 200])
-@pytest.mark.heavy
 def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, cases):
     """This is the worst case for false alarms too: no threshold, no case stops early, and the budget ends oddly."""
     rng, looks, runs = np.random.default_rng(cases), AlphaSpending(cases), max(1000, 20_000 // cases)
@@ -31,7 +30,6 @@ def test_in_99_runs_of_100_every_interval_at_every_look_holds_the_truth(kind, ca
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("pairs", [2, 4, 5, 13, 22])
-@pytest.mark.heavy
 def test_a_fixed_number_of_pairs_covers_a_real_change(kind, pairs):
     rng = np.random.default_rng(pairs)
     alpha = AlphaSpending(fixed=True).alpha(pairs)

@@ -65,18 +65,15 @@ def scaled(forks, factor):
     ("cases", "base_forks", "head_forks"),
     [(1, 5, 5), (3, 2, 2), (3, 3, 3), (3, 5, 5), (3, 3, 10), (3, 10, 10), (10, 5, 5), (100, 5, 5)],
 )
-@pytest.mark.slow
 def test_one_unchanged_suite_in_a_hundred_is_flagged_at_most(kind, cases, base_forks, head_forks):
     shape = (min(1000, 5000 // cases), cases, base_forks + head_forks)
     assert_few_alarms(FORKS[kind](np.random.default_rng(cases), shape), base_forks)
 
 
-@pytest.mark.heavy
 def test_a_noisier_head_is_no_slowdown():
     assert_few_alarms(np.random.default_rng(1).normal(0, np.repeat([0.01, 0.04], 5), (800, 10, 10)), 5)
 
 
-@pytest.mark.heavy
 def test_one_noisy_case_does_not_borrow_the_precision_of_a_steady_suite():
     assert_few_alarms(np.random.default_rng(2).normal(0, [[0.2]] + [[0.005]] * 19, (400, 20, 10)), 5)
 
@@ -86,7 +83,6 @@ def test_one_noisy_case_does_not_borrow_the_precision_of_a_steady_suite():
     ("kind", "forks", "least_power"),
     [("normal", 5, 0.95), ("unequal", 5, 0.5), ("heavy-tailed", 5, 0.35), ("two-speed", 10, 0.6)],
 )
-@pytest.mark.heavy
 def test_ten_per_cent_is_found_in_a_suite_of_ten(kind, forks, least_power, slowed):
     suites = FORKS[kind](np.random.default_rng(3), (200, 10, 2 * forks))
     suites[:, :slowed, forks:] += SLOWDOWN
@@ -96,7 +92,6 @@ def test_ten_per_cent_is_found_in_a_suite_of_ten(kind, forks, least_power, slowe
 
 @pytest.mark.parametrize("kind", FORKS)
 @pytest.mark.parametrize("slowdown", [math.log1p(THRESHOLD), SLOWDOWN])
-@pytest.mark.heavy
 def test_a_slowdown_is_seldom_called_unchanged(kind, slowdown):
     suites = FORKS[kind](np.random.default_rng(4), (300, 10, 10))
     suites[:, 0, 5:] += slowdown

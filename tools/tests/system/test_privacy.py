@@ -184,6 +184,7 @@ def test_a_thread_dump_is_kept_without_secrets(tmp_path):
     assert (tmp_path / "fork-dump-1.txt").read_text() == '"pool-jdbc://***@db" #1'
 
 
+@pytest.mark.smoke
 def test_no_secret_is_stored_shown_or_exported(benchwhy, repository, tmp_path):
     settings = 'command = "sh bench.sh"\n[build]\ncommand = "env | grep MADEUP"'
     use_script(repository, 'env | grep MADEUP; echo "$@"; echo "put took 1000us"', settings)
@@ -207,7 +208,6 @@ def test_no_secret_is_stored_shown_or_exported(benchwhy, repository, tmp_path):
     assert files_with("MADEUP1", tmp_path / "cache") == []
 
 
-@pytest.mark.slow
 def test_cases_match_between_runs_whatever_the_environment_holds(benchwhy, repository):
     settings = (
         'command = "sh bench.sh {db} {password}"\nparams = { db = ["postgres"], password = ["swordfish", "MADEUP1"] }'
@@ -255,7 +255,6 @@ def check_recordings(folder, count):
         )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("major", MAJORS)
 def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
     flags = (
@@ -273,7 +272,6 @@ def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
     check_recordings(done.folder, 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("major", MAJORS)
 def test_a_commands_recordings_and_gc_log_hold_no_secret(benchwhy, repository, major):
     (repository.folder / "Idle.java").write_text(IDLE)

@@ -56,19 +56,16 @@ def planned(roads, benchwhy):
     return _planned(benchwhy(roads, "compare", *SIDES, "--dry-run"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ROADS)
 def test_each_road_has_its_reach(planned, name):
     assert _is_right(name, planned[0][name]), planned[0][name]
 
 
-@pytest.mark.slow
 def test_every_benchmark_is_a_road(planned):
     assert planned[0].keys() == ROADS.keys()
     assert len(ROADS) > 50
 
 
-@pytest.mark.slow
 def test_the_changed_methods_that_no_benchmark_runs_are_listed(roads, benchwhy, planned):  # noqa: ARG001
     done = benchwhy(roads, "compare", *SIDES, "--dry-run", "--benchmark", "Spared|Direct")
     unreached = _planned(done)[1]["unreached_changes"]
@@ -78,13 +75,11 @@ def test_the_changed_methods_that_no_benchmark_runs_are_listed(roads, benchwhy, 
     assert "Cases to measure: 1 of 6." in done.out
 
 
-@pytest.mark.slow
 def test_a_parameter_chooses_what_is_reached(roads, benchwhy):
     done = benchwhy(roads, "compare", *SIDES, "--dry-run", "--benchmark", "Choice", "--param", "kind=plain,edited")
     assert [case["reach"]["kind"] for case in _planned(done)[1]["cases"]] == ["none", "runs"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("major", sorted({*jdk_majors()[:1], *jdk_majors()[-1:]}))
 def test_the_oldest_and_the_newest_jdk_are_traced(roads, benchwhy, major):
     jdks = ("--java", installed_jdks()[major].home, "--build-java", jdk.find().home)

@@ -40,7 +40,6 @@ def head_log(done):
     return log.read_text()
 
 
-@pytest.mark.slow
 def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
     case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Clocks.Throttle").case
     assert case["plan"]["schedule"] != "lockstep"
@@ -48,21 +47,18 @@ def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
     assert (case["control"]["seconds"], case["control"]["declared_seconds"]) == (3, 3)
 
 
-@pytest.mark.slow
 def test_a_busy_limiter_is_found_out_and_not_frozen(benchwhy, planted):
     case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Paced").case
     assert case["plan"]["reason"] in {"notices-freeze", "control-differs"}
     assert case["base_score"] == pytest.approx(200, 0.2)
 
 
-@pytest.mark.slow
 def test_a_lease_does_not_lapse_between_declared_iterations(benchwhy, planted):
     case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Lease").case
     assert case["plan"]["reason"] == "iteration-fixture"
     assert abs(case["pairs"][0]) < 0.25
 
 
-@pytest.mark.slow
 def test_a_late_slowdown_is_measured_where_it_happens(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "FullTable")
     assert (done.case["plan"]["reason"], done.case["plan"]["turns"]) == ("control-differs", 5)
@@ -70,14 +66,12 @@ def test_a_late_slowdown_is_measured_where_it_happens(benchwhy, planted):
     assert not any(flag.startswith(("-Xms", "-XX:+AlwaysPreTouch")) for flag in done.case["jvm_flags"])
 
 
-@pytest.mark.slow
 def test_a_leak_that_runs_jmh_out_of_memory_fails(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "FatalLeak")
     assert (done.status, done.case["verdict"]) == (4, "failed")
     assert "ran out of memory" in done.case["failure"]
 
 
-@pytest.mark.slow
 def test_a_heap_that_keeps_growing_is_told_from_a_cache_that_fills(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "SlowLeak", "--benchmark", "LargerCache")
     cache, leak = (metrics(case)["retained"] for case in done.report["cases"])
@@ -86,7 +80,6 @@ def test_a_heap_that_keeps_growing_is_told_from_a_cache_that_fills(benchwhy, pla
     assert leak["verdict"] != "unchanged"
 
 
-@pytest.mark.slow
 def test_members_counters_and_allocation_are_jmhs(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Writer|Attempts|Garbage")
     attempts, garbage, writer = map(metrics, done.report["cases"])
@@ -98,7 +91,6 @@ def test_members_counters_and_allocation_are_jmhs(benchwhy, planted):
     assert (garbage["allocation"]["base"], garbage["allocation"]["head"]) == pytest.approx((416, 4016), abs=16)
 
 
-@pytest.mark.slow
 def test_sample_mode_has_a_tail_and_no_bytes_of_jmhs(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Tail|Frugal")
     frugal, tail = map(metrics, done.report["cases"])
@@ -115,7 +107,6 @@ def test_a_cold_single_shot_finds_the_jdk_as_cold_as_in_jmh(benchwhy, planted):
     assert warmed == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.23", "1.37"])
 def test_a_batch_as_long_as_a_turn_is_counted_whole(benchwhy, settings, version):
     folder = settings(f'[build.properties]\n"jmh.version" = "{version}"')
@@ -125,21 +116,18 @@ def test_a_batch_as_long_as_a_turn_is_counted_whole(benchwhy, settings, version)
     assert 60 * 130 <= done.case["base_score"] < 60 * 130 * 1.5
 
 
-@pytest.mark.slow
 def test_an_iteration_with_no_declared_time_lasts_as_long_as_jmhs(benchwhy, planted):
     case = benchwhy(planted, "run", "--benchmark", "Backlog", "--forks", "1").case
     assert (case["plan"]["turn_seconds"], case["plan"]["turns"]) == (10, 1)
     assert case["score"] > 1500
 
 
-@pytest.mark.slow
 def test_a_benchmark_that_needs_jmhs_interrupt_keeps_its_iterations(benchwhy, planted):
     done = benchwhy(planted, "run", "--benchmark", "Interrupted", "--forks", "1")
     assert (done.case["plan"]["reason"], done.case["plan"]["turns"]) == ("interrupts", 2)
     assert "@Timeout" in done.out
 
 
-@pytest.mark.slow
 def test_a_pinned_worker_sees_every_processor_and_the_control_has_its_own_heap(benchwhy, planted):
     need(len(os.sched_getaffinity(0)) > 1, "A second CPU")
     done = benchwhy(
@@ -152,7 +140,6 @@ def test_a_pinned_worker_sees_every_processor_and_the_control_has_its_own_heap(b
     assert not re.search("AlwaysPreTouch|-Xms|GCTimeRatio", forks[-1][1])
 
 
-@pytest.mark.slow
 def test_threads_flags_and_blackholes_are_chosen_as_jmhs_host_does(benchwhy, planted):
     def printed(*options, env=None):
         flags = ("--benchmark", "Collector.count", "--forks", "1", *BRIEF, "--", *options)
@@ -168,7 +155,6 @@ def test_threads_flags_and_blackholes_are_chosen_as_jmhs_host_does(benchwhy, pla
     assert re.findall(r"blackholes=\w+", printed())[0] in log
 
 
-@pytest.mark.slow
 def test_the_projects_compiler_hints_are_read_wherever_benchwhy_starts(benchwhy, tmp_path):
     made = Scratch.copy_of(PROJECT, tmp_path / "project")
     (made.folder / ".hotspot_compiler").write_text("exclude planted/Plain.mix\n")
@@ -178,7 +164,6 @@ def test_the_projects_compiler_hints_are_read_wherever_benchwhy_starts(benchwhy,
     assert not re.search(r"\d +planted\.Plain::mix ", log)
 
 
-@pytest.mark.slow
 def test_a_member_with_no_threads_is_left_out(benchwhy, planted):
     flags = ("--benchmark", "Writer", "--forks", "1", *BRIEF, "--", "-tg", "0,1", "-bm", "avgt", "-tu", "ms")
     case = benchwhy(planted, "run", *flags).case
@@ -186,7 +171,6 @@ def test_a_member_with_no_threads_is_left_out(benchwhy, planted):
     assert 4 < case["score"] < 8
 
 
-@pytest.mark.slow
 def test_more_threads_than_cpus_is_said_and_not_called_a_long_call(benchwhy, planted):
     threads = str(2 * len(os.sched_getaffinity(0)))
     case = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Crowd", "--", "-t", threads).case
@@ -195,7 +179,6 @@ def test_more_threads_than_cpus_is_said_and_not_called_a_long_call(benchwhy, pla
     assert case["plan"]["schedule"] != "together"
 
 
-@pytest.mark.slow
 def test_the_fields_of_result_files_are_metrics_and_the_files_are_kept(benchwhy, settings):
     folder = settings(
         '[metrics.rows]\nfile = "out/*.json"\ndirection = "higher"\nunit = "rows/s"\n'
@@ -212,14 +195,12 @@ def test_the_fields_of_result_files_are_metrics_and_the_files_are_kept(benchwhy,
     assert "is worse in rows, which went from 1,000 rows/s to 600.0 rows/s" in done.out
 
 
-@pytest.mark.slow
 def test_a_leak_is_seen_where_explicit_collections_are_disabled(benchwhy, planted):
     flags = ("--benchmark", "SlowLeak", "--", "-jvmArgs", "-XX:+DisableExplicitGC")
     case = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, *flags).case
     assert metrics(case)["retained"]["head"] == pytest.approx(2020, 0.1)
 
 
-@pytest.mark.slow
 def test_the_bytes_of_threads_that_have_ended_are_counted(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Churn")
     version = tuple(map(int, re.findall(r"\d+", done.case["java"])))
@@ -229,7 +210,6 @@ def test_the_bytes_of_threads_that_have_ended_are_counted(benchwhy, planted):
     assert done.status == 5
 
 
-@pytest.mark.slow
 def test_a_head_that_dies_in_a_later_pair_is_not_blamed_on_sharing(benchwhy, planted, tmp_path):
     (tmp_path / "forks").touch()
     flags = ("--benchmark", "Flaky", "--pairs", "3", "--", "-jvmArgs", f"-Dforks={tmp_path}/forks")
@@ -237,7 +217,6 @@ def test_a_head_that_dies_in_a_later_pair_is_not_blamed_on_sharing(benchwhy, pla
     assert (done.status, done.case["verdict"]) == (4, "failed")
 
 
-@pytest.mark.slow
 def test_a_failure_of_the_base_alone_does_not_block_its_mending(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Mended")
     assert (done.status, done.case["verdict"], codes(done.case)) == (0, "added", {"base-failed"})
@@ -246,7 +225,6 @@ def test_a_failure_of_the_base_alone_does_not_block_its_mending(benchwhy, plante
     assert (done.status, done.case["verdict"], codes(done.case)) == (4, "failed", set())
 
 
-@pytest.mark.slow
 def test_a_failure_of_both_sides_is_not_put_down_to_the_change(benchwhy, planted):
     done = benchwhy(planted, "compare", "--all", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
     assert (done.status, done.case["verdict"], codes(done.case)) == (0, "failed", {"base-fails-too"})

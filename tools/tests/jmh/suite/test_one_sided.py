@@ -8,8 +8,6 @@ from dev.scratch import Scratch
 from tests.support import DATA
 from tests.support.projects import BRIEF
 
-pytestmark = pytest.mark.slow
-
 SOURCES = "src/main/java/mill"
 SLOWED = {"Mill.java": {"STEP = 100;": "STEP = 2000;"}}
 NEW_PARAM = {"public int sacks = 1;": '@Param("10") public int sacks;'}

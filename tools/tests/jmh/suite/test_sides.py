@@ -18,7 +18,6 @@ def mix(tmp_path_factory):
 
 
 @pytest.mark.parametrize("flags", [("--head-jvm-args", "-Dmix.times=3"), ("--head-env", "MIX_TIMES=3")], ids=str)
-@pytest.mark.slow
 def test_a_variant_is_compared_with_the_same_ref(benchwhy, mix, flags):
     done = benchwhy(mix, "compare", "--head", "slower", *flags, *BRIEF)
     assert is_tripled(done)
@@ -26,7 +25,6 @@ def test_a_variant_is_compared_with_the_same_ref(benchwhy, mix, flags):
     assert codes(done.report) == set()
 
 
-@pytest.mark.slow
 def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
     done = benchwhy(
         mix, "compare", "--base-jvm-args", "-Xmx32m", "--head-jvm-args=-Xms96m", "--schedule", "lockstep", *BRIEF
@@ -36,7 +34,6 @@ def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
 
 
 @two_jdks
-@pytest.mark.slow
 def test_two_jdks_run_the_same_build(benchwhy, mix):
     old, *_, new = installed_jdks().values()
     done = benchwhy(mix, "compare", "--base-java", new.home, "--head-java", old.home, *BRIEF)
@@ -47,8 +44,7 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
 
 
 @two_jdks
-@pytest.mark.slow
-@pytest.mark.long
+@pytest.mark.nightly
 def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
     jdks = list(installed_jdks().values())
     flags = [part for each in jdks for part in ("--java", each.home)]
@@ -60,7 +56,6 @@ def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
     )
 
 
-@pytest.mark.slow
 def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy, mix):
     edits = {"return Mixer.mix(seed + salt);": "return Mixer.mix(Mixer.mix(Mixer.mix(seed)));", '("1")': '({"1", "2"})'}
     mix.branch("more", {"MixBenchmark.java": edits})
@@ -75,7 +70,6 @@ def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy,
 
 
 @pytest.mark.parametrize(("name", "warnings"), [("profile", {"overlay", "overlay-build"}), ("beside", {"overlay"})])
-@pytest.mark.slow
 def test_the_first_benchmark_of_a_project_can_judge_the_code_before_it(benchwhy, tmp_path, name, warnings):
     made = projects.make(name, tmp_path / "project")
     made.git("switch", "--quiet", "--create", "before")
@@ -92,7 +86,6 @@ def test_the_first_benchmark_of_a_project_can_judge_the_code_before_it(benchwhy,
     assert codes(done.report) == warnings
 
 
-@pytest.mark.slow
 def test_a_suite_selects_and_sets_thresholds(benchwhy, project, tmp_path):
     (tmp_path / "benchwhy.toml").write_text(
         f'project = "{project.folder}"\n[suites.pr]\nbenchmarks = ["Partition", "TaskStore"]\nexclude = ["Delete"]\n'
