@@ -19,13 +19,13 @@ from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import explanation, profiles, stability
 from benchwhy.jmh.reach import removed_cases, tracer
 from benchwhy.jmh.reach.removed_cases import RemovedCase
-from benchwhy.jmh.reach.selection import Selected, Selector
+from benchwhy.jmh.reach.selector import Selected, Selector
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jmh.sampling.sampler import ForkSampler
-from benchwhy.jmh.suite import cases, sides
+from benchwhy.jmh.suite import cases, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
-from benchwhy.jmh.suite.sides import Sides
+from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
@@ -49,7 +49,7 @@ class JmhHarness(Harness):
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> None:
         super().__init__(request, refs, compares=compares)
-        self._by_jdk = sides.prepare(request, refs, compares=compares)
+        self._by_jdk = preparation.prepare(request, refs, compares=compares)
         self.sides = [side for on_jdk in self._by_jdk for side in on_jdk.sides]
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
@@ -133,7 +133,7 @@ class JmhHarness(Harness):
 
     def export_builds(self, folder: Path) -> None:
         """Store an archive of each side's build."""
-        sides.export(self._by_jdk, folder)
+        preparation.export(self._by_jdk, folder)
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchwhy.builds import build_cache, reuse, source
+from benchwhy.builds import build_cache, side_builds, source
 from benchwhy.builds.modules import Module
-from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.config.settings import BuildSettings
 from benchwhy.jmh.build import builder
 from benchwhy.system import jdk
@@ -100,7 +100,7 @@ def _build(project: Scratch, refs: Sequence[str]) -> list[_Cost]:
         files = source.at_commit(project.folder, ref, project.git("rev-parse", ref))
         specs.append(builder.spec(files, [Module("jmh", "maven", [])], BuildSettings(), jdk.find()))
         start = _now()
-        builds += reuse.build_sides([specs[0], specs[-1]] if costs else specs)
+        builds += side_builds.build_sides([specs[0], specs[-1]] if costs else specs)
         costs.append(_Cost(*(after - before for after, before in zip(_now(), start, strict=True))))
     for built in builds:
         with built.lease:

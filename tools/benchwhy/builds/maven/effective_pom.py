@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.pom import Coordinates, Element
 from benchwhy.builds.modules import folders_upward
+from benchwhy.builds.reuse import plugins
 from benchwhy.system import cache
 
 # Stands for the build's own folder, whose name differs between the sides and may have spaces in it.

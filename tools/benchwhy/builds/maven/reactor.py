@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.builds import changes, inputs
+from benchwhy.builds import inputs, source_checksums
 from benchwhy.builds.job import Job, ShortcutError, error_lines
-from benchwhy.builds.maven import needed_tests, outputs, plugins
 from benchwhy.builds.maven.channel import Channel, Order
 from benchwhy.builds.maven.effective_pom import EffectivePom
-from benchwhy.builds.maven.outputs import BuiltModule
-from benchwhy.builds.maven.stale_modules import Comparison
 from benchwhy.builds.progress import Pace
+from benchwhy.builds.reuse import module_outputs, needed_tests, plugins
+from benchwhy.builds.reuse.module_outputs import BuiltModule
+from benchwhy.builds.reuse.stale_modules import Comparison
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, console, processes
 
@@ -28,8 +28,8 @@ class Reactor:
         self._job, self._benchmarks = job, benchmarks
         # Each of those modules that has been built, with the files of its dependencies.
         self.finished: dict[Path, tuple[EffectivePom, list[Path]]] = {}
-        changes.record_sources(job)
-        changed, offered = changes.since_donor(job), outputs.of_donor(job)
+        source_checksums.record_sources(job)
+        changed, offered = source_checksums.since_donor(job), module_outputs.of_donor(job)
         self._comparison = Comparison(job.tree, changed, offered) if offered and changed is not None else None
         self._built: dict[Path, BuiltModule] = {}
         # The modules that are the same as the donor's, and those of them that were copied. A parent POM is not.
@@ -52,7 +52,7 @@ class Reactor:
             elif described := channel.modules(installing=argv[-1] == "install"):
                 modules.extend(described)
                 orders = self._plan(modules, may_reuse=channel.takes_artifacts)
-                change_times.update(outputs.change_times(job.tree))
+                change_times.update(module_outputs.change_times(job.tree))
                 channel.send(orders)
 
         with cache.scratch() as scratch:
@@ -77,7 +77,7 @@ class Reactor:
         if self._reused and self._job.donor:
             self._job.external.inherit(self._job.donor.external)
         if self._knows_outputs:
-            outputs.save(self._job, self._built)
+            module_outputs.save(self._job, self._built)
 
     def _plan(self, modules: Sequence[EffectivePom], *, may_reuse: bool) -> list[Order]:
         """Copy the donor's output of the modules that cannot have changed, and return what each module leaves out."""
@@ -116,14 +116,14 @@ class Reactor:
         comparison.spread(modules, reasons, self._fresh)
         jars = [module for module in modules if not module.is_pom]
         for folder in (module.folder for module in jars):
-            if folder not in reasons and (obstacle := outputs.obstacle(comparison.offered[folder], job, donor)):
+            if folder not in reasons and (obstacle := module_outputs.obstacle(comparison.offered[folder], job, donor)):
                 reasons[folder] = obstacle
                 comparison.spread(modules, reasons, self._fresh)
         self._fresh |= {module.folder for module in modules} - reasons.keys()
         reused = [module.folder for module in jars if module.folder not in reasons]
         for folder in reused:
             self._built[folder] = structs.replace(comparison.offered[folder])
-            outputs.copy(self._built[folder], job, donor)
+            module_outputs.copy(self._built[folder], job, donor)
         self._reused.update(reused)
         self._done.update(reused)
         for module in modules:
@@ -159,7 +159,7 @@ class Reactor:
         if not (is_complete and channel.takes_artifacts):
             self._knows_outputs = False
             return
-        written = outputs.written(tree, change_times, reports)
+        written = module_outputs.written(tree, change_times, reports)
         if written is None:
             self._job.note(
                 "No module of this build can be reused, because one removed a file or wrote outside its folder"

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import changes, embedded_paths
+from benchwhy.builds import source_checksums
 from benchwhy.builds.gradle import scripts
 from benchwhy.builds.job import Job, Output, ShortcutError, error_lines
 from benchwhy.builds.modules import Module
 from benchwhy.builds.progress import Pace
+from benchwhy.builds.reuse import embedded_paths
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.config import quantities
 from benchwhy.model.errors import FailureError
@@ -148,11 +149,11 @@ def _cache_option(root: Path) -> str:
 
 def _take_task_cache(job: Job) -> Job | None:
     """Start from the donor's cache of tasks if only code has changed, and return the donor if so."""
-    changes.record_sources(job)
-    changed = changes.since_donor(job)
+    source_checksums.record_sources(job)
+    changed = source_checksums.since_donor(job)
     if job.donor is None or changed is None:
         return None
-    if file := changes.first_data_file(changed, job.tree):
+    if file := source_checksums.first_data_file(changed, job.tree):
         job.note(f"Every task runs again, because {file.relative_to(job.tree)} changed")
         return None
     with suppress(FileNotFoundError):

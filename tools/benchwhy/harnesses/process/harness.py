@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.builds import build_cache, resolution, reuse
+from benchwhy.builds import build_cache, resolution, side_builds
 from benchwhy.builds.job import Job
-from benchwhy.builds.reuse import BuildSpec, CachedBuild
+from benchwhy.builds.side_builds import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
 from benchwhy.changes import data_files, file_changes
@@ -249,7 +249,7 @@ class ProcessHarness(Harness):
         return DeadlockMonitor(Watchdog(self._timeouts), jar)
 
     def _build_programs(self, sides: Sequence[tuple[Ref, Source]], run_jdk: Jdk | None) -> list[Program]:
-        builds = reuse.build_sides([self._spec(ref, source, run_jdk) for ref, source in sides])
+        builds = side_builds.build_sides([self._spec(ref, source, run_jdk) for ref, source in sides])
         return [self._program(ref, source, built, run_jdk) for (ref, source), built in zip(sides, builds, strict=True)]
 
     def _spec(self, ref: Ref, source: Source, run_jdk: Jdk | None) -> BuildSpec:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import build_cache, changes, inputs, packed_files, users_folder
+from benchwhy.builds import build_cache, inputs, packed_files, source_checksums, users_folder
 from benchwhy.builds.job import Job, Output, settings_advice
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
-from benchwhy.builds.reuse import BuildSpec, CachedBuild
+from benchwhy.builds.side_builds import BuildSpec, CachedBuild
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
 from benchwhy.builds.tools.interface import build_tools
@@ -89,7 +89,7 @@ def spec(source: Source, modules: Sequence[Module], settings: BuildSettings, jdk
     """Return the specification of the build of a source's benchmarks."""
 
     def make(job: Job) -> Iterator[Path]:
-        changes.record_sources(job)
+        source_checksums.record_sources(job)
         built = _build(job, jdk, modules)
         (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(built))
         entries = {Path(entry) for module in built for entry in module.classpath}

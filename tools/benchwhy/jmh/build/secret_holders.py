@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import changes, known_secrets
+from benchwhy.builds import known_secrets, source_checksums
 from benchwhy.builds.secret_search import Search, Sources
 from benchwhy.jmh.build.builder import Build
 from benchwhy.system import cache
@@ -44,7 +44,7 @@ def salt(build: Build) -> str:
 
 @lru_cache(maxsize=16)
 def _first_in_tree(entry: Path, original: Path, known: frozenset[str]) -> str | None:
-    sources = Sources(original, changes.recorded(entry))
+    sources = Sources(original, source_checksums.recorded(entry))
     return Search(known).first_holder(_files(original, ""), sources)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from benchwhy.changes.code_changes import owner_of
 from benchwhy.changes.file_changes import Built
 from benchwhy.jmh.driver.catalog import Benchmark
-from benchwhy.jmh.reach.changes import Changes, is_generated
+from benchwhy.jmh.reach.change_set import Changes, is_generated
 
 _ANONYMOUS_PART = re.compile(r"\$\d.*")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.reach.selection import Selected
+from benchwhy.jmh.reach.selector import Selected
 from benchwhy.jvm import classpath
 from benchwhy.model.run import Case, Reach
 

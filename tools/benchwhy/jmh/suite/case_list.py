@@ -10,12 +10,12 @@ from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.driver.host import JmhBuild
-from benchwhy.jmh.suite import cases, differences, pairings
+from benchwhy.jmh.suite import cases, pairings, side_notices
 from benchwhy.jmh.suite.cases import SelectedCase
 from benchwhy.jmh.suite.counterparts import Counterparts
-from benchwhy.jmh.suite.differences import Differences
 from benchwhy.jmh.suite.pairings import Pairing
-from benchwhy.jmh.suite.sides import Sides
+from benchwhy.jmh.suite.preparation import Sides
+from benchwhy.jmh.suite.side_notices import Differences
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import Notice, notice
 from benchwhy.model.run import MODULE_PARAM, Inputs
@@ -44,7 +44,7 @@ class CaseList:
         self._sides = sides
         self._project = request.project
         self._paired = pairings.of(sides.builds)
-        self.notices = list(differences.run_notices(sides, self._paired))
+        self.notices = list(side_notices.run_notices(sides, self._paired))
         modules = {MODULE_PARAM: {pairing.label for pairing in self._paired if pairing.label}}
         declared = cases.declared(sides.catalogs, request.selection)
         if modules[MODULE_PARAM]:

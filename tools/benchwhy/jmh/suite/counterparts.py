@@ -8,8 +8,8 @@ from benchwhy.config.settings import Project
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.suite import renames
+from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.renames import Rename
-from benchwhy.jmh.suite.sides import Sides
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import Notice, notice
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from benchwhy.builds import changes
+from benchwhy.builds import source_checksums
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.harnesses.request import HarnessRequest
@@ -115,13 +115,13 @@ def _modules_left_out(request: HarnessRequest, head: SideSource, source: Source)
 
 def _checksums(folder: Path, *, with_tests: bool) -> dict[str, bytes]:
     """Return the checksum of each file of a module, apart from documents and the modules below it."""
-    files = {name: Path(entry) for name, entry in changes.files(folder)} if folder.is_dir() else {}
+    files = {name: Path(entry) for name, entry in source_checksums.files(folder)} if folder.is_dir() else {}
     build_files = {name for tool in build_tools().values() for name in tool.build_files}
     folders = (name.rpartition("/")[0] for name, file in files.items() if file.name in build_files)
     nested = tuple(f"{name}/" for name in folders if name and not name.startswith("src/"))
     left_out = nested + _NOT_BUILT + (() if with_tests else _TESTS)
     return {
-        name: os.fsencode(file.readlink()) if file.is_symlink() else changes.checksum(file)
+        name: os.fsencode(file.readlink()) if file.is_symlink() else source_checksums.checksum(file)
         for name, file in files.items()
-        if not (name.startswith(left_out) or changes.is_documentation(file, folder))
+        if not (name.startswith(left_out) or source_checksums.is_documentation(file, folder))
     }

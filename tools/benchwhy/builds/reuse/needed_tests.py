@@ -3,8 +3,8 @@
 from collections.abc import Sequence, Set
 from pathlib import Path
 
-from benchwhy.builds.maven import plugins
 from benchwhy.builds.maven.effective_pom import EffectivePom
+from benchwhy.builds.reuse import plugins
 
 
 def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.builds import build_cache, resolution, reuse
-from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds import build_cache, resolution, side_builds
+from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.request import HarnessRequest, conditions
@@ -184,7 +184,7 @@ def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], numbe
 
     def build_with(jdk: Jdk) -> list[list[Build]]:
         specs = [_spec(request, side, side.source, jdk) for side in sources if side.source and side.has_benchmarks]
-        return list(map(builder.from_cache, reuse.build_sides(specs)))
+        return list(map(builder.from_cache, side_builds.build_sides(specs)))
 
     oldest = min((side.ref.variant.jdk or request.jdks[number] for side in sources), key=lambda jdk: jdk.major)
     wanted = jdk_choice.declared((each for side in sources for each in side.modules), wrapper=settings.wrapper)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.builds import build_cache, reuse, source
-from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds import build_cache, side_builds, source
+from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.builds.tools import command
 from benchwhy.config.settings import BuildSettings
 from dev.scratch import Scratch
@@ -26,10 +26,10 @@ def build(repository, tmp_path, monkeypatch):
             command.run(job, script)
             return []
 
-        monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
+        monkeypatch.setattr(side_builds, "_THIS_RUN", os.urandom(8).hex())
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
         specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=opaque) for each in sources]
-        return [built.job.tree / "out" for built in reuse.build_sides(specs)]
+        return [built.job.tree / "out" for built in side_builds.build_sides(specs)]
 
     return run
 

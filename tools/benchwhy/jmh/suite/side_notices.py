@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.suite.cases import SelectedCase
 from benchwhy.jmh.suite.pairings import Pairing
-from benchwhy.jmh.suite.sides import Sides
+from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jvm import classpath
 from benchwhy.model.notices import Notice, notice
 

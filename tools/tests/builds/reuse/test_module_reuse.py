@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.builds import progress, reuse, source
+from benchwhy.builds import progress, side_builds, source
 from benchwhy.builds.modules import BenchmarkFile, Module
-from benchwhy.builds.reuse import BuildSpec
+from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.config.settings import BuildSettings
 from benchwhy.jvm import classpath
@@ -92,11 +92,11 @@ def build(monkeypatch):
             (job.entry / "classpath").write_text("\n".join(map(str, output.classpath)))
             return []
 
-        monkeypatch.setattr(reuse, "_THIS_RUN", os.urandom(8).hex())
+        monkeypatch.setattr(side_builds, "_THIS_RUN", os.urandom(8).hex())
         monkeypatch.setattr(progress, "_INTERVAL_SECONDS", 0)
         sources = [source.at_commit(project.folder, ref, project.git("rev-parse", ref)) for ref in refs]
         specs = [BuildSpec(each, BuildSettings(), jdk.find(), None, make, opaque=False) for each in sources]
-        return list(map(Side, reuse.build_sides(specs)))
+        return list(map(Side, side_builds.build_sides(specs)))
 
     return run
 

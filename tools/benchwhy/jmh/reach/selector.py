@@ -14,7 +14,7 @@ from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach import product_changes, tracer
-from benchwhy.jmh.reach.changes import Changes, Reached
+from benchwhy.jmh.reach.change_set import Changes, Reached
 from benchwhy.jmh.reach.hierarchy import Hierarchy
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
 from benchwhy.jvm import classpath

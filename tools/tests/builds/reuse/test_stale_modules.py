@@ -5,11 +5,12 @@ import zipfile
 
 import pytest
 
-from benchwhy.builds import changes, embedded_paths
+from benchwhy.builds import source_checksums
 from benchwhy.builds.job import Job
-from benchwhy.builds.maven import effective_pom, needed_tests
-from benchwhy.builds.maven.outputs import BuiltModule
-from benchwhy.builds.maven.stale_modules import Comparison
+from benchwhy.builds.maven import effective_pom
+from benchwhy.builds.reuse import embedded_paths, needed_tests
+from benchwhy.builds.reuse.module_outputs import BuiltModule
+from benchwhy.builds.reuse.stale_modules import Comparison
 from benchwhy.config.settings import BuildSettings
 
 _ALL = {"parent", "one", "two"}
@@ -139,8 +140,8 @@ def test_edits_removals_modes_and_all_links_are_changes(tmp_path):
         (tree / "script").chmod(0o755 if job else 0o644)
         (tree / "link").symlink_to("edited")
         job = Job(side, tree.parent, tree, tree, None, BuildSettings(), donor=job)
-        changes.record_sources(job)
-    assert {file.name for file in changes.since_donor(job)} == {"edited", "removed", "added", "script", "link"}
+        source_checksums.record_sources(job)
+    assert {file.name for file in source_checksums.since_donor(job)} == {"edited", "removed", "added", "script", "link"}
 
 
 def test_another_builds_path_is_found_in_a_nested_jars_manifest(tree):

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchwhy.builds import changes
-from benchwhy.builds.maven import plugins
+from benchwhy.builds import source_checksums
 from benchwhy.builds.maven.effective_pom import EffectivePom
-from benchwhy.builds.maven.outputs import BuiltModule
 from benchwhy.builds.modules import folders_upward
+from benchwhy.builds.reuse import plugins
+from benchwhy.builds.reuse.module_outputs import BuiltModule
 
 _PROCESSED = re.compile(r"generated-(test-)?sources/(test-)?annotations/.")
 
@@ -29,7 +29,7 @@ class Comparison:
         if shared := next((file for file in sorted(self.changed) if self._is_shared(file, parents)), None):
             return {module.folder: f"{shared.relative_to(self.tree)} changed" for module in modules}
         holders = {folder: file for file in sorted(self.changed) for folder in (file, *file.parents)}
-        data = changes.first_data_file({file for file in self.changed if file.name != "pom.xml"}, self.tree)
+        data = source_checksums.first_data_file({file for file in self.changed if file.name != "pom.xml"}, self.tree)
         reasons = {
             module.folder: self._difference(module, has_tests=module.folder in with_tests)
             or self._changed_input(module, holders, is_parent=module.is_pom and module.folder in parents)
@@ -57,7 +57,7 @@ class Comparison:
         folders = folders_upward(file.parent, self.tree)
         home = next((folder for folder in folders if (folder / "pom.xml").is_file()), None)
         is_loose = home is None or home in parents
-        return is_loose and file.name != "pom.xml" and not changes.is_documentation(file, self.tree)
+        return is_loose and file.name != "pom.xml" and not source_checksums.is_documentation(file, self.tree)
 
     def _difference(self, module: EffectivePom, *, has_tests: bool) -> str | None:
         old = self.offered.get(module.folder)

@@ -1,0 +1,1 @@
+"""Everything that shortens a build by taking from the other side's, or by leaving out tests."""
