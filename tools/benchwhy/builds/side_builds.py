@@ -49,7 +49,7 @@ class _BuildRecord(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class CachedBuild:
+class FinishedJob:
     """A finished job, the run that made it, and the lease that keeps its files in the cache."""
 
     job: Job
@@ -62,10 +62,10 @@ class CachedBuild:
         return Workspace(self.job.tree, self.job.original)
 
 
-def build_sides(specs: Sequence[BuildSpec]) -> list[CachedBuild]:
+def build_sides(specs: Sequence[BuildSpec]) -> list[FinishedJob]:
     """Build each side, unless the cache has it. The sides never differ by when they were built."""
     keys = list(map(_key, specs))
-    builds: list[CachedBuild] = []
+    builds: list[FinishedJob] = []
     for spec, key in zip(specs, keys, strict=True):
         donors = (built.job for other, built in zip(specs, builds, strict=False) if _are_alike(spec, other))
         builds.append(_find_or_build(spec, key, next(donors, None)))
@@ -101,7 +101,7 @@ def _folders(key: Path) -> list[Path]:
     return sorted(filter(Path.is_dir, key.parent.glob(f"{key.name}-*")), reverse=True)
 
 
-def _find_cached(spec: BuildSpec, key: Path) -> CachedBuild | None:
+def _find_cached(spec: BuildSpec, key: Path) -> FinishedJob | None:
     for folder in _folders(key):
         lease = build_cache.Lease(folder)
         if cache.is_usable(folder):
@@ -111,11 +111,11 @@ def _find_cached(spec: BuildSpec, key: Path) -> CachedBuild | None:
             # A build stays valid for the run that made it, whatever a remote repository may have by now.
             external = msgspec.structs.replace(record.external, volatile=False)
             if (external if record.run == _THIS_RUN else record.external).are_current():
-                return CachedBuild(replace(_job(spec, folder), external=record.external), record.run, lease)
+                return FinishedJob(replace(_job(spec, folder), external=record.external), record.run, lease)
     return None
 
 
-def _find_or_build(spec: BuildSpec, key: Path, donor: Job | None) -> CachedBuild:
+def _find_or_build(spec: BuildSpec, key: Path, donor: Job | None) -> FinishedJob:
     """Build a spec, unless the cache has it or a concurrent run is making it."""
     with cache.lock(key):
         if built := _find_cached(spec, key):
@@ -125,7 +125,7 @@ def _find_or_build(spec: BuildSpec, key: Path, donor: Job | None) -> CachedBuild
         return _build(spec, key, donor)
 
 
-def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> CachedBuild:
+def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> FinishedJob:
     """Build with shortcuts, or in full if those go wrong."""
     if spec.jdk:
         console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
@@ -139,7 +139,7 @@ def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> CachedBuild:
     return _build_in_new_folder(spec, key, None, setback)
 
 
-def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback: str = "") -> CachedBuild:
+def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback: str = "") -> FinishedJob:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards.
 
     After a `setback`, which the log gets, the build takes no shortcuts.
@@ -147,7 +147,7 @@ def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback:
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
-    built = CachedBuild(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
+    built = FinishedJob(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
     folder.mkdir()
     if setback:
         built.job.note(setback)
@@ -171,6 +171,6 @@ def _job(spec: BuildSpec, folder: Path) -> Job:
     return Job(spec.source.name, folder, tree, tree / spec.source.project, spec.jdk, spec.settings)
 
 
-def _changed_input(builds: Sequence[CachedBuild]) -> str | None:
+def _changed_input(builds: Sequence[FinishedJob]) -> str | None:
     conflicts = (one.job.external.conflict(other.job.external) for one, other in combinations(builds, 2))
     return next(filter(None, conflicts), None)

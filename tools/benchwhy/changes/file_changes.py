@@ -24,7 +24,7 @@ _UNREAD_FOLDERS = {".git", ".benchwhy", ".gradle", "__pycache__", "maven-status"
 
 
 @dataclass(frozen=True)
-class Built:
+class SideFiles:
     """One side's files. `folder` has what the build left, and the build and the benchmarks know it as `root`."""
 
     folder: Path
@@ -61,7 +61,7 @@ class FolderChanges(NamedTuple):
     edited: set[str] | None
 
 
-def classes(base: Built, head: Built) -> set[str]:
+def classes(base: SideFiles, head: SideFiles) -> set[str]:
     """Return the classes whose bytes differ. Of several with one name, the JVM loads the first."""
     names = {name for name in base.checksums.keys() | head.checksums.keys() if name.endswith(".class")}
     differing = {name for name in names if base.checksums.get(name, [])[:1] != head.checksums.get(name, [])[:1]}
@@ -72,7 +72,7 @@ def classes(base: Built, head: Built) -> set[str]:
     return set(map(_class_of, differing))
 
 
-def resources(base: Built, head: Built, edited: Set[str] | None) -> set[str]:
+def resources(base: SideFiles, head: SideFiles, edited: Set[str] | None) -> set[str]:
     """Return the resources that differ. `edited` are the sources' files that do, if that is known."""
     names = {
         name
@@ -85,7 +85,7 @@ def resources(base: Built, head: Built, edited: Set[str] | None) -> set[str]:
     return names - {name for name in generated if _are_alike(base, head, old[name], new[name])}
 
 
-def hinted_classes(base: Built, head: Built) -> set[str]:
+def hinted_classes(base: SideFiles, head: SideFiles) -> set[str]:
     """Return the classes for which JMH gives the two JITs different orders."""
     name = classpath.COMPILER_HINTS
     if base.checksums.get(name) == head.checksums.get(name):
@@ -94,7 +94,7 @@ def hinted_classes(base: Built, head: Built) -> set[str]:
     return {line.decode(errors="replace").partition(",")[2].rpartition(".")[0] for line in old ^ new}
 
 
-def in_folders(base: Built, head: Built) -> FolderChanges:
+def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
     """Return the paths that differ in the two folders, unless the class paths show that difference already."""
     if base.folder == head.folder or base.commit is None:
         return FolderChanges(set() if base.folder == head.folder else set(differing(base.folder, head.folder)), None)
@@ -145,11 +145,11 @@ def _generated(paths: Set[str], edited: Set[str] | None) -> set[str]:
     return {path for path in paths if PurePosixPath(path).name not in names}
 
 
-def _are_alike(base: Built, head: Built, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
+def _are_alike(base: SideFiles, head: SideFiles, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
     return list(map(base.without_stamps, old)) == list(map(head.without_stamps, new))
 
 
-def _is_on_classpath(path: str, base: Built, head: Built) -> bool:
+def _is_on_classpath(path: str, base: SideFiles, head: SideFiles) -> bool:
     """Tell whether a file differs only by what the class paths have under the same names, or by build metadata."""
     parts = path.split("/")
     if path.endswith(".jar"):
@@ -163,5 +163,5 @@ def _is_on_classpath(path: str, base: Built, head: Built) -> bool:
     )
 
 
-def _is_known(name: str, base: Built, head: Built) -> bool:
+def _is_known(name: str, base: SideFiles, head: SideFiles) -> bool:
     return base.checksums.get(name) != head.checksums.get(name)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
@@ -173,7 +173,7 @@ class JmhHarness(Harness):
         """Profile many forks, and compare the slow with the fast."""
         stability.add(case, self._jmh_case(case, folder, number), self._files(case)[0], self.request, forks)
 
-    def _files(self, case: Case) -> list[Built]:
+    def _files(self, case: Case) -> list[SideFiles]:
         sides = zip(self._launches[case.id], case.sides, strict=True)
         return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from benchwhy.changes import data_files, file_changes
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
 from benchwhy.jmh.reach.traces import Trace
 
@@ -21,7 +21,7 @@ def built(folder, jars=(), files=None, commit=COMMITS[0]):
         with zipfile.ZipFile(folder / f"{number}.jar", "w") as jar:
             for name, text in entries.items():
                 jar.writestr(name, text.replace("FOLDER", str(tree)))
-    return Built(tree, tree, commit, [folder / f"{number}.jar" for number in range(len(jars))])
+    return SideFiles(tree, tree, commit, [folder / f"{number}.jar" for number in range(len(jars))])
 
 
 def sides(tmp_path, base, head):

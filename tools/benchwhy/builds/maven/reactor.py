@@ -13,7 +13,7 @@ from benchwhy.builds.maven.channel import Channel, Order
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.progress import Pace
 from benchwhy.builds.reuse import module_outputs, needed_tests, plugins
-from benchwhy.builds.reuse.module_outputs import BuiltModule
+from benchwhy.builds.reuse.module_outputs import ReusableModule
 from benchwhy.builds.reuse.stale_modules import Comparison
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, console, processes
@@ -31,7 +31,7 @@ class Reactor:
         source_checksums.record_sources(job)
         changed, offered = source_checksums.since_donor(job), module_outputs.of_donor(job)
         self._comparison = Comparison(job.tree, changed, offered) if offered and changed is not None else None
-        self._built: dict[Path, BuiltModule] = {}
+        self._built: dict[Path, ReusableModule] = {}
         # The modules that are the same as the donor's, and those of them that were copied. A parent POM is not.
         self._fresh: set[Path] = set()
         self._reused: set[Path] = set()
@@ -95,7 +95,7 @@ class Reactor:
         for module in modules:
             self._record_external_inputs(module)
             has_tests = module.folder in with_tests
-            built = self._built.setdefault(module.folder, BuiltModule(module.name, module.fingerprint, has_tests))
+            built = self._built.setdefault(module.folder, ReusableModule(module.name, module.fingerprint, has_tests))
             if module.folder in self._done:
                 dropped, artifacts = [goal for goal in module.goals if not plugins.installs(goal)], built.artifacts
                 self._is_shortened = True

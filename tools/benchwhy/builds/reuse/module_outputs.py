@@ -17,7 +17,7 @@ _RECORD_FILE = "modules.json"
 _NOTES = ("maven-status/", "target/analysis/", ".mvn/")
 
 
-class BuiltModule(msgspec.Struct):
+class ReusableModule(msgspec.Struct):
     """A module of a finished build. `files` has the state of each file that it wrote, by its path from the tree."""
 
     name: str
@@ -28,18 +28,18 @@ class BuiltModule(msgspec.Struct):
     files: dict[str, str] = {}
 
 
-def save(job: Job, modules: Mapping[Path, BuiltModule]) -> None:
+def save(job: Job, modules: Mapping[Path, ReusableModule]) -> None:
     """Offer a build's modules, by their folders, to later builds."""
     record = {str(folder.relative_to(job.tree)): module for folder, module in modules.items()}
     with suppress(UnicodeEncodeError):  # A file's name need not be UTF-8.
         (job.entry / _RECORD_FILE).write_bytes(msgspec.json.encode(record))
 
 
-def of_donor(job: Job) -> dict[Path, BuiltModule]:
+def of_donor(job: Job) -> dict[Path, ReusableModule]:
     """Return the modules that the job's donor offers, by their folders in the job's own tree."""
     with suppress(FileNotFoundError, msgspec.DecodeError):
         if job.donor:
-            record = msgspec.json.decode((job.donor.entry / _RECORD_FILE).read_bytes(), type=dict[str, BuiltModule])
+            record = msgspec.json.decode((job.donor.entry / _RECORD_FILE).read_bytes(), type=dict[str, ReusableModule])
             return {job.tree / folder: module for folder, module in record.items()}
     return {}
 
@@ -71,7 +71,7 @@ def written(
     return files
 
 
-def obstacle(module: BuiltModule, job: Job, donor: Job) -> str | None:
+def obstacle(module: ReusableModule, job: Job, donor: Job) -> str | None:
     """Return why the donor's output of a module cannot be copied, if it cannot."""
     for artifact in module.artifacts:
         if artifact.path not in module.files and not (job.tree / artifact.path).is_file():
@@ -84,7 +84,7 @@ def obstacle(module: BuiltModule, job: Job, donor: Job) -> str | None:
     return None
 
 
-def copy(module: BuiltModule, job: Job, donor: Job) -> None:
+def copy(module: ReusableModule, job: Job, donor: Job) -> None:
     """Put the donor's output of a module into the job's tree."""
     for folder in {(job.tree / name).parent for name in module.files}:
         folder.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from benchwhy.builds import source_checksums
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.modules import folders_upward
 from benchwhy.builds.reuse import plugins
-from benchwhy.builds.reuse.module_outputs import BuiltModule
+from benchwhy.builds.reuse.module_outputs import ReusableModule
 
 _PROCESSED = re.compile(r"generated-(test-)?sources/(test-)?annotations/.")
 
@@ -20,7 +20,7 @@ class Comparison:
 
     tree: Path
     changed: set[Path]
-    offered: Mapping[Path, BuiltModule]
+    offered: Mapping[Path, ReusableModule]
 
     def own_reasons(self, modules: Sequence[EffectivePom], with_tests: Collection[Path]) -> dict[Path, str]:
         """Return why each module is stale whatever becomes of the others, by its folder."""

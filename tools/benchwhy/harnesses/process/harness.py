@@ -12,11 +12,11 @@ from msgspec import structs
 
 from benchwhy.builds import build_cache, resolution, side_builds
 from benchwhy.builds.job import Job
-from benchwhy.builds.side_builds import BuildSpec, CachedBuild
+from benchwhy.builds.side_builds import BuildSpec, FinishedJob
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
 from benchwhy.changes import data_files, file_changes
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.config import quantities, selection
 from benchwhy.config.measurement import Timeouts
 from benchwhy.config.refs import Ref
@@ -53,14 +53,14 @@ class Program:
     """One side, built. Its processes get `env`, and run in `folder` unless their harness knows better."""
 
     side: Side
-    built: CachedBuild
+    built: FinishedJob
     folder: Path
     env: dict[str, str]
 
     @property
-    def files(self) -> Built:
+    def files(self) -> SideFiles:
         """What its build left."""
-        return Built(self.built.workspace.original, self.built.job.tree, self.side.commit)
+        return SideFiles(self.built.workspace.original, self.built.job.tree, self.side.commit)
 
     def call(self, name: str, params: dict[str, str], argv: Callable[[int, Path], Sequence[str]]) -> ProcessSpec:
         """Return one of its processes."""
@@ -269,7 +269,7 @@ class ProcessHarness(Harness):
             opaque=bool(build.command or self.toolchain),
         )
 
-    def _program(self, ref: Ref, source: Source, built: CachedBuild, run_jdk: Jdk | None) -> Program:
+    def _program(self, ref: Ref, source: Source, built: FinishedJob, run_jdk: Jdk | None) -> Program:
         build, name, variant = self.request.project.settings.build, ref.describe(source.name), ref.variant
         side_jdk = variant.jdk or run_jdk
         env = (side_jdk.environment() if side_jdk else {}) | command.environment(built.job) | variant.env

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from benchwhy.builds import build_cache
 from benchwhy.builds.workspace import Workspace
 from benchwhy.jmh.build import secret_holders
-from benchwhy.jmh.build.builder import Build, BuiltModule
+from benchwhy.jmh.build.builder import ModuleBuild, ModuleRecord
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache, console, secrets
@@ -23,10 +23,10 @@ _INDEX = "index.json"
 class _Archived(msgspec.Struct):
     entry: str
     project: str
-    modules: list[BuiltModule]
+    modules: list[ModuleRecord]
 
 
-def pack(by_jdk: Sequence[Sequence[Sequence[Build]]], folder: Path) -> None:
+def pack(by_jdk: Sequence[Sequence[Sequence[ModuleBuild]]], folder: Path) -> None:
     """Store each side's modules on each JDK. A jar from elsewhere is not stored.
 
     If a side has a secret, none on its JDK is stored, since a worker takes all of them or none.
@@ -40,7 +40,7 @@ def pack(by_jdk: Sequence[Sequence[Sequence[Build]]], folder: Path) -> None:
     (folder / _INDEX).write_bytes(msgspec.json.encode(index))
 
 
-def unpack(folder: Path, jdk_number: int) -> list[list[Build]]:
+def unpack(folder: Path, jdk_number: int) -> list[list[ModuleBuild]]:
     """Return the sides from sources on one JDK. They hold their own paths, so the cache must be where it was."""
     index = run_store.read(folder / _INDEX, list[list[_Archived]]) if (folder / _INDEX).exists() else []
     stored = [side for sides in index[jdk_number : jdk_number + 1] for side in sides]
@@ -50,7 +50,7 @@ def unpack(folder: Path, jdk_number: int) -> list[list[Build]]:
     return [_unpack(side, folder) for side in stored]
 
 
-def _is_without_secrets(builds: Sequence[Build]) -> bool:
+def _is_without_secrets(builds: Sequence[ModuleBuild]) -> bool:
     """Tell whether a side may be stored, and say why if it may not."""
     if any(_passes_a_secret(build.module) for build in builds):
         console.say(
@@ -65,12 +65,12 @@ def _is_without_secrets(builds: Sequence[Build]) -> bool:
     return True
 
 
-def _passes_a_secret(module: BuiltModule) -> bool:
+def _passes_a_secret(module: ModuleRecord) -> bool:
     words = [*module.options, *chain(*module.flags.values()), *map("=".join, module.env.items())]
     return secrets.redact_words(words) != words
 
 
-def _pack(builds: Sequence[Build], folder: Path) -> _Archived:
+def _pack(builds: Sequence[ModuleBuild], folder: Path) -> _Archived:
     def wanted(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
         return None if Path(member.name).name in secret_holders.NEVER_SHARED else member
 
@@ -88,10 +88,12 @@ def _pack(builds: Sequence[Build], folder: Path) -> _Archived:
     return _Archived(str(entry), str(builds[0].project), modules)
 
 
-def _unpack(stored: _Archived, folder: Path) -> list[Build]:
+def _unpack(stored: _Archived, folder: Path) -> list[ModuleBuild]:
     entry = Path(stored.entry)
     lease, workspace = build_cache.Lease(entry), Workspace(entry / "tree", entry / "original")
-    builds = [Build(each, entry, workspace.root, Path(stored.project), workspace, {}, lease) for each in stored.modules]
+    builds = [
+        ModuleBuild(each, entry, workspace.root, Path(stored.project), workspace, {}, lease) for each in stored.modules
+    ]
     file, needed = folder / f"{entry.name}.tar.gz", [path for build in builds for path in build.classpath]
     with cache.lock(entry), cache.scratch() as scratch:
         # Where the plan was made, the entry is the build itself, and lacks only the copies of what lies outside it.

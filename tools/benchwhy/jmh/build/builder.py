@@ -15,7 +15,7 @@ from benchwhy.builds import build_cache, inputs, packed_files, source_checksums,
 from benchwhy.builds.job import Job, Output, settings_advice
 from benchwhy.builds.maven import local_repository
 from benchwhy.builds.modules import Module
-from benchwhy.builds.side_builds import BuildSpec, CachedBuild
+from benchwhy.builds.side_builds import BuildSpec, FinishedJob
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools import command
 from benchwhy.builds.tools.interface import build_tools
@@ -31,7 +31,7 @@ from benchwhy.system.jdk import Jdk
 _RESULT_FILE = "build.json"
 
 
-class BuiltModule(msgspec.Struct, frozen=True):
+class ModuleRecord(msgspec.Struct, frozen=True):
     """One module's benchmarks, as they are stored. `flags`, `options` and `env` are as in the build tool's Output."""
 
     folder: str
@@ -54,13 +54,13 @@ class BuiltModule(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Build:
+class ModuleBuild:
     """A module's benchmarks that are ready to run. `tree` holds their sources.
 
     `project` is the folder in which the build ran. `external` has the state of the files that it read elsewhere.
     """
 
-    module: BuiltModule
+    module: ModuleRecord
     entry: Path
     tree: Path | None
     project: Path
@@ -106,17 +106,19 @@ def spec(source: Source, modules: Sequence[Module], settings: BuildSettings, jdk
     return BuildSpec(source, settings, jdk, key, make, opaque=bool(settings.command))
 
 
-def from_cache(built: CachedBuild) -> list[Build]:
+def from_cache(built: FinishedJob) -> list[ModuleBuild]:
     """Return the benchmarks of a finished build, module by module."""
     job = built.job
-    modules = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=list[BuiltModule])
+    modules = msgspec.json.decode((job.entry / _RESULT_FILE).read_bytes(), type=list[ModuleRecord])
     return [
-        Build(module, job.entry, job.tree, job.project, built.workspace, job.external.files, built.lease, job.settings)
+        ModuleBuild(
+            module, job.entry, job.tree, job.project, built.workspace, job.external.files, built.lease, job.settings
+        )
         for module in modules
     ]
 
 
-def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
+def prebuilt(text: str, project: Path, workdir: str = "") -> ModuleBuild:
     """Return the build of a jar or class path from elsewhere. It stays in place, and runs in a copy of `workdir`."""
     parts = text.split(os.pathsep)
     entries = [path for part in parts if part for path in classpath.matching(Path.cwd(), part)]
@@ -138,7 +140,7 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> Build:
     weakref.finalize(lease, scratch.close)
     neighbours = users_folder.named_neighbours(folder, _texts_with_paths(_with_lists(entries), project))
     copies = users_folder.copied([project.resolve(), folder, *neighbours], scratch.enter_context(cache.scratch()))
-    return Build(module, entry, None, project, copies, {str(path): inputs.state(path) for path in entries}, lease)
+    return ModuleBuild(module, entry, None, project, copies, {str(path): inputs.state(path) for path in entries}, lease)
 
 
 def _texts_with_paths(entries: Sequence[Path], project: Path) -> Iterator[bytes]:
@@ -151,7 +153,7 @@ def _texts_with_paths(entries: Sequence[Path], project: Path) -> Iterator[bytes]
                 yield from (data for _, data in reader.contents(file, file.name))
 
 
-def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[BuiltModule]:
+def _build(job: Job, jdk: Jdk, modules: Sequence[Module]) -> list[ModuleRecord]:
     outputs = _run_tools(job, modules)
     with_jmh = [each for each in outputs if classpath.holds(classpath.expanded(each.classpath), classpath.JMH_RUNNER)]
     built = [module for output in with_jmh if (module := _completed(job, jdk, output)).listed]
@@ -206,7 +208,7 @@ def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
     return outputs
 
 
-def _completed(job: Job, jdk: Jdk, output: Output) -> BuiltModule:
+def _completed(job: Job, jdk: Jdk, output: Output) -> ModuleRecord:
     """Return a module with its benchmarks generated, if the build has not done that."""
     entries, folder = classpath.expanded(output.classpath), (job.project / output.module).resolve()
     made = [entry for entry in entries if entry.is_relative_to(job.tree)]
@@ -227,12 +229,12 @@ def _completed(job: Job, jdk: Jdk, output: Output) -> BuiltModule:
     return msgspec.structs.replace(module, built_with=jdk.version, stand_ins=stand_ins.of(job, output))
 
 
-def _described(output: Output, *, preview: bool) -> BuiltModule:
+def _described(output: Output, *, preview: bool) -> ModuleRecord:
     entries, with_lists = output.classpath, _with_lists(output.own)
     # A jar may also hold a dependency's classes for a later JDK, which are loaded only there.
     versions = classpath.class_versions([entry for entry in output.own if entry.is_dir()])
     versions |= classpath.class_versions([entry for entry in output.own if entry.is_file()], "_jmhTest.class")
-    return BuiltModule(
+    return ModuleRecord(
         output.module,
         list(map(str, entries)),
         str(output.workdir),

@@ -7,7 +7,7 @@ from typing import TypeVar
 from benchwhy.builds import java_versions
 from benchwhy.builds.java_versions import JavaVersions
 from benchwhy.builds.modules import Module
-from benchwhy.jmh.build.builder import Build
+from benchwhy.jmh.build.builder import ModuleBuild
 from benchwhy.model.errors import FailureError
 from benchwhy.system import console, jdk
 from benchwhy.system.jdk import Jdk
@@ -44,7 +44,7 @@ def build_with_fitting(default: Jdk, wanted: JavaVersions, build: Callable[[Jdk]
             chosen = (wanted & asked).choose(asked.choose(chosen, others), others)
 
 
-def to_measure(default: Jdk, builds: Sequence[Build]) -> Jdk:
+def to_measure(default: Jdk, builds: Sequence[ModuleBuild]) -> Jdk:
     """Return the default JDK if it can run the classes, and else the nearest that can."""
     modules = (build.module for build in builds)
     wanted = java_versions.all_of(

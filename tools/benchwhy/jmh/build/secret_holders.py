@@ -8,14 +8,14 @@ import msgspec
 
 from benchwhy.builds import known_secrets, source_checksums
 from benchwhy.builds.secret_search import Search, Sources
-from benchwhy.jmh.build.builder import Build
+from benchwhy.jmh.build.builder import ModuleBuild
 from benchwhy.system import cache
 
 # No benchmark needs these, and a build's options, which may be secret, are in .mvn and benchwhy.toml.
 NEVER_SHARED = {".git", ".gradle", ".mvn", "benchwhy.toml"}
 
 
-def first_in(builds: Sequence[Build]) -> str | None:
+def first_in(builds: Sequence[ModuleBuild]) -> str | None:
     """Return the first file that holds a secret, among the files and the class paths of one side's modules."""
     first = builds[0]
     workspace, settings = first.workspace, first.settings
@@ -32,7 +32,7 @@ def first_in(builds: Sequence[Build]) -> str | None:
     return search.first_holder(file for path in outside for file in _files(path, path.name))
 
 
-def salt(build: Build) -> str:
+def salt(build: ModuleBuild) -> str:
     """Return what to add to a shared checksum of a build's files, so that no secret can be guessed from it."""
     if build.tree:
         holder = first_in([build])

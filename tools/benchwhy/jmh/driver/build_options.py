@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from benchwhy.config import jmh_options, selection
 from benchwhy.config.jmh_options import JmhOptions
-from benchwhy.jmh.build.builder import BuiltModule
+from benchwhy.jmh.build.builder import ModuleRecord
 from benchwhy.jmh.driver.catalog import Benchmark, Catalog
 from benchwhy.model.errors import UserError
 
 _COUNTS_AND_TIMES = ("warmup_count", "warmup_seconds", "measure_count", "measure_seconds")
 
 
-def parse(module: BuiltModule) -> JmhOptions:
+def parse(module: ModuleRecord) -> JmhOptions:
     """Return a module's options."""
     try:
         return jmh_options.parse(list(_respelled(module.options)))

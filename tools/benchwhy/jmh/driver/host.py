@@ -9,7 +9,7 @@ from urllib.parse import quote_plus
 import msgspec
 
 from benchwhy.config.jmh_options import JmhOptions
-from benchwhy.jmh.build.builder import Build
+from benchwhy.jmh.build.builder import ModuleBuild
 from benchwhy.jmh.driver import build_options
 from benchwhy.jmh.driver.catalog import Catalog
 from benchwhy.jvm import classpath
@@ -34,7 +34,7 @@ class JmhBuild:
     """
 
     name: str
-    build: Build
+    build: ModuleBuild
     jdk: Jdk
     classpath: str
     catalog: Catalog
@@ -62,7 +62,7 @@ class BenchmarkParams(msgspec.Struct, frozen=True):
     plan: bytes = b""
 
 
-def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
+def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
     """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
 
     The listing depends on the properties and the folder, from which JMH chooses the blackhole mode and compiler hints.
@@ -115,12 +115,12 @@ def prepare(name: str, build: Build, jdk: Jdk, flags: list[str], env: dict[str, 
     return JmhBuild(name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env, options)
 
 
-def preview_flags(build: Build) -> list[str]:
+def preview_flags(build: ModuleBuild) -> list[str]:
     """Return the flag without which no JVM loads a class that has preview features, if the build has any."""
     return ["--enable-preview"] if build.module.preview else []
 
 
-def _own_list(build: Build) -> Path:
+def _own_list(build: ModuleBuild) -> Path:
     """Return a folder with the module's own benchmarks in one list. JMH would also read those of its dependencies."""
     lists = classpath.benchmark_lists([build.classpath[place] for place in build.module.listed])
     text = b"".join(line + b"\n" for line in sorted({line for listed in lists for line in listed.splitlines()}))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchwhy.changes import code_changes, data_files, file_changes
 from benchwhy.changes.bytecode import BytecodeReader, ClassFacts, MethodFacts
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.explain.causes import renames
 from benchwhy.jmh.explain.causes.edits import Calls, Edits
@@ -44,7 +44,7 @@ class ChangedMethods:
     def __init__(
         self,
         builds: Sequence[JmhBuild],
-        files: Sequence[Built],
+        files: Sequence[SideFiles],
         sources: Sequence[SourceIndex],
         frames: Sequence[Set[Frame]],
         reader: BytecodeReader,

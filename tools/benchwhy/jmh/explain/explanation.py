@@ -11,7 +11,7 @@ from msgspec import structs
 from benchwhy.analysis import costs
 from benchwhy.changes import bytecode
 from benchwhy.changes.bytecode import BytecodeReader
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import counting, graphs, locate, recorder
@@ -49,7 +49,7 @@ _MOST_EDITS = 10
 
 
 def add(
-    case: Case, jmh_case: JmhCase, files: Sequence[Built], request: HarnessRequest, options: ExplainOptions
+    case: Case, jmh_case: JmhCase, files: Sequence[SideFiles], request: HarnessRequest, options: ExplainOptions
 ) -> None:
     """Profile both sides of a case that has a plan, and add the explanation to it."""
     if case.plan is None:
@@ -120,7 +120,7 @@ class _DifferentialProfile:
     """The profiles of a case's two sides, and what is known of their builds."""
 
     def __init__(
-        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[Built], request: HarnessRequest
+        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[SideFiles], request: HarnessRequest
     ) -> None:
         self._case, self._jmh_case, self.pairs, self._files, self._request = case, jmh_case, pairs, files, request
         self._builds = [launch.jmh for launch in jmh_case.launches]

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from benchwhy.analysis import costs, noise
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.explain import explanation, locate, many_forks, recorder
 from benchwhy.jmh.explain.causes import attribution, fork_decisions, instability, jit
@@ -34,7 +34,7 @@ _MEASURE_SECONDS = 1.2
 _ABOUT_TWO_SIDES = {"notices-freeze", "cannot-share", "memory"}
 
 
-def add(case: Case, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: int | None) -> None:
+def add(case: Case, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest, forks: int | None) -> None:
     """Run forks of a case that has one side, and add what makes them differ to it."""
     [launch], compared = jmh_case.launches, _plan_as_comparison(case, jmh_case, request)
     if compared is None:
@@ -76,7 +76,9 @@ def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) 
 class _Analysis:
     """The comparison of the slow with the fast, among forks and among each fork's moments."""
 
-    def __init__(self, jmh_case: JmhCase, files: Built, request: HarnessRequest, forks: Sequence[WatchedFork]) -> None:
+    def __init__(
+        self, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest, forks: Sequence[WatchedFork]
+    ) -> None:
         self._jmh_case, self._files, self._request, self._forks = jmh_case, files, request, forks
         self._sources = SourceIndex(jmh_case.launches[0].jmh)
         self._is_own: IsOwn = cache(self._sources.is_own)

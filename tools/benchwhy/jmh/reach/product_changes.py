@@ -5,14 +5,14 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from benchwhy.changes.code_changes import owner_of
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.reach.change_set import Changes, is_generated
 
 _ANONYMOUS_PART = re.compile(r"\$\d.*")
 
 
-def left_in_head(changes: Changes, head: Built, removed: Sequence[Benchmark], helpers: Set[str]) -> Changes:
+def left_in_head(changes: Changes, head: SideFiles, removed: Sequence[Benchmark], helpers: Set[str]) -> Changes:
     """Return the changes to what the head still has, outside some removed benchmarks and the files of their helpers."""
     code = changes.code
     own = _classes_of(removed)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from benchwhy.changes import bytecode, code_changes, data_files, file_changes
 from benchwhy.changes.code_changes import CodeChanges
-from benchwhy.changes.file_changes import Built, FolderChanges
+from benchwhy.changes.file_changes import FolderChanges, SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
@@ -43,7 +43,7 @@ class Selected:
 class Selector:
     """The selection among the cases of one module of each side. `files` and `builds` have the base first."""
 
-    def __init__(self, files: Sequence[Built], builds: Sequence[JmhBuild], request: HarnessRequest) -> None:
+    def __init__(self, files: Sequence[SideFiles], builds: Sequence[JmhBuild], request: HarnessRequest) -> None:
         self._old, self._new = files
         self._base, self._head = builds
         self._request = request

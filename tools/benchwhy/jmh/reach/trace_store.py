@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from benchwhy.builds import build_cache
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.jmh.reach.traces import Trace
 from benchwhy.jvm.classpath import BUILD_METADATA
 from benchwhy.system import atomic, cache
@@ -27,7 +27,7 @@ class StoredTrace(msgspec.Struct, frozen=True):
 class TraceStore:
     """The traces of one build's cases, in the user's `folder` or else in the cache of builds."""
 
-    def __init__(self, built: Built, folder: Path | None = None, salt: str = "") -> None:
+    def __init__(self, built: SideFiles, folder: Path | None = None, salt: str = "") -> None:
         self._salt = salt
         self._built, self._is_cached = built, folder is None
         self._folder = folder or build_cache.entry("traces")

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote_plus
 
-from benchwhy.changes.file_changes import Built
+from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.build import secret_holders
 from benchwhy.jmh.driver import temp_folder
@@ -35,12 +35,12 @@ _POLL_SECONDS = 0.005
 _PROGRESS_SECONDS = 30
 
 
-def files_of(jmh: JmhBuild, commit: str | None) -> Built:
+def files_of(jmh: JmhBuild, commit: str | None) -> SideFiles:
     """Return a side's files. A jar from elsewhere has only the user's folder, in which it runs."""
     build = jmh.build
     if build.tree is None:
-        return Built(build.workdir, build.workdir, commit, build.classpath)
-    return Built(build.workspace.original, build.tree, commit, build.classpath)
+        return SideFiles(build.workdir, build.workdir, commit, build.classpath)
+    return SideFiles(build.workspace.original, build.tree, commit, build.classpath)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class _Running:
 class Tracer:
     """The traces of one build's cases."""
 
-    def __init__(self, jmh: JmhBuild, built: Built, request: HarnessRequest) -> None:
+    def __init__(self, jmh: JmhBuild, built: SideFiles, request: HarnessRequest) -> None:
         self._jmh, self._built, self._request = jmh, built, request
         salt = secret_holders.salt(jmh.build) if request.traces else ""
         self._store, self._cpus = TraceStore(built, request.traces, salt), machine.describe().cpus

@@ -12,7 +12,7 @@ from benchwhy.builds.source import Source
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.jmh.build import archives, builder, jdk_choice, side_sources
-from benchwhy.jmh.build.builder import Build
+from benchwhy.jmh.build.builder import ModuleBuild
 from benchwhy.jmh.build.side_sources import SideSource
 from benchwhy.jmh.driver import host
 from benchwhy.jmh.driver.catalog import Catalog
@@ -162,7 +162,7 @@ def _second_base(request: HarnessRequest, sources: Sequence[SideSource], sides: 
         return []
 
 
-def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[Build]]:
+def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[ModuleBuild]]:
     """Return each side's modules: from a plan, from its source or from its jar."""
     settings = request.project.settings.build
     from_source = [side for side in sources if side.source and side.has_benchmarks]
@@ -178,11 +178,11 @@ def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) 
     ]
 
 
-def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[Build]]:
+def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[ModuleBuild]]:
     """Build the sides that have sources. Variants on two JDKs are built with the older, to run the same class files."""
     settings, head = request.project.settings.build, sources[-1]
 
-    def build_with(jdk: Jdk) -> list[list[Build]]:
+    def build_with(jdk: Jdk) -> list[list[ModuleBuild]]:
         specs = [_spec(request, side, side.source, jdk) for side in sources if side.source and side.has_benchmarks]
         return list(map(builder.from_cache, side_builds.build_sides(specs)))
 
@@ -202,13 +202,13 @@ def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], numbe
         raise
 
 
-def _with_heads_options(sources: Sequence[SideSource], built: list[list[Build]]) -> list[list[Build]]:
+def _with_heads_options(sources: Sequence[SideSource], built: list[list[ModuleBuild]]) -> list[list[ModuleBuild]]:
     """Give every side the JMH options of the head's build scripts, unless a variant's property may have set them."""
     if any(side.ref.variant.properties for side in sources):
         return built
     options = {build.module.folder: build.module.options for build in built[-1]}
 
-    def aligned(build: Build) -> Build:
+    def aligned(build: ModuleBuild) -> ModuleBuild:
         own = build.module
         return replace(build, module=structs.replace(own, options=options.get(own.folder, own.options)))
 

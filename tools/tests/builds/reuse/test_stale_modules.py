@@ -9,7 +9,7 @@ from benchwhy.builds import source_checksums
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven import effective_pom
 from benchwhy.builds.reuse import embedded_paths, needed_tests
-from benchwhy.builds.reuse.module_outputs import BuiltModule
+from benchwhy.builds.reuse.module_outputs import ReusableModule
 from benchwhy.builds.reuse.stale_modules import Comparison
 from benchwhy.config.settings import BuildSettings
 
@@ -48,7 +48,7 @@ def modules(tree, **bodies):
 
 def stale(tree, changed, two="", resolved=()):
     reactor = modules(tree, one="", two=two)
-    offered = {each.folder: BuiltModule(each.name, each.fingerprint, has_tests=False) for each in reactor}
+    offered = {each.folder: ReusableModule(each.name, each.fingerprint, has_tests=False) for each in reactor}
     offered[tree / "two"].dependencies = set(resolved)
     comparison = Comparison(tree, {tree / changed}, offered)
     reasons = comparison.own_reasons(reactor, set())
