@@ -8,7 +8,7 @@ from statistics import median
 
 from benchwhy.config import refs
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.sampling import fork_pair, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean
 
 from benchwhy.analysis import costs
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.explain.causes import attribution, fork_decisions
 from benchwhy.jmh.explain.causes.attribution import CostBreakdown, IsOwn, Pair
 from benchwhy.jmh.explain.causes.compilation_log import CompilationLog

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchwhy.analysis import costs, hotspots
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import jmh_profilers, recorder
 from benchwhy.jmh.explain.causes import empty_work, fork_decisions, jit

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain.causes import compilation_log, fork_decisions
 from benchwhy.jmh.explain.causes.compilation_log import CompilationLog

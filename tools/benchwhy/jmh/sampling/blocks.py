@@ -7,7 +7,7 @@ from statistics import fmean
 
 from benchwhy.analysis import agreement, costs
 from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.fork import NO_COUNTERS, Fork, IterationResult
+from benchwhy.jmh.driver.jvm_fork import NO_COUNTERS, Fork, IterationResult
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.fork import Fork, IterationResult
+from benchwhy.jmh.driver.jvm_fork import Fork, IterationResult
 from benchwhy.jmh.sampling.blocks import Block, Recorder
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 

@@ -10,7 +10,7 @@ from typing import Self
 from msgspec import structs
 
 from benchwhy.config.settings import MetricSettings
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.sampling import unfrozen, warming
 from benchwhy.jmh.sampling.blocks import Block

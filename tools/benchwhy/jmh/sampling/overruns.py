@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
-from benchwhy.jmh.driver.fork import Fork, IterationResult
+from benchwhy.jmh.driver.jvm_fork import Fork, IterationResult
 from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 
 # A call is waited for until it has taken this many times as long as the base's, which two pairs make overwhelming.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from benchwhy.analysis import agreement, costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver import threads
-from benchwhy.jmh.sampling import unfrozen, warmup
+from benchwhy.jmh.sampling import block_trends, unfrozen
 from benchwhy.jmh.sampling.blocks import Block
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.warming import Warmup
@@ -140,20 +140,22 @@ def _cold_sides(blocks: list[list[Block]]) -> list[int]:
 
 
 def _cold_counts(blocks: list[list[Block]]) -> list[int]:
-    return [warmup.cold_blocks([block.result for block in side]) for side in zip(*blocks, strict=True)]
+    return [block_trends.cold_blocks([block.result for block in side]) for side in zip(*blocks, strict=True)]
 
 
 def _summarise_blocks(group: ForkGroup, pilot: PilotResult, blocks: list[list[Block]]) -> None:
     cold = max(_cold_counts(blocks))
     if len(group.forks) > 1:
-        cold = max(cold, warmup.blocks_before_shift([ForkPair([side.result for side in row], 0) for row in blocks]))
+        cold = max(
+            cold, block_trends.blocks_before_shift([ForkPair([side.result for side in row], 0) for row in blocks])
+        )
     pilot.unsettled = [group.forks[side].launch.jmh.name for side in _cold_sides(blocks)]
     for index, side in enumerate(zip(*blocks, strict=True)):
         pilot.warmup_operations[index] += sum(block.result.all_operations for block in side[:cold])
-        pilot.grows |= warmup.grows([block.result for block in side])
+        pilot.grows |= block_trends.grows([block.result for block in side])
         # Growing the heap stalls a pilot, but the counted forks start with all that it came to need.
         if warm := [block.result for block in side[cold:] if not block.heap_grew]:
-            period = warmup.seconds_between_stalls(warm, turn_seconds=pilot.turn_seconds)
+            period = block_trends.seconds_between_stalls(warm, turn_seconds=pilot.turn_seconds)
             share = sum(fork.gc_seconds for fork in warm) / sum(fork.seconds for fork in warm)
             pilot.gc_share = max(pilot.gc_share, share)
             pilot.stall_period_seconds = max(pilot.stall_period_seconds, period)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from benchwhy.analysis import agreement, costs
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.fork import InterruptedIterationError
-from benchwhy.jmh.sampling import empty_calls, fork_pair, iterations, pair_length, planning, warmup
+from benchwhy.jmh.driver.jvm_fork import InterruptedIterationError
+from benchwhy.jmh.sampling import block_trends, empty_calls, fork_pair, iterations, pair_length, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase, WritesResultsError
 from benchwhy.jmh.sampling.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.model.deadlocks import add_new_findings
@@ -295,7 +295,7 @@ class ForkSampler:
             return plan
         overhead = trials[-1].seconds - 2 * len(trials[-1].forks[0].roles[0].nanos) * plan.turn_seconds
         sides = zip(*(pair.forks for pair in trials), strict=True)
-        stalls = any(warmup.seconds_between_stalls(side, turn_seconds=plan.turn_seconds) for side in sides)
+        stalls = any(block_trends.seconds_between_stalls(side, turn_seconds=plan.turn_seconds) for side in sides)
         # A stall that the pilot saw, and two long pairs did not, was the machine's.
         least = plan.least_seconds if stalls or len(trials) < 2 else 0
         seconds = max(least, pair_length.best_seconds(trials, plan.turn_seconds, overhead))

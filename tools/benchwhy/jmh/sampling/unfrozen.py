@@ -12,7 +12,7 @@ from itertools import pairwise
 from msgspec import structs
 
 from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.fork import Fork
+from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.sampling.blocks import Block, Recorder
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.model.findings import Metric

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from benchwhy.analysis.noise import BUSY_JIT
 from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.fork import Counters, IterationResult
+from benchwhy.jmh.driver.jvm_fork import Counters, IterationResult
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.model.run import Plan
 
