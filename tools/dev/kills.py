@@ -73,7 +73,7 @@ def _kill_and_resume(project: Path, output: Path, ending: signal.Signals, moment
         if not run_store.is_run(output):
             run_store.check_unused(output)
         before = (
-            [trial for case in run_store.load(output).cases for trial in case.trials]
+            [trial for case in run_store.load(output).cases for trial in case.evidence.trials]
             if run_store.is_run(output)
             else None
         )
@@ -84,7 +84,9 @@ def _kill_and_resume(project: Path, output: Path, ending: signal.Signals, moment
     done = subprocess.run([*_command(output), "--resume"], cwd=project, capture_output=True, text=True, check=False)
     if done.returncode != Status.FINE or not report_in(output)["finished"]:
         faults.append(f"it did not resume: {done.stderr}")
-    elif len(after := run_store.load(output).cases[0].trials) != _PAIRS or after[: len(before or [])] != (before or []):
+    elif len(after := run_store.load(output).cases[0].evidence.trials) != _PAIRS or after[: len(before or [])] != (
+        before or []
+    ):
         faults.append("its pairs were not kept")
     return "no run yet" if before is None else f"{len(before)} of {_PAIRS} pairs", faults
 

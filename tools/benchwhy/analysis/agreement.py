@@ -13,8 +13,9 @@ import numpy as np
 
 from benchwhy.analysis import comparison, costs, samples
 from benchwhy.analysis.samples import Samples
+from benchwhy.model.case import Case
+from benchwhy.model.measurements import Control
 from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Gate
-from benchwhy.model.run import Case, Control
 from benchwhy.stats import clearing, t_interval
 
 Agreement = Literal["agrees", "unchecked", "disagrees"]
@@ -53,10 +54,10 @@ _BUSY_IN_TURN = _Allowance(0.035, 0.1, 0.4, _MOST_CONTROLS)
 
 def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
     """Return the controls' agreement so far. A control that was cut short can only support pairs that are `slower`."""
-    if not (case.plan and case.plan.needs_control and case.measured):
+    if not (case.evidence.plan and case.evidence.plan.needs_control and case.evidence.measured):
         return "agrees"
-    complete = [control for control in case.controls if not control.cut]
-    if slower and case.controls and _verdict(case, gate, case.controls) == "agrees":
+    complete = [control for control in case.evidence.controls if not control.cut]
+    if slower and case.evidence.controls and _verdict(case, gate, case.evidence.controls) == "agrees":
         return "agrees"
     return _verdict(case, gate, complete) if complete else "unchecked"
 
@@ -66,13 +67,13 @@ def shows_slowdown(case: Case, gate: Gate) -> bool:
 
     Against pairs that are still there, a lone control counts only if it lies clearly above them.
     """
-    if not (case.controls and case.threshold):
+    if not (case.evidence.controls and case.allocation.threshold):
         return False
-    is_lone = len(case.controls) == 1 and case.measured >= clearing.FEWEST_PAIRS
-    if is_lone and all(max(gaps) < _CLEAR_GAP for gaps in _gaps(case, gate, case.controls)):
+    is_lone = len(case.evidence.controls) == 1 and case.evidence.measured >= clearing.FEWEST_PAIRS
+    if is_lone and all(max(gaps) < _CLEAR_GAP for gaps in _gaps(case, gate, case.evidence.controls)):
         return False
-    checked = samples.of_pairs(case, [control.trial for control in case.controls])
-    tests = (comparison.prepare(metric, gate, case.threshold) for metric in checked if metric.is_complete)
+    checked = samples.of_pairs(case, [control.trial for control in case.evidence.controls])
+    tests = (comparison.prepare(metric, gate, case.allocation.threshold) for metric in checked if metric.is_complete)
     return any(test.gated and comparison.reads_worse(test) for test in tests)
 
 
@@ -96,7 +97,7 @@ def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[
     machine = min(allowance.machine, fmean(map(_machine_error, controls)))
     checked = {metric.metric: metric for metric in samples.of_pairs(case, [control.trial for control in controls])}
     for planned in samples.of_case(case):
-        test = comparison.prepare(planned, gate, case.threshold or _DEFAULT_THRESHOLD)
+        test = comparison.prepare(planned, gate, case.allocation.threshold or _DEFAULT_THRESHOLD)
         control, is_paired = checked.get(planned.metric), len(planned.sides) > 1
         if control is None or not control.is_complete:
             continue
@@ -112,7 +113,7 @@ def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[
             changes, least = planned.log_changes(), _least_gap(test.samples, test.limit)
             least = max(least, _PART_OF_CHANGE * abs(fmean(changes)))
             both = fmean(changes), fmean(control.log_changes())
-            if case.threads > 1 and allowance is not _WAITING and min(both) > _CONTENDED_SLOWDOWN:
+            if case.evidence.threads > 1 and allowance is not _WAITING and min(both) > _CONTENDED_SLOWDOWN:
                 least = max(least, _PART_OF_CONTENDED_SLOWDOWN * max(both))
             yield _scaled(changes, control.log_changes(), least, allowance.forks, machine)
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.model import units
+from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
 from benchwhy.model.metrics import ALLOCATION_FLOOR
-from benchwhy.model.run import ForkPair, ForkResult, GroupMember
 from benchwhy.stats.t_interval import FloatArray
 
 # JMH makes about 500 bytes of results in each turn. This bounds them where they were not counted.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from benchwhy.model.run import Case
+from benchwhy.model.case import Case
 
 
 def to_examine(cases: Sequence[Case]) -> list[frozenset[str]]:
@@ -12,7 +12,7 @@ def to_examine(cases: Sequence[Case]) -> list[frozenset[str]]:
     benchmark stands for that. A case whose base fails can compare nothing, through no fault of the change.
     """
     comparable = [case for case in cases if not case.has_broken_base]
-    seen = {change for case in comparable for change in case.changes}
+    seen = {change for case in comparable for change in case.impact.changes}
     return [frozenset() if case.has_broken_base else _of_case(case, seen) for case in cases]
 
 
@@ -23,7 +23,11 @@ def unexamined(changes: Sequence[frozenset[str]], examines: Iterable[bool]) -> s
 
 
 def _of_case(case: Case, seen: set[str]) -> frozenset[str]:
-    if case.changes or case.possible_changes:
-        return frozenset(case.changes).union(change for change in case.possible_changes if change not in seen)
-    is_removed_and_reached = case.only_in == "base" and case.reach is not None and case.reach.kind != "none"
-    return frozenset([case.benchmark] if case.is_due or is_removed_and_reached else [])
+    if case.impact.changes or case.impact.possible_changes:
+        return frozenset(case.impact.changes).union(
+            change for change in case.impact.possible_changes if change not in seen
+        )
+    is_removed_and_reached = (
+        case.spec.only_in == "base" and case.impact.reach is not None and case.impact.reach.kind != "none"
+    )
+    return frozenset([case.spec.benchmark] if case.is_due or is_removed_and_reached else [])

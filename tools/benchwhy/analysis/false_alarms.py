@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchwhy.analysis.comparison import MetricTest
+from benchwhy.model.case import Case
 from benchwhy.model.metrics import MEMORY
-from benchwhy.model.run import Case, Run, Shard
+from benchwhy.model.run import Run, Shard
 from benchwhy.stats.alpha_spending import AlphaSpending
 
 # The part of the rate for the cases that are not expected to fit the budget, and are measured if time is left.
@@ -21,27 +22,29 @@ _MEMORY_SHARE = 0.1
 
 def sharing_cases(run: Run) -> int:
     """Return the number of shares into which the rate is divided for a case that has stored none."""
-    return max(1, sum(case.is_due for case in run.cases), *(case.among or 0 for case in run.cases))
+    return max(1, sum(case.is_due for case in run.cases), *(case.allocation.among or 0 for case in run.cases))
 
 
 def spending_of(run: Run, case: Case, sharing: int | None = None) -> AlphaSpending:
     """Return a case's schedule of alpha spending. Passing the run's `sharing` cases saves counting them again."""
     fixed = run.fixed_pairs or 0
-    return AlphaSpending(case.among or sharing or sharing_cases(run), bool(fixed), run.resumes, case.measured < fixed)
+    return AlphaSpending(
+        case.allocation.among or sharing or sharing_cases(run), bool(fixed), run.resumes, case.evidence.measured < fixed
+    )
 
 
 def keep_shares_of_suite(run: Run, cases: Sequence[Case]) -> None:
     """Give each case the share that it has in the whole suite, before the suite is dealt out to shards."""
     among = sharing_cases(run)
     for case in cases:
-        case.among = among
+        case.allocation.among = among
 
 
 def share_within_shard(shard: Shard, cases: Sequence[Case]) -> None:
     """Divide an equal part of the rate among a shard's cases, since it cannot know how many the others measure."""
     among = shard.count * sum(case.is_due for case in cases)
     for case in cases:
-        case.among = among if case.is_due else None
+        case.allocation.among = among if case.is_due else None
 
 
 def favour_first(order: Sequence[Case], fitting: int) -> None:
@@ -51,8 +54,8 @@ def favour_first(order: Sequence[Case], fitting: int) -> None:
         return
     for place, case in enumerate(order):
         share = (1 - _SPARE_SHARE) / fitting if place < fitting else _SPARE_SHARE / (count - fitting)
-        shards = (case.among or count) / count
-        case.among = math.ceil(shards / share)
+        shards = (case.allocation.among or count) / count
+        case.allocation.among = math.ceil(shards / share)
 
 
 def share_among_metrics(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:

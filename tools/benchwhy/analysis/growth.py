@@ -22,8 +22,11 @@ _LEAST_SPAN = 4
 
 
 class _Named(Protocol):
-    benchmark: str
-    params: dict[str, str]
+    @property
+    def benchmark(self) -> str: ...
+
+    @property
+    def params(self) -> dict[str, str]: ...
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from msgspec import structs
 from benchwhy.analysis import agreement, comparison, counters, false_alarms, samples
 from benchwhy.analysis.agreement import Agreement
 from benchwhy.analysis.comparison import MetricTest
+from benchwhy.model.case import Case
 from benchwhy.model.metrics import (
     CLEARED,
     LARGE_SLOWDOWN,
@@ -22,7 +23,6 @@ from benchwhy.model.metrics import (
     UndecidedReason,
     Verdict,
 )
-from benchwhy.model.run import Case
 from benchwhy.stats import clearing
 from benchwhy.stats.alpha_spending import AlphaSpending
 from benchwhy.stats.unpaired import Margin, UnpairedTest
@@ -151,7 +151,7 @@ def judge(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTes
     pairs = _evidence(case, gate, spending, unpaired)
     control: Agreement = "agrees"
     # After a failure no control can run, and none is asked for.
-    if case.threshold and not case.has_failed:
+    if case.allocation.threshold and not case.evidence.has_failed:
         control = agreement.of(case, gate, slower=pairs.verdict == "slower")
     verdict = _verdict(case, pairs, control)
     reason = _reason(pairs, control) if verdict in {"inconclusive", "not-measured"} else None
@@ -172,20 +172,20 @@ def unpaired_test(cases: Sequence[Case], gate: Gate) -> UnpairedTest:
 
 
 def _verdict(case: Case, pairs: PairEvidence, control: Agreement) -> Verdict | None:
-    if case.failure:
+    if case.evidence.failure:
         return "failed"
-    if len(case.sides) < 2:
+    if len(case.spec.sides) < 2:
         return None
-    if case.only_in:
-        return "added" if case.only_in == "head" else "removed"
+    if case.spec.only_in:
+        return "added" if case.spec.only_in == "head" else "removed"
     if not case.is_due:
         return "not-reached"
     # Pairs that were measured before the base failed may show a slowdown, or leave room for one.
-    if case.base_failure and not (pairs.tests and pairs.verdict in {"slower", "inconclusive"}):
+    if case.evidence.base_failure and not (pairs.tests and pairs.verdict in {"slower", "inconclusive"}):
         return "added"
     if not pairs.tests:
         return "not-measured"
-    if not case.threshold:
+    if not case.allocation.threshold:
         return None
     return pairs.verdict if control == "agrees" else "inconclusive"
 
@@ -212,7 +212,7 @@ def _is_suspect(case: Case, gate: Gate, pairs: PairEvidence, control: Agreement)
     is_outweighed = control == "agrees" and pairs.count >= clearing.FEWEST_PAIRS
     if not is_outweighed and agreement.shows_slowdown(case, gate):
         return True
-    return not (pairs.count or case.has_failed) and (case.screening or 0) > _SUSPECT_SCREENING
+    return not (pairs.count or case.evidence.has_failed) and (case.allocation.screening or 0) > _SUSPECT_SCREENING
 
 
 def _evidence(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTest | None) -> PairEvidence:
@@ -221,17 +221,17 @@ def _evidence(case: Case, gate: Gate, spending: AlphaSpending, unpaired: Unpaire
     tests = [replace(test, gated=False) if unpaired and _is_lone_tail(test) else test for test in tests]
     share, tests = false_alarms.share_among_metrics(tests)
     spending = replace(spending, share=share)
-    alpha = unpaired.alpha * share if unpaired else spending.alpha(case.measured)
+    alpha = unpaired.alpha * share if unpaired else spending.alpha(case.evidence.measured)
     comparisons = [comparison.compare(test, alpha) for test in tests]
     for test, result in zip(tests, comparisons, strict=True):
-        if result.gated and case.threshold and result.base is not None and result.head is None:
+        if result.gated and case.allocation.threshold and result.base is not None and result.head is None:
             result.verdict = _verdict_if_missing(test, gate)
     shifted = counters.shifted(comparisons) if gate.metrics is None else []
-    return PairEvidence(tests, comparisons, spending, case.measured, shifted)
+    return PairEvidence(tests, comparisons, spending, case.evidence.measured, shifted)
 
 
 def _tests(case: Case, gate: Gate, unpaired: UnpairedTest | None = None) -> list[MetricTest]:
-    return [comparison.prepare(metric, gate, case.threshold, unpaired) for metric in samples.of_case(case)]
+    return [comparison.prepare(metric, gate, case.allocation.threshold, unpaired) for metric in samples.of_case(case)]
 
 
 def _verdict_if_missing(test: MetricTest, gate: Gate) -> Verdict | None:

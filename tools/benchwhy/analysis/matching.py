@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from benchwhy.analysis import readings
 from benchwhy.config.selection import CaseFilter
 from benchwhy.formats import parameters
 from benchwhy.formats.result import Result
-from benchwhy.model import run
+from benchwhy.model.case import Case, CaseSpec
 from benchwhy.model.errors import UserError
+from benchwhy.model.evidence import Evidence
+from benchwhy.model.names import without_package
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import Case
 from benchwhy.text.translation import translate
 
 _WARNING_OF_FACT = {"java": "jdk-differs", "vm": "jdk-differs", "flags": "flags-differ"}
@@ -77,7 +80,7 @@ def _keys(results: Sequence[Result]) -> Iterator[tuple[Callable[[Result], object
     yield lambda result: (result.key, _jdk(result)), always
     yield lambda result: result.key, always
     yield lambda result: (result.printed_name or id(result), result.mode), always
-    for name in (str,) if has_packages else (str, run.without_package, _method):
+    for name in (str,) if has_packages else (str, without_package, _method):
         for params in (lambda result: result.key[1], _values, _ascii_values):
             yield key(name, params), allows
 
@@ -96,7 +99,7 @@ def _ascii_values(result: Result) -> tuple[str, ...]:
 
 def _have_one_name(first: Result, second: Result) -> bool:
     """Tell whether two names are the same but for a package, or for a beginning that one of them lacks."""
-    shorter, longer = sorted((run.without_package(result.benchmark) for result in (first, second)), key=len)
+    shorter, longer = sorted((without_package(result.benchmark) for result in (first, second)), key=len)
     return f".{longer}".endswith(f".{shorter.lstrip('.')}")
 
 
@@ -148,17 +151,19 @@ def case_of(sides: Sequence[Result | None]) -> Case:
     # A table may have lost part of the name, or the names of the parameters.
     name = max((result.benchmark for result in reversed(present)), key=len)
     params = present[0].params if parameters.are_unnamed(last.params) else last.params
-    case = Case(name, params, last.mode, list(range(len(sides))), threads=last.threads)
-    case.only_in = None if len(present) == len(sides) else "head" if sides[-1] else "base"
-    case.failure = last.failure if case.only_in != "base" else None
-    case.notices = list({warning.code: warning for result in present for warning in result.notices}.values())
-    if len(present) > 1 and present[0].failure and not case.failure:
+    spec = CaseSpec(name, params, last.mode, list(range(len(sides))))
+    if len(present) < len(sides):
+        spec = structs.replace(spec, only_in="head" if sides[-1] else "base")
+    evidence = Evidence(threads=last.threads)
+    evidence.failure = last.failure if spec.only_in != "base" else None
+    evidence.notices = list({warning.code: warning for result in present for warning in result.notices}.values())
+    if len(present) > 1 and present[0].failure and not evidence.failure:
         # A benchmark that the head has mended is no failure of the head's.
-        case.only_in = "head"
-        case.base_failure = present[0].failure
+        spec = structs.replace(spec, only_in="head")
+        evidence.base_failure = present[0].failure
         present = [last]
     elif len(present) > 1 and present[0].failure:
-        case.fails_in_base = True
+        evidence.fails_in_base = True
     if last.reading and all(result.reading for result in present):
         converted = [readings.converted(result.reading, last.reading.unit) for result in present if result.reading]
         if None in converted:
@@ -169,14 +174,14 @@ def case_of(sides: Sequence[Result | None]) -> Case:
                 base=base,
                 head=head,
             )
-        case.readings = [reading for reading in converted if reading]
-    return case
+        evidence.readings = [reading for reading in converted if reading]
+    return Case(spec, evidence=evidence)
 
 
 def differences(compared: Sequence[Case]) -> Iterator[Notice]:
     """Yield one warning for each way in which the sides' setups differ: JDK, flags, JMH or machine."""
     reported = set()
-    for base, head in (case.readings for case in compared if len(case.readings) == 2):
+    for base, head in (case.evidence.readings for case in compared if len(case.evidence.readings) == 2):
         for fact in sorted(base.setup.keys() & head.setup.keys()):
             code = "jmh-changed" if fact == "jmh" else _WARNING_OF_FACT.get(fact, "machine-differs")
             if base.setup[fact] != head.setup[fact] and code not in reported:
@@ -196,7 +201,7 @@ def _jdk(result: Result) -> str:
 
 
 def _is_shortened(name: str) -> bool:
-    return name == run.without_package(name) or name[1:2] == "."
+    return name == without_package(name) or name[1:2] == "."
 
 
 def _described(result: Result) -> str:

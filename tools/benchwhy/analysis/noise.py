@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs
+from benchwhy.model.measurements import ForkPair, ForkResult
 from benchwhy.model.report import Noise
-from benchwhy.model.run import ForkPair, ForkResult
 from benchwhy.stats.t_interval import FloatArray
 
 # A JIT that compiles for this part of the time is still at work. JMH's own code between turns takes up to 0.2.

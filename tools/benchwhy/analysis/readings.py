@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
-from benchwhy.model.run import Reading
+from benchwhy.model.measurements import Reading
 
 _LEAST = 1e-30
 

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from benchwhy.analysis import costs, readings
 from benchwhy.model import metrics, units
+from benchwhy.model.case import Case
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import ForkPair, ForkResult, Reading
 from benchwhy.model.metrics import ALLOCATION, COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Direction
-from benchwhy.model.run import Case, ForkPair, ForkResult, Reading
 from benchwhy.stats import clearing
 
 # The names under which Go and JMH print the bytes allocated per operation.
@@ -84,11 +85,13 @@ class Samples:
 
 def of_case(case: Case) -> list[Samples]:
     """Return the case's metrics, time first. A case that was not measured has none."""
-    if case.readings:
+    if case.evidence.readings:
         return list(_of_readings(case))
-    if case.overruns and len(case.trials) < clearing.FEWEST_PAIRS:  # That many whole pairs speak for themselves.
+    if (
+        case.evidence.overruns and len(case.evidence.trials) < clearing.FEWEST_PAIRS
+    ):  # That many whole pairs speak for themselves.
         return [_of_overruns(case)]
-    return of_pairs(case, case.trials) if case.trials else []
+    return of_pairs(case, case.evidence.trials) if case.evidence.trials else []
 
 
 def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
@@ -97,11 +100,11 @@ def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
     Allocation, retained heap and a sampled case's percentiles are always listed, with or without values, so that each
     metric's part of the false-alarm rate is the same at every look.
     """
-    time_unit = costs.unit(case.mode, case.unit_nanos)
-    log_unit = math.log(case.unit_nanos)
+    time_unit = costs.unit(case.spec.mode, case.evidence.unit_nanos)
+    log_unit = math.log(case.evidence.unit_nanos)
     log_costs = [[log - log_unit for log in side] for side in zip(*map(costs.log_costs, pairs), strict=True)]
     listed = [Samples(TIME, time_unit, fork_scores(case, pairs), direction_of_score(case), log_costs=log_costs)]
-    unit_of = dict.fromkeys((MEDIAN, TAIL), time_unit) if case.mode == "sample" else {}
+    unit_of = dict.fromkeys((MEDIAN, TAIL), time_unit) if case.spec.mode == "sample" else {}
     unit_of |= {metric.name: metric.unit for side in _by_side(pairs) for fork in side for metric in fork.metrics}
     for name, unit in unit_of.items():
         if name != RETAINED:
@@ -110,23 +113,28 @@ def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
     allocated = [[costs.bytes_per_operation(fork) for fork in pair.forks] for pair in pairs]
     listed.append(Samples(ALLOCATION, _BYTES, _complete_pairs(allocated), "lower", jit=True, is_expected=True))
     retained = _values(pairs, RETAINED, _BYTES)
-    if not all(retained) and case.controls:
-        retained = _values([control.trial for control in case.controls], RETAINED, _BYTES)
+    if not all(retained) and case.evidence.controls:
+        retained = _values([control.trial for control in case.evidence.controls], RETAINED, _BYTES)
     return [*listed, Samples(RETAINED, _BYTES, retained, "lower")]
 
 
 def fork_scores(case: Case, pairs: Sequence[ForkPair]) -> list[list[float]]:
     """Return the score of each fork of each side, as JMH would print it."""
     nanos = [map(costs.nanos_per_operation, side) for side in _by_side(pairs)]
-    return [[costs.score(cost, case.mode, case.unit_nanos) for cost in side] for side in nanos]
+    return [[costs.score(cost, case.spec.mode, case.evidence.unit_nanos) for cost in side] for side in nanos]
 
 
 def _of_overruns(case: Case) -> Samples:
     """Return the time of a case whose head was too slow to wait for, in those pairs and in any that were completed."""
-    nanos = [[overrun.base_nanos, overrun.head_nanos] for overrun in case.overruns]
-    nanos += [list(map(costs.nanos_per_operation, pair.forks)) for pair in case.trials]
-    sides = [[costs.score(cost, case.mode, case.unit_nanos) for cost in side] for side in zip(*nanos, strict=True)]
-    return Samples(TIME, costs.unit(case.mode, case.unit_nanos), sides, direction_of_score(case), is_lower_limit=True)
+    nanos = [[overrun.base_nanos, overrun.head_nanos] for overrun in case.evidence.overruns]
+    nanos += [list(map(costs.nanos_per_operation, pair.forks)) for pair in case.evidence.trials]
+    sides = [
+        [costs.score(cost, case.spec.mode, case.evidence.unit_nanos) for cost in side]
+        for side in zip(*nanos, strict=True)
+    ]
+    return Samples(
+        TIME, costs.unit(case.spec.mode, case.evidence.unit_nanos), sides, direction_of_score(case), is_lower_limit=True
+    )
 
 
 def _by_side(pairs: Sequence[ForkPair]) -> Iterator[tuple[ForkResult, ...]]:
@@ -151,10 +159,10 @@ def _complete_pairs(rows: Sequence[Sequence[float | None]]) -> list[list[float]]
 
 
 def _of_readings(case: Case) -> Iterator[Samples]:
-    sides = case.readings
+    sides = case.evidence.readings
     scores = list(map(readings.score, sides))
     values = [side.forks or [score] for side, score in zip(sides, scores, strict=True)]
-    log_costs, steps = [readings.log_costs(side, case.mode) for side in sides], tuple(side.step for side in sides)
+    log_costs, steps = [readings.log_costs(side, case.spec.mode) for side in sides], tuple(side.step for side in sides)
     errors = [side.error / score for side, score in zip(sides, scores, strict=True) if side.error and score]
     yield Samples(TIME, sides[-1].unit, values, direction_of_score(case), scores, log_costs, steps, errors)
     printed = list(map(_by_name, sides))
@@ -189,7 +197,7 @@ def _as_count(counter: Metric) -> Metric:
 
 def direction_of_score(case: Case) -> Direction:
     """Return which way a case's score is better."""
-    return "higher" if case.mode == "thrpt" else "lower"
+    return "higher" if case.spec.mode == "thrpt" else "lower"
 
 
 def _direction(metric: str, case: Case) -> Direction | None:

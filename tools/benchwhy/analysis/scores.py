@@ -6,9 +6,11 @@ from statistics import fmean
 import numpy as np
 
 from benchwhy.analysis import costs, noise, readings, samples
+from benchwhy.model.case import Case
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import notice
-from benchwhy.model.report import Allocation, CaseScores, ControlReport
-from benchwhy.model.run import Case, Reading, Run
+from benchwhy.model.report import AllocatedBytes, CaseScores, ControlReport
+from benchwhy.model.run import Run
 from benchwhy.stats import t_interval
 
 # JMH's own level for the error of a score.
@@ -20,16 +22,20 @@ _COARSE = 0.01
 
 def add(report: CaseScores, run: Run, case: Case) -> None:
     """Fill in a case's scores, and how they were measured."""
-    report.java, report.machine = run.sides[case.sides[-1]].java, case.machine
-    if case.trials or case.overruns or any(profile.nanos_per_operation for profile in case.profiles):
-        report.threads, report.unit = case.threads, costs.unit(case.mode, case.unit_nanos)
-        report.jvm_flags = case.jvm_flags[-1] if case.jvm_flags else None
-    if case.trials:
+    report.java, report.machine = run.sides[case.spec.sides[-1]].java, case.evidence.machine
+    if (
+        case.evidence.trials
+        or case.evidence.overruns
+        or any(profile.nanos_per_operation for profile in case.diagnosis.profiles)
+    ):
+        report.threads, report.unit = case.evidence.threads, costs.unit(case.spec.mode, case.evidence.unit_nanos)
+        report.jvm_flags = case.evidence.jvm_flags[-1] if case.evidence.jvm_flags else None
+    if case.evidence.trials:
         _add_trials(report, run, case)
-    elif case.readings:
+    elif case.evidence.readings:
         _add_readings(report, run, case)
-    elif case.overruns:
-        report.plan, report.seconds = case.plan, case.pilot_seconds
+    elif case.evidence.overruns:
+        report.plan, report.seconds = case.evidence.plan, case.evidence.pilot_seconds
     if report.unit is not None:
         report.direction = samples.direction_of_score(case)
     if report.forks and len(report.forks) > 1 and (mean := fmean(report.forks)):
@@ -38,46 +44,56 @@ def add(report: CaseScores, run: Run, case: Case) -> None:
 
 
 def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
-    *base, head = samples.fork_scores(case, case.trials)
+    *base, head = samples.fork_scores(case, case.evidence.trials)
     report.score, report.forks = float(np.mean(head)), head
     if base:
         report.base_score, report.base_forks = float(np.mean(base[0])), base[0]
-        report.pairs = [math.expm1(costs.log_value(pair)) for pair in case.trials]
+        report.pairs = [math.expm1(costs.log_value(pair)) for pair in case.evidence.trials]
     report.allocation = None if run.diagnostic else _allocation(case)
-    report.plan, report.control = case.plan, _control(case)
-    report.seconds = case.pilot_seconds + sum(pair.seconds for pair in case.trials)
-    report.noise = noise.split(case.trials, lockstep=case.plan is not None and case.plan.schedule != "forks")
-    for side, *forks in zip(case.sides, *(pair.forks for pair in case.trials), strict=True):
-        if case.mode != "ss" and 2 * sum(map(noise.jit_is_busy, forks)) > len(forks):
+    report.plan, report.control = case.evidence.plan, _control(case)
+    report.seconds = case.evidence.pilot_seconds + sum(pair.seconds for pair in case.evidence.trials)
+    report.noise = noise.split(
+        case.evidence.trials, lockstep=case.evidence.plan is not None and case.evidence.plan.schedule != "forks"
+    )
+    for side, *forks in zip(case.spec.sides, *(pair.forks for pair in case.evidence.trials), strict=True):
+        if case.spec.mode != "ss" and 2 * sum(map(noise.jit_is_busy, forks)) > len(forks):
             report.warnings.append(notice("jit-busy", side=run.sides[side].name))
 
 
 def _control(case: Case) -> ControlReport | None:
     """Return how much of JMH's own run was covered: by the controls, or by pairs that run as declared."""
-    plans = [control.plan for control in case.controls] + ([case.plan] if case.plan and case.plan.is_declared else [])
+    plans = [control.plan for control in case.evidence.controls] + (
+        [case.evidence.plan] if case.evidence.plan and case.evidence.plan.is_declared else []
+    )
     if not plans:
         return None
-    changes = [math.expm1(costs.log_value(control.trial)) for control in case.controls if len(control.trial.forks) > 1]
-    return ControlReport(max(plan.iteration_seconds for plan in plans), case.declared_seconds, changes)
+    changes = [
+        math.expm1(costs.log_value(control.trial)) for control in case.evidence.controls if len(control.trial.forks) > 1
+    ]
+    return ControlReport(max(plan.iteration_seconds for plan in plans), case.evidence.declared_seconds, changes)
 
 
-def _allocation(case: Case) -> Allocation | None:
+def _allocation(case: Case) -> AllocatedBytes | None:
     """Return the mean bytes per operation. The change has an interval, as the JIT removes objects in some forks."""
-    rows = ([costs.bytes_per_operation(fork) for fork in pair.forks] for pair in case.trials)
+    rows = ([costs.bytes_per_operation(fork) for fork in pair.forks] for pair in case.evidence.trials)
     known = np.array([row for row in rows if None not in row], dtype=float)
     if not known.size:
         return None
     *base, head = map(float, known.mean(axis=0))
     gains = list(known[:, -1] - known[:, 0])
     change = t_interval.mean_interval(gains, _ALLOCATION_ALPHA) if base and len(gains) > 1 else None
-    return Allocation(head, base[0] if base else None, change)
+    return AllocatedBytes(head, base[0] if base else None, change)
 
 
 def _add_readings(report: CaseScores, run: Run, case: Case) -> None:
-    sides: list[Reading | None] = [None, *case.readings]
-    base, head = (case.readings[0], None) if case.only_in == "base" else sides[-2:]
-    report.unit, report.seconds, report.threads = case.readings[-1].unit, case.seconds or None, case.threads or None
-    report.java = case.readings[-1].setup.get("java", report.java)
+    sides: list[Reading | None] = [None, *case.evidence.readings]
+    base, head = (case.evidence.readings[0], None) if case.spec.only_in == "base" else sides[-2:]
+    report.unit, report.seconds, report.threads = (
+        case.evidence.readings[-1].unit,
+        case.evidence.seconds or None,
+        case.evidence.threads or None,
+    )
+    report.java = case.evidence.readings[-1].setup.get("java", report.java)
     if base:
         report.base_score, report.base_forks = readings.score(base), base.forks
         report.base_metrics = base.metrics or None
@@ -85,11 +101,11 @@ def _add_readings(report: CaseScores, run: Run, case: Case) -> None:
         report.score, report.forks, report.metrics = readings.score(head), head.forks or None, head.metrics or None
         report.error, report.step = head.error, head.step or None
         if (allocated := _printed_allocation(head)) is not None:
-            report.allocation = Allocation(allocated, _printed_allocation(base) if base else None)
+            report.allocation = AllocatedBytes(allocated, _printed_allocation(base) if base else None)
     # The sides of a diff were measured apart, and make no pairs.
-    if run.has_two_sides and not (case.only_in or run.diagnostic or run.kind == "diff"):
+    if run.has_two_sides and not (case.spec.only_in or run.diagnostic or run.kind == "diff"):
         report.pairs = list(map(math.expm1, samples.of_case(case)[0].log_changes()))
-    if any(readings.rounding(readings.score(side), side.step) > _COARSE for side in case.readings):
+    if any(readings.rounding(readings.score(side), side.step) > _COARSE for side in case.evidence.readings):
         report.warnings.append(notice("coarse"))
 
 

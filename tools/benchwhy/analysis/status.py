@@ -1,10 +1,11 @@
 """The exit status: the one that each case calls for, and the run's."""
 
 from benchwhy.analysis.judgement import Judgement
+from benchwhy.model.case import Case
 from benchwhy.model.errors import Status
 from benchwhy.model.metrics import CLEARED
 from benchwhy.model.report import Report
-from benchwhy.model.run import Case, Run
+from benchwhy.model.run import Run
 
 
 def fails_closed(run: Run) -> bool:

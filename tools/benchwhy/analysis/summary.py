@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from benchwhy.analysis import comparison, coverage, false_alarms, growth, judgement, samples, scores, status
 from benchwhy.analysis.judgement import Judgement, PairEvidence
 from benchwhy.model import metrics
+from benchwhy.model.case import Case
 from benchwhy.model.errors import Status
 from benchwhy.model.metrics import ALLOCATION, CLEARED, CV, Comparison
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.model.run import SCHEMA, Case, Run
+from benchwhy.model.run import SCHEMA, Run
 from benchwhy.stats import clearing, t_interval
 from benchwhy.stats.unpaired import ALLOWANCE, UnpairedTest
 from benchwhy.text import number_format
@@ -89,28 +90,34 @@ def _add_coverage(report: Report, run: Run, judged: Sequence[Judgement]) -> None
 
 
 def _case_report(run: Run, case: Case, judged: Judgement) -> CaseReport:
-    report = CaseReport(case.benchmark, case.params, case.mode, list(case.notices))
-    report.warnings += [notice("base-fails-too")] if case.fails_in_base else []
+    report = CaseReport(case.spec.benchmark, case.spec.params, case.spec.mode, list(case.evidence.notices))
+    report.warnings += [notice("base-fails-too")] if case.evidence.fails_in_base else []
     scores.add(report, run, case)
     if not run.diagnostic:
         _add_verdict(report, run, case, judged)
-    report.reach = case.reach
-    report.reached_by = case.reach.by if case.reach else None
+    report.reach = case.impact.reach
+    report.reached_by = case.impact.reach.by if case.impact.reach else None
     _add_diagnosis(report, case)
     report.warnings += _source_of_noise(report, run)
     return report
 
 
 def _add_diagnosis(report: CaseReport, case: Case) -> None:
-    report.failure, report.base_failure = case.failure, case.base_failure
-    report.fails_in_base = case.fails_in_base
-    report.hang, report.locks, report.profiles = case.hang, case.locks or None, case.profiles or None
-    report.instability = case.instability
-    if case.explanation:
-        report.explanation, report.suspects = case.explanation, case.explanation.suspects
-        report.change = report.change or case.explanation.change
+    report.failure, report.base_failure = case.evidence.failure, case.evidence.base_failure
+    report.fails_in_base = case.evidence.fails_in_base
+    report.hang, report.locks, report.profiles = (
+        case.evidence.hang,
+        case.diagnosis.locks or None,
+        case.diagnosis.profiles or None,
+    )
+    report.instability = case.diagnosis.instability
+    if case.diagnosis.explanation:
+        report.explanation, report.suspects = case.diagnosis.explanation, case.diagnosis.explanation.suspects
+        report.change = report.change or case.diagnosis.explanation.change
     # A diagnostic run's scores are never judged, but it can fail.
-    if report.verdict is None and (case.failure or any(profile.failure for profile in case.profiles)):
+    if report.verdict is None and (
+        case.evidence.failure or any(profile.failure for profile in case.diagnosis.profiles)
+    ):
         report.verdict, report.status = "failed", Status.FAILED
 
 
@@ -124,11 +131,13 @@ def _add_verdict(report: CaseReport, run: Run, case: Case, judged: Judgement) ->
     if case.is_due:
         report.comparisons = _comparisons(judged) or None
     if case.is_due and run.has_two_sides:
-        report.threshold = case.threshold
+        report.threshold = case.allocation.threshold
         report.at_most = judged.at_most
         _add_change(report, judged.pairs)
-        report.warnings += _why_undecided(report, case, judged) if case.threshold and not case.failure else []
-    if case.base_failure:
+        report.warnings += (
+            _why_undecided(report, case, judged) if case.allocation.threshold and not case.evidence.failure else []
+        )
+    if case.evidence.base_failure:
         report.warnings.append(notice("base-failed"))
 
 
@@ -186,8 +195,8 @@ def _what_would_settle(report: CaseReport, case: Case, pairs: PairEvidence) -> I
     if pairs.count < clearing.FEWEST_PAIRS:
         yield notice("few-pairs", needed=clearing.FEWEST_PAIRS)
     if needed := pairs.pairs_to_decide():
-        seconds_per_pair = ((report.seconds or 0) - case.pilot_seconds) / pairs.count
-        report.seconds_to_settle = case.pilot_seconds + needed * seconds_per_pair
+        seconds_per_pair = ((report.seconds or 0) - case.evidence.pilot_seconds) / pairs.count
+        report.seconds_to_settle = case.evidence.pilot_seconds + needed * seconds_per_pair
         yield notice("needs-time", needed=needed, seconds=report.seconds_to_settle)
     elif pairs.count > 1:
         yield notice("out-of-reach")

@@ -67,19 +67,19 @@ def _resolution(request: Request, pairs: int) -> str:
     harness = harness_kinds.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
     case = harness.discover()[0]
     [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
-    console.say("Comparing {name} with itself", name=case.benchmark)
+    console.say("Comparing {name} with itself", name=case.spec.benchmark)
     with machine.exclusive():
-        while len(case.trials) < pairs and not case.has_failed:
+        while len(case.evidence.trials) < pairs and not case.evidence.has_failed:
             sampler.add_pair()
-    if failure := case.failure or case.base_failure:
+    if failure := case.evidence.failure or case.evidence.base_failure:
         error = FailureError("")
         error.failure = failure
         raise error
-    spread = t_interval.stdev([costs.log_value(pair) for pair in case.trials])
-    in_a_minute = int((_MINUTE - case.pilot_seconds) / sampler.seconds_per_pair)
+    spread = t_interval.stdev([costs.log_value(pair) for pair in case.evidence.trials])
+    in_a_minute = int((_MINUTE - case.evidence.pilot_seconds) / sampler.seconds_per_pair)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (
         f"noise     A pair of identical forks takes {sampler.seconds_per_pair:.1f} s, and differs by {spread:.2%}"
         f" (standard deviation of {pairs}).\n"
-        f"          In a minute, this machine resolves a change of {smallest:.1%} in {case.benchmark}."
+        f"          In a minute, this machine resolves a change of {smallest:.1%} in {case.spec.benchmark}."
     )

@@ -8,10 +8,10 @@ from dataclasses import replace
 from benchwhy.analysis import costs
 from benchwhy.config.refs import Ref
 from benchwhy.measure.sampler import Sampler, check_fully
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import TIME
 from benchwhy.model.report import Report
-from benchwhy.model.run import Case
 from benchwhy.profiler import install
 from benchwhy.runner import checks, sessions, stages
 from benchwhy.runner.request import Request
@@ -44,19 +44,19 @@ def _started(request: Request, refs: Sequence[Ref]) -> Iterator[tuple[Session, l
         stages.build(session)
         stages.discover(session)
         _check_cases(session.discovered)
-        stages.select(session, lambda case: not case.only_in)
+        stages.select(session, lambda case: not case.spec.only_in)
         install.obtain(request.project)
         yield session, stages.start(session)
 
 
 def _check_cases(cases: Sequence[Case]) -> None:
     checks.one_benchmark(cases, "explain")
-    if all(case.only_in for case in cases):
-        if cases[0].only_in == "base":
-            raise UserError("{name} is in the base only, so it has no change to explain.", name=cases[0].benchmark)
+    if all(case.spec.only_in for case in cases):
+        if cases[0].spec.only_in == "base":
+            raise UserError("{name} is in the base only, so it has no change to explain.", name=cases[0].spec.benchmark)
         raise UserError(
             "{name} is in the head only, so it has no change to explain. --overlay runs it on the base's code.",
-            name=cases[0].benchmark,
+            name=cases[0].spec.benchmark,
         )
 
 
@@ -64,13 +64,17 @@ def _explain_case(session: Session, sampler: Sampler, pairs: int | None, metric:
     """Plan a case and explain it. A first pair without the profiler gives the control something to check."""
     case = sampler.case
     sampler.add_pair()
-    if not case.has_failed:
+    if not case.evidence.has_failed:
         # A plain change in time needs only the start of a control. The whole one also probes the heap.
-        check_fully(sampler, slower=metric in {None, TIME} and costs.log_value(case.trials[0]) > _PLAIN_CHANGE)
-    case.failure, case.base_failure, case.trials = case.failure or case.base_failure, None, []
+        check_fully(sampler, slower=metric in {None, TIME} and costs.log_value(case.evidence.trials[0]) > _PLAIN_CHANGE)
+    case.evidence.failure, case.evidence.base_failure, case.evidence.trials = (
+        case.evidence.failure or case.evidence.base_failure,
+        None,
+        [],
+    )
     options = replace(stages.explain_options(session, case), metric=metric, pairs=pairs, alone=True)
     with _saved(session, case):
-        if not case.failure:
+        if not case.evidence.failure:
             session.harness.explain(case, session.number(case), options)
 
 
@@ -79,5 +83,5 @@ def _saved(session: Session, case: Case) -> Iterator[None]:
     try:
         yield
     except FailureError as error:
-        case.fail(error)
+        case.evidence.fail(error)
     session.save(case)

@@ -5,8 +5,8 @@ from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Profile
+from benchwhy.model.names import without_package
 from benchwhy.model.report import Report
-from benchwhy.model.run import without_package
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.profile_job import ASYNC_MODES, MODES, ProfileJob
@@ -55,7 +55,7 @@ def _check_modes(session: Session, modes: list[str]) -> None:
 def _run_job(session: Session, job: ProfileJob) -> None:
     """Run one profiler on one case. A failure is recorded, so that the other modes still run."""
     case, number, count = job.case, session.number(job.case), len(session.run.cases)
-    name = without_package(case.benchmark)
+    name = without_package(case.spec.benchmark)
     console.say(
         "Profiling {name} ({number} of {count}): {mode}", name=name, number=number, count=count, mode=job.profile.mode
     )
@@ -63,8 +63,8 @@ def _run_job(session: Session, job: ProfileJob) -> None:
         session.harness.profile(job)
     except (FailureError, UserError) as error:
         job.profile.failure = error.failure
-        case.hang = case.hang or (error.hang if isinstance(error, FailureError) else None)
-    case.profiles.append(job.profile)
+        case.evidence.hang = case.evidence.hang or (error.hang if isinstance(error, FailureError) else None)
+    case.diagnosis.profiles.append(job.profile)
     session.save(case)
 
 

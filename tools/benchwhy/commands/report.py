@@ -110,7 +110,7 @@ def _check_whole_run(request: Request, run: Run, over: str | None) -> None:
     if request.benchmarks.selection != selection.Selection():
         raise UserError("A run's reports always have all of its cases. Leave out --benchmark, --param and --suite.")
     if over:
-        growth.check(run.cases, over)
+        growth.check([case.spec for case in run.cases], over)
         run.over = over
 
 

@@ -18,11 +18,11 @@ def scale(request: Request, refs: Sequence[Ref], over: str, pairs: int | None = 
         stages.build(session)
         stages.discover(session)
         if session.run.cases:
-            growth.check(session.run.cases, over)
-        stages.select(session, lambda case: over in case.params or bool(case.failure))
+            growth.check([case.spec for case in session.run.cases], over)
+        stages.select(session, lambda case: over in case.spec.params or bool(case.evidence.failure))
         samplers = stages.start(session)
         # A program's own output can be the first to tell its parameters.
-        if not any(case.failure for case in session.run.cases):
-            growth.check(session.run.cases, over)
+        if not any(case.evidence.failure for case in session.run.cases):
+            growth.check([case.spec for case in session.run.cases], over)
         stages.measure(session, samplers, pairs or _PAIRS)
     return session.report

@@ -9,9 +9,9 @@ from benchwhy.config import selection
 from benchwhy.config.selection import Selection
 from benchwhy.config.settings import Settings
 from benchwhy.model import metrics
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import COUNTER, GATED_BY_DEFAULT, LARGE_SLOWDOWN, TIME, Gate, Rule
-from benchwhy.model.run import Case
 from benchwhy.text.translation import suggest, translate
 
 
@@ -29,7 +29,7 @@ class Thresholds:
             given = {selector: value for selector, value in given.items() if Selection([selector]).matches_any(names)}
         by_name = selection.thresholds(names, given)
         for case in cases:
-            case.threshold = by_name.get(case.benchmark, self.default)
+            case.allocation.threshold = by_name.get(case.spec.benchmark, self.default)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from benchwhy.formats.numbers import printed
 from benchwhy.formats.result import Key, Result, UnreadableError, lines
-from benchwhy.model.run import Reading
+from benchwhy.model.measurements import Reading
 
 _LINE = re.compile(r"\bBENCH +(?=\w+=)(.*)")
 _NOT_PARAMETERS = {"op", "fork", "warmups", "n", "median_ms", "all_ms"}

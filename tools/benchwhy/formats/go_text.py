@@ -14,8 +14,8 @@ from benchwhy.formats.numbers import GROUPING
 from benchwhy.formats.result import Key, Result, UnreadableError, lines
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import Failure
-from benchwhy.model.run import Reading
 
 # Output that lacks a line end stands before a name, or before the figures.
 _NAME = re.compile(r"^\s*(Benchmark(?![a-z])\S*)|(Benchmark(?![a-z])[^\s(]\S*)(?= *\t)")

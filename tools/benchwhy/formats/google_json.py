@@ -14,8 +14,8 @@ from benchwhy.formats.result import Place, Result, UnreadableError, checked_scor
 from benchwhy.model import units
 from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import Failure
-from benchwhy.model.run import Reading
 
 # Old files mark an aggregate by its name alone.
 _AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)")

@@ -15,9 +15,9 @@ from benchwhy.formats import jmh_secondary, json_text
 from benchwhy.formats.result import Place, Result, UnreadableError, check_direction, checked_score
 from benchwhy.model.errors import UserError, without_root
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.metrics import COUNTER, PERCENTILE_SAMPLES
 from benchwhy.model.notices import Failure, notice
-from benchwhy.model.run import Reading
 from benchwhy.model.units import MODES
 
 # JMH spells NaN and the infinities as text.

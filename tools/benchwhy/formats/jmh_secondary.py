@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from benchwhy.model import metrics
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, TAIL
-from benchwhy.model.run import Reading
 
 _PERCENTILES = {"p0.50": MEDIAN, "p0.99": TAIL}
 _EVENTS = "#"

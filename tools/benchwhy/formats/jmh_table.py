@@ -11,8 +11,8 @@ from benchwhy.formats.jmh_json import metric_name
 from benchwhy.formats.result import Key, Result, UnreadableError, check_direction
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import Failure
-from benchwhy.model.run import Reading
 
 # JMH prints a score below half of its last decimal as the nearest power of ten. Many consoles garble that.
 APPROXIMATE = re.compile(r"(?:[^\w\s.,+-]|[^\x00-\x7f])+ ?(?:0|10\S*)|10[?^⁻\ufffd]\S+")

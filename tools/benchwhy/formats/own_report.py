@@ -8,8 +8,11 @@ from benchwhy.formats import json_text
 from benchwhy.formats.result import Result, UnreadableError, checked_score
 from benchwhy.model.errors import UserError
 from benchwhy.model.findings import Metric
+from benchwhy.model.machine import Machine
+from benchwhy.model.measurements import Reading
 from benchwhy.model.metrics import CV, TIME, Comparison
-from benchwhy.model.run import SCHEMA, Heap, Machine, Reading, users_flags
+from benchwhy.model.plan import Heap, users_flags
+from benchwhy.model.run import SCHEMA
 
 _KEY = re.compile(r'"schema"\s*:\s*"benchwhy/')
 

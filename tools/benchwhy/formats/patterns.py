@@ -9,7 +9,7 @@ from benchwhy.formats import pasted
 from benchwhy.formats.numbers import GROUPING, printed
 from benchwhy.formats.result import LONGEST_LINE, Key, Result, UnreadableError, lines
 from benchwhy.model import units
-from benchwhy.model.run import Reading
+from benchwhy.model.measurements import Reading
 
 _NUMBER = rf"\d(?:[\d.,{GROUPING}]| (?=\d{{3}}))*(?:[eE][-+]?\d+)?"
 _DURATION = rf"(?P<time>{_NUMBER} ?[a-zµμ]*)"

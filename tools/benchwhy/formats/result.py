@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from benchwhy.model import units
 from benchwhy.model.errors import UserError
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.run import Reading
 
 # No result is this long, and a pattern could take minutes on a line that is.
 LONGEST_LINE = 100_000

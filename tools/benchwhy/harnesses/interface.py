@@ -9,10 +9,11 @@ from benchwhy.config.refs import Ref
 from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.sampler import Sampler
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice
-from benchwhy.model.run import Case, Side
+from benchwhy.model.run import Side
 from benchwhy.profiler.profile_job import ProfileJob
 
 

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from benchwhy.history import old_secrets
 from benchwhy.model import units
+from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import ALLOCATION, ALLOCATION_FLOOR, RETAINED, TIME, Direction
+from benchwhy.model.plan import Heap, users_flags
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import SCHEMA as RUN_SCHEMA
-from benchwhy.model.run import Heap, Machine, users_flags
 from benchwhy.store import consistency, run_store
 from benchwhy.system import atomic, secrets
 from benchwhy.text.translation import translate

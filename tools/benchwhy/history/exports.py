@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchwhy.formats import json_text
 from benchwhy.history.timelines import History, Trend
-from benchwhy.model import run
 from benchwhy.model.metrics import TIME
+from benchwhy.model.names import without_package
 from benchwhy.system import atomic
 
 _DIRECTIONS = {"higher": 1, "lower": -1}
@@ -35,7 +35,7 @@ def _for_otava(history: History, named_trends: Sequence[tuple[str, Trend]], fold
     times = [datetime.fromtimestamp(commit.committed, UTC).isoformat() for commit in history.commits]
     tests = {}
     for full_name, trend in named_trends:
-        short = re.sub(r"[^\w.]+", "_", run.without_package(trend.benchmark), flags=re.ASCII)[:80]
+        short = re.sub(r"[^\w.]+", "_", without_package(trend.benchmark), flags=re.ASCII)[:80]
         name = f"{short}-{_suffix(full_name)}"
         metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
         points = zip(trend.places, trend.values, strict=True)

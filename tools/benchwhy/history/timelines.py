@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from benchwhy.analysis import comparison
 from benchwhy.history.entries import Entry, Measurement
+from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import TIME, Direction, Gate
-from benchwhy.model.run import Machine
 from benchwhy.stats import changepoints
 
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import structs
+
 from benchwhy.changes.file_changes import SideFiles
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
@@ -27,11 +29,13 @@ from benchwhy.jmh.suite import cases, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
+from benchwhy.model.case import Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.evidence import Evidence
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import Case, CaseId, Reach
+from benchwhy.model.reach import Reach
 from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
@@ -99,23 +103,23 @@ class JmhHarness(Harness):
 
         Removed cases come first. Any other can still be measured if no time is left to trace it.
         """
-        removed = [case for case in discovered if case.only_in == "base"]
-        compared = [case for case in discovered if case.only_in is None]
+        removed = [case for case in discovered if case.spec.only_in == "base"]
+        compared = [case for case in discovered if case.spec.only_in is None]
         results = self._record_removed(removed, [case.id for case in removed])
         results += self._record_changes(compared)
         reaches = {case: reach for result in results for case, reach in result.reaches.items()}
         for case in compared:
-            case.reach = reaches.get(case.id, Reach("untraced"))
+            case.impact.reach = reaches.get(case.id, Reach("untraced"))
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
         self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
         return self._unreached(results)
 
     def find_removed(self, discovered: Sequence[Case]) -> None:
         """Trace the removed cases, of other shards too, and the rest only if those ran changed code."""
-        removed = [case for case in discovered if case.only_in == "base"]
+        removed = [case for case in discovered if case.spec.only_in == "base"]
         results = self._record_removed(removed, list(self._removed))
         if any(reached.certain for result in results for reached in result.changes.values()):
-            self._record_changes([case for case in discovered if case.only_in is None])
+            self._record_changes([case for case in discovered if case.spec.only_in is None])
 
     def expected_seconds(self, discovered: Case) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
@@ -163,7 +167,7 @@ class JmhHarness(Harness):
         try:
             profiles.profile(job, replace(self._launches[job.case.id][0], monitor=monitor), self.request.measuring)
         finally:
-            add_new_findings(job.case.locks, monitor.findings)
+            add_new_findings(job.case.diagnosis.locks, monitor.findings)
 
     def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
         """Profile both sides in turns."""
@@ -174,7 +178,7 @@ class JmhHarness(Harness):
         stability.add(case, self._jmh_case(case, folder, number), self._files(case)[0], self.request, forks)
 
     def _files(self, case: Case) -> list[SideFiles]:
-        sides = zip(self._launches[case.id], case.sides, strict=True)
+        sides = zip(self._launches[case.id], case.spec.sides, strict=True)
         return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 
     def _by_modules(self, discovered: Sequence[Case]) -> list[list[Case]]:
@@ -185,7 +189,7 @@ class JmhHarness(Harness):
         groups = defaultdict(list)
         for case in discovered:
             launches = self._launches[case.id]
-            is_renamed = launches[0].benchmark.name != case.benchmark
+            is_renamed = launches[0].benchmark.name != case.spec.benchmark
             groups[is_renamed, *(id(launch.jmh) for launch in launches)].append(case)
         return list(groups.values())
 
@@ -199,8 +203,8 @@ class JmhHarness(Harness):
                 Selector(self._files(group[0]), builds, self.request).select(launches, selected)
             for case in group:
                 if reached := selected.changes.get(case.id):
-                    case.changes = reached.certain
-                    case.possible_changes = reached.possible
+                    case.impact.changes = reached.certain
+                    case.impact.possible_changes = reached.possible
             self._start_seconds |= selected.start_seconds
             results.append(selected)
         return results
@@ -274,13 +278,12 @@ class JmhHarness(Harness):
         selected = self._case_list(on_jdk)
         found = [self._case(listed, selected, on_jdk, side_indexes) for listed in selected.cases()]
         self._warn(selected.notices)
-        return sorted(found, key=lambda case: (case.benchmark, JMH_MODES.index(case.mode)))
+        return sorted(found, key=lambda case: (case.spec.benchmark, JMH_MODES.index(case.spec.mode)))
 
     def _case(self, listed: ListedCase, case_list: CaseList, on_jdk: Sides, side_indexes: list[int]) -> Case:
         selected = listed.selected
         params = secrets.redact_params(selected.params, selected.name)
-        case = Case(selected.name, params | listed.label, selected.mode, side_indexes)
-        case.notices = listed.notices
+        spec = CaseSpec(selected.name, params | listed.label, selected.mode, side_indexes)
         is_in_all = None not in selected.declared
         monitor = self._monitor(tracking=self.request.tracking and is_in_all)
         launches = [
@@ -289,15 +292,15 @@ class JmhHarness(Harness):
             if build and declared
         ]
         if is_in_all:
-            self._launches[case.id] = launches
-            case.inputs = case_list.inputs_of(listed)
+            self._launches[spec.id] = launches
+            spec = structs.replace(spec, inputs=case_list.inputs_of(listed))
         elif selected.declared[-1]:
-            case.only_in = "head"
+            spec = structs.replace(spec, only_in="head")
         else:
-            case.only_in = "base"
+            spec = structs.replace(spec, only_in="base")
             head = listed.builds[-1] or removed_cases.closest(launches[0].jmh, on_jdk.builds[-1])
-            self._removed[case.id] = RemovedCase(launches[0], head, on_jdk.helpers)
-        return case
+            self._removed[spec.id] = RemovedCase(launches[0], head, on_jdk.helpers)
+        return Case(spec, evidence=Evidence(notices=listed.notices))
 
 
 HARNESS = JmhHarness

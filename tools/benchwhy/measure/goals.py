@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from benchwhy.analysis.judgement import Judgement
+from benchwhy.model.case import Case
 from benchwhy.model.metrics import CLEARED
-from benchwhy.model.run import Case
 from benchwhy.stats.alpha_spending import MOST_PAIRS
 
 # The pairs of one visit to a case. A cleared case gets them too while time lasts: a slow speed that half of the head's
@@ -39,8 +39,8 @@ class Need(NamedTuple):
 
 def of(case: Case, judged: Judgement, *, runs_unexamined: bool) -> Need | None:
     """Return what a case needs next, if anything. `runs_unexamined` says that it runs a change without evidence."""
-    count = case.measured
-    if case.has_failed or count >= MOST_PAIRS or _is_closed(judged):
+    count = case.evidence.measured
+    if case.evidence.has_failed or count >= MOST_PAIRS or _is_closed(judged):
         return None
     if is_suspect(judged):
         goal = _goal_when_in_doubt(count)
@@ -86,7 +86,7 @@ def _wants_control(case: Case, judged: Judgement, *, due: bool) -> bool:
     """Tell whether a control is next. One that differs from a few pairs is not repeated before more pairs agree."""
     if judged.control == "agrees":
         return False
-    return case.measured >= VISIT_PAIRS if case.controls else due
+    return case.evidence.measured >= VISIT_PAIRS if case.evidence.controls else due
 
 
 def _may_be_faster(judged: Judgement) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from benchwhy.model.run import Case
+from benchwhy.model.case import Case
 
 
 class Sampler(Protocol):
@@ -34,6 +34,6 @@ class Sampler(Protocol):
 def check_fully(sampler: Sampler, *, slower: bool) -> bool:
     """Check a case until its controls support its pairs or have had them discarded. Tell whether that took anything."""
     steps = 0
-    while not sampler.case.has_failed and sampler.check(slower=slower):
+    while not sampler.case.evidence.has_failed and sampler.check(slower=slower):
         steps += 1
     return steps > 0

@@ -11,7 +11,7 @@ from benchwhy.measure import goals
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.goals import VISIT_PAIRS, Need
 from benchwhy.measure.sampler import Sampler, check_fully
-from benchwhy.model.run import Case
+from benchwhy.model.case import Case
 from benchwhy.stats import clearing
 from benchwhy.system.clock import Clock
 
@@ -38,7 +38,7 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
 
     def fill(sampler: Sampler, pairs: int) -> None:
         case = sampler.case
-        while not case.has_failed and case.measured + len(case.overruns) < pairs:
+        while not case.evidence.has_failed and case.evidence.measured + len(case.evidence.overruns) < pairs:
             sampler.add_pair()
             notify(sampler)
 
@@ -58,7 +58,10 @@ def measure_until_decided(
 
     What the cases have already counts as spent.
     """
-    spent = sum(sampler.case.pilot_seconds + sampler.case.measured * sampler.seconds_per_pair for sampler in samplers)
+    spent = sum(
+        sampler.case.evidence.pilot_seconds + sampler.case.evidence.measured * sampler.seconds_per_pair
+        for sampler in samplers
+    )
     budget.left -= spent
     # The default budget is a limit, and few undecided cases are not worth all of it.
     worth = math.inf if budget.is_given else max(_LEAST_DEFAULT_SECONDS, _SECONDS_PER_CASE * len(samplers)) - spent
@@ -139,14 +142,14 @@ class _Scheduler:
         if not need.is_required:
             left = min(left, self._end - self._clock.now())
         if not state.is_begun:
-            least = _LEAST_PART * (sampler.case.expected_seconds or 0)
+            least = _LEAST_PART * (sampler.case.allocation.expected_seconds or 0)
             return self._add_pair if least < left - kept_seconds else None
         control_fits = state.judged.control != "agrees" and _LEAST_PART * state.control_seconds < left
         if control_fits and need.wants_control:
             return self._check
         if sampler.seconds_to_next_pair <= left - kept_seconds:
             return self._add_pair
-        has_enough = sampler.case.measured >= clearing.FEWEST_PAIRS
+        has_enough = sampler.case.evidence.measured >= clearing.FEWEST_PAIRS
         if control_fits and (has_enough or state.is_slower):
             return self._check
         # Even with no time for a control, pairs can raise a suspicion or refute one.
@@ -167,7 +170,7 @@ class _Scheduler:
         """Judge a case that has changed, and tell the listener."""
         had_evidence = state.has_evidence
         state.judged = self._judge(state.sampler.case)
-        if state.has_evidence != had_evidence or state.sampler.case.has_failed:
+        if state.has_evidence != had_evidence or state.sampler.case.evidence.has_failed:
             self._review_coverage()
         self._review(state)
         self._listener(state.sampler.case, self._seconds_left())
@@ -187,7 +190,7 @@ class _Scheduler:
 
     @staticmethod
     def _was_tried(state: _State) -> bool:
-        return state.is_begun or state.sampler.case.has_failed
+        return state.is_begun or state.sampler.case.evidence.has_failed
 
     def _seconds_left(self) -> float:
         """Estimate the time for the first visits, and for as much of the rest as is worth it."""
@@ -195,20 +198,20 @@ class _Scheduler:
         waiting = [state for state in self._states if state.need]
         least = _seconds_left(samplers, ((state.sampler, VISIT_PAIRS) for state in waiting))
         least += sum(state.control_seconds for state in waiting)
-        revisited = (state.sampler for state in waiting if state.sampler.case.measured >= VISIT_PAIRS)
+        revisited = (state.sampler for state in waiting if state.sampler.case.evidence.measured >= VISIT_PAIRS)
         more = sum(VISIT_PAIRS * sampler.seconds_per_pair for sampler in revisited)
         return min(self._clock.seconds_left(), max(least, min(self._end - self._clock.now(), least + more)))
 
 
 def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, int]]) -> float:
     """Estimate the time to reach some numbers of pairs. A case that has not begun is taken to be like the others."""
-    begun = [sampler for sampler in samplers if sampler.case.measured]
-    pilot = sum(sampler.case.pilot_seconds for sampler in begun) / max(1, len(begun))
+    begun = [sampler for sampler in samplers if sampler.case.evidence.measured]
+    pilot = sum(sampler.case.evidence.pilot_seconds for sampler in begun) / max(1, len(begun))
     usual = sum(sampler.seconds_per_pair for sampler in begun) / max(1, len(begun))
     left = 0.0
     for sampler, target in targets:
-        if not sampler.case.has_failed:
-            measured, expected = sampler.case.measured, sampler.case.expected_seconds or 0
+        if not sampler.case.evidence.has_failed:
+            measured, expected = sampler.case.evidence.measured, sampler.case.allocation.expected_seconds or 0
             left += (
                 max(0, target - measured) * sampler.seconds_per_pair
                 if measured

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import msgspec
 
-from benchwhy.model.run import Case
+from benchwhy.model.case import Case
 from benchwhy.system import atomic, cache
 
 # About as many pairs as a first verdict takes.
@@ -25,7 +25,7 @@ def estimate(cases: Sequence[Case], project: Path, from_declaration: Callable[[C
     for case in cases:
         benchmark, key = _keys(case)
         seconds = earlier.get(benchmark, {}).get(key) or usual.get(benchmark)
-        case.expected_seconds = round(seconds or from_declaration(case), 1) if case.is_due else None
+        case.allocation.expected_seconds = round(seconds or from_declaration(case), 1) if case.is_due else None
 
 
 def remember(cases: Sequence[Case], project: Path) -> None:
@@ -33,16 +33,18 @@ def remember(cases: Sequence[Case], project: Path) -> None:
     with cache.lock(_file(project)):
         timings = defaultdict(dict, _load(project))
         for case in cases:
-            is_checked = case.controls or not (case.plan and case.plan.needs_control)
-            if case.measured > 1 and is_checked and not case.has_failed:
-                pair_seconds = (case.seconds + sum(pair.seconds for pair in case.trials)) / case.measured
+            is_checked = case.evidence.controls or not (case.evidence.plan and case.evidence.plan.needs_control)
+            if case.evidence.measured > 1 and is_checked and not case.evidence.has_failed:
+                pair_seconds = (
+                    case.evidence.seconds + sum(pair.seconds for pair in case.evidence.trials)
+                ) / case.evidence.measured
                 benchmark, key = _keys(case)
-                timings[benchmark][key] = case.pilot_seconds + USUAL_PAIRS * pair_seconds
+                timings[benchmark][key] = case.evidence.pilot_seconds + USUAL_PAIRS * pair_seconds
         atomic.write(_file(project), msgspec.json.encode(timings))
 
 
 def _keys(case: Case) -> tuple[str, str]:
-    return cache.fingerprint(case.benchmark), cache.fingerprint(case.params, case.mode)
+    return cache.fingerprint(case.spec.benchmark), cache.fingerprint(case.spec.params, case.spec.mode)
 
 
 def _file(project: Path) -> Path:

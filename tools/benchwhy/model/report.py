@@ -8,9 +8,12 @@ from benchwhy.model.bisection import Bisection
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Instability, Interval, Metric, Profile, Suspect
+from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import TIME, Comparison, Direction, UndecidedReason, Verdict
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.run import Kind, Machine, Plan, Reach, Shard, Side
+from benchwhy.model.plan import Plan
+from benchwhy.model.reach import Reach
+from benchwhy.model.run import Kind, Shard, Side
 
 Shape = Literal["constant", "log n", "sqrt n", "linear", "n log n", "quadratic", "cubic"]
 
@@ -29,7 +32,7 @@ class Noise(Struct, frozen=True):
         return max(self.__struct_fields__, key=lambda name: getattr(self, name))
 
 
-class Allocation(Struct, frozen=True, omit_defaults=True):
+class AllocatedBytes(Struct, frozen=True, omit_defaults=True):
     """Bytes allocated per operation. For one ref there is only the head. `change` is in bytes too."""
 
     head: float
@@ -71,7 +74,7 @@ class CaseScores(_Identity):
     base_forks: list[float] | None = None  # The base's `forks`.
     base_metrics: list[Metric] | None = None  # The base's `metrics`.
     pairs: list[float] | None = None  # The change in time that each pair of forks showed.
-    allocation: Allocation | None = None  # Bytes per operation.
+    allocation: AllocatedBytes | None = None  # Bytes per operation.
     noise: Noise | None = None  # The sources of the variance.
     plan: Plan | None = None  # The schedule, turns and warm-up.
     control: ControlReport | None = None  # How much was run as JMH would.

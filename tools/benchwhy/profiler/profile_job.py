@@ -7,9 +7,9 @@ from pathlib import Path
 from benchwhy.analysis import hotspots
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Sample
+from benchwhy.model.case import Case
 from benchwhy.model.findings import Profile
 from benchwhy.model.notices import notice
-from benchwhy.model.run import Case
 from benchwhy.profiler import recording
 from benchwhy.profiler.convert import Converter
 
@@ -46,7 +46,7 @@ class ProfileJob:
         if not relevant:
             self.profile.warnings.append(notice(if_none or f"no-{mode}-samples"))
         elif self.converter:
-            together, title = stacks.collapse(relevant), f"{self.case.benchmark} ({mode})"
+            together, title = stacks.collapse(relevant), f"{self.case.spec.benchmark} ({mode})"
             graphs = {"forward": together, "reverse": together}
             if len({sample.thread for sample in relevant}) > 1:
                 graphs["threads"] = stacks.collapse(map(stacks.under_thread, relevant))

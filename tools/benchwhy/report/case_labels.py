@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Protocol
 
-from benchwhy.model.run import without_package
+from benchwhy.model.names import without_package
 from benchwhy.text.messages import Messages
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs
+from benchwhy.model.case import Case
 from benchwhy.model.findings import Instability
 from benchwhy.model.report import CaseReport, Growth
-from benchwhy.model.run import Case
 from benchwhy.report import svg
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
@@ -58,7 +58,10 @@ def speeds(found: Instability) -> str:
 
 def turns(case: Case, sides: Sequence[str]) -> str:
     """Draw the cost in each turn of the median pair. Many turns are averaged in groups."""
-    forks = [costs.turn_costs(fork) for fork in sorted(case.trials, key=costs.log_value)[len(case.trials) // 2].forks]
+    forks = [
+        costs.turn_costs(fork)
+        for fork in sorted(case.evidence.trials, key=costs.log_value)[len(case.evidence.trials) // 2].forks
+    ]
     groups = [np.array_split(np.arange(len(fork)), min(len(fork), _MOST_POINTS)) for fork in forks]
     means = [[fork[group].mean() for group in parts] for fork, parts in zip(forks, groups, strict=True)]
     y_axis = svg.axis([mean for side in means for mean in side], number_format.nanos)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from benchwhy.model.errors import Status
+from benchwhy.model.names import MODULE_PARAM
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.model.run import MODULE_PARAM, Run
+from benchwhy.model.run import Run
 from benchwhy.report import layout, metrics, suspects, tables
 from benchwhy.report.suspects import Terms
 from benchwhy.text.document import Block, Heading, Paragraph, Span, Verbatim

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.model import run
 from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
 from benchwhy.model.errors import Status
+from benchwhy.model.names import without_package
 from benchwhy.model.report import Report
 from benchwhy.report import lock_cycle_svg
 from benchwhy.text.document import (
@@ -77,7 +77,7 @@ def _cycle_row(waiter: Waiter) -> list[Line]:
 
 
 def _stuck_row(waiter: Waiter) -> list[Line]:
-    cpu, inside = "" if waiter.cpu is None else f"{waiter.cpu:.0%}", run.without_package(waiter.waits_in or "")
+    cpu, inside = "" if waiter.cpu is None else f"{waiter.cpu:.0%}", without_package(waiter.waits_in or "")
     return [code(_thread(waiter)), plain(waiter.state or ""), plain(cpu), _location(waiter.at), code(inside)]
 
 
@@ -93,14 +93,14 @@ def _thread(waiter: Waiter) -> str:
 
 
 def _lock(name: str | None) -> str:
-    return run.without_package(name or "")
+    return without_package(name or "")
 
 
 def _location(frame: StackFrame | None) -> Line:
     if frame is None:
         return []
     where = f"{frame.file.rpartition('/')[2]}:{frame.line}" if frame.file and frame.line else ""
-    return joined([code(where or run.without_package(frame.method)), code(frame.code or "")], " ")
+    return joined([code(where or without_package(frame.method)), code(frame.code or "")], " ")
 
 
 def _frame(frame: StackFrame) -> str:

@@ -6,8 +6,9 @@ from functools import partial
 
 from msgspec.structs import asdict
 
+from benchwhy.model.case import Case
+from benchwhy.model.plan import Plan
 from benchwhy.model.report import CaseReport, ControlReport
-from benchwhy.model.run import Case, Plan
 from benchwhy.report import charts, metrics, tables
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Chart, Fold, Line, Paragraph, code, joined, plain
@@ -37,27 +38,29 @@ def coverage(control: ControlReport, messages: Messages) -> Line:
 
 
 def _blocks(case: CaseReport, stored: Case, messages: Messages) -> Iterator[Block]:
-    yield Paragraph(code(stored.benchmark), "aside")
+    yield Paragraph(code(stored.spec.benchmark), "aside")
     if case.comparisons:
         yield metrics.of_case(case, messages)
     caption = "pairs" if case.pairs else "both" if case.base_forks else "forks"
     yield Chart(messages.text(f"chart.{caption}"), partial(charts.pairs, case))
     percent = f"{(case.confidence or 0) * 100:.6g}%"
     confidence = [messages.line("details.confidence", confidence=percent)] if case.confidence else []
-    if stored.readings:
+    if stored.evidence.readings:
         yield from map(Paragraph, confidence)
         return
     sides = [messages.text(f"column.{key}") for key in (["base", "head"] if case.pairs else ["score"])]
     yield Chart(messages.text("chart.turns"), partial(charts.turns, stored, sides))
-    facts = [schedule(stored.plan, messages)] if stored.plan else []
+    facts = [schedule(stored.evidence.plan, messages)] if stored.evidence.plan else []
     facts += [coverage(case.control, messages)] if case.control else []
     if case.control and case.control.changes:
         changes = messages.text("join.list").join(map(number_format.change, case.control.changes))
         facts.append(messages.line("details.control", changes=changes))
-    warmups = [fork.warmup_seconds for pair in stored.trials for fork in pair.forks]
+    warmups = [fork.warmup_seconds for pair in stored.evidence.trials for fork in pair.forks]
     total = number_format.duration(case.seconds or 0)
     facts += [messages.line("details.time", warmup=sum(warmups) / len(warmups), total=total), *confidence]
     if case.noise:
         facts.append(messages.line("details.noise", **asdict(case.noise)))
-    facts.append(messages.line("details.flags", threads=stored.threads, flags=shlex.join(case.jvm_flags or [])))
+    facts.append(
+        messages.line("details.flags", threads=stored.evidence.threads, flags=shlex.join(case.jvm_flags or []))
+    )
     yield Bullets(facts)

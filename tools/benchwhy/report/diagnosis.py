@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from benchwhy.analysis import costs
-from benchwhy.model import run
+from benchwhy.model.case import Case
 from benchwhy.model.findings import Metric, Profile, RankingRow
-from benchwhy.model.run import Case
+from benchwhy.model.names import without_package
 from benchwhy.report import jit_sentences
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, Span, Verbatim, code, joined, plain, table
@@ -31,8 +31,8 @@ def profile_blocks(label: str, case: Case, profile: Profile, messages: Messages)
         columns = messages.columns("metric", "value", "meaning")
         yield table(columns, [_metric(metric, messages) for metric in profile.metrics])
     if profile.nanos_per_operation:
-        score = number_format.number(costs.score(profile.nanos_per_operation, case.mode, case.unit_nanos))
-        unit = costs.unit(case.mode, case.unit_nanos)
+        score = number_format.number(costs.score(profile.nanos_per_operation, case.spec.mode, case.evidence.unit_nanos))
+        unit = costs.unit(case.spec.mode, case.evidence.unit_nanos)
         yield Paragraph(messages.line("profile.score", score=score, unit=unit), "aside")
     log = ["log", "output"] if profile.failure or profile.mode in {"deadlock", "jmh"} else []
     yield from links(
@@ -41,8 +41,8 @@ def profile_blocks(label: str, case: Case, profile: Profile, messages: Messages)
 
 
 def _row(row: RankingRow, show: Callable[[float], str]) -> Sequence[Line]:
-    behind = joined([code(run.without_package(name)) for name in row.by], ", ")
-    return [code(run.without_package(row.name)), plain(f"{row.share:.1%}"), plain(show(row.amount)), behind]
+    behind = joined([code(without_package(name)) for name in row.by], ", ")
+    return [code(without_package(row.name)), plain(f"{row.share:.1%}"), plain(show(row.amount)), behind]
 
 
 def _metric(metric: Metric, messages: Messages) -> Sequence[Line]:

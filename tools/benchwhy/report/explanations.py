@@ -6,7 +6,7 @@ from functools import partial
 from benchwhy.jmh.explain.causes.target import INTERIM_PAIRS
 from benchwhy.model.findings import Explanation, FlameFrame
 from benchwhy.model.metrics import ALLOCATION, TAIL, TIME
-from benchwhy.model.run import without_package
+from benchwhy.model.names import without_package
 from benchwhy.report import diagnosis, flame_svg, suspects, tables
 from benchwhy.report.suspects import Terms
 from benchwhy.text import number_format

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from xml.etree import ElementTree as ET
 
 from benchwhy.model.findings import FlameFrame
-from benchwhy.model.run import without_package
+from benchwhy.model.names import without_package
 from benchwhy.report import svg
 
 _ROW, _LETTER = 20, 7.3

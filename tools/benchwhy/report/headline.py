@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from benchwhy.model.errors import Status
 from benchwhy.model.metrics import CLEARED, LARGE_SLOWDOWN, TIME
+from benchwhy.model.names import without_package
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.model.run import without_package
 from benchwhy.report import metrics, reach
 from benchwhy.report.tables import Labelled
 from benchwhy.text.document import Line, Span, code

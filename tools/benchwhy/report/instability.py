@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchwhy.model.findings import Contrast, Instability
-from benchwhy.model.run import Side, without_package
+from benchwhy.model.names import without_package
+from benchwhy.model.run import Side
 from benchwhy.report import charts, suspects
 from benchwhy.report.suspects import Terms
 from benchwhy.text.document import Block, Chart, Heading, Line, Paragraph

@@ -1,7 +1,7 @@
 """The sentences that describe a decision of the JIT."""
 
 from benchwhy.model.findings import JitDecision
-from benchwhy.model.run import without_package
+from benchwhy.model.names import without_package
 from benchwhy.text import number_format
 from benchwhy.text.document import Line
 from benchwhy.text.messages import Messages

@@ -53,16 +53,16 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
     rows = [(label, case, stored_cases[id(case)]) for label, case in cases]
     for label, case, stored in rows:
         if case.explanation:
-            blocks += explanations.blocks(label, case.explanation, stored.flame_graph, messages)
+            blocks += explanations.blocks(label, case.explanation, stored.diagnosis.flame_graph, messages)
         if case.instability:
             blocks += instability.blocks(label, case.instability, messages)
-        for profile in stored.profiles:
+        for profile in stored.diagnosis.profiles:
             blocks += diagnosis.profile_blocks(label, stored, profile, messages)
-        blocks += deadlocks.finding_blocks(label, stored.locks, messages)
+        blocks += deadlocks.finding_blocks(label, stored.diagnosis.locks, messages)
     blocks += reach.blocks(report, cases, messages)
     blocks += notes(report, cases, sweeps, messages)
-    measured = [(label, case, stored) for label, case, stored in rows if stored.trials][:_MOST_DETAILS]
-    printed = [(label, case, stored) for label, case, stored in rows if stored.readings and case.forks]
+    measured = [(label, case, stored) for label, case, stored in rows if stored.evidence.trials][:_MOST_DETAILS]
+    printed = [(label, case, stored) for label, case, stored in rows if stored.evidence.readings and case.forks]
     measured += printed[:_MOST_PRINTED_DETAILS]
     blocks += [details.fold(*row, messages, opened=index == 0) for index, row in enumerate(measured)]
     return [*blocks, footer(report, messages, compared=run.has_two_sides)]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from benchwhy.analysis import summary
+from benchwhy.model.names import without_package
+from benchwhy.model.reach import Reach
 from benchwhy.model.report import Report
-from benchwhy.model.run import Reach, Run, without_package
+from benchwhy.model.run import Run
 from benchwhy.report import case_labels
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
@@ -45,14 +47,18 @@ def plan_document(run: Run, budget_seconds: float, messages: Messages) -> Iterat
     """Yield the cases that would be measured, why each is in, and the time that they are likely to take."""
     labels = case_labels.labels(summary.summarise(run).cases, messages)
     due = [(label, case) for label, case in zip(labels, run.cases, strict=True) if case.is_due]
-    seconds = sum(case.expected_seconds or 0 for _, case in due)
+    seconds = sum(case.allocation.expected_seconds or 0 for _, case in due)
     times = {"time": number_format.duration(seconds), "budget": number_format.duration(budget_seconds)}
     yield Paragraph(messages.line("plan.lead", count=len(due), total=len(run.cases), **times), "lead")
     if seconds > budget_seconds:
         yield Paragraph(messages.line("plan.over", **times))
     if due:
         rows = [
-            [code(label), sentence(case.reach, messages), plain(number_format.duration(case.expected_seconds or 0))]
+            [
+                code(label),
+                sentence(case.impact.reach, messages),
+                plain(number_format.duration(case.allocation.expected_seconds or 0)),
+            ]
             for label, case in due
         ]
         yield table(messages.columns("benchmark", "why", "expected"), rows)

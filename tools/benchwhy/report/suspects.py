@@ -7,7 +7,7 @@ from typing import NamedTuple
 from benchwhy.jmh.explain.causes import hunks
 from benchwhy.model.findings import Interval, SourceLine, Suspect
 from benchwhy.model.metrics import MEMORY, TAIL, TIME
-from benchwhy.model.run import without_package
+from benchwhy.model.names import without_package
 from benchwhy.report import jit_sentences
 from benchwhy.text import number_format
 from benchwhy.text.document import Block, Bullets, Column, Diff, DiffRow, Line, Paragraph, code, joined, plain, table

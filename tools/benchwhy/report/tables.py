@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import CV, TIME
-from benchwhy.model.report import Allocation, CaseReport
+from benchwhy.model.report import AllocatedBytes, CaseReport
 from benchwhy.text import number_format
 from benchwhy.text.document import Line, Span, Table, code, joined, plain, table
 from benchwhy.text.messages import Messages
@@ -147,7 +147,7 @@ def _variation(case: CaseReport) -> Line:
     return []
 
 
-def _allocation(allocation: Allocation | None) -> Line:
+def _allocation(allocation: AllocatedBytes | None) -> Line:
     if allocation is None:
         return []
     base, head, change = allocation.base, allocation.head, allocation.change

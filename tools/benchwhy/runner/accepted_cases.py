@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from benchwhy.analysis import summary
+from benchwhy.model.case import Case, CaseId
 from benchwhy.model.report import Growth
-from benchwhy.model.run import Case, CaseId, Run
+from benchwhy.model.run import Run
 
 
 def among(run: Run, accepted: Run) -> list[CaseId]:
@@ -23,11 +24,11 @@ def _slower(run: Run) -> Iterator[Case]:
 
 
 def _is_in(case: Case, sweep: Growth) -> bool:
-    has_params = sweep.params.items() <= case.params.items()
-    return case.benchmark == sweep.benchmark and case.mode == sweep.mode and has_params
+    has_params = sweep.params.items() <= case.spec.params.items()
+    return case.spec.benchmark == sweep.benchmark and case.spec.mode == sweep.mode and has_params
 
 
 def _key(case: Case, run: Run) -> tuple[object, ...]:
     """Return what a case is known by in any run. The numbers of its sides, and a JDK's update, depend on the worker."""
-    java = run.sides[case.sides[-1]].java or ""
-    return case.benchmark, case.id.params, case.mode, java.partition(".")[0]
+    java = run.sides[case.spec.sides[-1]].java or ""
+    return case.spec.benchmark, case.id.params, case.spec.mode, java.partition(".")[0]

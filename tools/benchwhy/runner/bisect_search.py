@@ -16,9 +16,10 @@ from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.bisection import Bisection, Step
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
-from benchwhy.model.run import Case, Run
+from benchwhy.model.run import Run
 from benchwhy.runner import harness_kinds, sessions, stages
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.request import Output
@@ -86,7 +87,7 @@ class _Search:
 
     def _are_alike(self, older: int, newer: int) -> bool:
         """Tell whether nothing that differs between two commits reaches the case. A failed build is not alike."""
-        if self._case.reach is None:
+        if self._case.impact.reach is None:
             return False
         with suppress(FailureError, UserError):
             harness = harness_kinds.build(
@@ -105,7 +106,7 @@ class _Search:
             self._commits[0], step.commit, "step", Criteria(self._session.run.gate), self._sample
         )
         case = self._counterpart(run)
-        if case and not case.has_failed and (changes := self._log_changes(case)):
+        if case and not case.evidence.has_failed and (changes := self._log_changes(case)):
             step.looks = "bad" if bisection.looks_bad(changes, self._whole_change) else "good"
             step.pairs, step.change = len(changes), verdict.plain_interval(changes, bisection.STEP_ALPHA)
             step.clear = bisection.is_clear(changes, self._whole_change)
@@ -114,8 +115,8 @@ class _Search:
         """Add pairs until it is clear which end a commit is like. The ends' plan saves a pilot."""
         with ProgressTable(session, len(samplers)) as table:
             for sampler in (sampler for sampler in samplers if self._is_followed(sampler.case)):
-                sampler.case.copy_plan_from(self._case)
-                while not sampler.case.has_failed and not self._has_enough_pairs(sampler.case):
+                sampler.case.evidence.copy_plan_from(self._case.evidence)
+                while not sampler.case.evidence.has_failed and not self._has_enough_pairs(sampler.case):
                     sampler.add_pair()
                     session.save(sampler.case)
                     table.update(sampler.case, sampler.seconds_per_pair)
@@ -128,8 +129,10 @@ class _Search:
     def _has_enough_pairs(self, case: Case) -> bool:
         changes = self._log_changes(case)
         # Only a heap that grew in the first pair is looked at again.
-        is_flat = self._result.metric == RETAINED and len(changes) < case.measured
-        return is_flat or case.measured >= bisection.MOST_PAIRS or bisection.is_clear(changes, self._whole_change)
+        is_flat = self._result.metric == RETAINED and len(changes) < case.evidence.measured
+        return (
+            is_flat or case.evidence.measured >= bisection.MOST_PAIRS or bisection.is_clear(changes, self._whole_change)
+        )
 
     def _confirm(self, good: int, bad: int, budget_seconds: float | None) -> bool:
         """Tell whether the step between two commits is a slowdown by itself, and over half of the whole."""
@@ -151,8 +154,8 @@ class _Search:
         report = summary.summarise_case(run, case) if run and case else None
         if not (report and folder and report.verdict == "slower" and report.leading):
             return False
-        self._result.change, self._case.explanation = report.leading.change, report.explanation
-        self._case.flame_graph = case.flame_graph if case else []
+        self._result.change, self._case.diagnosis.explanation = report.leading.change, report.explanation
+        self._case.diagnosis.flame_graph = case.diagnosis.flame_graph if case else []
         self._case.prefix_paths(folder)
         return True
 
@@ -179,12 +182,14 @@ class _Search:
         benchmarks, case = self._session.request.benchmarks, self._case
         if not self._session.harness.knows_cases:
             return benchmarks
-        params = {name: values for name, values in benchmarks.selection.all_params.items() if name in case.params}
-        return replace(benchmarks, selection=Selection([case.benchmark], [], params, benchmarks.selection.modes))
+        params = {name: values for name, values in benchmarks.selection.all_params.items() if name in case.spec.params}
+        return replace(benchmarks, selection=Selection([case.spec.benchmark], [], params, benchmarks.selection.modes))
 
     def _is_followed(self, case: Case) -> bool:
         """Tell whether a case of a step is the followed one. A known case gets its threads only with its plan."""
-        return case.id == self._case.id and (self._session.harness.knows_cases or case.threads == self._case.threads)
+        return case.id == self._case.id and (
+            self._session.harness.knows_cases or case.evidence.threads == self._case.evidence.threads
+        )
 
     def _counterpart(self, run: Run | None) -> Case | None:
         return next(filter(self._is_followed, run.cases), None) if run else None

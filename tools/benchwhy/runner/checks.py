@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from benchwhy.config import selection
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Case
 from benchwhy.runner import harness_kinds
 from benchwhy.runner.request import Request
 
@@ -24,7 +24,7 @@ def with_default_benchmark(request: Request) -> Request:
 
 def one_benchmark(cases: Iterable[Case], task: str) -> None:
     """Refuse cases of several methods."""
-    if len(names := sorted({case.benchmark for case in cases})) > 1:
+    if len(names := sorted({case.spec.benchmark for case in cases})) > 1:
         raise UserError(
             "{task} looks at one benchmark, and {count} are selected. Name one with --benchmark:{names}",
             task=task,

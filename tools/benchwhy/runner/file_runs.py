@@ -46,7 +46,7 @@ def side_of(paths: Sequence[Path], results: Sequence[Result | None]) -> Side:
 def published(request: Request, run: Run, over: str | None) -> Report:
     """Store a run, and write its reports."""
     if over:
-        growth.check(run.cases, over)
+        growth.check([case.spec for case in run.cases], over)
     run.over, run.finished = over, True
     folder = run_store.new_folder(request.output.folder, request.project.home, run.kind)
     run_store.save(folder, run)

@@ -8,11 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from benchwhy.formats import json_text
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Case, Run
+from benchwhy.model.run import Run
 from benchwhy.runner import planning, resume
 from benchwhy.runner.sessions import Session
-from benchwhy.store import redaction, run_store
+from benchwhy.store import flat_form, redaction, run_store
 from benchwhy.system import atomic
 
 BUILDS = "builds"
@@ -32,11 +33,15 @@ class StoredPlan(msgspec.Struct):
     run: Run
 
 
+class _FlatPlan(StoredPlan):
+    run: flat_form.FlatRun
+
+
 def of(session: Session, most_workers: int) -> StoredPlan:
     """Return the plan of a run whose cases are selected and estimated. Each worker has the whole budget."""
     cases = planning.candidates(session)
     run = redaction.redacted(replace(session.run, cases=cases, recipe=_recipe(session)))
-    due, seconds = sum(case.is_due for case in cases), sum(case.expected_seconds or 0 for case in cases)
+    due, seconds = sum(case.is_due for case in cases), sum(case.allocation.expected_seconds or 0 for case in cases)
     needed = max(1, math.ceil(seconds / (_PLANNED_PART * session.budget.seconds)))
     return StoredPlan(due, seconds, min(due, most_workers, needed), run)
 
@@ -45,14 +50,15 @@ def save(plan: StoredPlan, session: Session, folder: Path) -> None:
     """Write a plan and its builds into a new folder."""
     folder = run_store.new_folder(folder, session.request.project.home, "plan")
     session.harness.export_builds(folder / BUILDS)
-    atomic.write(folder / _FILE, json_text.indented(plan))
+    atomic.write(folder / _FILE, json_text.indented(replace(plan, run=flat_form.flat_run(plan.run))))
 
 
 def load(folder: Path) -> StoredPlan:
     """Read a plan back."""
     if not (folder / _FILE).is_file():
         raise UserError("{folder} has no plan.json. Make one with `compare --dry-run --output DIR`.", folder=folder)
-    return run_store.read(folder / _FILE, StoredPlan)
+    flat = run_store.read(folder / _FILE, _FlatPlan)
+    return StoredPlan(flat.cases_to_measure, flat.expected_seconds, flat.workers, flat_form.run_of(flat.run))
 
 
 def follow(plan: StoredPlan, session: Session) -> None:
@@ -66,8 +72,8 @@ def follow(plan: StoredPlan, session: Session) -> None:
             command=plan.run.command,
         )
     for case, other in zip(cases, planned, strict=True):
-        case.reach, case.expected_seconds = other.reach, other.expected_seconds
-        case.changes, case.possible_changes = other.changes, other.possible_changes
+        case.impact.reach, case.allocation.expected_seconds = other.impact.reach, other.allocation.expected_seconds
+        case.impact.changes, case.impact.possible_changes = other.impact.changes, other.impact.possible_changes
     session.run.unreached_changes, session.run.notices = plan.run.unreached_changes, plan.run.notices
 
 

@@ -9,7 +9,7 @@ from benchwhy.config import selection
 from benchwhy.config.gates import Thresholds
 from benchwhy.measure import priorities, timings
 from benchwhy.measure.sampler import Sampler
-from benchwhy.model.run import Case
+from benchwhy.model.case import Case
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
 
@@ -20,9 +20,9 @@ _TRACING = 0.5
 def find_reached(session: Session) -> None:
     """Find what of the change reaches each case, unless a plan or the run that is resumed has told already."""
     harness, run = session.harness, session.run
-    cases = [case for case in candidates(session) if case.only_in is None]
+    cases = [case for case in candidates(session) if case.spec.only_in is None]
     removed = _removed(session)
-    if all(case.reach for case in cases) and (cases or not removed):
+    if all(case.impact.reach for case in cases) and (cases or not removed):
         return
     with counted(session), session.budget.part(_TRACING):
         run.unreached_changes = harness.find_reached(priorities.covering_order(removed + cases))
@@ -54,12 +54,12 @@ def present_thresholds(session: Session, thresholds: Thresholds) -> Thresholds:
 
 def _removed(session: Session) -> list[Case]:
     """Return the cases that only the base has, if the run must account for them."""
-    return [case for case in candidates(session) if case.only_in == "base" and session.harness.compares]
+    return [case for case in candidates(session) if case.spec.only_in == "base" and session.harness.compares]
 
 
 def estimate(session: Session) -> None:
     """Find the time that each case is likely to take."""
-    cases = [case for case in candidates(session) if case.expected_seconds is None]
+    cases = [case for case in candidates(session) if case.allocation.expected_seconds is None]
     timings.estimate(cases, session.request.project.home, session.harness.expected_seconds)
 
 
@@ -75,11 +75,11 @@ def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
         screened.add(id(case))
         return harness.screen(case, session.folder, session.number(case))
 
-    if any(case.priority is None and not case.measured for case in cases):
+    if any(case.allocation.priority is None and not case.evidence.measured for case in cases):
         with counted(session):
             priorities.assign(cases, session.budget, screen if harness.can_screen else None)
         session.save_all()
-    return sorted(samplers, key=lambda sampler: sampler.case.priority or 0)
+    return sorted(samplers, key=lambda sampler: sampler.case.allocation.priority or 0)
 
 
 def candidates(session: Session) -> list[Case]:

@@ -8,8 +8,8 @@ from rich.live import Live
 from rich.text import Text
 
 from benchwhy.analysis import summary
+from benchwhy.model.case import Case
 from benchwhy.model.report import CaseReport
-from benchwhy.model.run import Case
 from benchwhy.report import case_labels, tables, terminal
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
@@ -26,7 +26,7 @@ class ProgressTable:
 
     def __init__(self, session: Session, cases_to_measure: int) -> None:
         self._session, self._messages = session, Messages()
-        cases = [case for case in session.run.cases if case.is_due or case.only_in]
+        cases = [case for case in session.run.cases if case.is_due or case.spec.only_in]
         self._indexes = {id(case): index for index, case in enumerate(cases)}
         self._rows = [summary.summarise_case(session.run, case, session.sharing) for case in cases]
         for row in self._rows:
@@ -47,16 +47,16 @@ class ProgressTable:
         index = self._indexes[id(case)]
         forks_before = len(self._rows[index].forks or [])
         row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.sharing)
-        forks, is_compared = len(row.forks or []), len(case.sides) > 1
+        forks, is_compared = len(row.forks or []), len(case.spec.sides) > 1
         # No verdict is shown that the run may not stand by.
         evidence = self._session.judge(case).pairs
-        if not (case.has_failed or evidence.is_final or evidence.looks.is_planned(forks)):
+        if not (case.evidence.has_failed or evidence.is_final or evidence.looks.is_planned(forks)):
             row.verdict = None
         time_left = self._messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
         is_milestone = row.verdict or forks == 1 or not is_compared or self._session.run.fixed_pairs
         if console.get().is_terminal:
             self._draw(index, time_left, is_compared=is_compared)
-        elif case.has_failed or (forks not in {0, forks_before} and is_milestone):
+        elif case.evidence.has_failed or (forks not in {0, forks_before} and is_milestone):
             state = _state(row, is_compared=is_compared)
             console.say("{case}: {state}. {time_left}", case=self._labels[index], state=state, time_left=time_left)
 

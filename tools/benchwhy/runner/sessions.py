@@ -18,10 +18,12 @@ from benchwhy.analysis.judgement import Judgement
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.interface import Harness
 from benchwhy.measure.budget import Budget
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError
+from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import Gate
 from benchwhy.model.report import Report
-from benchwhy.model.run import SCHEMA, Case, Kind, Machine, Run
+from benchwhy.model.run import SCHEMA, Kind, Run
 from benchwhy.report import publish
 from benchwhy.runner import resume
 from benchwhy.runner.request import Request

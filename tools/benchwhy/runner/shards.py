@@ -39,7 +39,7 @@ def of_plan(planned: Run, shards: Mapping[Path, Run]) -> Run:
     if different := [name for name in ("code", "settings") if planned.recipe.get(name) != runs[0].recipe.get(name)]:
         raise UserError("The shards followed another plan: their {different} differ.", different=", ".join(different))
     for place, case in enumerate(planned.cases):
-        case.place = place
+        case.allocation.place = place
     delivered = {_number(run) for run in runs if run.cases or run.finished}
     for part in (Shard(number, count) for number in range(1, count + 1) if number not in delivered):
         runs.append(replace(planned, cases=part.take(planned.cases), shard=part, machine=runs[0].machine))
@@ -58,19 +58,21 @@ def _joined(runs: list[Run]) -> Run:
             whole.sides += sides
         whole.notices += [warning for warning in run.notices if warning not in whole.notices]
         for case in run.cases:
-            case.sides = [starts[sides] + place for place in case.sides]
-            case.machine = None if run.machine == whole.machine else run.machine
+            case.spec = replace(case.spec, sides=[starts[sides] + place for place in case.spec.sides])
+            case.evidence.machine = None if run.machine == whole.machine else run.machine
             case.prefix_paths(_folder_name(run))
         whole.cases += run.cases
     if not whole.cases:
         raise UserError("No shard has a case. Check --benchmark and --param.")
     unreached = [
-        run.unreached_changes for run in runs if any(case.only_in is None or case.changes for case in run.cases)
+        run.unreached_changes
+        for run in runs
+        if any(case.spec.only_in is None or case.impact.changes for case in run.cases)
     ]
     is_known = unreached and None not in unreached
     whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
-    whole.cases.sort(key=lambda case: case.place or 0)
-    whole.notices += [notice("several-workers")] if any(case.machine for case in whole.cases) else []
+    whole.cases.sort(key=lambda case: case.allocation.place or 0)
+    whole.notices += [notice("several-workers")] if any(case.evidence.machine for case in whole.cases) else []
     return whole
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from msgspec import structs
+
 from benchwhy.analysis import false_alarms, summary
 from benchwhy.harnesses.request import ExplainOptions
 from benchwhy.measure import scheduler
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model import metrics
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import notice
-from benchwhy.model.run import Case
 from benchwhy.report import tables
 from benchwhy.runner import harness_kinds, planning
 from benchwhy.runner.progress import ProgressTable
@@ -46,7 +48,7 @@ def shard(session: Session) -> None:
     if part := session.request.shard:
         false_alarms.keep_shares_of_suite(session.run, session.discovered)
         for place, case in enumerate(session.discovered):
-            case.place = place
+            case.allocation.place = place
         session.discovered = part.take(session.discovered)
         session.run.cases = session.discovered if session.harness.knows_cases else []
 
@@ -65,7 +67,7 @@ def start(session: Session) -> list[Sampler]:
             false_alarms.share_within_shard(part, cases)
     if any(key.startswith("harness.") for key in run.changed_settings):  # The base is started as the head says.
         for case in cases:
-            case.inputs = "replaced"
+            case.spec = structs.replace(case.spec, inputs="replaced")
     run.cases = run.cases or cases
     session.save_all()
     samplers = (harness.sampler(case, session.folder, number, run.gate) for number, case in enumerate(run.cases, 1))
@@ -90,7 +92,11 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
 
 def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
     """Explain each slower case, and on request each faster one, the worst first while time lasts."""
-    cases = [case for case in session.run.cases if case.plan and not (case.explanation or case.overruns)]
+    cases = [
+        case
+        for case in session.run.cases
+        if case.evidence.plan and not (case.diagnosis.explanation or case.evidence.overruns)
+    ]
     reports = {id(case): summary.summarise_case(session.run, case, session.sharing) for case in cases}
     verdicts = {"slower", "faster"} if with_faster else {"slower"}
     wanted = [case for case in cases if reports[id(case)].verdict in verdicts]
@@ -106,7 +112,7 @@ def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
                 outcome = []
             except (FailureError, UserError) as error:
                 outcome = [notice("explain-failed", reason=Messages("en").failure(error.failure))]
-        case.notices += outcome
+        case.evidence.notices += outcome
         session.save(case)
 
 
@@ -120,6 +126,6 @@ def explain_options(session: Session, case: Case) -> ExplainOptions:
 def _set_thresholds(session: Session, cases: list[Case]) -> None:
     if thresholds := session.request.criteria.thresholds:
         # Programs tell only the names that they have printed: not another shard's, and not a failed program's.
-        is_partial = session.request.shard is not None or any(case.failure for case in cases)
+        is_partial = session.request.shard is not None or any(case.evidence.failure for case in cases)
         in_part = (is_partial or session.harness.skipped_programs) and not session.harness.knows_cases
         planning.present_thresholds(session, thresholds).apply(cases, session.harness.names(), in_part=in_part)

@@ -6,8 +6,10 @@ from functools import cache
 import msgspec
 
 from benchwhy.model import units
+from benchwhy.model.case import Case
+from benchwhy.model.measurements import ForkPair, GroupMember, Reading
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.run import Case, ForkPair, GroupMember, Reading, Run
+from benchwhy.model.run import Run
 from benchwhy.text.messages import Messages
 from benchwhy.text.translation import translate
 
@@ -39,19 +41,19 @@ def of_run(run: Run) -> Iterator[str]:
 def of_case(case: Case, run: Run) -> Iterator[str]:
     """Yield the faults of one case."""
     yield from of_numbers(msgspec.to_builtins(case))
-    if not 1 <= len(case.sides) <= 2 or max(case.sides) >= len(run.sides):
-        yield translate("its sides are {sides}, and the run has {count}", sides=case.sides, count=len(run.sides))
-    if case.unit_nanos not in units.NANOS.values():
-        yield translate("{field} cannot be {value}", field="unit_nanos", value=case.unit_nanos)
-    if case.trials and case.readings:
+    if not 1 <= len(case.spec.sides) <= 2 or max(case.spec.sides) >= len(run.sides):
+        yield translate("its sides are {sides}, and the run has {count}", sides=case.spec.sides, count=len(run.sides))
+    if case.evidence.unit_nanos not in units.NANOS.values():
+        yield translate("{field} cannot be {value}", field="unit_nanos", value=case.evidence.unit_nanos)
+    if case.evidence.trials and case.evidence.readings:
         yield translate("it has both trials and readings")
-    if any(len(pair.forks) != len(case.sides) for pair in case.trials):
+    if any(len(pair.forks) != len(case.spec.sides) for pair in case.evidence.trials):
         yield translate("a trial does not have one fork for each side")
-    for pair in (*case.trials, *(control.trial for control in case.controls)):
+    for pair in (*case.evidence.trials, *(control.trial for control in case.evidence.controls)):
         yield from _of_pair(pair, case)
-    if any(min(overrun.base_nanos, overrun.head_nanos) <= _LEAST_TOTAL for overrun in case.overruns):
+    if any(min(overrun.base_nanos, overrun.head_nanos) <= _LEAST_TOTAL for overrun in case.evidence.overruns):
         yield translate("a fork has no threads, no time or no operations")
-    yield from _of_readings(case.readings, case)
+    yield from _of_readings(case.evidence.readings, case)
     yield from _of_codes(case)
 
 
@@ -76,14 +78,14 @@ def _english() -> Messages:
 
 def _of_codes(case: Case) -> Iterator[str]:
     """Yield the stored codes for which reports have no sentence."""
-    codes = [("reason", case.plan.reason)] if case.plan else []
-    for profile in case.profiles:
+    codes = [("reason", case.evidence.plan.reason)] if case.evidence.plan else []
+    for profile in case.diagnosis.profiles:
         codes += [("mode", profile.mode), *(("file", role) for role in profile.files)]
         yield from _of_notices([*profile.warnings, profile.failure])
     for section, code in codes:
         if f"{section}.{code}" not in _english().sentences:
             yield translate("this version knows no {field} '{code}'", field=section, code=code)
-    yield from _of_notices([*case.notices, case.failure, case.base_failure])
+    yield from _of_notices([*case.evidence.notices, case.evidence.failure, case.evidence.base_failure])
 
 
 def _of_notices(notices: Sequence[Notice | Failure | str | None]) -> Iterator[str]:
@@ -98,7 +100,7 @@ def _of_notices(notices: Sequence[Notice | Failure | str | None]) -> Iterator[st
 
 
 def _of_pair(pair: ForkPair, case: Case) -> Iterator[str]:
-    if not 1 <= len(pair.forks) <= len(case.sides):
+    if not 1 <= len(pair.forks) <= len(case.spec.sides):
         yield translate("a control does not have one fork for each side")
     # The correction for preemption applies only to a fork with one group member.
     is_corrected = len(pair.forks) > 1 and all(fork.preempted for fork in pair.forks)
@@ -119,7 +121,7 @@ def _was_timed(member: GroupMember) -> bool:
 
 
 def _of_readings(readings: Sequence[Reading], case: Case) -> Iterator[str]:
-    if readings and len(readings) != (1 if case.only_in else len(case.sides)):
+    if readings and len(readings) != (1 if case.spec.only_in else len(case.spec.sides)):
         yield translate("it does not have one reading for each side")
     for reading in readings:
         if reading.score is None and not reading.forks:

@@ -9,8 +9,9 @@ from msgspec import Struct, structs
 
 from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
 from benchwhy.model.findings import SourceLine
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.run import ForkPair, Side
+from benchwhy.model.run import Side
 from benchwhy.system import secrets
 
 _Value = TypeVar("_Value")

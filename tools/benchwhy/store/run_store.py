@@ -12,9 +12,10 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import SCHEMA, Case, Run
-from benchwhy.store import consistency, migration, redaction
+from benchwhy.model.run import SCHEMA, Run
+from benchwhy.store import consistency, flat_form, migration, redaction
 from benchwhy.system import secrets
 from benchwhy.system.atomic import write
 from benchwhy.text.translation import translate
@@ -107,8 +108,8 @@ def new_folder(wanted: Path | None, home: Path, kind: str) -> Path:
 
 def folder_name(case: Case, index: int) -> str:
     """Return a name for a case's files. The number keeps it apart from values that differ only in odd letters."""
-    params = map("=".join, secrets.redact_params(case.params).items())
-    parts = [str(index + 1), case.benchmark.rpartition(".")[2], *params]
+    params = map("=".join, secrets.redact_params(case.spec.params).items())
+    parts = [str(index + 1), case.spec.benchmark.rpartition(".")[2], *params]
     return re.sub(r"[^\w=.-]+", "_", "-".join(parts), flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
 
@@ -124,7 +125,8 @@ def files_folder(log: Path, number: int) -> Path:
 
 def save_case(folder: Path, run: Run, index: int) -> None:
     """Store one case. This follows every pair, so it must not cost more as the suite grows."""
-    write(_case_file(folder, index), msgspec.json.encode(redaction.redacted(run.cases[index])))
+    flat = flat_form.flat_case(redaction.redacted(run.cases[index]))
+    write(_case_file(folder, index), msgspec.json.encode(flat))
 
 
 def save(folder: Path, run: Run) -> None:
@@ -147,11 +149,15 @@ def load(folder: Path) -> Run:
     if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
         fault = translate("it counts {count} cases, and there is no {name}", count=header.cases, name=last.name)
         raise _damaged(folder / _HEADER, fault)
-    run.cases = [migration.updated(read(_case_file(folder, index), Case)) for index in range(header.cases)]
+    run.cases = [_load_case(folder, index) for index in range(header.cases)]
     check(folder / _HEADER, consistency.of_run(run))
     for index, case in enumerate(run.cases):
         check(_case_file(folder, index), consistency.of_case(case, run))
     return redaction.redacted(run)
+
+
+def _load_case(folder: Path, index: int) -> Case:
+    return migration.updated(flat_form.case_of(read(_case_file(folder, index), flat_form.FlatCase)))
 
 
 def check(file: Path, faults: Iterator[str]) -> None:

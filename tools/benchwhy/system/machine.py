@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Machine
+from benchwhy.model.machine import Machine
 from benchwhy.system import console
 
 CGROUPS = Path("/sys/fs/cgroup")

@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from benchwhy.analysis import agreement, summary
+from benchwhy.model.measurements import Control, ForkPair
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Control, ForkPair, Heap, Plan
+from benchwhy.model.plan import Heap, Plan
 from tests.support import synthetic
 
 DECLARED = Plan("together", "control", 1, 10, warmup_iterations=5, warmup_iteration_seconds=1, heap=Heap(own=True))
@@ -23,7 +24,7 @@ def control(heads, demand, *, cut=False):
 
 def checked(change, *controls):
     case = synthetic.case("A.run", synthetic.around(change, count=5), controls=list(controls))
-    case.plan = replace(case.plan, needs_control=True)
+    case.evidence.plan = replace(case.evidence.plan, needs_control=True)
     return case
 
 
@@ -61,7 +62,7 @@ def test_only_controls_that_all_differ_the_same_way_count_against_the_pairs(chan
 )
 def test_contending_threads_may_differ_in_the_size_of_a_large_slowdown(threads, change, head, demand, expected):
     case = checked(change, *[control([head] * 10, demand)] * 3)
-    case.threads = threads
+    case.evidence.threads = threads
     assert agreement.of(case, Gate(), slower=True) == expected
 
 
@@ -93,8 +94,8 @@ def test_noisy_controls_seldom_move_a_faithful_plan_and_seldom_miss_a_late_chang
     rng, moved = np.random.default_rng(1), 0
     for _ in range(300):
         case = checked(0)
-        case.trials = [synthetic.pair(change, rng, turns=4) for change in rng.normal(0, 0.01, 5)]
+        case.evidence.trials = [synthetic.pair(change, rng, turns=4) for change in rng.normal(0, 0.01, 5)]
         while (found := agreement.of(case, Gate(), slower=False)) == "unchecked":
-            case.controls.append(control((1 + late) * rng.lognormal(rng.normal(0, 0.02), 0.04, 10), BUSY))
+            case.evidence.controls.append(control((1 + late) * rng.lognormal(rng.normal(0, 0.02), 0.04, 10), BUSY))
         moved += found == "disagrees"
     assert least <= moved / 300 <= most

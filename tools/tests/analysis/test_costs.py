@@ -5,7 +5,7 @@ import math
 import pytest
 
 from benchwhy.analysis import costs
-from benchwhy.model.run import ForkPair, ForkResult, GroupMember
+from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
 from tests.support import synthetic
 
 

@@ -85,7 +85,7 @@ def test_old_json_with_a_line_break_after_each_comma_of_a_value():
 def test_a_row_without_titles_or_class_matches_and_takes_the_full_names():
     [pair] = pairs(entries("7"), "b  7  avgt  5  2.000 ± 0.100  us/op\n")
     case = matching.case_of(pair)
-    assert (case.benchmark, case.params) == ("a.b.A.b", {"p": "7"})
+    assert (case.spec.benchmark, case.spec.params) == ("a.b.A.b", {"p": "7"})
 
 
 @pytest.mark.parametrize(("base", "name"), [(["A.b", "B.b"], "b"), (["A.b"], "B.b")])

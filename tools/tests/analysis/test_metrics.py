@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from benchwhy.analysis import summary
 from benchwhy.config import settings
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import ForkPair, Reading
 from benchwhy.model.metrics import Gate, Rule
-from benchwhy.model.run import Case, ForkPair, Reading
 from benchwhy.report import publish
 from benchwhy.runner import result_inputs
 from benchwhy.store import run_store
@@ -37,7 +37,7 @@ def case_with(time=0.0, mode="avgt", allocation=(0, 0), pairs=12, spread=0.001, 
         return replace(plain, allocated_bytes=5e6 + allocation[side] * plain.all_operations)
 
     case = synthetic.case("A.run", [0], mode)
-    case.trials = [ForkPair([fork(0), fork(1)], 3) for _ in range(pairs)]
+    case.evidence.trials = [ForkPair([fork(0), fork(1)], 3) for _ in range(pairs)]
     return case
 
 
@@ -94,7 +94,7 @@ def test_a_few_forks_that_escape_an_object_are_no_evidence():
 @pytest.mark.parametrize("heads", [[850] * 5, [880, 930, 890, 920, 905]])
 def test_doubt_about_the_bytes_saved_does_not_hide_that_a_case_is_faster(heads):
     case = case_with(-0.1, allocation=(1000, 0), pairs=5)
-    for trial, head in zip(case.trials, heads, strict=True):
+    for trial, head in zip(case.evidence.trials, heads, strict=True):
         trial.forks[1] = replace(trial.forks[1], allocated_bytes=5e6 + head * trial.forks[1].all_operations)
     assert reported(case).cases[0].verdict == "faster"
 
@@ -132,14 +132,14 @@ def test_a_directed_metric_that_the_head_stops_giving_fails():
 
 def test_sides_with_different_units_of_time_are_converted():
     case = case_with(mode="sample", p0_99=(2, 6000))
-    for trial in case.trials:
+    for trial in case.evidence.trials:
         trial.forks[0].metrics[0] = replace(trial.forks[0].metrics[0], unit="us/op")
     assert reported(case).cases[0].leading.change.estimate == pytest.approx(2, 0.01)
 
 
 def test_allocation_that_is_unknown_in_the_head_alone_is_not_unchanged():
     case = case_with()
-    for trial in case.trials:
+    for trial in case.evidence.trials:
         trial.forks[1] = replace(trial.forks[1], allocated_bytes=None)
     assert reported(case, Gate(strict=True)).status == 5
 
@@ -149,7 +149,7 @@ def test_allocation_that_is_unknown_in_the_head_alone_is_not_unchanged():
 )
 def test_a_late_failure_of_the_base_hides_no_slowdown(time, pairs, expected):
     case = case_with(time, pairs=pairs)
-    case.base_failure = "It threw."
+    case.evidence.base_failure = "It threw."
     assert reported(case).cases[0].verdict == expected
 
 
@@ -194,14 +194,14 @@ def test_strict_fails_only_a_case_that_may_be_slower(time, spread, strict, verdi
 
 def with_tails(heads):
     case = case_with(mode="sample", p0_5=(500, 500), p0_99=(1000, 1000), pairs=len(heads))
-    for trial, head in zip(case.trials, heads, strict=True):
+    for trial, head in zip(case.evidence.trials, heads, strict=True):
         trial.forks[1].metrics[1] = replace(trial.forks[1].metrics[1], score=head)
     return case
 
 
 def with_bytes(base, heads):
     case = case_with(allocation=(base, 0), pairs=len(heads))
-    for trial, head in zip(case.trials, heads, strict=True):
+    for trial, head in zip(case.evidence.trials, heads, strict=True):
         trial.forks[1] = replace(trial.forks[1], allocated_bytes=5e6 + head * trial.forks[1].all_operations)
     return case
 
@@ -231,7 +231,9 @@ def test_they_do_if_they_point_to_a_slowdown_or_are_many_bytes(case, status):
 
 
 def test_rounding_that_no_more_pairs_would_overcome_is_named():
-    case = Case("a.B.c", {}, "avgt", [0, 1], threshold=0.03, readings=[Reading("ms", [20] * 6, step=1)] * 2)
+    case = synthetic.case_with(
+        "a.B.c", {}, "avgt", [0, 1], threshold=0.03, readings=[Reading("ms", [20] * 6, step=1)] * 2
+    )
     assert (reported(case).cases[0].undecided, reported(case).status) == ("rounding", 0)
 
 
@@ -252,6 +254,6 @@ def test_an_unfinished_run_does_not_pass_and_its_waiting_cases_are_not_inconclus
 
 
 def test_a_run_with_no_case_in_common_does_not_pass():
-    cases = [Case(f"a.B.{side}", {}, "avgt", [0, 1], only_in=side) for side in ("base", "head")]
+    cases = [synthetic.case_with(f"a.B.{side}", {}, "avgt", [0, 1], only_in=side) for side in ("base", "head")]
     assert summary.summarise(synthetic.run(*cases)).status == 2
     assert summary.summarise(synthetic.run(*cases, case_with())).status == 0

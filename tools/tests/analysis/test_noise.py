@@ -5,7 +5,7 @@ import pytest
 
 from benchwhy.analysis import noise
 from benchwhy.jmh.sampling import pair_length
-from benchwhy.model.run import ForkPair
+from benchwhy.model.measurements import ForkPair
 from tests.support import synthetic
 
 

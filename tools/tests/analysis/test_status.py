@@ -5,11 +5,11 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from benchwhy.analysis import summary
+from benchwhy.model.measurements import ForkPair, Overrun, Reading
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, ForkPair, Overrun, Reach, Reading
+from benchwhy.model.reach import Reach
 from benchwhy.report import publish
 from tests.support import synthetic
 from tests.support.synthetic import around
@@ -20,7 +20,7 @@ VERY_NOISY = [0.6, -0.4] * 3
 
 def case(name, pairs, *changes, **fields):
     fields.setdefault("reach", Reach("runs"))
-    return replace(synthetic.case(name, pairs, **fields), changes=list(changes))
+    return synthetic.changed(synthetic.case(name, pairs, **fields), changes=list(changes))
 
 
 def reported(*cases, gate=None, **fields):
@@ -93,8 +93,8 @@ def test_a_fault_that_the_base_has_is_reported_and_does_not_gate(markdown, tmp_p
     assert (reported(broken).cases[0].verdict, reported(broken).status) == ("failed", 0)
     assert reported(broken, case("B.run", [], "a")).status == 5
     assert reported(broken, gate=Gate(strict=True)).status == 5
-    assert reported(replace(broken, fails_in_base=False)).status == 4
-    assert reported(replace(broken, trials=case("A.run", around(0.5)).trials)).status == 5
+    assert reported(synthetic.changed(broken, fails_in_base=False)).status == 4
+    assert reported(synthetic.changed(broken, trials=case("A.run", around(0.5)).evidence.trials)).status == 5
     assert markdown(broken).startswith("The change reaches no benchmark that works on both sides")
     assert "failed on both sides" in markdown(broken)
     assert ET.parse(tmp_path / "junit.xml").find(".//skipped") is not None
@@ -109,8 +109,8 @@ def test_a_base_that_fails_on_the_heads_input_excuses_nothing(inputs, both, alon
 
 def test_diff_keeps_its_statuses():
     readings = [Reading("ms", [1, 2, 1.5]), Reading("ms", [2, 3, 1.7])]
-    undecided = Case("a.A.run", {}, "avgt", [0, 1], threshold=0.03, readings=readings)
-    broken = Case("a.B.run", {}, "avgt", [0, 1], threshold=0.03, failure="It threw.", fails_in_base=True)
+    undecided = synthetic.case_with("a.A.run", {}, "avgt", [0, 1], threshold=0.03, readings=readings)
+    broken = synthetic.case_with("a.B.run", {}, "avgt", [0, 1], threshold=0.03, failure="It threw.", fails_in_base=True)
     assert reported(undecided, kind="diff").status == 0
     assert reported(undecided, kind="diff", gate=Gate(strict=True)).status == 5
     assert reported(broken, kind="diff").status == 4
@@ -130,8 +130,8 @@ def test_an_acceptance_covers_its_cases_alone_and_leaves_strict_on():
 def test_two_overruns_are_a_verdict_and_one_is_a_suspicion(markdown):
     slow = case("A.run", [], "a", overruns=[Overrun(2e6, 2e9, 35)])
     assert (reported(slow).status, reported(slow).cases[0].suspected) == (5, True)
-    assert reported(replace(slow, trials=case("A.run", around(0)).trials)).status == 0
-    slow.overruns *= 2
+    assert reported(synthetic.changed(slow, trials=case("A.run", around(0)).evidence.trials)).status == 0
+    slow.evidence.overruns *= 2
     assert (reported(slow).status, reported(slow).cases[0].at_least) == (3, pytest.approx(999))
     assert markdown(slow).startswith("`A.run` takes at least 1,000 times as long.")
     assert "∞" not in markdown(slow)
@@ -169,7 +169,7 @@ def test_the_headline_says_that_the_head_changed_the_settings(markdown):
 def test_the_figures_of_a_row_agree_though_the_machine_drifted(markdown, mode):
     drifting = case("A.run", [0], "a", mode=mode)
     costs = [(60, 75), (120, 110), (50, 62), (80, 86)]
-    drifting.trials = [ForkPair([synthetic.fork([cost] * 4) for cost in pair], 3) for pair in costs]
+    drifting.evidence.trials = [ForkPair([synthetic.fork([cost] * 4) for cost in pair], 3) for pair in costs]
     [row] = (line for line in markdown(drifting).splitlines() if line.startswith("| `A.run`"))
     change = float(re.search(r"\| ([+-][\d.]+)% \|", row)[1])
     base, head = map(float, re.findall(r"([\d.]+) (?:ns/op|ops/ns)", row))

@@ -30,7 +30,7 @@ def names(case_ids):
 def test_an_accepted_case_is_known_on_another_worker_and_not_on_another_jdk():
     later = run_with("A.run", "B.run")
     later.sides += [replace(side, java=java) for java in ("17.0.16", "21.0.1") for side in later.sides]
-    later.cases = [replace(later.cases[0], sides=sides) for sides in ([2, 3], [4, 5])]
+    later.cases = [synthetic.changed(later.cases[0], sides=sides) for sides in ([2, 3], [4, 5])]
     assert accepted_cases.among(later, run_with("A.run")) == [later.cases[0].id]
 
 

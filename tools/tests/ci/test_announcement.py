@@ -35,7 +35,9 @@ def announce(tmp_path, monkeypatch):
 def explained(name="Slow.run", change=0.06, file="src/B.java", **fields):
     case = synthetic.case(name, synthetic.around(change), **fields)
     suspect = Suspect("a.B.c", "cpu", Interval(60, 50, 70), 1, file, 12)
-    case.explanation = Explanation(6, Interval(0.06, 0.05, 0.07), 60, [suspect], files={"gained": "explain/a.html"})
+    case.diagnosis.explanation = Explanation(
+        6, Interval(0.06, 0.05, 0.07), 60, [suspect], files={"gained": "explain/a.html"}
+    )
     return case
 
 

@@ -55,7 +55,7 @@ def test_a_merge_request_is_planned_measured_judged_and_commented(benchwhy, comm
     assert play("measure", "slower", CI_NODE_INDEX="1", CI_NODE_TOTAL="1") == 0
     assert play("verdict", "slower", CI_MERGE_REQUEST_LABELS="not-benchwhy-accept") == 3
     run = run_store.load(folder / ".benchwhy/report")
-    assert (run.settings_from, run.cases[0].threshold) == (target, 0.1)
+    assert (run.settings_from, run.cases[0].allocation.threshold) == (target, 0.1)
     api.add_pipeline(folder)
     api.set_labels(7, ["bug", "benchwhy-accept"])
     (folder / ".benchwhy/report").rename(folder / ".benchwhy/refused")

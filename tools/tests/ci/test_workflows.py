@@ -100,7 +100,7 @@ def test_the_pull_request_that_adds_the_files_is_green(team, command):
     made.open(1, "adopt")
     played = made.check(1)
     assert played.jobs == {"plan": _GREEN, "measure": _GREEN, "verdict": _GREEN}, played.printed
-    assert [case.params for case in run_of(played, 1).cases] == [{"size": "1"}] * 2
+    assert [case.spec.params for case in run_of(played, 1).cases] == [{"size": "1"}] * 2
 
 
 def test_nothing_is_measured_for_a_change_that_reaches_nothing_and_a_broken_build_is_red(adopted):
@@ -158,7 +158,7 @@ def test_the_target_branch_judges_a_pull_request_that_changes_the_settings(adopt
     run = run_of(played, 6)
     assert run.changed_settings == ["threshold", "harness.params"]
     assert run.settings_from == adopted.clone.git("rev-parse", "main")
-    assert [case.threshold for case in run.cases] == [0.03] * 4
+    assert [case.allocation.threshold for case in run.cases] == [0.03] * 4
 
 
 def test_a_label_covers_only_the_cases_that_were_slower_when_it_was_given(adopted):

@@ -102,7 +102,7 @@ def test_a_killed_bisection_resumes_without_repeating_steps(benchwhy, repository
     done = benchwhy(repository, "bisect", "--good", commits[0], "--resume", output=output)
     assert run_store.load(output).resumes == 0
     runs = [run_store.load(folder) for folder in (output, *output.glob("steps/*"))]
-    pairs = sum(max(case.measured for case in run.cases) for run in runs)
+    pairs = sum(max(case.evidence.measured for case in run.cases) for run in runs)
     assert done.report["culprit"] == commits[9]
     assert 0 <= len((tmp_path / "diary").read_text().split()) - 2 * pairs <= 2
 

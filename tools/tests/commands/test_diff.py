@@ -14,7 +14,8 @@ from benchwhy.config import settings
 from benchwhy.config.gates import Criteria, Thresholds
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Heap, Plan, Shard
+from benchwhy.model.plan import Heap, Plan
+from benchwhy.model.run import Shard
 from benchwhy.runner import result_inputs
 from benchwhy.runner.request import Request
 from benchwhy.stats import verdict
@@ -310,7 +311,7 @@ def test_a_suites_thresholds_apply_to_the_benchmarks_that_are_kept(benchwhy, tmp
 def test_only_the_pilots_flags_are_no_difference(tmp_path, base, head, own_heap, expected):
     for side, flags in (("base", base), ("head", head)):
         case = synthetic.case("A.b", synthetic.around(0), jvm_flags=[flags.split()] * 2)
-        case.plan = Plan("lockstep", "short-turns", 0.008, 40, heap=Heap(own=own_heap))
+        case.evidence.plan = Plan("lockstep", "short-turns", 0.008, 40, heap=Heap(own=own_heap))
         run_store.save(tmp_path / side, synthetic.run(case))
     report = diff_command.diff(request_in(tmp_path), [tmp_path / "base"], [tmp_path / "head"])
     assert codes(report) == expected

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from benchwhy.history import entries
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, ForkPair, Side
+from benchwhy.model.run import Side
 from benchwhy.report import publish
 from benchwhy.store import run_store
 from dev.scratch import Scratch, report_in
@@ -29,7 +30,7 @@ def nightly(folder, number, nanos, *, java="11.0.2", processor="One", anchor=Fal
         ForkPair([synthetic.fork([cost] * 4) for cost in [1000.0] * anchor + [nanos * wobble]], 1)
         for wobble in (0.999, 1.001)
     ]
-    case = Case("a.b.Parse.line", {"size": "=1"}, "thrpt", [0, 1][: 1 + anchor], trials=trials)
+    case = synthetic.case_with("a.b.Parse.line", {"size": "=1"}, "thrpt", [0, 1][: 1 + anchor], trials=trials)
     run = synthetic.run(case, kind="compare" if anchor else "run")
     run.sides, run.machine = (
         [replace(side, commit=commit(0))] * anchor + [side],
@@ -78,7 +79,7 @@ def test_gated_metrics_have_lines_of_their_own(benchwhy, tmp_path, visit):
     for number in range(1, 13):
         run = run_store.load(folder := nightly(tmp_path / "runs", number, 1000))
         rate = Metric("member:put", (100 if number < 7 else 50) + number % 2 / 10, "ops/s")
-        for trial in run.cases[0].trials:
+        for trial in run.cases[0].evidence.trials:
             trial.forks[0] = replace(trial.forks[0], metrics=[rate], allocated_bytes=0, jmh_bytes=0)
         publish.publish(replace(run, gate=Gate()), folder, quiet=True)
     done = benchwhy(tmp_path, "history", "--input", "runs", output=tmp_path / "page")
@@ -167,7 +168,7 @@ def test_an_entry_with_raw_arguments_goes_on_in_one_line_and_exports_none(benchw
     def measured(number, password, size):
         run = run_store.load(folder := nightly(tmp_path / "runs", number, 1000))
         run.sides[0] = replace(run.sides[0], conditions=shlex.join(["--password", password, "--size", size]))
-        run.cases[0].jvm_flags = [["-Xmx1g", f"-Ddb.password={password}", "-Dplain=MADEUPvalue"]]
+        run.cases[0].evidence.jvm_flags = [["-Xmx1g", f"-Ddb.password={password}", "-Dplain=MADEUPvalue"]]
         publish.publish(run, folder, quiet=True)
         return folder
 

@@ -90,7 +90,7 @@ def test_in_99_runs_of_100_the_alarm_intervals_of_all_gated_metrics_hold_the_tru
     """Memory is drawn like time here, which is far more noise than it has."""
     rng, runs = np.random.default_rng(members), 20_000
     case = synthetic.case("A.run", [0])
-    case.trials = [simulation.pair(np.zeros(1 + members))]
+    case.evidence.trials = [simulation.pair(np.zeros(1 + members))]
     pairs, wrong = judgement.judge(case, Gate(), AlphaSpending()).pairs, np.zeros(runs, bool)
     assert sum(pairs.looks.share * test.weight for test in pairs.tests) == pytest.approx(1)
     for test in pairs.tests:

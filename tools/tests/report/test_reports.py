@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.notices import notice
-from benchwhy.model.run import ForkPair
 from benchwhy.report import publish, svg
 from benchwhy.store import run_store
 from benchwhy.text import number_format, translation
@@ -43,7 +43,7 @@ def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
 @pytest.mark.parametrize(("heads", "shown"), [([200, 200, 200], "| 100 B → 200 B |"), ([60, 100, 200], "| 120 B |")])
 def test_allocation_is_shown_as_changed_only_beyond_noise(tmp_path, heads, shown):
     case = synthetic.case("A.run", [0])
-    case.trials = [
+    case.evidence.trials = [
         ForkPair([synthetic.fork([1000], allocated_bytes=8000 * each) for each in (100, head)], 3) for head in heads
     ]
     published(synthetic.run(case), tmp_path)
@@ -58,7 +58,7 @@ def test_a_warning_on_both_sides_of_one_name_lists_its_case_once(tmp_path):
 
 
 def test_a_failure_wins_over_a_slowdown(mixed, tmp_path):
-    mixed.cases[0].failure = "It threw."
+    mixed.cases[0].evidence.failure = "It threw."
     assert published(mixed, tmp_path).status == 4
     assert report_in(tmp_path)["cases"][0]["verdict"] == "failed"
 

@@ -17,7 +17,7 @@ TOKEN_VARIABLE = "BENCHWHY_PLANTED_TOKEN"
 
 
 def measured(folder):
-    return run_store.is_run(folder) and sum(case.measured for case in run_store.load(folder).cases)
+    return run_store.is_run(folder) and sum(case.evidence.measured for case in run_store.load(folder).cases)
 
 
 def files_with(text, folder):

@@ -55,7 +55,7 @@ def test_cases_that_do_not_fit_are_screened_and_never_unchanged(benchwhy, projec
     assert set(found) <= {"not-measured", "inconclusive"}
     assert f"{found.count('not-measured')} not measured" in done.out
     assert "The budget ended" in done.out
-    assert sorted(case.priority for case in run_store.load(done.folder).cases) == list(range(40))
+    assert sorted(case.allocation.priority for case in run_store.load(done.folder).cases) == list(range(40))
     assert "brief look" in done.err
 
 

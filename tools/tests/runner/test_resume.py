@@ -24,7 +24,7 @@ def state(process):
 
 
 def measured(folder):
-    return run_store.is_run(folder) and sum(case.measured for case in run_store.load(folder).cases)
+    return run_store.is_run(folder) and sum(case.evidence.measured for case in run_store.load(folder).cases)
 
 
 @pytest.mark.parametrize(
@@ -46,13 +46,13 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp
     [before] = run_store.load(output).cases
     if ending != signal.SIGKILL:
         assert report_in(output)["finished"] is False
-        assert len(report_in(output)["cases"][0]["pairs"]) == before.measured
+        assert len(report_in(output)["cases"][0]["pairs"]) == before.evidence.measured
     done = benchwhy(project, *command, "--resume", output=output)
     [after] = run_store.load(output).cases
     assert done.report["finished"] is True
-    assert after.measured == 4
-    assert after.pilot_seconds >= before.pilot_seconds
-    assert after.trials[: before.measured] == before.trials
+    assert after.evidence.measured == 4
+    assert after.evidence.pilot_seconds >= before.evidence.pilot_seconds
+    assert after.evidence.trials[: before.evidence.measured] == before.evidence.trials
 
 
 def test_a_fork_in_an_endless_loop_does_not_outlive_a_killed_benchwhy(project, tmp_path):

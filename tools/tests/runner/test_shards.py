@@ -6,8 +6,10 @@ from itertools import product
 import pytest
 
 from benchwhy.analysis import false_alarms
-from benchwhy.model.run import Case, Machine, Shard
+from benchwhy.model.machine import Machine
+from benchwhy.model.run import Shard
 from benchwhy.store import run_store
+from tests.support import synthetic
 from tests.support.projects import SLOWER, codes
 
 FOUR = ("--all", "--benchmark", "Sizes|Plain", "--pairs", "2", "--warmup", "0", "--measure", "0.1", "--turn", "10ms")
@@ -61,7 +63,7 @@ def test_shards_of_programs_keep_the_error_rate_and_must_make_a_whole(benchwhy, 
     whole = benchwhy(command, "compare", *SLOWER).report["cases"]
     assert list(map(identity, merged.report["cases"])) == list(map(identity, whole))
     assert (merged.status, codes(merged.report)) == (3, {"several-workers"})
-    assert sum(1 / case.among for case in run_store.load(merged.folder).cases) <= 1
+    assert sum(1 / case.allocation.among for case in run_store.load(merged.folder).cases) <= 1
     shutil.copytree(shards / "1", shards / "again")
     assert "Shard 1/3 is there twice" in refusal()
     shutil.rmtree(shards / "again")
@@ -92,7 +94,7 @@ def test_a_shard_need_not_print_what_is_selected(benchwhy, command, tmp_path):
 
 def test_every_case_is_in_exactly_one_shard():
     for total, count in product(range(12), range(1, 6)):
-        cases = [Case(str(place), {}, "avgt", [0, 1]) for place in range(total)]
+        cases = [synthetic.case_with(str(place), {}, "avgt", [0, 1]) for place in range(total)]
         assert [Shard(number + 1, count).take(cases) for number in range(count)] == [
             cases[number::count] for number in range(count)
         ]
@@ -100,7 +102,9 @@ def test_every_case_is_in_exactly_one_shard():
 
 def test_a_plan_is_dealt_by_expected_time():
     times = [10, 10, None, 100, 10, 40, 10, None, 40, 80]
-    cases = [Case(str(place), {}, "avgt", [0, 1], expected_seconds=time) for place, time in enumerate(times)]
+    cases = [
+        synthetic.case_with(str(place), {}, "avgt", [0, 1], expected_seconds=time) for place, time in enumerate(times)
+    ]
     shards = [Shard(number, 3).take(cases) for number in (1, 2, 3)]
-    assert sorted(int(case.benchmark) for shard in shards for case in shard) == list(range(10))
-    assert [sum(case.expected_seconds or 0 for case in shard) for shard in shards] == [100, 100, 100]
+    assert sorted(int(case.spec.benchmark) for shard in shards for case in shard) == list(range(10))
+    assert [sum(case.allocation.expected_seconds or 0 for case in shard) for shard in shards] == [100, 100, 100]

@@ -10,8 +10,8 @@ from scipy.stats import binom
 
 from benchwhy.analysis import summary
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Reading
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, Reading
 from benchwhy.stats import permutation, verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 from benchwhy.stats.unpaired import Margin, UnpairedTest
@@ -46,7 +46,7 @@ def assert_few_alarms(suites, base_forks):
 def reported(*cases):
     """Return the verdicts of a diff's report. Each case is a pair of readings."""
     compared = [
-        Case(f"a.B.c{index}", {}, "avgt", [0, 1], threshold=THRESHOLD, readings=list(readings))
+        synthetic.case_with(f"a.B.c{index}", {}, "avgt", [0, 1], threshold=THRESHOLD, readings=list(readings))
         for index, readings in enumerate(cases)
     ]
     return [case.verdict for case in summary.summarise(synthetic.run(*compared, kind="diff", gate=Gate())).cases]

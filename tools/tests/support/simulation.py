@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from benchwhy.analysis import agreement, false_alarms, judgement, summary
 from benchwhy.measure import budget, scheduler
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import Control, ForkPair, ForkResult, GroupMember
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, Control, ForkPair, ForkResult, GroupMember, Heap, Plan, Reach
+from benchwhy.model.plan import Heap, Plan
+from benchwhy.model.reach import Reach
 from benchwhy.system.clock import Clock
 from tests.support import synthetic
 
@@ -32,19 +34,21 @@ class Benchmark:
 
 class SimulatedSampler:
     def __init__(self, name, benchmark, world):
-        self.case = Case(f"a.B.{name}", {}, "avgt", [0, 1], threshold=0.03, expected_seconds=benchmark.expected_seconds)
-        self.case.reach, self.case.changes = Reach("runs"), list(benchmark.changes)
+        self.case = synthetic.case_with(
+            f"a.B.{name}", {}, "avgt", [0, 1], threshold=0.03, expected_seconds=benchmark.expected_seconds
+        )
+        self.case.impact.reach, self.case.impact.changes = Reach("runs"), list(benchmark.changes)
         self._name, self._benchmark, self._world = name, benchmark, world
         self._draws = iter(benchmark.draws)
         self._declared = None if benchmark.declared is None else iter(benchmark.declared)
 
     @property
     def seconds_per_pair(self):
-        if self.case.plan is None:
+        if self.case.evidence.plan is None:
             return 0
         return (
             self._benchmark.declared_seconds
-            if self.case.controls and self.case.plan.is_declared
+            if self.case.evidence.controls and self.case.evidence.plan.is_declared
             else self._benchmark.pair_seconds
         )
 
@@ -54,22 +58,22 @@ class SimulatedSampler:
         return self._benchmark.declared_seconds / (2 if self._may_cut(slower) else 1)
 
     def _may_cut(self, slower):
-        return slower and len(self.case.controls) < 2
+        return slower and len(self.case.evidence.controls) < 2
 
     def add_pair(self):
-        self.case.plan = self.case.plan or (DECLARED if self._declared is None else SHORT)
+        self.case.evidence.plan = self.case.evidence.plan or (DECLARED if self._declared is None else SHORT)
         self._world.take(self._name, "pair", self.seconds_per_pair)
-        is_moved = self.case.controls and self.case.plan.is_declared
-        self.case.trials.append(pair(next(self._declared if is_moved else self._draws), self.seconds_per_pair))
+        is_moved = self.case.evidence.controls and self.case.evidence.plan.is_declared
+        self.case.evidence.trials.append(pair(next(self._declared if is_moved else self._draws), self.seconds_per_pair))
 
     def check(self, *, slower):
         outcome = agreement.of(self.case, Gate(), slower=slower)
         if outcome == "disagrees":
-            self.case.plan, self.case.trials = DECLARED, []
+            self.case.evidence.plan, self.case.evidence.trials = DECLARED, []
         elif outcome == "unchecked":
             cut = self._may_cut(slower)
             self._world.take(self._name, "brief control" if cut else "control", self.seconds_per_control(slower=slower))
-            self.case.controls.append(Control(DECLARED, pair(next(self._declared), 15), cut))
+            self.case.evidence.controls.append(Control(DECLARED, pair(next(self._declared), 15), cut))
         return outcome != "agrees"
 
 

@@ -1,8 +1,13 @@
 """Measurements with known properties, for the tests that need no JVM."""
 
 import numpy as np
+from msgspec import structs
 
-from benchwhy.model.run import SCHEMA, Case, ForkPair, ForkResult, GroupMember, Machine, Plan, Run, Side
+from benchwhy.model.machine import Machine
+from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
+from benchwhy.model.plan import Plan
+from benchwhy.model.run import SCHEMA, Run, Side
+from benchwhy.store import flat_form
 
 TURN_NANOS = 8e6
 
@@ -22,9 +27,19 @@ def pair(change, rng, scatter=0.002, turns=40):
     return ForkPair([fork(cost * rng.lognormal(0, scatter, turns)) for cost in (1000, 1000 * (1 + change))], 3.0)
 
 
+def case_with(*spec, **fields):
+    """A case with any fields of any of its parts."""
+    return flat_form.case_of(flat_form.FlatCase(*spec, **fields))
+
+
+def changed(case, **fields):
+    """A copy of a case, with other values in any fields of any of its parts."""
+    return flat_form.case_of(structs.replace(flat_form.flat_case(case), **fields))
+
+
 def case(name, changes, mode="avgt", **fields):
     rng = np.random.default_rng(len(changes))
-    return Case(
+    return case_with(
         f"a.b.{name}",
         fields.pop("params", {}),
         mode,

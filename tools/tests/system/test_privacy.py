@@ -133,7 +133,7 @@ def test_a_password_that_is_a_word_changes_free_text_and_no_name(monkeypatch):
     run = synthetic.run(case)
     run.sides[0] = replace(run.sides[0], name="cassandra")
     stored = redaction.redacted(run)
-    assert stored.cases == [replace(case, failure=failure.replace("cassandra was", "*** was"))]
+    assert stored.cases == [synthetic.changed(case, failure=failure.replace("cassandra was", "*** was"))]
     assert stored.sides == run.sides
 
 

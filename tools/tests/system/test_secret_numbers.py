@@ -96,7 +96,7 @@ def test_an_old_run_opens_with_numbers(tmp_path):
     for number, value in enumerate(values, 1):
         file = tmp_path / f"raw/case-{number}.json"
         file.write_text(file.read_text().replace("***#1", value))
-    first, second = (case.params["password"] for case in run_store.load(tmp_path).cases)
+    first, second = (case.spec.params["password"] for case in run_store.load(tmp_path).cases)
     assert first != second
     assert {first[:4], second[:4]} == {"***#"}
 

@@ -31,10 +31,12 @@ from benchwhy.harnesses.process.interleaving import InterleavedRunner, ProcessSa
 from benchwhy.harnesses.process.process_list import MatchedCalls, ProcessList
 from benchwhy.harnesses.process.source_words import SourceWords
 from benchwhy.harnesses.request import HarnessRequest, conditions
+from benchwhy.model.case import Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, CaseId, Reach, Side
+from benchwhy.model.reach import Reach
+from benchwhy.model.run import Side
 from benchwhy.profiler.profile_job import ProfileJob
 from benchwhy.store import run_store
 from benchwhy.system import cache, console, jdk, secrets
@@ -131,7 +133,7 @@ class ProcessHarness(Harness):
             with in_clean_folder(replace(call, env={**call.env, **switch})) as clean:
                 execution.run(clean, 1, job.file("log", log), monitor)
         finally:
-            add_new_findings(job.case.locks, monitor.findings)
+            add_new_findings(job.case.diagnosis.locks, monitor.findings)
 
     def ask(self, program: Program, argv: Sequence[str]) -> str:
         """Return what a program prints, for a harness that must ask it what benchmarks it has."""
@@ -173,9 +175,9 @@ class ProcessHarness(Harness):
 
     def find_reached(self, discovered: Sequence[Case]) -> None:
         """Compare the files that the builds left. A program is not reached if none differs that it may run or read."""
-        for sides in dict.fromkeys(tuple(case.sides) for case in discovered):
+        for sides in dict.fromkeys(tuple(case.spec.sides) for case in discovered):
             base, head = ([program for each in self._programs_by_jdk for program in each][side] for side in sides)
-            cases = [case for case in discovered if tuple(case.sides) == sides]
+            cases = [case for case in discovered if tuple(case.spec.sides) == sides]
             changed = file_changes.in_folders(base.files, head.files).paths
             words = {word for case in cases for word in self._groups[case.id][1].call.argv(1, Path())}
             words |= {*self.request.arguments}
@@ -183,7 +185,9 @@ class ProcessHarness(Harness):
             is_alike = all(side.variant is None for side in (base.side, head.side))
             for case in cases:
                 causes = sorted(data | self.compiled_into(self._groups[case.id][1], changed))
-                case.reach = Reach.of("may-run" if causes else "none", causes) if is_alike else Reach("everything")
+                case.impact.reach = (
+                    Reach.of("may-run" if causes else "none", causes) if is_alike else Reach("everything")
+                )
 
     def compiled_into(self, _calls: MatchedCalls, _changed: Set[str], /) -> set[str]:
         """Return the changed sources of a program that is not among the files of the build's folder."""
@@ -200,35 +204,37 @@ class ProcessHarness(Harness):
             number, group = self._groups[program.id]
             # A program that is not reached, or for which no time is left, stands for the cases that it would print.
             first = [program]
-            if (program.is_due or program.only_in) and SYSTEM_CLOCK.seconds_left() >= kept_seconds:
+            if (program.is_due or program.spec.only_in) and SYSTEM_CLOCK.seconds_left() >= kept_seconds:
                 console.say("Starting program {number} of {count}", number=count, count=len(discovered))
                 with suppress(OutOfTimeError):
                     first = self._run_first_round(group, folder, f"program-{number}")
             not_run.update([id(program)] if first and first[0] is program else [])
             for case in first:
-                case.place, case.reach = program.place, program.reach
+                case.allocation.place, case.impact.reach = program.allocation.place, program.impact.reach
                 cases.append(case)
         self.skipped_programs = bool(not_run)
         if not (cases or in_part or self._processes.is_suite_newer):
             raise UserError(
                 "Every selected benchmark was skipped. What they printed is in {folder}", folder=folder / "logs"
             )
-        self._processes.names.update(case.benchmark for case in cases)
-        printed = [case for case in cases if not (case.failure or id(case) in not_run)]
+        self._processes.names.update(case.spec.benchmark for case in cases)
+        printed = [case for case in cases if not (case.evidence.failure or id(case) in not_run)]
         # A program that failed or did not run may be the one that prints a selected name.
         is_partial = in_part or not cases or len(printed) < len(cases)
         is_selected = self._processes.case_filter(printed, in_part=is_partial)
         self._check_suite(self._processes)
-        kept = [case for case in cases if not self._processes.is_excluded(case.benchmark, case.params)]
+        kept = [case for case in cases if not self._processes.is_excluded(case.spec.benchmark, case.spec.params)]
         if cases and not (kept or in_part):
             raise UserError("The exclusions leave no case to measure.")
         return [
-            case for case in kept if case.failure or id(case) in not_run or is_selected(case.benchmark, case.params)
+            case
+            for case in kept
+            if case.evidence.failure or id(case) in not_run or is_selected(case.spec.benchmark, case.spec.params)
         ]
 
     def sampler(self, case: Case, _folder: Path, _number: int, _gate: Gate) -> ProcessSampler | None:
         """Return the sampler of a case that the first round printed on every side."""
-        runner = self._runners.get((case.id, case.threads))
+        runner = self._runners.get((case.id, case.evidence.threads))
         return ProcessSampler(case, *runner) if runner else None
 
     def check_profile(self, _modes: Sequence[str]) -> None:
@@ -299,17 +305,22 @@ class ProcessHarness(Harness):
     def _run_first_round(self, group: MatchedCalls, folder: Path, name: str) -> list[Case]:
         calls = [call for call in group.calls if call]
         if len(calls) < len(group.calls):
+            case = group.as_case()
             if group.calls[-1] and calls[-1].failure:
-                return [structs.replace(group.as_case(), failure=calls[-1].failure)]
-            return [structs.replace(group.as_case(), only_in="head" if group.calls[-1] else "base")]
+                case.evidence.failure = calls[-1].failure
+            else:
+                case.spec = structs.replace(case.spec, only_in="head" if group.calls[-1] else "base")
+            return [case]
         logs = run_store.logs(folder, name, len(calls))
         monitor, rounds = self._monitor(tracking=self.request.tracking), folder / run_store.UNTIL_FINISHED / name
         cpus, metrics = self.settings.cpus, self.request.project.settings.metrics
         runner = InterleavedRunner(calls, logs, self.read, monitor=monitor, folder=rounds, cpus=cpus, metrics=metrics)
         first, sides = runner.round(0), runner.results(0)
         if first.failure:
-            failed = structs.replace(group.as_case(), hang=first.hang, locks=first.locks)
-            failed.set_failures(first.failure, first.base_failure)
+            failed = group.as_case()
+            failed.evidence.hang = first.hang
+            failed.diagnosis.locks = first.locks
+            failed.evidence.set_failures(first.failure, first.base_failure)
             return [failed]
         cases = []
         # A failure can lack the threads or the last part of the name that its result would have had.
@@ -318,14 +329,18 @@ class ProcessHarness(Harness):
         for key, result in (sides[0] | sides[-1]).items():
             if key not in sides[-1] and not result.reading:
                 continue
-            case = Case(result.benchmark, result.params, result.mode, group.side_indexes, threads=result.threads)
-            case.notices = list(result.notices)
+            case = Case(CaseSpec(result.benchmark, result.params, result.mode, group.side_indexes))
+            case.evidence.threads = result.threads
+            case.evidence.notices = list(result.notices)
             # A program that both sides have, and that has stopped printing a result, fails in its sampler.
             if key in sides[0]:
-                self._runners[case.id, case.threads] = key, runner
+                self._runners[case.id, case.evidence.threads] = key, runner
             else:
-                case.failure, case.base_failure = result.failure, None if result.failure else base_failure
-                case.only_in = None if base_failure else "head"
+                case.evidence.failure, case.evidence.base_failure = (
+                    result.failure,
+                    None if result.failure else base_failure,
+                )
+                case.spec = structs.replace(case.spec, only_in=None if base_failure else "head")
             cases.append(case)
         return cases
 

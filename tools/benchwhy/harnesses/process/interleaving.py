@@ -15,10 +15,11 @@ from benchwhy.formats.result import Key, Result, UnreadableError
 from benchwhy.harnesses.process import execution
 from benchwhy.harnesses.process.execution import ProcessSpec
 from benchwhy.measure.result_files import ResultFiles
+from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import Hang, LockFinding, add_new_findings
 from benchwhy.model.errors import FailureError
+from benchwhy.model.measurements import Reading
 from benchwhy.model.notices import Failure
-from benchwhy.model.run import Case, Reading
 from benchwhy.store import redaction, run_store
 from benchwhy.system import atomic, machine
 
@@ -141,27 +142,31 @@ class ProcessSampler:
     def seconds_to_next_pair(self) -> float:
         """No time if another case has had the next round run, and otherwise that of a whole round."""
         rounds = self._runner.rounds
-        return 0 if self.case.measured < len(rounds) else fmean(round_.seconds for round_ in rounds[-3:])
+        return 0 if self.case.evidence.measured < len(rounds) else fmean(round_.seconds for round_ in rounds[-3:])
 
     def add_pair(self) -> None:
         """Take the next round."""
-        round_ = self._runner.round(self.case.measured)
-        add_new_findings(self.case.locks, round_.locks)
+        round_ = self._runner.round(self.case.evidence.measured)
+        add_new_findings(self.case.diagnosis.locks, round_.locks)
         if round_.failure:
-            self.case.set_failures(round_.failure, round_.base_failure)
-            self.case.hang = round_.hang
+            self.case.evidence.set_failures(round_.failure, round_.base_failure)
+            self.case.evidence.hang = round_.hang
             return
-        *base, head = (side.get(self._key) for side in self._runner.results(self.case.measured))
-        self.case.set_failures(_failure_of(head), (round_.base_failure or _failure_of(base[0])) if base else None)
-        if self.case.has_failed:
+        *base, head = (side.get(self._key) for side in self._runner.results(self.case.evidence.measured))
+        self.case.evidence.set_failures(
+            _failure_of(head), (round_.base_failure or _failure_of(base[0])) if base else None
+        )
+        if self.case.evidence.has_failed:
             return
         try:
             new = [_one_fork(result.reading) for result in (*base, head) if result and result.reading]
-            before: Sequence[Reading | None] = self.case.readings or [None] * len(new)
-            self.case.readings = [self._joined(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
-            self.case.seconds += round_.seconds
+            before: Sequence[Reading | None] = self.case.evidence.readings or [None] * len(new)
+            self.case.evidence.readings = [
+                self._joined(*parts, new[-1].unit) for parts in zip(before, new, strict=True)
+            ]
+            self.case.evidence.seconds += round_.seconds
         except FailureError as failure:
-            self.case.fail(failure)
+            self.case.evidence.fail(failure)
 
     def seconds_per_control(self, *, slower: bool) -> float:  # noqa: ARG002
         """Return no time, as it has no controls."""

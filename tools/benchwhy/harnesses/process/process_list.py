@@ -8,8 +8,9 @@ from benchwhy.config import combinations, selection, suite_names
 from benchwhy.config.selection import MOST_CASES, CaseFilter, Selection
 from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.process.execution import ProcessSpec
+from benchwhy.model.case import Case, CaseSpec
 from benchwhy.model.errors import UserError
-from benchwhy.model.run import Case
+from benchwhy.model.evidence import Evidence
 from benchwhy.system import secrets
 
 _Cases = Sequence[tuple[str, Mapping[str, str]]]
@@ -35,7 +36,8 @@ class MatchedCalls:
     def as_case(self) -> Case:
         """Return a case for the whole process, for use until its output names the real cases."""
         params = secrets.redact_params(self.call.params)
-        return Case(self.name, params, "avgt", self.side_indexes, None if self.calls[-1] else "base", threads=0)
+        spec = CaseSpec(self.name, params, "avgt", self.side_indexes, None if self.calls[-1] else "base")
+        return Case(spec, evidence=Evidence(threads=0))
 
 
 class ProcessList:
@@ -77,7 +79,7 @@ class ProcessList:
         """Return the filter for the printed cases. A name that one shard lacks is no error, as another may have it."""
         if in_part:
             return partial(selection.admits, self._output_selection)
-        cases = [(case.benchmark, case.params) for case in printed]
+        cases = [(case.spec.benchmark, case.spec.params) for case in printed]
         self._check_excludes(self._suite_excludes, [*self._calls, *cases])
         return self._filter(cases, self._output_selection)
 

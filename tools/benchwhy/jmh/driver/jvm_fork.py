@@ -18,7 +18,7 @@ from benchwhy.jmh.driver import exit_reason, temp_folder
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
-from benchwhy.model.run import Heap
+from benchwhy.model.plan import Heap
 from benchwhy.system import capture, secrets
 from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.processes import Child

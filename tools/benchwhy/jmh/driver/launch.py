@@ -14,7 +14,7 @@ from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.driver.host import PACKAGE, BenchmarkParams, JmhBuild, preview_flags, resolve
 from benchwhy.model import units
-from benchwhy.model.run import PRE_TOUCH, Heap
+from benchwhy.model.plan import PRE_TOUCH, Heap
 from benchwhy.system import cache, machine
 
 _HINTS = "-XX:CompileCommandFile="

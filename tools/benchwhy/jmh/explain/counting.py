@@ -10,7 +10,7 @@ from benchwhy.jmh.explain import call_counts
 from benchwhy.jmh.explain.causes.edits import Calls
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm import stacks
-from benchwhy.model.run import Heap
+from benchwhy.model.plan import Heap
 from benchwhy.system import cache
 
 _SET_UP_SECONDS = 0.05

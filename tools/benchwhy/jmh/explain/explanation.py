@@ -27,10 +27,12 @@ from benchwhy.jmh.sampling import iterations, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Frame
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Explanation, Interval, Suspect
 from benchwhy.model.metrics import MEMORY, RETAINED, TIME, Comparison
-from benchwhy.model.run import Case, Plan, without_package
+from benchwhy.model.names import without_package
+from benchwhy.model.plan import Plan
 from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
 from benchwhy.stats import verdict
@@ -52,33 +54,38 @@ def add(
     case: Case, jmh_case: JmhCase, files: Sequence[SideFiles], request: HarnessRequest, options: ExplainOptions
 ) -> None:
     """Profile both sides of a case that has a plan, and add the explanation to it."""
-    if case.plan is None:
+    if case.evidence.plan is None:
         return
     jdk = jmh_case.launches[-1].jmh.jdk
-    converter, plan = Converter(install.obtain(request.project), jdk), _plan(case.plan, jmh_case, request, options)
+    converter, plan = (
+        Converter(install.obtain(request.project), jdk),
+        _plan(case.evidence.plan, jmh_case, request, options),
+    )
     with recorder.start(converter, jmh_case.launches) as recordings:
         profile = _DifferentialProfile(case, jmh_case, ProfiledPairs(jmh_case, plan, recordings), files, request)
-        case.explanation, breakdowns = profile.explain(options)
+        case.diagnosis.explanation, breakdowns = profile.explain(options)
     sides = [
         [stack._replace(weight=stack.weight / len(breakdowns)) for pair in breakdowns for stack in pair[side].stacks]
         for side in (0, 1)
     ]
-    written = graphs.write(sides, converter, options.folder, without_package(case.benchmark))
-    case.explanation.files = {role: file.relative_to(options.root).as_posix() for role, file in written.items()}
+    written = graphs.write(sides, converter, options.folder, without_package(case.spec.benchmark))
+    case.diagnosis.explanation.files = {
+        role: file.relative_to(options.root).as_posix() for role, file in written.items()
+    }
     # Where no change in another metric was found, the stacks are those of time.
-    is_of_metric = case.explanation.metric == TIME or case.explanation.amount is not None
-    case.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
+    is_of_metric = case.diagnosis.explanation.metric == TIME or case.diagnosis.explanation.amount is not None
+    case.diagnosis.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
     wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
     nanos = max(
         fmean(map(costs.nanos_per_operation, side))
         for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
     )
     add_warnings(case, jmh_case.launches[-1], wall, nanos)
-    if case.explanation.suspects:
-        case.notices += jit.notices(len(profile.pairs))
+    if case.diagnosis.explanation.suspects:
+        case.evidence.notices += jit.notices(len(profile.pairs))
     if options.alone:
-        case.plan, case.trials = plan, profile.pairs.trials
-        case.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
+        case.evidence.plan, case.evidence.trials = plan, profile.pairs.trials
+        case.evidence.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
 
 
 def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nanos_per_operation: float) -> None:
@@ -87,8 +94,8 @@ def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nano
         *empty_work.notices(wall, launch.call_nanos(nanos_per_operation)),
         *recording.blind_spots(launch.jmh.jdk),
     ]
-    known = {each.code for each in case.notices}
-    case.notices += [each for each in warnings if each.code not in known]
+    known = {each.code for each in case.evidence.notices}
+    case.evidence.notices += [each for each in warnings if each.code not in known]
 
 
 def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | None:
@@ -131,7 +138,7 @@ class _DifferentialProfile:
         start, metric = time.monotonic(), options.verdict
         # Tracing would distort the tail whose change the pairs have yet to show.
         self._focus(metric.metric if metric else RETAINED if options.metric == RETAINED else None)
-        end, ranking = start + _SECONDS - (self._case.pilot_seconds if options.alone else 0), None
+        end, ranking = start + _SECONDS - (self._case.evidence.pilot_seconds if options.alone else 0), None
         for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
             # Without a verdict, the pairs must first show that there is a change.
             self._record(wanted, options.pairs or (2 if metric else INTERIM_PAIRS[1]), end)
@@ -168,7 +175,7 @@ class _DifferentialProfile:
     def _record(self, wanted: int, required: int, end: float) -> None:
         while len(self.pairs) < wanted and (len(self.pairs) < required or self._has_time(end)):
             self.pairs.add()
-            name = without_package(self._case.benchmark)
+            name = without_package(self._case.spec.benchmark)
             console.say("Explaining {name}: pair {count}", name=name, count=len(self.pairs.trials))
 
     def _is_enough(self, ranking: Ranking | None) -> bool:

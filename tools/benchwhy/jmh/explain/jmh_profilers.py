@@ -26,8 +26,8 @@ def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> N
     phases, build = iterations.for_control(launch, measuring), launch.jmh.build
     options = replace(launch.options, warmup_count=phases.warmup.iterations, warmup_seconds=phases.warmup.seconds)
     options = replace(options, measure_count=phases.measurement.iterations, measure_seconds=phases.measurement.seconds)
-    job.case.threads, job.case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
-    job.case.jvm_flags = [recorder.stored_flags(launch.user_flags)]
+    job.case.evidence.threads, job.case.evidence.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
+    job.case.evidence.jvm_flags = [recorder.stored_flags(launch.user_flags)]
     secrets.remember(launch.params, launch.user_flags)
     with recording.plain_folder() as scratch, build.workspace.clean(build.workdir) as cwd:
         profilers = tuple(word for name in launch.options.profilers for word in ("-prof", _private(name, scratch)))

@@ -16,7 +16,9 @@ from benchwhy.jmh.sampling import planning, warming
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm.stacks import Sample
-from benchwhy.model.run import ForkPair, ForkResult, GroupMember, Plan, without_package
+from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
+from benchwhy.model.names import without_package
+from benchwhy.model.plan import Plan
 from benchwhy.system import console, machine
 
 _FORKS, _FEWEST_FORKS = 16, 6

@@ -17,8 +17,9 @@ from benchwhy.jmh.sampling import fork_pair
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm.stacks import Frame
 from benchwhy.model import metrics
+from benchwhy.model.measurements import ForkPair, ForkResult
 from benchwhy.model.metrics import ALLOCATION, MEMBER, RETAINED, TAIL, TIME, Comparison
-from benchwhy.model.run import ForkPair, ForkResult, Plan
+from benchwhy.model.plan import Plan
 
 # Sampling a call, and recording it as slow, can each take tens of microseconds.
 _LEAST_TRACED_NANOS = 100_000

@@ -125,7 +125,7 @@ def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, obs
     case, plan = job.case, planning.without_pilot(launch, measuring)
     if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
         launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
-    case.threads, case.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
+    case.evidence.threads, case.evidence.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos
     pair, _ = fork_pair.measure(JmhCase([launch], [job.file("log", "fork.log")]), plan, 0, observer)
-    case.jvm_flags = [recorder.stored_flags(launch.flags(plan.heap))]
+    case.evidence.jvm_flags = [recorder.stored_flags(launch.flags(plan.heap))]
     job.profile.nanos_per_operation = costs.nanos_per_operation(pair.forks[0])

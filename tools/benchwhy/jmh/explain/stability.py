@@ -22,9 +22,11 @@ from benchwhy.jmh.explain.source_index import SourceIndex
 from benchwhy.jmh.sampling import iterations
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jmh.sampling.sampler import ForkSampler
+from benchwhy.model.case import Case
 from benchwhy.model.findings import Contrast, Instability, Suspect
+from benchwhy.model.measurements import ForkPair, ForkResult
 from benchwhy.model.metrics import Gate
-from benchwhy.model.run import Case, ForkPair, ForkResult, Plan
+from benchwhy.model.plan import Plan
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
 
@@ -53,24 +55,26 @@ def add(case: Case, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest
         in_turns = compared if compared.schedule == "lockstep" and not compared.own_durations else None
         watched, turns = many_forks.watch(logging, plan, in_turns, recordings, forks)
         recordings.read()
-        case.instability = _Analysis(jmh_case, files, request, watched).result(turns, recordings)
-    case.plan, case.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
-    case.jvm_flags = list(map(recorder.stored_flags, logging.flags(plan.heap)))
+        case.diagnosis.instability = _Analysis(jmh_case, files, request, watched).result(turns, recordings)
+    case.evidence.plan, case.evidence.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
+    case.evidence.jvm_flags = list(map(recorder.stored_flags, logging.flags(plan.heap)))
     wall = [sample for fork in watched for sample in fork.wall]
-    explanation.add_warnings(case, launch, wall, fmean(case.instability.nanos))
+    explanation.add_warnings(case, launch, wall, fmean(case.diagnosis.instability.nanos))
 
 
 def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) -> Plan | None:
     """Plan the build against itself. That gives a comparison's heap and warm-up, and shows if forks can take turns."""
-    twice, doubled = structs.replace(case, sides=case.sides * 2), JmhCase(jmh_case.launches * 2, jmh_case.logs * 2)
-    ForkSampler(twice, doubled, request.measuring, Gate()).add_pair()
-    case.threads, case.unit_nanos, case.pilot_seconds = twice.threads, twice.unit_nanos, twice.pilot_seconds
-    case.failure, case.hang, case.declared_seconds = (
-        twice.failure or twice.base_failure,
-        twice.hang,
-        twice.declared_seconds,
-    )
-    return None if case.failure else twice.plan
+    evidence = case.evidence
+    observed = structs.replace(evidence)
+    twice = structs.replace(case, spec=structs.replace(case.spec, sides=case.spec.sides * 2), evidence=observed)
+    ForkSampler(twice, JmhCase(jmh_case.launches * 2, jmh_case.logs * 2), request.measuring, Gate()).add_pair()
+    evidence.threads = observed.threads
+    evidence.unit_nanos = observed.unit_nanos
+    evidence.pilot_seconds = observed.pilot_seconds
+    evidence.declared_seconds = observed.declared_seconds
+    evidence.failure = observed.failure or observed.base_failure
+    evidence.hang = observed.hang
+    return None if evidence.failure else observed.plan
 
 
 class _Analysis:

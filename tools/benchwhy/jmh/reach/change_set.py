@@ -10,7 +10,7 @@ from benchwhy.changes.code_changes import CodeChanges, owner_of, signature_of
 from benchwhy.changes.labels import exact_label, method_label
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
 from benchwhy.jmh.reach.traces import Trace
-from benchwhy.model.run import Reach
+from benchwhy.model.reach import Reach
 
 _GENERATED = re.compile(r"(^|/)(jmh_)?generated/[^/]*_jmh")
 _NATIVE_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$")

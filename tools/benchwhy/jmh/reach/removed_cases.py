@@ -9,7 +9,8 @@ from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.selector import Selected
 from benchwhy.jvm import classpath
-from benchwhy.model.run import Case, Reach
+from benchwhy.model.case import Case
+from benchwhy.model.reach import Reach
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ def record(removed: Sequence[Case], results: Sequence[Selected]) -> None:
     for case in removed:
         reached = changes.get(case.id)
         if reached and reached.certain:
-            case.changes = reached.certain
-            case.reach = reached.reach
+            case.impact.changes = reached.certain
+            case.impact.reach = reached.reach
         else:
-            case.reach = None if case.id in settled else Reach("untraced")
+            case.impact.reach = None if case.id in settled else Reach("untraced")
 
 
 @cache

@@ -18,7 +18,8 @@ from benchwhy.jmh.reach.change_set import Changes, Reached
 from benchwhy.jmh.reach.hierarchy import Hierarchy
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
 from benchwhy.jvm import classpath
-from benchwhy.model.run import CaseId, Reach
+from benchwhy.model.case import CaseId
+from benchwhy.model.reach import Reach
 from benchwhy.system.clock import OutOfTimeError
 
 # The classes that the agent leaves alone, as Agent.java lists them.

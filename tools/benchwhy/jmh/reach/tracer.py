@@ -17,7 +17,7 @@ from benchwhy.jmh.driver.host import PACKAGE, JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach import traces
 from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
-from benchwhy.model.run import CaseId
+from benchwhy.model.case import CaseId
 from benchwhy.system import cache, console, machine
 from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.jdk import JVM_VARIABLES

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from benchwhy.analysis import costs, noise
-from benchwhy.model.run import ForkPair, ForkResult
+from benchwhy.model.measurements import ForkPair, ForkResult
 
 # A shared machine alone moves a score by a third for seconds on end.
 _COLD_FACTOR = 1.5

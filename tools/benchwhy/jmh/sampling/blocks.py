@@ -10,8 +10,8 @@ from benchwhy.jmh.driver import threads
 from benchwhy.jmh.driver.jvm_fork import NO_COUNTERS, Fork, IterationResult
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
+from benchwhy.model.measurements import ForkResult, GroupMember
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL
-from benchwhy.model.run import ForkResult, GroupMember
 from benchwhy.system.usage import UsageMeter
 
 # A waiting fork with more reads and writes than this a second may be waiting for a disk or a peer.

@@ -18,7 +18,8 @@ from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.measure.result_files import ResultFiles
 from benchwhy.model.errors import FailureError
-from benchwhy.model.run import ForkPair, Heap, Plan
+from benchwhy.model.measurements import ForkPair
+from benchwhy.model.plan import Heap, Plan
 from benchwhy.store import run_store
 
 # Makes a context, such as a profiler's recording, for the measured iterations of a fork and its side.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs, noise
-from benchwhy.model.run import ForkPair
+from benchwhy.model.measurements import ForkPair
 
 SHORTEST_SECONDS = 0.6
 LONGEST_SECONDS = 4.0

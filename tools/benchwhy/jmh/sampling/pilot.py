@@ -10,7 +10,7 @@ from benchwhy.jmh.sampling import block_trends, unfrozen
 from benchwhy.jmh.sampling.blocks import Block
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.warming import Warmup
-from benchwhy.model.run import ForkPair, ForkResult
+from benchwhy.model.measurements import ForkPair, ForkResult
 
 _BLOCK_SECONDS = 0.25
 _FEWEST_BLOCKS = 8

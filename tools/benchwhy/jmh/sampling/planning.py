@@ -14,9 +14,10 @@ from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jmh.sampling.iterations import Iterations
 from benchwhy.jmh.sampling.pair_length import LONGEST_SECONDS, SHORTEST_SECONDS
 from benchwhy.jmh.sampling.pilot import PilotResult, run_pilot
+from benchwhy.model.measurements import ForkResult
 from benchwhy.model.metrics import PERCENTILE_SAMPLES, TAIL
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import ForkResult, Heap, Plan, Schedule
+from benchwhy.model.plan import Heap, Plan, Schedule
 from benchwhy.system import machine
 
 # Shorter turns cancel little more noise, and the controller would take over 3% of a CPU.

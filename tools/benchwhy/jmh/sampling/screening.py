@@ -9,8 +9,9 @@ from benchwhy.jmh.sampling import fork_pair, iterations, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.measure.timings import USUAL_PAIRS
 from benchwhy.model.errors import FailureError
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.metrics import ALLOCATION_FLOOR
-from benchwhy.model.run import ForkPair, Heap, Plan
+from benchwhy.model.plan import Heap, Plan
 from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 
 _IN_LOCKSTEP = Plan("lockstep", "short-turns", planning.TURN_SECONDS, 20, warmup_seconds=0.7, heap=Heap(held=True))

@@ -17,7 +17,7 @@ from benchwhy.jmh.sampling.blocks import Block, Recorder
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.model.findings import Metric
 from benchwhy.model.metrics import RETAINED
-from benchwhy.model.run import Plan
+from benchwhy.model.plan import Plan
 
 # One fork's work. It yields after each command, to wait for the answer.
 Steps = Generator[None, None, Block]

@@ -8,7 +8,7 @@ from benchwhy.analysis.noise import BUSY_JIT
 from benchwhy.jmh.driver import threads
 from benchwhy.jmh.driver.jvm_fork import Counters, IterationResult
 from benchwhy.jmh.sampling.fork_group import ForkGroup
-from benchwhy.model.run import Plan
+from benchwhy.model.plan import Plan
 
 _STEP_SECONDS = 0.1
 _QUIET_STEPS = 2

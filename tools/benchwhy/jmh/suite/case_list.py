@@ -16,9 +16,10 @@ from benchwhy.jmh.suite.counterparts import Counterparts
 from benchwhy.jmh.suite.pairings import Pairing
 from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.side_notices import Differences
+from benchwhy.model.case import Inputs
 from benchwhy.model.errors import UserError
+from benchwhy.model.names import MODULE_PARAM
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.run import MODULE_PARAM, Inputs
 from benchwhy.system import console
 
 

@@ -4,12 +4,12 @@ import pytest
 
 from benchwhy.jmh.explain.causes import target
 from benchwhy.model.findings import Metric
-from benchwhy.model.run import Control
+from benchwhy.model.measurements import Control
 from tests.support import synthetic
 
 
 def probed(growths):
-    pairs = synthetic.case("A.run", synthetic.around(0, count=len(growths))).trials
+    pairs = synthetic.case("A.run", synthetic.around(0, count=len(growths))).evidence.trials
     for pair, sides in zip(pairs, growths, strict=True):
         for fork, growth in zip(pair.forks, sides, strict=True):
             fork.metrics.append(Metric("retained", growth, "B/op"))
@@ -22,7 +22,7 @@ def probed(growths):
 )
 def test_the_pairs_own_probes_decide_on_a_heap_that_grew_in_the_control(growths, expected):
     case = synthetic.case("A.run", synthetic.around(0, count=6))
-    case.controls = [Control(case.plan, *probed([(0, 0.01)]))]
-    assert target.changed(case, case.trials, None, is_last=True).metric == "retained"
-    found = target.changed(case, case.trials + probed(growths), None, is_last=True)
+    case.evidence.controls = [Control(case.evidence.plan, *probed([(0, 0.01)]))]
+    assert target.changed(case, case.evidence.trials, None, is_last=True).metric == "retained"
+    found = target.changed(case, case.evidence.trials + probed(growths), None, is_last=True)
     assert (found and found.metric) == expected

@@ -3,7 +3,7 @@
 import pytest
 
 from benchwhy.jmh.sampling import block_trends
-from benchwhy.model.run import ForkPair, ForkResult, GroupMember
+from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
 from tests.support import synthetic
 
 

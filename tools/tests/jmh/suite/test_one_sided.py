@@ -41,11 +41,11 @@ def _planned(benchwhy, folder, head, *flags):
 
 
 def _by_label(run):
-    return {" ".join([case.benchmark.rpartition(".")[2], *case.params.values()]): case for case in run.cases}
+    return {" ".join([case.spec.benchmark.rpartition(".")[2], *case.spec.params.values()]): case for case in run.cases}
 
 
 def _codes(case):
-    return {each.code for each in case.notices}
+    return {each.code for each in case.evidence.notices}
 
 
 def _with_suite(mill, folder, text):
@@ -60,19 +60,19 @@ def planned(benchwhy, mill):
 
 def test_each_case_records_what_it_runs_of_the_change(planned):
     cases = _by_label(planned[1])
-    assert cases["blend rye wet"].changes == ["mill.Mill.grind(String[])"]
-    assert cases["rough"].changes == ["mill.Mill.grind(int)"]
+    assert cases["blend rye wet"].impact.changes == ["mill.Mill.grind(String[])"]
+    assert cases["rough"].impact.changes == ["mill.Mill.grind(int)"]
     assert OVERLAYING in planned[0].err
-    assert cases["fine 10"].changes == ["mill.Mill.sift"]
-    assert cases["fine 10"].possible_changes == ["mill.Mill.spill"]
+    assert cases["fine 10"].impact.changes == ["mill.Mill.sift"]
+    assert cases["fine 10"].impact.possible_changes == ["mill.Mill.spill"]
 
 
 def test_a_deleted_benchmark_keeps_the_changes_that_it_ran_unless_it_is_broken(planned):
     run = planned[1]
     cases = _by_label(run)
-    assert cases["fill paper"].only_in == "base"
-    assert cases["fill paper"].changes == ["mill.Mill.pack"]
-    assert (cases["burst paper"].changes, cases["burst paper"].reach) == ([], None)
+    assert cases["fill paper"].spec.only_in == "base"
+    assert cases["fill paper"].impact.changes == ["mill.Mill.pack"]
+    assert (cases["burst paper"].impact.changes, cases["burst paper"].impact.reach) == ([], None)
     assert run.unreached_changes == ["mill.Mill.unused"]
 
 
@@ -88,19 +88,19 @@ def test_shards_of_a_plan_compare_renamed_benchmarks_on_the_same_work(benchwhy, 
     assert all(5 < case["pairs"][0] < 60 for case in compared)
     stored = _by_label(run_store.load(whole.folder))
     assert "overlay-needed" in _codes(stored["rough"]) & _codes(stored["fine 10"])
-    assert stored["coarse"].changes == stored["rough"].changes == ["mill.Mill.grind(int)"]
+    assert stored["coarse"].impact.changes == stored["rough"].impact.changes == ["mill.Mill.grind(int)"]
 
 
 def test_measuring_every_case_still_traces_the_removed(benchwhy, mill):
     cases = _by_label(_planned(benchwhy, mill, "renamed", "--all")[1])
-    assert cases["fill paper"].changes == ["mill.Mill.pack"]
-    assert cases["coarse"].changes == cases["rough"].changes == ["mill.Mill.grind(int)"]
-    assert cases["rough"].reach is None
+    assert cases["fill paper"].impact.changes == ["mill.Mill.pack"]
+    assert cases["coarse"].impact.changes == cases["rough"].impact.changes == ["mill.Mill.grind(int)"]
+    assert cases["rough"].impact.reach is None
 
 
 def test_an_overlay_that_was_asked_for_hides_no_deleted_benchmark(benchwhy, mill):
     cases = _by_label(_planned(benchwhy, mill, "renamed", "--overlay", "--benchmark", "rough|fill")[1])
-    assert cases["fill paper"].changes == ["mill.Mill.pack"]
+    assert cases["fill paper"].impact.changes == ["mill.Mill.pack"]
 
 
 def test_without_an_overlay_only_the_same_code_is_compared(benchwhy, mill):
@@ -112,20 +112,20 @@ def test_without_an_overlay_only_the_same_code_is_compared(benchwhy, mill):
     _branch(mill, "new-api", edits, deleted="GrindBenchmark", copied={"GrindBenchmark": "CrushBenchmark"})
     cases = _by_label(_planned(benchwhy, mill, "new-api", "--benchmark", "GrindBenchmark|fine")[1])
     assert cases.keys() == {"coarse", "fine", "fine 10"}
-    assert cases["coarse"].benchmark == "mill.CrushBenchmark.coarse"
+    assert cases["coarse"].spec.benchmark == "mill.CrushBenchmark.coarse"
     assert cases["coarse"].is_due
-    assert cases["coarse"].changes == ["mill.Mill.grind(int)"]
+    assert cases["coarse"].impact.changes == ["mill.Mill.grind(int)"]
     assert _codes(cases["coarse"]) == {"renamed"}
-    assert cases["fine 10"].only_in == "head"
+    assert cases["fine 10"].spec.only_in == "head"
     assert "overlay-failed" in _codes(cases["fine 10"])
-    assert cases["fine"].changes == ["mill.Mill.sift"]
+    assert cases["fine"].impact.changes == ["mill.Mill.sift"]
 
 
 def test_deleting_one_benchmark_and_adding_another_changes_nothing(benchwhy, mill):
     edits = {"Mill.java": {"public static void label() { }": ""}}
     _branch(mill, "tidy", edits, deleted="PackBenchmark", copied={"SiftBenchmark": "ShakeBenchmark"})
     done, run = _planned(benchwhy, mill, "tidy", "--benchmark", "Pack|Shake")
-    assert [(case.only_in, case.changes, case.reach) for case in run.cases] == [
+    assert [(case.spec.only_in, case.impact.changes, case.impact.reach) for case in run.cases] == [
         ("base", [], None),
         ("base", [], None),
         ("head", [], None),
@@ -163,4 +163,4 @@ def test_a_suite_may_name_what_only_the_checkout_has(benchwhy, tmp_path):
 def test_a_value_that_the_head_brings_is_known_as_the_heads(benchwhy, mill, name, values, expected):
     _branch(mill, name, {"PackBenchmark.java": {'"paper"': values}})
     _, run = _planned(benchwhy, mill, name, "--benchmark", "fill", "--all")
-    assert [case.inputs for case in run.cases] == expected
+    assert [case.spec.inputs for case in run.cases] == expected

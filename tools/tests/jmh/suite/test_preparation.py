@@ -29,7 +29,7 @@ def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
     done = benchwhy(
         mix, "compare", "--base-jvm-args", "-Xmx32m", "--head-jvm-args=-Xms96m", "--schedule", "lockstep", *BRIEF
     )
-    base, head = run_store.load(done.folder).cases[0].jvm_flags
+    base, head = run_store.load(done.folder).cases[0].evidence.jvm_flags
     assert (base, head) == (["-Xms32m", "-XX:+AlwaysPreTouch", "-Xmx32m"], ["-XX:+AlwaysPreTouch", "-Xms96m"])
 
 

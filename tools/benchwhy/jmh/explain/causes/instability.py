@@ -16,7 +16,7 @@ from benchwhy.jmh.explain.causes.edits import Edits
 from benchwhy.jmh.explain.causes.jit import Finding
 from benchwhy.jmh.explain.causes.suspects import Candidate
 from benchwhy.jvm.stacks import Frame
-from benchwhy.model.run import ForkResult
+from benchwhy.model.measurements import ForkResult
 
 # Less variation than this leaves a comparison at the default threshold of 3% easy to decide.
 _LEAST_GAP, _LEAST_SPREAD, LEAST_SCATTER = 0.03, 0.02, 0.05

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from benchwhy.analysis import comparison, samples
 from benchwhy.model import metrics
+from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.metrics import EXPLAINED, RETAINED, TIME, Comparison, Gate
-from benchwhy.model.run import Case, ForkPair
 from benchwhy.stats import verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 from benchwhy.text.translation import suggest

@@ -1,0 +1,54 @@
+"""How a JMH case is measured, as it is stored and reported."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# The last of the flags that benchwhy itself adds to a fork's command line.
+PRE_TOUCH = "-XX:+AlwaysPreTouch"
+
+Schedule = Literal["lockstep", "together", "forks"]
+
+
+class Heap(Struct, frozen=True):
+    """The heap that a fork starts with."""
+
+    initial_bytes: int | None = None
+    held: bool = False  # Whether the heap is kept from growing merely to make collections rarer.
+    base_bytes: int | None = None  # The base's initial size, where the sides' JVMs differ and each chose its own.
+    own: bool = False  # Whether the benchmark's flags and the JVM alone size the heap, as in JMH.
+
+
+def users_flags(flags: list[str], heap: Heap) -> list[str]:
+    """Return a fork's flags without those that the pilot chose, which differ from run to run."""
+    return flags[flags.index(PRE_TOUCH) + 1 :] if PRE_TOUCH in flags and not heap.own else flags
+
+
+class Plan(Struct, frozen=True):
+    """How a case is measured."""
+
+    schedule: Schedule
+    reason: str  # The code of the sentence that explains the plan.
+    turn_seconds: float
+    turns: int
+    warmup_seconds: float = 0  # The shortest warm-up.
+    warmup_operations: list[float] = []  # The fewest operations of each side's warm-up.
+    await_jit: bool = False  # Whether warm-up then continues while the JIT is busy.
+    warmup_iterations: int | None = None  # The benchmark's warm-up iterations, in place of the three fields above.
+    warmup_iteration_seconds: float | None = None
+    heap: Heap = Heap()
+    pinned: bool = False
+    own_durations: bool = False  # Whether the score depends on the declared durations, which must then be kept.
+    least_seconds: float = 0  # The shortest measurement that a later pair may choose.
+    fixed_length: bool = False  # Whether later pairs keep the plan's length.
+    needs_control: bool = False  # Whether the plan departs from JMH, so that a verdict needs a control that agrees.
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether each fork runs as in JMH, with its declared iterations and its own heap."""
+        return self.heap.own
+
+    @property
+    def iteration_seconds(self) -> float:
+        """The length of a declared plan's iterations together, warm-up included."""
+        return (self.warmup_iterations or 0) * (self.warmup_iteration_seconds or 0) + self.turns * self.turn_seconds
