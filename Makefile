@@ -7,10 +7,10 @@ READY := .venv/ready
 NOX := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/nox
 
 .DEFAULT_GOAL := help
-.PHONY: help demo quick test live nightly lint types docs ci benchmark list compare profile explain doctor clean toolchain
+.PHONY: help demo quick test live nightly lint types docs ci benchmark conformance kills list compare profile explain doctor clean toolchain
 
 help: ## List the shortcuts. ARGS="..." passes flags on.
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
 
 demo: toolchain $(READY) ## Plant a regression in the sample, then find and explain it.
 	@PYTHONPATH=tools $(BIN)/python -m dev.demo
@@ -39,8 +39,14 @@ docs: $(READY) ## Build both manuals into site/.
 ci: toolchain $(READY) ## Run test and live, if the tools changed since the merge base.
 	@$(NOX) -s ci -- $(ARGS)
 
-benchmark: toolchain $(READY) ## Measure benchwhy itself, in a few hours.
+benchmark: toolchain $(READY) ## Measure benchwhy itself.
 	@$(NOX) -s benchmark -- $(ARGS)
+
+conformance: toolchain $(READY) ## Put benchwhy beside plain JMH.
+	@$(NOX) -s conformance -- $(ARGS)
+
+kills: toolchain $(READY) ## Kill runs at random moments, and resume each.
+	@$(NOX) -s kills -- $(ARGS)
 
 list: toolchain $(READY) ## List the sample's benchmarks.
 	@$(BIN)/invoke list $(ARGS)

@@ -33,7 +33,7 @@ def main() -> None:
     for place, text in workflows.render(_OWN).items():
         if (ROOT / place).read_text(encoding="utf-8") != text:
             sys.exit(f"{place} differs from its template. Edit the template, and run `nox -s lint -- --write`.")
-    _lint(ROOT, "action.yml")
+    _lint(ROOT, "action.yml", ".github/actions")
     for setup in _USERS:
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(["git", "init", "--quiet", folder], check=True)
@@ -50,13 +50,13 @@ def _write(setup: Setup, root: Path, system: str = "github") -> None:
         atomic.write(root / place, text.encode())
 
 
-def _lint(root: Path, action: str) -> None:
+def _lint(root: Path, *actions: str) -> None:
     if not (shutil.which("actionlint") or shutil.which("go")):
         sys.exit("actionlint is missing: install it with 'brew install actionlint', or install Go, which can run it.")
     actionlint = ["actionlint"] if shutil.which("actionlint") else ["go", "run", _ACTIONLINT]
     # GitHub's `cache-mode` is newer than this actionlint.
     actionlint += ["-ignore", 'unexpected key "cache-mode"']
-    zizmor = ["zizmor", "--offline", "--quiet", "--strict-collection", ".github/workflows", action]
+    zizmor = ["zizmor", "--offline", "--quiet", "--strict-collection", ".github/workflows", *actions]
     for command in (actionlint, zizmor):
         if subprocess.call(command, cwd=root):
             sys.exit(f"{command[0]} found faults in the workflows of {root}.")

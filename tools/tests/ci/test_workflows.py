@@ -285,6 +285,24 @@ def test_the_actions_task(command, tmp_path):
     assert "size=a $(b)" in (tmp_path / "md").read_text()
 
 
+def runs_only_the_repositorys_own_code(workflow, job):
+    """Tell whether no pull request can start a job, and neither an input nor an artifact can bring in other code."""
+    triggers = workflow[True]  # YAML reads the key `on` as true.
+    has_inputs = bool(triggers.get("workflow_dispatch"))
+    actions = [(step.get("uses", "").partition("@")[0], step.get("with", {})) for step in job["steps"]]
+    checks_out_other = any(name == "actions/checkout" and {"ref", "repository"} & set(given) for name, given in actions)
+    downloads = any(name == "actions/download-artifact" for name, _ in actions)
+    fetches = any(re.search(r"--pr\b|git (fetch|pull)|gh (pr|run)", step.get("run", "")) for step in job["steps"])
+    is_own_event = triggers.keys() <= {"schedule", "push", "workflow_dispatch"}
+    return is_own_event and not (has_inputs or checks_out_other or downloads or fetches)
+
+
+@pytest.mark.parametrize(("name", "is_own"), [("scheduled", True), ("pull-request", False), ("diagnostics", False)])
+def test_a_job_that_can_run_a_pull_requests_code_is_told_by_its_workflows_triggers(name, is_own):
+    workflow = yaml.safe_load((ROOT / f".github/workflows/benchwhy-{name}.yml").read_text())
+    assert runs_only_the_repositorys_own_code(workflow, next(iter(workflow["jobs"].values()))) == is_own
+
+
 @pytest.mark.parametrize("file", sorted(ROOT.glob(".github/workflows/benchwhy-*.yml")), ids=lambda file: file.stem)
 def test_no_job_that_runs_a_pull_requests_code_can_write_anything(file):
     workflow = yaml.safe_load(file.read_text())
@@ -294,7 +312,8 @@ def test_no_job_that_runs_a_pull_requests_code_can_write_anything(file):
         commands = " ".join(step.get("run", "") for step in job["steps"])
         assert "${{" not in commands
         assert job["timeout-minutes"] < 360
-        assert job.get("cache-mode", workflow["cache-mode"]) != "write" or "pull" not in str(job)
+        if job.get("cache-mode", workflow["cache-mode"]) == "write":
+            assert runs_only_the_repositorys_own_code(workflow, job)
         if re.search(r"benchwhy (run|compare|profile|trace)", commands):
             assert "write" not in job["permissions"].values()
 

@@ -13,7 +13,6 @@ from dev import gate
 from dev.scratch import ROOT
 
 
-@pytest.mark.live
 @pytest.mark.smoke
 def test_the_wheel_has_every_file_of_the_package(tmp_path):
     subprocess.run([uv.find_uv_bin(), "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)

@@ -1,19 +1,29 @@
 """Disks that are full or read-only."""
 
+import os
 import shlex
-import shutil
 import subprocess
 
 import pytest
 
 from dev.scratch import BENCHWHY
+from tests.support.toolchains import need_programs
+
+
+def need_mounts(folder):
+    """Skip the test if the system refuses to mount in a user namespace, or fail it where REQUIRE_MOUNTS is set."""
+    need_programs("unshare")
+    command = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", folder]
+    tried = subprocess.run(command, capture_output=True, text=True, check=False)
+    if tried.returncode:
+        end = pytest.fail if os.environ.get("REQUIRE_MOUNTS") else pytest.skip
+        end(f"This machine refuses to mount a file system under `unshare`: {tried.stderr.strip()}")
 
 
 def in_a_small_disk(project, disk, script):
     """Runs shell lines where `disk` is a file system of its own."""
     disk.mkdir()
-    if not shutil.which("unshare") or subprocess.call(["unshare", "-rm", "mount", "-t", "tmpfs", "none", disk]):
-        pytest.skip("No file system can be mounted here.")
+    need_mounts(disk)
     start = f'mount -t tmpfs -o size=4m none "$0"\nbenchwhy() {{ {shlex.join(BENCHWHY)} "$@"; echo "status $?"; }}\n'
     command = ["unshare", "-rm", "sh", "-c", start + script, disk]
     return subprocess.check_output(command, cwd=project.folder, text=True, stderr=subprocess.STDOUT)
