@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.released_runs import RELEASED, STATUSES, read_report, run_task
+from tests.support.released_runs import RELEASED, STATUSES, differences, read_report, run_task
 
 # Stored pairs are judged by today's rules, as CHANGELOG.md announces. Estimates, and all that was measured, stay.
 JUDGED_ANEW = re.compile(r"\.cases\[\d+\]\.(confidence|change\.low|change\.high|seconds_to_settle|verdict|warnings)\b")
@@ -18,21 +18,6 @@ DECIDED = {
     "interrupted-jmh": {1: "not-measured"},
     "shards": {1: "unchanged", 3: "unchanged"},
 }
-
-
-def differences(old, new, path=""):
-    """Yield the places at which a later report lacks, or has changed, what an earlier one had."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key, value in old.items():
-            if key in new:
-                yield from differences(value, new[key], f"{path}.{key}")
-            else:
-                yield f"{path}.{key}: {value!r} is missing"
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, (before, after) in enumerate(zip(old, new, strict=True)):
-            yield from differences(before, after, f"{path}[{index}]")
-    elif new != (pytest.approx(old) if isinstance(old, float) else old):
-        yield f"{path}: {old!r} became {new!r}"
 
 
 def lasting_warnings(case):

@@ -1,4 +1,4 @@
-"""The runs and histories that version 0.1.0 stored, and a quick way to open them through the command line."""
+"""The runs and histories that releases stored, and a quick way to open them through the command line."""
 
 import contextlib
 import io
@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
+
 from benchwhy.cli import main
 from tests.support import TESTS
 
 RELEASED = TESTS / "released"
-# Each stored run, and the exit status of `report` on it. The folder `shards` has two runs, which `report` merges.
+# Each run of 0.1.0, and the exit status of `report` on it. The folder `shards` has two runs, which `report` merges.
 STATUSES = {
     "bisect": 3,
     "compare": 5,
@@ -48,6 +50,21 @@ class Outcome:
 
 def read_report(folder):
     return json.loads((folder / "report.json").read_bytes())
+
+
+def differences(old, new, path=""):
+    """Yield the places at which a later report lacks, or has changed, what an earlier one had."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            if key in new:
+                yield from differences(value, new[key], f"{path}.{key}")
+            else:
+                yield f"{path}.{key}: {value!r} is missing"
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, (before, after) in enumerate(zip(old, new, strict=True)):
+            yield from differences(before, after, f"{path}[{index}]")
+    elif new != (pytest.approx(old) if isinstance(old, float) else old):
+        yield f"{path}: {old!r} became {new!r}"
 
 
 def run_task(cwd, task, *arguments):
