@@ -108,7 +108,7 @@ def kills(session: nox.Session) -> None:
 
 
 @nox.session(default=False)
-def screenshots(session: nox.Session) -> None:
-    """Picture a report for the manual: `-- NAME PAGE`."""
-    _install(session, "test", product=False)
-    _dev(session, "screenshots", *session.posargs)
+def pictures(session: nox.Session) -> None:
+    """Make the manual's quoted output and its pictures. `-- --help` lists the choices."""
+    _install(session, "test")
+    _dev(session, "pictures", *session.posargs)

@@ -10,22 +10,15 @@ from pathlib import Path
 from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, ROOT, SAMPLE, Scratch, report_in
 
-_MESSAGE = "Accept field names in any case"
-_EDITS = {
+# The regression that the demo and the tutorial plant, and the benchmark that it slows down.
+EDITS = {
     "LineParser.java": {
-        "fields.put(field.substring(0, equals),": "fields.put(canonical(field.substring(0, equals)),",
-        "import java.util.Map;": "import java.util.Locale;\nimport java.util.Map;",
-        "        return fields;\n    }\n": """\
-        return fields;
-    }
-
-    private static String canonical(String name) {
-        return name.trim().toLowerCase(Locale.ROOT).replace('-', '_');
-    }
-""",
+        "field.substring(0, equals),": "field.substring(0, equals).trim().toLowerCase().replace('-', '_'),",
     }
 }
-_SLOWER, _UNTOUCHED = "ParseBenchmark.line", "PartitionBenchmark.route"
+SLOWER = "ParseBenchmark.line"
+_MESSAGE = "Accept field names in any case"
+_UNTOUCHED = "PartitionBenchmark.route"
 
 
 def main() -> None:
@@ -33,16 +26,16 @@ def main() -> None:
     output = ROOT / ".benchwhy" / f"demo-{time.strftime('%Y%m%d-%H%M%S')}"
     with tempfile.TemporaryDirectory(prefix="benchwhy-demo-") as folder:
         scratch = Scratch.copy_of(SAMPLE, Path(folder))
-        scratch.branch("change", _EDITS, _MESSAGE)
+        scratch.branch("change", EDITS, _MESSAGE)
         print(scratch.git("show", "--format=The change under test: %s", "change"), flush=True)
-        both = ("--base", "main", "--head", "change", "--benchmark", _SLOWER)
+        both = ("--base", "main", "--head", "change", "--benchmark", SLOWER)
         _run(scratch, output / "compare", Status.SLOWER, "compare", *both, "--benchmark", _UNTOUCHED)
-        _run(scratch, output / "profile", Status.FINE, "profile", "--ref", "change", "--benchmark", _SLOWER)
+        _run(scratch, output / "profile", Status.FINE, "profile", "--ref", "change", "--benchmark", SLOWER)
         _run(scratch, output / "explain", Status.FINE, "explain", *both)
     slower = [case for case in report_in(output / "compare")["cases"] if case["verdict"] == "slower"]
-    if not any(case["benchmark"].endswith(_SLOWER) for case in slower):
-        sys.exit(f"The demo failed: {_SLOWER} was not found slower.")
-    print(f"Verdict: {_SLOWER} is {slower[0]['change']['estimate']:.1%} slower. {output / 'compare/report.html'}")
+    if not any(case["benchmark"].endswith(SLOWER) for case in slower):
+        sys.exit(f"The demo failed: {SLOWER} was not found slower.")
+    print(f"Verdict: {SLOWER} is {slower[0]['change']['estimate']:.1%} slower. {output / 'compare/report.html'}")
     print(f"Where its time goes: {output / 'profile/cpu/flame-forward.html'}")
     why = (output / "explain/report.md").read_text(encoding="utf-8").partition("\n")[0]
     print(f"Why: {why.lstrip('# ').replace('`', '')} {output / 'explain/report.html'}")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from markdown_it.token import Token
+
 from dev.manual.pages import LANGUAGES, Page, contents
 
 # CommonMark does not see emphasis between Chinese punctuation and a letter, nor _ inside a word.
@@ -32,10 +34,15 @@ def _against_its_twins(page: Page, pages: Mapping[str, Page]) -> Iterator[str]:
 def _outline(page: Page) -> dict[str, object]:
     return {
         "headings": [tag for tag, _, _ in page.headings],
-        "commands": [_COMMENT.sub("", text) for text in page.examples],
+        "commands": [_in_any_language(token) for token in page.tokens if token.type == "fence"],
         "tables": [token.type for token in page.tokens if token.type in {"table_open", "tr_open"}],
         "images": len(page.inline("image")),
     }
+
+
+def _in_any_language(fence: Token) -> str:
+    """Return a block of code without its comments, or only the name of a block that dev.pictures fills in."""
+    return fence.info if "generated=" in fence.info else _COMMENT.sub("", fence.content)
 
 
 def _of_links(page: Page, pages: Mapping[str, Page], docs: Path) -> Iterator[str]:

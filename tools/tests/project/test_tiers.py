@@ -9,8 +9,8 @@ import yaml
 
 from dev.scratch import ROOT
 
-# `ci` only chooses whether other sessions run, and `screenshots` makes files of the manual.
-_NOT_CHECKS = {"ci", "screenshots"}
+# `ci` only chooses whether other sessions run, and `pictures` makes files of the manual.
+_NOT_CHECKS = {"ci", "pictures"}
 
 
 def sessions():

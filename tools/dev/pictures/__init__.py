@@ -1,0 +1,1 @@
+"""What a script makes of the manual: the output that it quotes, its screenshots and the picture of the architecture."""
