@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchwhy.analysis.comparison import MetricTest
-from benchwhy.model.case import Case
+from benchwhy.model.case import Allocation, Candidate, Case
 from benchwhy.model.metrics import MEMORY
 from benchwhy.model.run import Run, Shard
 from benchwhy.stats.alpha_spending import AlphaSpending
@@ -22,48 +22,52 @@ _MEMORY_SHARE = 0.1
 
 def sharing_cases(run: Run) -> int:
     """Return the number of shares into which the rate is divided for a case that has stored none."""
-    return max(1, sum(case.is_due for case in run.cases), *(case.allocation.among or 0 for case in run.cases))
+    return max(1, _count_due(run.cases), *(case.allocation.among or 0 for case in run.cases))
 
 
 def spending_of(run: Run, case: Case, sharing: int | None = None) -> AlphaSpending:
     """Return a case's schedule of alpha spending. Passing the run's `sharing` cases saves counting them again."""
+    among = case.allocation.among or sharing or sharing_cases(run)
     fixed = run.fixed_pairs or 0
-    return AlphaSpending(
-        case.allocation.among or sharing or sharing_cases(run), bool(fixed), run.resumes, case.evidence.measured < fixed
-    )
+    return AlphaSpending(among, bool(fixed), run.resumes, cut_short=case.evidence.measured < fixed)
 
 
-def keep_shares_of_suite(run: Run, cases: Sequence[Case]) -> None:
+def keep_shares_of_suite(run: Run) -> None:
     """Give each case the share that it has in the whole suite, before the suite is dealt out to shards."""
     among = sharing_cases(run)
-    for case in cases:
+    for case in run.cases:
         case.allocation.among = among
 
 
-def share_within_shard(shard: Shard, cases: Sequence[Case]) -> None:
+def share_within_shard(shard: Shard, cases: Sequence[Candidate]) -> None:
     """Divide an equal part of the rate among a shard's cases, since it cannot know how many the others measure."""
-    among = shard.count * sum(case.is_due for case in cases)
+    among = shard.count * _count_due(cases)
     for case in cases:
         case.allocation.among = among if case.is_due else None
 
 
-def favour_first(order: Sequence[Case], fitting: int) -> None:
+def favour_first(order: Sequence[Allocation], fitting: int) -> None:
     """Give most of some cases' rate to the first few of them, which are expected to fit the budget."""
     count = len(order)
     if fitting >= count:
         return
-    for place, case in enumerate(order):
+    for place, allocation in enumerate(order):
         share = (1 - _SPARE_SHARE) / fitting if place < fitting else _SPARE_SHARE / (count - fitting)
-        shards = (case.allocation.among or count) / count
-        case.allocation.among = math.ceil(shards / share)
+        shards = (allocation.among or count) / count
+        allocation.among = math.ceil(shards / share)
 
 
 def share_among_metrics(tests: Sequence[MetricTest]) -> tuple[float, list[MetricTest]]:
     """Divide a case's share among its gated metrics. Return the usual metric's part, and each test weighted."""
-    memory = sum(test.gated and test.samples.metric in MEMORY for test in tests)
-    others = sum(test.gated for test in tests) - memory
+    gated = [test.samples.metric for test in tests if test.gated]
+    memory = sum(1 for metric in gated if metric in MEMORY)
+    others = len(gated) - memory
     if not (memory and others):
         return 1 / max(1, memory + others), list(tests)
     share = (1 - _MEMORY_SHARE) / others
     weight = _MEMORY_SHARE / memory / share
     return share, [replace(test, weight=weight) if test.samples.metric in MEMORY else test for test in tests]
+
+
+def _count_due(cases: Sequence[Candidate]) -> int:
+    return sum(1 for case in cases if case.is_due)

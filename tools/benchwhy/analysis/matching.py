@@ -11,7 +11,7 @@ from benchwhy.analysis import readings
 from benchwhy.config.selection import CaseFilter
 from benchwhy.formats import parameters
 from benchwhy.formats.result import Result
-from benchwhy.model.case import Case, CaseSpec
+from benchwhy.model.case import Case, CaseSpec, PrintedCase
 from benchwhy.model.errors import UserError
 from benchwhy.model.evidence import Evidence
 from benchwhy.model.names import without_package
@@ -175,7 +175,7 @@ def case_of(sides: Sequence[Result | None]) -> Case:
                 head=head,
             )
         evidence.readings = [reading for reading in converted if reading]
-    return Case(spec, evidence=evidence)
+    return PrintedCase(spec, evidence=evidence)
 
 
 def differences(compared: Sequence[Case]) -> Iterator[Notice]:

@@ -5,7 +5,7 @@ from benchwhy.model.case import Case
 from benchwhy.model.errors import Status
 from benchwhy.model.metrics import CLEARED
 from benchwhy.model.report import Report
-from benchwhy.model.run import Run
+from benchwhy.model.run import AcceptedCase, Run
 
 
 def fails_closed(run: Run) -> bool:
@@ -17,7 +17,8 @@ def is_accepted(run: Run, case: Case, judged: Judgement) -> bool:
     """Tell whether a maintainer has accepted a slowdown that the case shows or points to."""
     if run.accepted_cases is None:
         return run.accepted and judged.verdict == "slower"
-    return run.accepted and (judged.verdict == "slower" or judged.suspected) and case.id in run.accepted_cases
+    may_be_slower = judged.verdict == "slower" or judged.suspected
+    return run.accepted and may_be_slower and AcceptedCase.of(case.spec) in run.accepted_cases
 
 
 def of_case(run: Run, case: Case, judged: Judgement) -> Status:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchwhy.config.refs import Ref
 from benchwhy.measure import timings
-from benchwhy.measure.budget import Budget
+from benchwhy.measure.budget import FOR_EXPLAINING, Budget
 from benchwhy.model.errors import Status
 from benchwhy.model.report import Report
 from benchwhy.profiler import install
@@ -17,9 +17,6 @@ from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
 from benchwhy.system import machine
 from benchwhy.text.messages import Messages
-
-# The part of the budget that is kept for explanations, if they are asked for.
-_FOR_EXPLAINING = 0.15
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,8 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
     if plan := options.plan and plan_files.load(options.plan):
         request = replace(request, benchmarks=replace(request.benchmarks, builds=options.plan / plan_files.BUILDS))
     with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
-        session.run.fixed_pairs, session.budget = options.pairs, options.budget
+        session.run.fixed_pairs = options.pairs
+        session.budget = options.budget
         _build_and_discover(session)
         if plan:
             plan_files.follow(plan, session)
@@ -54,13 +52,12 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
         if options.explain:
             install.obtain(request.project)
         session.store()
-        if not (options.measures_all or plan):
-            planning.find_reached(session)
-        elif not plan:
-            planning.find_removed(session)
+        if not plan:
+            _trace(session, options)
         planning.estimate(session)
         samplers = planning.prioritise(session, stages.start(session))
-        stages.measure(session, samplers, options.pairs, 1 - _FOR_EXPLAINING * options.explain)
+        share = 1 - FOR_EXPLAINING if options.explain else 1
+        stages.measure(session, samplers, options.pairs, share)
         timings.remember(session.run.cases, request.project.home)
         if options.explain:
             stages.explain_verdicts(session, with_faster=options.explain_faster)
@@ -73,16 +70,22 @@ def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_worker
         session.budget = options.budget
         _build_and_discover(session)
         with machine.exclusive():
-            if options.measures_all:
-                planning.find_removed(session)
-            else:
-                planning.find_reached(session)
+            _trace(session, options)
         planning.estimate(session)
-        plan, messages = plan_files.of(session, most_workers), Messages()
+        plan = plan_files.of(session, most_workers)
         if request.output.folder:
             plan_files.save(plan, session, request.output.folder)
+        messages = Messages()
         terminal.show(list(reach.plan_document(plan.run, session.budget.seconds, messages)), Path(), messages)
     return Status.FAILED if session.run.failure else Status.FINE
+
+
+def _trace(session: Session, options: Options) -> None:
+    """Find what the change reaches: in every case, or only in the removed ones if all others are measured anyway."""
+    if options.measures_all:
+        planning.find_removed(session)
+    else:
+        planning.find_reached(session)
 
 
 def _build_and_discover(session: Session) -> None:

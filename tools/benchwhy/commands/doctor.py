@@ -9,6 +9,7 @@ import psutil
 from benchwhy.analysis import costs
 from benchwhy.builds import artifacts
 from benchwhy.config.refs import Ref
+from benchwhy.model.case import Case
 from benchwhy.model.errors import FailureError
 from benchwhy.profiler import install
 from benchwhy.runner import checks, harness_kinds
@@ -26,10 +27,15 @@ def examine(request: Request, pairs: int | None = None) -> Iterator[str]:
     """Yield findings about the toolchain and the machine, and then what a comparison can resolve here."""
     yield from _toolchain(request)
     yield from _machine()
-    if harness_kinds.of_kind(request.project.harness).knows_cases:
+    if _has_fork_pairs(request):
         yield _resolution(request, pairs or _PAIRS)
     else:
         yield "noise     Compare a ref with itself to see it: `benchwhy compare --base HEAD --head HEAD --all`."
+
+
+def _has_fork_pairs(request: Request) -> bool:
+    """Tell whether the project's harness measures brief pairs of forks, whose scatter shows the machine's noise."""
+    return harness_kinds.of_kind(request.project.harness).can_screen
 
 
 def _toolchain(request: Request) -> Iterator[str]:
@@ -65,7 +71,7 @@ def _machine() -> Iterator[str]:
 def _resolution(request: Request, pairs: int) -> str:
     on_one_jdk = replace(request, benchmarks=replace(request.benchmarks, jdks=request.benchmarks.jdks[:1]))
     harness = harness_kinds.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
-    case = harness.discover()[0]
+    case = next(case for case in harness.discover() if isinstance(case, Case))
     [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
     console.say("Comparing {name} with itself", name=case.spec.benchmark)
     with machine.exclusive():

@@ -43,7 +43,7 @@ def _started(request: Request, refs: Sequence[Ref]) -> Iterator[tuple[Session, l
     with sessions.start(checks.with_default_benchmark(request), "explain", refs) as session:
         stages.build(session)
         stages.discover(session)
-        _check_cases(session.discovered)
+        _check_cases(session.run.cases)
         stages.select(session, lambda case: not case.spec.only_in)
         install.obtain(request.project)
         yield session, stages.start(session)

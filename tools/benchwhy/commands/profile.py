@@ -31,9 +31,9 @@ def profile(request: Request, ref: Ref, mode: str | None = None, *, jfr: bool = 
         stages.build(session)
         stages.discover(session)
         _check_modes(session, [named for named in modes if named in {mode, "jfr"}])
-        checks.one_benchmark(session.discovered, "profile")
+        checks.one_benchmark(session.candidates, "profile")
         converter = Converter(install.obtain(request.project), drawing_jdk) if drawing_jdk else None
-        cases = session.run.cases = session.discovered
+        cases = session.run.cases = session.cases_so_far()
         session.store()
         for index, case in enumerate(cases):
             folder = session.folder / run_store.folder_name(case, index) if len(cases) > 1 else session.folder

@@ -9,7 +9,7 @@ from benchwhy.config.refs import Ref
 from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.sampler import Sampler
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, Case, PrintedCase, Program
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice
@@ -22,8 +22,6 @@ class Harness(ABC):
 
     # The modes of `profile` that it has.
     modes: ClassVar[Sequence[str]] = ()
-    # Whether `discover` gives the very cases that will be measured, and not only the programs that print them.
-    knows_cases: ClassVar[bool] = False
     can_explain: ClassVar[bool] = False
     can_screen: ClassVar[bool] = False
 
@@ -33,8 +31,8 @@ class Harness(ABC):
         self.compares = compares
         self.sides: list[Side] = []
         self.notices: list[Notice] = []
-        # Whether `start` left a program unstarted, so that `names` may lack its benchmarks.
-        self.skipped_programs = False
+        # Whether `names` is complete. A program that has not run, or has failed, may have more benchmarks.
+        self.has_all_names = True
 
     @abstractmethod
     def outputs(self) -> list[str]:
@@ -45,8 +43,11 @@ class Harness(ABC):
         """Return lines that show the selected benchmarks, without secrets."""
 
     @abstractmethod
-    def discover(self) -> list[Case]:
-        """Return a case for each selected thing that is run by itself. Shards are dealt from these."""
+    def discover(self) -> Sequence[Candidate]:
+        """Return what is selected: a new `Case` for each case, or else a new `Program` for each process.
+
+        A harness returns programs if only their output tells the cases, and then implements `start`.
+        """
 
     @abstractmethod
     def names(self) -> list[str]:
@@ -63,20 +64,20 @@ class Harness(ABC):
         """What the sources of the checkout and of the sides tell of their benchmarks."""
 
     @abstractmethod
-    def find_reached(self, discovered: Sequence[Case], /) -> list[str] | None:
-        """Set the reach and the changes of some cases that the base has, before the deadline and in the order given.
+    def find_reached(self, discovered: Sequence[Candidate], /) -> list[str] | None:
+        """Set the `impact` of some candidates that the base has, before the deadline and in the order given.
 
         Return the changed methods that none of them runs, if that is known.
         """
 
-    def find_removed(self, _discovered: Sequence[Case], /) -> None:  # noqa: B027 - Only JMH is traced.
+    def find_removed(self, _discovered: Sequence[Candidate], /) -> None:  # noqa: B027 - Only JMH is traced.
         """In a run that measures every case, set the changes that removed cases ran, and find who else runs them."""
 
     @abstractmethod
-    def expected_seconds(self, discovered: Case, /) -> float:
-        """Return the likely time to a first verdict, for a case that no earlier run has measured."""
+    def expected_seconds(self, discovered: Candidate, /) -> float:
+        """Return the likely time to a first verdict, for a candidate that no earlier run has measured."""
 
-    def trace(self, _discovered: Sequence[Case], /) -> int:
+    def trace(self, _discovered: Sequence[Candidate], /) -> int:
         """Store a trace of each case of one ref, and return how many have one."""
         raise UserError("Only JMH's benchmarks are traced. For other harnesses, `compare` needs no traces.")
 
@@ -87,9 +88,9 @@ class Harness(ABC):
         """Return how much worse a brief look finds a case, as a fraction."""
         raise NotImplementedError
 
-    @abstractmethod
-    def start(self, discovered: Sequence[Case], folder: Path, /, *, in_part: bool) -> list[Case]:
-        """Return the cases to measure for some discovered ones, which are a shard's if they are only `in_part`."""
+    def start(self, _programs: Sequence[Program], _folder: Path, /, *, in_part: bool) -> list[PrintedCase]:  # noqa: ARG002
+        """Run some programs once, and return the selected cases that they print. A shard has them only `in_part`."""
+        return []
 
     @abstractmethod
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate, /) -> Sampler | None:
@@ -101,7 +102,7 @@ class Harness(ABC):
 
     @abstractmethod
     def profile(self, job: ProfileJob) -> None:
-        """Profile a discovered case."""
+        """Profile a discovered case, or the program that a case stands for."""
 
     def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
         """Add an explanation to a case that has two sides and a plan."""

@@ -29,7 +29,7 @@ from benchwhy.jmh.suite import cases, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
-from benchwhy.model.case import Case, CaseId, CaseSpec
+from benchwhy.model.case import Candidate, Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.evidence import Evidence
@@ -49,7 +49,8 @@ class JmhHarness(Harness):
     """JMH's benchmarks, built for each side on each JDK."""
 
     modes = (*MODES, "jit", "jfr", "jmh", "deadlock")
-    knows_cases = can_explain = can_screen = True
+    can_explain = True
+    can_screen = True
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> None:
         super().__init__(request, refs, compares=compares)
@@ -98,7 +99,7 @@ class JmhHarness(Harness):
         """Return the benchmarks of all sides."""
         return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
-    def find_reached(self, discovered: Sequence[Case]) -> list[str] | None:
+    def find_reached(self, discovered: Sequence[Candidate]) -> list[str] | None:
         """Compare the builds on each JDK, and trace the cases on the base if anything differs.
 
         Removed cases come first. Any other can still be measured if no time is left to trace it.
@@ -114,19 +115,19 @@ class JmhHarness(Harness):
         self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
         return self._unreached(results)
 
-    def find_removed(self, discovered: Sequence[Case]) -> None:
+    def find_removed(self, discovered: Sequence[Candidate]) -> None:
         """Trace the removed cases, of other shards too, and the rest only if those ran changed code."""
         removed = [case for case in discovered if case.spec.only_in == "base"]
         results = self._record_removed(removed, list(self._removed))
         if any(reached.certain for result in results for reached in result.changes.values()):
             self._record_changes([case for case in discovered if case.spec.only_in is None])
 
-    def expected_seconds(self, discovered: Case) -> float:
+    def expected_seconds(self, discovered: Candidate) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
         start_seconds = self._start_seconds.get(discovered.id, _USUAL_START_SECONDS)
         return screening.expected_seconds(self._launches[discovered.id][-1], self.request.measuring, start_seconds)
 
-    def trace(self, discovered: Sequence[Case]) -> int:
+    def trace(self, discovered: Sequence[Candidate]) -> int:
         """Trace the cases that have no valid trace."""
         count = 0
         for group in self._by_modules(discovered):
@@ -144,10 +145,6 @@ class JmhHarness(Harness):
         return screening.screen(
             self._jmh_case(case, folder, number), self.request.measuring, self._start_seconds.get(case.id)
         )
-
-    def start(self, discovered: Sequence[Case], _folder: Path, *, in_part: bool) -> list[Case]:  # noqa: ARG002
-        """Return the cases as they are."""
-        return list(discovered)
 
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> ForkSampler | None:
         """Return what measures a case that every side has, and that the change may reach."""
@@ -177,11 +174,11 @@ class JmhHarness(Harness):
         """Profile many forks, and compare the slow with the fast."""
         stability.add(case, self._jmh_case(case, folder, number), self._files(case)[0], self.request, forks)
 
-    def _files(self, case: Case) -> list[SideFiles]:
+    def _files(self, case: Candidate) -> list[SideFiles]:
         sides = zip(self._launches[case.id], case.spec.sides, strict=True)
         return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
 
-    def _by_modules(self, discovered: Sequence[Case]) -> list[list[Case]]:
+    def _by_modules(self, discovered: Sequence[Candidate]) -> list[list[Candidate]]:
         """Return the cases in groups that have the same module on each side, and the same JDK.
 
         Those that have another name in the base are apart from the others.
@@ -193,7 +190,7 @@ class JmhHarness(Harness):
             groups[is_renamed, *(id(launch.jmh) for launch in launches)].append(case)
         return list(groups.values())
 
-    def _record_changes(self, compared: Sequence[Case]) -> list[Selected]:
+    def _record_changes(self, compared: Sequence[Candidate]) -> list[Selected]:
         """Give each case that can be traced the changes that it runs and may run."""
         results = []
         for group in self._by_modules(compared):
@@ -209,7 +206,7 @@ class JmhHarness(Harness):
             results.append(selected)
         return results
 
-    def _record_removed(self, removed: Sequence[Case], traced: Sequence[CaseId]) -> list[Selected]:
+    def _record_removed(self, removed: Sequence[Candidate], traced: Sequence[CaseId]) -> list[Selected]:
         """Trace some removed cases, and give those of this run their changes, also if the time runs out."""
         results: list[Selected] = []
         try:

@@ -1,6 +1,5 @@
 """The order in which cases get their pairs and controls."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,8 +16,6 @@ from benchwhy.system.clock import Clock
 
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
-_SECONDS_PER_CASE = 90
-_LEAST_DEFAULT_SECONDS = 180
 # The expected times of a case and of a control are generous, so either is begun if this part of its time is left.
 _LEAST_PART = 0.7
 
@@ -63,8 +60,7 @@ def measure_until_decided(
         for sampler in samplers
     )
     budget.left -= spent
-    # The default budget is a limit, and few undecided cases are not worth all of it.
-    worth = math.inf if budget.is_given else max(_LEAST_DEFAULT_SECONDS, _SECONDS_PER_CASE * len(samplers)) - spent
+    worth = budget.seconds_worth_spending(len(samplers)) - spent
     with budget.part(part):
         _Scheduler(samplers, judge, worth, listener, budget.clock).run()
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import msgspec
 
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, Case
 from benchwhy.system import atomic, cache
 
 # About as many pairs as a first verdict takes.
@@ -18,7 +18,7 @@ USUAL_PAIRS = 6
 _Timings = dict[str, dict[str, float]]
 
 
-def estimate(cases: Sequence[Case], project: Path, from_declaration: Callable[[Case], float]) -> None:
+def estimate(cases: Sequence[Candidate], project: Path, from_declaration: Callable[[Candidate], float]) -> None:
     """Set each case's expected time: its own from earlier, or else its method's, or else its declaration's."""
     earlier = _load(project)
     usual = {benchmark: fmean(by_case.values()) for benchmark, by_case in earlier.items() if by_case}
@@ -33,17 +33,16 @@ def remember(cases: Sequence[Case], project: Path) -> None:
     with cache.lock(_file(project)):
         timings = defaultdict(dict, _load(project))
         for case in cases:
-            is_checked = case.evidence.controls or not (case.evidence.plan and case.evidence.plan.needs_control)
-            if case.evidence.measured > 1 and is_checked and not case.evidence.has_failed:
-                pair_seconds = (
-                    case.evidence.seconds + sum(pair.seconds for pair in case.evidence.trials)
-                ) / case.evidence.measured
+            evidence = case.evidence
+            lacks_control = evidence.plan and evidence.plan.needs_control and not evidence.controls
+            if evidence.measured > 1 and not (lacks_control or evidence.has_failed):
+                pair_seconds = evidence.measured_seconds / evidence.measured
                 benchmark, key = _keys(case)
-                timings[benchmark][key] = case.evidence.pilot_seconds + USUAL_PAIRS * pair_seconds
+                timings[benchmark][key] = evidence.pilot_seconds + USUAL_PAIRS * pair_seconds
         atomic.write(_file(project), msgspec.json.encode(timings))
 
 
-def _keys(case: Case) -> tuple[str, str]:
+def _keys(case: Candidate) -> tuple[str, str]:
     return cache.fingerprint(case.spec.benchmark), cache.fingerprint(case.spec.params, case.spec.mode)
 
 

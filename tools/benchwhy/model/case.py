@@ -14,12 +14,16 @@ Inputs = Literal["same", "added", "replaced"]
 
 
 class CaseId(NamedTuple):
-    """A case's key, in its run and in one on other commits. Cases that programs print may also differ in threads."""
+    """A case's key, in a run that measures it and in one on other commits.
+
+    The sides tell JDKs apart, and a secret parameter's value is a number that differs wherever the secret does.
+    """
 
     benchmark: str
     params: tuple[tuple[str, str], ...]
     mode: str
     sides: tuple[int, ...]
+    threads: int | None = None  # As a program printed them. A JMH case has one number, which is known only later.
 
 
 class CaseSpec(Struct, frozen=True):
@@ -34,7 +38,7 @@ class CaseSpec(Struct, frozen=True):
 
     @property
     def id(self) -> CaseId:
-        """The case's key."""
+        """The part of the case's key that is known before it runs."""
         return CaseId(self.benchmark, tuple(sorted(self.params.items())), self.mode, tuple(self.sides))
 
 
@@ -59,24 +63,29 @@ class Diagnosis(Struct):
     instability: Instability | None = None  # Why one side's score varies.
 
 
-class Case(Struct):
-    """The parts of one case. Each stage of a run writes its own."""
+class Candidate(Struct):
+    """A case or a program: what a run selects by its reach, estimates, and deals out to a shard."""
 
     spec: CaseSpec
     impact: Impact = field(default_factory=Impact)
     allocation: Allocation = field(default_factory=Allocation)
-    evidence: Evidence = field(default_factory=Evidence)
-    diagnosis: Diagnosis = field(default_factory=Diagnosis)
 
     @property
     def id(self) -> CaseId:
-        """The case's key."""
+        """The key by which a harness and a run find it."""
         return self.spec.id
 
     @property
     def is_due(self) -> bool:
-        """Whether both sides have the case, and it is not known that the change misses it."""
+        """Whether both sides have it, and it is not known that the change misses it."""
         return self.spec.only_in is None and not self.impact.is_missed
+
+
+class Case(Candidate):
+    """What gets a verdict: a candidate with what was observed of it. Each stage of a run writes its own part."""
+
+    evidence: Evidence = field(default_factory=Evidence)
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
 
     @property
     def has_broken_base(self) -> bool:
@@ -94,3 +103,27 @@ class Case(Struct):
             explanation.files = {role: f"{folder}/{path}" for role, path in explanation.files.items()}
         if hang := self.evidence.hang:
             self.evidence.hang = structs.replace(hang, dumps=[f"{folder}/{path}" for path in hang.dumps])
+
+
+class PrintedCase(Case):
+    """A case that is known from a program's output. Two of them can differ in their threads alone."""
+
+    @property
+    def id(self) -> CaseId:
+        """The key, with the threads."""
+        return self.spec.id._replace(threads=self.evidence.threads)
+
+
+class Program(Candidate):
+    """A process that times itself. Only its output tells which cases it has."""
+
+    @property
+    def id(self) -> CaseId:
+        """The key of the case that stands for it."""
+        return self.as_case().id
+
+    def as_case(self) -> PrintedCase:
+        """Return a case for the whole program, to report and store where it has printed none."""
+        return PrintedCase(
+            self.spec, structs.replace(self.impact), structs.replace(self.allocation), Evidence(threads=0)
+        )

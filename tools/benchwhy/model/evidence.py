@@ -40,6 +40,11 @@ class Evidence(Struct):
         return len(self.readings[-1].forks) if self.readings else len(self.trials)
 
     @property
+    def measured_seconds(self) -> float:
+        """The time that those pairs took."""
+        return self.seconds + sum(pair.seconds for pair in self.trials)
+
+    @property
     def has_failed(self) -> bool:
         """Whether a failure on either side has ended the measuring."""
         return bool(self.failure or self.base_failure)

@@ -1,12 +1,13 @@
 """A run as it is stored. Reports are computed from it, so a field of any part may be added but never changed."""
 
 import heapq
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
 from benchwhy.model.bisection import Bisection
-from benchwhy.model.case import Case, CaseId
+from benchwhy.model.case import Candidate, Case, CaseSpec
 from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.model.notices import Failure, Notice
@@ -14,6 +15,7 @@ from benchwhy.model.notices import Failure, Notice
 SCHEMA = "benchwhy/1"
 
 Kind = Literal["run", "compare", "profile", "explain", "scale", "bisect", "diff", "report"]
+_Dealt = TypeVar("_Dealt", bound=Candidate)
 
 
 class Side(Struct, frozen=True, omit_defaults=True):
@@ -38,14 +40,31 @@ class Shard(Struct, frozen=True):
     number: int
     count: int
 
-    def take(self, cases: list[Case]) -> list[Case]:
-        """Return this shard's cases. The longest goes to the shard with least so far, and equals are dealt in turn."""
-        loads, taken = [(0.0, 0, number) for number in range(1, self.count + 1)], set()
-        for place in sorted(range(len(cases)), key=lambda place: -(cases[place].allocation.expected_seconds or 0)):
+    def take(self, candidates: Sequence[_Dealt]) -> list[_Dealt]:
+        """Return this shard's part. The longest goes to the shard with least so far, and equals are dealt in turn."""
+        expected = [candidate.allocation.expected_seconds or 0 for candidate in candidates]
+        loads = [(0.0, 0, number) for number in range(1, self.count + 1)]
+        taken = []
+        for place in sorted(range(len(expected)), key=lambda place: -expected[place]):
             seconds, count, number = loads[0]
-            heapq.heapreplace(loads, (seconds + (cases[place].allocation.expected_seconds or 0), count + 1, number))
-            taken.update([place] if number == self.number else [])
-        return [cases[place] for place in sorted(taken)]
+            heapq.heapreplace(loads, (seconds + expected[place], count + 1, number))
+            if number == self.number:
+                taken.append(place)
+        return [candidates[place] for place in sorted(taken)]
+
+
+class AcceptedCase(NamedTuple):
+    """A case that an acceptance covers, with any number of threads."""
+
+    benchmark: str
+    params: tuple[tuple[str, str], ...]
+    mode: str
+    sides: tuple[int, ...]
+
+    @classmethod
+    def of(cls, spec: CaseSpec) -> Self:
+        """Return the entry that covers a case."""
+        return cls(spec.benchmark, spec.id.params, spec.mode, spec.id.sides)
 
 
 class Run(Struct):
@@ -74,7 +93,7 @@ class Run(Struct):
     unreached_changes: list[str] | None = None  # The project's changed methods that no case runs, if that is known.
     planning_seconds: float = 0  # The part of the budget that went to tracing and screening.
     accepted: bool = False  # Whether a maintainer has accepted what is slower.
-    accepted_cases: list[CaseId] | None = None  # The cases that the acceptance covers. None covers every slower one.
+    accepted_cases: list[AcceptedCase] | None = None  # What the acceptance covers. None covers every slower case.
     changed_settings: list[str] = []  # The settings that judge the run, and that differ between the sides.
     settings_from: str | None = None  # The ref whose settings judged the run, if not those of the project's folder.
 
@@ -82,6 +101,11 @@ class Run(Struct):
     def diagnostic(self) -> bool:
         """Whether a profiler or the agent was attached, so that the scores must never be compared."""
         return self.kind in {"profile", "explain"} or self.tracked
+
+    @property
+    def drives_jmh(self) -> bool:
+        """Whether benchwhy ran JMH's forks itself. In any other run the cases are printed ones."""
+        return self.machine is not None and any(side.jmh for side in self.sides[:1])
 
     @property
     def has_two_sides(self) -> bool:

@@ -40,7 +40,9 @@ _UNMEASURED, _MOST_UNMEASURED_ROWS = ("not-measured", "not-reached"), 10
 
 def document(report: Report, run: Run, messages: Messages) -> list[Block]:
     """Lay out a run's report."""
-    cases, stored_cases = worst_first(report, messages), dict(zip(map(id, report.cases), run.cases, strict=True))
+    rows = list(zip(case_labels.labels(report.cases, messages), report.cases, run.cases, strict=True))
+    rows.sort(key=lambda row: tables.rank(row[1]))
+    cases = [(label, case) for label, case, _ in rows]
     sweeps = growth.labelled(report.growth, messages)
     summary, scaling = overview(report, cases, messages, compared=run.has_two_sides), growth.blocks(sweeps, messages)
     blocks = list(leads(report, cases, sweeps, messages))
@@ -50,7 +52,6 @@ def document(report: Report, run: Run, messages: Messages) -> list[Block]:
         followed = next(label for label, case in cases if case is report.cases[search.case])
         blocks.insert(0, Paragraph(bisect.answer(followed, search, messages), "lead"))
         blocks += bisect.blocks(search, messages)
-    rows = [(label, case, stored_cases[id(case)]) for label, case in cases]
     for label, case, stored in rows:
         if case.explanation:
             blocks += explanations.blocks(label, case.explanation, stored.diagnosis.flame_graph, messages)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from benchwhy.analysis import summary
-from benchwhy.model.case import Case, CaseId
+from benchwhy.model.case import Case
 from benchwhy.model.report import Growth
-from benchwhy.model.run import Run
+from benchwhy.model.run import AcceptedCase, Run
 
 
-def among(run: Run, accepted: Run) -> list[CaseId]:
+def among(run: Run, accepted: Run) -> list[AcceptedCase]:
     """Return the cases of a run that are slower in an accepted run, which may be the same or an earlier one."""
     keys = {_key(case, accepted) for case in _slower(accepted)}
-    return list(dict.fromkeys(case.id for case in run.cases if _key(case, run) in keys))
+    return list(dict.fromkeys(AcceptedCase.of(case.spec) for case in run.cases if _key(case, run) in keys))
 
 
 def _slower(run: Run) -> Iterator[Case]:

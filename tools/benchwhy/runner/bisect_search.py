@@ -16,7 +16,7 @@ from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.bisection import Bisection, Step
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, Case, Program
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
 from benchwhy.model.run import Run
@@ -94,7 +94,9 @@ class _Search:
                 self._benchmarks(), [Ref(self._commits[place][:12]) for place in (older, newer)]
             )
             discovered = harness.discover()
-            cases = list(filter(self._is_followed, discovered)) or ([] if harness.knows_cases else discovered)
+            # Any program may be the one that prints the case.
+            programs: list[Candidate] = [program for program in discovered if isinstance(program, Program)]
+            cases = list(filter(self._is_followed, discovered)) or programs
             if cases and all(case.is_due for case in cases):
                 harness.find_reached(cases)
                 return not any(case.is_due for case in cases)
@@ -179,17 +181,15 @@ class _Search:
 
     def _benchmarks(self) -> HarnessRequest:
         """Return the request for the followed benchmark alone, since an older commit may lack the others."""
-        benchmarks, case = self._session.request.benchmarks, self._case
-        if not self._session.harness.knows_cases:
+        benchmarks = self._session.request.benchmarks
+        case = self._case
+        if self._session.programs:  # A printed name need not be that of its program.
             return benchmarks
         params = {name: values for name, values in benchmarks.selection.all_params.items() if name in case.spec.params}
         return replace(benchmarks, selection=Selection([case.spec.benchmark], [], params, benchmarks.selection.modes))
 
-    def _is_followed(self, case: Case) -> bool:
-        """Tell whether a case of a step is the followed one. A known case gets its threads only with its plan."""
-        return case.id == self._case.id and (
-            self._session.harness.knows_cases or case.evidence.threads == self._case.evidence.threads
-        )
+    def _is_followed(self, candidate: Candidate) -> bool:
+        return candidate.id == self._case.id
 
     def _counterpart(self, run: Run | None) -> Case | None:
         return next(filter(self._is_followed, run.cases), None) if run else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from benchwhy.config import selection
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate
 from benchwhy.model.errors import UserError
 from benchwhy.runner import harness_kinds
 from benchwhy.runner.request import Request
@@ -22,7 +22,7 @@ def with_default_benchmark(request: Request) -> Request:
     )
 
 
-def one_benchmark(cases: Iterable[Case], task: str) -> None:
+def one_benchmark(cases: Iterable[Candidate], task: str) -> None:
     """Refuse cases of several methods."""
     if len(names := sorted({case.spec.benchmark for case in cases})) > 1:
         raise UserError(

@@ -1,6 +1,5 @@
 """A stored plan: the cases of a comparison with their reach and expected times, and the builds, for shards to share."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,18 +7,16 @@ import msgspec
 from msgspec.structs import replace
 
 from benchwhy.formats import json_text
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, CaseId
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Run
-from benchwhy.runner import planning, resume
+from benchwhy.runner import resume
 from benchwhy.runner.sessions import Session
 from benchwhy.store import flat_form, redaction, run_store
 from benchwhy.system import atomic
 
 BUILDS = "builds"
 _FILE = "plan.json"
-# The part of a budget that first verdicts should take. The rest is for undecided cases and explanations.
-_PLANNED_PART = 0.6
 # Workers need not be alike, and each has its own shard.
 _MAY_DIFFER = {"machine", "toolchain", "shard"}
 
@@ -39,11 +36,11 @@ class _FlatPlan(StoredPlan):
 
 def of(session: Session, most_workers: int) -> StoredPlan:
     """Return the plan of a run whose cases are selected and estimated. Each worker has the whole budget."""
-    cases = planning.candidates(session)
+    cases = session.cases_so_far()
     run = redaction.redacted(replace(session.run, cases=cases, recipe=_recipe(session)))
-    due, seconds = sum(case.is_due for case in cases), sum(case.allocation.expected_seconds or 0 for case in cases)
-    needed = max(1, math.ceil(seconds / (_PLANNED_PART * session.budget.seconds)))
-    return StoredPlan(due, seconds, min(due, most_workers, needed), run)
+    due = sum(1 for case in cases if case.is_due)
+    seconds = sum(case.allocation.expected_seconds or 0 for case in cases)
+    return StoredPlan(due, seconds, min(due, most_workers, session.budget.workers_for(seconds)), run)
 
 
 def save(plan: StoredPlan, session: Session, folder: Path) -> None:
@@ -63,7 +60,8 @@ def load(folder: Path) -> StoredPlan:
 
 def follow(plan: StoredPlan, session: Session) -> None:
     """Give the discovered cases their planned reach and time, or refuse a plan that is for another comparison."""
-    cases, planned = planning.candidates(session), plan.run.cases
+    cases = session.candidates
+    planned = plan.run.cases
     different = [name for name, checksum in _recipe(session).items() if plan.run.recipe.get(name) != checksum]
     if different or _ids(cases) != _ids(planned):
         raise UserError(
@@ -72,9 +70,10 @@ def follow(plan: StoredPlan, session: Session) -> None:
             command=plan.run.command,
         )
     for case, other in zip(cases, planned, strict=True):
-        case.impact.reach, case.allocation.expected_seconds = other.impact.reach, other.allocation.expected_seconds
-        case.impact.changes, case.impact.possible_changes = other.impact.changes, other.impact.possible_changes
-    session.run.unreached_changes, session.run.notices = plan.run.unreached_changes, plan.run.notices
+        case.impact = other.impact
+        case.allocation.expected_seconds = other.allocation.expected_seconds
+    session.run.unreached_changes = plan.run.unreached_changes
+    session.run.notices = plan.run.notices
 
 
 def _recipe(session: Session) -> dict[str, str]:
@@ -82,5 +81,5 @@ def _recipe(session: Session) -> dict[str, str]:
     return {name: checksum for name, checksum in recipe.items() if name not in _MAY_DIFFER}
 
 
-def _ids(cases: Sequence[Case]) -> list[object]:
+def _ids(cases: Sequence[Candidate]) -> list[CaseId]:
     return [redaction.redacted(case).id for case in cases]

@@ -8,23 +8,22 @@ from benchwhy.analysis import false_alarms
 from benchwhy.config import selection
 from benchwhy.config.gates import Thresholds
 from benchwhy.measure import priorities, timings
+from benchwhy.measure.budget import FOR_TRACING
 from benchwhy.measure.sampler import Sampler
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, Case
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
-
-# The most of a budget that goes to finding the reached cases. A case that is not traced by then counts as reached.
-_TRACING = 0.5
 
 
 def find_reached(session: Session) -> None:
     """Find what of the change reaches each case, unless a plan or the run that is resumed has told already."""
-    harness, run = session.harness, session.run
-    cases = [case for case in candidates(session) if case.spec.only_in is None]
+    harness = session.harness
+    run = session.run
+    cases = [case for case in session.candidates if case.spec.only_in is None]
     removed = _removed(session)
     if all(case.impact.reach for case in cases) and (cases or not removed):
         return
-    with counted(session), session.budget.part(_TRACING):
+    with counted(session), session.budget.part(FOR_TRACING):
         run.unreached_changes = harness.find_reached(priorities.covering_order(removed + cases))
     run.notices = harness.notices
     if part := session.request.shard:
@@ -33,8 +32,8 @@ def find_reached(session: Session) -> None:
 
 def find_removed(session: Session) -> None:
     """In a run that measures every case, find the changed code that removed cases ran."""
-    with counted(session), session.budget.part(_TRACING):
-        session.harness.find_removed(priorities.covering_order(candidates(session)))
+    with counted(session), session.budget.part(FOR_TRACING):
+        session.harness.find_removed(priorities.covering_order(session.candidates))
     session.run.notices += [each for each in session.harness.notices if each not in session.run.notices]
 
 
@@ -52,27 +51,30 @@ def present_thresholds(session: Session, thresholds: Thresholds) -> Thresholds:
     return replace(thresholds, by_selector=present)
 
 
-def _removed(session: Session) -> list[Case]:
+def _removed(session: Session) -> list[Candidate]:
     """Return the cases that only the base has, if the run must account for them."""
-    return [case for case in candidates(session) if case.spec.only_in == "base" and session.harness.compares]
+    return [case for case in session.candidates if case.spec.only_in == "base" and session.harness.compares]
 
 
 def estimate(session: Session) -> None:
     """Find the time that each case is likely to take."""
-    cases = [case for case in candidates(session) if case.allocation.expected_seconds is None]
+    cases = [case for case in session.candidates if case.allocation.expected_seconds is None]
     timings.estimate(cases, session.request.project.home, session.harness.expected_seconds)
 
 
 def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
     """Return the samplers in the order of measuring, after a brief look at each if they do not fit the budget."""
-    harness, cases, screened = session.harness, [sampler.case for sampler in samplers], set[int]()
+    harness = session.harness
+    cases = [sampler.case for sampler in samplers]
+    is_announced = False
 
     def screen(case: Case) -> float | None:
-        if not screened:
+        nonlocal is_announced
+        if not is_announced:
             console.say(
                 "The cases do not all fit the budget, so each gets a brief look first. Cases: {count}", count=len(cases)
             )
-        screened.add(id(case))
+        is_announced = True
         return harness.screen(case, session.folder, session.number(case))
 
     if any(case.allocation.priority is None and not case.evidence.measured for case in cases):
@@ -80,11 +82,6 @@ def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
             priorities.assign(cases, session.budget, screen if harness.can_screen else None)
         session.save_all()
     return sorted(samplers, key=lambda sampler: sampler.case.allocation.priority or 0)
-
-
-def candidates(session: Session) -> list[Case]:
-    """Return the cases, or else the programs that will print them."""
-    return session.run.cases if session.harness.knows_cases else session.discovered
 
 
 @contextmanager

@@ -25,9 +25,10 @@ class ProgressTable:
     """
 
     def __init__(self, session: Session, cases_to_measure: int) -> None:
-        self._session, self._messages = session, Messages()
+        self._session = session
+        self._messages = Messages()
         cases = [case for case in session.run.cases if case.is_due or case.spec.only_in]
-        self._indexes = {id(case): index for index, case in enumerate(cases)}
+        self._indexes = {case.id: index for index, case in enumerate(cases)}
         self._rows = [summary.summarise_case(session.run, case, session.sharing) for case in cases]
         for row in self._rows:
             row.verdict = None if row.verdict == "not-measured" else row.verdict
@@ -44,13 +45,14 @@ class ProgressTable:
 
     def update(self, case: Case, seconds_left: float) -> None:
         """Show a case that has one more pair, has been checked, or has failed."""
-        index = self._indexes[id(case)]
+        index = self._indexes[case.id]
         forks_before = len(self._rows[index].forks or [])
         row = self._rows[index] = summary.summarise_case(self._session.run, case, self._session.sharing)
-        forks, is_compared = len(row.forks or []), len(case.spec.sides) > 1
+        forks = len(row.forks or [])
+        is_compared = len(case.spec.sides) > 1
         # No verdict is shown that the run may not stand by.
-        evidence = self._session.judge(case).pairs
-        if not (case.evidence.has_failed or evidence.is_final or evidence.looks.is_planned(forks)):
+        pairs = self._session.judge(case).pairs
+        if not (case.evidence.has_failed or pairs.is_final or pairs.looks.is_planned(forks)):
             row.verdict = None
         time_left = self._messages.text("progress.left", time=number_format.duration(max(0, seconds_left)))
         is_milestone = row.verdict or forks == 1 or not is_compared or self._session.run.fixed_pairs

@@ -18,7 +18,7 @@ from benchwhy.analysis.judgement import Judgement
 from benchwhy.config.refs import Ref
 from benchwhy.harnesses.interface import Harness
 from benchwhy.measure.budget import Budget
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate, Case, CaseId, Program
 from benchwhy.model.errors import FailureError
 from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import Gate
@@ -47,8 +47,8 @@ class Session:
     run: Run
     task_options: Mapping[str, object]
     quiet: bool
-    # The cases that the harness discovered and that are still selected, and the test for those that it prints later.
-    discovered: list[Case] = field(default_factory=list)
+    # The programs that will print the run's cases, if the harness has any, and the test for what they print.
+    programs: list[Program] = field(default_factory=list)
     wanted: Callable[[Case], bool] = lambda _: True
     budget: Budget = field(default_factory=lambda: Budget(math.inf))
     # These are set by the stages `build` and `store`, and as the session ends.
@@ -58,13 +58,22 @@ class Session:
     _is_stored: bool = False
     _locks: ExitStack = field(default_factory=ExitStack)
 
+    @property
+    def candidates(self) -> Sequence[Candidate]:
+        """What the run selects, estimates and deals out: its programs, or else its cases."""
+        return self.programs or self.run.cases
+
+    def cases_so_far(self) -> list[Case]:
+        """Return the cases, or one for each program, for a run that does not have its programs print theirs."""
+        return [program.as_case() for program in self.programs] or self.run.cases
+
     def number(self, case: Case) -> int:
         """Return the number in the names of a case's files."""
-        return self._numbers[id(case)]
+        return self._numbers[case.id]
 
     @cached_property
-    def _numbers(self) -> dict[int, int]:
-        return {id(case): number for number, case in enumerate(self.run.cases, 1)}
+    def _numbers(self) -> dict[CaseId, int]:
+        return {case.id: number for number, case in enumerate(self.run.cases, 1)}
 
     def judge(self, case: Case) -> Judgement:
         """Judge a case as the report will."""

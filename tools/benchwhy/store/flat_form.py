@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from benchwhy.model.case import Case
+from benchwhy.model.case import Case, PrintedCase
 from benchwhy.model.run import Run
 
 _PARTS = [part.type for part in structs.fields(Case)]
@@ -33,10 +33,15 @@ def flat_case(case: Case) -> FlatCase:
     return FlatCase(**{name: value for part in structs.astuple(case) for name, value in structs.asdict(part).items()})
 
 
-def case_of(flat: FlatCase) -> Case:
-    """Return the case that was stored."""
-    parts = (part(*(getattr(flat, name) for name in part.__struct_fields__)) for part in _PARTS)
-    return Case(*parts)
+def parts_of(flat: FlatCase) -> list[Any]:
+    """Return the parts of a stored case, in their order."""
+    return [part(*(getattr(flat, name) for name in part.__struct_fields__)) for part in _PARTS]
+
+
+def case_of(flat: FlatCase, run: Run) -> Case:
+    """Return a run's stored case."""
+    kind = Case if run.drives_jmh else PrintedCase
+    return kind(*parts_of(flat))
 
 
 def flat_run(run: Run) -> FlatRun:
@@ -46,4 +51,4 @@ def flat_run(run: Run) -> FlatRun:
 
 def run_of(flat: FlatRun) -> Run:
     """Return the run that was stored."""
-    return structs.replace(Run(*structs.astuple(flat)), cases=list(map(case_of, flat.cases)))
+    return structs.replace(Run(*structs.astuple(flat)), cases=[case_of(case, flat) for case in flat.cases])

@@ -149,15 +149,15 @@ def load(folder: Path) -> Run:
     if header.cases and not (last := _case_file(folder, header.cases - 1)).exists():
         fault = translate("it counts {count} cases, and there is no {name}", count=header.cases, name=last.name)
         raise _damaged(folder / _HEADER, fault)
-    run.cases = [_load_case(folder, index) for index in range(header.cases)]
+    run.cases = [_load_case(_case_file(folder, index), run) for index in range(header.cases)]
     check(folder / _HEADER, consistency.of_run(run))
     for index, case in enumerate(run.cases):
         check(_case_file(folder, index), consistency.of_case(case, run))
     return redaction.redacted(run)
 
 
-def _load_case(folder: Path, index: int) -> Case:
-    return migration.updated(flat_form.case_of(read(_case_file(folder, index), flat_form.FlatCase)))
+def _load_case(file: Path, run: Run) -> Case:
+    return migration.updated(flat_form.case_of(read(file, flat_form.FlatCase), run))
 
 
 def check(file: Path, faults: Iterator[str]) -> None:

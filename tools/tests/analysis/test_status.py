@@ -10,6 +10,7 @@ from benchwhy.analysis import summary
 from benchwhy.model.measurements import ForkPair, Overrun, Reading
 from benchwhy.model.metrics import Gate
 from benchwhy.model.reach import Reach
+from benchwhy.model.run import AcceptedCase
 from benchwhy.report import publish
 from tests.support import synthetic
 from tests.support.synthetic import around
@@ -118,7 +119,7 @@ def test_diff_keeps_its_statuses():
 
 def test_an_acceptance_covers_its_cases_alone_and_leaves_strict_on():
     accepted, later, noisy = case("A.run", around(0.2), "a"), case("B.run", around(0.2), "a"), case("C.run", NOISY, "a")
-    acceptance = {"accepted": True, "accepted_cases": [accepted.id]}
+    acceptance = {"accepted": True, "accepted_cases": [AcceptedCase.of(accepted.spec)]}
     assert reported(accepted, noisy, **acceptance).status == 0
     assert reported(case("A.run", [0.5], "a"), **acceptance).status == 0
     assert reported(accepted, later, **acceptance).status == 3

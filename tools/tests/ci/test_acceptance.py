@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from benchwhy.ci import accepted_report
-from benchwhy.model.run import Shard
+from benchwhy.model.run import AcceptedCase, Shard
 from benchwhy.runner import accepted_cases
 from benchwhy.store import run_store
 from tests.support import synthetic
@@ -31,7 +31,7 @@ def test_an_accepted_case_is_known_on_another_worker_and_not_on_another_jdk():
     later = run_with("A.run", "B.run")
     later.sides += [replace(side, java=java) for java in ("17.0.16", "21.0.1") for side in later.sides]
     later.cases = [synthetic.changed(later.cases[0], sides=sides) for sides in ([2, 3], [4, 5])]
-    assert accepted_cases.among(later, run_with("A.run")) == [later.cases[0].id]
+    assert accepted_cases.among(later, run_with("A.run")) == [AcceptedCase.of(later.cases[0].spec)]
 
 
 def test_report_stores_the_accepted_cases_and_carries_over_no_others(benchwhy, tmp_path):

@@ -22,7 +22,7 @@ import pytest
 from benchwhy.history import entries
 from benchwhy.jmh.reach.trace_store import StoredTrace
 from benchwhy.runner import plan_files
-from benchwhy.store import run_store
+from benchwhy.store import flat_form, run_store
 from tests.support.released_runs import RELEASED, differences, read_report, run_task
 
 STORED = RELEASED / "0.2.0"
@@ -81,6 +81,7 @@ def test_the_figures_that_are_computed_anew_agree_with_the_stored_change(tmp_pat
 
 def test_every_field_of_a_stored_plan_is_read():
     plan = plan_files.load(STORED / "plan")
+    plan.run = flat_form.flat_run(plan.run)
     assert list(differences(read_json(STORED / "plan/plan.json"), as_json(plan))) == []
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import structs
 
+from benchwhy.model.case import Case
 from benchwhy.model.machine import Machine
 from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
 from benchwhy.model.plan import Plan
@@ -29,12 +30,12 @@ def pair(change, rng, scatter=0.002, turns=40):
 
 def case_with(*spec, **fields):
     """A case with any fields of any of its parts."""
-    return flat_form.case_of(flat_form.FlatCase(*spec, **fields))
+    return Case(*flat_form.parts_of(flat_form.FlatCase(*spec, **fields)))
 
 
 def changed(case, **fields):
     """A copy of a case, with other values in any fields of any of its parts."""
-    return flat_form.case_of(structs.replace(flat_form.flat_case(case), **fields))
+    return type(case)(*flat_form.parts_of(structs.replace(flat_form.flat_case(case), **fields)))
 
 
 def case(name, changes, mode="avgt", **fields):

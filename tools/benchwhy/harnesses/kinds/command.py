@@ -12,8 +12,9 @@ from benchwhy.formats import recognition
 from benchwhy.formats.patterns import FRAMES, Patterns
 from benchwhy.formats.result import Result, UnreadableError
 from benchwhy.harnesses.process import command_template
+from benchwhy.harnesses.process.built_side import BuiltSide
 from benchwhy.harnesses.process.execution import ProcessSpec, with_jvm_flags
-from benchwhy.harnesses.process.harness import ProcessHarness, Program
+from benchwhy.harnesses.process.harness import ProcessHarness
 from benchwhy.model.errors import UserError
 from benchwhy.profiler import whole_jvm
 from benchwhy.profiler.profile_job import MODES, ProfileJob
@@ -44,10 +45,10 @@ class Command(ProcessHarness):
         if self.request.measuring.measure_seconds:
             raise UserError("--measure cannot tell a command how long to run. Give it an argument after `--`.")
 
-    def calls(self, program: Program) -> list[ProcessSpec]:
+    def calls(self, side: BuiltSide) -> list[ProcessSpec]:
         """Return a call for each combination of parameters."""
         combinations = (dict(zip(self._matrix, values, strict=True)) for values in product(*self._matrix.values()))
-        return [self._call(program, params) for params in combinations]
+        return [self._call(side, params) for params in combinations]
 
     def read(self, call: ProcessSpec, text: str) -> list[Result]:
         """Read any known format, or the project's patterns."""
@@ -68,19 +69,19 @@ class Command(ProcessHarness):
         else:
             whole_jvm.profile(job, run)
 
-    def _call(self, program: Program, params: dict[str, str]) -> ProcessSpec:
+    def _call(self, side: BuiltSide, params: dict[str, str]) -> ProcessSpec:
         def argv(fork: int, out: Path) -> list[str]:
             values = params | {"fork": str(fork), "out": str(out)}
             return [*(command_template.filled(word, values) for word in self._words), *self.request.arguments]
 
         results = None
         if self.settings.results:
-            results = (program.folder / command_template.filled(self.settings.results, params)).resolve()
+            results = (side.folder / command_template.filled(self.settings.results, params)).resolve()
             # The file is removed before each process.
-            if not results.is_relative_to(program.built.job.tree):
+            if not results.is_relative_to(side.built.job.tree):
                 raise UserError("harness.results must lie inside the project. Or give the command {out} to write to.")
         lines = [*self.settings.patterns, *FRAMES] if self.settings.patterns else []
-        return replace(program.call("", params, argv), results=results, result_lines=lines)
+        return replace(side.call("", params, argv), results=results, result_lines=lines)
 
 
 HARNESS = Command

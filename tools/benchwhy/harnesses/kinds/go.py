@@ -10,8 +10,9 @@ import msgspec
 from benchwhy.builds.job import Job
 from benchwhy.formats import go_names, go_text, pasted
 from benchwhy.formats.result import Result
+from benchwhy.harnesses.process.built_side import BuiltSide
 from benchwhy.harnesses.process.execution import ProcessSpec
-from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness, Program
+from benchwhy.harnesses.process.harness import SHORT_SECONDS, ProcessHarness
 from benchwhy.harnesses.process.process_list import MatchedCalls
 from benchwhy.model.errors import FailureError
 from benchwhy.profiler import pprof
@@ -65,14 +66,14 @@ class Go(ProcessHarness):
                     packages.append(_Package(path, folder, str(binary), self._source_folders(job, path)))
         (job.entry / "packages.json").write_bytes(msgspec.json.encode(packages))
 
-    def calls(self, program: Program) -> list[ProcessSpec]:
+    def calls(self, side: BuiltSide) -> list[ProcessSpec]:
         """Return a call for each benchmark. Each selected one is run once, as only that lists its sub-benchmarks."""
-        packages = msgspec.json.decode((program.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
+        packages = msgspec.json.decode((side.built.job.entry / "packages.json").read_bytes(), type=list[_Package])
         self._sources |= {package.binary: set(package.sources) for package in packages}
         functions = [
             (package, name)
             for package in packages
-            for name in self.ask(_in_package(package, program), [package.binary, "-test.list", "^Benchmark"]).split()
+            for name in self.ask(_in_package(package, side), [package.binary, "-test.list", "^Benchmark"]).split()
             if name.startswith("Benchmark")
         ]
         wants = self.request.selection.matches_any
@@ -80,7 +81,7 @@ class Go(ProcessHarness):
         calls = []
         with machine.exclusive():
             for package, function in functions:
-                in_package = _in_package(package, program)
+                in_package = _in_package(package, side)
                 if (package, function) in selected:
                     calls += self._calls_under(function, package, in_package)
                 else:
@@ -125,27 +126,27 @@ class Go(ProcessHarness):
         folders = (Path(line).resolve() for line in listed.out.splitlines() if line)
         return ["/".join(folder.relative_to(job.tree).parts) for folder in folders if folder.is_relative_to(job.tree)]
 
-    def _calls_under(self, function: str, package: _Package, program: Program) -> list[ProcessSpec]:
+    def _calls_under(self, function: str, package: _Package, side: BuiltSide) -> list[ProcessSpec]:
         """Return a call for each name that a function prints.
 
         A function that fails gets a call with that failure, and calls for the names that the other side printed.
         """
         argv = [package.binary, "-test.run=^$", "-test.benchtime=1x", "-test.cpu=1", f"-test.bench=^{function}$"]
         try:
-            names = list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", self.ask(program, argv))))
+            names = list(dict.fromkeys(re.findall(rf"{function}(?:/\S*)?(?= *\t)", self.ask(side, argv))))
         except FailureError as error:
-            known = [self._call(program, package, name) for name in self._printed.get((package.path, function), [])]
-            return [replace(self._call(program, package, function), failure=error.failure), *known]
+            known = [self._call(side, package, name) for name in self._printed.get((package.path, function), [])]
+            return [replace(self._call(side, package, function), failure=error.failure), *known]
         self._printed[package.path, function] = names
-        return [self._call(program, package, name) for name in names]
+        return [self._call(side, package, name) for name in names]
 
-    def _call(self, program: Program, package: _Package, name: str) -> ProcessSpec:
+    def _call(self, side: BuiltSide, package: _Package, name: str) -> ProcessSpec:
         seconds = self.request.measuring.measure_seconds or SHORT_SECONDS
         exact_filter = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
         argv = [package.binary, "-test.run=^$", "-test.benchmem", f"-test.benchtime={seconds:f}s"]
         argv += [*self.request.arguments, f"-test.bench={exact_filter}"]
         benchmark, params = go_names.identify(package.path, name)
-        return replace(program.call(benchmark, params, lambda *_: argv), result_lines=[_RESULT_LINE])
+        return replace(side.call(benchmark, params, lambda *_: argv), result_lines=[_RESULT_LINE])
 
 
 def _name_of(call: ProcessSpec) -> str:
@@ -154,9 +155,9 @@ def _name_of(call: ProcessSpec) -> str:
     return "/".join(re.sub(r"\\(.)", r"\1", part[1:-1]) for part in parts)
 
 
-def _in_package(package: _Package, program: Program) -> Program:
-    """Return the program in its package's folder, where `go test` runs it and it finds testdata/."""
-    return replace(program, folder=Path(package.folder))
+def _in_package(package: _Package, side: BuiltSide) -> BuiltSide:
+    """Return the side in a package's folder, where `go test` runs its tests and they find testdata/."""
+    return replace(side, folder=Path(package.folder))
 
 
 HARNESS = Go

@@ -7,8 +7,9 @@ from benchwhy.formats import patterns
 from benchwhy.formats.patterns import Patterns
 from benchwhy.formats.result import Result, UnreadableError
 from benchwhy.harnesses.process import command_template
+from benchwhy.harnesses.process.built_side import BuiltSide
 from benchwhy.harnesses.process.execution import ProcessSpec
-from benchwhy.harnesses.process.harness import ProcessHarness, Program
+from benchwhy.harnesses.process.harness import ProcessHarness
 from benchwhy.model.notices import notice
 
 _WHOLE_CASE = Patterns([r"\[ +OK \] .*\((?P<time>\d+ ms)\)"])
@@ -21,10 +22,10 @@ class Gtest(ProcessHarness):
         """Read the command."""
         self._words = [*command_template.words(self.settings), *self.request.arguments]
 
-    def calls(self, program: Program) -> list[ProcessSpec]:
+    def calls(self, side: BuiltSide) -> list[ProcessSpec]:
         """Return a call for each test. Without a selection, keep those named as benchmarks, or else all enabled."""
         tests, suite = [], ""
-        for line in self.ask(program, [*self._words, "--gtest_list_tests"]).splitlines():
+        for line in self.ask(side, [*self._words, "--gtest_list_tests"]).splitlines():
             if match := re.match(r"(  )?([\w/.]+)( +#.*)?$", line):
                 if not match[1]:
                     suite = match[2]
@@ -33,7 +34,7 @@ class Gtest(ProcessHarness):
         if not (self.request.selection.selectors or self.request.selection.suite):
             enabled = [test for test in tests if "DISABLED_" not in test]
             tests = [test for test in tests if "bench" in test.lower()] or enabled
-        return [self._call(program, test) for test in tests]
+        return [self._call(side, test) for test in tests]
 
     def read(self, _call: ProcessSpec, text: str) -> list[Result]:
         """Read the project's patterns, or else Mesos's lines, `X took 5ms`, or gtest's own time for the case."""
@@ -47,11 +48,11 @@ class Gtest(ProcessHarness):
             raise UnreadableError("from first line to last", "no duration was found. Check patterns under [harness].")
         return [replace(result, notices=[notice("whole-case")]) for result in _WHOLE_CASE.read(text)]
 
-    def _call(self, program: Program, test: str) -> ProcessSpec:
+    def _call(self, side: BuiltSide, test: str) -> ProcessSpec:
         argv = [*self._words, f"--gtest_filter={test}", "--gtest_also_run_disabled_tests", "--gtest_color=no"]
         numbered = re.fullmatch(r"(.+)/(\d+)", test)
         name, params = (numbered[1], {"case": f"#{numbered[2]}"}) if numbered else (test, {})
-        return program.call(name, params, lambda *_: argv)
+        return side.call(name, params, lambda *_: argv)
 
 
 HARNESS = Gtest

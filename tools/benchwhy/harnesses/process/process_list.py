@@ -8,9 +8,8 @@ from benchwhy.config import combinations, selection, suite_names
 from benchwhy.config.selection import MOST_CASES, CaseFilter, Selection
 from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.process.execution import ProcessSpec
-from benchwhy.model.case import Case, CaseSpec
+from benchwhy.model.case import Case, CaseSpec, Program
 from benchwhy.model.errors import UserError
-from benchwhy.model.evidence import Evidence
 from benchwhy.system import secrets
 
 _Cases = Sequence[tuple[str, Mapping[str, str]]]
@@ -33,11 +32,10 @@ class MatchedCalls:
         """The name that a report gives the whole process."""
         return self.call.name or "command"
 
-    def as_case(self) -> Case:
-        """Return a case for the whole process, for use until its output names the real cases."""
+    def as_program(self) -> Program:
+        """Return the calls as the runner knows them."""
         params = secrets.redact_params(self.call.params)
-        spec = CaseSpec(self.name, params, "avgt", self.side_indexes, None if self.calls[-1] else "base")
-        return Case(spec, evidence=Evidence(threads=0))
+        return Program(CaseSpec(self.name, params, "avgt", self.side_indexes, None if self.calls[-1] else "base"))
 
 
 class ProcessList:

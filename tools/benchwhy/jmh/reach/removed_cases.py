@@ -9,7 +9,7 @@ from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.selector import Selected
 from benchwhy.jvm import classpath
-from benchwhy.model.case import Case
+from benchwhy.model.case import Candidate
 from benchwhy.model.reach import Reach
 
 
@@ -28,7 +28,7 @@ def closest(base: JmhBuild, heads: Sequence[JmhBuild]) -> JmhBuild:
     return max(heads, key=lambda head: len(files & _files(tuple(head.build.classpath))))
 
 
-def record(removed: Sequence[Case], results: Sequence[Selected]) -> None:
+def record(removed: Sequence[Candidate], results: Sequence[Selected]) -> None:
     """Give each case the changes that its trace shows. One that is neither traced nor broken is `untraced`."""
     settled = {case for result in results for case in (*result.reaches, *result.broken)}
     changes = {case: reached for result in results for case, reached in result.changes.items()}
