@@ -10,8 +10,11 @@ from benchwhy.jmh.explain import call_counts
 from benchwhy.jmh.explain.causes.edits import Calls
 from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm import stacks
+from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.notices import Notice, notice
 from benchwhy.model.plan import Heap
 from benchwhy.system import cache
+from benchwhy.text.messages import Messages
 
 _SET_UP_SECONDS = 0.05
 _SECONDS = 0.3
@@ -24,7 +27,17 @@ class Counted(NamedTuple):
     ran: set[str]
 
 
-def count(jmh_case: JmhCase, side: int, methods: Sequence[str], project: Project) -> Counted:
+def on_both_sides(
+    jmh_case: JmhCase, methods: Sequence[Sequence[str]], project: Project
+) -> tuple[list[Counted], list[Notice]]:
+    """Return each side's counts, or else a warning. Without them, an explanation may name another method."""
+    try:
+        return [_count(jmh_case, side, methods[side], project) for side in (0, 1)], []
+    except (FailureError, UserError) as error:
+        return [], [notice("calls-not-counted", reason=Messages("en").failure(error.failure))]
+
+
+def _count(jmh_case: JmhCase, side: int, methods: Sequence[str], project: Project) -> Counted:
     """Count in some of a side's methods, named as `owner.signature`."""
     if not methods:
         return Counted({}, set())

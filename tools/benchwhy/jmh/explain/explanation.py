@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from statistics import fmean
 
@@ -15,10 +14,11 @@ from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import counting, graphs, locate, recorder
-from benchwhy.jmh.explain.causes import blame, empty_work, flame_graph, gains, jit, suspects, target
+from benchwhy.jmh.explain.causes import change, empty_work, flame_graph, jit, suspects, target
 from benchwhy.jmh.explain.causes.attribution import IsOwn, Pair
+from benchwhy.jmh.explain.causes.change import ProfiledChange
 from benchwhy.jmh.explain.causes.edits import Edits
-from benchwhy.jmh.explain.causes.suspects import Ranking
+from benchwhy.jmh.explain.causes.suspects import Candidate, Ranking
 from benchwhy.jmh.explain.causes.target import INTERIM_PAIRS
 from benchwhy.jmh.explain.changed_methods import ChangedMethods
 from benchwhy.jmh.explain.profiled_pairs import ProfiledPairs
@@ -28,14 +28,13 @@ from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Frame
 from benchwhy.model.case import Case
-from benchwhy.model.errors import FailureError, UserError
-from benchwhy.model.findings import Explanation, Interval, Suspect
+from benchwhy.model.errors import UserError
+from benchwhy.model.findings import Explanation, Suspect
 from benchwhy.model.metrics import MEMORY, RETAINED, TIME, Comparison
 from benchwhy.model.names import without_package
 from benchwhy.model.plan import Plan
 from benchwhy.profiler import install, recording
 from benchwhy.profiler.convert import Converter
-from benchwhy.stats import verdict
 from benchwhy.system import console
 from benchwhy.system.download import UnreachableError
 
@@ -47,7 +46,6 @@ TURN_SECONDS = 0.02
 _WELL_EXPLAINED = 0.7
 # The start of a declared measurement is enough to explain a change of this size, or one in bytes.
 _LARGE_CHANGE = 0.25
-_MOST_EDITS = 10
 
 
 def add(
@@ -75,7 +73,7 @@ def add(
     # Where no change in another metric was found, the stacks are those of time.
     is_of_metric = case.diagnosis.explanation.metric == TIME or case.diagnosis.explanation.amount is not None
     case.diagnosis.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
-    wall = [sample for each in profile.pairs.recordings(1) for sample in each.wall]
+    wall = [sample for each in profile.pairs.stacks(1) for sample in each.wall]
     nanos = max(
         fmean(map(costs.nanos_per_operation, side))
         for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
@@ -108,9 +106,9 @@ def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | No
 
 
 def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> Plan:
-    change = options.verdict.change if options.verdict else None
+    size = options.verdict.change if options.verdict else None
     is_of_memory = (options.verdict.metric if options.verdict else options.metric) in MEMORY
-    if plan.is_declared and (is_of_memory or (change and abs(change.estimate) >= _LARGE_CHANGE)):
+    if plan.is_declared and (is_of_memory or (size and abs(size.estimate) >= _LARGE_CHANGE)):
         cut = planning.as_declared(jmh_case, request.measuring, plan.reason, cut=True)
         return structs.replace(cut, schedule=plan.schedule)
     if plan.reason == "short-turns":
@@ -156,7 +154,8 @@ class _DifferentialProfile:
         if is_in_doubt := metric is None:
             metric = target.likely(self._case, self.pairs.trials, options.metric)
             ranking = self._rank(metric) if metric else None
-        explanation, breakdowns = self._summary(metric, ranking)
+        edits = self._edits if metric else Edits()
+        explanation, breakdowns = change.explain(self._change(edits), metric, ranking, self._located)
         if is_in_doubt:
             explanation.suspects = [structs.replace(suspect, doubtful=True) for suspect in explanation.suspects]
         explanation.metric = options.metric or explanation.metric
@@ -184,16 +183,11 @@ class _DifferentialProfile:
         return bool(found) and not found[0].doubtful and (is_most or len(self.pairs) >= INTERIM_PAIRS[1])
 
     def _rank(self, metric: Comparison) -> Ranking | None:
-        """Rank the methods, unless the builds are alike or the profiled pairs changed the other way."""
-        edits, slow = self._edits, int(metric.verdict == "slower")
-        if edits.is_alike:
-            return None
-        breakdowns = self.pairs.breakdowns(metric, is_own := self._is_own(edits))
-        if not breakdowns or (gains.whole(breakdowns) > 0) != slow:
-            return None
-        decisions = [self.pairs.decisions(side, is_own) for side in (0, 1)]
-        findings = jit.differing(decisions, self._jmh_case.launches[slow].user_flags, slow=slow)
-        return suspects.rank(breakdowns, edits, findings)
+        return change.rank(self._change(self._edits), metric)
+
+    def _change(self, edits: Edits) -> ProfiledChange:
+        flags = [launch.user_flags for launch in self._jmh_case.launches]
+        return ProfiledChange(self.pairs.trials, self.pairs.read(), flags, edits, self._is_own(edits))
 
     def _is_own(self, edits: Edits) -> IsOwn:
         """Return the test for the frames that may be blamed: the project's, and a library's that changed."""
@@ -212,42 +206,18 @@ class _DifferentialProfile:
 
     @cached_property
     def _edits(self) -> Edits:
-        methods, counted, head = self._methods, [], self._jmh_case.launches[-1]
-        if methods is None:
+        if self._methods is None:
             return Edits()
-        # The counts refine an explanation, which stands without them.
-        with suppress(FailureError, UserError):
-            counted = [
-                counting.count(self._jmh_case, side, methods.signatures(side), self._request.project) for side in (0, 1)
-            ]
-        calls, ran = [side.calls for side in counted] or None, {name for side in counted for name in side.ran}
+        signatures = [self._methods.signatures(side) for side in (0, 1)]
+        counted, notices = counting.on_both_sides(self._jmh_case, signatures, self._request.project)
+        self._case.evidence.notices += notices
+        calls = [side.calls for side in counted] or None
+        ran = {name for side in counted for name in side.ran}
+        head = self._jmh_case.launches[-1]
         arguments = [*head.params.values(), *head.user_flags]
-        return methods.edits(calls, ran, arguments, is_same_jvm=self._jmh_case.has_same_jvm)
+        return self._methods.edits(calls, ran, arguments, is_same_jvm=self._jmh_case.has_same_jvm)
 
-    def _summary(self, metric: Comparison | None, ranking: Ranking | None) -> tuple[Explanation, list[Pair]]:
-        edits = self._edits if metric else Edits()
-        times = self.pairs.breakdowns(None, self._is_own(edits))
-        change = verdict.change(list(map(costs.log_value, self.pairs.trials)), target.ALPHA)
-        assert change is not None, "an explanation needs two pairs"
-        explanation = Explanation(
-            len(self.pairs.trials), change, gains.whole(times), metric=metric.metric if metric else TIME
-        )
-        explanation.edits = [*sorted(map(stacks.readable, edits.changed)), *sorted(edits.others)][:_MOST_EDITS]
-        if ranking is None:
-            return explanation, times
-        found = [candidate.suspect for candidate in ranking.candidates]
-        if self._methods:
-            found = locate.suspects(ranking.candidates, self._methods.sides, edits.methods, self._builds)
-        if explanation.metric != TIME:
-            explanation.amount = gains.whole(ranking.pairs)
-            nanos = gains.of(ranking.blame.apply(blame.renamed(times, edits.new_names)), gains.own)
-            found = [_with_time(*each, nanos) for each in zip(found, ranking.candidates, strict=True)]
-        else:
-            explanation.allocation = ranking.shifts(gains.allocated, in_bytes=True)
-            explanation.lock_wait = ranking.shifts(gains.lock_wait)
-        explanation.suspects, explanation.unexplained = found, max(0, 1 - sum(suspect.share for suspect in found))
-        return explanation, ranking.pairs
-
-
-def _with_time(suspect: Suspect, candidate: suspects.Candidate, nanos: dict[str, Interval]) -> Suspect:
-    return structs.replace(suspect, amount=suspect.nanos, nanos=nanos.get(candidate.method, Interval(0, 0, 0)))
+    def _located(self, candidates: Sequence[Candidate]) -> list[Suspect]:
+        if self._methods is None:
+            return suspects.without_places(candidates)
+        return locate.suspects(locate.sources_of(self._builds, self._methods.sides, self._edits.methods), candidates)

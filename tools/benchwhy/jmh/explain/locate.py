@@ -1,45 +1,60 @@
 """Finding suspects in the source or in a library: their lines, and whether the change touches them."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.explain import libraries
-from benchwhy.jmh.explain.causes import hunks
+from benchwhy.jmh.explain.causes import hunks, kinds
 from benchwhy.jmh.explain.causes.suspects import Candidate
 from benchwhy.jmh.explain.changed_methods import Method
-from benchwhy.model.findings import SourceLine, Suspect
+from benchwhy.model.findings import Dependency, SourceLine, Suspect
 
 _MOST_WITH_LINES = 3
 
 
-def suspects(
-    candidates: Sequence[Candidate],
-    methods: Sequence[Mapping[str, Method]],
-    edited: Set[str],
-    builds: Sequence[JmhBuild],
-) -> list[Suspect]:
-    """Return the suspects with their places. `methods` and `builds` have an entry for each side."""
-    located = [_locate(candidate, methods, builds, touched=candidate.method in edited) for candidate in candidates]
+@dataclass(frozen=True)
+class Sources:
+    """The code of two sides. `methods` and `trees` have an entry for each, and a jar has no tree."""
+
+    methods: Sequence[Mapping[str, Method]]
+    trees: Sequence[Path | None]
+    edited: Set[str]
+    upgraded: Callable[[str], Dependency | None]  # Returns a class's library, if its version differs.
+
+
+def sources_of(builds: Sequence[JmhBuild], methods: Sequence[Mapping[str, Method]], edited: Set[str]) -> Sources:
+    """Return the code of two builds."""
+    base, head = (jmh.build for jmh in builds)
+    return Sources(methods, [base.tree, head.tree], edited, partial(libraries.upgraded, base.classpath, head.classpath))
+
+
+def suspects(sources: Sources, candidates: Sequence[Candidate]) -> list[Suspect]:
+    """Return the suspects with their places."""
+    located = [_locate(candidate, sources) for candidate in candidates]
     return [*located[:_MOST_WITH_LINES], *(replace(suspect, lines=[]) for suspect in located[_MOST_WITH_LINES:])]
 
 
-def _locate(
-    candidate: Candidate, methods: Sequence[Mapping[str, Method]], builds: Sequence[JmhBuild], *, touched: bool
-) -> Suspect:
-    suspect, old, new = candidate.suspect, methods[0].get(candidate.old_method), methods[1].get(candidate.method)
-    shown, tree = (new, builds[1].build.tree) if new else (old, builds[0].build.tree)
+def _locate(candidate: Candidate, sources: Sources) -> Suspect:
+    methods = sources.methods
+    old = methods[0].get(candidate.old_method)
+    new = methods[1].get(candidate.method)
+    shown = new or old
     if shown is None:
-        return suspect
-    gain, suspect = suspect.nanos.estimate, replace(suspect, touched=touched)
+        return candidate.suspect
+    tree = sources.trees[1 if new else 0]
+    suspect = replace(candidate.suspect, touched=candidate.method in sources.edited)
+    gain = suspect.nanos.estimate
     if shown.file is None or tree is None:
-        base, head = (jmh.build.classpath for jmh in builds)
         costs = candidate.head_lines if new else candidate.base_lines
         line = max(
             costs, key=lambda at: (candidate.head_lines.get(at, 0) - candidate.base_lines.get(at, 0)) / gain, default=0
         )
-        dependency = libraries.upgraded(base, head, candidate.method.rpartition(".")[0]) if touched else None
+        dependency = sources.upgraded(candidate.method.rpartition(".")[0]) if suspect.touched else None
         return replace(_with_cause(suspect, []), line=line or None, dependency=dependency)
     # A method that one side lacks is shown in that side's version of its file, if there is one.
     files = [_file(side, method, candidate.method) for side, method in zip(methods, (old, new), strict=True)]
@@ -61,12 +76,9 @@ def _locate(
 
 
 def _with_cause(suspect: Suspect, lines: Sequence[SourceLine]) -> Suspect:
-    """Put a change down to the JIT if it decided otherwise, and the edited lines do not account for the cost."""
-    edited = sum(line.head - line.base for line in lines if hunks.is_edited(line))
-    kinds = {decision.kind for decision in suspect.jit}
-    causes = {"cpu", *(("alloc", "gc") if "escape" in kinds else ())}
-    is_jit = kinds and suspect.cause in causes and edited / suspect.nanos.estimate < 1 / 2
-    return replace(suspect, cause="jit") if is_jit or kinds & {"too-large", "deoptimisation"} else suspect
+    in_edits = sum(line.head - line.base for line in lines if hunks.is_edited(line))
+    decisions = {decision.kind for decision in suspect.jit}
+    return replace(suspect, cause=kinds.with_decisions(suspect.cause, decisions, in_edits / suspect.nanos.estimate))
 
 
 def _file(side: Mapping[str, Method], method: Method | None, name: str) -> list[str]:

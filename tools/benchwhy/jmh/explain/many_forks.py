@@ -4,19 +4,18 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from statistics import fmean
+from functools import partial
 
 import psutil
 
 from benchwhy.analysis import costs
 from benchwhy.jmh.explain import explanation
-from benchwhy.jmh.explain.recorder import Recorder, Recording
+from benchwhy.jmh.explain.causes.recorded import WatchedFork
+from benchwhy.jmh.explain.recorder import Recorder
 from benchwhy.jmh.sampling import planning, warming
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.fork_pair import JmhCase
-from benchwhy.jvm.stacks import Sample
-from benchwhy.model.measurements import ForkPair, ForkResult, GroupMember
+from benchwhy.model.measurements import ForkPair
 from benchwhy.model.names import without_package
 from benchwhy.model.plan import Plan
 from benchwhy.system import console, machine
@@ -27,43 +26,6 @@ _SECONDS = 120
 _SECONDS_IN_TURNS = 0.6
 # The machine alone seldom makes one stretch of a fork so much slower than another.
 _DISTORTED = 2.5
-
-
-@dataclass
-class WatchedFork:
-    """One fork's moments, each an iteration with a recording of its own."""
-
-    seconds: float = 0
-    moments: list[ForkResult] = field(default_factory=list)
-    recordings: list[Recording] = field(default_factory=list)
-
-    @property
-    def whole(self) -> ForkResult:
-        """The moments as the turns of one measurement."""
-        members = [
-            GroupMember(turns[0].threads, [turn.nanos[0] for turn in turns], [turn.operations[0] for turn in turns])
-            for turns in zip(*(moment.roles for moment in self.moments), strict=True)
-        ]
-        return ForkResult(
-            members,
-            seconds=sum(moment.seconds for moment in self.moments),
-            warmup_seconds=self.moments[0].warmup_seconds,
-        )
-
-    @property
-    def wall(self) -> list[Sample]:
-        """The wall-clock samples of all moments."""
-        return [sample for each in self.recordings for sample in each.wall]
-
-    @property
-    def alloc(self) -> list[Sample]:
-        """Their samples of allocation."""
-        return [sample for each in self.recordings for sample in each.alloc]
-
-    @property
-    def allocated(self) -> float:
-        """The bytes per operation."""
-        return fmean(costs.bytes_per_operation(moment) or 0 for moment in self.moments)
 
 
 def watch(
@@ -95,14 +57,16 @@ def watch(
 
 
 def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFork:
-    [fork], watched, start = group.forks, WatchedFork(), time.monotonic()
+    [fork] = group.forks
+    watched = WatchedFork(read_log=partial(recordings.log_text, fork.process.pid))
+    start = time.monotonic()
     warmup_seconds = warming.warm_up(group, plan, plan.warmup_operations or [0])
     for moment in range(1, plan.turns + 1):
         with recordings.record(fork) as made:
             is_last_shot = fork.launch.mode == "ss" and moment == plan.turns
             [block] = group.take_turns(plan.turn_seconds, 1, last=is_last_shot, warmup_seconds=warmup_seconds)
         watched.moments.append(block.result)
-        watched.recordings.append(made)
+        watched.stacks.append(made.stacks)
     watched.seconds = time.monotonic() - start
     return watched
 

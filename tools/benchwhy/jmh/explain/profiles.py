@@ -11,13 +11,12 @@ from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import jmh_profilers, recorder
-from benchwhy.jmh.explain.causes import empty_work, fork_decisions, jit
+from benchwhy.jmh.explain.causes import empty_work, jit
 from benchwhy.jmh.explain.source_index import SourceIndex
 from benchwhy.jmh.sampling import fork_pair, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase, Observer
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Metric
-from benchwhy.model.notices import notice
 from benchwhy.profiler import recording
 from benchwhy.profiler.convert import Converter
 from benchwhy.profiler.profile_job import ASYNC_MODES, ProfileJob
@@ -92,10 +91,11 @@ def _with_compilation_log(job: ProfileJob, launch: Launch, measuring: Measuremen
 
         _measure(job, recordings.logging(launch), measuring, observer)
         recordings.read()
-        log = recordings.log(made[0].pid, wall := made[0].wall)
-    decisions = fork_decisions.of_fork(wall, [], 0, log, SourceIndex(launch.jmh).is_own)
-    job.profile.jit, job.profile.rankings = jit.costly(decisions, launch.user_flags), hotspots.by_tier(wall)
-    job.profile.warnings += [] if log.compilations else [notice("no-c2")]
+        log_text = recordings.log_text(made[0].pid)
+    wall = made[0].stacks.wall
+    job.profile.jit, notices = jit.of_lone_fork(wall, log_text, launch.user_flags, SourceIndex(launch.jmh).is_own)
+    job.profile.rankings = hotspots.by_tier(wall)
+    job.profile.warnings += notices
     job.profile.warnings += recording.blind_spots(launch.jmh.jdk)
 
 

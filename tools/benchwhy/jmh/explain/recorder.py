@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.explain.causes import compilation_log, fork_decisions
-from benchwhy.jmh.explain.causes.compilation_log import CompilationLog
-from benchwhy.jvm.stacks import Sample
+from benchwhy.jmh.explain.causes.recorded import Stacks
 from benchwhy.model.errors import FailureError
 from benchwhy.profiler import recording
 from benchwhy.profiler.convert import Converter
@@ -19,19 +17,13 @@ from benchwhy.profiler.install import Profiler
 _COMPILER_LOGS = Path("/tmp")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Recording:
-    """A stretch of one fork. Its samples are there once it has been read.
-
-    `focus` has the samples in slow calls or of surviving objects, if either was asked for.
-    """
+    """A stretch of one fork. Its `stacks` are filled in when it is read."""
 
     file: Path
     pid: int
-    focus_kind: str | None
-    wall: list[Sample] = field(default_factory=list)
-    alloc: list[Sample] = field(default_factory=list)
-    focus: list[Sample] = field(default_factory=list)
+    stacks: Stacks
 
 
 @contextmanager
@@ -58,11 +50,17 @@ class Recorder:
     @contextmanager
     def record(self, fork: Fork, slow_calls: Sequence[str] = (), *, live: bool = False) -> Iterator[Recording]:
         """Record a block. `slow_calls` are methods to trace, each with its least duration after a colon."""
-        events = ["wall=1ms", *(f"trace={call}" for call in slow_calls), *(["nobatch"] if slow_calls else [])]
-        events += ["alloc=64k,live" if live else "alloc=512k"] if self._sees_allocation else []
+        events = ["wall=1ms"]
+        stacks = Stacks()
+        if slow_calls:
+            events += [*(f"trace={call}" for call in slow_calls), "nobatch"]
+            stacks.focus_kind = "traced"
+        if live:
+            stacks.focus_kind = "live"
+        if self._sees_allocation:
+            events.append("alloc=64k,live" if live else "alloc=512k")
         self._count += 1
-        kind = "live" if live else "traced" if slow_calls else None
-        made = Recording(self._folder / f"{self._count}.jfr", fork.process.pid, kind)
+        made = Recording(self._folder / f"{self._count}.jfr", fork.process.pid, stacks)
         with recorded(fork, self._converter.profiler, ",".join(events), made.file):
             yield made
             if live:
@@ -76,21 +74,20 @@ class Recorder:
         files = [each.file for each in unread]
         if not files:
             return
-        for each, wall, alloc in zip(
-            unread, *(self._converter.samples(files, mode) for mode in ("wall", "alloc")), strict=True
-        ):
-            each.wall, each.alloc = wall, alloc
-            if each.focus_kind:
+        walls = self._converter.samples(files, "wall")
+        allocs = self._converter.samples(files, "alloc")
+        for each, wall, alloc in zip(unread, walls, allocs, strict=True):
+            each.stacks.wall = wall
+            each.stacks.alloc = alloc
+            if each.stacks.focus_kind:
                 with suppress(FailureError):  # No call was slow enough to be traced.
-                    [each.focus] = self._converter.samples([each.file], each.focus_kind)
+                    [each.stacks.focus] = self._converter.samples([each.file], each.stacks.focus_kind)
             each.file.unlink()
 
-    def log(self, pid: int, wall: Sequence[Sample]) -> CompilationLog:
-        """Read the log of a fork that has ended, for the code in its samples. Only HotSpot writes one."""
+    def log_text(self, pid: int) -> str:
+        """Return the compilation log of a fork that has ended. Only HotSpot writes one."""
         file = self._folder / f"pid{pid}.xml"
-        text = file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
-        file.unlink(missing_ok=True)
-        return compilation_log.parse(text, fork_decisions.hot_roots(wall))
+        return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
 
 
 @contextmanager

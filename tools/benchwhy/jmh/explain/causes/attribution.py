@@ -6,25 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
+from benchwhy.jmh.explain.causes import kinds
 from benchwhy.jvm.stacks import Frame, Sample, method_of
 from benchwhy.model.findings import Cause
 
 _STUB = re.compile(r"\.(\w+)_(?:thrpt|avgt|sample|ss)_jmhStub$")
 # Frames that only pass a call on.
 _GLUE = re.compile(r"\$\$Lambda|^java\.lang\.invoke\.|\.access\$\d+$")
-# What the frames below a project method say that it was doing. The first match counts.
-_CAUSES: dict[Cause, re.Pattern[str]] = {
-    "gc": re.compile(r"SafepointSynchronize::block|VMThread::execute|do_collection_pause|ZPageAllocator::\w*stall"),
-    "wait": re.compile(r"ConditionObject\.await|Object\.wait|Thread\.(sleep|yield|join)"),
-    "lock": re.compile(
-        # An identity hash lives in the same word as a lock, and in the same class of the JVM.
-        r"ObjectMonitor::|(Object|Lightweight)Synchronizer::(?!FastHashCode)|monitor_?(enter|exit)|complete_monitor_"
-        r"|locks\.(ReentrantLock|ReentrantReadWriteLock|StampedLock)|concurrent\.Semaphore"
-    ),
-    "alloc": re.compile(r"MemAllocator::|OptoRuntime::new_|Runtime1::new_|Klass::allocate"),
-    "jit": re.compile(r"[iv]table stub|I2C/C2I|Deoptimization::"),
-}
-_WAITING = re.compile(r"Unsafe\.park|sun\.nio\.ch\.|java\.net\.|java\.io\.(File|RandomAccess)")
 
 
 IsOwn = Callable[[Frame], bool]
@@ -72,7 +60,7 @@ def of_time(
     # Another thread that runs the project's code can hold up the workers, or take their CPU.
     for sample in (sample for sample in wall if not sample.is_workers):
         other = _attribute(sample.frames, sample.weight * nanos_per_sample, is_own)
-        if other.path and other.cause in {"cpu", "alloc"}:
+        if other.path and other.cause in kinds.WORK:
             breakdown.parts.append(replace(other, background=True))
     breakdown.allocation = of_bytes(alloc, bytes_per_operation, is_own).parts
     _attribute_pauses(breakdown)
@@ -84,6 +72,11 @@ def of_bytes(alloc: Sequence[Sample], total: float, is_own: IsOwn) -> CostBreakd
     samples = [(_in_loop(sample) or sample) if sample.is_workers else sample for sample in _scaled(alloc, total)]
     parts = [replace(_attribute(sample.frames[:-1], sample.weight, is_own), cause="alloc") for sample in samples]
     return CostBreakdown(total, parts, stacks=samples)
+
+
+def divided(total: float, parts: Sequence[float]) -> list[float]:
+    """Divide a total in proportion to some parts."""
+    return [total * part / sum(parts) for part in parts]
 
 
 def by_member(wall: Sequence[Sample]) -> dict[str, list[Sample]]:
@@ -163,9 +156,7 @@ def _in_loop(sample: Sample) -> Sample | None:
 
 def _attribute(frames: Sequence[Frame], amount: float, is_own: IsOwn) -> AttributedSample:
     indexes = [index for index, frame in enumerate(frames) if is_own(frame)]
-    below = " ".join(frame.name for frame in frames[indexes[-1] + 1 if indexes else 0 :])
-    otherwise: Cause = "wait" if _WAITING.search(below) else "cpu"
-    cause = next((cause for cause, signs in _CAUSES.items() if signs.search(below)), otherwise)
+    cause = kinds.of_frames(frames[indexes[-1] + 1 :] if indexes else frames)
     path = tuple(frames[index]._replace(name=method_of(frames[index].name)) for index in indexes)
     return AttributedSample(path, tuple(_callee(frames, index) for index in indexes), cause, amount)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from benchwhy.jmh.explain.causes import compilation_log
 from benchwhy.jmh.explain.causes.attribution import IsOwn
 from benchwhy.jmh.explain.causes.compilation_log import HUGE_METHOD_LIMIT, CompilationLog
 from benchwhy.jvm import stacks
@@ -53,6 +54,11 @@ class ForkDecisions:
 def hot_roots(wall: Sequence[Sample]) -> set[str]:
     """Return the methods in whose own compiled code the workers were seen."""
     return {frame.name for sample in wall if sample.is_workers for frame in sample.frames if frame.tier == "j"}
+
+
+def parse_log(text: str, wall: Sequence[Sample]) -> CompilationLog:
+    """Read a fork's compilation log, for the code in its samples."""
+    return compilation_log.parse(text, hot_roots(wall))
 
 
 class _Weights:

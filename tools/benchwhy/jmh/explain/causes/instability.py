@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from benchwhy.analysis import costs
-from benchwhy.jmh.explain.causes import attribution, gains, suspects
+from benchwhy.jmh.explain.causes import attribution, gains, kinds, suspects
 from benchwhy.jmh.explain.causes.attribution import AttributedSample, CostBreakdown, Pair
 from benchwhy.jmh.explain.causes.edits import Edits
 from benchwhy.jmh.explain.causes.jit import Finding
@@ -121,6 +121,6 @@ def culprits(pairs: Sequence[Pair], findings: Sequence[Finding], *, is_machine_c
         for candidate in ranking.candidates
         if is_machine_cancelled
         or candidate.suspect.jit
-        or candidate.suspect.cause in {"lock", "wait", "gc"}
+        or candidate.suspect.cause in kinds.PAUSES
         or (candidate.method in shifts and shifts[candidate.method].estimate > 0)
     ]

@@ -7,10 +7,12 @@ from itertools import count
 from statistics import fmean
 from typing import NamedTuple
 
+from benchwhy.jmh.explain.causes import fork_decisions
+from benchwhy.jmh.explain.causes.attribution import IsOwn
 from benchwhy.jmh.explain.causes.compilation_log import HUGE_METHOD_LIMIT
 from benchwhy.jmh.explain.causes.fork_decisions import LEAST_BYTES, Choice, Evidence, ForkDecisions
 from benchwhy.jvm import stacks
-from benchwhy.jvm.stacks import method_of
+from benchwhy.jvm.stacks import Sample, method_of
 from benchwhy.model.findings import JitDecision, JitKind
 from benchwhy.model.notices import Notice, notice
 
@@ -67,6 +69,15 @@ def costly(fork: ForkDecisions, flags: Sequence[str]) -> list[JitDecision]:
     """Return a lone fork's costly decisions. That an object is allocated is not one, unless others remove it."""
     found = [(key, [evidence], [[], [True]]) for key, evidence in fork.costly.items() if key.kind != "escape"]
     return [finding.decision for finding in _findings(found, [[], [fork]], flags, 1, most=10)]
+
+
+def of_lone_fork(
+    wall: Sequence[Sample], log_text: str, flags: Sequence[str], is_own: IsOwn
+) -> tuple[list[JitDecision], list[Notice]]:
+    """Return the costly decisions in a fork's samples and log, and a warning if the log shows none of C2's."""
+    log = fork_decisions.parse_log(log_text, wall)
+    decisions = fork_decisions.of_fork(wall, [], 0, log, is_own)
+    return costly(decisions, flags), [] if log.compilations else [notice("no-c2")]
 
 
 def _is_costly(fork: ForkDecisions, key: Choice, *, is_unsampled: bool) -> bool | None:

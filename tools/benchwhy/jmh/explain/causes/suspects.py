@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from benchwhy.jmh.explain.causes import attribution, blame, gains
+from benchwhy.jmh.explain.causes import attribution, blame, gains, kinds
 from benchwhy.jmh.explain.causes.attribution import AttributedSample, CostBreakdown, Pair
 from benchwhy.jmh.explain.causes.blame import Blame
 from benchwhy.jmh.explain.causes.edits import Edits
@@ -21,8 +21,6 @@ _MOST_SHOWN = 5
 _MOST_CALLEES = 3
 # Of two methods that gained about as much, the one that was edited is the likelier cause of the other.
 _EDITED_WEIGHT = 2
-# Allocation is the cause only if there are new bytes enough: each is granted up to this much time.
-_NANOS_A_BYTE = 2.0
 _LEAST_BYTES = 4
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -37,6 +35,15 @@ class Candidate:
     old_method: str
     base_lines: dict[int, float]
     head_lines: dict[int, float]
+
+
+# Returns the candidates' suspects, each with its place in the source.
+Locate = Callable[[Sequence[Candidate]], list[Suspect]]
+
+
+def without_places(candidates: Sequence[Candidate]) -> list[Suspect]:
+    """Return the suspects as they are, where the source cannot be read."""
+    return [candidate.suspect for candidate in candidates]
 
 
 @dataclass(frozen=True)
@@ -125,10 +132,10 @@ def _candidate(
         parts = {name: (head.get(name, 0) - base.get(name, 0)) / gain.estimate for name in base | head}
         return dict(sorted(parts.items(), key=lambda item: -item[1]))
 
-    cause, share = next(iter(parts_of_gain(lambda sample: sample.cause))), gain.estimate / gains.whole(pairs)
-    # Most of the cost of allocating is inline code and cache misses, which look like any other use of the CPU.
-    if cause == "cpu" and allocated and allocated.estimate * _NANOS_A_BYTE / gain.estimate >= 1:
-        cause = "alloc"
+    cause = next(iter(parts_of_gain(lambda sample: sample.cause)))
+    if allocated:
+        cause = kinds.with_allocation(cause, allocated.estimate / gain.estimate)
+    share = gain.estimate / gains.whole(pairs)
     callees = [
         Callee(stacks.readable(name), part * gain.estimate, part * share, *(edits.counts(method, name) or (None, None)))
         for name, part in parts_of_gain(lambda sample: sample.callees[-1]).items()
