@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from dev.manual.pages import LANGUAGES, Page, contents
+from dev.manual.pages import CONTENTS, LANGUAGES, Page
 
 # CommonMark does not see emphasis between Chinese punctuation and a letter, nor _ inside a word.
 _UNRENDERED = re.compile(r"\*\*|\*\S[^*]*\*|__|_[^\W_][^_]*[^\x00-\x7f]_|`")
@@ -46,8 +46,8 @@ def _in_any_language(fence: Token) -> str:
 
 
 def _of_links(page: Page, pages: Mapping[str, Page], docs: Path) -> Iterator[str]:
-    if page.name not in contents(pages, page.language):
-        yield "index.md does not link to it"
+    if page.stem not in CONTENTS:
+        yield "it is not in the navigation, which is CONTENTS in pages.py"
     for _, target, anchor in page.links():
         if target not in pages or anchor not in {"", *(known for _, known, _ in pages[target].headings)}:
             yield f"broken link {target}{'#' * bool(anchor)}{anchor}"

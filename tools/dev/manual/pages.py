@@ -1,7 +1,7 @@
 """The manual's pages, parsed."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -14,6 +14,29 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 LANGUAGES = {"en": "English", "zh": "中文"}
+# The pages of each language, in the order of the navigation.
+CONTENTS = (
+    "index",
+    "tutorial",
+    "comparing",
+    "suites",
+    "metrics",
+    "explaining",
+    "bisecting",
+    "growth",
+    "ci",
+    "history",
+    "harnesses",
+    "projects",
+    "faults",
+    "settings",
+    "tasks",
+    "reports",
+    "glossary",
+    "method",
+    "figures",
+    "developing",
+)
 
 
 def _highlighted(text: str, language: str, _options: str) -> str:
@@ -34,6 +57,11 @@ class Page:
     def language(self) -> str:
         """The name of its folder."""
         return self.name.partition("/")[0]
+
+    @property
+    def stem(self) -> str:
+        """Its file's name without the suffix, which is the same in every language."""
+        return Path(self.name).stem
 
     @property
     def headings(self) -> list[tuple[str, str, str]]:
@@ -72,11 +100,3 @@ def read(docs: Path) -> dict[str, Page]:
     files = [file for language in LANGUAGES for file in sorted((docs / language).glob("*.md"))]
     names = {file.relative_to(docs).as_posix(): file for file in files}
     return {name: Page(name, MARKDOWN.parse(file.read_text(encoding="utf-8-sig"))) for name, file in names.items()}
-
-
-def contents(pages: Mapping[str, Page], language: str) -> list[str]:
-    """Return a language's pages in the order of its index's table."""
-    index = f"{language}/index.md"
-    linked = [target for _, target, _ in pages[index].links()] if index in pages else []
-    last_mentions = reversed(dict.fromkeys(reversed([index, *linked])))
-    return [name for name in last_mentions if name in pages and name.startswith(language)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 from pygments.formatters import HtmlFormatter
 
-from dev.manual.pages import LANGUAGES, MARKDOWN, Page, contents
+from dev.manual.pages import CONTENTS, LANGUAGES, MARKDOWN, Page
 
 _HERE = Path(__file__).parent
 _MENU = {"en": "Contents", "zh": "目录"}
@@ -22,7 +22,6 @@ _FRONT = '<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" conten
 def write(pages: Mapping[str, Page], docs: Path, site: Path) -> None:
     """Write the site, in place of any earlier build."""
     template = jinja2.Template((_HERE / "page.html").read_text(encoding="utf-8"), autoescape=True)
-    orders = {language: contents(pages, language) for language in LANGUAGES}
     for folder in (*LANGUAGES, "images"):
         shutil.rmtree(site / folder, ignore_errors=True)
         (site / folder).mkdir(parents=True)
@@ -31,11 +30,11 @@ def write(pages: Mapping[str, Page], docs: Path, site: Path) -> None:
     (site / "index.html").write_text(_FRONT)
     (site / "style.css").write_text(_style(), encoding="utf-8")
     for name, page in pages.items():
-        order = [(Path(other).stem, pages[other].title) for other in orders[page.language]]
-        at = orders[page.language].index(name)
+        order = [(stem, pages[f"{page.language}/{stem}.md"].title) for stem in CONTENTS]
+        at = CONTENTS.index(page.stem)
         html = template.render(
             page=page,
-            stem=Path(name).stem,
+            stem=page.stem,
             languages=LANGUAGES,
             menu=_MENU[page.language],
             order=order,

@@ -43,8 +43,9 @@ def test_every_page_fits_a_phone_and_has_its_images(site, visit):
         ("zh/growth.md", "--base main", "--base dev", "its commands differ"),
         ("zh/growth.md", "## 如何解读", "## 如何解读\n**注意：**这里", "markup did not render"),
         ("zh/growth.md", "## 如何解读", "## 如何解读\n这是*“重点”*所在", "markup did not render"),
-        ("zh/tasks.md", "`--turn TIME`", "`--slice TIME`", "it lacks --turn"),
-        ("zh/tasks.md", "`--turn TIME`", "`--slice TIME`", "there is no --slice"),
+        ("zh/tasks.md", "`bisect`", "`search`", "it lacks bisect"),
+        ("zh/reports.md", "`heap-grew`", "`heap-rose`", "it lacks heap-grew"),
+        ("zh/suites.md", "`--pairs N`", "`--rounds N`", "there is no --rounds"),
         ("en/settings.md", "`cache.limit`", "`cache.size`", "there is no cache.size"),
         ("en/growth.md", "scale --over", "scale --across", "scale has no --across"),
     ],
@@ -60,6 +61,19 @@ def test_a_page_in_one_language_only(tmp_path):
     (tmp_path / "en").mkdir()
     (tmp_path / "en/index.md").write_text("# A")
     assert list(checks.faults(pages.read(tmp_path), tmp_path)) == ["en/index.md: there is no zh/index.md"]
+
+
+def test_a_page_that_the_navigation_lacks(tmp_path):
+    for language in pages.LANGUAGES:
+        (tmp_path / language).mkdir()
+        (tmp_path / language / "extra.md").write_text("# A")
+    faults = list(checks.faults(pages.read(tmp_path), tmp_path))
+    assert faults[0].startswith("en/extra.md: it is not in the navigation")
+
+
+def test_the_english_manual_has_under_20000_words():
+    words = [word for page in ROOT.glob("docs/en/*.md") for word in page.read_text().split()]
+    assert 0 < len(words) < 20_000
 
 
 @pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
