@@ -1,51 +1,91 @@
-"""Runs the parts of the benchmark, and prints their figures."""
+"""Runs the parts of the benchmark, and prints their figures.
 
-import argparse
+Each part's module has its protocol. A short form has the same protocol on fewer cases. It shows whether a claim still
+holds, and the figures in the manual come from the full forms.
+"""
+
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchwhy.system import jdk, machine
+from dev import parts
 from dev.benchmark import deadlocks, explaining, large_files, over_time, overhead, planted, reactor, same_code, suite
 from dev.benchmark.lab import Lab
+from dev.parts import Form, Part
 from dev.scratch import ROOT
 
-PARTS = {
-    "overhead": overhead.measure,
-    "same-code": same_code.measure,
-    "five-per-cent": planted.five_per_cent,
-    "blind-spots": planted.blind_spots,
-    "large-slowdowns": planted.large,
-    "explanations": planted.explanations,
-    "hard-explanations": explaining.idle,
-    "hard-explanations-loaded": explaining.loaded,
-    "instability": explaining.instability,
-    "large-files": large_files.measure,
-    "lock-tracking": deadlocks.tracking,
-    "watchdog": deadlocks.watchdog,
-    "bisect": over_time.bisection,
-    "history": over_time.history,
-    "suite": suite.measure,
-    "tenfold-suite": suite.tenfold,
-    "reactor": reactor.measure,
-}
+_FULL_ROUNDS = 4
+PARTS: list[Part[Callable[[Lab, int], Iterator[str]]]] = [
+    Part(
+        "overhead",
+        Form(overhead.measure, 1, "benchwhy's start-up, and its own CPU during turns"),
+        Form(overhead.measure, 1, "benchwhy's start-up, and its own CPU during turns"),
+    ),
+    Part(
+        "same-code",
+        Form(same_code.measure, 130, "time to equal precision and false alarms: 9 workloads, idle and under load"),
+        Form(same_code.short, 5, "time to equal precision and false alarms: 3 workloads"),
+    ),
+    Part(
+        "five-per-cent",
+        Form(planted.five_per_cent, 9, "whether a slowdown of 5% is found, in 5 workloads"),
+        Form(planted.five_per_cent_short, 2, "whether a slowdown of 5% is found, in 2 workloads"),
+    ),
+    Part("blind-spots", Form(planted.blind_spots, 5, "verdicts on 4 slowdowns that a careless comparison misses")),
+    Part("large-slowdowns", Form(planted.large, 5, "the time to a verdict on 5 slowdowns of 50% or more")),
+    Part("explanations", Form(planted.explanations, 20, "the first suspect of 12 simple regressions")),
+    Part(
+        "hard-explanations",
+        Form(explaining.idle, 30, "the first suspect of 20 regressions that are hard to place"),
+        Form(explaining.short, 4, "the first suspect of 2 regressions that are hard to place, and of identical code"),
+    ),
+    Part("hard-explanations-loaded", Form(explaining.loaded, 35, "the same under load")),
+    Part("instability", Form(explaining.instability, 15, "the cause of an unstable score, in 6 workloads")),
+    Part("large-files", Form(large_files.measure, 4, "the time and memory of `diff`, on files of up to 1 GB")),
+    Part("lock-tracking", Form(deadlocks.tracking, 5, "the cost of the lock-order agent, and of go-deadlock")),
+    Part(
+        "watchdog",
+        Form(deadlocks.watchdog, 1, "how soon a deadlock is reported"),
+        Form(deadlocks.watchdog, 1, "how soon a deadlock is reported"),
+    ),
+    Part(
+        "bisect",
+        Form(over_time.bisection, 7, "whether a commit that costs 6% is found among 12, in 2 workloads"),
+        Form(over_time.bisection_short, 3, "whether a commit that costs 6% is found among 12"),
+    ),
+    Part(
+        "history",
+        Form(over_time.history, 3, "change points in 2,000 series of each length, and the time to draw a history"),
+        Form(over_time.history_short, 1, "change points in 200 series of each length, and the time to draw a history"),
+    ),
+    Part(
+        "suite",
+        Form(suite.measure, 14, "a change that reaches 10 of 1,000 cases, and a comment"),
+        Form(suite.short, 3, "a change that reaches 2 of 200 cases, and a comment"),
+    ),
+    Part("tenfold-suite", Form(suite.tenfold, 37, "the time and memory to plan 1,000 and 10,000 cases")),
+    Part("reactor", Form(reactor.measure, 8, "what the second side's build saves, in a reactor of 38 modules")),
+]
 
 
 def main() -> None:
-    """Run the parts that the command line names, or all."""
-    parser = argparse.ArgumentParser("nox -s benchmark --", description="Run this with nothing else on the machine.")
-    parser.add_argument("--part", action="append", choices=PARTS, help="repeatable; default: all")
-    parser.add_argument("--rounds", type=int, default=4, choices=range(1, 101), metavar="N", help="default: 4")
-    parser.add_argument("--output", type=Path, default=ROOT / ".benchwhy" / time.strftime("benchmark-%Y%m%d-%H%M%S"))
+    """Run the parts that the command line names, or the default set."""
+    parser = parts.parser("benchmark", PARTS)
+    rounds_help = f"how often a part repeats its runs; default: {_FULL_ROUNDS}, and 1 in the default set"
+    parser.add_argument("--rounds", type=int, choices=range(1, 101), metavar="N", help=rounds_help)
+    default = ROOT / ".benchwhy" / time.strftime("benchmark-%Y%m%d-%H%M%S")
+    parser.add_argument("--output", type=Path, default=default, metavar="DIR", help="a new folder for the runs")
     arguments = parser.parse_args()
     if arguments.output.exists():
         parser.error(f"{arguments.output} exists")
+    chosen = parts.chosen(PARTS, arguments)
+    rounds = arguments.rounds or (1 if parts.is_short(arguments) else _FULL_ROUNDS)
     found = machine.describe()
     print(f"{found.processor}, {found.cpus:g} CPUs, JDK {jdk.find().version}. Runs are kept in {arguments.output}")
     lab = Lab(arguments.output.resolve())
-    for part in arguments.part or PARTS:
-        print(f"\n{part}", flush=True)
-        for line in PARTS[part](lab, arguments.rounds):
-            print(f"  {line}", flush=True)
+    for name, measure in chosen.items():
+        parts.show(name, measure(lab, rounds))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,12 @@
-"""What the lock-order agent costs beside go-deadlock, and how soon the watchdog reports."""
+"""What the lock-order agent costs beside go-deadlock, and how soon the watchdog reports.
+
+The cost is in the millions of uncontended locks that one thread takes and releases in a second, over 3 forks, with
+tracking on and off. The same locks are used again and again. A new pair of objects costs the agent more, since it must
+record their order.
+
+The watchdog has a timeout of 5 s. In each round two threads deadlock, and log when they do. The time runs from then to
+the end of the command.
+"""
 
 import os
 import subprocess

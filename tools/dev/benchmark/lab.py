@@ -1,4 +1,8 @@
-"""The sample project with more workloads, and benchwhy run on it as a user would."""
+"""The sample project with more workloads, and benchwhy run on it as a user would.
+
+A planted change is a commit on a branch of its own. It is built beforehand, so a time is that of the whole command
+without its builds. benchwhy has its default settings, unless a part names others.
+"""
 
 import shutil
 import subprocess
@@ -11,6 +15,8 @@ from typing import Any
 from benchwhy.model.errors import Status
 from dev.scratch import BENCHWHY, SAMPLE, Edits, Scratch, report_in
 
+# The statuses of a command that ran to its end with no failure.
+COMPLETED = {Status.FINE, Status.SLOWER, Status.IN_DOUBT}
 _PLACES = {"Benchmark": "jmh/src/main/java/dev/benchwhy/sample/bench", "": "core/src/main/java/dev/benchwhy/sample"}
 _LIBRARIES = (
     ("org.apache.commons", "commons-lang3", "3.14.0"),
@@ -22,9 +28,10 @@ _DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><vers
 
 @dataclass(frozen=True)
 class Outcome:
-    """The one case of a run, and the seconds that the whole command took."""
+    """The one case of a run, the exit status, and the seconds that the whole command took."""
 
     case: dict[str, Any]
+    status: int
     seconds: float
     folder: Path
 
@@ -63,8 +70,9 @@ class Lab:
         """Run a task on one case, with flags that name its sides."""
         output, start = self.folder / f"{next(self._numbers):03}-{task}-{benchmark}", time.monotonic()
         self._benchwhy(task, "--benchmark", benchmark, "--output", output, *flags)
-        [case] = report_in(output)["cases"]
-        return Outcome(case, time.monotonic() - start, output)
+        report = report_in(output)
+        [case] = report["cases"]
+        return Outcome(case, report.get("status", 0), time.monotonic() - start, output)
 
     def build(self, ref: str) -> Path:
         """Return a ref's jar."""
@@ -72,6 +80,6 @@ class Lab:
 
     def _benchwhy(self, *arguments: str | Path) -> str:
         done = subprocess.run([*BENCHWHY, *arguments], cwd=self.project, capture_output=True, text=True, check=False)
-        if done.returncode not in {Status.FINE, Status.SLOWER, Status.IN_DOUBT}:
+        if done.returncode not in COMPLETED:
             raise RuntimeError(f"benchwhy {arguments[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout

@@ -1,4 +1,9 @@
-"""What `diff` costs on large result files."""
+"""What `diff` costs on large result files.
+
+Two seeded files in JMH's layout have 5,000 cases, and then 50,000. Each case has 10 forks of 50 iterations, with 1% of
+noise between forks and 2% within them. One case in a hundred is 20% slower in the head, and only those should be
+flagged. The time and the peak memory are those of the whole command.
+"""
 
 import json
 import os

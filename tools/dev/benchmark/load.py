@@ -1,4 +1,7 @@
-"""Noisy neighbours: processes that copy memory in bursts."""
+"""Noisy neighbours, which is what "under load" means.
+
+Two processes copy buffers of 64 MB. Each works and rests by turns, for random times of 0.1 to 1.5 s.
+"""
 
 import multiprocessing
 import os

@@ -1,8 +1,17 @@
-"""A bisection of a planted history, and the change points and the speed of `history`."""
+"""A bisection of a planted history, and the change points and the speed of `history`.
+
+`bisect` gets 12 commits. The ninth makes 53 rounds of 50, which costs 6%, and the sixth does not build. Every commit
+differs and none is built beforehand, so the time includes the builds and the explanation.
+
+Change points are sought in 2,000 seeded series of each length, with a threshold of 3%. A step of 5% lies in the middle
+half of a series with 1% of normal noise, and is placed if it is the only one found and is off by at most one commit.
+Series without a step should not be flagged. They have that noise (flat), that noise with 3% of the runs 35% slower
+(spiky), or heavy-tailed noise (t3). Last, one command draws and exports 200 lines of 1,000 commits.
+"""
 
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -18,9 +27,28 @@ _RUNS, _CASES, _SERIES = 1000, 200, 2000
 
 
 def bisection(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Find the commit that makes 53 rounds of 50. Every commit differs, and none is built beforehand."""
+    """Bisect for hashing and for parsing."""
+    return _bisect(lab, ["route", "line"])
+
+
+def bisection_short(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Bisect for hashing."""
+    return _bisect(lab, ["route"])
+
+
+def history(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Look for steps in seeded series, and draw a large history."""
+    return _history(lab, _SERIES)
+
+
+def history_short(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Do the same with a tenth of the series."""
+    return _history(lab, _SERIES // 10)
+
+
+def _bisect(lab: Lab, workloads: Iterable[str]) -> Iterator[str]:
     scratch = Scratch(lab.project)
-    for workload in ("route", "line"):
+    for workload in workloads:
         scratch.git("switch", "--quiet", "--create", f"bisect-{workload}", "main")
         scratch.edit({"RepeatedBenchmark.java": {"rounds = 20": "rounds = 50"}})
         commits, notes = [], lab.project / "core/src/main/java/dev/benchwhy/sample/Notes.java"
@@ -40,19 +68,20 @@ def bisection(lab: Lab, _rounds: int) -> Iterator[str]:
         yield f"6% in {workload}, among {_COMMITS} commits: {found} in {time.monotonic() - start:.0f} s, with builds"
 
 
-def history(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Look for steps in seeded series with 1% of noise, and draw a large history."""
+def _history(lab: Lab, series: int) -> Iterator[str]:
     rng = np.random.default_rng(0)
     for count in (12, 30, 100, 1000):
-        flat, shape, placed = rng.normal(0, 0.01, (_SERIES, count)), (_SERIES, count), 0
+        shape = (series, count)
+        flat = rng.normal(0, 0.01, shape)
         noises = {"flat": flat, "spiky": flat + 0.3 * (rng.random(shape) < 0.03), "t3": 0.03 * rng.standard_t(3, shape)}
         flagged = [
             f"{name} {np.mean([bool(changepoints.steps(row, 0.03)) for row in noises[name]]):.1%}" for name in noises
         ]
-        for at in rng.integers(count // 4, 3 * count // 4 + 1, _SERIES):
+        placed = 0
+        for at in rng.integers(count // 4, 3 * count // 4 + 1, series):
             found = changepoints.steps(list(rng.normal(0, 0.01, count) + np.log(1.05) * (np.arange(count) >= at)), 0.03)
             placed += len(found) == 1 and abs(found[0][0] - at) <= 1
-        yield f"{count:4} commits: 5% placed {placed / _SERIES:.1%}, flagged: {', '.join(flagged)}"
+        yield f"{count:4} commits: 5% placed {placed / series:.1%}, flagged: {', '.join(flagged)}"
     here, steps = machine.describe(), rng.integers(0, 2 * _RUNS, _CASES)
     for run in range(_RUNS):
         values = 1000 * rng.lognormal(0, 0.01, _CASES) * np.where(run >= steps, 1.05, 1)

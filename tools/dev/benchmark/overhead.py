@@ -1,4 +1,8 @@
-"""What benchwhy itself costs: its start-up, and the controller's CPU during turns."""
+"""What benchwhy itself costs: its start-up, and the controller's CPU during turns.
+
+The start-up is the median time of 15 runs of `benchwhy --help`. For the CPU, this process drives one pair of forks of
+the hashing workload in lockstep for each round, and divides its own CPU time during the turns by their wall time.
+"""
 
 import subprocess
 import time

@@ -1,4 +1,10 @@
-"""How much sooner the second side is built, after a change in one module of a large Maven reactor."""
+"""How much sooner the second side is built, after a change in one module of a large Maven reactor.
+
+The reactor is generated, and has 38 modules and 454,000 lines. One constant changes in a module that only the
+benchmarks use, in one that seven modules use, or in the one that all use. A first build fills Maven's repository, and
+is not counted. Each round then builds the base and the three heads, none of them from an earlier round's cache. A
+head's wall time and CPU time are given as shares of the base's in the same round, and as the median over the rounds.
+"""
 
 import resource
 import shutil

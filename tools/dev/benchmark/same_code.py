@@ -1,4 +1,18 @@
-"""The same work on both sides: false alarms, and time to equal precision against plain JMH."""
+"""The same work on both sides: false alarms, and time to equal precision against plain JMH.
+
+Any change that a pair of forks shows is noise. In each round, a workload is measured by both methods in turn, so that
+they meet the same machine:
+
+- benchwhy runs `compare --all --budget 75s`, and is timed as a whole command, with its pilot and its control. The head
+  has a harmless edit in each benchmark's class.
+- Whole forks are three pairs of plain `java -jar`, one side after the other. They have benchwhy's heap flags, at least
+  its warm-up, and 1 s of measurement.
+
+A row gives the root mean square of each method's changes, and its wall time for each pair. The gain is variance times
+time for whole forks, divided by the same product for benchwhy. With one round, a row's gain can be off by a factor of
+ten or more. A false alarm is the verdict `slower` or `faster`. The budget is too short to clear most cases, and a run
+may end in doubt, with status 5.
+"""
 
 import json
 import math
@@ -25,6 +39,8 @@ WORKLOADS: dict[str, list[str]] = {
     "LibraryBenchmark.jackson": [],
     "LibraryBenchmark.guavaCache": [],
 }
+# The workloads with the highest gain, a middling one and the lowest.
+_SHORT = ("LibraryBenchmark.jackson", "PartitionBenchmark.route", "HandOffBenchmark.blockingQueue")
 # An edit that moves the heap and the start-up a little. It would show as a change if the JIT had one fixed outcome.
 _HARMLESS = {"@Benchmark\n": "static { new java.util.BitSet(4096).flip(0, 100); }\n    @Benchmark\n"}
 _BUDGET = "75s"
@@ -53,27 +69,53 @@ class Tally:
 
 
 def measure(lab: Lab, rounds: int) -> Iterator[str]:
-    """Run both methods by turns, so that they meet the same machine."""
-    ratios: dict[str, list[float]] = {"idle": [], "loaded": []}
-    verdicts: Counter[str] = Counter()
+    """Measure every workload, on the idle machine and under load."""
+    return _measure(lab, rounds, list(WORKLOADS), ["idle", "loaded"])
+
+
+def short(lab: Lab, rounds: int) -> Iterator[str]:
+    """Measure three workloads on the idle machine."""
+    return _measure(lab, rounds, _SHORT, ["idle"])
+
+
+def _measure(lab: Lab, rounds: int, workloads: Sequence[str], machines: Sequence[str]) -> Iterator[str]:
+    gains: dict[str, list[float]] = {machine: [] for machine in machines}
+    outcomes: list[Outcome] = []
     head = lab.plant("harmless", {f"{workload.partition('.')[0]}.java": _HARMLESS for workload in WORKLOADS})
-    for machine, found in ratios.items():
+    for machine, found in gains.items():
         with load.bursty() if machine == "loaded" else nullcontext():
-            for workload, options in WORKLOADS.items():
-                lockstep, plain = Tally(), Tally()
-                for _ in range(rounds):
-                    outcome = lab.run("compare", head, workload, "--all", "--budget", _BUDGET, "--", *options)
-                    verdicts[outcome.case["verdict"]] += 1
-                    lockstep.changes += map(math.log1p, outcome.case["pairs"])
-                    lockstep.seconds += outcome.seconds
-                    for _ in range(_PLAIN_PAIRS_A_ROUND):
-                        _add_plain_pair(plain, lab, outcome, options)
+            for workload in workloads:
+                lockstep, plain, compared = _by_turns(lab, head, workload, rounds)
+                outcomes += compared
+                if not lockstep.changes:
+                    yield f"{machine:7}{workload:32}LEFT OUT, since no pair fitted the budget"
+                    continue
                 found.append(plain.cost / lockstep.cost)
                 yield f"{machine:7}{workload:32}whole forks {plain}  lockstep {lockstep}  {found[-1]:6.1f}x"
-        yield f"{machine:7}{geometric_mean(found):.1f}x, as a geometric mean. Verdicts so far: {dict(verdicts)}"
-    overall = geometric_mean(ratio for found in ratios.values() for ratio in found)
+        yield f"{machine:7}{geometric_mean(found):.1f}x, as a geometric mean"
+    overall = geometric_mean(gain for found in gains.values() for gain in found)
+    verdicts = Counter(outcome.case["verdict"] for outcome in outcomes)
+    statuses = Counter(outcome.status for outcome in outcomes)
     yield f"Time to equal precision: {overall:.1f}x better, as a geometric mean"
-    yield f"False alarms: {verdicts['slower'] + verdicts['faster']} in {verdicts.total()}. Verdicts: {dict(verdicts)}"
+    yield f"False alarms: {verdicts['slower'] + verdicts['faster']} in {verdicts.total()}"
+    yield f"Verdicts: {dict(verdicts)}. Exit statuses: {dict(statuses)}"
+
+
+def _by_turns(lab: Lab, head: str, workload: str, rounds: int) -> tuple[Tally, Tally, list[Outcome]]:
+    """Return benchwhy's tally, that of whole forks, and benchwhy's runs."""
+    options = WORKLOADS[workload]
+    lockstep = Tally()
+    plain = Tally()
+    outcomes = []
+    for _ in range(rounds):
+        outcome = lab.run("compare", head, workload, "--all", "--budget", _BUDGET, "--", *options)
+        outcomes.append(outcome)
+        lockstep.seconds += outcome.seconds
+        if pairs := outcome.case.get("pairs"):
+            lockstep.changes += map(math.log1p, pairs)
+            for _ in range(_PLAIN_PAIRS_A_ROUND):
+                _add_plain_pair(plain, lab, outcome, options)
+    return lockstep, plain, outcomes
 
 
 def _add_plain_pair(tally: Tally, lab: Lab, like: Outcome, options: Sequence[str]) -> None:

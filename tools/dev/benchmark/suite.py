@@ -1,4 +1,13 @@
-"""A generated suite of 1,000 cases of which a change reaches 10, the same at ten times the cases, and a comment."""
+"""A generated suite of 1,000 cases of which a change reaches 10, the same at ten times the cases, and a comment.
+
+The suite has 200 methods with 5 sizes each. The change adds a fifth to the work of one method, and edits another at no
+cost. So the first one's cases should be `slower`, the second's `unchanged` or `not-slower`, and all others
+`not-reached`. The other head changes a comment, and should reach nothing. With 50 sizes the change is only planned,
+first with new traces and then with stored ones.
+
+A time is that of the whole command, with its traces and without its builds. The memory is the most that benchwhy and
+its JVMs held together, read twice a second.
+"""
 
 import subprocess
 import time
@@ -9,8 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from benchwhy.model.errors import Status
-from dev.benchmark.lab import Lab
+from dev.benchmark.lab import COMPLETED, Lab
 from dev.scratch import BENCHWHY, ROOT, Scratch, report_in
 
 _METHODS, _SIZES = 200, 5
@@ -53,9 +61,19 @@ _COMMENT = {"Case7.java": {"// The work.": "// The work,\n    // in ten rounds."
 
 def measure(lab: Lab, _rounds: int) -> Iterator[str]:
     """Compare the change, with the traces that it needs, and the comment."""
+    return _compare(lab)
+
+
+def short(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Do the same at the largest size alone."""
+    return _compare(lab, "--param", f"size={_sizes(_SIZES)[-1]}")
+
+
+def _compare(lab: Lab, *flags: str) -> Iterator[str]:
     project = _project(lab)
     for head in ("change", "comment"):
-        cost = _run(project, "compare", "--base", "main", "--head", head, "--output", output := lab.folder / head)
+        output = lab.folder / head
+        cost = _run(project, "compare", "--base", "main", "--head", head, "--output", output, *flags)
         cases = report_in(output)["cases"]
         by_class = Counter(
             (case["benchmark"].split(".")[-2] if "pairs" in case else "others", case["verdict"]) for case in cases
@@ -97,7 +115,7 @@ def _project(lab: Lab) -> Path:
 
 
 def _run(project: Path, *arguments: str | Path) -> str:
-    """Run benchwhy, and return its time and the most memory that it and its JVMs held together."""
+    """Run benchwhy, and return its status, its time and the most memory that it and its JVMs held together."""
     start, most = time.monotonic(), 0
     with psutil.Popen([*BENCHWHY, *arguments], cwd=project, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -105,6 +123,6 @@ def _run(project: Path, *arguments: str | Path) -> str:
                 most = max(most, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.5)
-    if process.returncode not in {Status.FINE, Status.SLOWER}:
+    if process.returncode not in COMPLETED:
         raise RuntimeError(f"benchwhy {arguments[0]} exited with {process.returncode}")
-    return f"{time.monotonic() - start:7.1f} s {most / 1e6:6.0f} MB"
+    return f"status {process.returncode} {time.monotonic() - start:7.1f} s {most / 1e6:6.0f} MB"

@@ -1,12 +1,27 @@
 """benchwhy run on a project as a user would, with each run kept in a folder."""
 
 import math
+import re
 import subprocess
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from benchwhy.store import run_store
 from dev.scratch import BENCHWHY, report_in
+
+
+@dataclass
+class Trial:
+    """The folder for the runs, the pattern that selects cases, and the cases about which benchwhy was wrong."""
+
+    folder: Path
+    only: str = ""
+    wrong: list[str] = field(default_factory=list)
+
+    def includes(self, name: str) -> bool:
+        """Tell whether a case is to be run."""
+        return re.search(self.only, name) is not None
 
 
 def classpath(project: Path) -> str:
@@ -23,7 +38,7 @@ def compare(project: Path, output: Path, *flags: str) -> dict[str, Any]:
             raise RuntimeError(f"benchwhy exited with {done.returncode}:\n{done.stderr}")
     report = report_in(output)
     [case] = report["cases"]
-    return dict(case, took=report["seconds"])
+    return dict(case, took=report["seconds"], exit_status=report.get("status", 0))
 
 
 def change(compared: dict[str, Any]) -> float:
@@ -32,6 +47,7 @@ def change(compared: dict[str, Any]) -> float:
 
 
 def described(case: dict[str, Any]) -> str:
-    """Return a case's verdict, and how it was measured."""
+    """Return a case's verdict, its run's exit status, and how it was measured."""
     plan = case.get("plan", {})
-    return f"{case['verdict']:13}{plan.get('schedule', ''):9}{plan.get('reason', ''):18}{case['took']:4.0f} s"
+    way = f"{plan.get('schedule', ''):9}{plan.get('reason', ''):18}"
+    return f"{case['verdict']:13}status {case['exit_status']}  {way}{case['took']:4.0f} s"

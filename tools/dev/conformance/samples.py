@@ -1,4 +1,12 @@
-"""JMH's own samples: each compared with itself by benchwhy, and its score held against plain JMH's."""
+"""JMH's own samples: each compared with itself by benchwhy, and its score held against plain JMH's.
+
+The cases are the first of each of the 37 samples in jmh-samples 1.37. benchwhy has a budget of 2 minutes for each, and
+plain JMH runs one fork with the declared iterations. A case can get these marks, of which the first is an error:
+
+- contradicted: it is `slower` or `faster`, or only one of the two tools sees it fail.
+- far: its change is over 3%, or unknown.
+- score-off: its score differs from JMH's by over a fifth, or is unknown.
+"""
 
 import math
 import re
@@ -6,13 +14,17 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from benchwhy.config.selection import Selection
 from benchwhy.jmh.build import builder
 from benchwhy.jmh.driver import host
 from benchwhy.jmh.suite import cases
 from benchwhy.system import jdk, processes
-from dev.conformance import bench, plain
+from dev.conformance import bench, plain, verdicts
+from dev.conformance.bench import Trial
+from dev.conformance.plain import Figures
+from dev.conformance.verdicts import Agreement
 
 _POM = """\
 <project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -35,35 +47,48 @@ _NEAR = 0.2
 _POINTS = 0.03
 
 
-def scores(folder: Path, only: str) -> Iterator[str]:
+def scores(trial: Trial) -> Iterator[str]:
     """Yield a line for the first case of each sample, and then the counts."""
-    project, tally = folder / "samples", Counter[str]()
+    return _scores(trial, "JMHSample_")
+
+
+def short(trial: Trial) -> Iterator[str]:
+    """Do the same for one sample, which declares short iterations."""
+    return _scores(trial, "JMHSample_27_")
+
+
+def _scores(trial: Trial, prefix: str) -> Iterator[str]:
+    project = trial.folder / "samples"
     classpath = _classpath(project)
+    tally: Counter[str] = Counter()
     for name, choice in _first_cases(classpath, project).items():
-        if not re.search(only, name):
+        if not (name.startswith(prefix) and trial.includes(name)):
             continue
         options = [plain.exactly(choice.name), "-bm", choice.mode, *_OWN_OPTIONS.get(name, [])]
         options += [word for item in choice.params.items() for word in ("-p", "=".join(item))]
-        plain.run(classpath, [*options, "-f", "1"], {}, result := folder / "jmh" / f"{name}.json")
+        result = trial.folder / "jmh" / f"{name}.json"
+        plain.run(classpath, [*options, "-f", "1"], {}, result)
         jars = ("--base-jar", classpath, "--head-jar", classpath, "--all", "--budget", "2m")
-        case, truth = bench.compare(project, project / name, *jars, "--", *options), plain.figures([result])
-        if truth is None or case["verdict"] == "failed":
-            said, wrong, far = (
-                f"JMH {'ran' if truth else 'failed'}",
-                (truth is None) != (case["verdict"] == "failed"),
-                False,
-            )
-        else:
-            change, ratio = bench.change(case), case.get("score", math.nan) / truth["time"][0]
-            said, wrong, far = (
-                f"{change:+.1%}, score {ratio:.2f} of JMH's",
-                case["verdict"] in {"slower", "faster"},
-                math.isnan(change) or abs(change) > _POINTS,
-            )
-            tally.update({"scores off by over a fifth": math.isnan(ratio) or abs(ratio - 1) > _NEAR})
-        tally.update(samples=1, contradicted=wrong, far=far)
-        yield f"{name:38}{bench.described(case)}  {said}"
-    yield ", ".join(f"{name}: {count}" for name, count in tally.items())
+        case = bench.compare(project, project / name, *jars, "--", *options)
+        agreement = _agreement(case, plain.figures([result]))
+        tally.update(["samples", *agreement.marks])
+        if agreement.is_wrong:
+            trial.wrong.append(name)
+        yield f"{name:38}{bench.described(case)}  {agreement}"
+    yield ", ".join(f"{name}: {tally[name]}" for name in ("samples", "contradicted", "far", "score-off"))
+
+
+def _agreement(case: dict[str, Any], truth: Figures | None) -> Agreement:
+    if truth is None or case["verdict"] == "failed":
+        return verdicts.on_failure(case, truth)
+    change = bench.change(case)
+    ratio = case.get("score", math.nan) / truth["time"][0]
+    applies = {
+        "contradicted": case["verdict"] in verdicts.FLAGGED,
+        "far": math.isnan(change) or abs(change) > _POINTS,
+        "score-off": math.isnan(ratio) or abs(ratio - 1) > _NEAR,
+    }
+    return Agreement(f"{change:+.1%}, score {ratio:.2f} of JMH's", [mark for mark in applies if applies[mark]])
 
 
 def _classpath(project: Path) -> str:
