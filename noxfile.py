@@ -11,6 +11,7 @@ nox.options.reuse_existing_virtualenvs = True
 
 ROOT = Path(__file__).parent
 PYPROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+_NO_TESTS = 5  # One of pytest's exit statuses.
 
 
 def _install(session: nox.Session, *groups: str, product: bool = True) -> None:
@@ -21,9 +22,14 @@ def _dev(session: nox.Session, module: str, *arguments: str) -> None:
     session.run("python", "-m", f"dev.{module}", *arguments, env={"PYTHONPATH": str(ROOT / "tools")})
 
 
-def _pytest(session: nox.Session, marks: str) -> None:
+def _pytest(session: nox.Session, *tiers: str) -> None:
+    """Run the tests that each expression of marks selects. Only the quick ones share the machine with each other."""
     _install(session, "test")
-    session.run("pytest", "-m", marks, *session.posargs)
+    # A developer's arguments may select the tests of one tier alone.
+    statuses = [0, _NO_TESTS] if session.posargs and len(tiers) > 1 else [0]
+    for marks in tiers:
+        workers = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"] if marks == "not live" else []
+        session.run("pytest", "-m", marks, *workers, *session.posargs, success_codes=statuses)
 
 
 @nox.session
@@ -59,7 +65,7 @@ def quick(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """Run the quick tests, and the main tests with real tools."""
-    _pytest(session, "not live or smoke")
+    _pytest(session, "not live", "smoke and not nightly")
 
 
 @nox.session

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchwhy.system import secrets
 from benchwhy.text import translation
 from dev.scratch import BENCHWHY, SAMPLE, Scratch, report_in
 from tests.support import DATA, synthetic
@@ -70,6 +71,12 @@ def reset_language():
     translation.use_language("en")
 
 
+@pytest.fixture(autouse=True)
+def forget_the_secrets(monkeypatch):
+    """Each test starts as a process does, knowing of no secret."""
+    monkeypatch.setattr(secrets, "seen", secrets.Seen())
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """The tests leave the user's cache and the machine's lock alone, and depend on neither."""
@@ -82,8 +89,9 @@ def own_cache(tmp_path_factory):
             patch.delenv(name, raising=False)
         for name in [name for name in os.environ if name.startswith(("DEADLOCK_", "GITHUB_", "GITLAB_", "CI_"))]:
             patch.delenv(name)
-        # Maven's own JVM lives for seconds, and ends sooner without the second compiler.
-        patch.setenv("MAVEN_OPTS", f"{os.environ.get('MAVEN_OPTS', '')} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        # A build tool's own JVM lives for seconds, and ends sooner without the second compiler.
+        for name in ("MAVEN_OPTS", "SBT_OPTS"):
+            patch.setenv(name, f"{os.environ.get(name, '')} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         yield
 
 

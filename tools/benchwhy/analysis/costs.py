@@ -93,7 +93,9 @@ def influence(pair: ForkPair) -> FloatArray:
 
 def _cost(roles: Sequence[GroupMember], times: Sequence[FloatArray]) -> float:
     costs = [nanos.sum() / sum(role.operations) for role, nanos in zip(roles, times, strict=True)]
-    return float(np.average(costs, weights=[role.threads for role in roles]))
+    # This runs for each pair at each look, and np.average takes far longer for so few values.
+    weighted = sum(cost * role.threads for cost, role in zip(costs, roles, strict=True))
+    return float(weighted / sum(role.threads for role in roles))
 
 
 def _corrected_times(pair: ForkPair) -> list[list[FloatArray]]:

@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 
 from benchwhy.system.secret_numbers import OLD_DIGEST, PROGRAM, Numbering
 
@@ -52,12 +52,38 @@ _SHAPES = (
     re.compile(r"""(?<!\S)(?:-u|--user)[ =]['"]?[^\s:'"]+:(?!\d+\b|//)([^\s'"]+)"""),
 )
 
-# The secrets that were given to a benchmark by other ways than benchwhy's own command line and environment.
-_given: set[str] = set()
-_numbering = Numbering()
 _STRING_OR_COMMENT = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*)"|//.*|/\*.*|^\s*\*.*')
 _SECRET_IN_SOURCE = re.compile(r"passw|secret|credential|token|(api|access|private)_?key", re.IGNORECASE)
 _SHORTEST_IN_SOURCE = 6
+
+
+class Seen:
+    """The secrets that a process knows of. Its environment and command line are searched once."""
+
+    def __init__(self) -> None:
+        # Those that were given to a benchmark by other ways than benchwhy's own command line and environment.
+        self.given: set[str] = set()
+        self.numbering = Numbering()
+
+    @cached_property
+    def ambient(self) -> frozenset[str]:
+        """The secrets of the environment and of the command line."""
+        variables = [value for name, value in os.environ.items() if _is_secret(name, value)]
+        inside = [secret for words in (sys.argv, list(os.environ.values())) for secret in _secrets_in(words)]
+        return frozenset(filter(_is_worth_searching, [*variables, *inside]))
+
+    @cached_property
+    def unique(self) -> Sequence[str]:
+        """The environment's passwords and tokens that no name can hold by chance."""
+        return [
+            value
+            for name, value in sorted(os.environ.items(), key=lambda variable: -len(variable[1]))
+            if len(value) >= _SHORTEST_UNIQUE and re.search(r"\d", value) and re.search("[A-Za-z]", value)
+            if _is_secret(name, value) and (_PASSWORD_NAME.fullmatch(name) or _TOKEN_NAME.fullmatch(name))
+        ]
+
+
+seen = Seen()
 
 
 def redact(text: str) -> str:
@@ -88,7 +114,7 @@ def redact_name(text: str) -> str:
     A side's name ends with its variant, which is free text.
     """
     name, separator, variant = text.partition(" with ")
-    return redact_named(_replace_secrets(name, _unique())) + separator + redact(variant)
+    return redact_named(_replace_secrets(name, seen.unique)) + separator + redact(variant)
 
 
 def redact_words(words: Sequence[str]) -> list[str]:
@@ -124,7 +150,7 @@ def hide_param(name: str, value: str) -> str:
         return value
     if OLD_DIGEST.search(value):
         return OLD_DIGEST.sub(HIDDEN, value)
-    return HIDDEN if _is_secret(name, value) else redact_named(_replace_secrets(value, _unique()))
+    return HIDDEN if _is_secret(name, value) else redact_named(_replace_secrets(value, seen.unique))
 
 
 def with_number(hidden: str, number: int) -> str:
@@ -136,13 +162,13 @@ def declare_param(benchmark: str, name: str, declared: Sequence[str], given: Seq
     """Number the secrets among a parameter's values. Where the given ones are all declared, they keep their places."""
     for value in declared if set(given) <= set(declared) else given:
         if (hidden := hide_param(name, value)) != value:
-            _numbering.declare(benchmark, name, hidden, value)
+            seen.numbering.declare(benchmark, name, hidden, value)
 
 
 def redact_param(name: str, value: str) -> str:
     """Return what a checksum may hold of a value that the user gave: no secret, but the numbers that it has."""
     hidden = hide_param(name, value)
-    return value if hidden == value else f"{hidden} {_numbering.declared_numbers(name, value)}"
+    return value if hidden == value else f"{hidden} {seen.numbering.declared_numbers(name, value)}"
 
 
 def redact_params(params: Mapping[str, str], benchmark: str = PROGRAM) -> dict[str, str]:
@@ -151,7 +177,7 @@ def redact_params(params: Mapping[str, str], benchmark: str = PROGRAM) -> dict[s
     stored = dict(params)
     for name, value in params.items():
         if hidden[name] != value:
-            stored[name] = with_number(hidden[name], _numbering.number(benchmark, hidden, name, value))
+            stored[name] = with_number(hidden[name], seen.numbering.number(benchmark, hidden, name, value))
     return stored
 
 
@@ -177,7 +203,7 @@ def among(named: Mapping[str, str], words: Sequence[str] = ()) -> set[str]:
 
 def every_known() -> set[str]:
     """Return the secrets of the environment, the command line and the processes so far, however short they are."""
-    return _given | among(os.environ, sys.argv)
+    return seen.given | among(os.environ, sys.argv)
 
 
 def is_distinctive(secret: str) -> bool:
@@ -187,8 +213,8 @@ def is_distinctive(secret: str) -> bool:
 
 def remember(params: Mapping[str, str], words: Sequence[str] = ()) -> None:
     """Record the secrets among a process's parameters and arguments, for redaction wherever they are printed."""
-    _given.update(value for name, value in params.items() if _is_secret(name, value))
-    _given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
+    seen.given.update(value for name, value in params.items() if _is_secret(name, value))
+    seen.given.update(filter(_is_worth_searching, _secrets_in([*params.values(), *words])))
 
 
 def _is_secret(name: str, value: str) -> bool:
@@ -287,7 +313,7 @@ def _is_worth_searching(secret: str) -> bool:
 
 
 def _known() -> Sequence[str]:
-    return _longest_first(frozenset(_given) | _ambient())
+    return _longest_first(frozenset(seen.given) | seen.ambient)
 
 
 @lru_cache(maxsize=1)
@@ -296,25 +322,6 @@ def _longest_first(secrets: frozenset[str]) -> Sequence[str]:
     lines = {line for secret in secrets for line in secret.splitlines() if len(line) >= _SHORTEST_UNIQUE}
     quoted = {shlex.quote(secret)[1:-1] for secret in secrets if "'" in secret}
     return sorted({*secrets, *lines, *quoted} - _PUBLIC_DEFAULTS - {HIDDEN}, key=len, reverse=True)
-
-
-@cache
-def _ambient() -> frozenset[str]:
-    """Return the secrets of the environment and of the command line."""
-    variables = [value for name, value in os.environ.items() if _is_secret(name, value)]
-    inside = [secret for words in (sys.argv, list(os.environ.values())) for secret in _secrets_in(words)]
-    return frozenset(filter(_is_worth_searching, [*variables, *inside]))
-
-
-@cache
-def _unique() -> Sequence[str]:
-    """Return the environment's passwords and tokens that no name can hold by chance."""
-    return [
-        value
-        for name, value in sorted(os.environ.items(), key=lambda variable: -len(variable[1]))
-        if len(value) >= _SHORTEST_UNIQUE and re.search(r"\d", value) and re.search("[A-Za-z]", value)
-        if _is_secret(name, value) and (_PASSWORD_NAME.fullmatch(name) or _TOKEN_NAME.fullmatch(name))
-    ]
 
 
 def _replace_secrets(text: str, secrets: Iterable[str]) -> str:

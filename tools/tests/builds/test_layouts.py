@@ -11,6 +11,7 @@ from benchwhy.system import jdk
 from dev.scratch import Scratch
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
+from tests.support.tiers import one_in_ci
 from tests.support.toolchains import installed_jdks, need, need_programs, with_gradle, with_maven
 
 
@@ -53,12 +54,14 @@ def test_every_module_is_measured_whatever_it_inherits_pins_or_depends_on(benchw
     assert codes(done.report) == set()
 
 
+@pytest.mark.nightly
 def test_maven_4_with_subprojects_and_a_profile_of_one_project(benchwhy, tmp_path):
     env = {"PATH": with_maven("4.0.0-rc-5", tmp_path)}
     done = benchwhy(projects.make("maven-4", tmp_path / "project"), "build", env=env)
     assert "/core-1-SNAPSHOT.jar" in done.out, done.err
 
 
+@pytest.mark.nightly
 def test_preview_features_choose_the_jdk_and_its_flag(benchwhy, tmp_path):
     """Nothing in this build runs the annotation processor, which must read those classes."""
     need(25 in installed_jdks(), "JDK 25")
@@ -98,8 +101,7 @@ def test_the_sbt_example(benchwhy, tmp_path):
     assert "-Xmx512m" in longest["jvm_flags"]
 
 
-@pytest.mark.nightly
-@pytest.mark.parametrize("key", ["libraryDependencies", "allDependencies", "dependencyOverrides"])
+@pytest.mark.parametrize("key", one_in_ci("libraryDependencies", "allDependencies", "dependencyOverrides"))
 def test_an_sbt_subproject_with_a_version_range_is_built_in_every_run(benchwhy, tmp_path, key):
     need_programs("sbt")
     project = projects.example("sbt-jmh", tmp_path)
@@ -118,6 +120,7 @@ def test_gradle_6_gets_a_jdk_that_it_runs_on_the_generator_and_the_library_besid
     assert "so JDK 11" in done.err
 
 
+@pytest.mark.nightly
 def test_kotlinx_benchmark_with_its_options(benchwhy, tmp_path):
     project = Scratch.copy_of(projects.FOLDER / "kotlinx", tmp_path / "project")
     done = benchwhy(project, "run", "--forks", "1", *BRIEF[2:], env={"PATH": with_gradle(7)})
@@ -125,6 +128,7 @@ def test_kotlinx_benchmark_with_its_options(benchwhy, tmp_path):
     assert (done.case["mode"], done.case["params"]) == ("avgt", {"size": "7"})
 
 
+@pytest.mark.nightly
 def test_a_jar_with_a_classifier(benchwhy, tmp_path):
     project = projects.make("classifier", tmp_path / "project")
     assert is_tripled(benchwhy(project, "compare", *SLOWER, *BRIEF))
@@ -205,6 +209,7 @@ def test_a_build_that_overwrites_the_other_sides_class_path_is_refused(benchwhy,
     assert "changed between the builds" in done.err
 
 
+@pytest.mark.nightly
 def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):
     versions = ("--base-property", "jmh.version=1.17", "--head-property", "jmh.version=1.36")
     done = benchwhy(among_tests.folder / "java/mix", "compare", "--module", "lib", *versions, *BRIEF)
@@ -213,6 +218,7 @@ def test_the_ends_of_the_range_of_jmh(benchwhy, among_tests):
     assert abs(done.case["pairs"][0]) < 0.5
 
 
+@pytest.mark.nightly
 def test_a_property_reaches_the_maven_of_a_command_and_wins_over_the_pom(benchwhy, tmp_path):
     made = projects.make("classifier", tmp_path / "project")
     (made.folder / "benchwhy.toml").write_text('[build]\ncommand = "mvn -B -q package"\n')

@@ -125,6 +125,7 @@ def test_gradle_reads_the_users_artifact_and_publishes_elsewhere(benchwhy, repos
     assert data_in(jar) == "the user's"
 
 
+@pytest.mark.nightly
 def test_gradle_builds_a_snapshot_again_and_reuses_releases(benchwhy, tmp_path):
     need_programs("gradle")
     project = projects.make("gradle-plugin", tmp_path / "project")

@@ -1,5 +1,7 @@
 """Explanations with the real profiler."""
 
+import pytest
+
 BRIEF = ("--warmup", "1", "--measure", "0.6")
 
 
@@ -34,12 +36,22 @@ def test_the_edited_line_that_allocates_is_named(benchwhy, own_project, visit):
     assert "Partitioner.java:18" in visit(done.folder / "report.html").inner_text("table")
 
 
+def test_one_refs_forks_are_watched_and_its_decisions_listed(benchwhy, project):
+    """Whether these forks are steady is the machine's doing. jmh/explain/test_causes.py has forks that are not."""
+    done = benchwhy(project, "explain", "--ref", "main", "--benchmark", "route", "--forks", "3", *BRIEF)
+    assert (done.status, len(done.case["instability"]["nanos"])) == (0, 3), done.out + done.err
+    [profile] = benchwhy(project, "profile", "--mode", "jit", "--benchmark", "route", *BRIEF).case["profiles"]
+    assert any("Partitioner." in str(row) for rows in profile["rankings"].values() for row in rows), profile
+
+
+@pytest.mark.nightly
 def test_identical_code_names_nobody(benchwhy, project):
     done = benchwhy(project, "explain", "--base", "main", "--benchmark", "route", "--pairs", "6", *BRIEF)
     assert done.case["suspects"] == []
     assert done.out.startswith("No method is named for PartitionBenchmark.route")
 
 
+@pytest.mark.nightly
 def test_the_only_changed_method_is_named_for_the_work_that_it_causes(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--all", "--explain-faster", "--pairs", "6", *BRIEF)
     done = benchwhy(project, "compare", "--base", "slower", "--head", "main", *flags)
@@ -49,6 +61,7 @@ def test_the_only_changed_method_is_named_for_the_work_that_it_causes(benchwhy, 
     assert done.out.index("1 faster") < done.out.index("Work.<clinit> saved")
 
 
+@pytest.mark.nightly
 def test_single_shots_in_whole_forks(benchwhy, project):
     flags = ("--benchmark", "Shapes.shots", "--schedule", "forks", "--pairs", "2")
     done = benchwhy(project, "explain", "--base", "main", "--head", "slower", *flags)

@@ -122,6 +122,7 @@ def test_several_benchmarks_are_refused_with_the_candidates(benchwhy, project, t
     assert not done.folder.exists()
 
 
+@pytest.mark.nightly
 def test_an_old_jmh_has_its_gc_metrics_renamed_and_is_told_what_jfr_needs(benchwhy, own_project):
     own_project.branch("old-jmh", {"pom.xml": {"1.37": "1.21"}})
     flags = ("--ref", "old-jmh", "--benchmark", "ParseBenchmark.line", *BRIEF)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.projects import codes, planted_with
+from tests.support.tiers import one_in_ci
 
 PLANTED = ("--head-env", "PLANTED=1")
 BRIEF = ("--warmup", "0.2", "--measure", "0.3")
@@ -29,6 +30,7 @@ def test_a_steady_case_is_unchanged(benchwhy, planted):
     assert done.out.startswith("Nothing got slower.")
 
 
+@pytest.mark.nightly
 def test_a_head_that_three_pairs_cannot_call_faster_is_not_slower(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "Quicker", "--pairs", "3", "--strict", *BRIEF)
     assert (done.status, done.case["verdict"]) == (0, "not-slower"), done.out
@@ -42,6 +44,7 @@ def test_a_huge_slowdown_is_bounded_while_the_head_still_runs(benchwhy, planted)
     assert "takes at least" in done.out
 
 
+@pytest.mark.nightly
 def test_a_slow_first_call_is_no_slowdown(benchwhy, planted):
     done = benchwhy(
         planted, "compare", *PLANTED, "--benchmark", "LazyStart", "--pairs", "1", "--allow-undecided", *BRIEF
@@ -50,7 +53,7 @@ def test_a_slow_first_call_is_no_slowdown(benchwhy, planted):
     assert done.case["pairs"][0] < 0.5
 
 
-@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize("is_named", one_in_ci(False, True))
 def test_each_fork_has_its_own_temporary_folder(benchwhy, planted, tmp_path, is_named):
     named = ("-jvmArgs", f"-Djava.io.tmpdir={tmp_path}") if is_named else ()
     flags = ("--benchmark", "FixedFile", "--schedule", "together", "--pairs", "2", *SHORT_ITERATIONS, *named)

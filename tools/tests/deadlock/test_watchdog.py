@@ -5,7 +5,8 @@ import pytest
 from dev.scratch import Scratch
 from tests.support import DATA
 from tests.support.projects import SLOWER, example
-from tests.support.toolchains import installed_jdks, jdk_majors, need, need_programs
+from tests.support.tiers import each_jdk
+from tests.support.toolchains import installed_jdks, need, need_programs
 
 BRIEF = ("--warmup", "0.1", "--measure", "0.2")
 IMPATIENT = ("--deadlock-timeout", "1")
@@ -57,11 +58,13 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     assert "hard limit" in done.out
 
 
+@pytest.mark.nightly
 def test_waiting_for_a_quiet_child_is_no_stall_at_the_first_timeout(benchwhy, project):
     done = benchwhy(project, "profile", "--benchmark", "Patient", "--mode", "gc", "--deadlock-timeout", "4", *BRIEF)
     assert done.status == 0, done.out
 
 
+@pytest.mark.nightly
 def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repository):
     (repository.folder / "Latch.java").write_text(
         "class Latch { public static void main(String[] a) throws Exception {"
@@ -78,13 +81,14 @@ def test_a_script_that_waits_for_its_jvm_does_not_put_off_a_stall(benchwhy, repo
 
 def test_neither_a_long_turn_nor_being_frozen_is_a_hang(benchwhy, project):
     flags = ("--benchmark", "Plain.both", "--pairs", "1", "--turn", "2s", "--deadlock-timeout", "1", *BRIEF)
-    done = benchwhy(project, "compare", *SLOWER, *flags)
+    # Otherwise a noisy control could have the pair measured again as declared, with no turns.
+    done = benchwhy(project, "compare", *SLOWER, *flags, "--schedule", "lockstep")
     assert done.case["plan"]["schedule"] == "lockstep"
     assert len(done.case["pairs"]) == 1
     assert "hang" not in done.case
 
 
-@pytest.mark.parametrize("major", jdk_majors())
+@pytest.mark.parametrize("major", each_jdk())
 def test_the_dumps_of_every_jdk(benchwhy, tmp_path, major):
     made = Scratch.copy_of(DATA / "lock_scenarios", tmp_path / "plain")
     (made.folder / "benchwhy.toml").write_text(
@@ -143,7 +147,7 @@ def test_go_gives_its_goroutines_and_go_deadlocks_reports(benchwhy, tmp_path):
     assert ([finding["kind"] for finding in crossed["locks"]], len(crossed["forks"])) == (["order"], 2)
 
 
-@pytest.mark.parametrize(("method", "cycles"), [("monitors", 1), ("locks", 0)])
+@pytest.mark.parametrize(("method", "cycles"), [("monitors", 1), pytest.param("locks", 0, marks=pytest.mark.nightly)])
 def test_a_deadlock_of_virtual_threads_is_a_deadlock(benchwhy, project, method, cycles):
     need(25 in installed_jdks(), "JDK 25")
     jar = benchwhy(project, "build").out.strip()

@@ -142,6 +142,7 @@ def test_google_benchmark(benchwhy, tmp_path):
     assert (done.case["benchmark"], done.case["verdict"], done.case["unit"]) == ("BM_FindLast", "slower", "ns")
 
 
+@pytest.mark.nightly
 def test_hadoops_scheduler_in_two_releases_and_under_the_profiler(benchwhy, tmp_path):
     made, small = example("yarn-scheduler", tmp_path), ("--param", "requested=10")
     done = benchwhy(made, "compare", "--base-property", "hadoop.version=3.4.0", *small, "--pairs", "1")

@@ -2,12 +2,11 @@
 
 import pytest
 
-from tests.support.toolchains import installed_jdks, jdk_majors
+from tests.support.tiers import each_jdk
+from tests.support.toolchains import installed_jdks
 
-MAJORS = [major for major in jdk_majors() if 8 <= major <= 25]
 
-
-@pytest.mark.parametrize("major", MAJORS)
+@pytest.mark.parametrize("major", each_jdk(newest=25))
 def test_the_hot_loop_is_found_beside_a_method_that_boxes(benchwhy, project, major):
     flags = ("--benchmark", "Plain.both", "--java", installed_jdks()[major].home, "--warmup", "1.5", "--measure", "1")
     done = benchwhy(project, "profile", *flags)

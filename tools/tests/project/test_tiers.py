@@ -51,12 +51,10 @@ def test_every_session_is_run_by_ci_or_nightly():
 def test_a_test_with_any_marks_is_run_by_ci_once_or_else_nightly():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"]["markers"]
     names = [marker.partition(":")[0] for marker in declared]
-    chosen = {
-        name: match[1] for name, source in sessions().items() if (match := re.search(r"session, '(.*)'\)", source))
-    }
 
     def runs(running, marks):
-        return sum(eval(chosen[name], {}, marks) for name in running if "_pytest(" in sessions()[name])
+        calls = re.findall(r"_pytest\(session, (.*)\)", "\n".join(sessions()[name] for name in running))
+        return sum(eval(expression, {}, marks) for call in calls for expression in ast.literal_eval(f"[{call}]"))
 
     for values in product([False, True], repeat=len(names)):
         marks = dict(zip(names, values, strict=True))

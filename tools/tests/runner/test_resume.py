@@ -11,9 +11,11 @@ from benchwhy.store import run_store
 from dev.scratch import BENCHWHY, report_in
 from tests.support.background_run import started, wait_for
 from tests.support.projects import SLOWER
+from tests.support.tiers import one_in_ci
 
 BRIEF = ("--warmup", "0.1", "--measure", "0.2", "--turn", "10ms")
-PLAIN = ("compare", *SLOWER, "--benchmark", "Plain.both", *BRIEF)
+# Unless lockstep is asked for, a noisy control can discard the pairs from before the interruption.
+PLAIN = ("compare", *SLOWER, "--benchmark", "Plain.both", "--schedule", "lockstep", *BRIEF)
 
 
 def state(process):
@@ -27,14 +29,7 @@ def measured(folder):
     return run_store.is_run(folder) and sum(case.evidence.measured for case in run_store.load(folder).cases)
 
 
-@pytest.mark.parametrize(
-    "ending",
-    [
-        signal.SIGINT,
-        *(pytest.param(each, marks=pytest.mark.nightly) for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)),
-    ],
-    ids=repr,
-)
+@pytest.mark.parametrize("ending", one_in_ci(signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGHUP), ids=repr)
 def test_an_interrupted_run_leaves_no_process_and_resumes(benchwhy, project, tmp_path, ending):
     output, command = tmp_path / "run", (*PLAIN, "--pairs", "4")
     with started(project, *command, "--output", output) as run:

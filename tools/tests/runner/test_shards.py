@@ -25,6 +25,7 @@ def error_rates(done):
     return [false_alarms.spending_of(run, case).alpha(2) for case in run.cases if case.is_due]
 
 
+@pytest.mark.nightly
 def test_three_shards_merged_have_the_cases_and_the_error_rate_of_one_run(benchwhy, project, tmp_path):
     whole = benchwhy(project, "compare", *SLOWER, *FOUR)
     for number in (3, 1, 2):

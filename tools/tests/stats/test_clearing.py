@@ -24,8 +24,11 @@ def first_clearing(values):
 def test_twice_the_threshold_is_seldom_cleared_however_noisy_and_however_often_tried(error):
     values = np.random.default_rng(1).normal(np.log(1.06), error, (10_000, 300))
     cleared = np.zeros(len(values), bool)
+    sums = values.cumsum(1)
+    squares = np.square(values).cumsum(1)
     for count in range(clearing.FEWEST_PAIRS, 301):
-        means, stdevs = values[:, :count].mean(1), values[:, :count].std(1, ddof=1)
+        means = sums[:, count - 1] / count
+        stdevs = np.sqrt((squares[:, count - 1] - count * means**2) / (count - 1))
         for run in np.flatnonzero(~cleared & (means + 1.9 * stdevs / np.sqrt(count) < THRESHOLD)):
             cleared[run] = clearing.upper_limit(means[run], stdevs[run], count) <= THRESHOLD
     assert cleared.mean() <= clearing.MISS_RATE

@@ -19,23 +19,11 @@ from benchwhy.store import redaction, run_store
 from benchwhy.system import jdk, processes, secrets
 from tests.support import synthetic
 from tests.support.background_run import started, wait_for
-from tests.support.toolchains import installed_jdks, jdk_majors
+from tests.support.tiers import each_jdk
+from tests.support.toolchains import installed_jdks
 
 SECRET = "hunter2hunter2"
-MAJORS = [major for major in jdk_majors() if 8 <= major <= 25]
 IDLE = "public class Idle { public static void main(String[] a) throws Exception { Thread.sleep(200); } }"
-
-
-@pytest.fixture(autouse=True)
-def forget_the_secrets():
-    def forget():
-        secrets._ambient.cache_clear()  # noqa: SLF001
-        secrets._unique.cache_clear()  # noqa: SLF001
-        secrets._given.clear()  # noqa: SLF001
-
-    forget()
-    yield
-    forget()
 
 
 def files_with(text, *folders):
@@ -255,7 +243,7 @@ def check_recordings(folder, count):
         )
 
 
-@pytest.mark.parametrize("major", MAJORS)
+@pytest.mark.parametrize("major", each_jdk(newest=25))
 def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
     flags = (
         "--jfr",
@@ -272,7 +260,7 @@ def test_a_forks_recordings_hold_no_flag_or_variable(benchwhy, project, major):
     check_recordings(done.folder, 2)
 
 
-@pytest.mark.parametrize("major", MAJORS)
+@pytest.mark.parametrize("major", each_jdk(newest=25))
 def test_a_commands_recordings_and_gc_log_hold_no_secret(benchwhy, repository, major):
     (repository.folder / "Idle.java").write_text(IDLE)
     command = f"java -Da=MADEUP1 -XX:OnError=MADEUP2 -XX:HeapDumpPath={SECRET} Idle MADEUP3"

@@ -17,11 +17,6 @@ params = { password = ["one", "three"] }
 """
 
 
-@pytest.fixture(autouse=True)
-def new_numbering(monkeypatch):
-    monkeypatch.setattr(secrets, "_numbering", secret_numbers.Numbering())
-
-
 @pytest.fixture
 def program(repository):
     """It takes a millisecond for each letter of its password."""

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from invoke import Context, Exit
 
 from benchwhy.model.errors import Status
 from benchwhy.report import terminal
@@ -108,7 +109,14 @@ def test_closed_pipes_change_no_status(command, arguments, status):
 
 
 def test_a_lack_of_memory_is_one_sentence(capsys):
-    assert wrapper._status_of(lambda: bytearray(2**62), dry=False) == Status.BAD_INPUT  # noqa: SLF001
+    @wrapper.task("greedy", ())
+    def greedy(_flags):
+        """Ask for more memory than any machine has."""
+        bytearray(2**62)
+
+    with pytest.raises(Exit) as ended:
+        greedy(Context())
+    assert ended.value.code == Status.BAD_INPUT
     assert capsys.readouterr().err.startswith("benchwhy: it ran out of memory.")
 
 

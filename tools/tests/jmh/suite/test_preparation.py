@@ -7,9 +7,13 @@ import pytest
 from benchwhy.store import run_store
 from tests.support import projects
 from tests.support.projects import BRIEF, SLOWER, codes, is_tripled
-from tests.support.toolchains import installed_jdks, jdk_majors
+from tests.support.tiers import one_in_ci
+from tests.support.toolchains import installed_jdks, need
 
-two_jdks = pytest.mark.skipif(len(jdk_majors()) < 2, reason="This needs two JDKs.")
+
+@pytest.fixture
+def two_jdks():
+    need(len(installed_jdks()) > 1, "A second JDK")
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +21,9 @@ def mix(tmp_path_factory):
     return projects.make("profile", tmp_path_factory.mktemp("layout") / "mix")
 
 
-@pytest.mark.parametrize("flags", [("--head-jvm-args", "-Dmix.times=3"), ("--head-env", "MIX_TIMES=3")], ids=str)
+@pytest.mark.parametrize(
+    "flags", one_in_ci(("--head-jvm-args", "-Dmix.times=3"), ("--head-env", "MIX_TIMES=3")), ids=str
+)
 def test_a_variant_is_compared_with_the_same_ref(benchwhy, mix, flags):
     done = benchwhy(mix, "compare", "--head", "slower", *flags, *BRIEF)
     assert is_tripled(done)
@@ -33,7 +39,7 @@ def test_sides_with_different_heap_limits_keep_them(benchwhy, mix):
     assert (base, head) == (["-Xms32m", "-XX:+AlwaysPreTouch", "-Xmx32m"], ["-XX:+AlwaysPreTouch", "-Xms96m"])
 
 
-@two_jdks
+@pytest.mark.usefixtures("two_jdks")
 def test_two_jdks_run_the_same_build(benchwhy, mix):
     old, *_, new = installed_jdks().values()
     done = benchwhy(mix, "compare", "--base-java", new.home, "--head-java", old.home, *BRIEF)
@@ -43,7 +49,7 @@ def test_two_jdks_run_the_same_build(benchwhy, mix):
     assert "identical" not in codes(done.report)
 
 
-@two_jdks
+@pytest.mark.usefixtures("two_jdks")
 @pytest.mark.nightly
 def test_a_matrix_reports_each_jdk_apart(benchwhy, mix):
     jdks = list(installed_jdks().values())
@@ -69,7 +75,10 @@ def test_a_changed_benchmark_is_reported_and_can_be_laid_over_the_base(benchwhy,
     assert not codes(done.case) & {"benchmark-changed", "params-changed"}
 
 
-@pytest.mark.parametrize(("name", "warnings"), [("profile", {"overlay", "overlay-build"}), ("beside", {"overlay"})])
+@pytest.mark.parametrize(
+    ("name", "warnings"),
+    [("profile", {"overlay", "overlay-build"}), pytest.param("beside", {"overlay"}, marks=pytest.mark.nightly)],
+)
 def test_the_first_benchmark_of_a_project_can_judge_the_code_before_it(benchwhy, tmp_path, name, warnings):
     made = projects.make(name, tmp_path / "project")
     made.git("switch", "--quiet", "--create", "before")
