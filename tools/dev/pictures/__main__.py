@@ -1,6 +1,9 @@
 """`nox -s pictures`: makes the manual's quoted output, its screenshots and the picture of the architecture."""
 
 import argparse
+import shutil
+
+from playwright.sync_api import sync_playwright
 
 from dev.pictures import screenshots, stored_runs, texts
 from dev.scratch import ROOT
@@ -20,7 +23,9 @@ def main() -> None:
         file.write_text(text, encoding="utf-8")
         print(f"Wrote {file.relative_to(ROOT)}")
     if not flags.text:
-        screenshots.write(ROOT / "docs/images")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            screenshots.write(browser, ROOT / "docs/images")
         print("Wrote the screenshots in docs/images")
 
 

@@ -1,13 +1,12 @@
 """The manual's screenshots, each of a part of the report on a stored run."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import FloatRect, Page, sync_playwright
+from playwright.sync_api import Browser, FloatRect, Page
 
 from benchwhy.text.translation import LANGUAGES
 from dev.pictures.stored_runs import RUNS
@@ -38,11 +37,10 @@ _SCREENSHOTS = (
 )
 
 
-def write(images: Path) -> None:
-    """Take every screenshot in each language with the installed Chromium, as NAME-LANGUAGE.png in a folder."""
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(offline=True, viewport={"width": _WIDTH, "height": _WIDTH})
+def write(browser: Browser, images: Path) -> None:
+    """Take every screenshot in each language, as NAME-LANGUAGE.png in a folder."""
+    page = browser.new_page(offline=True, viewport={"width": _WIDTH, "height": _WIDTH})
+    with page, tempfile.TemporaryDirectory() as folder:
         for screenshot in _SCREENSHOTS:
             for language in LANGUAGES:
                 name = f"{screenshot.name}-{language}"

@@ -1,6 +1,5 @@
-"""The harness that the manual shows how to write."""
+"""The example of a new harness, examples/stopwatch.py."""
 
-import re
 import sys
 
 import pytest
@@ -12,20 +11,16 @@ from tests.support.released_runs import run_task
 
 
 @pytest.fixture
-def stopwatch(tmp_path, monkeypatch):
-    """Makes the manual's example a module of harnesses/kinds/."""
-    page = (ROOT / "docs/en/developing.md").read_text("utf-8")
-    [example] = [code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if "class Stopwatch" in code]
-    (tmp_path / "kinds").mkdir()
-    (tmp_path / "kinds/stopwatch.py").write_text(example)
-    monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(tmp_path / "kinds")])
+def stopwatch(monkeypatch):
+    """Makes the example a module of harnesses/kinds/."""
+    monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(ROOT / "examples")])
     yield
     sys.modules.pop(f"{kinds.__name__}.stopwatch", None)
 
 
 @pytest.mark.live
 @pytest.mark.usefixtures("stopwatch")
-def test_the_manuals_stopwatch_finds_a_slowdown(repository):
+def test_the_stopwatch_finds_a_slowdown(repository):
     (repository.folder / "bench.sh").write_text("echo 1.000\n")
     (repository.folder / "benchwhy.toml").write_text('[harness]\nkind = "stopwatch"\ncommand = "sh bench.sh"\n')
     repository.commit("Add a benchmark")
