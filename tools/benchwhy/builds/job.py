@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -108,6 +108,13 @@ class Job:
         """Add a line of benchwhy's own to the log."""
         with self.log.open("ab") as log:
             log.write(secrets.redact_bytes(os.fsencode(f"[benchwhy] {text}\n")))
+
+    def outside(self, paths: Iterable[Path]) -> list[Path]:
+        """Return the paths that lie outside the build's folder, and outside its JDK, which is in the cache's key."""
+        known = [self.entry]
+        if self.jdk:
+            known.append(self.jdk.home.resolve())
+        return [path for path in sorted(paths) if not any(map(path.is_relative_to, known))]
 
     def folder_of(self, module: Module) -> Path:
         """Return a module's folder in this build."""

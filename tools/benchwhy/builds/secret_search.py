@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from benchwhy.builds import packed_files, source_checksums
+from benchwhy.builds import packed_files
+from benchwhy.changes import folders
 from benchwhy.system import secrets
 from benchwhy.system.secret_forms import Forms
 
@@ -90,7 +91,7 @@ class Sources:
     def is_unchanged(self, name: str) -> bool:
         """Tell whether a file is a source that the build left as it was."""
         file = self._folder / name
-        return name in self._checksums and file.is_file() and source_checksums.checksum(file) == self._checksums[name]
+        return name in self._checksums and file.is_file() and folders.checksum(file) == self._checksums[name]
 
     def named_like(self, name: str) -> list[bytes]:
         """Return the sources from which a file may have been copied or filtered."""

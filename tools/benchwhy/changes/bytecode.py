@@ -9,17 +9,21 @@ from typing import IO, Literal
 
 import msgspec
 
-from benchwhy.builds import artifacts
-from benchwhy.config.settings import Project
 from benchwhy.model.errors import FailureError
-from benchwhy.system import cache
 from benchwhy.system.capture import Capture
 from benchwhy.system.jdk import Jdk
 from benchwhy.system.processes import Child
-from benchwhy.text.translation import translate
 
-PUBLIC, PRIVATE, PROTECTED, STATIC, NATIVE, INTERFACE, ABSTRACT, SYNTHETIC = 1, 2, 4, 8, 0x100, 0x200, 0x400, 0x1000
-_SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+# The access flags of class files.
+PUBLIC = 0x1
+PRIVATE = 0x2
+PROTECTED = 0x4
+STATIC = 0x8
+NATIVE = 0x100
+INTERFACE = 0x200
+ABSTRACT = 0x400
+SYNTHETIC = 0x1000
+SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 
 # How much of a class is read: its declarations alone, its code too, or also the digests and lines of both.
 # In `nameless` digests, the class's own name plays no part.
@@ -85,33 +89,25 @@ class BytecodeReader:
 
     folder: Path
 
+    @property
+    def own_classpath(self) -> str:
+        """The class path of the tool itself."""
+        return os.pathsep.join(map(str, (self.folder, *sorted(self.folder.glob("*.jar")))))
+
     @contextmanager
     def classes(self, jdk: Jdk, classpath: str) -> Iterator[Classes]:
         """Lend the classes of a class path, which a JVM reads as they are asked for."""
         with ExitStack() as stack:
             with ExitStack() as child_pipes:
-                (its_requests, requests), (answers, its_answers) = os.pipe(), os.pipe()
+                its_requests, requests = os.pipe()
+                answers, its_answers = os.pipe()
                 pipes = (its_requests, its_answers)
                 for pipe in pipes:
                     child_pipes.callback(os.close, pipe)
-                ends = stack.enter_context(os.fdopen(requests, "wb", 0)), stack.enter_context(os.fdopen(answers, "rb"))
+                request_stream = stack.enter_context(os.fdopen(requests, "wb", 0))
+                answer_stream = stack.enter_context(os.fdopen(answers, "rb"))
                 output = stack.enter_context(Capture())
-                argv = [str(jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", _classpath(self.folder), "ClassFacts"]
+                argv = [str(jdk.tool("java")), "-XX:TieredStopAtLevel=1", "-cp", self.own_classpath, "ClassFacts"]
                 argv += [classpath, *(f"/dev/fd/{pipe}" for pipe in pipes)]
                 stack.enter_context(Child(argv, stdout=output.fileno(), pass_fds=pipes))
-            yield Classes(*ends, output)
-
-
-def obtain(project: Project, jdk: Jdk) -> BytecodeReader:
-    """Return the reader, which runs on any JDK from 8. It is compiled on first use."""
-
-    def compile_into(folder: Path) -> None:
-        artifacts.fetch_asm(folder, project)
-        jdk.compile_tool(translate("the bytecode reader"), _SOURCES, _classpath(folder), folder)
-
-    entry = cache.folder("bytecode") / cache.fingerprint(list(map(Path.read_bytes, _SOURCES)), artifacts.ASM_VERSION)
-    return BytecodeReader(cache.get_or_make(entry, compile_into))
-
-
-def _classpath(folder: Path) -> str:
-    return os.pathsep.join(map(str, (folder, *sorted(folder.glob("*.jar")))))
+            yield Classes(request_stream, answer_stream, output)

@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from pathlib import Path, PurePosixPath
 
-_DOCUMENT = re.compile(
-    r"\.(md|markdown|rst|adoc|asciidoc)$|(^|/)(\.github/|\.gitignore$|\.editorconfig$)"
-    r"|(^|/)(README|LICEN[CS]E|NOTICE|CHANGE(S|LOG)|AUTHORS|CODEOWNERS|CONTRIBUTING)[^/]*$"
-)
+from benchwhy.changes import documents
+
 _MANUAL_OR_HIDDEN = re.compile(r"(^|/)(\.[^/]+|docs?)(/|$)")
 _COMPILED = re.compile(r"\.(java|kts?|scala|groovy|go|c|cc|cpp|cxx|h|hh|hpp|rs|proto|class)$")
 _BUILD_FILE = re.compile(
@@ -32,10 +30,7 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
 
     Unless the benchmarks `are_compiled`, their sources and build files may be read when they run, as a script is.
     """
-    kinds = (_DOCUMENT, _MANUAL_OR_HIDDEN, _COMPILED, _BUILD_FILE) if are_compiled else (_DOCUMENT,)
-    unlikely = {path for path in changed if any(kind.search(path) for kind in kinds) and not _ALWAYS_DATA.search(path)}
-    if not are_compiled:
-        unlikely = {path for path in unlikely if not (_SCRIPT.search(path) or _COMPILED.search(path))}
+    unlikely = {path for path in changed if not _is_likely_data(path, are_compiled=are_compiled)}
     # An added or removed folder counts by its files.
     unlikely |= {str(parent) for path in changed for parent in PurePosixPath(path).parents} & changed
     if not unlikely:
@@ -44,16 +39,36 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
     # Arguments, and the strings of code that lists folders, may name any one folder on a file's path.
     listed = set(texts)
     for name, source in _sources(folder, with_scripts=not are_compiled):
-        found = _WORD.findall(source) if _SCRIPT.search(name) else list(map(b"".join, _LITERAL.findall(source)))
+        found = _strings(name, source)
         texts.update(found)
         if _LISTING.search(source):
             if _BENCHMARK.search(source):
                 return set(changed)
             listed.update(found)
-    named, folders = _names(texts), _names(listed)
-    return set(changed - unlikely) | {
+    named = _names(texts)
+    folders = _names(listed)
+    mentioned = {
         path for path in unlikely if named.intersection(_ways_to_name(path)) or folders.intersection(path.split("/"))
     }
+    return set(changed - unlikely) | mentioned
+
+
+def _is_likely_data(path: str, *, are_compiled: bool) -> bool:
+    """Tell whether a file counts as data even if no code names it."""
+    if _ALWAYS_DATA.search(path):
+        return True
+    if are_compiled:
+        is_for_build = _COMPILED.search(path) or _BUILD_FILE.search(path)
+        return not (is_for_build or documents.is_document(path) or _MANUAL_OR_HIDDEN.search(path))
+    is_program = _SCRIPT.search(path) or _COMPILED.search(path)
+    return bool(is_program) or not documents.is_document(path)
+
+
+def _strings(name: str, source: bytes) -> list[bytes]:
+    """Return the texts of a source file that may be paths. A script needs no quotes around one."""
+    if _SCRIPT.search(name):
+        return _WORD.findall(source)
+    return [b"".join(groups) for groups in _LITERAL.findall(source)]
 
 
 def _names(texts: Iterable[bytes]) -> set[str]:

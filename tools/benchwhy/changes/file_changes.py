@@ -1,14 +1,14 @@
 """The files that differ between two builds, on their class paths and in their folders, apart from build stamps."""
 
-import filecmp
 import os
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from benchwhy.changes import folders
 from benchwhy.git.repositories import Repository
 from benchwhy.jvm import classpath
 
@@ -63,12 +63,13 @@ class FolderChanges(NamedTuple):
 
 def classes(base: SideFiles, head: SideFiles) -> set[str]:
     """Return the classes whose bytes differ. Of several with one name, the JVM loads the first."""
-    names = {name for name in base.checksums.keys() | head.checksums.keys() if name.endswith(".class")}
-    differing = {name for name in names if base.checksums.get(name, [])[:1] != head.checksums.get(name, [])[:1]}
+    names = folders.differing(base.checksums, head.checksums, lambda old, new: old[:1] == new[:1])
+    differing = {name for name in names if name.endswith(".class")}
     if versioned := {*base.versioned, *head.versioned}:
         manifests = (classpath.contents(side.classpath, {classpath.MANIFEST}) for side in (base, head))
         old, new = ([bool(_MULTI_RELEASE.search(text)) for text in side[classpath.MANIFEST]] for side in manifests)
-        differing |= versioned if old != new else set()
+        if old != new:
+            differing |= versioned
     return set(map(_class_of, differing))
 
 
@@ -76,9 +77,8 @@ def resources(base: SideFiles, head: SideFiles, edited: Set[str] | None) -> set[
     """Return the resources that differ. `edited` are the sources' files that do, if that is known."""
     names = {
         name
-        for name in base.checksums.keys() | head.checksums.keys()
-        if base.checksums.get(name) != head.checksums.get(name)
-        and not (name.endswith(".class") or name.startswith(classpath.BUILD_METADATA))
+        for name in folders.differing(base.checksums, head.checksums)
+        if not (name.endswith(".class") or name.startswith(classpath.BUILD_METADATA))
     }
     generated = _generated(names, edited)
     old, new = (classpath.contents(side.classpath, generated) for side in (base, head))
@@ -96,41 +96,21 @@ def hinted_classes(base: SideFiles, head: SideFiles) -> set[str]:
 
 def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
     """Return the paths that differ in the two folders, unless the class paths show that difference already."""
-    if base.folder == head.folder or base.commit is None:
-        return FolderChanges(set() if base.folder == head.folder else set(differing(base.folder, head.folder)), None)
-    found, tracked = set(differing(base.folder, head.folder)), set(Repository(base.folder).paths("ls-files"))
+    if base.folder == head.folder:
+        return FolderChanges(set(), None)
+    found = folders.between(base.folder, head.folder, _UNREAD_FOLDERS)
+    if base.commit is None:
+        return FolderChanges(found, None)
+    tracked = set(Repository(base.folder).paths("ls-files"))
     edited = {path for path in found if path in tracked or not (base.folder / path).exists()}
     paths = {path for path in found if path in tracked or not _is_on_classpath(path, base, head)}
     for path in _generated(paths, edited):
-        old, new = base.folder / path, head.folder / path
+        old = base.folder / path
+        new = head.folder / path
         is_small = all(file.is_file() and file.stat().st_size < _LARGEST_STAMPED for file in (old, new))
         if is_small and _are_alike(base, head, [old.read_bytes()], [new.read_bytes()]):
             paths.remove(path)
     return FolderChanges(paths, edited)
-
-
-def differing(base: Path, head: Path, prefix: str = "") -> Iterator[str]:
-    """Yield the files whose content, mode or link differs, and whatever only one of two folders has."""
-    old, new = ({entry.name: entry for entry in _entries(folder)} for folder in (base, head))
-    for name in (old.keys() | new.keys()) - _UNREAD_FOLDERS:
-        pair = [entry for entry in (old.get(name), new.get(name)) if entry]
-        are_folders = [entry.is_dir(follow_symlinks=False) for entry in pair]
-        if len(pair) == 1 or not (all(are_folders) or _are_same(*pair)):
-            yield prefix + name
-        if any(are_folders):
-            yield from differing(base / name, head / name, f"{prefix}{name}/")
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    return list(os.scandir(folder)) if folder.is_dir() and not folder.is_symlink() else []
-
-
-def _are_same(one: os.DirEntry[str], other: os.DirEntry[str]) -> bool:
-    if one.stat(follow_symlinks=False).st_mode != other.stat(follow_symlinks=False).st_mode:
-        return False
-    if one.is_symlink():
-        return Path(one).readlink() == Path(other).readlink()
-    return filecmp.cmp(one, other, shallow=False)
 
 
 def _class_of(file: str) -> str:
@@ -154,7 +134,7 @@ def _is_on_classpath(path: str, base: SideFiles, head: SideFiles) -> bool:
     parts = path.split("/")
     if path.endswith(".jar"):
         old, new = (classpath.checksums([folder / path]) for folder in (base.folder, head.folder))
-        names = {name for name, _ in old.items() ^ new.items() if not name.startswith(classpath.BUILD_METADATA)}
+        names = {name for name in folders.differing(old, new) if not name.startswith(classpath.BUILD_METADATA)}
         return bool(base.classpath and old and new) and all(_is_known(name, base, head) for name in names)
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
     return any(

@@ -11,8 +11,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from benchwhy.builds import known_secrets, packed_files, source_checksums
+from benchwhy.builds import known_secrets, packed_files
 from benchwhy.builds.secret_search import Search, Sources
+from benchwhy.changes import folders
 from tests.support import projects
 
 SECRET = 'made:up&"x\\é 7<MADEUP'
@@ -38,7 +39,7 @@ def holder(folder, secret, made, sources=None):
     for name, content in (sources | made).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    before = Sources(folder, {name: source_checksums.checksum(folder / name) for name in sources})
+    before = Sources(folder, {name: folders.checksum(folder / name) for name in sources})
     return Search([secret]).first_holder([(name, folder / name) for name in sources | made], before)
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from benchwhy.changes import bytecode
+from benchwhy.builds import bytecode_reader
 from benchwhy.config import settings
 from benchwhy.system import jdk
 
@@ -31,7 +31,7 @@ KEPT = {
 def digests(tmp_path_factory):
     """The second version has more lines, constants, lambdas and anonymous classes before the same methods."""
     folder, java = tmp_path_factory.mktemp("bytecode"), jdk.find()
-    reader = bytecode.obtain(settings.open_project(folder), java)
+    reader = bytecode_reader.obtain(settings.open_project(folder), java)
     constants = "".join(f'\n"{number}".length();' for number in range(300))
     versions = []
     for side, first in enumerate(("", f"void first() {{ Runnable r = () -> {{ }}; new Object() {{ }}; {constants} }}")):

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from benchwhy.changes import data_files, file_changes
+from benchwhy.changes import data_files, file_changes, folders
 from benchwhy.changes.file_changes import SideFiles
 from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
 from benchwhy.jmh.reach.traces import Trace
@@ -63,7 +63,9 @@ def test_folders_differ_by_content_mode_link_and_presence(tmp_path):
     (head.folder / "mode").chmod(0o755)
     for side, target in ((base, "same"), (head, "text")):
         (side.folder / "link").symlink_to(target)
-    assert set(file_changes.differing(base.folder, head.folder)) == {"text", "mode", "link", "gone", "gone/a", "new"}
+    files = {"text", "mode", "link", "gone/a", "new"}
+    assert folders.between(base.folder, head.folder, {".git"}) == files | {"gone"}
+    assert folders.differing(folders.checksums(base.folder), folders.checksums(head.folder)) == files
 
 
 @pytest.mark.parametrize(
@@ -76,6 +78,8 @@ def test_folders_differ_by_content_mode_link_and_presence(tmp_path):
         ("// See README.md", [], "README.md", False),
         ('import "example.org/m/core"', [], "core/core.go", False),
         ("", [], "data/words.txt", True),
+        ("", [], "core/src/main/resources/help.md", True),
+        ("", [], "LICENSE", True),
         ("", [], "docs/libfast.so", True),
         ("", [], "parser/testdata/input.go", True),
         ('read("../README.md")', [], "README.md", True),

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import inputs, source_checksums
+from benchwhy.builds import inputs
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven.channel import Artifact, ModuleReport
 from benchwhy.builds.reuse import embedded_paths
+from benchwhy.changes import folders
 
 _RECORD_FILE = "modules.json"
 # What Maven and the compilers note for their own next run, under the build's absolute paths.
@@ -47,9 +48,7 @@ def of_donor(job: Job) -> dict[Path, ReusableModule]:
 def change_times(tree: Path) -> dict[str, int]:
     """Return when each file last changed. A program can set a file's modification time, but not this one."""
     files = (
-        (name, entry)
-        for name, entry in source_checksums.files(tree)
-        if not any(f"/{note}" in f"/{name}" for note in _NOTES)
+        (name, entry) for name, entry in folders.files(tree) if not any(f"/{note}" in f"/{name}" for note in _NOTES)
     )
     return {name: entry.stat(follow_symlinks=False).st_ctime_ns for name, entry in files}
 

@@ -5,17 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchwhy.builds import source_checksums
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.modules import folders_upward
-from benchwhy.builds.reuse import plugins
+from benchwhy.builds.reuse import changed_sources, plugins
 from benchwhy.builds.reuse.module_outputs import ReusableModule
+from benchwhy.changes import documents
 
 _PROCESSED = re.compile(r"generated-(test-)?sources/(test-)?annotations/.")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class DonorComparison:
     """A build's tree beside its donor: the files that differ, and the donor's modules by their folders."""
 
     tree: Path
@@ -29,7 +29,7 @@ class Comparison:
         if shared := next((file for file in sorted(self.changed) if self._is_shared(file, parents)), None):
             return {module.folder: f"{shared.relative_to(self.tree)} changed" for module in modules}
         holders = {folder: file for file in sorted(self.changed) for folder in (file, *file.parents)}
-        data = source_checksums.first_data_file({file for file in self.changed if file.name != "pom.xml"}, self.tree)
+        data = changed_sources.first_data_file({file for file in self.changed if file.name != "pom.xml"}, self.tree)
         reasons = {
             module.folder: self._difference(module, has_tests=module.folder in with_tests)
             or self._changed_input(module, holders, is_parent=module.is_pom and module.folder in parents)
@@ -57,7 +57,7 @@ class Comparison:
         folders = folders_upward(file.parent, self.tree)
         home = next((folder for folder in folders if (folder / "pom.xml").is_file()), None)
         is_loose = home is None or home in parents
-        return is_loose and file.name != "pom.xml" and not source_checksums.is_documentation(file, self.tree)
+        return is_loose and file.name != "pom.xml" and not documents.is_document(file.relative_to(self.tree))
 
     def _difference(self, module: EffectivePom, *, has_tests: bool) -> str | None:
         old = self.offered.get(module.folder)
@@ -82,7 +82,9 @@ class Comparison:
         generated = [name for name in self.offered[module.folder].files if "/generated-" in f"/{name}"]
         is_processed = any(_PROCESSED.search(name) and "jmh_generated" not in name for name in generated)
         cause = min(self.changed, default=None) if is_processed else data
-        return f"it generates files, and {cause.relative_to(self.tree)} changed" if generated and cause else None
+        if not (generated and cause):
+            return None
+        return f"it generates files, and {cause.relative_to(self.tree)} changed"
 
     def _used_by(self, module: EffectivePom, names: Mapping[Path, set[str]]) -> set[Path]:
         """Return the folders of the modules whose artifacts or files a module may read."""

@@ -1,19 +1,17 @@
 """Building the benchmarks of a Gradle project. benchwhy.gradle asks the build for their class path."""
 
 import re
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import source_checksums
 from benchwhy.builds.gradle import scripts
-from benchwhy.builds.job import Job, Output, ShortcutError, error_lines
+from benchwhy.builds.job import Job, Output
 from benchwhy.builds.modules import Module
 from benchwhy.builds.progress import Pace
-from benchwhy.builds.reuse import embedded_paths
+from benchwhy.builds.reuse import gradle_tasks
+from benchwhy.builds.reuse.gradle_tasks import TaskReuse
 from benchwhy.builds.tools.interface import BuildTool
 from benchwhy.config import quantities
 from benchwhy.model.errors import FailureError
@@ -31,8 +29,6 @@ _DISABLED = (
     "unsafe.isolated-projects",
     "configureondemand",
 )
-# The folder of Gradle's build cache in a build's entry.
-_TASK_CACHE = "gradle-cache"
 _REFUSES_CACHE = re.compile(rb"^\s*org\.gradle\.caching\s*[=:]\s*false", re.MULTILINE)
 _TASK_LINE = re.compile(r"^> Task (\S+)( FROM-CACHE)?", re.MULTILINE)
 _TOTAL_LINE = re.compile(r"^benchwhy: (\d+) tasks", re.MULTILINE)
@@ -82,22 +78,18 @@ def reads_maven_repository(tree: Path) -> bool:
 def build(job: Job, modules: Sequence[Module]) -> list[Output]:
     """Build the source sets that hold the benchmarks."""
     by_root = job.by_root(modules, scripts.root_of)
-    donor = _take_task_cache(job)
-    return [output for root, members in by_root.items() for output in _build(job, root, members, donor)]
+    reuse = TaskReuse(job)
+    return [output for root, members in by_root.items() for output in _build(job, root, members, reuse)]
 
 
-def _build(job: Job, root: Path, modules: Sequence[Module], donor: Job | None) -> list[Output]:
+def _build(job: Job, root: Path, modules: Sequence[Module], reuse: TaskReuse) -> list[Output]:
     progress = _Progress()
     try:
         result = _run(job, root, modules, progress)
-    except FailureError as error:
-        if donor and progress.from_cache and b"Compilation " not in job.log.read_bytes():
-            raise ShortcutError(error_lines(job.log.read_text(errors="replace"))) from error
+    except FailureError:
+        reuse.check_failure(progress.from_cache)
         raise
-    if donor:
-        _check_cached_outputs(job, result)
-        if count := len(progress.from_cache):
-            console.say("  Tasks that come from the cached build of {name}: {count}", count=count, name=donor.name)
+    reuse.check_outputs(progress.from_cache, {Path(entry) for output in result.outputs for entry in output.classpath})
     job.external.volatile |= result.volatile
     for file in map(Path, result.files):
         job.external.add_file(file)
@@ -134,7 +126,7 @@ def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -
     ]
     with cache.scratch() as scratch:
         (scratch / "modules.json").write_bytes(msgspec.json.encode(request))
-        env = {"BENCHWHY_EXCHANGE": str(scratch), "BENCHWHY_TASK_CACHE": str(job.entry / _TASK_CACHE)}
+        env = {"BENCHWHY_EXCHANGE": str(scratch), "BENCHWHY_TASK_CACHE": str(job.entry / gradle_tasks.FOLDER)}
         argv = [*gradle, *options, *job.settings.definitions("-P"), ":benchwhyClasspath"]
         job.run(argv, cwd=root, env=env, watch=progress.watch)
         return msgspec.json.decode((scratch / "answer.json").read_bytes(), type=_ScriptResult)
@@ -145,28 +137,6 @@ def _cache_option(root: Path) -> str:
     properties = root / "gradle.properties"
     refuses = properties.is_file() and _REFUSES_CACHE.search(properties.read_bytes())
     return "--no-build-cache" if refuses else "--build-cache"
-
-
-def _take_task_cache(job: Job) -> Job | None:
-    """Start from the donor's cache of tasks if only code has changed, and return the donor if so."""
-    source_checksums.record_sources(job)
-    changed = source_checksums.since_donor(job)
-    if job.donor is None or changed is None:
-        return None
-    if file := source_checksums.first_data_file(changed, job.tree):
-        job.note(f"Every task runs again, because {file.relative_to(job.tree)} changed")
-        return None
-    with suppress(FileNotFoundError):
-        shutil.copytree(job.donor.entry / _TASK_CACHE, job.entry / _TASK_CACHE)
-    return job.donor
-
-
-def _check_cached_outputs(job: Job, result: _ScriptResult) -> None:
-    """Raise if a cached task brought the donor's path onto the class path."""
-    entries = {Path(entry) for output in result.outputs for entry in output.classpath}
-    built = (path for path in entries if path.is_relative_to(job.entry))
-    if any(embedded_paths.leads_elsewhere(path, job.entry) for path in built):
-        raise ShortcutError("The output of a cached task holds the path of its build")
 
 
 TOOL = BuildTool(

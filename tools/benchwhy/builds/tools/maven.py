@@ -53,7 +53,8 @@ def repository_options(job: Job) -> list[str]:
 def build(job: Job, modules: Sequence[Module]) -> list[Output]:
     """Build some modules and the project's other modules that they depend on."""
     folders = {job.folder_of(module): module for module in modules}
-    planner, reactor = Planner(job.tree, job.settings.properties_as_text()), Reactor(job, folders.keys())
+    planner = Planner(job.tree, job.settings.properties_as_text())
+    reactor = Reactor(job, folders.keys())
     installed: dict[Coordinates, str] = {}
     with private_repository(job):
         for step in planner.steps(list(folders)):
@@ -63,7 +64,7 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
             built = reactor.run(_command(job, step, options), step.top.folder)
             installed |= {module.coordinates: module.version for module in built if step.is_installed}
     outputs = [_output(job, module, planner.pom(folder), reactor) for folder, module in folders.items()]
-    reactor.finish()
+    reactor.reuse.finish()
     return outputs
 
 

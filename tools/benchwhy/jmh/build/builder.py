@@ -89,7 +89,7 @@ def spec(source: Source, modules: Sequence[Module], settings: BuildSettings, jdk
     """Return the specification of the build of a source's benchmarks."""
 
     def make(job: Job) -> Iterator[Path]:
-        source_checksums.record_sources(job)
+        source_checksums.record(job)
         built = _build(job, jdk, modules)
         (job.entry / _RESULT_FILE).write_bytes(msgspec.json.encode(built))
         entries = {Path(entry) for module in built for entry in module.classpath}

@@ -8,7 +8,7 @@ from statistics import fmean
 from msgspec import structs
 
 from benchwhy.analysis import costs
-from benchwhy.changes import bytecode
+from benchwhy.builds import bytecode_reader
 from benchwhy.changes.bytecode import BytecodeReader
 from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
@@ -99,7 +99,7 @@ def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nano
 def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | None:
     """Return the reader of bytecode, without which suspects are named but not found in the source."""
     try:
-        return bytecode.obtain(request.project, jmh_case.launches[-1].jmh.jdk)
+        return bytecode_reader.obtain(request.project, jmh_case.launches[-1].jmh.jdk)
     except UnreachableError as error:
         console.say("The suspects will have no file or line. {error}", error=error)
         return None

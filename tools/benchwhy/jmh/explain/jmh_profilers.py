@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote_plus
 
-from benchwhy.builds import source_checksums
 from benchwhy.builds.job import error_lines
+from benchwhy.changes import folders
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.deadlock.watchdog import Watched
 from benchwhy.formats import jmh_json
@@ -32,9 +32,9 @@ def profile(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> N
     with recording.plain_folder() as scratch, build.workspace.clean(build.workdir) as cwd:
         profilers = tuple(word for name in launch.options.profilers for word in ("-prof", _private(name, scratch)))
         launch = replace(launch, options=options, extra_options=profilers)
-        before = {name for name, _ in source_checksums.files(cwd)}
+        before = {name for name, _ in folders.files(cwd)}
         _run(launch, cwd, scratch / "result.json", job.file("output", "output.txt"), phases.total_seconds)
-        for name in sorted({name for name, _ in source_checksums.files(cwd)} - before):
+        for name in sorted({name for name, _ in folders.files(cwd)} - before):
             (copy := job.folder / job.profile.mode / "files" / name).parent.mkdir(parents=True, exist_ok=True)
             recording.keep(cwd / name, copy)
         [result] = jmh_json.read((scratch / "result.json").read_text(encoding="utf-8"))

@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from benchwhy.changes import bytecode, code_changes, data_files, file_changes
+from benchwhy.builds import bytecode_reader
+from benchwhy.changes import code_changes, data_files, file_changes
 from benchwhy.changes.code_changes import CodeChanges
 from benchwhy.changes.file_changes import FolderChanges, SideFiles
 from benchwhy.harnesses.request import HarnessRequest
@@ -108,7 +109,7 @@ class Selector:
         if not differing:
             return CodeChanges(), unexplained
         names = code_changes.with_nested(differing, self._old.classes | self._new.classes)
-        reader, jdk = bytecode.obtain(self._request.project, self._base.jdk), self._base.jdk
+        reader, jdk = bytecode_reader.obtain(self._request.project, self._base.jdk), self._base.jdk
         with reader.classes(jdk, self._base.classpath) as base, reader.classes(jdk, self._head.classpath) as head:
             return code_changes.between(base, head, names), unexplained
 
@@ -120,7 +121,7 @@ class Selector:
         providers = self._providers()
         of_base = tracer.Tracer(base, self._old, self._request)
         with (
-            bytecode.obtain(self._request.project, base.jdk).classes(base.jdk, base.classpath) as classes,
+            bytecode_reader.obtain(self._request.project, base.jdk).classes(base.jdk, base.classpath) as classes,
             closing(of_base.traces(launches)) as traces,
             suppress(OutOfTimeError),
         ):

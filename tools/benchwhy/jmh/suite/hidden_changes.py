@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from benchwhy.builds import source_checksums
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools.interface import build_tools
+from benchwhy.changes import documents, folders
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.build import discovery, stand_ins
 from benchwhy.jmh.build.side_sources import SideSource
@@ -19,6 +19,8 @@ from benchwhy.system import cache
 
 _TESTS = ("src/test/", "src/it/")
 _NOT_BUILT = (".", "src/site/", "benchwhy.toml", "LICENSE", "NOTICE", "README")
+# A picture that is not among the sources is no reason to refuse a comparison.
+_PICTURES = {".png", ".jpg", ".gif", ".svg"}
 
 
 def check(request: HarnessRequest, sources: Sequence[SideSource], built: Sequence[Sequence[JmhBuild]]) -> None:
@@ -67,7 +69,7 @@ class _Trees:
     def first_change(self, folder: Path, *, with_tests: bool = False) -> str | None:
         """Return the first file of a module that differs between the sides, and that its jar may be made from."""
         old, new = (_checksums(root / folder, with_tests=with_tests) for root in self._roots)
-        name = min((name for name in old | new if old.get(name) != new.get(name)), default=None)
+        name = min(folders.differing(old, new), default=None)
         return name and os.path.normpath(folder / name)
 
     def first_unseen_change(self, folder: Path, head: Sequence[JmhBuild]) -> str | None:
@@ -98,10 +100,10 @@ def empty_modules(request: HarnessRequest, head: SideSource, built: Sequence[Jmh
     settings = request.project.settings.build
     if settings.jar or settings.classpath:
         return
-    folders = {jmh.build.module.folder for jmh in built}
+    built_folders = {jmh.build.module.folder for jmh in built}
     names = {benchmark.name for jmh in built for benchmark in jmh.catalog.benchmarks}
     for module in head.modules:
-        if module.files and module.folder not in folders and names.isdisjoint(module.names):
+        if module.files and module.folder not in built_folders and names.isdisjoint(module.names):
             yield module.folder
 
 
@@ -114,14 +116,28 @@ def _modules_left_out(request: HarnessRequest, head: SideSource, source: Source)
 
 
 def _checksums(folder: Path, *, with_tests: bool) -> dict[str, bytes]:
-    """Return the checksum of each file of a module, apart from documents and the modules below it."""
-    files = {name: Path(entry) for name, entry in source_checksums.files(folder)} if folder.is_dir() else {}
-    build_files = {name for tool in build_tools().values() for name in tool.build_files}
-    folders = (name.rpartition("/")[0] for name, file in files.items() if file.name in build_files)
-    nested = tuple(f"{name}/" for name in folders if name and not name.startswith("src/"))
-    left_out = nested + _NOT_BUILT + (() if with_tests else _TESTS)
+    """Return the checksum of each file of a module, apart from documents, pictures and the modules below it."""
+    if not folder.is_dir():
+        return {}
+    paths = [path for path, _ in folders.files(folder)]
+    left_out = (*_nested_modules(paths), *_NOT_BUILT)
+    if not with_tests:
+        left_out += _TESTS
     return {
-        name: os.fsencode(file.readlink()) if file.is_symlink() else source_checksums.checksum(file)
-        for name, file in files.items()
-        if not (name.startswith(left_out) or source_checksums.is_documentation(file, folder))
+        path: folders.checksum(folder / path)
+        for path in paths
+        if not (path.startswith(left_out) or documents.is_document(path) or _is_loose_picture(Path(path)))
     }
+
+
+def _nested_modules(paths: Sequence[str]) -> Iterator[str]:
+    """Yield the folders that have a build file of their own, each with a slash at its end."""
+    build_files = {name for tool in build_tools().values() for name in tool.build_files}
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        if name in build_files and folder and not folder.startswith("src/"):
+            yield f"{folder}/"
+
+
+def _is_loose_picture(file: Path) -> bool:
+    return file.suffix in _PICTURES and "src" not in file.parts

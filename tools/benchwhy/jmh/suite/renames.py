@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from benchwhy.builds import bytecode_reader
 from benchwhy.changes import bytecode
 from benchwhy.config import selection
 from benchwhy.config.selection import Selection
@@ -67,7 +68,7 @@ def _code_by_name(modules: Sequence[JmhBuild], names: set[str], project: Project
             continue
         files = classpath.checksums(jmh.build.classpath)
         methods = set(map(_method, jmh.catalog.benchmarks))
-        with bytecode.obtain(project, jmh.jdk).classes(jmh.jdk, jmh.classpath) as classes:
+        with bytecode_reader.obtain(project, jmh.jdk).classes(jmh.jdk, jmh.classpath) as classes:
             for benchmark in benchmarks:
                 facts = [classes.read(name, "nameless") for name in _own_classes(benchmark, files)]
                 digests = sorted(each for one in facts if one for each in _digests(one, _method(benchmark), methods))

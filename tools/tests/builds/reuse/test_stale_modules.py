@@ -8,9 +8,9 @@ import pytest
 from benchwhy.builds import source_checksums
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven import effective_pom
-from benchwhy.builds.reuse import embedded_paths, needed_tests
+from benchwhy.builds.reuse import changed_sources, embedded_paths, needed_tests
 from benchwhy.builds.reuse.module_outputs import ReusableModule
-from benchwhy.builds.reuse.stale_modules import Comparison
+from benchwhy.builds.reuse.stale_modules import DonorComparison
 from benchwhy.config.settings import BuildSettings
 
 _ALL = {"parent", "one", "two"}
@@ -50,7 +50,7 @@ def stale(tree, changed, two="", resolved=()):
     reactor = modules(tree, one="", two=two)
     offered = {each.folder: ReusableModule(each.name, each.fingerprint, has_tests=False) for each in reactor}
     offered[tree / "two"].dependencies = set(resolved)
-    comparison = Comparison(tree, {tree / changed}, offered)
+    comparison = DonorComparison(tree, {tree / changed}, offered)
     reasons = comparison.own_reasons(reactor, set())
     comparison.spread(reactor, reasons, set())
     return {each.name for each in reactor if each.folder in reasons}
@@ -64,6 +64,8 @@ def stale(tree, changed, two="", resolved=()):
         ("docs/guide.md", set()),
         (".github/workflows/ci.yml", set()),
         ("lombok.config", _ALL),
+        ("docs/logo.png", _ALL),
+        ("src/notes.md", _ALL),
         (".mvn/jvm.config", _ALL),
         ("shared/schema.json", _ALL),
     ],
@@ -140,8 +142,8 @@ def test_edits_removals_modes_and_all_links_are_changes(tmp_path):
         (tree / "script").chmod(0o755 if job else 0o644)
         (tree / "link").symlink_to("edited")
         job = Job(side, tree.parent, tree, tree, None, BuildSettings(), donor=job)
-        source_checksums.record_sources(job)
-    assert {file.name for file in source_checksums.since_donor(job)} == {"edited", "removed", "added", "script", "link"}
+        source_checksums.record(job)
+    assert {file.name for file in changed_sources.since_donor(job)} == {"edited", "removed", "added", "script", "link"}
 
 
 def test_another_builds_path_is_found_in_a_nested_jars_manifest(tree):
