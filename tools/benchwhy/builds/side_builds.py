@@ -1,7 +1,6 @@
-"""Building the sides of a comparison, and reusing a cached build only where building again would give the same."""
+"""Building the sides of a comparison, and taking a build from the cache only where building again would give the same."""
 
 import time
-import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -23,8 +22,6 @@ from benchwhy.system.jdk import Jdk
 # Raise this when a change here means that the builds in users' caches must be made again.
 _CACHE_VERSION = 8
 _RECORD_FILE = "inputs.json"
-# Marks the builds that this process makes.
-_THIS_RUN = uuid.uuid4().hex
 
 
 @dataclass(frozen=True)
@@ -62,16 +59,19 @@ class FinishedJob:
         return Workspace(self.job.tree, self.job.original)
 
 
-def build_sides(specs: Sequence[BuildSpec]) -> list[FinishedJob]:
-    """Build each side, unless the cache has it. The sides never differ by when they were built."""
+def build_sides(specs: Sequence[BuildSpec], run_id: str) -> list[FinishedJob]:
+    """Build each side, unless the cache has it. The sides never differ by when they were built.
+
+    `run_id` marks the new builds. A build stays valid for the run that made it, whatever it read.
+    """
     keys = list(map(_key, specs))
     builds: list[FinishedJob] = []
     for spec, key in zip(specs, keys, strict=True):
         donors = (built.job for other, built in zip(specs, builds, strict=False) if _are_alike(spec, other))
-        builds.append(_find_or_build(spec, key, next(donors, None)))
+        builds.append(_find_or_build(spec, key, run_id, next(donors, None)))
     if changed := _changed_input(builds):
         console.say("{file} changed between the builds, so both are made again", file=changed)
-        builds = [_build(spec, key) for spec, key in zip(specs, keys, strict=True)]
+        builds = [_build(spec, key, run_id) for spec, key in zip(specs, keys, strict=True)]
     if changed := _changed_input(builds):
         raise UserError(
             "{file} changed between the builds of the two sides, twice. "
@@ -88,10 +88,10 @@ def _are_alike(one: BuildSpec, other: BuildSpec) -> bool:
 
 def _key(spec: BuildSpec) -> Path:
     """Return the stem of the folders that hold builds of a spec."""
-    source, settings = spec.source, msgspec.json.encode(spec.settings)
+    settings = msgspec.json.encode(spec.settings)
     jdk = spec.jdk and (str(spec.jdk.home), spec.jdk.version)
     machine = inputs.machine_fingerprint(spec.jdk)
-    parts = (_CACHE_VERSION, source.content, str(source.project), settings, jdk, spec.key, machine)
+    parts = (_CACHE_VERSION, spec.source.content, str(spec.source.project), settings, jdk, spec.key, machine)
     # Variables and properties may be secret, and reports and plans show the folder's name.
     return build_cache.entry(cache.private_key(), *parts)
 
@@ -101,45 +101,46 @@ def _folders(key: Path) -> list[Path]:
     return sorted(filter(Path.is_dir, key.parent.glob(f"{key.name}-*")), reverse=True)
 
 
-def _find_cached(spec: BuildSpec, key: Path) -> FinishedJob | None:
+def _find_cached(spec: BuildSpec, key: Path, run_id: str) -> FinishedJob | None:
     for folder in _folders(key):
         lease = build_cache.Lease(folder)
         if cache.is_usable(folder):
             record = msgspec.json.decode((folder / _RECORD_FILE).read_bytes(), type=_BuildRecord)
             # A benchmark's own command may have run Maven since.
             local_repository.record_reads(folder / local_repository.FOLDER, record.external)
-            # A build stays valid for the run that made it, whatever a remote repository may have by now.
-            external = msgspec.structs.replace(record.external, volatile=False)
-            if (external if record.run == _THIS_RUN else record.external).are_current():
+            external = record.external
+            if record.run == run_id:  # It stays valid, whatever a remote repository may have by now.
+                external = msgspec.structs.replace(external, volatile=False)
+            if external.are_current():
                 return FinishedJob(replace(_job(spec, folder), external=record.external), record.run, lease)
     return None
 
 
-def _find_or_build(spec: BuildSpec, key: Path, donor: Job | None) -> FinishedJob:
+def _find_or_build(spec: BuildSpec, key: Path, run_id: str, donor: Job | None) -> FinishedJob:
     """Build a spec, unless the cache has it or a concurrent run is making it."""
     with cache.lock(key):
-        if built := _find_cached(spec, key):
-            if built.run != _THIS_RUN:
+        if built := _find_cached(spec, key, run_id):
+            if built.run != run_id:
                 console.say("The build of {name} is in the cache", name=spec.source.name)
             return built
-        return _build(spec, key, donor)
+        return _build(spec, key, run_id, donor)
 
 
-def _build(spec: BuildSpec, key: Path, donor: Job | None = None) -> FinishedJob:
+def _build(spec: BuildSpec, key: Path, run_id: str, donor: Job | None = None) -> FinishedJob:
     """Build with shortcuts, or in full if those go wrong."""
     if spec.jdk:
         console.say("Building {name} with JDK {version}", name=spec.source.name, version=spec.jdk.version)
     else:
         console.say("Building {name}", name=spec.source.name)
     try:
-        return _build_in_new_folder(spec, key, donor)
+        return _build_in_new_folder(spec, key, run_id, donor)
     except ShortcutError as error:
         setback = f"The shortened build did not work:\n{error}"
     console.say("The shortened build of {name} did not work, so it is made again in full", name=spec.source.name)
-    return _build_in_new_folder(spec, key, None, setback)
+    return _build_in_new_folder(spec, key, run_id, None, setback)
 
 
-def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback: str = "") -> FinishedJob:
+def _build_in_new_folder(spec: BuildSpec, key: Path, run_id: str, donor: Job | None, setback: str = "") -> FinishedJob:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards.
 
     After a `setback`, which the log gets, the build takes no shortcuts.
@@ -147,7 +148,7 @@ def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback:
     for superseded in _folders(key):
         build_cache.remove(superseded)
     folder = key.with_name(f"{key.name}-{time.time_ns():x}")
-    built = FinishedJob(_job(spec, folder), _THIS_RUN, build_cache.Lease(folder))
+    built = FinishedJob(_job(spec, folder), run_id, build_cache.Lease(folder))
     folder.mkdir()
     if setback:
         built.job.note(setback)
@@ -159,7 +160,7 @@ def _build_in_new_folder(spec: BuildSpec, key: Path, donor: Job | None, setback:
     external.volatile = spec.opaque or leaves_tree
     verified_files = list(spec.make(replace(built.job, shortcuts=not setback, donor=donor)))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
-    (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(_THIS_RUN, external)))
+    (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(run_id, external)))
     workspace.mirror(built.job.tree, built.workspace.original)
     build_cache.record_size(folder)
     cache.write_manifest(folder, [folder / _RECORD_FILE, *verified_files])

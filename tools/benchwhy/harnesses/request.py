@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,6 +35,7 @@ class HarnessRequest:
     tracking: bool = False
     traces: Path | None = None
     builds: Path | None = None
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)  # It marks the builds that this run makes.
 
 
 def conditions(arguments: Sequence[str], toolchain: str = "") -> str | None:

@@ -9,6 +9,7 @@ head's wall time and CPU time are given as shares of the base's in the same roun
 import resource
 import shutil
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -102,11 +103,12 @@ def _build(project: Scratch, refs: Sequence[str]) -> list[_Cost]:
     specs: list[BuildSpec] = []
     costs: list[_Cost] = []
     builds = []
+    run_id = uuid.uuid4().hex
     for ref in refs:
         files = source.at_commit(project.folder, ref, project.git("rev-parse", ref))
         specs.append(builder.spec(files, [Module("jmh", "maven", [])], BuildSettings(), jdk.find()))
         start = _now()
-        builds += side_builds.build_sides([specs[0], specs[-1]] if costs else specs)
+        builds += side_builds.build_sides([specs[0], specs[-1]] if costs else specs, run_id)
         costs.append(_Cost(*(after - before for after, before in zip(_now(), start, strict=True))))
     for built in builds:
         with built.lease:

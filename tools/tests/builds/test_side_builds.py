@@ -26,10 +26,9 @@ def build(repository, tmp_path, monkeypatch):
             command.run(job, script)
             return []
 
-        monkeypatch.setattr(side_builds, "_THIS_RUN", os.urandom(8).hex())
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
         specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=opaque) for each in sources]
-        return [built.job.tree / "out" for built in side_builds.build_sides(specs)]
+        return [built.job.tree / "out" for built in side_builds.build_sides(specs, os.urandom(8).hex())]
 
     return run
 

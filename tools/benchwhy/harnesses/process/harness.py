@@ -233,7 +233,8 @@ class ProcessHarness(Harness):
         return DeadlockMonitor(Watchdog(self._timeouts), jar)
 
     def _build_sides(self, sides: Sequence[tuple[Ref, Source]], run_jdk: Jdk | None) -> list[BuiltSide]:
-        builds = side_builds.build_sides([self._spec(ref, source, run_jdk) for ref, source in sides])
+        specs = [self._spec(ref, source, run_jdk) for ref, source in sides]
+        builds = side_builds.build_sides(specs, self.request.run_id)
         return [
             self._built_side(ref, source, built, run_jdk) for (ref, source), built in zip(sides, builds, strict=True)
         ]

@@ -184,7 +184,7 @@ def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], numbe
 
     def build_with(jdk: Jdk) -> list[list[ModuleBuild]]:
         specs = [_spec(request, side, side.source, jdk) for side in sources if side.source and side.has_benchmarks]
-        return list(map(builder.from_cache, side_builds.build_sides(specs)))
+        return list(map(builder.from_cache, side_builds.build_sides(specs, request.run_id)))
 
     oldest = min((side.ref.variant.jdk or request.jdks[number] for side in sources), key=lambda jdk: jdk.major)
     wanted = jdk_choice.declared((each for side in sources for each in side.modules), wrapper=settings.wrapper)

@@ -92,11 +92,10 @@ def build(monkeypatch):
             (job.entry / "classpath").write_text("\n".join(map(str, output.classpath)))
             return []
 
-        monkeypatch.setattr(side_builds, "_THIS_RUN", os.urandom(8).hex())
         monkeypatch.setattr(progress, "_INTERVAL_SECONDS", 0)
         sources = [source.at_commit(project.folder, ref, project.git("rev-parse", ref)) for ref in refs]
         specs = [BuildSpec(each, BuildSettings(), jdk.find(), None, make, opaque=False) for each in sources]
-        return list(map(Side, side_builds.build_sides(specs)))
+        return list(map(Side, side_builds.build_sides(specs, os.urandom(8).hex())))
 
     return run
 
