@@ -143,7 +143,7 @@ def _build(spec: BuildSpec, key: Path, run_id: str, donor: Job | None = None) ->
 def _build_in_new_folder(spec: BuildSpec, key: Path, run_id: str, donor: Job | None, setback: str = "") -> FinishedJob:
     """Build in a new folder. A build writes its own path into what it makes, so it cannot be moved afterwards.
 
-    After a `setback`, which the log gets, the build takes no shortcuts.
+    After a `setback`, which the log gets, the build takes no shortcuts. Nor does one whose settings refuse reuse.
     """
     for superseded in _folders(key):
         build_cache.remove(superseded)
@@ -158,7 +158,10 @@ def _build_in_new_folder(spec: BuildSpec, key: Path, run_id: str, donor: Job | N
     links = filter(Path.is_symlink, built.job.tree.rglob("*"))
     leaves_tree = any(link.exists() and not link.resolve().is_relative_to(folder) for link in links)
     external.volatile = spec.opaque or leaves_tree
-    verified_files = list(spec.make(replace(built.job, shortcuts=not setback, donor=donor)))
+    job = built.job
+    if spec.settings.reuse and not setback:
+        job = replace(job, shortcuts=True, donor=donor)
+    verified_files = list(spec.make(job))
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
     (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(run_id, external)))
     workspace.mirror(built.job.tree, built.workspace.original)

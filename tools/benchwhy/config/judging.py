@@ -28,6 +28,9 @@ def changed(base: Settings, head: Settings, use: SettingsUse) -> list[str]:
     base_values = _values(base, use)
     head_values = _values(head, use)
     differing = [key for key in head_values if base_values[key] != head_values[key]]
+    # A reused module may be stale, and hide a change. To switch reuse off only builds more.
+    if head.build.reuse and not base.build.reuse:
+        differing.append("build.reuse")
     hidden = use.overridden | (set(_overridden_by_suite(base, use)) & set(_overridden_by_suite(head, use)))
     return [key for key in differing if key not in hidden]
 
@@ -36,6 +39,7 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
     """Return the settings of the checkout in `home`, with the judging keys of others. None stands for no file.
 
     How to build and start the benchmarks stays the checkout's, and so does any folder that the checkout has moved.
+    Either of the two can switch reuse off.
     """
     judge = judge or Settings(project=own.project)
     project = judge.project if (home / judge.project).is_dir() else own.project
@@ -51,6 +55,9 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
         suites[name] = structs.replace(suite, module=module(suite.module, own_suite.module), exclude=exclude)
     # The checkout's command decides which parameters there are.
     params = {name: judge.harness.params.get(name, values) for name, values in own.harness.params.items()}
+    build = structs.replace(
+        own.build, module=module(judge.build.module, own.build.module), reuse=judge.build.reuse and own.build.reuse
+    )
     return structs.replace(
         own,
         project=project,
@@ -59,7 +66,7 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
         control=judge.control,
         gate=judge.gate,
         metrics=judge.metrics,
-        build=structs.replace(own.build, module=module(judge.build.module, own.build.module)),
+        build=build,
         harness=structs.replace(own.harness, params=params, packages=judge.harness.packages),
         suites=suites,
     )

@@ -38,6 +38,7 @@ class BuildSettings(Struct, frozen=True):
     workdir: str | None = None
     java: str | int | None = None
     wrapper: bool = True
+    reuse: bool = True  # Whether a build may take the other side's output, and leave out tests. See builds/reuse/.
 
     def properties_as_text(self) -> dict[str, str]:
         """Return the properties as text."""

@@ -24,7 +24,10 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
     Secrets have no part in them, so that a token may change and a checksum gives none away.
     """
     settings, benchmarks = request.project.settings, request.benchmarks
-    measured_by = (settings.project, settings.build, settings.harness, settings.metrics)
+    build = msgspec.to_builtins(settings.build)
+    if settings.build.reuse:  # Runs and plans that were stored without this key keep their checksum.
+        del build["reuse"]
+    measured_by = (settings.project, build, settings.harness, settings.metrics)
     flags = {
         "selection": _hidden_selection(benchmarks.selection),
         "jmh": _hidden_options(benchmarks.options),

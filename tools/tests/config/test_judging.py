@@ -20,6 +20,8 @@ def read(text):
         ("", "gate = ['allocation']\nbudget = '1s'", SettingsUse(), ["budget", "gate"]),
         ("control = 90\nproject = 'a'", "", SettingsUse(), ["project", "control"]),
         ("", "metrics.allocation.threshold = 90\nbuild.module = 'a'", SettingsUse(), ["metrics", "build.module"]),
+        ("build.reuse = false", "", SettingsUse(), ["build.reuse"]),
+        ("", "build.reuse = false", SettingsUse(), []),
         ("", "harness.packages = ['./a']", SettingsUse(), ["harness.packages"]),
         ("budget = 60\ngate = ['a', 'b']", "budget = '1m' # Same.\ngate = ['b', 'a']\nthreshold = '3%'", _SUITE, []),
         ("", "build.command = 'make'\ncache.limit = '1GB'\nsuites.other.threshold = 9", _SUITE, []),
@@ -41,6 +43,11 @@ def test_a_ref_gives_the_judging_keys_and_the_checkout_how_to_build(tmp_path):
     own = read("threshold = 50\ngate = ['allocation']\nbuild = { module = 'other', command = 'new' }")
     expected = read("threshold = 5\nbuild = { module = 'bench', command = 'new' }\nsuites.pr.exclude = ['A']")
     assert judging.taken_from(judge, own, tmp_path) == expected
+
+
+@pytest.mark.parametrize(("judge", "own"), [("build.reuse = false", ""), ("", "build.reuse = false")])
+def test_the_ref_and_the_checkout_can_each_switch_reuse_off(tmp_path, judge, own):
+    assert not judging.taken_from(read(judge), read(own), tmp_path).build.reuse
 
 
 def test_a_folder_that_the_checkout_has_moved_is_followed(tmp_path):

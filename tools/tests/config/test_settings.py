@@ -27,6 +27,7 @@ def test_settings_as_editors_save_them(tmp_path, data):
         (SETTINGS.encode("utf-16"), "not UTF-8"),
         (b"[build]\nmodul = 'x'", "unknown key build.modul. Did you mean module"),
         (b"[build]\nprofiles = 'x'", "Expected `array`, got `str` - at `build.profiles`"),
+        (b"[build]\nreuse = 'no'", "Expected `bool`, got `str` - at `build.reuse`"),
         (b"threshold = 3%", "line 1"),
         (b"threshold = -1", "must be a percentage"),
         (b"[suites.pr]\nbenchmark = ['x']", "unknown key suites.pr.benchmark. Did you mean benchmarks"),
@@ -35,7 +36,7 @@ def test_settings_as_editors_save_them(tmp_path, data):
         (b"project = 'gone'", "is not a folder"),
         (b"#" * (2 << 20), "larger than 1 MB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_settings_name_the_cause(tmp_path, data, message):
     (tmp_path / "benchwhy.toml").write_bytes(data)

@@ -84,7 +84,7 @@ class Side:
 def build(monkeypatch):
     """Builds the module `bench` of some refs together, as a new run would."""
 
-    def run(project, *refs, tool="maven", files=()):
+    def run(project, *refs, tool="maven", files=(), reuse=True):
         def make(job):
             [output] = build_tools()[tool].build(
                 job, [Module("bench", tool, [BenchmarkFile(file, []) for file in files])]
@@ -94,7 +94,7 @@ def build(monkeypatch):
 
         monkeypatch.setattr(progress, "_INTERVAL_SECONDS", 0)
         sources = [source.at_commit(project.folder, ref, project.git("rev-parse", ref)) for ref in refs]
-        specs = [BuildSpec(each, BuildSettings(), jdk.find(), None, make, opaque=False) for each in sources]
+        specs = [BuildSpec(each, BuildSettings(reuse=reuse), jdk.find(), None, make, opaque=False) for each in sources]
         return list(map(Side, side_builds.build_sides(specs, os.urandom(8).hex())))
 
     return run
@@ -132,6 +132,18 @@ def test_only_the_modules_that_a_change_can_reach_are_built_again(build, tmp_pat
     assert not classpath.holds(head.classpath, "gone.txt")
     for name in ("idle.class", "fixturesTest.class"):
         assert head.read(name) == base.read(name)
+
+
+def test_without_reuse_each_side_is_built_in_full_and_no_shortened_build_is_taken_from_the_cache(build, tmp_path):
+    project = reactor(tmp_path, module("library", test="{}") | module("bench", uses("library")))
+    project.branch("head", {"bench.java": {"old": "new"}})
+    shortened = build(project, "main", "head")
+    assert (shortened[1].compiled, shortened[1].compiled_tests) == ({"bench"}, {"bench"})
+
+    full = build(project, "main", "head", reuse=False)
+    assert {side.job.entry for side in full}.isdisjoint(side.job.entry for side in shortened)
+    for side in full:
+        assert side.compiled == side.compiled_tests == {"library", "bench"}
 
 
 def test_a_module_that_starts_to_write_into_a_reused_one_makes_a_full_build(build, tmp_path, capsys):
