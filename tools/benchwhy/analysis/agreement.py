@@ -15,14 +15,13 @@ from benchwhy.analysis import comparison, costs, samples
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.case import Case
 from benchwhy.model.measurements import Control
-from benchwhy.model.metrics import ALLOCATION, RETAINED, TIME, Gate
+from benchwhy.model.metrics import ALLOCATION, DEFAULT_THRESHOLD, RETAINED, TIME, Gate
 from benchwhy.stats import clearing, t_interval
 
 Agreement = Literal["agrees", "unchecked", "disagrees"]
 
 _WAITING_DEMAND = 0.85
 _MOST_CONTROLS = 3
-_DEFAULT_THRESHOLD = 0.03
 # A large change may be off by this part of itself.
 _PART_OF_CHANGE = 0.2
 # Threads that contend settle at several speeds: one new monitor cost from 74% to 245% in forks that ran as declared.
@@ -97,7 +96,7 @@ def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[
     machine = min(allowance.machine, fmean(map(_machine_error, controls)))
     checked = {metric.metric: metric for metric in samples.of_pairs(case, [control.trial for control in controls])}
     for planned in samples.of_case(case):
-        test = comparison.prepare(planned, gate, case.allocation.threshold or _DEFAULT_THRESHOLD)
+        test = comparison.prepare(planned, gate, case.allocation.threshold or DEFAULT_THRESHOLD)
         control, is_paired = checked.get(planned.metric), len(planned.sides) > 1
         if control is None or not control.is_complete:
             continue
@@ -106,7 +105,7 @@ def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[
         if not (is_paired and (test.gated or planned.metric == TIME)):
             continue
         if planned.metric == RETAINED:
-            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, _DEFAULT_THRESHOLD)) else 0]
+            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, DEFAULT_THRESHOLD)) else 0]
         elif not planned.is_complete:  # The pairs are too short for a percentile that the declared run has.
             yield [0 if planned.metric == ALLOCATION else math.inf]
         else:

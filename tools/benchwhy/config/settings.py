@@ -14,7 +14,7 @@ from msgspec import Struct
 from benchwhy.config import quantities
 from benchwhy.model import units
 from benchwhy.model.errors import UserError, without_root
-from benchwhy.model.metrics import CV, GATED_BY_DEFAULT, RETAINED, TIME, Direction, family
+from benchwhy.model.metrics import CV, DEFAULT_THRESHOLD, GATED_BY_DEFAULT, RETAINED, TIME, Direction, family
 from benchwhy.text.translation import suggest
 
 FILE_NAME = "benchwhy.toml"
@@ -129,7 +129,7 @@ class Settings(Struct, frozen=True):
     """The whole file."""
 
     project: str = "."
-    threshold: float | str = 3
+    threshold: float | str = 100 * DEFAULT_THRESHOLD  # In per cent.
     budget: float | str | None = None
     control: float | str = 60
     gate: list[str] | None = None

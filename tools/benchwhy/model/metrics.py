@@ -15,6 +15,8 @@ ALLOCATION = "allocation"
 RETAINED = "retained"
 CV = "cv"
 
+# The smallest change in time that counts, as a fraction, unless the user sets another.
+DEFAULT_THRESHOLD = 0.03
 # The bytes of the smallest object. An operation may allocate this much more, whatever it allocated before.
 ALLOCATION_FLOOR = 16
 # The fewest samples of a fork from which each percentile is taken. Five of them lie beyond p0.99.

@@ -7,7 +7,7 @@ from benchwhy.model import metrics
 from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
 from benchwhy.model.measurements import ForkPair
-from benchwhy.model.metrics import EXPLAINED, RETAINED, TIME, Comparison, Gate
+from benchwhy.model.metrics import DEFAULT_THRESHOLD, EXPLAINED, RETAINED, TIME, Comparison, Gate
 from benchwhy.stats import verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 from benchwhy.text.translation import suggest
@@ -17,7 +17,6 @@ INTERIM_PAIRS = (4, 6, 9, 12)
 ALPHA = FALSE_ALARM_RATE / len(INTERIM_PAIRS)
 # Two builds of the same code can differ by this much in time, from their layout in memory alone.
 _LEAST_CHANGE = 0.01
-_THRESHOLD = 0.03
 _LARGE_CHANGE, _LIKELY_ALPHA = 0.1, 0.05
 
 
@@ -34,7 +33,9 @@ def changed(case: Case, pairs: Sequence[ForkPair], wanted: str | None, *, is_las
     if wanted or first.verdict == "slower":
         return first if first.verdict in {"slower", "faster"} else None
     # More pairs may yet show that time changed, which would be the better answer.
-    may_be_slower = len(pairs) < INTERIM_PAIRS[1] or (first.change is not None and first.change.estimate > _THRESHOLD)
+    may_be_slower = len(pairs) < INTERIM_PAIRS[1] or (
+        first.change is not None and first.change.estimate > DEFAULT_THRESHOLD
+    )
     worse = [result for result in results.values() if result.verdict == "slower" and (is_last or not may_be_slower)]
     return next(iter(worse), first if first.verdict == "faster" else None)
 
@@ -51,7 +52,7 @@ def likely(case: Case, pairs: Sequence[ForkPair], wanted: str | None) -> Compari
 
 def _compare(values: samples.Samples) -> Comparison:
     is_time = values.metric == TIME
-    test = comparison.prepare(values, Gate(), _LEAST_CHANGE if is_time else _THRESHOLD)
+    test = comparison.prepare(values, Gate(), _LEAST_CHANGE if is_time else DEFAULT_THRESHOLD)
     result = comparison.compare(test, ALPHA if is_time else ALPHA / len(EXPLAINED))
     # Only the control probes the heap.
     if values.metric == RETAINED and comparison.grows_alone(test):
