@@ -16,9 +16,10 @@ from benchwhy.jmh.driver.jvm_fork import Fork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.sampling import fork_pair, planning
 from benchwhy.jmh.sampling.fork_pair import JmhCase
-from benchwhy.jmh.suite import cases, preparation
+from benchwhy.jmh.suite import preparation
 from benchwhy.tasks import requests
 from benchwhy.tasks.flags import Flags
+from dev import catalog_cases
 from dev.benchmark.lab import Lab
 from dev.scratch import BENCHWHY
 
@@ -52,6 +53,6 @@ def _help_seconds() -> float:
 def _subject(lab: Lab) -> JmhCase:
     asked = requests.request(Flags(project=str(lab.project), benchmark=["PartitionBenchmark.route"])).benchmarks
     harness = preparation.prepare(asked, [refs.Ref("main")])[0].builds[0][0]
-    [choice] = cases.select([harness.catalog], asked.selection)
+    [choice] = catalog_cases.select([harness.catalog], asked.selection)
     launches = [Launch(harness, each, choice.mode, choice.params, asked.options) for each in choice.declared if each]
     return JmhCase(launches * 2, [lab.folder / "overhead.log"] * 2)

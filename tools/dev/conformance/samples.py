@@ -21,6 +21,7 @@ from benchwhy.jmh.build import builder
 from benchwhy.jmh.driver import host
 from benchwhy.jmh.suite import cases
 from benchwhy.system import jdk, processes
+from dev import catalog_cases
 from dev.conformance import bench, plain, verdicts
 from dev.conformance.bench import Trial
 from dev.conformance.plain import Figures
@@ -104,7 +105,7 @@ def _classpath(project: Path) -> str:
 def _first_cases(classpath: str, project: Path) -> dict[str, cases.SelectedCase]:
     catalog = host.prepare("samples", builder.prebuilt(classpath, project), jdk.find(), [], {}).catalog
     first: dict[str, cases.SelectedCase] = {}
-    for choice in cases.select([catalog], Selection()):
+    for choice in catalog_cases.select([catalog], Selection()):
         if found := re.search(r"JMHSample_\w+", choice.name):
             first.setdefault(found[0], choice)
     return first

@@ -7,6 +7,7 @@ from benchwhy.config.selection import Selection
 from benchwhy.jmh.driver.catalog import Benchmark, Catalog
 from benchwhy.jmh.suite import cases
 from benchwhy.model.errors import UserError
+from dev import catalog_cases
 
 CATALOG = Catalog(
     "JMH 1.37",
@@ -38,12 +39,12 @@ def test_a_name_needs_no_escaping_and_matches_no_longer_one(selector):
 )
 def test_a_bad_selection_is_refused(chosen, message):
     with pytest.raises(UserError, match=message):
-        cases.select([CATALOG], chosen)
+        catalog_cases.select([CATALOG], chosen)
 
 
 def test_parameters_replace_the_declared_values():
     chosen = Selection(["Insert.job"], params=selection.parse_params([r"size=7,a\,b=c"]))
-    assert [choice.params for choice in cases.select([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
+    assert [choice.params for choice in catalog_cases.select([CATALOG], chosen)] == [{"size": "7"}, {"size": "a,b=c"}]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_parameters_replace_the_declared_values():
 )
 def test_both_sides_get_the_heads_values_of_the_parameters_that_they_share(base, expected):
     sides = [Catalog("", [], [each]) for each in (base, Benchmark("a.B.c", "avgt", {"size": ["1", "2"]}))]
-    chosen = cases.select(sides, Selection())
+    chosen = catalog_cases.select(sides, Selection())
     assert [(each.params.get("size"), *map(bool, each.declared)) for each in chosen] == expected
 
 

@@ -49,11 +49,6 @@ def declared(catalogs: Sequence[Catalog], wanted: Selection) -> Declared:
     return [(benchmark.name, values_of(benchmark)) for catalog in catalogs for benchmark in catalog.benchmarks]
 
 
-def select(catalogs: Sequence[Catalog], wanted: Selection) -> list[SelectedCase]:
-    """Return the selected cases of sides that have one catalog each."""
-    return expand(catalogs, set(selection.names(names(catalogs), wanted)), params(catalogs, wanted), wanted.modes)
-
-
 def expand(
     catalogs: Sequence[Catalog], selected: Set[str], overrides: Mapping[str, list[str]], given_modes: Sequence[str]
 ) -> list[SelectedCase]:
