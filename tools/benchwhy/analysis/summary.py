@@ -66,11 +66,21 @@ def in_english(report: Report) -> Report:
     def text(failure: Failure | str | None) -> str | None:
         return None if failure is None else english.failure(failure)
 
+    def worded(warnings: Sequence[Notice]) -> list[Notice]:
+        return list(map(english.worded, warnings))
+
     def case_in_english(case: CaseReport) -> CaseReport:
         profiles = case.profiles and [replace(profile, failure=text(profile.failure)) for profile in case.profiles]
-        return replace(case, failure=text(case.failure), base_failure=text(case.base_failure), profiles=profiles)
+        return replace(
+            case,
+            failure=text(case.failure),
+            base_failure=text(case.base_failure),
+            profiles=profiles,
+            warnings=worded(case.warnings),
+        )
 
-    return replace(report, failure=text(report.failure), cases=list(map(case_in_english, report.cases)))
+    cases = list(map(case_in_english, report.cases))
+    return replace(report, failure=text(report.failure), warnings=worded(report.warnings), cases=cases)
 
 
 def summarise_case(run: Run, case: Case, sharing: int | None = None) -> CaseReport:

@@ -40,7 +40,6 @@ from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
 from benchwhy.system import secrets
-from benchwhy.text.messages import Messages
 
 _USUAL_START_SECONDS = 0.5
 
@@ -237,7 +236,7 @@ class JmhHarness(Harness):
         try:
             yield Selected()
         except (FailureError, UserError) as error:
-            self._warn([notice("not-traced", reason=Messages("en").failure(error.failure))])
+            self._warn([notice("not-traced", error.failure)])
 
     def _unreached(self, results: Sequence[Selected]) -> list[str] | None:
         """Return the changed methods that no case runs, but for those of removed and renamed benchmarks."""

@@ -3,13 +3,6 @@
 from msgspec import Struct
 
 
-class Notice(Struct, frozen=True, omit_defaults=True):
-    """A stable code for scripts, and the facts that fill in its sentence."""
-
-    code: str
-    facts: dict[str, str | float] = {}
-
-
 class Failure(Struct, frozen=True, omit_defaults=True):
     """Why a build or a benchmark failed: a code and its facts, the program's own `output`, and its log.
 
@@ -22,6 +15,17 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     log: str | None = None
 
 
-def notice(code: str, **facts: str | float) -> Notice:
-    """Make a notice from keyword facts."""
-    return Notice(code, facts)
+class Notice(Struct, frozen=True, omit_defaults=True):
+    """A stable code for scripts, and the facts that fill in its sentence.
+
+    A `failure` is worded in the report's language, and is then the fact `reason`.
+    """
+
+    code: str
+    facts: dict[str, str | float] = {}
+    failure: Failure | str | None = None
+
+
+def notice(code: str, failure: Failure | str | None = None, /, **facts: str | float) -> Notice:
+    """Make a notice from keyword facts, and from the failure that it tells of."""
+    return Notice(code, facts, failure)

@@ -214,7 +214,7 @@ def _side_and_tools(side: Side, messages: Messages) -> Line:
 
 
 def _side_name(side: Side, messages: Messages) -> str:
-    name = messages.translated(side.name, "name")
+    name = messages.side_name(side.name)
     if side.commit is None or side.commit.startswith(name):
         return name[:12] if side.commit else name
     return messages.text("footer.edited" if side.edited else "footer.commit", name=name, commit=side.commit[:12])

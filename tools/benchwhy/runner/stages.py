@@ -19,7 +19,6 @@ from benchwhy.runner import harness_kinds, planning
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
 from benchwhy.store import run_store
-from benchwhy.text.messages import Messages
 
 
 def build(session: Session, *, compares: bool = False) -> None:
@@ -116,7 +115,7 @@ def _explain(session: Session, case: Case, leading: Comparison | None) -> Notice
         try:
             session.harness.explain(case, session.number(case), replace(explain_options(session, case), verdict=known))
         except (FailureError, UserError) as error:
-            return notice("explain-failed", reason=Messages("en").failure(error.failure))
+            return notice("explain-failed", error.failure)
         return None
     return notice("no-time-to-explain")
 

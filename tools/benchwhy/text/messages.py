@@ -11,8 +11,6 @@ from benchwhy.text import number_format, translation
 from benchwhy.text.document import Column, Line, Span, joined, text_of
 
 _FOLDER = Path(__file__).with_name("reports")
-# The facts of a warning that are stored in English, and the section that has their translations.
-_STORED = {"side": "name", "reason": "failure"}
 # A sentence has spaces around a name, which are right for a Latin one only.
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 _NUMERIC_COLUMN = re.compile(
@@ -53,17 +51,26 @@ class Messages:
 
     def warning(self, notice: Notice) -> Line:
         """Return a warning with its advice."""
-        facts = dict(notice.facts)
-        facts |= {key: self.translated(str(facts[key]), kind) for key, kind in _STORED.items() if key in facts}
+        facts = dict(self.worded(notice).facts)
+        if "side" in facts:
+            facts["side"] = self.side_name(str(facts["side"]))
         if "seconds" in facts:
             facts["seconds"] = number_format.duration(float(facts["seconds"]))
         return self.line(f"warning.{notice.code}", **facts)
 
+    def worded(self, notice: Notice) -> Notice:
+        """Return a notice that has the text of its failure among its facts."""
+        if notice.failure is None:
+            return notice
+        return Notice(notice.code, notice.facts | {"reason": self.failure(notice.failure)})
+
     def failure(self, failure: Failure | str) -> str:
         """Return a failure's lines: what happened, the program's own words, any advice, and where the log is."""
         if isinstance(failure, str):
-            return self.translated(failure)
-        facts = {key: self.translated(fact, "name") if key == "name" else fact for key, fact in failure.facts.items()}
+            return failure
+        facts = dict(failure.facts)
+        if "name" in facts:
+            facts["name"] = self.side_name(facts["name"])
         log_key = "failure.whole-log" if failure.code == "build" else "failure.log"
         lines = [
             self.sentences[f"failure.{failure.code}"].format(**facts),
@@ -73,24 +80,24 @@ class Messages:
         ]
         return "\n".join(filter(None, [_SPACE_IN_CHINESE.sub("", lines[0]), *lines[1:]]))
 
-    def translated(self, stored: str, section: str = "failure") -> str:
-        """Return a side's name, or a failure that version 0.1.0 stored as English text. Other lines are kept."""
+    def side_name(self, name: str) -> str:
+        """Return the name of a side or of its process. It is a report's field, so it is stored in English."""
         if self.language == "en":
-            return stored
-        return "\n".join(self._translated_line(line, section) for line in stored.split("\n"))
-
-    def _translated_line(self, line: str, section: str) -> str:
-        for key, pattern in _english_patterns(section).items():
-            if match := pattern.fullmatch(line):
-                facts = match.groupdict().items()
-                sentence = self.sentences[key].format(
-                    **{name: self._translated_line(text, "name") if name == "name" else text for name, text in facts}
-                )
-                return _SPACE_IN_CHINESE.sub("", sentence)
-        return line
+            return name
+        for key, form in _forms_of_names().items():
+            if match := form.fullmatch(name):
+                parts = match.groupdict()
+                if "name" in parts:
+                    parts["name"] = self.side_name(parts["name"])
+                return _SPACE_IN_CHINESE.sub("", self.sentences[key].format(**parts))
+        return name
 
 
 @cache
-def _english_patterns(section: str) -> dict[str, re.Pattern[str]]:
-    sentences = {key: text for key, text in Messages("en").sentences.items() if key.startswith(f"{section}.")}
-    return {key: re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(text))) for key, text in sentences.items()}
+def _forms_of_names() -> dict[str, re.Pattern[str]]:
+    """Return a pattern for each way to name a side, such as "pull request {number}", with a group for each part."""
+    forms = {}
+    for key, text in Messages("en").sentences.items():
+        if key.startswith("name."):
+            forms[key] = re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(text)))
+    return forms

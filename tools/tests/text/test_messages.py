@@ -1,14 +1,20 @@
 """The reports' sentences in both languages."""
 
 import ast
+import json
 import string
 
 import pytest
 
+from benchwhy.analysis import summary
+from benchwhy.model.notices import Failure, notice
 from benchwhy.model.report import Noise
 from benchwhy.profiler.profile_job import ASYNC_MODES
+from benchwhy.report import publish
+from benchwhy.text.document import text_of
 from benchwhy.text.messages import Messages
 from dev.scratch import ROOT
+from tests.support import synthetic
 
 # The codes of each call of `notice` that computes its code.
 COMPUTED_CODES = [
@@ -41,15 +47,31 @@ def test_every_warning_has_a_sentence_and_every_sentence_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("stored", "chinese"),
+    ("failure", "chinese"),
     [
         (
-            "The fork of working tree with -Xmx1g threw.\n  Oops: {0}",
+            Failure("threw", {"name": "The fork of working tree with -Xmx1g"}, "  Oops: {0}"),
             "工作区（-Xmx1g）的 fork 抛出了异常。\n  Oops: {0}",
         ),
-        ("The build of pull request 7 failed:\nThe whole log is a.log", "拉取请求 7 构建失败：\n完整日志：a.log"),
-        ("0.test of merge base deadlocked.", "合并基点的 0.test 发生死锁。"),
+        (Failure("build", {"name": "pull request 7"}, log="a.log"), "拉取请求 7 构建失败：\n完整日志：a.log"),
+        (Failure("deadlocked", {"name": "0.test of merge base"}), "合并基点的 0.test 发生死锁。"),
     ],
 )
-def test_a_stored_failure_is_told_in_chinese(stored, chinese):
-    assert (Messages("zh").translated(stored), Messages("en").translated(stored)) == (chinese, stored)
+def test_a_failure_is_told_in_chinese(failure, chinese):
+    assert Messages("zh").failure(failure) == chinese
+
+
+def test_a_failure_that_was_stored_as_text_stays_as_it_is():
+    stored = "The fork of main threw."
+    assert Messages("zh").failure(stored) == stored
+    assert stored in text_of(Messages("zh").warning(notice("not-traced", reason=stored)))
+
+
+def test_a_warnings_failure_is_in_the_reports_language_and_in_english_in_json(tmp_path):
+    failure = Failure("threw", {"name": "The fork of main"})
+    run = synthetic.run(synthetic.case("a.B.c", 0))
+    run.notices = [notice("not-traced", failure)]
+    publish.publish(run, tmp_path, quiet=True)
+    assert "main 的 fork 抛出了异常。" in text_of(Messages("zh").warning(summary.summarise(run).warnings[0]))
+    written = json.loads((tmp_path / "report.json").read_bytes())
+    assert written["warnings"][0] == {"code": "not-traced", "facts": {"reason": "The fork of main threw."}}
