@@ -1,4 +1,4 @@
-"""Building the sides of a comparison, and taking a build from the cache only where building again would give the same."""
+"""Building the sides of a comparison, or taking a build from the cache where building again would give the same."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
