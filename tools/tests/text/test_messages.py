@@ -69,7 +69,7 @@ def test_a_failure_that_was_stored_as_text_stays_as_it_is():
 
 def test_a_warnings_failure_is_in_the_reports_language_and_in_english_in_json(tmp_path):
     failure = Failure("threw", {"name": "The fork of main"})
-    run = synthetic.run(synthetic.case("a.B.c", 0))
+    run = synthetic.run(synthetic.case("a.B.c", synthetic.around(0)))
     run.notices = [notice("not-traced", failure)]
     publish.publish(run, tmp_path, quiet=True)
     assert "main 的 fork 抛出了异常。" in text_of(Messages("zh").warning(summary.summarise(run).warnings[0]))
