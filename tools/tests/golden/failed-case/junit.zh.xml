@@ -1,9 +1,9 @@
 <testsuites>
   <testsuite name="benchwhy" timestamp="2026-12-29T19:23:08" time="1.153" tests="3" failures="1" errors="1" skipped="0">
     <testcase classname="benchwhy" name="command (size=0)" time="0.000">
-      <error message="main 的 sh 以退出码 1 结束：">main 的 sh 以退出码 1 结束：
+      <error message="sh of main ended with status 1:">sh of main ended with status 1:
   A table needs at least one row.
-日志：/tmp/runs/failed-case/logs/program-1-base.log</error>
+Its log is /tmp/runs/failed-case/logs/program-1-base.log</error>
     </testcase>
     <testcase classname="benchwhy" name="put (size=10)" time="0.305">
       <failure message="无法判定，疑似变慢 +29.8% (+28.5% ~ +31.1%)">无法判定，疑似变慢 +29.8% (+28.5% ~ +31.1%)</failure>

@@ -1,9 +1,9 @@
 <testsuites>
   <testsuite name="benchwhy" timestamp="2026-12-29T19:25:24" time="0.541" tests="4" failures="1" errors="1" skipped="2">
     <testcase classname="benchwhy" name="command (size=0)" time="0.000">
-      <error message="main 的 sh 以退出码 1 结束：">main 的 sh 以退出码 1 结束：
+      <error message="sh of main ended with status 1:">sh of main ended with status 1:
   A table needs at least one row.
-日志：/tmp/runs/one-sided/logs/program-1-base.log</error>
+Its log is /tmp/runs/one-sided/logs/program-1-base.log</error>
     </testcase>
     <testcase classname="benchwhy" name="put (size=10)" time="0.183">
       <failure message="无法判定，疑似变慢 +10.8% (+10.0% ~ +11.6%)">无法判定，疑似变慢 +10.8% (+10.0% ~ +11.6%)</failure>
