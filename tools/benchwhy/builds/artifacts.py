@@ -8,7 +8,7 @@ from pathlib import Path
 from benchwhy.builds import job
 from benchwhy.builds.tools import maven
 from benchwhy.config.settings import Project
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError
 from benchwhy.system import cache, console, download, processes
 from benchwhy.system.download import UnreachableError
 from benchwhy.text.translation import translate
@@ -101,7 +101,7 @@ def _check(file: Path, advice: str) -> None:
     """Refuse a file whose checksum is not the one pinned under its name."""
     actual, pinned = hashlib.sha256(file.read_bytes()).hexdigest(), SHA256[file.name]
     if actual != pinned:
-        raise UserError(
+        raise MachineError(
             "Checksum mismatch: {name} has the SHA-256 {actual}, not {pinned}. Nothing was installed. {advice}",
             name=file.name,
             actual=actual,

@@ -31,6 +31,10 @@ class UserError(Exception):
         super().__init__(self.failure)
 
 
+class MachineError(UserError):
+    """A fault of the machine, its network or a run's folder, which no other ref would escape."""
+
+
 class FailureError(Exception):
     """The project's build or benchmark failed. `side` is the index of the side that failed, if that is known."""
 

@@ -17,7 +17,7 @@ from benchwhy.measure.budget import Budget
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.bisection import Bisection, Step
 from benchwhy.model.case import Candidate, Case, Program
-from benchwhy.model.errors import FailureError, UserError
+from benchwhy.model.errors import FailureError, MachineError, UserError
 from benchwhy.model.metrics import RETAINED, TIME, Gate, Rule
 from benchwhy.model.run import Run
 from benchwhy.runner import harness_kinds, sessions, stages
@@ -174,7 +174,9 @@ class _Search:
                 stages.discover(session)
                 stages.select(session, self._is_followed)
                 measure(session, stages.start(session))
-        except UserError as error:
+        except MachineError:
+            raise
+        except UserError as error:  # The commit lacks the folder, the benchmark or a parameter, for example.
             console.say(secrets.redact(translated(error)))
             return None, None
         return session.run, folder

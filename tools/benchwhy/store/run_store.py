@@ -13,7 +13,7 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from benchwhy.model.case import Case
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError, UserError
 from benchwhy.model.run import SCHEMA, Run
 from benchwhy.store import consistency, flat_form, migration, redaction
 from benchwhy.system import secrets
@@ -45,12 +45,12 @@ def check_unused(folder: Path | None) -> None:
     if folder is None or not folder.exists():
         return
     if is_run(folder):
-        raise UserError(
+        raise MachineError(
             "{folder} exists and is not an empty folder. Choose another --output, or continue its run with --resume.",
             folder=folder,
         )
     if not folder.is_dir() or any(path.relative_to(folder).as_posix() not in _LEFTOVERS for path in folder.rglob("*")):
-        raise UserError("{folder} exists and is not an empty folder. Choose another --output.", folder=folder)
+        raise MachineError("{folder} exists and is not an empty folder. Choose another --output.", folder=folder)
 
 
 def runs_under(folder: Path) -> Iterator[Path]:
@@ -77,7 +77,7 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
-            raise UserError("The run in {folder} is still going on.", folder=folder) from error
+            raise MachineError("The run in {folder} is still going on.", folder=folder) from error
         yield
     finally:
         os.close(descriptor)
@@ -167,7 +167,7 @@ def check(file: Path, faults: Iterator[str]) -> None:
 
 
 def _damaged(file: Path, fault: object) -> UserError:
-    return UserError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=fault)
+    return MachineError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=fault)
 
 
 def check_format(path: Path, stored: str, known: str) -> None:

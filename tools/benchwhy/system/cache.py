@@ -17,7 +17,7 @@ import msgspec
 import platformdirs
 from filelock import FileLock
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError
 from benchwhy.system import atomic, console, secrets
 
 _MANIFEST = "seal.json"
@@ -31,7 +31,7 @@ def folder(name: str) -> Path:
     root = Path(os.environ.get("BENCHWHY_CACHE") or platformdirs.user_cache_path("benchwhy"))
     path = root.expanduser().resolve() / name
     if os.pathsep in str(path):
-        raise UserError(
+        raise MachineError(
             "A Java class path cannot hold the '{separator}' in {root}. Set BENCHWHY_CACHE elsewhere.",
             separator=os.pathsep,
             root=root,
@@ -39,7 +39,7 @@ def folder(name: str) -> Path:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(
+        raise MachineError(
             "Cannot create the cache {path}: {reason}. Set BENCHWHY_CACHE elsewhere.", path=path, reason=error.strerror
         ) from error
     return path

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError
 
 FIRST_PAUSE_SECONDS = 0.5
 _ATTEMPTS = 4
@@ -16,7 +16,7 @@ _LARGEST_BYTES = 50 << 20
 _TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
-class UnreachableError(UserError):
+class UnreachableError(MachineError):
     """A source did not deliver, so another may be tried."""
 
 

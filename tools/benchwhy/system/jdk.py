@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError, UserError
 from benchwhy.system import processes
 from benchwhy.text.translation import translate
 
@@ -56,7 +56,7 @@ class Jdk:
         javac = processes.capture([self.tool("javac"), *options, *sources])
         if javac.status != 0:
             output = javac.err[:1000]
-            raise UserError("JDK {jdk} cannot compile {name}:\n{output}", jdk=self.version, name=name, output=output)
+            raise MachineError("JDK {jdk} cannot compile {name}:\n{output}", jdk=self.version, name=name, output=output)
 
     def environment(self) -> dict[str, str]:
         """Return the variables that make a build use this JDK."""

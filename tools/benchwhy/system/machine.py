@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError
 from benchwhy.model.machine import Machine
 from benchwhy.system import console
 
@@ -69,7 +69,7 @@ def exclusive() -> Iterator[None]:
         console.say("Waiting for another benchwhy run on this machine")
         lock.acquire(poll_interval=0.5)
     except PermissionError as error:
-        raise UserError(
+        raise MachineError(
             "{file} belongs to another user. Have them remove it, or set TMPDIR.", file=lock.lock_file
         ) from error
     try:

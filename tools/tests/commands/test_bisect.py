@@ -77,6 +77,19 @@ def test_the_ends_come_first(benchwhy, repository, history):
     assert "must be an ancestor" in benchwhy(repository, "bisect", "--good", "main", "--bad", commits[0]).err
 
 
+def test_a_fault_that_is_no_commits_ends_the_bisection(benchwhy, repository, history, tmp_path):
+    output = tmp_path / "run"
+    # The benchmark puts a file into the folder that the step in the middle will need.
+    program = PROGRAM + 'os.makedirs(os.environ["STEP"] + "/foreign", exist_ok=True)\n'
+    (repository.folder / "bench.py").write_text(program)
+    commits = history(100, 101, 120)
+    step = output / "steps" / f"step-{commits[1][:12]}"
+    done = benchwhy(repository, "bisect", "--good", commits[0], output=output, env={"STEP": str(step)})
+    assert done.status == 2, done.out + done.err
+    assert "is not an empty folder" in done.err
+    assert "skipped" not in done.err
+
+
 def test_a_merge_that_lost_the_good_ends_speed_is_the_culprit(benchwhy, repository, history):
     history(110)
     repository.branch("quick", {"cost.txt": {"110": "100"}})

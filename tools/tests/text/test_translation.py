@@ -11,7 +11,7 @@ from benchwhy.text import translation
 
 ROOT = Path(package.__file__).parent
 # The place of the template among each call's arguments.
-TEMPLATE_AT = {"UserError": 0, "UnreachableError": 0, "say": 0, "translate": 0, "UnreadableError": 1}
+TEMPLATE_AT = {"UserError": 0, "MachineError": 0, "UnreachableError": 0, "say": 0, "translate": 0, "UnreadableError": 1}
 PARTS = sorted(path.name for path in ROOT.iterdir() if path.name == "cli.py" or (path / "__init__.py").exists())
 
 

@@ -6,7 +6,7 @@ import zipfile
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from benchwhy.model.errors import UserError
+from benchwhy.model.errors import MachineError, UserError
 from benchwhy.system import cache, processes
 from benchwhy.system.jdk import Jdk
 
@@ -30,7 +30,9 @@ def compiled_jar(jdk: Jdk | None) -> Path | None:
         result = processes.capture([javac, "-source", "8", "-target", "8", "-proc:none", "-d", folder, *_SOURCES])
         if result.status != 0:
             errors = result.err[:1000]
-            raise UserError("{javac} cannot compile benchwhy's Maven extension:\n{errors}", javac=javac, errors=errors)
+            raise MachineError(
+                "{javac} cannot compile benchwhy's Maven extension:\n{errors}", javac=javac, errors=errors
+            )
         with zipfile.ZipFile(folder / "extension.jar", "w") as jar:
             for file in sorted(folder.joinpath(*_PACKAGE.split(".")).iterdir()):
                 jar.write(file, file.relative_to(folder))
