@@ -61,10 +61,15 @@ def with_nested(differing: Iterable[str], all_names: Iterable[str]) -> set[str]:
     return {name for name in all_names if name.partition("$")[0] in tops}
 
 
-def between(base: Classes, head: Classes, names: Set[str]) -> CodeChanges:
-    """Compare the classes of some names."""
-    old, new = ({name: facts for name in names if (facts := side.read(name, "digests"))} for side in (base, head))
-    changes, counterparts = CodeChanges(), counterparts_of(old, new)
+def read(classes: Classes, names: Set[str]) -> dict[str, ClassFacts]:
+    """Return those of some classes that a side has, with all that it takes to compare them."""
+    return {name: facts for name in sorted(names) if (facts := classes.read(name, "digests"))}
+
+
+def between(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> CodeChanges:
+    """Compare the classes of two sides."""
+    changes = CodeChanges()
+    counterparts = counterparts_of(old, new)
     for name, facts in old.items():
         if other := new.get(counterparts[name]):
             _compare(name, facts, other, counterparts, changes)
@@ -75,10 +80,29 @@ def between(base: Classes, head: Classes, names: Set[str]) -> CodeChanges:
             changes.deleted.add(name)
     for name in new.keys() - counterparts.values():
         # A new anonymous class can take the number of one that has moved. Only changed code makes it.
-        changes.classes.update([] if name in old else [name])
+        if name not in old:
+            changes.classes.add(name)
         changes.new_calls |= {f"{name}.{signature}": _called(method) for signature, method in new[name].methods.items()}
-    changes.source_files = {name: facts.source_file for name, facts in (new | old).items()}
+    changes.source_files = {name: facts.source_file for name, facts in {**new, **old}.items()}
     return changes
+
+
+def edited_methods(own: Mapping[str, ClassFacts], other: Mapping[str, ClassFacts]) -> set[str]:
+    """Return the methods of either side that the other lacks, or has with other code or another declaration."""
+    changes = between(own, other)
+    missing_classes = changes.deleted & own.keys()
+    return changes.methods | {f"{name}.{signature}" for name in missing_classes for signature in own[name].methods}
+
+
+def redeclared_classes(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> set[str]:
+    """Return the classes of both sides whose fields, supertypes, modifiers or annotations differ."""
+    pairs = ((name, new.get(counterpart)) for name, counterpart in counterparts_of(old, new).items())
+    return {name for name, other in pairs if other and other.declaration != old[name].declaration}
+
+
+def is_among(method: MethodFacts, others: Iterable[MethodFacts]) -> bool:
+    """Tell whether some methods, whatever their names, have one with the same code and declaration."""
+    return any(other.digest == method.digest and other.declaration == method.declaration for other in others)
 
 
 def counterparts_of(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> dict[str, str]:
@@ -102,7 +126,8 @@ def _compare(
     if old.declaration != new.declaration or (_INITIALISER in old.methods) != (_INITIALISER in new.methods):
         changes.classes.add(name)
     for signature, method in old.methods.items():
-        other, full_name = _same_code(signature, method, new.methods), f"{name}.{signature}"
+        full_name = f"{name}.{signature}"
+        other = _same_code(signature, method, new.methods)
         if other is None or other.numbered != tuple(counterparts.get(each, each) for each in method.numbered):
             changes.methods.add(full_name)
         if _is_numbered(signature, method):

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from benchwhy.builds import bytecode_reader
+from benchwhy.changes import code_changes, labels
 from benchwhy.config import settings
 from benchwhy.system import jdk
 
@@ -28,7 +29,7 @@ KEPT = {
 
 
 @pytest.fixture(scope="module")
-def digests(tmp_path_factory):
+def sides(tmp_path_factory):
     """The second version has more lines, constants, lambdas and anonymous classes before the same methods."""
     folder, java = tmp_path_factory.mktemp("bytecode"), jdk.find()
     reader = bytecode_reader.obtain(settings.open_project(folder), java)
@@ -41,9 +42,24 @@ def digests(tmp_path_factory):
         subprocess.run([java.tool("javac"), "-d", folder / str(side), folder / "A.java"], check=True)
         with reader.classes(java, str(folder / str(side))) as classes:
             assert classes.read("B", "digests") is None
-            methods = classes.read("A", "digests").methods
-        versions.append({signature.partition("(")[0]: method for signature, method in methods.items()})
+            versions.append(code_changes.read(classes, {"A", "A$1", "A$2"}))
     return versions
+
+
+@pytest.fixture(scope="module")
+def digests(sides):
+    return [{name.partition("(")[0]: method for name, method in side["A"].methods.items()} for side in sides]
+
+
+def test_each_sides_edited_methods_are_those_that_the_other_lacks_whatever_their_numbers(sides):
+    def edited(own, other):
+        return set(map(labels.method_label, code_changes.edited_methods(own, other)))
+
+    old, new = sides
+    changed = {f"A.{name}" for name in CHANGED}
+    assert edited(old, new) == changed
+    assert {name for name in edited(new, old) if name.startswith("A.")} == changed | {"A.first"}
+    assert code_changes.redeclared_classes(old, new) == set()
 
 
 @pytest.mark.parametrize("name", CHANGED)

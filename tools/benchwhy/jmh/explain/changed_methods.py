@@ -1,4 +1,4 @@
-"""The methods of two builds as their class files show them, and those that differ."""
+"""The methods that changes/code_changes.py finds to differ, under the names that they have in profiles."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -18,10 +18,11 @@ from benchwhy.jvm.stacks import Frame
 
 @dataclass
 class Method:
-    """All overloads and lambdas of one name, by `owner.signature`."""
+    """All overloads and lambdas of one name, by `owner.signature`. The other side lacks the `edited` ones."""
 
     file: Path | None
     parts: dict[str, MethodFacts] = field(default_factory=dict)
+    edited: set[str] = field(default_factory=set)
 
     @property
     def tokens(self) -> list[str]:
@@ -31,11 +32,6 @@ class Method:
             for facts in self.parts.values()
             for token in (*facts.opcodes, *map(code_changes.signature_of, facts.calls), *facts.strings)
         ]
-
-    def unlike(self, other: "Method | None") -> dict[str, MethodFacts]:
-        """Return the parts whose bytecode or declaration another method does not have."""
-        known = {(facts.digest, facts.declaration) for facts in other.parts.values()} if other else set()
-        return {name: facts for name, facts in self.parts.items() if (facts.digest, facts.declaration) not in known}
 
 
 class ChangedMethods:
@@ -49,24 +45,27 @@ class ChangedMethods:
         frames: Sequence[Set[Frame]],
         reader: BytecodeReader,
     ) -> None:
-        self._files, self._frames = files, frames
-        differing = {name for name in file_changes.classes(*files) if not stacks.is_jmh(name.replace("/", "."))}
-        own = {name for name in differing if any(side.has_class(name.replace("/", ".")) for side in sources)}
-        self._has_changes, self._has_library_changes = bool(differing), own != differing
+        self._files = files
+        self._frames = frames
+        differing = {name for name in file_changes.classes(*files) if not stacks.is_jmh(_dotted(name))}
+        own = {name for name in differing if any(side.has_class(_dotted(name)) for side in sources)}
+        self._has_changes = bool(differing)
+        self._has_library_changes = own != differing
         sampled = {frame.name.rpartition(".")[0].replace(".", "/") for side in frames for frame in side}
         names = code_changes.with_nested(own | sampled, files[0].classes | files[1].classes)
         old, new = (_read(jmh, names, reader) for jmh in builds)
-        self._declarations = {
-            name for name in own & old.keys() & new.keys() if old[name].declaration != new[name].declaration
-        }
-        self.sides = [_methods(side, index) for side, index in zip((old, new), sources, strict=True)]
-        classes = {
-            was.replace("/", "."): now.replace("/", ".") for was, now in code_changes.counterparts_of(old, new).items()
-        }
-        renumbered = {name: f"{classes[name.rpartition('.')[0]]}.{stacks.simple_name(name)}" for name in self.sides[0]}
-        self._new_names = {was: now for was, now in renumbered.items() if was != now}
-        self._new_names |= self._renamed()
+        self._declarations = own & code_changes.redeclared_classes(old, new)
+        self.sides = [_methods(old, new, sources[0]), _methods(new, old, sources[1])]
+        self._new_names = _renumbered(self.sides[0], code_changes.counterparts_of(old, new))
+        renamed = self._renamed()
+        self._new_names |= renamed
         self._base = {self._new_names.get(name, name): method for name, method in self.sides[0].items()}
+        for old_name, new_name in renamed.items():
+            # A new name alone is no edit.
+            before = self.sides[0][old_name]
+            after = self.sides[1][new_name]
+            before.edited -= _common_parts(before, after)
+            after.edited -= _common_parts(after, before)
 
     def signatures(self, side: int) -> list[str]:
         """Return a side's methods whose bytecode the other lacks."""
@@ -88,7 +87,9 @@ class ChangedMethods:
                 # Another overload of the name may be the edited one.
                 if name in lines and (frame.line in lines[name] or not (frame.line and lines[name])):
                     running.add(name)
-        base, head, others = self._base.keys(), self.sides[1].keys(), self._others(arguments)
+        base = self._base.keys()
+        head = self.sides[1].keys()
+        others = self._others(arguments)
         return Edits(
             changed=running & base & head,
             added=running - base,
@@ -102,8 +103,12 @@ class ChangedMethods:
 
     def _edited(self, side: int) -> dict[str, dict[str, MethodFacts]]:
         """Return the edited parts of a side's methods, by the head's names."""
-        one, other = (self.sides[1], self._base) if side else (self._base, self.sides[1])
-        return {name: parts for name, method in one.items() if (parts := method.unlike(other.get(name)))}
+        methods = self.sides[1] if side else self._base
+        return {
+            name: {part: facts for part, facts in method.parts.items() if part in method.edited}
+            for name, method in methods.items()
+            if method.edited
+        }
 
     def _renamed(self) -> dict[str, str]:
         old, new = ({stacks.method_of(frame.name) for frame in side} for side in self._frames)
@@ -128,7 +133,7 @@ class ChangedMethods:
         files = {path for path in tree.paths if not any((side.folder / path).is_dir() for side in self._files)}
         data = data_files.among(files, base.folder, arguments)
         return {
-            *(name.replace("/", ".") for name in self._declarations),
+            *map(_dotted, self._declarations),
             *data,
             *file_changes.resources(base, head, tree.edited),
         }
@@ -136,15 +141,36 @@ class ChangedMethods:
 
 def _read(jmh: JmhBuild, names: Set[str], reader: BytecodeReader) -> dict[str, ClassFacts]:
     with reader.classes(jmh.jdk, jmh.classpath) as classes:
-        return {name: facts for name in sorted(names) if (facts := classes.read(name, "digests"))}
+        return code_changes.read(classes, names)
 
 
-def _methods(classes: Mapping[str, ClassFacts], sources: SourceIndex) -> dict[str, Method]:
+def _dotted(class_name: str) -> str:
+    return class_name.replace("/", ".")
+
+
+def _renumbered(methods: Iterable[str], counterparts: Mapping[str, str]) -> dict[str, str]:
+    """Return the head's name for each of the base's methods whose anonymous class has another number there."""
+    moved = {_dotted(old): _dotted(new) for old, new in counterparts.items() if old != new}
+    owners = {name: name.rpartition(".")[0] for name in methods}
+    return {name: f"{moved[owner]}.{stacks.simple_name(name)}" for name, owner in owners.items() if owner in moved}
+
+
+def _common_parts(method: Method, other: Method) -> set[str]:
+    """Return the parts of a method that another has too."""
+    return {name for name, facts in method.parts.items() if code_changes.is_among(facts, other.parts.values())}
+
+
+def _methods(
+    classes: Mapping[str, ClassFacts], other_side: Mapping[str, ClassFacts], sources: SourceIndex
+) -> dict[str, Method]:
+    edited = code_changes.edited_methods(classes, other_side)
     methods: dict[str, Method] = {}
     for name, facts in classes.items():
-        owner = name.replace("/", ".")
+        owner = _dotted(name)
         file = sources.file(owner, facts.source_file)
         for signature, part in facts.methods.items():
             method = methods.setdefault(stacks.method_of(f"{owner}.{signature.partition('(')[0]}"), Method(file))
             method.parts[f"{name}.{signature}"] = part
+    for method in methods.values():
+        method.edited = edited.intersection(method.parts)
     return methods

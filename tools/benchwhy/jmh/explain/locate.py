@@ -59,10 +59,8 @@ def _locate(candidate: Candidate, sources: Sources) -> Suspect:
     # A method that one side lacks is shown in that side's version of its file, if there is one.
     files = [_file(side, method, candidate.method) for side, method in zip(methods, (old, new), strict=True)]
     before, after = (
-        hunks.Version(text, _numbers(method, other, costs), costs)
-        for text, method, other, costs in zip(
-            files, (old, new), (new, old), (candidate.base_lines, candidate.head_lines), strict=True
-        )
+        hunks.Version(text, _numbers(method, costs), costs)
+        for text, method, costs in zip(files, (old, new), (candidate.base_lines, candidate.head_lines), strict=True)
     )
     diff = hunks.of_file(before, after)
     places = hunks.in_method(diff, before, after)
@@ -92,12 +90,13 @@ def _file(side: Mapping[str, Method], method: Method | None, name: str) -> list[
     )
 
 
-def _numbers(method: Method | None, other: Method | None, costs: Mapping[int, float]) -> set[int]:
+def _numbers(method: Method | None, costs: Mapping[int, float]) -> set[int]:
     """Return the lines of the overloads that were edited or sampled."""
     if method is None:
         return set()
-    edited = method.unlike(other)
     parts = (
-        facts for name, facts in method.parts.items() if name in edited or not costs.keys().isdisjoint(facts.lines)
+        facts
+        for name, facts in method.parts.items()
+        if name in method.edited or not costs.keys().isdisjoint(facts.lines)
     )
     return {line for facts in parts for line in facts.lines}

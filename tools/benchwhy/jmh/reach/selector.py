@@ -109,9 +109,10 @@ class Selector:
         if not differing:
             return CodeChanges(), unexplained
         names = code_changes.with_nested(differing, self._old.classes | self._new.classes)
-        reader, jdk = bytecode_reader.obtain(self._request.project, self._base.jdk), self._base.jdk
+        jdk = self._base.jdk
+        reader = bytecode_reader.obtain(self._request.project, jdk)
         with reader.classes(jdk, self._base.classpath) as base, reader.classes(jdk, self._head.classpath) as head:
-            return code_changes.between(base, head, names), unexplained
+            return code_changes.between(code_changes.read(base, names), code_changes.read(head, names)), unexplained
 
     def _trace(self, launches: Mapping[CaseId, Launch], changes: Changes, selected: Selected) -> None:
         """Find what of the changes each case runs or may run."""
