@@ -14,10 +14,12 @@ from benchwhy.changes.file_changes import FolderChanges, SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.reach import product_changes, tracer
-from benchwhy.jmh.reach.change_set import Changes, Reached
+from benchwhy.jmh.reach import product_changes, reached, tracer
+from benchwhy.jmh.reach.change_set import Changes
 from benchwhy.jmh.reach.hierarchy import Hierarchy
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
+from benchwhy.jmh.reach.reached import Reached
+from benchwhy.jmh.reach.rules import TracedCase
 from benchwhy.jvm import classpath
 from benchwhy.model.case import CaseId
 from benchwhy.model.reach import Reach
@@ -98,8 +100,8 @@ class Selector:
         return Changes(code, resources, self._tree.paths, data), unexplained
 
     def _note_unreached(self, changes: Changes, selected: Selected) -> None:
-        reached = {method for each in selected.changes.values() for method in each.methods}
-        selected.unreached_changes = changes.unreached(reached, self._tree.edited)
+        methods = {method for each in selected.changes.values() for method in each.methods}
+        selected.unreached_changes = changes.unreached(methods, self._tree.edited)
         selected.reached_changes = set(changes.unreached(set(), self._tree.edited)) - set(selected.unreached_changes)
 
     def _code_changes(self) -> tuple[CodeChanges, set[str]]:
@@ -131,7 +133,8 @@ class Selector:
                 # The cases of a grid often differ only in sizes, and then have one trace.
                 words = frozenset(word for word in _words(launches[case]) if not word.isdigit())
                 if (key := hash((stored.trace, words))) not in known:
-                    known[key] = changes.reaching(stored.trace, Reachable(hierarchy, stored.trace, providers, words))
+                    reachable = Reachable(hierarchy, stored.trace, providers, words)
+                    known[key] = reached.of_case(changes, TracedCase(stored.trace, reachable))
                 selected.changes[case] = known[key]
                 selected.reaches[case] = known[key].reach
                 selected.start_seconds[case] = stored.seconds
