@@ -1,1 +1,1 @@
-"""What only Maven needs: its POMs, a private local repository, the reuse of modules, and the extension for both."""
+"""What only Maven needs: its POMs, a private local repository, and the extension through which benchwhy steers it."""
