@@ -14,7 +14,6 @@ from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import Notice, notice
 from benchwhy.model.plan import Heap
 from benchwhy.system import cache
-from benchwhy.text.messages import Messages
 
 _SET_UP_SECONDS = 0.05
 _SECONDS = 0.3
@@ -34,7 +33,7 @@ def on_both_sides(
     try:
         return [_count(jmh_case, side, methods[side], project) for side in (0, 1)], []
     except (FailureError, UserError) as error:
-        return [], [notice("calls-not-counted", reason=Messages("en").failure(error.failure))]
+        return [], [notice("calls-not-counted", error.failure)]
 
 
 def _count(jmh_case: JmhCase, side: int, methods: Sequence[str], project: Project) -> Counted:
