@@ -17,18 +17,19 @@ from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
+from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import explanation, profiles, stability
 from benchwhy.jmh.reach import removed_cases, tracer
 from benchwhy.jmh.reach.removed_cases import RemovedCase
 from benchwhy.jmh.reach.selector import Selected, Selector
 from benchwhy.jmh.sampling import screening
-from benchwhy.jmh.sampling.fork_pair import JmhCase
 from benchwhy.jmh.sampling.sampler import ForkSampler
 from benchwhy.jmh.suite import cases, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
+from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
@@ -145,7 +146,7 @@ class JmhHarness(Harness):
             self._jmh_case(case, folder, number), self.request.measuring, self._start_seconds.get(case.id)
         )
 
-    def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> ForkSampler | None:
+    def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> Sampler | None:
         """Return what measures a case that every side has, and that the change may reach."""
         if not case.is_due:
             return None

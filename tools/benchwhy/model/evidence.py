@@ -5,9 +5,9 @@ from msgspec import Struct
 from benchwhy.model.deadlocks import Hang
 from benchwhy.model.errors import FailureError
 from benchwhy.model.machine import Machine
-from benchwhy.model.measurements import Control, ForkPair, Overrun, Reading
+from benchwhy.model.measurements import Control, Discarded, ForkPair, Overrun, Pilot, Reading
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.plan import Plan
+from benchwhy.model.plan import Constraints, Plan
 
 
 class Evidence(Struct):
@@ -19,11 +19,14 @@ class Evidence(Struct):
     machine: Machine | None = None  # After a merge, the shard's machine, if that is not the run's.
 
     plan: Plan | None = None  # Only a JMH case has one.
+    constraints: Constraints = Constraints()
+    pilots: list[Pilot] = []  # The forks from which the first plan was made.
     pilot_seconds: float = 0  # The time that the pilot took.
     declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
     trials: list[ForkPair] = []  # The pairs of forks, if benchwhy drove JMH.
     controls: list[Control] = []  # The pairs that ran as JMH would, to check the trials.
     overruns: list[Overrun] = []  # The pairs whose head was too slow to wait for.
+    discarded: list[Discarded] = []  # The pairs that proved their plan wrong, or had such a plan.
 
     readings: list[Reading] = []  # Each side's printed scores, base first, if the harness timed itself.
     seconds: float = 0  # The time that the readings took.
@@ -62,6 +65,8 @@ class Evidence(Struct):
 
     def copy_plan_from(self, other: "Evidence") -> None:
         """Copy the threads and unit of the same case in another run, and its plan if this case has none."""
-        self.plan = self.plan or other.plan
+        if not self.plan:
+            self.plan = other.plan
+            self.constraints = other.constraints
         self.threads = other.threads
         self.unit_nanos = other.unit_nanos

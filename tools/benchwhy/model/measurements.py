@@ -1,9 +1,13 @@
 """The raw results of forks and of programs."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from benchwhy.model.findings import Metric
-from benchwhy.model.plan import Plan
+from benchwhy.model.plan import Heap, Plan
+
+DiscardCause = Literal["heap-grew", "started-threads", "crowded", "failed-together", "plan-changed"]
 
 
 class GroupMember(Struct, frozen=True):
@@ -53,6 +57,41 @@ class Control(Struct, frozen=True):
     plan: Plan
     trial: ForkPair
     cut: bool = False  # Whether the control ended early.
+
+
+class Block(Struct, frozen=True):
+    """One fork's consecutive turns: their result, and the facts that only planning needs."""
+
+    result: ForkResult
+    heap_bytes: int
+    heap_grew: bool
+    started_threads: bool
+    helpers_share: float  # The CPU time of all threads but the workers, as a part of the turns' time.
+
+
+class Pilot(Struct):
+    """The record of a pilot's forks that were alive together. Its lists have an entry for each of the `sides`."""
+
+    sides: list[int]
+    heap: Heap
+    turn_seconds: float  # The shortest turn that was asked for.
+    can_pin: bool
+    warmup_seconds: float  # The warm-up before anything was recorded.
+    warmup_operations: list[float]
+    undisturbed: list[ForkResult]  # An iteration in which no fork was frozen.
+    call_seconds: float  # How long the slower side's calls took in that.
+    briefest_seconds: float = 0  # How long an iteration takes at least.
+    blocks: list[list[Block]] = []  # Rounds of turns, each with a block of each side.
+    freeze_gaps: list[list[float]] = []  # The log ratios of the time in turns to the undisturbed time.
+    heap_bytes: list[int] = []  # The size of the heap at the end.
+
+
+class Discarded(Struct, frozen=True):
+    """A pair or a control that does not count, and the plan that it had."""
+
+    cause: DiscardCause
+    plan: Plan
+    trial: ForkPair
 
 
 class Overrun(Struct, frozen=True):

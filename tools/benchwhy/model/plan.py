@@ -1,6 +1,7 @@
 """How a JMH case is measured, as it is stored and reported."""
 
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -8,6 +9,54 @@ from msgspec import Struct
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Schedule = Literal["lockstep", "together", "forks"]
+
+
+class Reason(StrEnum):
+    """Why a case has its plan: the code of a sentence. Where several apply, the first here is the one that is told."""
+
+    # What the pairs have shown.
+    RESULT_FILES = "result-files"
+    CONTROL_DIFFERS = "control-differs"
+    SLOW_HEAD = "slow-head"
+    CANNOT_SHARE = "cannot-share"
+    INTERRUPTS = "interrupts"
+    # What the machine, the declaration and the pilot have shown.
+    MEMORY = "memory"
+    SINGLE_SHOT = "single-shot"
+    ITERATION_FIXTURE = "iteration-fixture"
+    GROWING_STATE = "growing-state"
+    NOTICES_FREEZE = "notices-freeze"
+    ONE_SIDE = "one-side"
+    ASKED = "asked"
+    ASKED_TOGETHER = "asked-together"
+    WAITS = "waits"
+    SAMPLED = "sampled"
+    # The length of a turn in lockstep.
+    LONG_OPERATIONS = "long-operations"
+    SLOW_START = "slow-start"
+    SHORT_TURNS = "short-turns"
+    # The plan is a control's, and no case's.
+    CONTROL = "control"
+
+    @classmethod
+    def first(cls, *reasons: Self | None) -> Self:
+        """Return the one of some reasons that is told."""
+        return next(reason for reason in cls if reason in reasons)
+
+
+# The reasons that a report need not point out.
+USUAL_REASONS = {Reason.SHORT_TURNS, Reason.ONE_SIDE}
+
+
+class Constraints(Struct, frozen=True, omit_defaults=True):
+    """What a case has shown that holds for all its later plans."""
+
+    apart: Reason | None = None  # Why its sides are never alive at the same time.
+    has_run_at_once: bool = False  # Whether its sides have run at once, and neither failed.
+    was_crowded: bool = False  # Whether they then asked for more CPUs than there are.
+    notices_freeze: bool = False  # Whether its score changes when a fork is frozen between turns.
+    writes_files: bool = False  # Whether it writes result files.
+    heap_raises: int = 0  # How often a pair was repeated with a larger heap.
 
 
 class Heap(Struct, frozen=True):
@@ -25,10 +74,10 @@ def users_flags(flags: list[str], heap: Heap) -> list[str]:
 
 
 class Plan(Struct, frozen=True):
-    """How a case is measured."""
+    """How a case is measured: the stored form of the plans in jmh/sampling/plans.py."""
 
     schedule: Schedule
-    reason: str  # The code of the sentence that explains the plan.
+    reason: str  # A Reason, or one that only an older version had.
     turn_seconds: float
     turns: int
     warmup_seconds: float = 0  # The shortest warm-up.

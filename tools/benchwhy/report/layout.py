@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from benchwhy.model.plan import USUAL_REASONS
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import (
@@ -187,7 +188,7 @@ def _case_notes(case: CaseReport, report: Report, messages: Messages) -> Iterato
     yield from map(messages.warning, case.warnings if case.verdict != "not-reached" else ())
     if case.plan and any(warning.code in _UNSTABLE for warning in case.warnings):
         yield instability.advice(report.sides[-1], messages)
-    if case.plan and case.plan.reason not in {"short-turns", "one-side"}:
+    if case.plan and case.plan.reason not in USUAL_REASONS:
         yield details.schedule(case.plan, messages)
     if case.control and case.control.seconds < case.control.declared_seconds:
         yield details.coverage(case.control, messages)

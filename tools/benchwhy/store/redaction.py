@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
 from benchwhy.model.findings import SourceLine
-from benchwhy.model.measurements import ForkPair
+from benchwhy.model.measurements import ForkPair, Pilot
 from benchwhy.model.notices import Failure, Notice
 from benchwhy.model.run import Side
 from benchwhy.system import secrets
@@ -55,7 +55,7 @@ def redacted(value: _Value) -> _Value:
     if isinstance(value, str) and not value.isascii():
         # An argument or a file name that the locale could not decode has no place in JSON.
         copy = value.encode(errors="surrogateescape").decode(errors="replace")
-    elif isinstance(value, Struct) and not isinstance(value, ForkPair):
+    elif isinstance(value, Struct) and not isinstance(value, ForkPair | Pilot):
         copy = type(value)(**_fields(type(value), structs.asdict(value)))
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

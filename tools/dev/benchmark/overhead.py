@@ -12,10 +12,13 @@ from statistics import median
 
 from benchwhy.config import refs
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.jvm_fork import Fork
+from benchwhy.jmh.driver.jvm_case import JmhCase
+from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.sampling import fork_pair, planning
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling import fork_pair, pilot, transition
+from benchwhy.jmh.sampling.plans import PairPlan, PilotPlan
+from benchwhy.jmh.sampling.situation import Situation
+from benchwhy.jmh.sampling.transition import Event, PilotEnded
 from benchwhy.jmh.suite import preparation
 from benchwhy.tasks import requests
 from benchwhy.tasks.flags import Flags
@@ -30,11 +33,11 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     """Time `--help`, and this process while it gives out turns."""
     yield f"benchwhy --help: {median(_help_seconds() for _ in range(_STARTS)):.2f} s"
     subject = _subject(lab)
-    plan = planning.plan(subject, MeasurementOptions("lockstep", measure_seconds=2)).plan
+    plan = _plan(subject)
     shares = []
 
     @contextmanager
-    def observer(_fork: Fork, _side: int) -> Iterator[None]:
+    def observer(_fork: JvmFork) -> Iterator[None]:
         cpu, wall = time.process_time(), time.monotonic()
         yield
         shares.append((time.process_time() - cpu) / (time.monotonic() - wall))
@@ -42,6 +45,16 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
     for number in range(rounds):
         fork_pair.measure(subject, plan, number, observer)
     yield f"Controller during turns of {plan.turn_seconds * 1000:g} ms: {median(shares):.1%} of a CPU"
+
+
+def _plan(subject: JmhCase) -> PairPlan:
+    situation = Situation.at_start(subject, MeasurementOptions("lockstep", measure_seconds=2))
+    plan = transition.advance(None, Event.PAIR_IS_DUE, situation).plan
+    while isinstance(plan, PilotPlan):
+        pilots = pilot.run(subject, plan, situation.measuring, None)
+        plan = transition.advance(plan, PilotEnded(pilots), situation).plan
+    assert plan is not None
+    return plan
 
 
 def _help_seconds() -> float:

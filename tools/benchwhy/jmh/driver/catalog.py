@@ -26,12 +26,24 @@ class Benchmark(Struct, frozen=True):
     classes: list[str] = []
 
 
+class Defaults(Struct, frozen=True):
+    """The iterations of a benchmark that declares none. The values here are those of JMH 1.37."""
+
+    warmup_count: int = 5
+    warmup_seconds: float = 10
+    measure_count: int = 5
+    measure_seconds: float = 10
+    warmup_shots: int = 0
+    measure_shots: int = 1
+
+
 class Catalog(Struct, frozen=True):
     """A build's benchmarks, and the `flags` that its JMH gives every fork on this JDK."""
 
     banner: str
     flags: list[str]
     benchmarks: list[Benchmark]
+    defaults: Defaults = Defaults()
 
     @property
     def version(self) -> str:

@@ -12,6 +12,7 @@ from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.jmh.build.builder import ModuleBuild
 from benchwhy.jmh.driver import build_options
 from benchwhy.jmh.driver.catalog import Catalog
+from benchwhy.jmh.driver.replies import BenchmarkParams
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.system import cache, processes
@@ -42,24 +43,6 @@ class JmhBuild:
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     options: JmhOptions = field(default_factory=JmhOptions)
-
-
-class BenchmarkParams(msgspec.Struct, frozen=True):
-    """A case's settings after annotations, options and JMH's defaults, as BenchwhyHost.java writes them.
-
-    `plan` is the form that a fork is sent. `processors` is the JVM's count, and `operations_a_call` is the warm-up's.
-    """
-
-    threads: int
-    processors: int
-    unit_nanos: float
-    timeout_seconds: float
-    warmup_count: int
-    warmup_seconds: float
-    measure_count: int
-    measure_seconds: float
-    operations_a_call: float
-    plan: bytes = b""
 
 
 def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:

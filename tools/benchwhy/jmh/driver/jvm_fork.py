@@ -10,15 +10,17 @@ from contextlib import ExitStack, suppress
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, NoReturn, Self
+from typing import NoReturn, Self
 
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.watchdog import Watched
-from benchwhy.jmh.driver import exit_reason, temp_folder
+from benchwhy.jmh.driver import exit_reason, temp_folder, threads
+from benchwhy.jmh.driver.interface import ForkSettings, InterruptedIterationError
+from benchwhy.jmh.driver.jvm_meter import JvmMeter
 from benchwhy.jmh.driver.launch import Launch
+from benchwhy.jmh.driver.replies import Counters, IterationResult
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
-from benchwhy.model.plan import Heap
 from benchwhy.system import capture, secrets
 from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.processes import Child
@@ -46,58 +48,14 @@ class _Command(IntEnum):
     CALLS = 11
 
 
-class InterruptedIterationError(Exception):
-    """JMH's timeout interrupted an iteration of a short plan, which has too many to wait for each timeout."""
+class JvmFork:
+    """A Fork that is a process. Leaving the `with` block ends it and every process that it started."""
 
-
-class Counters(NamedTuple):
-    """The JVM's totals since it started, and the size of its heap. The allocated bytes include `jmh_bytes`.
-
-    `allocated_bytes` covers the live threads. `ever_allocated_bytes` also covers ended threads and the JVM's own, and
-    is NaN on a JDK that cannot tell.
-    """
-
-    jit_millis: float
-    gc_count: float
-    gc_millis: float
-    allocated_bytes: float
-    ever_allocated_bytes: float
-    jmh_bytes: float | None
-    threads_started: float
-    threads_alive: float
-    heap_bytes: float
-
-
-NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
-
-
-class IterationResult(NamedTuple):
-    """The reply to WARM or MEASURE, as BenchwhyTally.java lays it out.
-
-    `members` holds threads, nanoseconds and operations for each member, `secondary` threads and a value for each label.
-    """
-
-    wall_nanos: float
-    iterations: float
-    all_operations: float
-    members: tuple[float, ...]
-    secondary: tuple[float, ...]
-
-    @property
-    def nanos_per_operation(self) -> float:
-        """Nanoseconds per operation, with a group's members weighted by their threads."""
-        members = zip(self.members[::3], self.members[1::3], self.members[2::3], strict=True)
-        weighted = sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in members)
-        return max(1e-9, weighted / sum(self.members[::3]))
-
-
-class Fork:
-    """A forked JVM. Leaving the `with` block ends it and every process that it started."""
-
-    def __init__(self, launch: Launch, heap: Heap, log: Path, side: int) -> None:
+    def __init__(self, launch: Launch, settings: ForkSettings, log: Path, side: int) -> None:
         self.launch = launch
         self.side = side
         self.was_interrupted = False
+        self._may_interrupt = settings.may_interrupt
         self._log = log
         self._name = f"The fork of {launch.jmh.name}"
         # JMH cannot enforce its -to on a worker that ignores interrupts. The default sets no limit: nobody chose it.
@@ -119,7 +77,7 @@ class Fork:
             resources.callback(self._save_output)
             cwd = self.folder = resources.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
             temp = resources.enter_context(temp_folder.of(launch, cwd))
-            argv = launch.argv(heap, (commands, replies), log, self._crash_file, temp.flag)
+            argv = launch.argv(settings.heap, (commands, replies), log, self._crash_file, temp.flag)
             env = launch.jmh.env | temp.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
             self.process = resources.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(commands, replies), freezable=True)
@@ -147,19 +105,16 @@ class Fork:
     def begin_iteration(
         self, seconds: float, *, measured: bool, repeat_for: float = 0, last: bool = False, declared: bool = False
     ) -> None:
-        """Start an iteration, repeated until `repeat_for` seconds have passed. `await_iteration` waits for it.
-
-        A `declared` iteration is scored exactly as in JMH. A short turn has too few operations for that.
-        """
+        """Send WARM or MEASURE."""
         self._expected_seconds = max(seconds, repeat_for)
         flags = (_LAST if last else 0) | (_DECLARED if declared else 0)
         self._send(_Command.MEASURE if measured else _Command.WARM, int(seconds * 1e9), int(repeat_for * 1e9), flags)
 
     def await_iteration(self) -> IterationResult:
-        """Wait for the iterations that were begun, and return their totals."""
+        """Read the reply to WARM or MEASURE."""
         wall_nanos, count, operations, interrupted, members, *rest = self._numbers()
         self.was_interrupted |= bool(interrupted)
-        if interrupted and not self.launch.may_interrupt:
+        if interrupted and not self._may_interrupt:
             raise InterruptedIterationError
         split = 3 * int(members)
         return IterationResult(wall_nanos, count, operations, tuple(rest[:split]), tuple(rest[split:]))
@@ -182,30 +137,30 @@ class Fork:
         return self.workers if "workers" in vars(self) else []
 
     def labels(self) -> list[tuple[str, str]]:
-        """Return the kind (member, operations or events) and the name of each secondary result of an iteration."""
+        """Ask for the labels of the secondary results."""
         self._send(_Command.LABELS)
         lines = self._receive().decode().splitlines()
         return [(kind, name) for kind, _, name in (line.partition("\t") for line in lines)]
 
     def percentiles(self) -> tuple[float, ...]:
-        """Return the number of samples since the last call, and their median and 99th percentile in nanoseconds."""
+        """Ask for the percentiles of the samples."""
         self._send(_Command.PERCENTILES)
         return self._numbers()
 
     def begin_collection(self) -> None:
-        """Start a full collection. `retained_bytes` waits for it."""
+        """Send RETAINED."""
         self._send(_Command.RETAINED)
 
     def retained_bytes(self) -> float:
-        """Return what the collection left on the heap, or NaN if the JVM's flags forbade it."""
+        """Read the reply to RETAINED."""
         return self._numbers()[0]
 
     def has_answered(self, seconds: float) -> bool:
-        """Wait up to so many seconds, and tell whether an answer has come."""
+        """Poll the pipe of replies."""
         return bool(self._poll.poll(1000 * seconds))
 
     def await_answer(self, has_answered: Callable[[float], bool]) -> None:
-        """Wait under the watchdog, with a function that waits up to so many seconds for the answer."""
+        """Wait for a reply, and call the watchdog unless it is prompt."""
         SYSTEM_CLOCK.check()
         try:
             if not has_answered(_PROMPT_SECONDS):
@@ -215,13 +170,36 @@ class Fork:
                     watched, expected_seconds=self._expected_seconds, limit_seconds=self._limit_seconds
                 )
         except FailureError as failure:
-            self.with_side(failure)
+            self._with_side(failure)
             raise
 
-    def with_side(self, failure: FailureError) -> FailureError:
+    def _with_side(self, failure: FailureError) -> FailureError:
         """Mark a failure as this side's, unless it has a side already."""
         failure.side = self.side if failure.side is None else failure.side
         return failure
+
+    def freeze(self) -> None:
+        """Stop the process group."""
+        self.process.freeze()
+
+    def thaw(self) -> None:
+        """Let the process group run again."""
+        self.process.thaw()
+
+    def set_affinity(self, *, pinned: bool) -> None:
+        """Pin or unpin the worker threads."""
+        if pinned:
+            threads.pin(self.workers)
+        else:
+            threads.unpin(self.workers)
+
+    def is_compiling(self) -> bool:
+        """Tell whether a compiler thread is running."""
+        return threads.is_compiling(self.process.pid)
+
+    def start_meter(self, *, cold: bool) -> JvmMeter:
+        """Begin to read the statistics of the process, and of its workers unless it is `cold`."""
+        return JvmMeter(self.process.pid, [] if cold else self.workers)
 
     def profiler(self, library: Path, command: str) -> str:
         """Give async-profiler a command, and return its answer."""
@@ -242,11 +220,11 @@ class Fork:
         return [Metric(name.removeprefix("\N{MIDDLE DOT}"), float(score), unit) for name, score, unit in lines]
 
     def shut_down(self) -> None:
-        """Tell the JVM to exit."""
+        """Send FINISH."""
         self._send(_Command.FINISH)
 
     def await_exit(self) -> None:
-        """Wait briefly for the JVM to exit, so that the benchmark's shutdown hooks can run."""
+        """Wait briefly for the process to end."""
         self.process.wait(_EXIT_SECONDS)
 
     def _send(self, command: _Command, first: int = 0, second: int = 0, third: int = 0, text: bytes = b"") -> None:
@@ -278,4 +256,4 @@ class Fork:
     def _report_death(self) -> NoReturn:
         status = self.process.wait(_EXIT_SECONDS)
         printed = secrets.redact(self._output.ends().decode(errors="replace"))
-        raise self.with_side(exit_reason.error(self._name, status, printed, self._log))
+        raise self._with_side(exit_reason.error(self._name, status, printed, self._log))

@@ -11,8 +11,11 @@ from pathlib import Path
 from benchwhy.config import quantities
 from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.deadlock.monitor import DeadlockMonitor
+from benchwhy.jmh.driver import declared
 from benchwhy.jmh.driver.catalog import Benchmark
-from benchwhy.jmh.driver.host import PACKAGE, BenchmarkParams, JmhBuild, preview_flags, resolve
+from benchwhy.jmh.driver.declared import Iterations
+from benchwhy.jmh.driver.host import PACKAGE, JmhBuild, preview_flags, resolve
+from benchwhy.jmh.driver.replies import BenchmarkParams
 from benchwhy.model import units
 from benchwhy.model.plan import PRE_TOUCH, Heap
 from benchwhy.system import cache, machine
@@ -26,10 +29,7 @@ _LARGEST_HEAP = re.compile(rf"-(?:Xmx|XX:MaxHeapSize=){_SIZE}|-XX:Max{_PART_OF_M
 
 @dataclass(frozen=True)
 class Launch:
-    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the monitor.
-
-    Unless JMH `may_interrupt` its workers, an iteration in which it does raises InterruptedIterationError.
-    """
+    """One case on one side. `extra_flags` and `extra_options` are a profiler's. The sides share the monitor."""
 
     jmh: JmhBuild
     benchmark: Benchmark
@@ -39,7 +39,26 @@ class Launch:
     monitor: DeadlockMonitor = field(default_factory=DeadlockMonitor)
     extra_flags: tuple[str, ...] = ()
     extra_options: tuple[str, ...] = ()
-    may_interrupt: bool = True
+
+    @property
+    def side_name(self) -> str:
+        """The name of the side's build."""
+        return self.jmh.name
+
+    @property
+    def can_be_pinned(self) -> bool:
+        """Whether the JDK takes ActiveProcessorCount. Without that, a pinned worker would count one processor."""
+        return self.jmh.jdk.takes_processor_count
+
+    @property
+    def has_jmh_profilers(self) -> bool:
+        """Whether JMH is given -prof."""
+        return bool(self.extra_options)
+
+    @property
+    def declared(self) -> Iterations:
+        """The iterations that JMH would run. The catalog has those of the build script already."""
+        return declared.iterations(self.benchmark, self.mode, self.options, self.jmh.catalog.defaults)
 
     @property
     def host_arguments(self) -> list[str]:
@@ -65,21 +84,17 @@ class Launch:
 
     def announcing(self, warmup_count: int, measure_count: int) -> "Launch":
         """Return a launch whose BenchmarkParams announce at least so many iterations, if a fixture can count them."""
-        declared = self.resolved
-        is_within = warmup_count <= declared.warmup_count and measure_count <= declared.measure_count
+        own_warmup = self.declared.warmup.iterations
+        own_measured = self.declared.measurement.iterations
+        is_within = warmup_count <= own_warmup and measure_count <= own_measured
         if is_within or not self.benchmark.iteration_fixture:
             return self
         options = replace(
             self.options,
-            warmup_count=max(warmup_count, declared.warmup_count),
-            measure_count=max(measure_count, declared.measure_count),
+            warmup_count=max(warmup_count, own_warmup),
+            measure_count=max(measure_count, own_measured),
         )
         return replace(self, options=options)
-
-    def call_nanos(self, nanos_per_operation: float) -> float:
-        """Return how long one call of the benchmark takes. Throughput is that of all threads together."""
-        threads = self.resolved.threads if self.mode == "thrpt" else 1
-        return nanos_per_operation * self.resolved.operations_a_call * threads
 
     @property
     def user_flags(self) -> list[str]:
@@ -88,13 +103,15 @@ class Launch:
         As in JMH, each list of the build's replaces that of @Fork, and -jvmArgs replaces its `jvmArgs`. Without
         any of those, a fork inherits the flags of the JVM in which the build would start JMH.
         """
-        declared, built, given = self.benchmark, self.jmh.build.module.flags, self.options
+        annotated = self.benchmark
+        built = self.jmh.build.module.flags
+        given = self.options
         parts = (
             preview_flags(self.jmh.build),
             given.prepend,
-            built.get("jvmArgsPrepend") or declared.prepend,
-            given.flags or built.get("jvmArgs") or declared.flags or built.get("inherited"),
-            built.get("jvmArgsAppend") or declared.append,
+            built.get("jvmArgsPrepend") or annotated.prepend,
+            given.flags or built.get("jvmArgs") or annotated.flags or built.get("inherited"),
+            built.get("jvmArgsAppend") or annotated.append,
             given.append,
             self.jmh.flags,
         )

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from benchwhy.jmh.driver.interface import BUSY_HELPERS
 from benchwhy.system import machine
 
-# When a fork's other threads are this busy, they, and not other programs, may be what keeps its worker waiting.
-BUSY_HELPERS = 0.3
 _RUNNING_COMPILER = re.compile(rb"\((C[12] Compiler|JVMCI)[^)]*\) R ")
 
 
@@ -44,7 +43,7 @@ def swap(workers: Sequence[Sequence[int]]) -> None:
 
 
 def is_compiling(pid: int) -> bool:
-    """Tell whether a compilation is under way. The JVM's own counter moves only when one ends."""
+    """Tell whether a compiler thread of a JVM is running."""
     for stat in Path(f"/proc/{pid}/task").glob("*/stat"):
         with suppress(OSError):
             if _RUNNING_COMPILER.search(stat.read_bytes()):

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from benchwhy.config.settings import Project
+from benchwhy.jmh.driver.interface import ForkSettings
+from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.explain import call_counts
 from benchwhy.jmh.explain.causes.edits import Calls
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling import fork_group
 from benchwhy.jvm import stacks
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import Notice, notice
@@ -43,9 +45,9 @@ def _count(jmh_case: JmhCase, side: int, methods: Sequence[str], project: Projec
     with cache.scratch() as scratch:
         flag = call_counts.flag(methods, scratch / "methods", project, jmh_case.launches[side].jmh.jdk)
         counting = jmh_case.with_launches(lambda launch: replace(launch, extra_flags=(flag,)))
-        with counting.start_forks([side], Heap(own=True)) as group:
+        with fork_group.start(counting, [side], ForkSettings(Heap(own=True))) as group:
             [fork] = group.forks
-            group.warm_up_iteration([_SET_UP_SECONDS])
+            group.warm_up_iteration(_SET_UP_SECONDS)
             before = call_counts.read(fork.calls())
             fork.begin_iteration(_SECONDS, measured=True, last=True)
             operations = fork.await_iteration().all_operations

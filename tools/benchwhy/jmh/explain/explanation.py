@@ -12,6 +12,8 @@ from benchwhy.builds import bytecode_reader
 from benchwhy.changes.bytecode import BytecodeReader
 from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
+from benchwhy.jmh.driver.interface import call_nanos
+from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import counting, graphs, locate, recorder
 from benchwhy.jmh.explain.causes import change, empty_work, flame_graph, jit, suspects, target
@@ -23,8 +25,8 @@ from benchwhy.jmh.explain.causes.target import INTERIM_PAIRS
 from benchwhy.jmh.explain.changed_methods import ChangedMethods
 from benchwhy.jmh.explain.profiled_pairs import ProfiledPairs
 from benchwhy.jmh.explain.source_index import SourceIndex
-from benchwhy.jmh.sampling import iterations, planning
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling import heaps, profiled_plans, stored_plans
+from benchwhy.jmh.sampling.plans import PairPlan
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Frame
 from benchwhy.model.case import Case
@@ -40,9 +42,6 @@ from benchwhy.system.download import UnreachableError
 
 # No further pair is begun that would end later. The rest of two minutes is for reading the recordings.
 _SECONDS = 90
-_SAMPLED_SECONDS = 1.5
-# Long enough that the sampler, which is frozen with its fork, is seldom cut off.
-TURN_SECONDS = 0.02
 _WELL_EXPLAINED = 0.7
 # The start of a declared measurement is enough to explain a change of this size, or one in bytes.
 _LARGE_CHANGE = 0.25
@@ -82,14 +81,16 @@ def add(
     if case.diagnosis.explanation.suspects:
         case.evidence.notices += jit.notices(len(profile.pairs))
     if options.alone:
-        case.evidence.plan, case.evidence.trials = plan, profile.pairs.trials
-        case.evidence.jvm_flags = list(map(recorder.stored_flags, profile.pairs.jmh_case.flags(plan.heap)))
+        case.evidence.plan = stored_plans.stored(plan)
+        case.evidence.trials = profile.pairs.trials
+        flags = heaps.jvm_flags(profile.pairs.jmh_case.launches, plan.heap)
+        case.evidence.jvm_flags = list(map(recorder.stored_flags, flags))
 
 
 def add_warnings(case: Case, launch: Launch, wall: Sequence[stacks.Sample], nanos_per_operation: float) -> None:
     """Add the warnings that a case lacks on measuring nothing, and on what its JDK cannot show."""
     warnings = [
-        *empty_work.notices(wall, launch.call_nanos(nanos_per_operation)),
+        *empty_work.notices(wall, call_nanos(launch, nanos_per_operation)),
         *recording.blind_spots(launch.jmh.jdk),
     ]
     known = {each.code for each in case.evidence.notices}
@@ -105,20 +106,11 @@ def reader_of(request: HarnessRequest, jmh_case: JmhCase) -> BytecodeReader | No
         return None
 
 
-def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> Plan:
+def _plan(plan: Plan, jmh_case: JmhCase, request: HarnessRequest, options: ExplainOptions) -> PairPlan:
     size = options.verdict.change if options.verdict else None
     is_of_memory = (options.verdict.metric if options.verdict else options.metric) in MEMORY
-    if plan.is_declared and (is_of_memory or (size and abs(size.estimate) >= _LARGE_CHANGE)):
-        cut = planning.as_declared(jmh_case, request.measuring, plan.reason, cut=True)
-        return structs.replace(cut, schedule=plan.schedule)
-    if plan.reason == "short-turns":
-        plan = structs.replace(plan, turn_seconds=max(plan.turn_seconds, TURN_SECONDS))
-    if plan.own_durations:
-        return plan
-    given = iterations.with_jmh_options(request.measuring, jmh_case.launches[-1]).measure_seconds
-    return structs.replace(
-        plan, turns=planning.turns_for(given or max(_SAMPLED_SECONDS, plan.least_seconds), plan.turn_seconds)
-    )
+    cut = is_of_memory or bool(size and abs(size.estimate) >= _LARGE_CHANGE)
+    return profiled_plans.for_explanation(stored_plans.loaded(plan), jmh_case.launches[-1], request.measuring, cut=cut)
 
 
 class _DifferentialProfile:

@@ -9,15 +9,16 @@ from functools import partial
 import psutil
 
 from benchwhy.analysis import costs
-from benchwhy.jmh.explain import explanation
+from benchwhy.jmh.driver.interface import ForkSettings
+from benchwhy.jmh.driver.jvm_case import JmhCase
+from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.explain.causes.recorded import WatchedFork
 from benchwhy.jmh.explain.recorder import Recorder
-from benchwhy.jmh.sampling import planning, warming
+from benchwhy.jmh.sampling import fork_group, plans, profiled_plans, warming
 from benchwhy.jmh.sampling.fork_group import ForkGroup
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling.plans import Lockstep, PairPlan
 from benchwhy.model.measurements import ForkPair
 from benchwhy.model.names import without_package
-from benchwhy.model.plan import Plan
 from benchwhy.system import console, machine
 
 _FORKS, _FEWEST_FORKS = 16, 6
@@ -29,15 +30,15 @@ _DISTORTED = 2.5
 
 
 def watch(
-    jmh_case: JmhCase, plan: Plan, in_turns: Plan | None, recordings: Recorder, count: int | None
+    jmh_case: JmhCase, plan: PairPlan, in_turns: Lockstep | None, recordings: Recorder, count: int | None
 ) -> tuple[list[WatchedFork], ForkPair | None]:
     """Run each fork alone. With a plan for lockstep and memory enough, keep them all and then time them in turns."""
     [launch], end = jmh_case.launches, math.inf if count else time.monotonic() + _SECONDS
-    watched, kept, wanted = list[WatchedFork](), list[ForkGroup](), count or _FORKS
+    watched, kept, wanted = list[WatchedFork](), list[ForkGroup[JvmFork]](), count or _FORKS
     with ExitStack() as alive:
         while len(watched) < wanted and (len(watched) < _FEWEST_FORKS or time.monotonic() < end):
             with ExitStack() as own:
-                group = own.enter_context(jmh_case.start_forks([0], plan.heap))
+                group = own.enter_context(fork_group.start(jmh_case, [0], ForkSettings(plan.heap)))
                 watched.append(_run_alone(group, plan, recordings))
                 if in_turns and not kept:
                     room = _room_for(group)
@@ -45,7 +46,7 @@ def watch(
                     in_turns = in_turns if room >= (count or _FEWEST_FORKS) else None
                     wanted = min(wanted, room) if in_turns else wanted
                 if in_turns:
-                    group.forks[0].process.freeze()
+                    group.forks[0].freeze()
                     kept.append(group)
                     alive.push(own.pop_all())
                 else:
@@ -56,11 +57,11 @@ def watch(
         return watched, _in_turns(kept, watched, in_turns) if in_turns else None
 
 
-def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFork:
+def _run_alone(group: ForkGroup[JvmFork], plan: PairPlan, recordings: Recorder) -> WatchedFork:
     [fork] = group.forks
     watched = WatchedFork(read_log=partial(recordings.log_text, fork.process.pid))
     start = time.monotonic()
-    warmup_seconds = warming.warm_up(group, plan, plan.warmup_operations or [0])
+    warmup_seconds = warming.warm_up(group, plan.warmup)
     for moment in range(1, plan.turns + 1):
         with recordings.record(fork) as made:
             is_last_shot = fork.launch.mode == "ss" and moment == plan.turns
@@ -71,22 +72,20 @@ def _run_alone(group: ForkGroup, plan: Plan, recordings: Recorder) -> WatchedFor
     return watched
 
 
-def _room_for(group: ForkGroup) -> int:
+def _room_for(group: ForkGroup[JvmFork]) -> int:
     """Return how many forks of this one's size fit in memory, with a margin."""
     size: int = psutil.Process(group.forks[0].process.pid).memory_info().rss
     return int(machine.free_memory() / (1.25 * size))
 
 
-def _in_turns(kept: Sequence[ForkGroup], watched: Sequence[WatchedFork], plan: Plan) -> ForkPair | None:
+def _in_turns(kept: Sequence[ForkGroup[JvmFork]], watched: Sequence[WatchedFork], plan: Lockstep) -> ForkPair | None:
     """Time the forks in turns, unless that changes their speeds, as when one is frozen while a timer holds its lock."""
-    group, seconds = (
-        ForkGroup([each.forks[0] for each in kept], flip=False),
-        max(explanation.TURN_SECONDS, plan.turn_seconds),
-    )
+    group = ForkGroup(kept[0].driver, [each.forks[0] for each in kept])
+    seconds = max(profiled_plans.TURN_SECONDS, plan.turn_seconds)
     for fork in group.forks:
-        fork.process.thaw()
+        fork.thaw()
     group.set_affinity(pinned=plan.pinned)
-    results = [block.result for block in group.take_turns(seconds, planning.turns_for(_SECONDS_IN_TURNS, seconds))]
+    results = [block.result for block in group.take_turns(seconds, plans.turns_for(_SECONDS_IN_TURNS, seconds))]
     group.finish()
     ratios = [
         costs.nanos_per_operation(result) / costs.nanos_per_operation(fork.whole)

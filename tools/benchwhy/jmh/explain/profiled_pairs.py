@@ -7,16 +7,17 @@ from functools import partial
 from statistics import geometric_mean
 
 from benchwhy.analysis import costs
-from benchwhy.jmh.driver.jvm_fork import Fork
+from benchwhy.jmh.driver.jvm_case import JmhCase
+from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.explain.causes import attribution
 from benchwhy.jmh.explain.causes.recorded import ProfiledFork, Stacks
 from benchwhy.jmh.explain.recorder import Recorder, Recording
 from benchwhy.jmh.sampling import fork_pair
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling.fork_pair import PairOptions
+from benchwhy.jmh.sampling.plans import PairPlan
 from benchwhy.jvm.stacks import Frame
 from benchwhy.model.measurements import ForkPair
 from benchwhy.model.metrics import RETAINED, TAIL
-from benchwhy.model.plan import Plan
 
 # Sampling a call, and recording it as slow, can each take tens of microseconds.
 _LEAST_TRACED_NANOS = 100_000
@@ -25,7 +26,7 @@ _LEAST_TRACED_NANOS = 100_000
 class ProfiledPairs:
     """The pairs of a case. `trials` has them all, and only those since the latest `focus` are analysed."""
 
-    def __init__(self, jmh_case: JmhCase, plan: Plan, recorder: Recorder) -> None:
+    def __init__(self, jmh_case: JmhCase, plan: PairPlan, recorder: Recorder) -> None:
         self.jmh_case, self.plan, self._recorder = jmh_case.with_launches(recorder.logging), plan, recorder
         self.trials: list[ForkPair] = []
         self._pairs: list[list[ProfiledFork]] = []
@@ -40,12 +41,14 @@ class ProfiledPairs:
         made: dict[int, Recording] = {}
 
         @contextmanager
-        def observer(fork: Fork, side: int) -> Iterator[None]:
-            with self._recorder.record(fork, self._slow_calls, live=self._live) as made[side]:
+        def observer(fork: JvmFork) -> Iterator[None]:
+            with self._recorder.record(fork, self._slow_calls, live=self._live) as made[fork.side]:
                 yield
 
         # A probe of the heap puts off the teardown, which would let go of what the benchmark's state retains.
-        pair, _ = fork_pair.measure(self.jmh_case, self.plan, len(self.trials), observer, probes_heap=self._live)
+        pair, _ = fork_pair.measure(
+            self.jmh_case, self.plan, len(self.trials), observer, PairOptions(probes_heap=self._live)
+        )
         self.trials.append(pair)
         forks = []
         for side, log_cost in enumerate(costs.log_costs(pair)):

@@ -8,13 +8,15 @@ from pathlib import Path
 
 from benchwhy.analysis import costs, hotspots
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.jvm_fork import Fork
+from benchwhy.jmh.driver.interface import call_nanos
+from benchwhy.jmh.driver.jvm_case import JmhCase
+from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import jmh_profilers, recorder
 from benchwhy.jmh.explain.causes import empty_work, jit
 from benchwhy.jmh.explain.source_index import SourceIndex
-from benchwhy.jmh.sampling import fork_pair, planning
-from benchwhy.jmh.sampling.fork_pair import JmhCase, Observer
+from benchwhy.jmh.sampling import fork_pair, profiled_plans
+from benchwhy.jmh.sampling.fork_pair import Observer
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.findings import Metric
 from benchwhy.profiler import recording
@@ -65,7 +67,7 @@ def _with_async_profiler(
     job: ProfileJob, launch: Launch, measuring: MeasurementOptions, converter: Converter, file: Path
 ) -> None:
     @contextmanager
-    def observer(fork: Fork, _side: int) -> Iterator[None]:
+    def observer(fork: JvmFork) -> Iterator[None]:
         with recorder.recorded(fork, converter.profiler, recording.EVENTS[job.profile.mode], file):
             yield
         text = fork.profiler(converter.profiler.library, "flat=100,traces=50")
@@ -76,7 +78,7 @@ def _with_async_profiler(
     [samples] = converter.samples([file], job.profile.mode)
     job.draw(samples)
     if job.profile.mode in {"cpu", "wall"}:
-        job.profile.warnings += empty_work.notices(samples, launch.call_nanos(job.profile.nanos_per_operation or 0))
+        job.profile.warnings += empty_work.notices(samples, call_nanos(launch, job.profile.nanos_per_operation or 0))
 
 
 def _with_compilation_log(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, converter: Converter) -> None:
@@ -84,7 +86,7 @@ def _with_compilation_log(job: ProfileJob, launch: Launch, measuring: Measuremen
     with recorder.start(converter, [launch]) as recordings:
 
         @contextmanager
-        def observer(fork: Fork, _side: int) -> Iterator[None]:
+        def observer(fork: JvmFork) -> Iterator[None]:
             with recordings.record(fork) as each:
                 made.append(each)
                 yield
@@ -101,7 +103,7 @@ def _with_compilation_log(job: ProfileJob, launch: Launch, measuring: Measuremen
 
 def _with_gc_profiler(job: ProfileJob, launch: Launch, measuring: MeasurementOptions) -> None:
     @contextmanager
-    def observer(fork: Fork, _side: int) -> Iterator[None]:
+    def observer(fork: JvmFork) -> Iterator[None]:
         yield
         metrics = {metric.name: metric for metric in (*_ZEROS, *fork.metrics()) if math.isfinite(metric.score)}
         job.profile.metrics = [metrics[name] for name in sorted(metrics) if name.startswith("gc.")]
@@ -121,8 +123,11 @@ def _with_flight_recorder(job: ProfileJob, launch: Launch, measuring: Measuremen
     recording.keep(file, job.file("jfr", "profile.jfr"))
 
 
-def _measure(job: ProfileJob, launch: Launch, measuring: MeasurementOptions, observer: Observer | None) -> None:
-    case, plan = job.case, planning.without_pilot(launch, measuring)
+def _measure(
+    job: ProfileJob, launch: Launch, measuring: MeasurementOptions, observer: Observer[JvmFork] | None
+) -> None:
+    case = job.case
+    plan = profiled_plans.for_profile(launch, measuring)
     if launch.extra_options:  # JMH's profilers count the iterations to know which is the last.
         launch = replace(launch, options=replace(launch.options, measure_count=plan.turns))
     case.evidence.threads, case.evidence.unit_nanos = launch.resolved.threads, launch.resolved.unit_nanos

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchwhy.jmh.driver.jvm_fork import Fork
+from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain.causes.recorded import Stacks
 from benchwhy.model.errors import FailureError
@@ -27,7 +27,7 @@ class Recording:
 
 
 @contextmanager
-def recorded(fork: Fork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
+def recorded(fork: JvmFork, profiler: Profiler, events: str, file: Path) -> Iterator[None]:
     """Record with async-profiler into a JFR file, which must be in a `recording.plain_folder`."""
     fork.profiler(profiler.library, f"start,{events},{recording.JFR_OUTPUT},file={file}")
     yield
@@ -48,7 +48,7 @@ class Recorder:
         return replace(launch, extra_flags=(*recording.jvm_flags(launch.jmh.jdk), *log_flags))
 
     @contextmanager
-    def record(self, fork: Fork, slow_calls: Sequence[str] = (), *, live: bool = False) -> Iterator[Recording]:
+    def record(self, fork: JvmFork, slow_calls: Sequence[str] = (), *, live: bool = False) -> Iterator[Recording]:
         """Record a block. `slow_calls` are methods to trace, each with its least duration after a colon."""
         events = ["wall=1ms"]
         stacks = Stacks()

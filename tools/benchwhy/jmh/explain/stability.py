@@ -8,6 +8,7 @@ from msgspec import structs
 
 from benchwhy.changes.file_changes import SideFiles
 from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.explain import explanation, locate, many_forks, recorder
 from benchwhy.jmh.explain.causes import contrasts, suspects
 from benchwhy.jmh.explain.causes.contrasts import WatchedBuild
@@ -15,56 +16,46 @@ from benchwhy.jmh.explain.causes.recorded import WatchedFork
 from benchwhy.jmh.explain.causes.suspects import Candidate
 from benchwhy.jmh.explain.changed_methods import ChangedMethods
 from benchwhy.jmh.explain.source_index import SourceIndex
-from benchwhy.jmh.sampling import iterations
-from benchwhy.jmh.sampling.fork_pair import JmhCase
+from benchwhy.jmh.sampling import heaps, plans, profiled_plans, stored_plans
+from benchwhy.jmh.sampling.plans import Lockstep
 from benchwhy.jmh.sampling.sampler import ForkSampler
 from benchwhy.model.case import Case
+from benchwhy.model.evidence import Evidence
 from benchwhy.model.findings import Suspect
 from benchwhy.model.measurements import ForkPair
 from benchwhy.model.metrics import Gate
-from benchwhy.model.plan import Plan
 from benchwhy.profiler import install
 from benchwhy.profiler.convert import Converter
-
-_MOMENTS = 8
-_MEASURE_SECONDS = 1.2
-# These reasons to keep the declared iterations do not hold for a fork by itself. Long ones would hide its slow moments.
-_ABOUT_TWO_SIDES = {"notices-freeze", "cannot-share", "memory"}
 
 
 def add(case: Case, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest, forks: int | None) -> None:
     """Run forks of a case that has one side, and add what makes them differ to it."""
-    [launch], compared = jmh_case.launches, _plan_as_comparison(case, jmh_case, request)
-    if compared is None:
+    [launch] = jmh_case.launches
+    observed = _compare_with_itself(case, jmh_case, request)
+    if case.evidence.failure or observed.plan is None:
         return
-    plan = structs.replace(
-        compared, schedule="forks", reason="one-side", warmup_operations=compared.warmup_operations[:1]
-    )
-    if not plan.own_durations or compared.reason in _ABOUT_TWO_SIDES:
-        given = iterations.with_jmh_options(request.measuring, launch).measure_seconds
-        seconds = given or max(_MEASURE_SECONDS, plan.least_seconds)
-        plan = structs.replace(
-            plan, turn_seconds=max(seconds / _MOMENTS, 0 if plan.own_durations else plan.turn_seconds), turns=_MOMENTS
-        )
+    compared = stored_plans.loaded(observed.plan)
+    plan = profiled_plans.for_instability(compared, observed.constraints, launch, request.measuring)
     with recorder.start(Converter(install.obtain(request.project), launch.jmh.jdk), [launch]) as recordings:
         logging = jmh_case.with_launches(recordings.logging)
-        in_turns = compared if compared.schedule == "lockstep" and not compared.own_durations else None
+        in_turns = compared if isinstance(compared, Lockstep) and not plans.has_own_durations(compared) else None
         watched, turns = many_forks.watch(logging, plan, in_turns, recordings, forks)
         recordings.read()
         sources = SourceIndex(launch.jmh)
         build = WatchedBuild(watched, turns, launch.user_flags, cache(sources.is_own))
         located = partial(_located, jmh_case, files, request, sources, watched)
         case.diagnosis.instability = contrasts.explain(build, located)
-    case.evidence.plan, case.evidence.trials = plan, [ForkPair([fork.whole], fork.seconds) for fork in watched]
-    case.evidence.jvm_flags = list(map(recorder.stored_flags, logging.flags(plan.heap)))
+    case.evidence.plan = stored_plans.stored(plan)
+    case.evidence.trials = [ForkPair([fork.whole], fork.seconds) for fork in watched]
+    case.evidence.jvm_flags = list(map(recorder.stored_flags, heaps.jvm_flags(logging.launches, plan.heap)))
     wall = [sample for fork in watched for sample in fork.wall]
     explanation.add_warnings(case, launch, wall, fmean(case.diagnosis.instability.nanos))
 
 
-def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) -> Plan | None:
+def _compare_with_itself(case: Case, jmh_case: JmhCase, request: HarnessRequest) -> Evidence:
     """Plan the build against itself. That gives a comparison's heap and warm-up, and shows if forks can take turns."""
     evidence = case.evidence
-    observed = structs.replace(evidence)
+    observed = Evidence(notices=evidence.notices)
     twice = structs.replace(case, spec=structs.replace(case.spec, sides=case.spec.sides * 2), evidence=observed)
     ForkSampler(twice, JmhCase(jmh_case.launches * 2, jmh_case.logs * 2), request.measuring, Gate()).add_pair()
     evidence.threads = observed.threads
@@ -73,7 +64,7 @@ def _plan_as_comparison(case: Case, jmh_case: JmhCase, request: HarnessRequest) 
     evidence.declared_seconds = observed.declared_seconds
     evidence.failure = observed.failure or observed.base_failure
     evidence.hang = observed.hang
-    return None if evidence.failure else observed.plan
+    return observed
 
 
 def _located(

@@ -2,33 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 
 from benchwhy.analysis import agreement, costs
-from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.jvm_fork import NO_COUNTERS, Fork, IterationResult
+from benchwhy.jmh.driver.interface import Fork
+from benchwhy.jmh.driver.replies import NO_COUNTERS, Counters, IterationResult
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
-from benchwhy.model.measurements import ForkResult, GroupMember
+from benchwhy.model.measurements import Block, ForkResult, GroupMember
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL
-from benchwhy.system.usage import UsageMeter
 
 # A waiting fork with more reads and writes than this a second may be waiting for a disk or a peer.
 _TRANSFERS_A_SECOND = 20
-# The fork reads a command and writes an answer for each iteration.
-_PROTOCOL_TRANSFERS = 2
-
-
-@dataclass(frozen=True)
-class Block:
-    """One fork's consecutive turns: the result to store, and the facts that only planning needs."""
-
-    result: ForkResult
-    heap_bytes: int
-    heap_grew: bool
-    started_threads: bool
-    helpers_share: float
 
 
 class Recorder:
@@ -39,47 +24,39 @@ class Recorder:
     """
 
     def __init__(self, fork: Fork, *, declared: bool = False, cold: bool = False) -> None:
-        self._fork, self._cold = fork, cold
+        self._fork = fork
+        self._cold = cold
         self._averages_scores = declared and fork.launch.mode in {"avgt", "ss"}
-        self._before = NO_COUNTERS if cold else fork.counters()
-        self._workers = threads.WorkerStats(fork.process.pid, [] if cold else fork.workers)
-        self._meter = UsageMeter(fork.process.pid)
+        self._before = self._counters()
+        self._meter = fork.start_meter(cold=cold)
         self._iterations: list[IterationResult] = []
 
     def add(self, iteration: IterationResult) -> None:
         """Record an iteration that has just ended."""
         self._iterations.append(iteration)
-        self._workers.read()
+        self._meter.end_iteration()
 
     def close(self) -> None:
-        """Release the workers' statistics."""
-        self._workers.close()
+        """End the recording."""
+        self._meter.close()
 
     def block(self, warmup_seconds: float = 0) -> Block:
         """Return the block of the iterations so far."""
         wall_nanos = sum(iteration.wall_nanos for iteration in self._iterations)
         seconds = wall_nanos / 1e9
-        usage = self._meter.read(seconds)
-        before, after = self._before, NO_COUNTERS if self._cold else self._fork.counters()
-        members, preempted = self._members(), self._workers.preempted(wall_nanos)
+        activity = self._meter.activity(wall_nanos)
+        before = self._before
+        after = self._counters()
+        members = self._members()
+        preempted = activity.preempted
         if self._averages_scores:
             preempted = _scaled(preempted, members[0]) if preempted else []
             members = [
                 GroupMember(member.threads, _scaled(member.nanos, member), _scaled(member.operations, member))
                 for member in members
             ]
-        started = after.threads_started > before.threads_started
-        jmh_bytes = None if after.jmh_bytes is None else after.jmh_bytes - (before.jmh_bytes or 0)
-        # JMH's histograms would swamp any estimate of its own bytes.
-        is_counted = not self._cold and (jmh_bytes is not None or self._fork.launch.mode != "sample")
-        same_threads = not started and after.threads_alive == before.threads_alive
-        allocated = (
-            after.allocated_bytes - before.allocated_bytes
-            if same_threads
-            else after.ever_allocated_bytes - before.ever_allocated_bytes
-        )
-        transfers = usage.transfers - _PROTOCOL_TRANSFERS * len(self._iterations)
         metrics = (*self._secondary_results(), *self._percentiles())
+        does_io = activity.transfers > _TRANSFERS_A_SECOND * max(1, seconds)
         result = ForkResult(
             members,
             preempted=preempted,
@@ -88,15 +65,35 @@ class Recorder:
             jit_seconds=(after.jit_millis - before.jit_millis) / 1000,
             gc_seconds=(after.gc_millis - before.gc_millis) / 1000,
             gc_count=int(after.gc_count - before.gc_count),
-            allocated_bytes=allocated if is_counted and math.isfinite(allocated) else None,
+            allocated_bytes=self._allocated_bytes(after),
             all_operations=sum(iteration.all_operations for iteration in self._iterations),
-            jmh_bytes=jmh_bytes,
+            jmh_bytes=None if after.jmh_bytes is None else after.jmh_bytes - (before.jmh_bytes or 0),
             metrics=[metric for metric in metrics if math.isfinite(metric.score)],
-            cpu_demand=usage.cpu_demand,
-            waits_for_io=agreement.is_waiting(usage.cpu_demand) and transfers > _TRANSFERS_A_SECOND * max(1, seconds),
+            cpu_demand=activity.cpu_demand,
+            waits_for_io=agreement.is_waiting(activity.cpu_demand) and does_io,
         )
-        grew = after.heap_bytes > before.heap_bytes
-        return Block(result, int(after.heap_bytes), grew, started, self._workers.helpers_share(wall_nanos))
+        return Block(
+            result,
+            heap_bytes=int(after.heap_bytes),
+            heap_grew=after.heap_bytes > before.heap_bytes,
+            started_threads=after.threads_started > before.threads_started,
+            helpers_share=activity.helpers_share,
+        )
+
+    def _counters(self) -> Counters:
+        return NO_COUNTERS if self._cold else self._fork.counters()
+
+    def _allocated_bytes(self, after: Counters) -> float | None:
+        """Return the bytes that the iterations allocated, if they are known."""
+        before = self._before
+        # JMH's histograms would swamp any estimate of its own bytes.
+        if self._cold or (after.jmh_bytes is None and self._fork.launch.mode == "sample"):
+            return None
+        if after.threads_started == before.threads_started and after.threads_alive == before.threads_alive:
+            allocated = after.allocated_bytes - before.allocated_bytes
+        else:
+            allocated = after.ever_allocated_bytes - before.ever_allocated_bytes
+        return allocated if math.isfinite(allocated) else None
 
     def _members(self) -> list[GroupMember]:
         columns = list(zip(*(iteration.members for iteration in self._iterations), strict=True))
@@ -105,16 +102,20 @@ class Recorder:
             for start in range(0, len(columns), 3)
         ]
         if not all(sum(member.nanos) > 0 for member in members):
-            raise self._fork.with_side(FailureError("untimed", name=self._fork.launch.jmh.name))
+            failure = FailureError("untimed", name=self._fork.launch.side_name)
+            failure.side = self._fork.side
+            raise failure
         return members
 
     def _secondary_results(self) -> Iterator[Metric]:
         """Yield each member's score, and each counter as a rate, or as a count for each operation."""
-        launch, iterations = self._fork.launch, self._iterations
+        launch = self._fork.launch
+        iterations = self._iterations
         # A profiler of JMH's adds results of its own, and not to every iteration.
-        if launch.extra_options or not iterations[0].secondary:
+        if launch.has_jmh_profilers or not iterations[0].secondary:
             return
-        unit_nanos, walls = launch.resolved.unit_nanos, [iteration.wall_nanos for iteration in iterations]
+        unit_nanos = launch.resolved.unit_nanos
+        walls = [iteration.wall_nanos for iteration in iterations]
         for index, (kind, label) in enumerate(self._fork.labels()):
             values = [iteration.secondary[2 * index + 1] for iteration in iterations]
             if kind == "events":
@@ -133,7 +134,8 @@ class Recorder:
 
     def _percentiles(self) -> Iterator[Metric]:
         if self._fork.launch.mode == "sample":
-            unit_nanos, (count, *nanos) = self._fork.launch.resolved.unit_nanos, self._fork.percentiles()
+            unit_nanos = self._fork.launch.resolved.unit_nanos
+            count, *nanos = self._fork.percentiles()
             for name, value in zip((MEDIAN, TAIL), nanos, strict=True):
                 if count >= PERCENTILE_SAMPLES[name]:
                     yield Metric(name, value / unit_nanos, costs.unit("sample", unit_nanos))

@@ -4,8 +4,9 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
-from benchwhy.jmh.driver.jvm_fork import Fork, IterationResult
-from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
+from benchwhy.jmh.driver.interface import Fork, call_nanos
+from benchwhy.jmh.driver.replies import IterationResult
+from benchwhy.system.clock import Clock, OutOfTimeError
 
 # A call is waited for until it has taken this many times as long as the base's, which two pairs make overwhelming.
 _FACTOR = 12
@@ -35,14 +36,16 @@ class OverrunWatch:
     """
 
     warmup_seconds: float
-    watches_steps: bool = True
+    clock: Clock
+    _watches_steps: bool = True
     _base_nanos: float = math.inf
     _base_excess_seconds: float = math.inf  # How long an iteration goes on after its time, with its fixtures.
 
     def await_step(self, head: Fork, base_step: IterationResult) -> None:
-        """Wait for the head to answer a step of a short warm-up, and raise if that takes too long."""
+        """Wait for the head to answer a step of a short warm-up, and raise the first time that takes too long."""
         seconds = max(_LEAST_STEP_SECONDS, _FACTOR * base_step.wall_nanos / 1e9)
-        if self.watches_steps and not _answers_within(head, seconds):
+        if self._watches_steps and not self._answers_within(head, seconds):
+            self._watches_steps = False
             raise SlowStepError
 
     def limit_after(self, fork: Fork, iteration: IterationResult, seconds: float) -> float | None:
@@ -58,22 +61,21 @@ class OverrunWatch:
             return None
         base_seconds = max(self._base_excess_seconds, self._base_nanos * _operations_at_once(fork) / 1e9)
         limit = max(_LEAST_CALL_SECONDS, _FACTOR * base_seconds)
-        return limit if fork.launch.call_nanos(iteration.nanos_per_operation) / 1e9 > limit else None
+        return limit if call_nanos(fork.launch, iteration.nanos_per_operation) / 1e9 > limit else None
 
     def await_iteration(self, head: Fork, seconds: float, limit: float) -> None:
         """Wait for a measured iteration of some seconds, and raise if a call goes on for `limit` more."""
-        if not _answers_within(head, seconds + limit):
+        if not self._answers_within(head, seconds + limit):
             raise OverrunError(self._base_nanos, limit * 1e9 / _operations_at_once(head))
+
+    def _answers_within(self, fork: Fork, seconds: float) -> bool:
+        with suppress(OutOfTimeError), self.clock.within(seconds):
+            fork.await_answer(fork.has_answered)
+            return True
+        self.clock.check()
+        return False
 
 
 def _operations_at_once(fork: Fork) -> float:
     """Return the operations of one call in every thread."""
     return fork.launch.resolved.operations_a_call * fork.launch.resolved.threads
-
-
-def _answers_within(fork: Fork, seconds: float) -> bool:
-    with suppress(OutOfTimeError), SYSTEM_CLOCK.within(seconds):
-        fork.await_answer(fork.has_answered)
-        return True
-    SYSTEM_CLOCK.check()
-    return False

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchwhy.analysis import costs, noise
+from benchwhy.jmh.sampling import block_trends
+from benchwhy.jmh.sampling.plans import Lockstep, turns_for
 from benchwhy.model.measurements import ForkPair
 
 SHORTEST_SECONDS = 0.6
@@ -15,6 +17,18 @@ _LEAST_FORK_STDEV = 0.007
 _ENOUGH_PAIRS = 5
 # A change that every pair shows to be this large is decided at the first look, however short the pairs are.
 _PLAIN_CHANGE = math.log(1.4)
+
+
+def next_turns(plan: Lockstep, pairs: Sequence[ForkPair]) -> int:
+    """Return the number of turns for the pair after some that a plan has had."""
+    turn_seconds = plan.turn_seconds
+    overhead_seconds = pairs[-1].seconds - 2 * len(pairs[-1].forks[0].roles[0].nanos) * turn_seconds
+    seconds = best_seconds(pairs, turn_seconds, overhead_seconds)
+    sides = zip(*(pair.forks for pair in pairs), strict=True)
+    # A stall that the pilot saw, and two long pairs did not, was the machine's.
+    if len(pairs) < 2 or any(block_trends.seconds_between_stalls(side, turn_seconds=turn_seconds) for side in sides):
+        seconds = max(seconds, plan.least_seconds)
+    return turns_for(seconds, turn_seconds)
 
 
 def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float) -> float:

@@ -1,14 +1,14 @@
 """The warm-up of forks. Nothing is measured yet, so they all run at once."""
 
 import math
-import time
-from collections.abc import Sequence
+from typing import Generic
 
 from benchwhy.analysis.noise import BUSY_JIT
-from benchwhy.jmh.driver import threads
-from benchwhy.jmh.driver.jvm_fork import Counters, IterationResult
+from benchwhy.jmh.driver.declared import Phase
+from benchwhy.jmh.driver.interface import ForkType
+from benchwhy.jmh.driver.replies import Counters, IterationResult
 from benchwhy.jmh.sampling.fork_group import ForkGroup
-from benchwhy.model.plan import Plan
+from benchwhy.jmh.sampling.plans import TimedWarmup
 
 _STEP_SECONDS = 0.1
 _QUIET_STEPS = 2
@@ -18,52 +18,46 @@ _BRIEF_ITERATIONS = 1500
 _BRIEF_SECONDS = 0.00025
 # Sample mode takes 20 samples for each whole millisecond.
 _BRIEF_SAMPLED_SECONDS = 0.001
+_LATER_SECONDS = _STEP_SECONDS / 4
 # How much longer than planned a fork may wait for its JIT, on a machine that has become busy.
 _LONGEST_WAIT_FACTOR = 4
 _LONGEST_PAUSE_SECONDS = 0.5
 _POLL_SECONDS = 0.01
 
 
-class Warmup:
+class Warmup(Generic[ForkType]):
     """The warm-up of a group of forks, step by step. `iteration_seconds`, if given, fixes each iteration's length.
 
-    With `await_jit`, the workers rest after each step until the compilers are idle. Otherwise the workers of two forks
-    take the CPUs from the compilers, which then finish later, and in an order that differs from fork to fork.
+    If it `awaits_jit`, the workers rest after each step until the compilers are idle. Otherwise the workers of two
+    forks take the CPUs from the compilers, which then finish later, and in an order that differs from fork to fork.
     """
 
-    def __init__(self, group: ForkGroup, iteration_seconds: float | None, *, await_jit: bool) -> None:
-        self._group, self._await_jit = group, await_jit
+    def __init__(self, group: ForkGroup[ForkType], iteration_seconds: float | None, *, awaits_jit: bool) -> None:
+        self._group = group
+        self._awaits_jit = awaits_jit
         self._iteration_seconds = iteration_seconds
         self._iterations = 0.0
-        self.operations = [0.0] * len(group.forks)
         self._results: list[list[IterationResult]] = []
         self._counters: list[list[Counters]] = [[fork.counters() for fork in group.forks]]
-
-    @property
-    def seconds(self) -> float:
-        """How long the steps took. The first also runs the set-up, which warms nothing and is left out."""
-        steps = [max(result.wall_nanos for result in step) / 1e9 for step in self._results]
-        return sum(steps[1:]) + min(steps[0], self._iteration_seconds or _STEP_SECONDS) if steps else 0
+        self.seconds = 0.0
+        self.operations = [0.0] * len(group.forks)
 
     def step(self) -> None:
         """Run one step in all forks."""
-        forks = self._group.forks
-        if self._iteration_seconds:
-            results = self._group.warm_up_iteration([self._iteration_seconds] * len(forks))
-        else:
-            brief = _BRIEF_SAMPLED_SECONDS if forks[0].launch.mode == "sample" else _BRIEF_SECONDS
-            seconds = brief if self._iterations < _BRIEF_ITERATIONS else _STEP_SECONDS / 4
-            results = self._group.warm_up_iteration([seconds] * len(forks), repeat_for=_STEP_SECONDS)
-            if self._await_jit:
-                self._pause_for_compilers()
-        self._iterations += min(result.iterations for result in results)
+        results = self._run_step()
+        seconds = max(result.wall_nanos for result in results) / 1e9
+        if not self._results:  # The first step also runs the set-up, which warms nothing.
+            seconds = min(seconds, self._iteration_seconds or _STEP_SECONDS)
+        self.seconds += seconds
         self.operations = [ops + result.all_operations for ops, result in zip(self.operations, results, strict=True)]
+        self._iterations += min(result.iterations for result in results)
         self._results.append(results)
-        self._counters.append([fork.counters() for fork in forks])
+        self._counters.append([fork.counters() for fork in self._group.forks])
 
     def jit_is_quiet(self) -> bool:
         """Tell whether no fork has compiled much lately, nor is compiling now."""
-        steps = 1 if (self._iteration_seconds or 0) > _STEP_SECONDS * _QUIET_STEPS else _QUIET_STEPS
+        is_one_enough = (self._iteration_seconds or 0) > _STEP_SECONDS * _QUIET_STEPS
+        steps = 1 if is_one_enough else _QUIET_STEPS
         if len(self._results) < steps:
             return False
         millis = sum(step[0].wall_nanos for step in self._results[-steps:]) / 1e6
@@ -72,36 +66,56 @@ class Warmup:
             return False
         return not self._is_compiling()
 
+    def _run_step(self) -> list[IterationResult]:
+        if self._iteration_seconds:
+            return self._group.warm_up_iteration(self._iteration_seconds)
+        results = self._group.warm_up_iteration(self._seconds_of_repeated_iteration(), repeat_for=_STEP_SECONDS)
+        if self._awaits_jit:
+            self._pause_for_compilers()
+        return results
+
+    def _seconds_of_repeated_iteration(self) -> float:
+        if self._iterations >= _BRIEF_ITERATIONS:
+            return _LATER_SECONDS
+        return _BRIEF_SAMPLED_SECONDS if self._group.forks[0].launch.mode == "sample" else _BRIEF_SECONDS
+
     def _pause_for_compilers(self) -> None:
-        end = time.monotonic() + _LONGEST_PAUSE_SECONDS
-        while self._is_compiling() and time.monotonic() < end:
-            time.sleep(_POLL_SECONDS)
+        clock = self._group.clock
+        end = clock.now() + _LONGEST_PAUSE_SECONDS
+        while self._is_compiling() and clock.now() < end:
+            clock.sleep(_POLL_SECONDS)
 
     def _is_compiling(self) -> bool:
-        return any(threads.is_compiling(fork.process.pid) for fork in self._group.forks)
+        return any(fork.is_compiling() for fork in self._group.forks)
 
 
-def most_iterations(plan: Plan) -> int:
+def most_iterations(planned: TimedWarmup | Phase) -> int:
     """Return how many iterations a warm-up takes at most. Brief ones, which the user must ask for, are not counted."""
-    if plan.warmup_iterations is not None or not plan.warmup_iteration_seconds:
-        return plan.warmup_iterations or 0
-    seconds = _LONGEST_WAIT_FACTOR * max(1, plan.warmup_seconds) if plan.await_jit else plan.warmup_seconds
-    return math.ceil(seconds / plan.warmup_iteration_seconds) + 1
+    if isinstance(planned, Phase):
+        return planned.iterations
+    if not planned.iteration_seconds:
+        return 0
+    return math.ceil(_longest_seconds(planned) / planned.iteration_seconds) + 1
 
 
-def warm_up(group: ForkGroup, plan: Plan, operations: Sequence[float]) -> float:
+def warm_up(group: ForkGroup[ForkType], planned: TimedWarmup | Phase) -> float:
     """Warm the forks as planned, and return how long that took."""
-    if plan.warmup_iterations is not None:
-        start = time.monotonic()
-        for _ in range(plan.warmup_iterations):
-            group.warm_up_iteration([plan.warmup_iteration_seconds or 0] * len(group.forks))
-        return time.monotonic() - start
-    warmup = Warmup(group, plan.warmup_iteration_seconds, await_jit=plan.await_jit)
-    while warmup.seconds < plan.warmup_seconds:
+    if isinstance(planned, Phase):
+        start = group.clock.now()
+        for _ in range(planned.iterations):
+            group.warm_up_iteration(planned.seconds)
+        return group.clock.now() - start
+    needed = [planned.operations[fork.side] if planned.operations else 0 for fork in group.forks]
+    warmup = Warmup(group, planned.iteration_seconds, awaits_jit=planned.awaits_jit)
+    while warmup.seconds < planned.seconds:
         warmup.step()
-    while plan.await_jit and warmup.seconds < _LONGEST_WAIT_FACTOR * max(1, plan.warmup_seconds):
-        has_enough = all(total >= needed for total, needed in zip(warmup.operations, operations, strict=True))
+    while warmup.seconds < _longest_seconds(planned):
+        has_enough = all(done >= least for done, least in zip(warmup.operations, needed, strict=True))
         if has_enough and warmup.jit_is_quiet():
             break
         warmup.step()
     return warmup.seconds
+
+
+def _longest_seconds(planned: TimedWarmup) -> float:
+    return _LONGEST_WAIT_FACTOR * max(1, planned.seconds) if planned.awaits_jit else planned.seconds

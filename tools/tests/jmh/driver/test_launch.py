@@ -6,28 +6,16 @@ import pytest
 
 from benchwhy.config import jmh_options
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.catalog import Benchmark
+from benchwhy.jmh.driver.catalog import Benchmark, Catalog
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.sampling import iterations
 from benchwhy.system import machine
 
 
-def launch(warmup=None, measurement=None, *, fixture=False):
-    """JMH's defaults are five iterations of ten seconds in each phase."""
-    names = ("warmup_count", "warmup_seconds", "measure_count", "measure_seconds")
-    declared = dict(zip(names, (*(warmup or (None, None)), *(measurement or (None, None))), strict=True))
-    defaults = zip(names, (5, 10, 5, 10), strict=True)
-    resolved = SimpleNamespace(
-        **{name: usual if declared[name] is None else declared[name] for name, usual in defaults}
-    )
-    benchmark = Benchmark("a.B.c", "avgt", **declared)
-    return SimpleNamespace(
-        benchmark=benchmark,
-        resolved=resolved,
-        mode="avgt",
-        options=jmh_options.parse([]),
-        depends_on_iteration_length=fixture,
-    )
+def launch(warmup=(None, None), measurement=(None, None), *, fixture=False):
+    benchmark = Benchmark("a.B.c", "avgt", None, *warmup, *measurement, iteration_fixture=fixture)
+    build = SimpleNamespace(catalog=Catalog("", [], []), options=jmh_options.parse([]))
+    return Launch(build, benchmark, "avgt", {}, jmh_options.parse([]))
 
 
 @pytest.mark.parametrize(

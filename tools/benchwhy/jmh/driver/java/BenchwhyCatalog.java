@@ -56,12 +56,24 @@ public final class BenchwhyCatalog {
         catalog.put("banner", Version.getVersion());
         catalog.put("flags", flags);
         catalog.put("benchmarks", benchmarks);
+        catalog.put("defaults", defaults());
         Files.write(Paths.get(args[0], "catalog.json"), json(catalog).getBytes(StandardCharsets.US_ASCII));
     }
 
-    /** The module's own benchmarks, which driver.py has put on the class path. */
+    /** The module's own benchmarks, which host.py has put on the class path. */
     static BenchmarkList ownList() {
         return BenchmarkList.fromResource("/benchwhy.benchmarks");
+    }
+
+    private static Map<String, Object> defaults() {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("warmup_count", Defaults.WARMUP_ITERATIONS);
+        fields.put("warmup_seconds", Defaults.WARMUP_TIME);
+        fields.put("measure_count", Defaults.MEASUREMENT_ITERATIONS);
+        fields.put("measure_seconds", Defaults.MEASUREMENT_TIME);
+        fields.put("warmup_shots", Defaults.WARMUP_ITERATIONS_SINGLESHOT);
+        fields.put("measure_shots", Defaults.MEASUREMENT_ITERATIONS_SINGLESHOT);
+        return fields;
     }
 
     private static Map<String, Object> describe(BenchmarkListEntry entry) {

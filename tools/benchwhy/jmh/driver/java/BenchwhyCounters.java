@@ -16,7 +16,7 @@ final class BenchwhyCounters {
     private BenchwhyCounters() {
     }
 
-    /** In the order of the fields of Counters in fork.py. */
+    /** In the order of the fields of Counters in replies.py. */
     static double[] read(double jmhBytes) {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();

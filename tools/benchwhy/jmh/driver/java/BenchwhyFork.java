@@ -24,7 +24,7 @@ import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
- * A JMH fork that runs one iteration for each command from benchwhy (fork.py is the other end).
+ * A JMH fork that runs one iteration for each command from benchwhy (jvm_fork.py is the other end).
  *
  * <p>JMH's own handler, generated code and clock do the measuring. Only the loop that decides when
  * the next iteration starts, and how long it lasts, is replaced. That loop takes a package-private

@@ -80,17 +80,13 @@ public final class BenchwhyHost {
                 new Runner(options, silent), entry.cloneWith(mode).cloneWith(workload), ActionMode.WARMUP_MEASUREMENT);
     }
 
-    /** The fields of BenchmarkParams in driver.py. */
+    /** The fields of BenchmarkParams in replies.py. */
     private static Map<String, Object> describe(BenchmarkParams params) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("threads", params.getThreads());
         fields.put("processors", Runtime.getRuntime().availableProcessors());
         fields.put("unit_nanos", params.getTimeUnit().toNanos(1));
         fields.put("timeout_seconds", params.getTimeout().convertTo(TimeUnit.SECONDS));
-        fields.put("warmup_count", params.getWarmup().getCount());
-        fields.put("warmup_seconds", params.getWarmup().getTime());
-        fields.put("measure_count", params.getMeasurement().getCount());
-        fields.put("measure_seconds", params.getMeasurement().getTime());
         fields.put("operations_a_call", (double) params.getOpsPerInvocation() / params.getWarmup().getBatchSize());
         return fields;
     }

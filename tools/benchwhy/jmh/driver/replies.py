@@ -1,0 +1,60 @@
+"""What the Java classes answer: a case's settings, a JVM's counters, and the result of an iteration."""
+
+from typing import NamedTuple
+
+import msgspec
+
+
+class BenchmarkParams(msgspec.Struct, frozen=True):
+    """A case's settings after annotations, options and JMH's defaults, as BenchwhyHost.java writes them.
+
+    `plan` is the form that a fork is sent. `processors` is the JVM's count, and `operations_a_call` is the warm-up's.
+    """
+
+    threads: int
+    processors: int
+    unit_nanos: float
+    timeout_seconds: float
+    operations_a_call: float
+    plan: bytes = b""
+
+
+class Counters(NamedTuple):
+    """The JVM's totals since it started, and the size of its heap. The allocated bytes include `jmh_bytes`.
+
+    `allocated_bytes` covers the live threads. `ever_allocated_bytes` also covers ended threads and the JVM's own, and
+    is NaN on a JDK that cannot tell.
+    """
+
+    jit_millis: float
+    gc_count: float
+    gc_millis: float
+    allocated_bytes: float
+    ever_allocated_bytes: float
+    jmh_bytes: float | None
+    threads_started: float
+    threads_alive: float
+    heap_bytes: float
+
+
+NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
+
+
+class IterationResult(NamedTuple):
+    """The reply to WARM or MEASURE, as BenchwhyTally.java lays it out.
+
+    `members` holds threads, nanoseconds and operations for each member, `secondary` threads and a value for each label.
+    """
+
+    wall_nanos: float
+    iterations: float
+    all_operations: float
+    members: tuple[float, ...]
+    secondary: tuple[float, ...]
+
+    @property
+    def nanos_per_operation(self) -> float:
+        """Nanoseconds per operation, with a group's members weighted by their threads."""
+        members = zip(self.members[::3], self.members[1::3], self.members[2::3], strict=True)
+        weighted = sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in members)
+        return max(1e-9, weighted / sum(self.members[::3]))
