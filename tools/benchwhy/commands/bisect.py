@@ -2,7 +2,6 @@
 
 from benchwhy.builds import source
 from benchwhy.config.refs import Ref
-from benchwhy.measure.budget import Budget
 from benchwhy.model.errors import UserError
 from benchwhy.model.report import Report
 from benchwhy.runner import bisect_search, planning, sessions, stages
@@ -18,7 +17,7 @@ def bisect(
     repository = source.repository_of(request.project.folder)
     commits = repository.first_parents(repository.commit(good), repository.commit(bad))
     with sessions.start(request, "bisect", [Ref(good), Ref(bad)], budget=budget_seconds, all=measures_all) as session:
-        session.budget = Budget(budget_seconds)
+        session.set_budget(budget_seconds)
         stages.build(session)
         stages.discover(session)
         session.store()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchwhy.config.refs import Ref
 from benchwhy.measure import timings
-from benchwhy.measure.budget import FOR_EXPLAINING, Budget
+from benchwhy.measure.budget import FOR_EXPLAINING
 from benchwhy.model.errors import Status
 from benchwhy.model.report import Report
 from benchwhy.profiler import install
@@ -15,7 +15,6 @@ from benchwhy.report import reach, terminal
 from benchwhy.runner import checks, plan_files, planning, ref_settings, sessions, stages
 from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
-from benchwhy.system import machine
 from benchwhy.text.messages import Messages
 
 
@@ -31,9 +30,9 @@ class Options:
     explain_faster: bool = False
 
     @property
-    def budget(self) -> Budget:
-        """A new budget for them."""
-        return Budget(math.inf if self.pairs else self.budget_seconds)
+    def allowed_seconds(self) -> float | None:
+        """The run's budget, or None for the default."""
+        return math.inf if self.pairs else self.budget_seconds
 
 
 def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
@@ -44,7 +43,7 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
         request = replace(request, benchmarks=replace(request.benchmarks, builds=options.plan / plan_files.BUILDS))
     with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
         session.run.fixed_pairs = options.pairs
-        session.budget = options.budget
+        session.set_budget(options.allowed_seconds)
         _build_and_discover(session)
         if plan:
             plan_files.follow(plan, session)
@@ -67,9 +66,9 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
 def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_workers: int) -> Status:
     """Show what would be measured and for how long, and store that plan if the request has a folder."""
     with sessions.start(request, "compare", refs) as session:
-        session.budget = options.budget
+        session.set_budget(options.allowed_seconds)
         _build_and_discover(session)
-        with machine.exclusive():
+        with request.computer.exclusive():
             _trace(session, options)
         planning.estimate(session)
         plan = plan_files.of(session, most_workers)

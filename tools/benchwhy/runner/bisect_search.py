@@ -13,7 +13,6 @@ from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
 from benchwhy.git.repositories import Repository
 from benchwhy.harnesses.request import HarnessRequest
-from benchwhy.measure.budget import Budget
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.bisection import Bisection, Step
 from benchwhy.model.case import Candidate, Case, Program
@@ -140,9 +139,9 @@ class _Search:
         """Tell whether the step between two commits is a slowdown by itself, and over half of the whole."""
 
         def measure(session: Session, samplers: list[Sampler]) -> None:
-            session.budget = Budget(budget_seconds)
+            session.set_budget(budget_seconds)
             stages.measure(session, samplers, None)
-            session.budget = Budget(budget_seconds)
+            session.set_budget(budget_seconds)
             stages.explain_verdicts(session)
 
         metric, half = self._result.metric, math.expm1(self._whole_change / 2)

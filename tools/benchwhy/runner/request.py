@@ -1,13 +1,17 @@
 """What a task was asked, resolved from its flags and the settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchwhy.config.gates import Criteria
 from benchwhy.config.judging import SettingsUse
 from benchwhy.config.settings import Project
+from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.model.run import Shard
+from benchwhy.runner import harness_kinds
+from benchwhy.system.computer import THIS_COMPUTER, Computer
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,9 @@ class Request:
     output: Output = field(default_factory=Output)
     shard: Shard | None = None
     settings_use: SettingsUse = field(default_factory=SettingsUse)
+    # A simulation passes in its own of these two.
+    computer: Computer = THIS_COMPUTER
+    build_harness: Callable[..., Harness] = field(default=harness_kinds.build)
 
     @property
     def project(self) -> Project:

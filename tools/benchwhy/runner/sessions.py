@@ -4,7 +4,6 @@ import math
 import shlex
 import shutil
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -28,7 +27,7 @@ from benchwhy.report import publish
 from benchwhy.runner import resume
 from benchwhy.runner.request import Request
 from benchwhy.store import run_store
-from benchwhy.system import console, interrupts, machine, secrets
+from benchwhy.system import console, interrupts, secrets
 
 
 class _AlreadyFinishedError(Exception):
@@ -50,7 +49,7 @@ class Session:
     # The programs that will print the run's cases, if the harness has any, and the test for what they print.
     programs: list[Program] = field(default_factory=list)
     wanted: Callable[[Case], bool] = lambda _: True
-    budget: Budget = field(default_factory=lambda: Budget(math.inf))
+    budget: Budget = field(init=False)
     # These are set by the stages `build` and `store`, and as the session ends.
     harness: Harness = field(init=False)
     folder: Path = field(init=False)
@@ -66,6 +65,13 @@ class Session:
     def cases_so_far(self) -> list[Case]:
         """Return the cases, or one for each program, for a run that does not have its programs print theirs."""
         return [program.as_case() for program in self.programs] or self.run.cases
+
+    def __post_init__(self) -> None:
+        self.set_budget(math.inf)
+
+    def set_budget(self, seconds: float | None) -> None:
+        """Allow the run so many seconds after its builds, or else the default."""
+        self.budget = Budget(seconds, self.request.computer.clock)
 
     def number(self, case: Case) -> int:
         """Return the number in the names of a case's files."""
@@ -103,7 +109,7 @@ class Session:
         if self.run.finished:
             raise _AlreadyFinishedError
         self.budget.left -= self.run.planning_seconds
-        self._locks.enter_context(machine.exclusive())
+        self._locks.enter_context(self.request.computer.exclusive())
 
     def _open_folder(self) -> None:
         request = self.request
@@ -123,7 +129,8 @@ class Session:
     @contextmanager
     def reported(self) -> Iterator[None]:
         """Write the reports when the block ends, if the run has a folder by then. A failed build is a report too."""
-        start = time.monotonic()
+        clock = self.request.computer.clock
+        start = clock.now()
         with self._locks:
             try:
                 with suppress(_AlreadyFinishedError):
@@ -136,7 +143,7 @@ class Session:
                 self._open_folder()
             finally:
                 if self._is_stored:
-                    self.run.seconds += time.monotonic() - start
+                    self.run.seconds += clock.now() - start
                     self._publish()
 
     def _publish(self) -> None:
@@ -158,7 +165,7 @@ def start(
     request: Request, kind: Kind, refs: Sequence[Ref], *, quiet: bool = False, **task_options: object
 ) -> Iterator[Session]:
     """Lend a session for the stages to work on. It has its `report` after the block."""
-    run = new_run(kind, request.criteria.gate, machine.describe())
+    run = new_run(kind, request.criteria.gate, request.computer.describe())
     run.command = shlex.join(["benchwhy", *secrets.redact_words(sys.argv[1:])])
     run.tracked, run.shard = request.benchmarks.tracking, request.shard
     session = Session(request, refs, run, task_options, quiet)

@@ -15,7 +15,7 @@ from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import Comparison
 from benchwhy.model.notices import Notice, notice
 from benchwhy.report import tables
-from benchwhy.runner import harness_kinds, planning
+from benchwhy.runner import planning
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
 from benchwhy.store import run_store
@@ -23,7 +23,8 @@ from benchwhy.store import run_store
 
 def build(session: Session, *, compares: bool = False) -> None:
     """Build each side. A run that `compares` also builds what it takes to follow renamed benchmarks."""
-    session.harness = harness_kinds.build(session.request.benchmarks, session.refs, compares=compares)
+    request = session.request
+    session.harness = request.build_harness(request.benchmarks, session.refs, compares=compares)
 
 
 def discover(session: Session) -> None:

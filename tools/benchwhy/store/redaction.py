@@ -11,6 +11,7 @@ from benchwhy.model.deadlocks import Hang, LockFinding, StackFrame, Waiter
 from benchwhy.model.findings import SourceLine
 from benchwhy.model.measurements import ForkPair, Pilot
 from benchwhy.model.notices import Failure, Notice
+from benchwhy.model.plan import Constraints
 from benchwhy.model.run import Side
 from benchwhy.system import secrets
 
@@ -18,6 +19,7 @@ _Value = TypeVar("_Value")
 # The facts of a warning that quote a failure or a side's flags.
 _FREE_FACTS = {"reason", "base", "head"}
 _LONGEST_SOURCE_LINE = 160
+_WITHOUT_FREE_TEXT = (ForkPair, Pilot, Constraints)
 
 
 def _facts(facts: dict[str, str | float]) -> dict[str, str | float]:
@@ -55,7 +57,7 @@ def redacted(value: _Value) -> _Value:
     if isinstance(value, str) and not value.isascii():
         # An argument or a file name that the locale could not decode has no place in JSON.
         copy = value.encode(errors="surrogateescape").decode(errors="replace")
-    elif isinstance(value, Struct) and not isinstance(value, ForkPair | Pilot):
+    elif isinstance(value, Struct) and not isinstance(value, _WITHOUT_FREE_TEXT):
         copy = type(value)(**_fields(type(value), structs.asdict(value)))
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
