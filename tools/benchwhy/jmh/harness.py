@@ -1,16 +1,13 @@
 """The harness for JMH, which benchwhy drives from inside its forks."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import structs
 
-from benchwhy.changes.file_changes import SideFiles
 from benchwhy.config.refs import Ref
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.monitor import DeadlockMonitor
@@ -20,23 +17,21 @@ from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import explanation, profiles, stability
-from benchwhy.jmh.reach import removed_cases, tracer
+from benchwhy.jmh.reach import removed_cases
+from benchwhy.jmh.reach.finder import ReachFinder
 from benchwhy.jmh.reach.removed_cases import RemovedCase
-from benchwhy.jmh.reach.selector import Selected, Selector
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.sampler import ForkSampler
-from benchwhy.jmh.suite import cases, preparation
+from benchwhy.jmh.suite import cases, listing, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
-from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.evidence import Evidence
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.reach import Reach
 from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
@@ -59,7 +54,7 @@ class JmhHarness(Harness):
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
         self._removed: dict[CaseId, RemovedCase] = {}
-        self._start_seconds: dict[CaseId, float] = {}
+        self._reach = ReachFinder(request, self.sides, self._launches, self._removed, self._warn)
 
     @classmethod
     def names_in(cls, checkout: Path) -> JmhSourceNames:
@@ -77,19 +72,8 @@ class JmhHarness(Harness):
 
     def listing(self) -> list[str]:
         """Return a line for each selected benchmark and its modes, and an indented one for each parameter."""
-        on_jdk, by_name = self._by_jdk[0], defaultdict(list)
-        for benchmark in (benchmark for catalog in on_jdk.catalogs for benchmark in catalog.benchmarks):
-            by_name[benchmark.name].append(benchmark)
-        selected = self._case_list(on_jdk)
-        given = selected.overrides
-        lines = []
-        for name in selected.names():
-            declared = by_name[name]
-            lines.append(f"{name}  ({', '.join(dict.fromkeys(benchmark.mode for benchmark in declared))})")
-            for param, values in sorted((declared[0].params or {}).items()):
-                shown = (value for value in given.get(param, values) if value != cases.BLANK)
-                lines.append(f"    {param} = {', '.join(shown)}")
-        return list(map(secrets.redact_name, lines))
+        on_jdk = self._by_jdk[0]
+        return listing.lines(on_jdk.catalogs, self._case_list(on_jdk))
 
     def discover(self) -> list[Case]:
         """Return the selected cases on each JDK."""
@@ -100,41 +84,25 @@ class JmhHarness(Harness):
         return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
     def find_reached(self, discovered: Sequence[Candidate]) -> list[str] | None:
-        """Compare the builds on each JDK, and trace the cases on the base if anything differs.
-
-        Removed cases come first. Any other can still be measured if no time is left to trace it.
-        """
-        removed = [case for case in discovered if case.spec.only_in == "base"]
-        compared = [case for case in discovered if case.spec.only_in is None]
-        results = self._record_removed(removed, [case.id for case in removed])
-        results += self._record_changes(compared)
-        reaches = {case: reach for result in results for case, reach in result.reaches.items()}
-        for case in compared:
-            case.impact.reach = reaches.get(case.id, Reach("untraced"))
+        """Trace the cases. That compares the builds more closely than the warning about identical sides did."""
+        findings = self._reach.find_reached(discovered)
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
-        self.notices += [notice("nothing-differs")] if all(result.is_alike for result in results) else []
-        return self._unreached(results)
+        if findings.is_alike:
+            self.notices.append(notice("nothing-differs"))
+        return findings.unreached(self._classes_of_lost_names())
 
     def find_removed(self, discovered: Sequence[Candidate]) -> None:
-        """Trace the removed cases, of other shards too, and the rest only if those ran changed code."""
-        removed = [case for case in discovered if case.spec.only_in == "base"]
-        results = self._record_removed(removed, list(self._removed))
-        if any(reached.certain for result in results for reached in result.changes.values()):
-            self._record_changes([case for case in discovered if case.spec.only_in is None])
+        """Trace the removed cases."""
+        self._reach.find_removed(discovered)
 
     def expected_seconds(self, discovered: Candidate) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
-        start_seconds = self._start_seconds.get(discovered.id, _USUAL_START_SECONDS)
+        start_seconds = self._reach.start_seconds.get(discovered.id, _USUAL_START_SECONDS)
         return screening.expected_seconds(self._launches[discovered.id][-1], self.request.measuring, start_seconds)
 
     def trace(self, discovered: Sequence[Candidate]) -> int:
         """Trace the cases that have no valid trace."""
-        count = 0
-        for group in self._by_modules(discovered):
-            launches = {case.id: self._launches[case.id][0] for case in group}
-            jmh, files = launches[group[0].id].jmh, self._files(group[0])[0]
-            count += sum(1 for _ in tracer.Tracer(jmh, files, self.request).traces(launches))
-        return count
+        return self._reach.trace(discovered)
 
     def export_builds(self, folder: Path) -> None:
         """Store an archive of each side's build."""
@@ -143,7 +111,7 @@ class JmhHarness(Harness):
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""
         return screening.screen(
-            self._jmh_case(case, folder, number), self.request.measuring, self._start_seconds.get(case.id)
+            self._jmh_case(case, folder, number), self.request.measuring, self._reach.start_seconds.get(case.id)
         )
 
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> Sampler | None:
@@ -168,88 +136,20 @@ class JmhHarness(Harness):
 
     def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
         """Profile both sides in turns."""
-        explanation.add(case, self._jmh_case(case, options.root, number), self._files(case), self.request, options)
+        explanation.add(
+            case, self._jmh_case(case, options.root, number), self._reach.files(case), self.request, options
+        )
 
     def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
         """Profile many forks, and compare the slow with the fast."""
-        stability.add(case, self._jmh_case(case, folder, number), self._files(case)[0], self.request, forks)
+        stability.add(case, self._jmh_case(case, folder, number), self._reach.files(case)[0], self.request, forks)
 
-    def _files(self, case: Candidate) -> list[SideFiles]:
-        sides = zip(self._launches[case.id], case.spec.sides, strict=True)
-        return [tracer.files_of(launch.jmh, self.sides[side].commit) for launch, side in sides]
-
-    def _by_modules(self, discovered: Sequence[Candidate]) -> list[list[Candidate]]:
-        """Return the cases in groups that have the same module on each side, and the same JDK.
-
-        Those that have another name in the base are apart from the others.
-        """
-        groups = defaultdict(list)
-        for case in discovered:
-            launches = self._launches[case.id]
-            is_renamed = launches[0].benchmark.name != case.spec.benchmark
-            groups[is_renamed, *(id(launch.jmh) for launch in launches)].append(case)
-        return list(groups.values())
-
-    def _record_changes(self, compared: Sequence[Candidate]) -> list[Selected]:
-        """Give each case that can be traced the changes that it runs and may run."""
-        results = []
-        for group in self._by_modules(compared):
-            launches = {case.id: self._launches[case.id] for case in group}
-            builds = [launch.jmh for launch in launches[group[0].id]]
-            with self._selecting() as selected:
-                Selector(self._files(group[0]), builds, self.request).select(launches, selected)
-            for case in group:
-                if reached := selected.changes.get(case.id):
-                    case.impact.changes = reached.certain
-                    case.impact.possible_changes = reached.possible
-            self._start_seconds |= selected.start_seconds
-            results.append(selected)
-        return results
-
-    def _record_removed(self, removed: Sequence[Candidate], traced: Sequence[CaseId]) -> list[Selected]:
-        """Trace some removed cases, and give those of this run their changes, also if the time runs out."""
-        results: list[Selected] = []
-        try:
-            results.extend(self._select_removed(traced))
-        finally:
-            removed_cases.record(removed, results)
-        return results
-
-    def _select_removed(self, removed: Sequence[CaseId]) -> Iterator[Selected]:
-        groups: dict[tuple[int, int], dict[CaseId, Launch]] = defaultdict(dict)
-        for case in removed:
-            each = self._removed[case]
-            groups[id(each.launch.jmh), id(each.head)][case] = each.launch
-        for launches in groups.values():
-            case = next(iter(launches))
-            first = self._removed[case]
-            builds = [first.launch.jmh, first.head]
-            files = [
-                tracer.files_of(jmh, self.sides[side].commit) for jmh, side in zip(builds, case.sides, strict=True)
-            ]
-            with self._selecting() as selected:
-                Selector(files, builds, self.request).select_removed(launches, first.helpers, selected)
-            yield selected
-
-    @contextmanager
-    def _selecting(self) -> Iterator[Selected]:
-        """Lend a result to fill in. Without the tools for that, the undecided cases stay untraced."""
-        try:
-            yield Selected()
-        except (FailureError, UserError) as error:
-            self._warn([notice("not-traced", error.failure)])
-
-    def _unreached(self, results: Sequence[Selected]) -> list[str] | None:
-        """Return the changed methods that no case runs, but for those of removed and renamed benchmarks."""
-        if any(result.unreached_changes is None for result in results):
-            return None
-        methods = {method for result in results for method in result.unreached_changes or ()}
-        methods -= {method for result in results for method in result.reached_changes}
+    def _classes_of_lost_names(self) -> set[str]:
+        """Return the classes of the removed and renamed benchmarks. They changed, and no case could run them."""
         renamed = {name for on_jdk in self._by_jdk for each in on_jdk.renames for name in (each.old, each.new)}
         names = renamed | {case.benchmark for case in self._removed}
         declared = (each for on_jdk in self._by_jdk for catalog in on_jdk.catalogs for each in catalog.benchmarks)
-        own = {name for benchmark in declared if benchmark.name in names for name in benchmark.classes}
-        return sorted(method for method in methods if method.rpartition(".")[0] not in own)
+        return {name for benchmark in declared if benchmark.name in names for name in benchmark.classes}
 
     def _jmh_case(self, case: Case, folder: Path, number: int) -> JmhCase:
         launches = self._launches[case.id]
@@ -265,16 +165,17 @@ class JmhHarness(Harness):
     def _case_list(self, on_jdk: Sides) -> CaseList:
         return CaseList(on_jdk, self.request, self.source_names, may_be_empty=self.compares)
 
-    def _warn(self, notices: Iterable[Notice]) -> None:
-        for each in notices:
-            self.notices += [] if each in self.notices else [each]
+    def _warn(self, warning: Notice) -> None:
+        if warning not in self.notices:
+            self.notices.append(warning)
 
     def _discover(self, on_jdk: Sides, jdk_number: int) -> list[Case]:
         count = len(on_jdk.sides)
         side_indexes = list(range(jdk_number * count, (jdk_number + 1) * count))
         selected = self._case_list(on_jdk)
         found = [self._case(listed, selected, on_jdk, side_indexes) for listed in selected.cases()]
-        self._warn(selected.notices)
+        for warning in selected.notices:
+            self._warn(warning)
         return sorted(found, key=lambda case: (case.spec.benchmark, JMH_MODES.index(case.spec.mode)))
 
     def _case(self, listed: ListedCase, case_list: CaseList, on_jdk: Sides, side_indexes: list[int]) -> Case:
