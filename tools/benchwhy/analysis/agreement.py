@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from benchwhy.analysis import comparison, costs, samples
+from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.case import Case
 from benchwhy.model.measurements import Control
@@ -27,10 +28,12 @@ _PART_OF_CHANGE = 0.2
 # Threads that contend settle at several speeds: one new monitor cost from 74% to 245% in forks that ran as declared.
 _CONTENDED_SLOWDOWN = math.log(1.4)
 _PART_OF_CONTENDED_SLOWDOWN = 0.5
-# With this tolerance, noise alone has a fifth of the controls repeated, and few cases moved: three must agree on it.
-_ERRORS = 1.25
+# One control in five exceeds this by chance and is repeated. Three must differ the same way to change the plan.
+_TOLERANCE_IN_STANDARD_ERRORS = 1.25
 # A gap of this many tolerances needs fewer controls.
 _CLEAR_GAP = 3
+# The gap of a metric that only the controls can show.
+_PAST_ANY_TOLERANCE = math.inf
 
 
 class _Allowance(NamedTuple):
@@ -51,13 +54,27 @@ _BUSY_TOGETHER = _Allowance(0.035, 0.1, 0.4, 2)
 _BUSY_IN_TURN = _Allowance(0.035, 0.1, 0.4, _MOST_CONTROLS)
 
 
+class _Noise(NamedTuple):
+    """The noise of one case's controls: what their kind is allowed, and the machine's part in them."""
+
+    allowance: _Allowance
+    machine: float
+
+    def gaps(self, pairs: list[float], controls: list[float], least: float) -> list[float]:
+        """Return each control's distance from the mean of the pairs, in tolerances of `least` or more."""
+        stdev = t_interval.stdev(pairs) if len(pairs) > 2 else self.allowance.forks
+        tolerance = max(least, _TOLERANCE_IN_STANDARD_ERRORS * math.hypot(stdev, self.machine))
+        return [(value - fmean(pairs)) / tolerance for value in controls]
+
+
 def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
     """Return the controls' agreement so far. A control that was cut short can only support pairs that are `slower`."""
-    if not (case.evidence.plan and case.evidence.plan.needs_control and case.evidence.measured):
+    evidence = case.evidence
+    if not (evidence.plan and evidence.plan.needs_control and evidence.measured):
         return "agrees"
-    complete = [control for control in case.evidence.controls if not control.cut]
-    if slower and case.evidence.controls and _verdict(case, gate, case.evidence.controls) == "agrees":
+    if slower and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
         return "agrees"
+    complete = [control for control in evidence.controls if not control.cut]
     return _verdict(case, gate, complete) if complete else "unchecked"
 
 
@@ -66,13 +83,15 @@ def shows_slowdown(case: Case, gate: Gate) -> bool:
 
     Against pairs that are still there, a lone control counts only if it lies clearly above them.
     """
-    if not (case.evidence.controls and case.allocation.threshold):
+    controls = case.evidence.controls
+    threshold = case.allocation.threshold
+    if not (controls and threshold):
         return False
-    is_lone = len(case.evidence.controls) == 1 and case.evidence.measured >= clearing.FEWEST_PAIRS
-    if is_lone and all(max(gaps) < _CLEAR_GAP for gaps in _gaps(case, gate, case.evidence.controls)):
+    is_lone = len(controls) == 1 and case.evidence.measured >= clearing.FEWEST_PAIRS
+    if is_lone and all(max(gaps) < _CLEAR_GAP for gaps in _gaps(case, gate, controls)):
         return False
-    checked = samples.of_pairs(case, [control.trial for control in case.evidence.controls])
-    tests = (comparison.prepare(metric, gate, case.allocation.threshold) for metric in checked if metric.is_complete)
+    checked = samples.of_pairs(case, [control.trial for control in controls])
+    tests = (comparison.prepare(metric, gate, threshold) for metric in checked if metric.is_complete)
     return any(test.gated and comparison.reads_worse(test) for test in tests)
 
 
@@ -82,51 +101,60 @@ def is_waiting(cpu_demand: float | None) -> bool:
 
 
 def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
-    needs = [
-        _MOST_CONTROLS if min(map(abs, gaps)) < _CLEAR_GAP else _allowance(controls[0]).for_clear_gap
-        for gaps in _gaps(case, gate, controls)
-        if min(gaps) > 1 or max(gaps) < -1
-    ]
-    return "agrees" if not needs else "disagrees" if len(controls) >= min(needs) else "unchecked"
+    differing = [gaps for gaps in _gaps(case, gate, controls) if min(gaps) > 1 or max(gaps) < -1]
+    if not differing:
+        return "agrees"
+    has_clear_gap = any(min(map(abs, gaps)) >= _CLEAR_GAP for gaps in differing)
+    controls_required = _allowance(controls[0]).for_clear_gap if has_clear_gap else _MOST_CONTROLS
+    if len(controls) >= controls_required:
+        return "disagrees"
+    return "unchecked"
 
 
 def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:
-    """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances."""
+    """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances.
+
+    The changes in time and in the gated metrics are checked. So is the score itself, where the forks wait or there is
+    only one side.
+    """
     allowance = _allowance(controls[0])
-    machine = min(allowance.machine, fmean(map(_machine_error, controls)))
+    noise = _Noise(allowance, min(allowance.machine, fmean(map(_machine_error, controls))))
     checked = {metric.metric: metric for metric in samples.of_pairs(case, [control.trial for control in controls])}
     for planned in samples.of_case(case):
-        test = comparison.prepare(planned, gate, case.allocation.threshold or DEFAULT_THRESHOLD)
-        control, is_paired = checked.get(planned.metric), len(planned.sides) > 1
+        control = checked.get(planned.metric)
         if control is None or not control.is_complete:
             continue
-        if planned.metric == TIME and (allowance is _WAITING or not is_paired):
-            yield _scaled(planned.logs()[-1], control.logs()[-1], allowance.level, allowance.forks, machine)
-        if not (is_paired and (test.gated or planned.metric == TIME)):
+        is_time = planned.metric == TIME
+        is_paired = len(planned.sides) > 1
+        if is_time and (allowance is _WAITING or not is_paired):
+            yield noise.gaps(planned.logs()[-1], control.logs()[-1], allowance.level)
+        test = comparison.prepare(planned, gate, case.allocation.threshold or DEFAULT_THRESHOLD)
+        if not (is_paired and (test.gated or is_time)):
             continue
-        if planned.metric == RETAINED:
-            yield [math.inf if comparison.grows_alone(comparison.prepare(control, gate, DEFAULT_THRESHOLD)) else 0]
-        elif not planned.is_complete:  # The pairs are too short for a percentile that the declared run has.
-            yield [0 if planned.metric == ALLOCATION else math.inf]
+        if planned.metric == RETAINED or not planned.is_complete:
+            yield [_PAST_ANY_TOLERANCE if _shows_what_pairs_cannot(control, gate) else 0]
         else:
-            changes, least = planned.log_changes(), _least_gap(test.samples, test.limit)
-            least = max(least, _PART_OF_CHANGE * abs(fmean(changes)))
-            both = fmean(changes), fmean(control.log_changes())
-            if case.evidence.threads > 1 and allowance is not _WAITING and min(both) > _CONTENDED_SLOWDOWN:
-                least = max(least, _PART_OF_CONTENDED_SLOWDOWN * max(both))
-            yield _scaled(changes, control.log_changes(), least, allowance.forks, machine)
+            is_contended = case.evidence.threads > 1 and allowance is not _WAITING
+            changes = planned.log_changes()
+            least = _least_tolerance(test, fmean(changes), fmean(control.log_changes()), is_contended=is_contended)
+            yield noise.gaps(changes, control.log_changes(), least)
 
 
-def _least_gap(planned: Samples, limit: float) -> float:
-    """Return the least tolerance. Allocation's logarithm has an offset, on which its limit is at most a doubling."""
-    return math.log1p(min(1, limit) if planned.metric == ALLOCATION else limit)
+def _shows_what_pairs_cannot(control: Samples, gate: Gate) -> bool:
+    """Tell whether the controls have a leak, or a percentile for which the pairs are too short."""
+    if control.metric == RETAINED:
+        return comparison.grows_alone(comparison.prepare(control, gate, DEFAULT_THRESHOLD))
+    return control.metric != ALLOCATION
 
 
-def _scaled(pairs: list[float], controls: list[float], least: float, forks: float, machine: float) -> list[float]:
-    """Return each control's distance from the mean of the pairs, in tolerances."""
-    stdev = t_interval.stdev(pairs) if len(pairs) > 2 else forks
-    tolerance = max(least, _ERRORS * math.hypot(stdev, machine))
-    return [(value - fmean(pairs)) / tolerance for value in controls]
+def _least_tolerance(test: MetricTest, in_pairs: float, in_controls: float, *, is_contended: bool) -> float:
+    """Return the gap between two mean log changes that is tolerated however little noise there is."""
+    # Allocation's logarithm has an offset, on which its limit is at most a doubling.
+    limit = min(1, test.limit) if test.samples.metric == ALLOCATION else test.limit
+    least = max(math.log1p(limit), _PART_OF_CHANGE * abs(in_pairs))
+    if is_contended and min(in_pairs, in_controls) > _CONTENDED_SLOWDOWN:
+        return max(least, _PART_OF_CONTENDED_SLOWDOWN * max(in_pairs, in_controls))
+    return least
 
 
 def _allowance(control: Control) -> _Allowance:

@@ -11,7 +11,9 @@ from benchwhy.analysis.samples import Samples
 from benchwhy.model import metrics
 from benchwhy.model.findings import Interval
 from benchwhy.model.metrics import (
+    ALARMS,
     ALLOCATION,
+    CLEARED,
     CV,
     LARGE_SLOWDOWN,
     MEMORY,
@@ -31,13 +33,13 @@ from benchwhy.stats.unpaired import UnpairedTest
 _LEAST_THRESHOLDS = {TAIL: 0.10}
 # A heap grows in steps, so a probe of a second can tell only a leak that is twice as fast as the base's.
 _FIXED_THRESHOLDS = {ALLOCATION: 0.10, RETAINED: 1.0}
-# With few forks, one side's may all have drawn the same of two values. They are taken to be up to this part apart,
-# and under a JIT, which removes some objects in one fork and not in the next, this many bytes more.
+# Some metrics take one of two values in each fork. A few forks can all take the same one by chance, so their interval
+# is widened by this part of the value.
 _TWO_VALUES = 0.3
+# A JIT removes some objects in one fork and not in the next, which widens allocation by this many bytes more.
 _ESCAPING_BYTES = 64
 _LEAST_PART = 1e-3
 _LARGEST_CHANGE = 1e9
-_ALARMS = ("slower", "faster")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class MetricTest:
     def scale(self) -> float:
         """The value of which a difference is given as a part: the base's, unless that is 0 or nearly so."""
         base, head = (abs(fmean(side)) for side in self.samples.sides)
-        return max(base, 1 if self.samples.metric == ALLOCATION else _LEAST_PART * head) or 1
+        least = 1 if self.samples.metric == ALLOCATION else _LEAST_PART * head
+        return max(base, least) or 1
 
     @cached_property
     def limit(self) -> float:
@@ -90,7 +93,8 @@ def prepare(
     samples: Samples, gate: Gate, case_threshold: float | None, unpaired: UnpairedTest | None = None
 ) -> MetricTest:
     """Return a metric's test under a gate."""
-    name, rule = samples.metric, gate.rule(samples.metric)
+    name = samples.metric
+    rule = gate.rule(samples.metric)
     threshold = threshold_of(name, gate, case_threshold) if case_threshold else None
     if rule.direction and not samples.direction:
         samples = replace(samples, direction=rule.direction)
@@ -125,7 +129,8 @@ def describe(samples: Samples, *, gated: bool = False) -> Comparison:
     base = samples.score(0) if len(samples.sides) > 1 else None
     result = Comparison(samples.metric, samples.unit, gated, base, samples.score(-1), direction=samples.direction)
     if samples.metric not in {TIME, CV}:
-        result.forks, result.base_forks = samples.sides[-1] or None, None if base is None else samples.sides[0]
+        result.forks = samples.sides[-1] or None
+        result.base_forks = None if base is None else samples.sides[0]
     return result
 
 
@@ -133,7 +138,8 @@ def grows_alone(test: MetricTest) -> bool:
     """Tell whether retained heap grew in most of the head's forks, and by more than its threshold beyond the base's."""
     base, head = test.samples.sides
     factor = 1 + (test.threshold or _FIXED_THRESHOLDS[RETAINED])
-    return 2 * sum(growth > 0 for growth in head) > len(head) and fmean(head) > factor * fmean(base)
+    grown = [growth for growth in head if growth > 0]
+    return len(grown) > len(head) / 2 and fmean(head) > factor * fmean(base)
 
 
 def reads_worse(test: MetricTest) -> bool:
@@ -169,7 +175,7 @@ def is_too_coarse(test: MetricTest) -> bool:
 
 def pairs_to_decide(test: MetricTest, spending: AlphaSpending) -> int | None:
     """Return the number of pairs at which a metric would be cleared or raise an alarm, if it goes on as it began."""
-    return _first_look_with({"slower", "faster", "unchanged", "not-slower"}, test, spending)
+    return _first_look_with({*ALARMS, *CLEARED}, test, spending)
 
 
 def pairs_to_speed_up(test: MetricTest, spending: AlphaSpending) -> int | None:
@@ -187,7 +193,7 @@ def _first_look_with(verdicts: set[str], test: MetricTest, spending: AlphaSpendi
         if pairs <= count:
             continue
         outcome = verdict.judge(_alarm_interval(test, mean, stdev, pairs, alpha * test.weight), test.limit)
-        if outcome not in _ALARMS:
+        if outcome not in ALARMS:
             high = clearing.upper_limit(mean, stdev, pairs)
             outcome = verdict.cleared(_as_change(test, Interval(mean, mean, high)), test.limit)
         if outcome in verdicts:
@@ -214,7 +220,7 @@ def _add_verdict(result: Comparison, test: MetricTest) -> None:
     outcome = verdict.judge(result.change, test.limit)
     if test.samples.is_lower_limit:
         outcome = "slower" if is_overwhelming(test) else "inconclusive"
-    elif outcome not in _ALARMS and not test.unpaired:
+    elif outcome not in ALARMS and not test.unpaired:
         outcome = _judge_without_alarm(result, test) or outcome
     result.verdict = _named(outcome, test)
     result.suspected = outcome == "inconclusive" and not test.unpaired and _is_suspect(test)
@@ -226,7 +232,8 @@ def _judge_without_alarm(result: Comparison, test: MetricTest) -> Verdict | None
     if is_overwhelming(test):
         change = _as_change(test, Interval(fmean(differences), min(differences), max(differences)))
         if change.low > test.limit:
-            result.change, result.confidence = change, None
+            result.change = change
+            result.confidence = None
             return "slower"
     if len(differences) < clearing.FEWEST_PAIRS:
         return None
@@ -272,7 +279,8 @@ def _unpaired_change(test: MetricTest, unpaired: UnpairedTest) -> Interval:
 def _difference(test: MetricTest, mean: float, half: float, *, few: bool) -> Interval:
     """Return the interval of a difference. Bytes seldom vary, so few forks widen it only if it would be an alarm."""
     samples = test.samples
-    if few and (mean if samples.metric in MEMORY else abs(mean)) > test.limit:
+    size = mean if samples.metric in MEMORY else abs(mean)
+    if few and size > test.limit:
         largest = max(abs(fmean(side)) for side in test.sides)
         escaping = _ESCAPING_BYTES if samples.jit and samples.metric == ALLOCATION else 0
         half = max(half, _TWO_VALUES * largest + escaping / test.scale)
@@ -297,7 +305,9 @@ def _widen_for_rounding(change: Interval, samples: Samples) -> Interval:
     """Widen an interval by the scores' rounding: 0.149 and 0.151 print as 0.1 and 0.2, in every fork alike."""
     if not any(samples.steps):
         return change
-    below, above = samples.roundings()[:: samples.sign]
+    below, above = samples.roundings()
+    if samples.direction == "higher":
+        below, above = above, below
     low = (1 + change.low) * max(0, 1 - above) / (1 + below) - 1
     high = (1 + change.high) * (1 + above) / max(1e-30, 1 - below) - 1
     return Interval(change.estimate, low, max(change.high, min(high, _LARGEST_CHANGE)))

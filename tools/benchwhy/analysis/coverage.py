@@ -23,11 +23,8 @@ def unexamined(changes: Sequence[frozenset[str]], examines: Iterable[bool]) -> s
 
 
 def _of_case(case: Case, seen: set[str]) -> frozenset[str]:
-    if case.impact.changes or case.impact.possible_changes:
-        return frozenset(case.impact.changes).union(
-            change for change in case.impact.possible_changes if change not in seen
-        )
-    is_removed_and_reached = (
-        case.spec.only_in == "base" and case.impact.reach is not None and case.impact.reach.kind != "none"
-    )
+    impact = case.impact
+    if impact.changes or impact.possible_changes:
+        return frozenset(impact.changes).union(change for change in impact.possible_changes if change not in seen)
+    is_removed_and_reached = case.spec.only_in == "base" and impact.reach is not None and not impact.is_missed
     return frozenset([case.spec.benchmark] if case.is_due or is_removed_and_reached else [])

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from benchwhy.model import units
 from benchwhy.model.errors import UserError
+from benchwhy.model.metrics import ALARMS
 from benchwhy.model.notices import notice
 from benchwhy.model.report import CaseReport, Fit, Growth
 from benchwhy.stats import power_law
@@ -105,7 +106,8 @@ def _growth(sweep: _Sweep, sweeps: int, *, compared: bool) -> Growth:
     largest = sweep.cases[max(sweep.cases)]
     head, curve = _fit(sweep.cases, base=False)
     growth = Growth(largest.benchmark, sweep.over, sweep.params, largest.mode, list(sweep.cases), head, [])
-    growth.java, growth.threads = largest.java, largest.threads
+    growth.java = largest.java
+    growth.threads = largest.threads
     if curve.bend:
         growth.warnings.append(notice("poor-fit", **curve.bend._asdict()))
     linear = {"linear", "n log n"}
@@ -116,7 +118,7 @@ def _growth(sweep: _Sweep, sweeps: int, *, compared: bool) -> Growth:
         growth.change, growth.verdict = power_law.compare(base_curve, curve, sweeps)
         direction = "slower" if head.costs[-1] > growth.base.costs[-1] else "faster"
         # Where cases have verdicts, the largest must bear the shape out, so that it adds no false alarm to theirs.
-        if growth.verdict in {"slower", "faster"} and growth.verdict != (largest.verdict or direction):
+        if growth.verdict in ALARMS and growth.verdict != (largest.verdict or direction):
             growth.verdict = "inconclusive"
             growth.warnings.append(notice("no-crossing"))
     return growth
@@ -127,9 +129,11 @@ def _fit(cases: Mapping[float, CaseReport], *, base: bool) -> tuple[Fit, Curve]:
     for case in cases.values():
         score, forks = (case.base_score, case.base_forks) if base else (case.score, case.forks)
         values = [value for value in forks or [] if value > 0] or [score or 1]
-        shift, sign = math.log(units.nanos(case.unit or "") or 1), -1 if case.mode == "thrpt" else 1
+        shift = math.log(units.nanos(case.unit or "") or 1)
+        sign = -1 if case.mode == "thrpt" else 1
         logs.append([shift + sign * math.log(value) for value in values])
     curve = power_law.fit(list(cases), logs)
-    exponent, costs = curve.exponent, [math.exp(fmean(log_costs)) for log_costs in logs]
+    exponent = curve.exponent
+    costs = [math.exp(fmean(log_costs)) for log_costs in logs]
     shape = curve.shapes[0] if curve.shapes and not curve.bend and exponent.high - exponent.low < 1 else None
     return Fit(exponent.estimate, exponent.low, exponent.high, costs, curve.fitted, shape, curve.fixed or None), curve

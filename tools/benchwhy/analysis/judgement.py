@@ -13,6 +13,7 @@ from benchwhy.analysis.agreement import Agreement
 from benchwhy.analysis.comparison import MetricTest
 from benchwhy.model.case import Case
 from benchwhy.model.metrics import (
+    ALARMS,
     CLEARED,
     LARGE_SLOWDOWN,
     MEMORY,
@@ -73,7 +74,7 @@ class PairEvidence:
     @property
     def is_final(self) -> bool:
         """Whether measuring may stop at this verdict. An alarm between two looks stands only if the run ends there."""
-        if self.verdict not in {"slower", "faster"}:
+        if self.verdict not in ALARMS:
             return self.verdict != "inconclusive"
         return self.looks.is_planned(self.count) or comparison.is_overwhelming(self.tests[0])
 

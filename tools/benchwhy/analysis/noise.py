@@ -45,10 +45,12 @@ def split(pairs: Sequence[ForkPair], *, lockstep: bool) -> Noise | None:
     drift = beyond_scatter - warmup
     if lockstep:
         shared = float(np.mean([_shared_scatter(pair) for pair in pairs]))
-        machine, within = scatter * shared, scatter * (1 - shared) + drift
+        machine = scatter * shared
+        within = scatter * (1 - shared) + drift
     else:
         # Whole forks lie twice as far apart in time as the halves of one, and `lean` is half a gap.
-        machine, within = 4 * drift, scatter
+        machine = 4 * drift
+        within = scatter
     between = max(0, float(np.var(values, ddof=1)) - warmup - machine - within)
     total = warmup + within + between + machine
     return Noise(warmup / total, within / total, between / total, machine / total) if total > 0 else None

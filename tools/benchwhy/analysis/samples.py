@@ -1,4 +1,7 @@
-"""Each metric of a case as one value for each fork, whichever harness measured it."""
+"""Each metric of a case as one value for each fork, whichever harness measured it.
+
+A case holds JMH's `trials` or a program's `readings`. Whatever judges, schedules or bisects sees only these samples.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -54,7 +57,9 @@ class Samples:
 
     def score(self, side: int) -> float | None:
         """Return a side's figure."""
-        return self.scores[side] if self.scores else fmean(self.sides[side]) if self.sides[side] else None
+        if self.scores:
+            return self.scores[side]
+        return fmean(self.sides[side]) if self.sides[side] else None
 
     def geometric_means(self) -> list[float]:
         """Return the sides' figures whose ratio is the change. They are rounded, so that equal values stay exact."""
@@ -85,13 +90,18 @@ class Samples:
 
 def of_case(case: Case) -> list[Samples]:
     """Return the case's metrics, time first. A case that was not measured has none."""
-    if case.evidence.readings:
+    evidence = case.evidence
+    if evidence.readings:
         return list(_of_readings(case))
-    if (
-        case.evidence.overruns and len(case.evidence.trials) < clearing.FEWEST_PAIRS
-    ):  # That many whole pairs speak for themselves.
+    # Enough whole pairs speak for themselves.
+    if evidence.overruns and len(evidence.trials) < clearing.FEWEST_PAIRS:
         return [_of_overruns(case)]
-    return of_pairs(case, case.evidence.trials) if case.evidence.trials else []
+    return of_pairs(case, evidence.trials) if evidence.trials else []
+
+
+def log_changes_in_time(case: Case) -> list[float]:
+    """Return the log change in time that each pair of a measured case showed."""
+    return of_case(case)[0].log_changes()
 
 
 def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
@@ -108,7 +118,8 @@ def of_pairs(case: Case, pairs: Sequence[ForkPair]) -> list[Samples]:
     unit_of |= {metric.name: metric.unit for side in _by_side(pairs) for fork in side for metric in fork.metrics}
     for name, unit in unit_of.items():
         if name != RETAINED:
-            values, direction = _values(pairs, name, unit), _direction(name, case)
+            values = _values(pairs, name, unit)
+            direction = _direction(name, case)
             listed.append(Samples(name, unit, values, direction, is_expected=name in {ALLOCATION, MEDIAN, TAIL}))
     allocated = [[costs.bytes_per_operation(fork) for fork in pair.forks] for pair in pairs]
     listed.append(Samples(ALLOCATION, _BYTES, _complete_pairs(allocated), "lower", jit=True, is_expected=True))
@@ -128,13 +139,10 @@ def _of_overruns(case: Case) -> Samples:
     """Return the time of a case whose head was too slow to wait for, in those pairs and in any that were completed."""
     nanos = [[overrun.base_nanos, overrun.head_nanos] for overrun in case.evidence.overruns]
     nanos += [list(map(costs.nanos_per_operation, pair.forks)) for pair in case.evidence.trials]
-    sides = [
-        [costs.score(cost, case.spec.mode, case.evidence.unit_nanos) for cost in side]
-        for side in zip(*nanos, strict=True)
-    ]
-    return Samples(
-        TIME, costs.unit(case.spec.mode, case.evidence.unit_nanos), sides, direction_of_score(case), is_lower_limit=True
-    )
+    mode = case.spec.mode
+    unit_nanos = case.evidence.unit_nanos
+    sides = [[costs.score(cost, mode, unit_nanos) for cost in side] for side in zip(*nanos, strict=True)]
+    return Samples(TIME, costs.unit(mode, unit_nanos), sides, direction_of_score(case), is_lower_limit=True)
 
 
 def _by_side(pairs: Sequence[ForkPair]) -> Iterator[tuple[ForkResult, ...]]:
@@ -162,7 +170,8 @@ def _of_readings(case: Case) -> Iterator[Samples]:
     sides = case.evidence.readings
     scores = list(map(readings.score, sides))
     values = [side.forks or [score] for side, score in zip(sides, scores, strict=True)]
-    log_costs, steps = [readings.log_costs(side, case.spec.mode) for side in sides], tuple(side.step for side in sides)
+    log_costs = [readings.log_costs(side, case.spec.mode) for side in sides]
+    steps = tuple(side.step for side in sides)
     errors = [side.error / score for side, score in zip(sides, scores, strict=True) if side.error and score]
     yield Samples(TIME, sides[-1].unit, values, direction_of_score(case), scores, log_costs, steps, errors)
     printed = list(map(_by_name, sides))

@@ -1,13 +1,15 @@
 """The scores' part of a case's report, from JMH's pairs of forks or from what another harness printed."""
 
 import math
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
 from benchwhy.analysis import costs, noise, readings, samples
 from benchwhy.model.case import Case
-from benchwhy.model.measurements import Reading
+from benchwhy.model.evidence import Evidence
+from benchwhy.model.measurements import ForkPair, Reading
 from benchwhy.model.notices import notice
 from benchwhy.model.report import AllocatedBytes, CaseScores, ControlReport
 from benchwhy.model.run import Run
@@ -22,20 +24,21 @@ _COARSE = 0.01
 
 def add(report: CaseScores, run: Run, case: Case) -> None:
     """Fill in a case's scores, and how they were measured."""
-    report.java, report.machine = run.sides[case.spec.sides[-1]].java, case.evidence.machine
-    if (
-        case.evidence.trials
-        or case.evidence.overruns
-        or any(profile.nanos_per_operation for profile in case.diagnosis.profiles)
-    ):
-        report.threads, report.unit = case.evidence.threads, costs.unit(case.spec.mode, case.evidence.unit_nanos)
-        report.jvm_flags = case.evidence.jvm_flags[-1] if case.evidence.jvm_flags else None
-    if case.evidence.trials:
+    evidence = case.evidence
+    report.java = run.sides[case.spec.sides[-1]].java
+    report.machine = evidence.machine
+    has_profiled_score = any(profile.nanos_per_operation for profile in case.diagnosis.profiles)
+    if evidence.trials or evidence.overruns or has_profiled_score:
+        report.threads = evidence.threads
+        report.unit = costs.unit(case.spec.mode, evidence.unit_nanos)
+        report.jvm_flags = evidence.jvm_flags[-1] if evidence.jvm_flags else None
+    if evidence.trials:
         _add_trials(report, run, case)
-    elif case.evidence.readings:
+    elif evidence.readings:
         _add_readings(report, run, case)
-    elif case.evidence.overruns:
-        report.plan, report.seconds = case.evidence.plan, case.evidence.pilot_seconds
+    elif evidence.overruns:
+        report.plan = evidence.plan
+        report.seconds = evidence.pilot_seconds
     if report.unit is not None:
         report.direction = samples.direction_of_score(case)
     if report.forks and len(report.forks) > 1 and (mean := fmean(report.forks)):
@@ -44,38 +47,41 @@ def add(report: CaseScores, run: Run, case: Case) -> None:
 
 
 def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
-    *base, head = samples.fork_scores(case, case.evidence.trials)
-    report.score, report.forks = float(np.mean(head)), head
+    evidence = case.evidence
+    *base, head = samples.fork_scores(case, evidence.trials)
+    report.score = float(np.mean(head))
+    report.forks = head
     if base:
-        report.base_score, report.base_forks = float(np.mean(base[0])), base[0]
-        report.pairs = [math.expm1(costs.log_value(pair)) for pair in case.evidence.trials]
-    report.allocation = None if run.diagnostic else _allocation(case)
-    report.plan, report.control = case.evidence.plan, _control(case)
-    report.seconds = case.evidence.pilot_seconds + sum(pair.seconds for pair in case.evidence.trials)
-    report.noise = noise.split(
-        case.evidence.trials, lockstep=case.evidence.plan is not None and case.evidence.plan.schedule != "forks"
-    )
-    for side, *forks in zip(case.spec.sides, *(pair.forks for pair in case.evidence.trials), strict=True):
-        if case.spec.mode != "ss" and 2 * sum(map(noise.jit_is_busy, forks)) > len(forks):
+        report.base_score = float(np.mean(base[0]))
+        report.base_forks = base[0]
+        report.pairs = [math.expm1(costs.log_value(pair)) for pair in evidence.trials]
+    report.allocation = None if run.diagnostic else _allocation(evidence.trials)
+    report.plan = evidence.plan
+    report.control = _control(evidence)
+    report.seconds = evidence.pilot_seconds + evidence.measured_seconds
+    is_lockstep = evidence.plan is not None and evidence.plan.schedule != "forks"
+    report.noise = noise.split(evidence.trials, lockstep=is_lockstep)
+    for side, *forks in zip(case.spec.sides, *(pair.forks for pair in evidence.trials), strict=True):
+        busy = list(filter(noise.jit_is_busy, forks))
+        if case.spec.mode != "ss" and len(busy) > len(forks) / 2:
             report.warnings.append(notice("jit-busy", side=run.sides[side].name))
 
 
-def _control(case: Case) -> ControlReport | None:
+def _control(evidence: Evidence) -> ControlReport | None:
     """Return how much of JMH's own run was covered: by the controls, or by pairs that run as declared."""
-    plans = [control.plan for control in case.evidence.controls] + (
-        [case.evidence.plan] if case.evidence.plan and case.evidence.plan.is_declared else []
-    )
+    plans = [control.plan for control in evidence.controls]
+    if evidence.plan and evidence.plan.is_declared:
+        plans.append(evidence.plan)
     if not plans:
         return None
-    changes = [
-        math.expm1(costs.log_value(control.trial)) for control in case.evidence.controls if len(control.trial.forks) > 1
-    ]
-    return ControlReport(max(plan.iteration_seconds for plan in plans), case.evidence.declared_seconds, changes)
+    paired = (control.trial for control in evidence.controls if len(control.trial.forks) > 1)
+    changes = [math.expm1(costs.log_value(pair)) for pair in paired]
+    return ControlReport(max(plan.iteration_seconds for plan in plans), evidence.declared_seconds, changes)
 
 
-def _allocation(case: Case) -> AllocatedBytes | None:
+def _allocation(trials: Sequence[ForkPair]) -> AllocatedBytes | None:
     """Return the mean bytes per operation. The change has an interval, as the JIT removes objects in some forks."""
-    rows = ([costs.bytes_per_operation(fork) for fork in pair.forks] for pair in case.evidence.trials)
+    rows = ([costs.bytes_per_operation(fork) for fork in pair.forks] for pair in trials)
     known = np.array([row for row in rows if None not in row], dtype=float)
     if not known.size:
         return None
@@ -88,23 +94,25 @@ def _allocation(case: Case) -> AllocatedBytes | None:
 def _add_readings(report: CaseScores, run: Run, case: Case) -> None:
     sides: list[Reading | None] = [None, *case.evidence.readings]
     base, head = (case.evidence.readings[0], None) if case.spec.only_in == "base" else sides[-2:]
-    report.unit, report.seconds, report.threads = (
-        case.evidence.readings[-1].unit,
-        case.evidence.seconds or None,
-        case.evidence.threads or None,
-    )
+    report.unit = case.evidence.readings[-1].unit
+    report.seconds = case.evidence.seconds or None
+    report.threads = case.evidence.threads or None
     report.java = case.evidence.readings[-1].setup.get("java", report.java)
     if base:
-        report.base_score, report.base_forks = readings.score(base), base.forks
+        report.base_score = readings.score(base)
+        report.base_forks = base.forks
         report.base_metrics = base.metrics or None
     if head:
-        report.score, report.forks, report.metrics = readings.score(head), head.forks or None, head.metrics or None
-        report.error, report.step = head.error, head.step or None
+        report.score = readings.score(head)
+        report.forks = head.forks or None
+        report.metrics = head.metrics or None
+        report.error = head.error
+        report.step = head.step or None
         if (allocated := _printed_allocation(head)) is not None:
             report.allocation = AllocatedBytes(allocated, _printed_allocation(base) if base else None)
     # The sides of a diff were measured apart, and make no pairs.
     if run.has_two_sides and not (case.spec.only_in or run.diagnostic or run.kind == "diff"):
-        report.pairs = list(map(math.expm1, samples.of_case(case)[0].log_changes()))
+        report.pairs = list(map(math.expm1, samples.log_changes_in_time(case)))
     if any(readings.rounding(readings.score(side), side.step) > _COARSE for side in case.evidence.readings):
         report.warnings.append(notice("coarse"))
 

@@ -101,7 +101,8 @@ def _add_coverage(report: Report, run: Run, judged: Sequence[Judgement]) -> None
 
 def _case_report(run: Run, case: Case, judged: Judgement) -> CaseReport:
     report = CaseReport(case.spec.benchmark, case.spec.params, case.spec.mode, list(case.evidence.notices))
-    report.warnings += [notice("base-fails-too")] if case.evidence.fails_in_base else []
+    if case.evidence.fails_in_base:
+        report.warnings.append(notice("base-fails-too"))
     scores.add(report, run, case)
     if not run.diagnostic:
         _add_verdict(report, run, case, judged)
@@ -113,22 +114,22 @@ def _case_report(run: Run, case: Case, judged: Judgement) -> CaseReport:
 
 
 def _add_diagnosis(report: CaseReport, case: Case) -> None:
-    report.failure, report.base_failure = case.evidence.failure, case.evidence.base_failure
+    report.failure = case.evidence.failure
+    report.base_failure = case.evidence.base_failure
     report.fails_in_base = case.evidence.fails_in_base
-    report.hang, report.locks, report.profiles = (
-        case.evidence.hang,
-        case.diagnosis.locks or None,
-        case.diagnosis.profiles or None,
-    )
+    report.hang = case.evidence.hang
+    report.locks = case.diagnosis.locks or None
+    report.profiles = case.diagnosis.profiles or None
     report.instability = case.diagnosis.instability
     if case.diagnosis.explanation:
-        report.explanation, report.suspects = case.diagnosis.explanation, case.diagnosis.explanation.suspects
+        report.explanation = case.diagnosis.explanation
+        report.suspects = case.diagnosis.explanation.suspects
         report.change = report.change or case.diagnosis.explanation.change
     # A diagnostic run's scores are never judged, but it can fail.
-    if report.verdict is None and (
-        case.evidence.failure or any(profile.failure for profile in case.diagnosis.profiles)
-    ):
-        report.verdict, report.status = "failed", Status.FAILED
+    has_failed_profile = any(profile.failure for profile in case.diagnosis.profiles)
+    if report.verdict is None and (case.evidence.failure or has_failed_profile):
+        report.verdict = "failed"
+        report.status = Status.FAILED
 
 
 def _add_verdict(report: CaseReport, run: Run, case: Case, judged: Judgement) -> None:
@@ -144,9 +145,8 @@ def _add_verdict(report: CaseReport, run: Run, case: Case, judged: Judgement) ->
         report.threshold = case.allocation.threshold
         report.at_most = judged.at_most
         _add_change(report, judged.pairs)
-        report.warnings += (
-            _why_undecided(report, case, judged) if case.allocation.threshold and not case.evidence.failure else []
-        )
+        if case.allocation.threshold and not case.evidence.failure:
+            report.warnings += _why_undecided(report, case, judged)
     if case.evidence.base_failure:
         report.warnings.append(notice("base-failed"))
 
@@ -164,7 +164,8 @@ def _comparisons(judged: Judgement) -> list[Comparison]:
 def _add_change(report: CaseReport, pairs: PairEvidence) -> None:
     if not pairs.tests:
         return
-    test, time = pairs.tests[0], pairs.comparisons[0]
+    test = pairs.tests[0]
+    time = pairs.comparisons[0]
     report.change = time.change
     report.confidence = time.confidence
     if test.samples.is_lower_limit and time.change:
@@ -183,8 +184,10 @@ def _why_undecided(report: CaseReport, case: Case, judged: Judgement) -> Iterato
         yield notice("control-differs")
     elif pairs.tests:
         yield from (notice("metric-missing", metric=result.metric) for result in pairs.gated if result.head is None)
-        yield from [notice("counters-shifted", names=", ".join(pairs.shifted))] if pairs.shifted else []
-        yield from [] if pairs.gated else [notice("nothing-gated")]
+        if pairs.shifted:
+            yield notice("counters-shifted", names=", ".join(pairs.shifted))
+        if not pairs.gated:
+            yield notice("nothing-gated")
     if judged.verdict in CLEARED:
         yield from (_left_open(result) for result in pairs.gated if result.verdict == "inconclusive")
     if judged.reason in {"few-pairs", "noise"} and report.at_least is None:
@@ -200,7 +203,8 @@ def _left_open(result: Comparison) -> Notice:
 
 def _what_would_settle(report: CaseReport, case: Case, pairs: PairEvidence) -> Iterator[Notice]:
     if pairs.tests[0].unpaired:
-        yield from [notice("more-forks")] if report.confidence else []
+        if report.confidence:
+            yield notice("more-forks")
         return
     if pairs.count < clearing.FEWEST_PAIRS:
         yield notice("few-pairs", needed=clearing.FEWEST_PAIRS)

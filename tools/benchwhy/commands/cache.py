@@ -9,7 +9,8 @@ from benchwhy.text import number_format
 def describe_cache(project: Project, *, clear: bool = False) -> str:
     """Say how much room the builds take, having removed them first if asked to."""
     before = sum(entry.size for entry in build_cache.contents())
-    limit, folder = number_format.size(project.settings.cache.limit_bytes), cache.folder("builds")
+    limit = number_format.size(project.settings.cache.limit_bytes)
+    folder = cache.folder("builds")
     if not clear:
         return f"The builds in {folder} take {number_format.size(before)}. The limit is {limit}."
     build_cache.trim(0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import psutil
 
-from benchwhy.analysis import costs
+from benchwhy.analysis import samples
 from benchwhy.builds import artifacts
 from benchwhy.config.refs import Ref
 from benchwhy.model.case import Case
@@ -75,13 +75,13 @@ def _resolution(request: Request, pairs: int) -> str:
     [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
     console.say("Comparing {name} with itself", name=case.spec.benchmark)
     with machine.exclusive():
-        while len(case.evidence.trials) < pairs and not case.evidence.has_failed:
+        while case.evidence.measured < pairs and not case.evidence.has_failed:
             sampler.add_pair()
     if failure := case.evidence.failure or case.evidence.base_failure:
         error = FailureError("")
         error.failure = failure
         raise error
-    spread = t_interval.stdev([costs.log_value(pair) for pair in case.evidence.trials])
+    spread = t_interval.stdev(samples.log_changes_in_time(case))
     in_a_minute = int((_MINUTE - case.evidence.pilot_seconds) / sampler.seconds_per_pair)
     smallest = verdict.resolvable(spread, in_a_minute)
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from benchwhy.analysis import costs
+from benchwhy.analysis import samples
 from benchwhy.config.refs import Ref
 from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.case import Case
@@ -66,12 +66,11 @@ def _explain_case(session: Session, sampler: Sampler, pairs: int | None, metric:
     sampler.add_pair()
     if not case.evidence.has_failed:
         # A plain change in time needs only the start of a control. The whole one also probes the heap.
-        check_fully(sampler, slower=metric in {None, TIME} and costs.log_value(case.evidence.trials[0]) > _PLAIN_CHANGE)
-    case.evidence.failure, case.evidence.base_failure, case.evidence.trials = (
-        case.evidence.failure or case.evidence.base_failure,
-        None,
-        [],
-    )
+        is_plain = metric in {None, TIME} and samples.log_changes_in_time(case)[0] > _PLAIN_CHANGE
+        check_fully(sampler, slower=is_plain)
+    case.evidence.failure = case.evidence.failure or case.evidence.base_failure
+    case.evidence.base_failure = None
+    case.evidence.trials = []
     options = replace(stages.explain_options(session, case), metric=metric, pairs=pairs, alone=True)
     with _saved(session, case):
         if not case.evidence.failure:

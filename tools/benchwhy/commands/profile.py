@@ -21,8 +21,10 @@ from benchwhy.text.translation import suggest, translate
 def profile(request: Request, ref: Ref, mode: str | None = None, *, jfr: bool = False) -> Report:
     """Profile one benchmark, in a fork of its own for each profiler and each combination of parameters."""
     has_profilers = bool(request.benchmarks.options.profilers)
-    mode = ("none" if has_profilers else "cpu") if mode is None else mode
-    modes, request = _modes(mode, jfr=jfr, has_profilers=has_profilers), checks.with_default_benchmark(request)
+    if mode is None:
+        mode = "none" if has_profilers else "cpu"
+    modes = _modes(mode, jfr=jfr, has_profilers=has_profilers)
+    request = checks.with_default_benchmark(request)
     if (forks := request.benchmarks.options.forks) not in {None, 1}:
         raise UserError("profile runs exactly one fork, so JMH's -f {forks} cannot be used. Leave it out.", forks=forks)
     # Flame graphs are drawn by a Java program, whatever was profiled.
@@ -43,7 +45,8 @@ def profile(request: Request, ref: Ref, mode: str | None = None, *, jfr: bool = 
 
 
 def _check_modes(session: Session, modes: list[str]) -> None:
-    kind, known = session.request.project.harness, ", ".join(session.harness.modes) or translate("none")
+    kind = session.request.project.harness
+    known = ", ".join(session.harness.modes) or translate("none")
     for mode in modes:
         if mode not in session.harness.modes:
             raise UserError(
@@ -54,7 +57,9 @@ def _check_modes(session: Session, modes: list[str]) -> None:
 
 def _run_job(session: Session, job: ProfileJob) -> None:
     """Run one profiler on one case. A failure is recorded, so that the other modes still run."""
-    case, number, count = job.case, session.number(job.case), len(session.run.cases)
+    case = job.case
+    number = session.number(job.case)
+    count = len(session.run.cases)
     name = without_package(case.spec.benchmark)
     console.say(
         "Profiling {name} ({number} of {count}): {mode}", name=name, number=number, count=count, mode=job.profile.mode

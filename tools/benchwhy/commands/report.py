@@ -67,7 +67,8 @@ def report(
         wanted = file_runs.wanted_among(request, results)
         results = [result for result in results if wanted(result.benchmark, result.params)]
         run = sessions.new_run("report", request.criteria.gate)
-        run.sides, run.cases = [file_runs.side_of(paths, results)], [matching.case_of([result]) for result in results]
+        run.sides = [file_runs.side_of(paths, results)]
+        run.cases = [matching.case_of([result]) for result in results]
         return file_runs.published(request, run, over)
 
 

@@ -14,7 +14,8 @@ _PAIRS = 4
 def scale(request: Request, refs: Sequence[Ref], over: str, pairs: int | None = None) -> Report:
     """Measure how cost grows with a parameter, in one ref or two. Benchmarks without it are left out."""
     with sessions.start(request, "scale", refs, over=over, pairs=pairs) as session:
-        session.run.over, session.run.fixed_pairs = over, pairs or _PAIRS
+        session.run.over = over
+        session.run.fixed_pairs = pairs or _PAIRS
         stages.build(session)
         stages.discover(session)
         if session.run.cases:

@@ -25,7 +25,8 @@ def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: boo
 
     A writer that loses a race begins again from the new tip. Two writers' files cannot conflict.
     """
-    ref, remote = f"refs/heads/{name}", repository.remote(("origin",))
+    ref = f"refs/heads/{name}"
+    remote = repository.remote(("origin",))
     if repository.ask("check-ref-format", ref) is None:
         raise UserError("--branch cannot be '{name}', which git does not take as a branch's name.", name=name)
     if push and remote is None:
@@ -43,12 +44,14 @@ def _lost_race(error: BaseException) -> bool:
 def _attempt(
     repository: Repository, ref: str, remote: str | None, new: Sequence[Entry], *, push: bool
 ) -> tuple[list[Entry], int]:
-    local_tip, remote_tip = repository.local(ref), None
+    local_tip = repository.local(ref)
+    remote_tip = None
     # A local branch can be added to offline.
     with nullcontext() if push or not (local_tip or new) else suppress(UserError):
         remote_tip = repository.fetch(remote, ref) if remote else None
     with cache.scratch() as scratch:
-        files, env = scratch / "files", {"GIT_INDEX_FILE": str(scratch / "index"), **_IDENTITY}
+        files = scratch / "files"
+        env = {"GIT_INDEX_FILE": str(scratch / "index"), **_IDENTITY}
         for tip in filter(None, (remote_tip, local_tip)):
             _check_out(repository, ref.removeprefix("refs/heads/"), tip, files, env)
         added = sum(entries.add(entry, files) for entry in new)

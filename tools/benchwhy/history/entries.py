@@ -74,7 +74,11 @@ class _Versioned(Struct):
 
 
 def from_run(folder: Path) -> Entry | str:
-    """Return a run's entry, or else the translated reason for leaving the run out of a history."""
+    """Return a run's entry, or else the translated reason for leaving the run out of a history.
+
+    It is made from the report that the run published. Judging the stored run again could give another version's
+    intervals, and since an entry is named for its content, a history would then have the run twice.
+    """
     if not (file := folder / "report.json").is_file():
         return translate("it has no report.json")
     _check_version(file, RUN_SCHEMA)
@@ -188,7 +192,8 @@ def _measurement(case: CaseReport, *, compared: bool) -> Measurement | None:
     if case.failure or not case.score or (case.change if compared else unit_nanos) is None:
         return None
     if case.change:
-        value, error = 1 + case.change.estimate, case.change.estimate - case.change.low
+        value = 1 + case.change.estimate
+        error = case.change.estimate - case.change.low
     else:
         value = (unit_nanos or 1) * (1 / case.score if case.direction == "higher" else case.score)
         error = value * (case.error or 0) / case.score
@@ -204,7 +209,8 @@ def _other_metrics(case: CaseReport, time: Measurement, *, compared: bool) -> It
         if not other.gated or other.metric in {TIME, RETAINED} or other.head is None or other.direction is None:
             continue
         least = ALLOCATION_FLOOR if other.metric == ALLOCATION else 0
-        measurement, head = replace(time, metric=other.metric, error=0), max(least, other.head)
+        measurement = replace(time, metric=other.metric, error=0)
+        head = max(least, other.head)
         if head > 0 and not compared:
             yield replace(measurement, value=head, unit=other.unit, direction=other.direction)
         elif head > 0 and other.base is not None and (base := max(least, other.base)) > 0:

@@ -37,7 +37,7 @@ def _for_otava(history: History, named_trends: Sequence[tuple[str, Trend]], fold
     for full_name, trend in named_trends:
         short = re.sub(r"[^\w.]+", "_", without_package(trend.benchmark), flags=re.ASCII)[:80]
         name = f"{short}-{_suffix(full_name)}"
-        metric = "ratio" if trend.anchor else "nanos_per_operation" if trend.metric == TIME else "value"
+        metric = _name_of_value(trend)
         points = zip(trend.places, trend.values, strict=True)
         rows = [(times[place], history.commits[place].commit, value) for place, value in points]
         csv.writer(stream := io.StringIO()).writerows([("time", "commit", metric), *rows])
@@ -74,3 +74,9 @@ def _unit(trend: Trend) -> str:
 
 def _cost(trend: Trend) -> float:
     return trend.values[-1] if trend.direction == "lower" else 1 / trend.values[-1]
+
+
+def _name_of_value(trend: Trend) -> str:
+    if trend.anchor:
+        return "ratio"
+    return "nanos_per_operation" if trend.metric == TIME else "value"

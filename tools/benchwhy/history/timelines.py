@@ -77,14 +77,17 @@ def trends(entries: Sequence[Entry], commits: Sequence[Commit], threshold: float
     for entry in entries:
         run_machine = _described(entry.machine)
         for case in (*entry.measurements, *entry.metrics):
-            machine = None if entry.anchor else _described(case.machine) if case.machine else run_machine
+            own_machine = _described(case.machine) if case.machine else run_machine
+            machine = None if entry.anchor else own_machine
             key = (case.benchmark, *sorted(case.params.items()), case.mode, case.threads, case.java, case.flags)
             key += (case.metric, case.unit, case.direction)
             lines[machine, entry.anchor, entry.conditions, key].setdefault(places[entry.commit], []).append(case)
     all_trends = []
     for (machine, anchor, conditions, _), points in lines.items():
         trend = _trend(dict(sorted(points.items())), commits, threshold, gate)
-        trend.machine, trend.anchor, trend.flags = machine, anchor, f"{trend.flags} {conditions}".strip()
+        trend.machine = machine
+        trend.anchor = anchor
+        trend.flags = f"{trend.flags} {conditions}".strip()
         all_trends.append(trend)
     return sorted(all_trends, key=lambda trend: (trend.benchmark, trend.places[0]))
 
@@ -103,7 +106,9 @@ def _trend(points: dict[int, list[Measurement]], commits: Sequence[Commit], thre
     trend = Trend(
         last.benchmark, last.params, last.mode, places, values, last.error, changes, last.java, last.threads, last.flags
     )
-    trend.metric, trend.unit, trend.direction = last.metric, last.unit, last.direction
+    trend.metric = last.metric
+    trend.unit = last.unit
+    trend.direction = last.direction
     return trend
 
 

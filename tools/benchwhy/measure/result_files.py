@@ -28,7 +28,8 @@ class ResultFiles:
         """Copy the written files into a folder, and return each metric's mean over the files that have its field."""
         documents = {}
         for file in self.written():
-            data, copy = content(file), kept_in / file.relative_to(self._folder)
+            data = content(file)
+            copy = kept_in / file.relative_to(self._folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(secrets.redact_bytes(data))
             documents[file] = _document(data, copy)

@@ -206,11 +206,13 @@ def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, 
     usual = sum(sampler.seconds_per_pair for sampler in begun) / max(1, len(begun))
     left = 0.0
     for sampler, target in targets:
-        if not sampler.case.evidence.has_failed:
-            measured, expected = sampler.case.evidence.measured, sampler.case.allocation.expected_seconds or 0
-            left += (
-                max(0, target - measured) * sampler.seconds_per_pair
-                if measured
-                else (pilot + target * usual if begun else expected)
-            )
+        evidence = sampler.case.evidence
+        if evidence.has_failed:
+            continue
+        if evidence.measured:
+            left += max(0, target - evidence.measured) * sampler.seconds_per_pair
+        elif begun:
+            left += pilot + target * usual
+        else:
+            left += sampler.case.allocation.expected_seconds or 0
     return left

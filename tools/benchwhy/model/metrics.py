@@ -38,6 +38,8 @@ Verdict = Literal[
     "not-measured",
     "not-reached",
 ]
+# The verdicts that claim a change, and so spend the false-alarm rate.
+ALARMS = ("slower", "faster")
 # The verdicts that rule out a slowdown past the threshold.
 CLEARED = ("unchanged", "not-slower", "faster")
 # A change counts as examined once a case that runs it rules out a slowdown of this size.

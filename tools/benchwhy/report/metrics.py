@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from benchwhy.model import metrics
-from benchwhy.model.metrics import COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Comparison
+from benchwhy.model.metrics import ALARMS, COUNTER, CV, MEDIAN, MEMBER, MEMORY, RETAINED, TAIL, TIME, Comparison
 from benchwhy.model.report import CaseReport
 from benchwhy.report import tables
 from benchwhy.report.tables import Labelled
@@ -74,7 +74,7 @@ def _is_of_interest(comparison: Comparison, case: CaseReport) -> bool:
     if comparison.metric in MEMORY:
         is_in_doubt = comparison.verdict == case.verdict == "inconclusive" and comparison.change is not None
         is_in_doubt |= comparison.suspected
-        return comparison.verdict in {"slower", "faster"} or (comparison.gated and is_in_doubt)
+        return comparison.verdict in ALARMS or (comparison.gated and is_in_doubt)
     if comparison.gated or metrics.family(comparison.metric) in {MEMBER, COUNTER, MEDIAN, TAIL}:
         return True
     return comparison.verdict in {"higher", "lower", "slower", "faster"} and not _MINOR.match(comparison.metric)

@@ -47,13 +47,17 @@ class _Search:
     """The search for one metric of one case. `commits` begin with the good end."""
 
     def __init__(self, session: Session, result: Bisection, repository: Repository, commits: Sequence[str]) -> None:
-        self._session, self._result, self._repository, self._commits = session, result, repository, commits
+        self._session = session
+        self._result = result
+        self._repository = repository
+        self._commits = commits
         self._case = session.run.cases[result.case]
         self._whole_change = fmean(self._log_changes(self._case))
 
     def run(self, budget_seconds: float | None) -> None:
         """Halve the commits until none is left to try, and then confirm the commit that this points at."""
-        last, steps = len(self._commits) - 1, dict[int, Step]()
+        last = len(self._commits) - 1
+        steps = dict[int, Step]()
         self._narrow_to(0, last)
         while (place := bisection.next_index(steps, last)) is not None:
             steps[place] = self._step(place, steps)
@@ -63,7 +67,8 @@ class _Search:
             self._narrow_to(*bisection.widened(steps, last, self._whole_change))
 
     def _narrow_to(self, good: int, bad: int) -> None:
-        self._result.after, self._result.suspects = self._commits[good], list(self._commits[good + 1 : bad + 1])
+        self._result.after = self._commits[good]
+        self._result.suspects = list(self._commits[good + 1 : bad + 1])
         self._result.subject = self._repository.headline(self._commits[bad])[1]
         self._session.save_all()
 
@@ -77,7 +82,8 @@ class _Search:
         )
         ends = zip(bisection.bracket(steps, len(self._commits) - 1), _ENDS, strict=True)
         if alike := next(((end, looks) for end, looks in ends if self._are_alike(*sorted((end, place)))), None):
-            step.same_as, step.looks = self._commits[alike[0]], alike[1]
+            step.same_as = self._commits[alike[0]]
+            step.looks = alike[1]
         else:
             self._measure(step)
         outcomes = {"good": translate("good"), "bad": translate("bad"), "skipped": translate("skipped")}
@@ -109,7 +115,8 @@ class _Search:
         case = self._counterpart(run)
         if case and not case.evidence.has_failed and (changes := self._log_changes(case)):
             step.looks = "bad" if bisection.looks_bad(changes, self._whole_change) else "good"
-            step.pairs, step.change = len(changes), verdict.plain_interval(changes, bisection.STEP_ALPHA)
+            step.pairs = len(changes)
+            step.change = verdict.plain_interval(changes, bisection.STEP_ALPHA)
             step.clear = bisection.is_clear(changes, self._whole_change)
 
     def _sample(self, session: Session, samplers: list[Sampler]) -> None:
@@ -144,18 +151,21 @@ class _Search:
             session.set_budget(budget_seconds)
             stages.explain_verdicts(session)
 
-        metric, half = self._result.metric, math.expm1(self._whole_change / 2)
+        metric = self._result.metric
+        half = math.expm1(self._whole_change / 2)
         rules = {} if metric == TIME else {metric: Rule(half, self._session.run.gate.rule(metric).direction)}
         base, head = self._commits[good], self._commits[bad]
         console.say("Confirming {head} against {base}", head=head[:12], base=base[:12])
         run, folder = self._compare(
             base, head, "confirmation", Criteria(Gate([metric], rules), Thresholds(half)), measure
         )
-        case, self._result.folder = self._counterpart(run), folder
+        case = self._counterpart(run)
+        self._result.folder = folder
         report = summary.summarise_case(run, case) if run and case else None
         if not (report and folder and report.verdict == "slower" and report.leading):
             return False
-        self._result.change, self._case.diagnosis.explanation = report.leading.change, report.explanation
+        self._result.change = report.leading.change
+        self._case.diagnosis.explanation = report.explanation
         self._case.diagnosis.flame_graph = case.diagnosis.flame_graph if case else []
         self._case.prefix_paths(folder)
         return True

@@ -12,7 +12,8 @@ from benchwhy.runner.request import Request
 
 def with_default_benchmark(request: Request) -> Request:
     """Return the request with the benchmark that the settings name, unless a flag selects any."""
-    benchmarks, default = request.benchmarks, request.project.settings.profile.benchmark
+    benchmarks = request.benchmarks
+    default = request.project.settings.profile.benchmark
     if len(benchmarks.jdks) > 1:
         raise UserError("This task profiles on one JDK. Give --java once.")
     if benchmarks.selection.selectors or benchmarks.selection.suite or default is None:

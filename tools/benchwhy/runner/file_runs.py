@@ -47,7 +47,8 @@ def published(request: Request, run: Run, over: str | None) -> Report:
     """Store a run, and write its reports."""
     if over:
         growth.check([case.spec for case in run.cases], over)
-    run.over, run.finished = over, True
+    run.over = over
+    run.finished = True
     folder = run_store.new_folder(request.output.folder, request.project.home, run.kind)
     run_store.save(folder, run)
     return publish.publish(run, folder)

@@ -23,7 +23,8 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
 
     Secrets have no part in them, so that a token may change and a checksum gives none away.
     """
-    settings, benchmarks = request.project.settings, request.benchmarks
+    settings = request.project.settings
+    benchmarks = request.benchmarks
     build = msgspec.to_builtins(settings.build)
     if settings.build.reuse:  # Runs and plans that were stored without this key keep their checksum.
         del build["reuse"]
@@ -102,5 +103,6 @@ def continued(new: Run, folder: Path) -> Run:
     old.changed_settings = new.changed_settings
     old.settings_from = new.settings_from
     # A bisection that has begun does not look at its ends again.
-    old.resumes += not (old.finished or old.bisection)
+    if not (old.finished or old.bisection):
+        old.resumes += 1
     return old

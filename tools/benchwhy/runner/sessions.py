@@ -167,7 +167,8 @@ def start(
     """Lend a session for the stages to work on. It has its `report` after the block."""
     run = new_run(kind, request.criteria.gate, request.computer.describe())
     run.command = shlex.join(["benchwhy", *secrets.redact_words(sys.argv[1:])])
-    run.tracked, run.shard = request.benchmarks.tracking, request.shard
+    run.tracked = request.benchmarks.tracking
+    run.shard = request.shard
     session = Session(request, refs, run, task_options, quiet)
     with session.reported():
         yield session

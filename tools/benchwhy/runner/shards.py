@@ -32,7 +32,8 @@ def of_plan(planned: Run, shards: Mapping[Path, Run]) -> Run:
     """Return the whole run of a plan. What no shard has delivered is not measured, and leaves the run unfinished."""
     if not shards:
         return replace(planned, recipe={}, finished=not any(case.is_due for case in planned.cases))
-    count, runs = _count(shards), sorted(shards.values(), key=_number)
+    count = _count(shards)
+    runs = sorted(shards.values(), key=_number)
     if failed := next((run for run in runs if run.failure), None):
         return replace(failed, shard=None, recipe={})
     _check_alike(shards)
@@ -48,7 +49,8 @@ def of_plan(planned: Run, shards: Mapping[Path, Run]) -> Run:
 
 def _joined(runs: list[Run]) -> Run:
     whole = replace(runs[0], sides=[], cases=[], notices=[], shard=None, recipe={})
-    whole.created, whole.seconds = min(run.created for run in runs), sum(run.seconds for run in runs)
+    whole.created = min(run.created for run in runs)
+    whole.seconds = sum(run.seconds for run in runs)
     whole.resumes = max(run.resumes for run in runs)
     whole.changed_settings = list(dict.fromkeys(key for run in runs for key in run.changed_settings))
     starts: dict[object, int] = {}
@@ -72,7 +74,8 @@ def _joined(runs: list[Run]) -> Run:
     is_known = unreached and None not in unreached
     whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
     whole.cases.sort(key=lambda case: case.allocation.place or 0)
-    whole.notices += [notice("several-workers")] if any(case.evidence.machine for case in whole.cases) else []
+    if any(case.evidence.machine for case in whole.cases):
+        whole.notices.append(notice("several-workers"))
     return whole
 
 
@@ -102,14 +105,16 @@ def _count(shards: Mapping[Path, Run]) -> int:
             one=min(counts),
             other=max(counts),
         )
-    seen, count = Counter(map(_number, shards.values())), counts.pop()
+    seen = Counter(map(_number, shards.values()))
+    count = counts.pop()
     if twice := [number for number, times in seen.items() if times > 1]:
         raise UserError("Shard {number}/{count} is there twice. Give each shard once.", number=twice[0], count=count)
     return count
 
 
 def _check_complete(shards: Mapping[Path, Run]) -> None:
-    count, seen = _count(shards), set(map(_number, shards.values()))
+    count = _count(shards)
+    seen = set(map(_number, shards.values()))
     if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in seen]:
         raise UserError(
             "A shard is missing: {missing}. Give each one's folder with --input.", missing=", ".join(missing)

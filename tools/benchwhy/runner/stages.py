@@ -12,7 +12,7 @@ from benchwhy.measure.sampler import Sampler
 from benchwhy.model import metrics
 from benchwhy.model.case import Case, Program
 from benchwhy.model.errors import FailureError, UserError
-from benchwhy.model.metrics import Comparison
+from benchwhy.model.metrics import ALARMS, Comparison
 from benchwhy.model.notices import Notice, notice
 from benchwhy.report import tables
 from benchwhy.runner import planning
@@ -89,7 +89,7 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
 
 def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:
     """Explain each slower case, and on request each faster one, the worst first while time lasts."""
-    verdicts = {"slower", "faster"} if with_faster else {"slower"}
+    verdicts = ALARMS if with_faster else ("slower",)
     judged = [
         (case, summary.summarise_case(session.run, case, session.sharing))
         for case in session.run.cases

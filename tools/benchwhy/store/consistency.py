@@ -14,7 +14,8 @@ from benchwhy.text.messages import Messages
 from benchwhy.text.translation import translate
 
 # No measurement comes near these, and products and ratios of numbers within them are still finite.
-LARGEST, _LEAST_TOTAL = 1e100, 1e-30
+LARGEST = 1e100
+_LEAST_TOTAL = 1e-30
 _LARGEST_COUNT = 2**63
 # The fields that are never negative, wherever they are. Differences of byte counts can be.
 _UNSIGNED = {

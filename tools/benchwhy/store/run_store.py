@@ -157,7 +157,9 @@ def load(folder: Path) -> Run:
 
 
 def _load_case(file: Path, run: Run) -> Case:
-    return migration.updated(flat_form.case_of(read(file, flat_form.FlatCase), run))
+    case = flat_form.case_of(read(file, flat_form.FlatCase), run)
+    migration.update(case.evidence)
+    return case
 
 
 def check(file: Path, faults: Iterator[str]) -> None:

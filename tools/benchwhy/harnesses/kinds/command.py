@@ -30,7 +30,8 @@ class Command(ProcessHarness):
 
     def check(self) -> None:
         """Read the command and the matrix. --param replaces a parameter's values."""
-        given, declared = self.request.selection.all_params, settings.as_text(self.settings.params)
+        given = self.request.selection.all_params
+        declared = settings.as_text(self.settings.params)
         self._matrix = {name: list(dict.fromkeys(given.get(name, values))) for name, values in declared.items()}
         for name, values in self._matrix.items():
             secrets.declare_param(secret_numbers.PROGRAM, name, declared[name], values)

@@ -24,7 +24,8 @@ class Gtest(ProcessHarness):
 
     def calls(self, side: BuiltSide) -> list[ProcessSpec]:
         """Return a call for each test. Without a selection, keep those named as benchmarks, or else all enabled."""
-        tests, suite = [], ""
+        tests = []
+        suite = ""
         for line in self.ask(side, [*self._words, "--gtest_list_tests"]).splitlines():
             if match := re.match(r"(  )?([\w/.]+)( +#.*)?$", line):
                 if not match[1]:

@@ -95,7 +95,10 @@ def _run_to_end(
     cpus: Sequence[int],
 ) -> None:
     """Run a process and log it, and raise unless it succeeds. `watched` lacks the process, which starts here."""
-    name, log, status, hung = watched.name, watched.log, None, None
+    name = watched.name
+    log = watched.log
+    status = None
+    hung = None
     env = with_jvm_flags(call.env, monitor.jvm_flags(log))
     capture.log_command(argv, log)
     try:
@@ -153,7 +156,9 @@ def _decode(data: bytes) -> str:
 
 def _matching_lines(blocks: Iterable[bytes], expressions: Sequence[str]) -> str | None:
     """Return the lines that match an expression, unless even those are too many."""
-    compiled, kept, size = list(map(re.compile, expressions)), [], 0
+    compiled = list(map(re.compile, expressions))
+    kept = []
+    size = 0
     for block in blocks:
         in_block = [line for _, line in lines(_decode(block))]
         matching = {line for pattern in compiled for line in filter(pattern.search, set(in_block))}

@@ -57,8 +57,13 @@ class InterleavedRunner:
         cpus: int | None,
         metrics: Mapping[str, MetricSettings],
     ) -> None:
-        self._sides, self._logs, self._read, self._monitor = sides, logs, read, monitor
-        self._folder, self._cpus, self._metrics = folder, cpus, metrics
+        self._sides = sides
+        self._logs = logs
+        self._read = read
+        self._monitor = monitor
+        self._folder = folder
+        self._cpus = cpus
+        self._metrics = metrics
         self.rounds: list[Round] = []
         self._by_key: dict[int, list[dict[Key, Result]]] = {}
         while self._next_file().exists():
@@ -67,12 +72,15 @@ class InterleavedRunner:
     def round(self, number: int) -> Round:
         """Return a round, which is run when the first case asks for it. None is run after a failure."""
         while number >= len(self.rounds) and not (self.rounds and self.rounds[-1].has_failed):
-            start, round_ = time.monotonic(), Round()
+            start = time.monotonic()
+            round_ = Round()
             try:
                 self._run(len(self.rounds), round_)
             except FailureError as failure:
-                round_.failure, round_.hang = failure.failure, failure.hang
-            round_.locks, round_.seconds = list(self._monitor.findings), time.monotonic() - start
+                round_.failure = failure.failure
+                round_.hang = failure.hang
+            round_.locks = list(self._monitor.findings)
+            round_.seconds = time.monotonic() - start
             round_ = redaction.redacted(round_)
             atomic.write(self._next_file(), msgspec.json.encode(round_))
             self.rounds.append(round_)
@@ -110,7 +118,8 @@ class InterleavedRunner:
 
     def _run_side(self, side: int, number: int) -> list[Result]:
         """Run a side's process. Only the setting pins it, as it may start threads late, or only if it sees CPUs."""
-        log, cpus = self._logs[side], machine.usable_cpus()[: self._cpus] if self._cpus else []
+        log = self._logs[side]
+        cpus = machine.usable_cpus()[: self._cpus] if self._cpus else []
         with execution.in_clean_folder(self._sides[side]) as call:
             files = ResultFiles(self._metrics, call.cwd)
             text = execution.run(call, number + 1, log, self._monitor, cpus)
@@ -146,27 +155,25 @@ class ProcessSampler:
 
     def add_pair(self) -> None:
         """Take the next round."""
-        round_ = self._runner.round(self.case.evidence.measured)
+        evidence = self.case.evidence
+        round_ = self._runner.round(evidence.measured)
         add_new_findings(self.case.diagnosis.locks, round_.locks)
         if round_.failure:
-            self.case.evidence.set_failures(round_.failure, round_.base_failure)
-            self.case.evidence.hang = round_.hang
+            evidence.set_failures(round_.failure, round_.base_failure)
+            evidence.hang = round_.hang
             return
-        *base, head = (side.get(self._key) for side in self._runner.results(self.case.evidence.measured))
-        self.case.evidence.set_failures(
-            _failure_of(head), (round_.base_failure or _failure_of(base[0])) if base else None
-        )
-        if self.case.evidence.has_failed:
+        *base, head = (side.get(self._key) for side in self._runner.results(evidence.measured))
+        base_failure = (round_.base_failure or _failure_of(base[0])) if base else None
+        evidence.set_failures(_failure_of(head), base_failure)
+        if evidence.has_failed:
             return
         try:
             new = [_one_fork(result.reading) for result in (*base, head) if result and result.reading]
-            before: Sequence[Reading | None] = self.case.evidence.readings or [None] * len(new)
-            self.case.evidence.readings = [
-                self._joined(*parts, new[-1].unit) for parts in zip(before, new, strict=True)
-            ]
-            self.case.evidence.seconds += round_.seconds
+            before: Sequence[Reading | None] = evidence.readings or [None] * len(new)
+            evidence.readings = [self._joined(*parts, new[-1].unit) for parts in zip(before, new, strict=True)]
+            evidence.seconds += round_.seconds
         except FailureError as failure:
-            self.case.evidence.fail(failure)
+            evidence.fail(failure)
 
     def seconds_per_control(self, *, slower: bool) -> float:  # noqa: ARG002
         """Return no time, as it has no controls."""

@@ -1,6 +1,6 @@
 """Which JMH cases a change reaches, so that the others need not be measured.
 
-selector.py runs these steps for one module of each side:
+finder.py groups a run's cases by their modules and JDK. For each group, selector.py runs these steps:
 
 1. If the sides' JVMs, flags or variables differ, that reaches every case.
 2. change_set.py holds the code, resources and files that differ, as benchwhy/changes/ finds them.

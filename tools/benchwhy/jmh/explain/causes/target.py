@@ -7,7 +7,7 @@ from benchwhy.model import metrics
 from benchwhy.model.case import Case
 from benchwhy.model.errors import UserError
 from benchwhy.model.measurements import ForkPair
-from benchwhy.model.metrics import DEFAULT_THRESHOLD, EXPLAINED, RETAINED, TIME, Comparison, Gate
+from benchwhy.model.metrics import ALARMS, DEFAULT_THRESHOLD, EXPLAINED, RETAINED, TIME, Comparison, Gate
 from benchwhy.stats import verdict
 from benchwhy.stats.alpha_spending import FALSE_ALARM_RATE
 from benchwhy.text.translation import suggest
@@ -31,7 +31,7 @@ def changed(case: Case, pairs: Sequence[ForkPair], wanted: str | None, *, is_las
         raise UserError("This case has no metric '{metric}'. {hint}", metric=wanted, hint=suggest(wanted, results))
     first = results[wanted or TIME]
     if wanted or first.verdict == "slower":
-        return first if first.verdict in {"slower", "faster"} else None
+        return first if first.verdict in ALARMS else None
     # More pairs may yet show that time changed, which would be the better answer.
     may_be_slower = len(pairs) < INTERIM_PAIRS[1] or (
         first.change is not None and first.change.estimate > DEFAULT_THRESHOLD
@@ -47,7 +47,7 @@ def likely(case: Case, pairs: Sequence[ForkPair], wanted: str | None) -> Compari
         return None
     result = comparison.describe(values)
     result.verdict = verdict.judge(verdict.plain_interval(changes, _LIKELY_ALPHA), _LARGE_CHANGE)
-    return result if result.verdict in {"slower", "faster"} else None
+    return result if result.verdict in ALARMS else None
 
 
 def _compare(values: samples.Samples) -> Comparison:
