@@ -33,13 +33,15 @@ def test_the_edited_line_that_allocates_is_named(benchwhy, own_project, visit):
         for side in ("base", "head")
     )
     assert 0.7 < head / base / (1 + done.case["change"]["estimate"]) < 1.4
-    assert "Partitioner.java:18" in visit(done.folder / "report.html").inner_text("table")
+    page = visit(done.folder / "report.html")
+    assert "Partitioner.java:18" in page.inner_text("table")
+    assert "Partitioner.hash" in page.text_content("svg.flame")
 
 
 def test_one_refs_forks_are_watched_and_its_decisions_listed(benchwhy, project):
     """Whether these forks are steady is the machine's doing. jmh/explain/test_causes.py has forks that are not."""
-    done = benchwhy(project, "explain", "--ref", "main", "--benchmark", "route", "--forks", "3", *BRIEF)
-    assert (done.status, len(done.case["instability"]["nanos"])) == (0, 3), done.out + done.err
+    done = benchwhy(project, "explain", "--ref", "main", "--benchmark", "route", "--forks", "4", *BRIEF)
+    assert (done.status, len(done.case["instability"]["nanos"])) == (0, 4), done.out + done.err
     [profile] = benchwhy(project, "profile", "--mode", "jit", "--benchmark", "route", *BRIEF).case["profiles"]
     assert any("Partitioner." in str(row) for rows in profile["rankings"].values() for row in rows), profile
 

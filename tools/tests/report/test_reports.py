@@ -8,19 +8,13 @@ from markdown_it import MarkdownIt
 
 from benchwhy.model.measurements import ForkPair
 from benchwhy.model.notices import notice
-from benchwhy.report import publish, svg
-from benchwhy.store import run_store
-from benchwhy.text import number_format, translation
+from benchwhy.report import svg
+from benchwhy.text import number_format
 from dev.scratch import report_in
 from tests.support import synthetic
+from tests.support.reports import published
 
 HOSTILE = "<script>alert(1)</script>|`x`[a](b)\x1b[31m{0}"
-
-
-def published(run, folder, language="en"):
-    run_store.save(folder, run)
-    translation.use_language(language)
-    return publish.publish(run, folder)
 
 
 def test_the_fields_that_scripts_rely_on(mixed, tmp_path):
