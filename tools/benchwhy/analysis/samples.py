@@ -1,6 +1,13 @@
 """Each metric of a case as one value for each fork, whichever harness measured it.
 
 A case holds JMH's `trials` or a program's `readings`. Whatever judges, schedules or bisects sees only these samples.
+
+To add a metric, have the harness add a Metric, with a name, a value and a unit, to each fork's result, as
+jmh/sampling/blocks.py does. This module then collects it, comparison.py judges its change, and the reports show it.
+
+To gate it by default, add its name to GATED_BY_DEFAULT in model/metrics.py. Lower values then count as better, unless
+this module gives it another direction. Have `of_pairs` always list it, so that each metric's share of the false-alarm
+rate stays the same, and give it a floor in comparison.py if it can be near zero. Add a row in the manual's metrics.md.
 """
 
 import math

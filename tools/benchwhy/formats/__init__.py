@@ -1,1 +1,5 @@
-"""Reading what harnesses print. Each format's module has `recognises(text)` and `read(text)`, and does no I/O."""
+"""Reading the results that harnesses print, with no I/O.
+
+A new format is a module with `recognises(text)` and `read(text)`, as recognition.Format describes. List it in
+recognition.py, where the first format that recognises a text reads it. Add a row in the manual's harnesses.md.
+"""

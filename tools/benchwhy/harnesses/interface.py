@@ -1,4 +1,9 @@
-"""The interface between the runner and every kind of harness."""
+"""The interface between the runner and every kind of harness.
+
+A new harness is a module of kinds/ that sets HARNESS to its class. The module's name, with hyphens for underscores, is
+the value of `harness.kind`, and nothing else lists it. Unless benchwhy is to drive the benchmark from inside its
+process, as it does JMH, subclass ProcessHarness: process/harness.py gives the steps.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""The description of a build tool, and the tools that have one."""
+"""The description of a build tool, and the tools that have one.
+
+A new build tool is a module of this package that sets TOOL to a BuildTool, as sbt.py does. Nothing else lists it. Its
+`build` adds the user's own settings files of the tool to `job.external`, so that a change in them makes a new build.
+"""
 
 import importlib
 import pkgutil

@@ -1,4 +1,13 @@
-"""The base of harnesses that time themselves. A new one says how to build, what to call and how to read it."""
+"""The base of harnesses that time themselves. A new one says how to build, what to call and how to read it.
+
+A subclass, like that of examples/stopwatch.py, has three methods. `check` refuses bad settings before anything is
+built, `calls` lists the processes to run, and `read` turns the output of one process into results. It then has the
+build cache, alternation, verdicts, the watchdog, shards, `--resume` and `bisect`.
+
+If it compiles anything, override `build` and `build_key`, and set `toolchain`, so that no later run reuses its build.
+If it has a profiler, set `modes` and override `profile_call`. Add a project under examples/, a test that runs it, and a
+row in the manual's harnesses.md.
+"""
 
 import os
 import shlex
