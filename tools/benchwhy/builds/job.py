@@ -22,7 +22,8 @@ _MAVEN_FOOTER = re.compile(
     r"To see the full stack|Re-run Maven|For more information|\[Help \d\] http|After correc|-rf :"
 )
 _STACK_FRAME = re.compile(r"\s+(at \S+\(.*\)|\.\.\. \d+ more)$")
-_LINES_SHOWN, _LONGEST_LINE = 15, 1000
+_LINES_SHOWN = 15
+_LONGEST_LINE = 1000
 _WRONG_JDK = (
     r"option \S+ is no longer supported|invalid (target|source) release|release version \d+ not supported"
     r"|requires J(VM|ava) \d+|Unsupported class file major version|class file has wrong version"

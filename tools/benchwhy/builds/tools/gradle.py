@@ -62,7 +62,8 @@ class _Progress:
     def watch(self, output: str) -> None:
         self.from_cache.update(task for task, cached in _TASK_LINE.findall(output) if cached)
         if total := _TOTAL_LINE.search(output):
-            self._total, output = int(total[1]), output[total.end() :]
+            self._total = int(total[1])
+            output = output[total.end() :]
         if self._total:
             self._started.update((task, None) for task, _ in _TASK_LINE.findall(output))
         if self._pace.is_due(number := min(len(self._started), self._total)):

@@ -85,7 +85,8 @@ def _options(job: Job, step: Step, planner: Planner) -> list[str]:
 
 def _version_options(job: Job, step: Step, installed: Mapping[Coordinates, str]) -> list[str]:
     """Have a step use the versions that this build makes, and return the options that this takes."""
-    own, kept = {module.coordinates for module in step.reactor}, job.settings.properties
+    own = {module.coordinates for module in step.reactor}
+    kept = job.settings.properties
     outside = {name: version for name, version in installed.items() if name not in own}
     properties = pinned_versions.repin(build_plan.needed(step.modules, step.reactor), outside, kept)
     for module in () if step.is_installed else step.modules:

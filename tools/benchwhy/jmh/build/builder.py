@@ -135,7 +135,8 @@ def prebuilt(text: str, project: Path, workdir: str = "") -> ModuleBuild:
     folder = (project / workdir).resolve()
     module = _described(Output(entries, folder, own=_with_lists(entries)), preview=False)
     entry = build_cache.entry("prebuilt", module.fingerprint, classpath.fingerprint(entries, classpath.BENCHMARK_LIST))
-    lease, scratch = build_cache.Lease(entry), ExitStack()
+    lease = build_cache.Lease(entry)
+    scratch = ExitStack()
     entry.mkdir(exist_ok=True)
     weakref.finalize(lease, scratch.close)
     neighbours = users_folder.named_neighbours(folder, _texts_with_paths(_with_lists(entries), project))
@@ -185,7 +186,8 @@ def none_found(name: str) -> UserError:
 
 
 def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
-    settings, likeliest = job.settings, [module for module in modules if module.files] or modules
+    settings = job.settings
+    likeliest = [module for module in modules if module.files] or modules
     only = likeliest[0] if len(likeliest) == 1 else None
     if settings.command:
         command.run(job, settings.command)
@@ -210,14 +212,16 @@ def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
 
 def _completed(job: Job, jdk: Jdk, output: Output) -> ModuleRecord:
     """Return a module with its benchmarks generated, if the build has not done that."""
-    entries, folder = classpath.expanded(output.classpath), (job.project / output.module).resolve()
+    entries = classpath.expanded(output.classpath)
+    folder = (job.project / output.module).resolve()
     made = [entry for entry in entries if entry.is_relative_to(job.tree)]
     # Of a class path that the user names, all that the build made counts, and else whatever has a list.
     own = output.own or _with_lists(made) or [entry for entry in made if entry.is_relative_to(folder)]
     preview = any(has_preview for _, has_preview in classpath.class_versions(made))
     if own and not classpath.benchmark_lists(own) and annotation_processor.is_among(entries):
         generated = annotation_processor.generate(job, jdk, entries, own, folder, preview=preview)
-        entries, own = [*entries, generated], [*own, generated]
+        entries = [*entries, generated]
+        own = [*own, generated]
     if not (output.own or classpath.benchmark_lists(own)):
         own = _with_lists(entries)
     workdir = job.project / job.settings.workdir if job.settings.workdir else output.workdir
@@ -230,7 +234,8 @@ def _completed(job: Job, jdk: Jdk, output: Output) -> ModuleRecord:
 
 
 def _described(output: Output, *, preview: bool) -> ModuleRecord:
-    entries, with_lists = output.classpath, _with_lists(output.own)
+    entries = output.classpath
+    with_lists = _with_lists(output.own)
     # A jar may also hold a dependency's classes for a later JDK, which are loaded only there.
     versions = classpath.class_versions([entry for entry in output.own if entry.is_dir()])
     versions |= classpath.class_versions([entry for entry in output.own if entry.is_file()], "_jmhTest.class")

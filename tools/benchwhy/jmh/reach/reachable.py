@@ -39,7 +39,8 @@ class Reachable:
     def __init__(
         self, hierarchy: Hierarchy, trace: Trace, providers: Mapping[str, Sequence[str]], words: Set[str]
     ) -> None:
-        self._hierarchy, self._providers = hierarchy, providers
+        self._hierarchy = hierarchy
+        self._providers = providers
         self.words = words
         self.ran = trace.methods | trace.set_up_methods
         self.methods: set[str] = set()  # Those that could run after the set-up.
@@ -116,7 +117,8 @@ class Reachable:
         if (key := f"{is_virtual}{call}") in self._seen_calls:
             return
         self._seen_calls.add(key)
-        hierarchy, (owner, _, signature) = self._hierarchy, call.partition(".")
+        hierarchy = self._hierarchy
+        owner, _, signature = call.partition(".")
         self.signatures.add(signature)
         self.abilities.update(filter(None, [_ability(call)]))
         self._initialise(owner)
@@ -155,7 +157,8 @@ class Reachable:
 
     def _follow_names(self) -> None:
         """Follow the classes, methods and services that constants name, if code that could look them up can run."""
-        hierarchy, named = self._hierarchy, set()
+        hierarchy = self._hierarchy
+        named = set()
         if "loads_services" in self.abilities:
             named |= {
                 provider for service in self.strings & self._providers.keys() for provider in self._providers[service]

@@ -29,7 +29,8 @@ class TraceStore:
 
     def __init__(self, built: SideFiles, folder: Path | None = None, salt: str = "") -> None:
         self._salt = salt
-        self._built, self._is_cached = built, folder is None
+        self._built = built
+        self._is_cached = folder is None
         self._folder = folder or build_cache.entry("traces")
         self._lease = None if folder else build_cache.Lease(self._folder)
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -73,7 +74,8 @@ class TraceStore:
 
     def _state(self, path: str) -> object:
         """Return a file's checksum. A jar of the class path counts by the classes that were loaded from it."""
-        folder, root = self._built.folder, self._built.root
+        folder = self._built.folder
+        root = self._built.root
         if path not in self._file_states and root / path not in self._built.classpath:
             file = folder / path
             self._file_states[path] = zlib.crc32(file.read_bytes()) if file.is_file() else file.exists()

@@ -58,9 +58,12 @@ class Tracer:
     """The traces of one build's cases."""
 
     def __init__(self, jmh: JmhBuild, built: SideFiles, request: HarnessRequest) -> None:
-        self._jmh, self._built, self._request = jmh, built, request
+        self._jmh = jmh
+        self._built = built
+        self._request = request
         salt = secret_holders.salt(jmh.build) if request.traces else ""
-        self._store, self._cpus = TraceStore(built, request.traces, salt), machine.describe().cpus
+        self._store = TraceStore(built, request.traces, salt)
+        self._cpus = machine.describe().cpus
         self.broken: set[CaseId] = set()  # The cases whose JVM failed before its time was up.
 
     def traces(self, launches: Mapping[CaseId, Launch]) -> Generator[tuple[CaseId, StoredTrace]]:
@@ -81,7 +84,9 @@ class Tracer:
 
     def _trace_all(self, missing: list[tuple[CaseId, Launch]]) -> Iterator[tuple[CaseId, StoredTrace]]:
         workers = max(1, min(int(self._cpus), machine.free_memory() // _BYTES_PER_JVM))
-        waiting, running, reported = missing[::-1], list[_Running](), time.monotonic()
+        waiting = missing[::-1]
+        running = list[_Running]()
+        reported = time.monotonic()
         with cache.scratch() as scratch, ExitStack() as cleanup:
             cleanup.callback(_stop, running)
             while waiting or running:
@@ -105,7 +110,8 @@ class Tracer:
 
     def _key(self, launch: Launch) -> str:
         """Return a name for all that a trace depends on besides the build's files."""
-        jmh, root = self._jmh, str(self._built.root)
+        jmh = self._jmh
+        root = str(self._built.root)
         flags = [flag.replace(root, "") for flag in launch.user_flags]
         variables = [jmh.env, *map(os.environ.get, JVM_VARIABLES)]
         # Code may choose a path by the number of processors, but hardly by a JDK's update.
@@ -124,7 +130,8 @@ class Tracer:
             return _Running(case, self._key(launch), child, cwd, file, time.monotonic(), resources.pop_all())
 
     def _finish(self, ended: _Running) -> StoredTrace | None:
-        root, workdir = self._built.root, self._jmh.build.workdir
+        root = self._built.root
+        workdir = self._jmh.build.workdir
         copy = ended.cwd.joinpath(os.path.relpath(root, workdir)).resolve()
         trace = traces.read(ended.file, ended.cwd, [root, copy])
         ended.file.unlink(missing_ok=True)

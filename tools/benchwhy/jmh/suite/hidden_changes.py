@@ -25,7 +25,8 @@ _PICTURES = {".png", ".jpg", ".gif", ".svg"}
 
 def check(request: HarnessRequest, sources: Sequence[SideSource], built: Sequence[Sequence[JmhBuild]]) -> None:
     """Refuse a changed module that was downloaded, whose benchmarks were not built, or that was left out."""
-    base, head = sources[0].source, sources[-1].source
+    base = sources[0].source
+    head = sources[-1].source
     if base is None or head is None or base.content == head.content:
         return
     with ExitStack() as resources:

@@ -87,20 +87,23 @@ def export(by_jdk: Sequence[Sides], folder: Path) -> None:
 
 
 def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> Sides:
-    built, jdk = _with_heads_options(sources, _build(request, sources, number)), request.jdks[number]
+    built = _with_heads_options(sources, _build(request, sources, number))
+    jdk = request.jdks[number]
     if not built[-1]:
         raise builder.none_found(sources[-1].name)
     if not request.is_java_named:
         unnamed = (builds for side, builds in zip(sources, built, strict=True) if not side.ref.variant.jdk)
         jdk = jdk_choice.to_measure(jdk, [build for builds in unnamed for build in builds])
-    prepared, records = [], []
+    prepared = []
+    records = []
     for side, builds in zip(sources, built, strict=True):
         variant = side.ref.variant
         prepared.append(
             [host.prepare(side.name, each, variant.jdk or jdk, variant.flags, variant.env) for each in builds]
         )
         records.append(_record(request, side, prepared[-1], variant.jdk or jdk))
-    base, head = sources[0], sources[-1]
+    base = sources[0]
+    head = sources[-1]
     is_one_source = base.source is not None and head.source is not None and base.source.content == head.source.content
     same_benchmarks = base.ref.overlay or is_one_source or bool(request.project.settings.build.benchmarks_from)
     empty = hidden_changes.empty_modules(request, head, prepared[-1])
@@ -180,7 +183,8 @@ def _build(request: HarnessRequest, sources: Sequence[SideSource], number: int) 
 
 def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> list[list[ModuleBuild]]:
     """Build the sides that have sources. Variants on two JDKs are built with the older, to run the same class files."""
-    settings, head = request.project.settings.build, sources[-1]
+    settings = request.project.settings.build
+    head = sources[-1]
 
     def build_with(jdk: Jdk) -> list[list[ModuleBuild]]:
         specs = [_spec(request, side, side.source, jdk) for side in sources if side.source and side.has_benchmarks]

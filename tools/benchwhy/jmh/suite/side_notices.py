@@ -35,7 +35,8 @@ class Differences:
     """The notices about each case of one pairing of modules."""
 
     def __init__(self, sides: Sides, pairing: Pairing) -> None:
-        self._sides, builds = sides, [jmh for jmh in pairing.builds if jmh]
+        self._sides = sides
+        builds = [jmh for jmh in pairing.builds if jmh]
         compared = len(builds) > 1 and not sides.same_benchmarks
         self._checksums = [classpath.checksums(jmh.build.classpath) for jmh in builds] if compared else []
         self._declared = [{method.name: method for method in catalog.benchmarks} for catalog in pairing.catalogs]
