@@ -42,6 +42,9 @@ from benchwhy.system.download import UnreachableError
 
 # No further pair is begun that would end later. The rest of two minutes is for reading the recordings.
 _SECONDS = 90
+# An interval needs two pairs. Without a verdict, more must first show that there is a change.
+_FEWEST_PAIRS = 2
+_FEWEST_WITHOUT_VERDICT = INTERIM_PAIRS[1]
 _WELL_EXPLAINED = 0.7
 # The start of a declared measurement is enough to explain a change of this size, or one in bytes.
 _LARGE_CHANGE = 0.25
@@ -53,24 +56,20 @@ def add(
     """Profile both sides of a case that has a plan, and add the explanation to it."""
     if case.evidence.plan is None:
         return
-    jdk = jmh_case.launches[-1].jmh.jdk
-    converter, plan = (
-        Converter(install.obtain(request.project), jdk),
-        _plan(case.evidence.plan, jmh_case, request, options),
-    )
+    converter = Converter(install.obtain(request.project), jmh_case.launches[-1].jmh.jdk)
+    plan = _plan(case.evidence.plan, jmh_case, request, options)
     with recorder.start(converter, jmh_case.launches) as recordings:
         profile = _DifferentialProfile(case, jmh_case, ProfiledPairs(jmh_case, plan, recordings), files, request)
-        case.diagnosis.explanation, breakdowns = profile.explain(options)
+        explanation, breakdowns = profile.explain(options)
+    case.diagnosis.explanation = explanation
     sides = [
         [stack._replace(weight=stack.weight / len(breakdowns)) for pair in breakdowns for stack in pair[side].stacks]
         for side in (0, 1)
     ]
     written = graphs.write(sides, converter, options.folder, without_package(case.spec.benchmark))
-    case.diagnosis.explanation.files = {
-        role: file.relative_to(options.root).as_posix() for role, file in written.items()
-    }
+    explanation.files = {role: file.relative_to(options.root).as_posix() for role, file in written.items()}
     # Where no change in another metric was found, the stacks are those of time.
-    is_of_metric = case.diagnosis.explanation.metric == TIME or case.diagnosis.explanation.amount is not None
+    is_of_metric = explanation.metric == TIME or explanation.amount is not None
     case.diagnosis.flame_graph = flame_graph.frames(*sides) if is_of_metric else []
     wall = [sample for each in profile.pairs.stacks(1) for sample in each.wall]
     nanos = max(
@@ -78,7 +77,7 @@ def add(
         for side in zip(*(pair.forks for pair in profile.pairs.trials), strict=True)
     )
     add_warnings(case, jmh_case.launches[-1], wall, nanos)
-    if case.diagnosis.explanation.suspects:
+    if explanation.suspects:
         case.evidence.notices += jit.notices(len(profile.pairs))
     if options.alone:
         case.evidence.plan = stored_plans.stored(plan)
@@ -119,31 +118,21 @@ class _DifferentialProfile:
     def __init__(
         self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[SideFiles], request: HarnessRequest
     ) -> None:
-        self._case, self._jmh_case, self.pairs, self._files, self._request = case, jmh_case, pairs, files, request
+        self._case = case
+        self._jmh_case = jmh_case
+        self.pairs = pairs
+        self._files = files
+        self._request = request
         self._builds = [launch.jmh for launch in jmh_case.launches]
         self._sources = list(map(SourceIndex, self._builds))
 
     def explain(self, options: ExplainOptions) -> tuple[Explanation, list[Pair]]:
         """Profile the given number of pairs, or as many as it takes and time allows."""
-        start, metric = time.monotonic(), options.verdict
-        # Tracing would distort the tail whose change the pairs have yet to show.
-        self._focus(metric.metric if metric else RETAINED if options.metric == RETAINED else None)
-        end, ranking = start + _SECONDS - (self._case.evidence.pilot_seconds if options.alone else 0), None
-        for wanted in [options.pairs] if options.pairs else INTERIM_PAIRS:
-            # Without a verdict, the pairs must first show that there is a change.
-            self._record(wanted, options.pairs or (2 if metric else INTERIM_PAIRS[1]), end)
-            is_last = wanted == (options.pairs or INTERIM_PAIRS[-1]) or not self._has_time(end)
-            if metric is None:
-                metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
-                self._focus(metric.metric if metric else None)
-                self._record(options.pairs or INTERIM_PAIRS[0], options.pairs or 2, end)
-                if metric and metric.metric == RETAINED:
-                    # That may rest on a control's one probe of the heap, which the pairs have now repeated.
-                    metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
-            ranking = self._rank(metric) if metric else None
-            if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= INTERIM_PAIRS[1])):
-                break
-        if is_in_doubt := metric is None:
+        start = time.monotonic()
+        spent = self._case.evidence.pilot_seconds if options.alone else 0
+        metric, ranking = self._profile(options, deadline=start + _SECONDS - spent)
+        is_in_doubt = metric is None
+        if is_in_doubt:
             metric = target.likely(self._case, self.pairs.trials, options.metric)
             ranking = self._rank(metric) if metric else None
         edits = self._edits if metric else Edits()
@@ -154,17 +143,44 @@ class _DifferentialProfile:
         explanation.seconds = time.monotonic() - start
         return explanation, breakdowns
 
-    def _focus(self, metric: str | None) -> None:
+    def _profile(self, options: ExplainOptions, deadline: float) -> tuple[Comparison | None, Ranking | None]:
+        """Record pairs until they explain a change. Return the metric that changed beyond doubt, and its ranking."""
+        metric = options.verdict
+        if metric:
+            self._focus(metric.metric)
+        elif options.metric == RETAINED:
+            # A tail is not traced yet, since that would distort the change that the pairs have still to show.
+            self._focus(RETAINED)
+        looks = [options.pairs] if options.pairs else INTERIM_PAIRS
+        ranking = None
+        for wanted in looks:
+            fewest = _FEWEST_PAIRS if metric else _FEWEST_WITHOUT_VERDICT
+            self._record_pairs(wanted, minimum=options.pairs or fewest, deadline=deadline)
+            is_last = wanted == looks[-1] or not self._has_time(deadline)
+            if metric is None:
+                metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
+                if metric:
+                    self._focus(metric.metric)
+                self._record_pairs(looks[0], minimum=options.pairs or _FEWEST_PAIRS, deadline=deadline)
+                if metric and metric.metric == RETAINED:
+                    # That may rest on a control's one probe of the heap, which the pairs have now repeated.
+                    metric = target.changed(self._case, self.pairs.trials, options.metric, is_last=is_last)
+            ranking = self._rank(metric) if metric else None
+            if self._is_enough(ranking) or (is_last and (metric or len(self.pairs) >= _FEWEST_WITHOUT_VERDICT)):
+                break
+        return metric, ranking
+
+    def _focus(self, metric: str) -> None:
         if metric == RETAINED and min(jmh.jdk.major for jmh in self._builds) < 11:
             raise UserError("Explaining retained heap needs JDK 11 or later.")
-        if metric:
-            self.pairs.focus(metric)
+        self.pairs.focus(metric)
 
-    def _has_time(self, end: float) -> bool:
-        return time.monotonic() + self.pairs.trials[-1].seconds < end
+    def _has_time(self, deadline: float) -> bool:
+        return time.monotonic() + self.pairs.trials[-1].seconds < deadline
 
-    def _record(self, wanted: int, required: int, end: float) -> None:
-        while len(self.pairs) < wanted and (len(self.pairs) < required or self._has_time(end)):
+    def _record_pairs(self, wanted: int, *, minimum: int, deadline: float) -> None:
+        """Record up to so many pairs in all. Those beyond the minimum must end before the deadline."""
+        while len(self.pairs) < wanted and (len(self.pairs) < minimum or self._has_time(deadline)):
             self.pairs.add()
             name = without_package(self._case.spec.benchmark)
             console.say("Explaining {name}: pair {count}", name=name, count=len(self.pairs.trials))
@@ -193,7 +209,8 @@ class _DifferentialProfile:
 
     @cached_property
     def _methods(self) -> ChangedMethods | None:
-        reader, frames = reader_of(self._request, self._jmh_case), [self.pairs.frames(side) for side in (0, 1)]
+        reader = reader_of(self._request, self._jmh_case)
+        frames = [self.pairs.frames(side) for side in (0, 1)]
         return ChangedMethods(self._builds, self._files, self._sources, frames, reader) if reader else None
 
     @cached_property

@@ -27,7 +27,9 @@ class ProfiledPairs:
     """The pairs of a case. `trials` has them all, and only those since the latest `focus` are analysed."""
 
     def __init__(self, jmh_case: JmhCase, plan: PairPlan, recorder: Recorder) -> None:
-        self.jmh_case, self.plan, self._recorder = jmh_case.with_launches(recorder.logging), plan, recorder
+        self.jmh_case = jmh_case.with_launches(recorder.logging)
+        self.plan = plan
+        self._recorder = recorder
         self.trials: list[ForkPair] = []
         self._pairs: list[list[ProfiledFork]] = []
         self._slow_calls: list[str] = []
@@ -72,7 +74,8 @@ class ProfiledPairs:
             self._slow_calls = self._calls_in_tail()
             self._pairs = [] if self._slow_calls else self._pairs
         elif metric == RETAINED and not self._live:
-            self._live, self._pairs = True, []
+            self._live = True
+            self._pairs = []
 
     def read(self) -> list[list[ProfiledFork]]:
         """Return the pairs that are analysed, with their samples."""

@@ -38,7 +38,9 @@ class Recorder:
     """The recordings of a case's forks, in a temporary folder. The JIT's logs hold the flags, so none is kept."""
 
     def __init__(self, converter: Converter, folder: Path, *, sees_allocation: bool) -> None:
-        self._converter, self._folder, self._sees_allocation = converter, folder, sees_allocation
+        self._converter = converter
+        self._folder = folder
+        self._sees_allocation = sees_allocation
         self._unread: list[Recording] = []
         self._count = 0
 

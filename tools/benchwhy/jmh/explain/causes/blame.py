@@ -21,7 +21,10 @@ _INVALIDATING = {"setTarget", "invalidateAll", "defineClass", "redefineClasses",
 
 @dataclass(frozen=True)
 class Blame:
-    """The `payers` pay for all below them. A method in `on_behalf` passes that on to another."""
+    """The rule by which each sample is attributed to the innermost method of `payers` on its stack.
+
+    `on_behalf` moves a method's samples to the edit that slowed it.
+    """
 
     payers: Set[str] = frozenset()
     on_behalf: Mapping[str, str] = field(default_factory=dict)
