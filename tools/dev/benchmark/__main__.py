@@ -15,13 +15,14 @@ from dev.benchmark.lab import Lab
 from dev.parts import Form, Part
 from dev.scratch import ROOT
 
+_Measure = Callable[[Lab, int], Iterator[str]]
 _FULL_ROUNDS = 4
-PARTS: list[Part[Callable[[Lab, int], Iterator[str]]]] = [
-    Part(
-        "overhead",
-        Form(overhead.measure, 1, "benchwhy's start-up, and its own CPU during turns"),
-        Form(overhead.measure, 1, "benchwhy's start-up, and its own CPU during turns"),
-    ),
+# These are quick enough to be in the default set in full.
+_OVERHEAD = Form[_Measure](overhead.measure, 1, "benchwhy's start-up, and its own CPU during turns")
+_WATCHDOG = Form[_Measure](deadlocks.watchdog, 1, "how soon a deadlock is reported")
+_HISTORY = Form[_Measure](over_time.history, 1, "change points in seeded series, and the time to draw a history")
+PARTS: list[Part[_Measure]] = [
+    Part("overhead", _OVERHEAD, _OVERHEAD),
     Part(
         "same-code",
         Form(same_code.measure, 130, "time to equal precision and false alarms: 9 workloads, idle and under load"),
@@ -44,21 +45,13 @@ PARTS: list[Part[Callable[[Lab, int], Iterator[str]]]] = [
     Part("instability", Form(explaining.instability, 15, "the cause of an unstable score, in 6 workloads")),
     Part("large-files", Form(large_files.measure, 4, "the time and memory of `diff`, on files of up to 1 GB")),
     Part("lock-tracking", Form(deadlocks.tracking, 5, "the cost of the lock-order agent, and of go-deadlock")),
-    Part(
-        "watchdog",
-        Form(deadlocks.watchdog, 1, "how soon a deadlock is reported"),
-        Form(deadlocks.watchdog, 1, "how soon a deadlock is reported"),
-    ),
+    Part("watchdog", _WATCHDOG, _WATCHDOG),
     Part(
         "bisect",
         Form(over_time.bisection, 7, "whether a commit that costs 6% is found among 12, in 2 workloads"),
         Form(over_time.bisection_short, 3, "whether a commit that costs 6% is found among 12"),
     ),
-    Part(
-        "history",
-        Form(over_time.history, 3, "change points in 2,000 series of each length, and the time to draw a history"),
-        Form(over_time.history_short, 1, "change points in 200 series of each length, and the time to draw a history"),
-    ),
+    Part("history", _HISTORY, _HISTORY),
     Part(
         "suite",
         Form(suite.measure, 14, "a change that reaches 10 of 1,000 cases, and a comment"),

@@ -32,21 +32,11 @@ def bisection(lab: Lab, _rounds: int) -> Iterator[str]:
 
 
 def bisection_short(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Bisect for hashing."""
-    return _bisect(lab, ["route"])
+    """Bisect for hashing. A budget of 3 minutes for each verdict keeps it short on a noisy machine."""
+    return _bisect(lab, ["route"], "--budget", "3m")
 
 
-def history(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Look for steps in seeded series, and draw a large history."""
-    return _history(lab, _SERIES)
-
-
-def history_short(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Do the same with a tenth of the series."""
-    return _history(lab, _SERIES // 10)
-
-
-def _bisect(lab: Lab, workloads: Iterable[str]) -> Iterator[str]:
+def _bisect(lab: Lab, workloads: Iterable[str], *limits: str) -> Iterator[str]:
     scratch = Scratch(lab.project)
     for workload in workloads:
         scratch.git("switch", "--quiet", "--create", f"bisect-{workload}", "main")
@@ -61,27 +51,28 @@ def _bisect(lab: Lab, workloads: Iterable[str]) -> Iterator[str]:
             commits.append(scratch.commit("Do three more rounds" if number == _CULPRIT else f"Edit note {number}"))
         scratch.git("switch", "--quiet", "main")
         output, ends = lab.folder / f"bisect-{workload}", ("--good", commits[0], "--bad", commits[-1])
-        flags = ("--benchmark", f"RepeatedBenchmark.{workload}", "--output", str(output))
+        flags = ("--benchmark", f"RepeatedBenchmark.{workload}", "--output", str(output), *limits)
         start = time.monotonic()
         subprocess.run([*BENCHWHY, "bisect", *ends, *flags], cwd=lab.project, capture_output=True, check=False)
         found = "found" if report_in(output).get("culprit") == commits[_CULPRIT] else "NOT FOUND"
         yield f"6% in {workload}, among {_COMMITS} commits: {found} in {time.monotonic() - start:.0f} s, with builds"
 
 
-def _history(lab: Lab, series: int) -> Iterator[str]:
+def history(lab: Lab, _rounds: int) -> Iterator[str]:
+    """Look for steps in seeded series, and draw a large history."""
     rng = np.random.default_rng(0)
     for count in (12, 30, 100, 1000):
-        shape = (series, count)
+        shape = (_SERIES, count)
         flat = rng.normal(0, 0.01, shape)
         noises = {"flat": flat, "spiky": flat + 0.3 * (rng.random(shape) < 0.03), "t3": 0.03 * rng.standard_t(3, shape)}
         flagged = [
             f"{name} {np.mean([bool(changepoints.steps(row, 0.03)) for row in noises[name]]):.1%}" for name in noises
         ]
         placed = 0
-        for at in rng.integers(count // 4, 3 * count // 4 + 1, series):
+        for at in rng.integers(count // 4, 3 * count // 4 + 1, _SERIES):
             found = changepoints.steps(list(rng.normal(0, 0.01, count) + np.log(1.05) * (np.arange(count) >= at)), 0.03)
             placed += len(found) == 1 and abs(found[0][0] - at) <= 1
-        yield f"{count:4} commits: 5% placed {placed / series:.1%}, flagged: {', '.join(flagged)}"
+        yield f"{count:4} commits: 5% placed {placed / _SERIES:.1%}, flagged: {', '.join(flagged)}"
     here, steps = machine.describe(), rng.integers(0, 2 * _RUNS, _CASES)
     for run in range(_RUNS):
         values = 1000 * rng.lognormal(0, 0.01, _CASES) * np.where(run >= steps, 1.05, 1)

@@ -27,8 +27,8 @@ def five_per_cent(lab: Lab, rounds: int) -> Iterator[str]:
 
 
 def five_per_cent_short(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Do the same once, for hashing and for parsing."""
-    return _five_per_cent(lab, ["route", "line"])
+    """Do the same once, for hashing and for parsing. A budget of 3 minutes each keeps it short on a noisy machine."""
+    return _five_per_cent(lab, ["route", "line"], "--budget", "3m")
 
 
 def blind_spots(lab: Lab, _rounds: int) -> Iterator[str]:
@@ -61,11 +61,11 @@ def explanations(lab: Lab, _rounds: int) -> Iterator[str]:
     )
 
 
-def _five_per_cent(lab: Lab, workloads: Iterable[str]) -> Iterator[str]:
+def _five_per_cent(lab: Lab, workloads: Iterable[str], *flags: str) -> Iterator[str]:
     head = lab.plant("five", _ONE_MORE_ROUND)
     outcomes = []
     for name in workloads:
-        outcomes.append(lab.run("compare", head, f"RepeatedBenchmark.{name}"))
+        outcomes.append(lab.run("compare", head, f"RepeatedBenchmark.{name}", *flags))
         yield _verdict(name, outcomes[-1])
     cases = [outcome.case for outcome in outcomes]
     found = sum(case["verdict"] == "slower" for case in cases)

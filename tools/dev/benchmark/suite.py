@@ -65,8 +65,8 @@ def measure(lab: Lab, _rounds: int) -> Iterator[str]:
 
 
 def short(lab: Lab, _rounds: int) -> Iterator[str]:
-    """Do the same at the largest size alone."""
-    return _compare(lab, "--param", f"size={_sizes(_SIZES)[-1]}")
+    """Do the same at the largest size alone. A budget of 5 minutes keeps it short on a noisy machine."""
+    return _compare(lab, "--param", f"size={_sizes(_SIZES)[-1]}", "--budget", "5m")
 
 
 def _compare(lab: Lab, *flags: str) -> Iterator[str]:

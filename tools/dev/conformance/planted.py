@@ -26,12 +26,12 @@ _SAME_CODE_RUNS = 20
 
 def changes(trial: Trial) -> Iterator[str]:
     """Yield a line for each planted change, and then the counts."""
-    return _changes(trial, PLANTS)
+    return _changes(trial, PLANTS, "changes")
 
 
 def changes_short(trial: Trial) -> Iterator[str]:
-    """Do the same for the changes that cover the ways of measuring."""
-    return _changes(trial, [plant for plant in PLANTS if plant.name in SHORT])
+    """Do the same for the changes that cover the ways of measuring, with a budget of 3 minutes for each."""
+    return _changes(trial, [plant for plant in PLANTS if plant.name in SHORT], "changes-short", "--budget", "3m")
 
 
 def same_code(trial: Trial) -> Iterator[str]:
@@ -46,14 +46,14 @@ def same_code_short(trial: Trial) -> Iterator[str]:
     return _same_code(trial, {"idle": [by_name["Clocks.Throttle.send"]], "loaded": [by_name["Plain.MoreWork.hash"]]})
 
 
-def _changes(trial: Trial, plants: Sequence[Plant]) -> Iterator[str]:
+def _changes(trial: Trial, plants: Sequence[Plant], folder_name: str, *flags: str) -> Iterator[str]:
     project = _project(trial.folder)
     classpath = bench.classpath(project)
     tally: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     for plant in (each for each in plants if trial.includes(each.name)):
         base, head = _plain_sides(plant, classpath, trial.folder / "jmh" / plant.name)
-        case = bench.compare(project, trial.folder / "changes" / plant.name, *_flags(plant, "--head-env"))
+        case = bench.compare(project, trial.folder / folder_name / plant.name, *_flags(plant, "--head-env"), *flags)
         agreement = verdicts.agreement(plant, case, base, head)
         tally.update(["changes", *agreement.marks])
         reasons[case.get("plan", {}).get("reason", "none")] += 1
