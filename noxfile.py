@@ -107,6 +107,13 @@ def conformance(session: nox.Session) -> None:
 
 
 @nox.session(default=False)
+def simulate(session: nox.Session) -> None:
+    """Run `compare` on simulated forks, or replay a real run, in seconds. `-- --help` lists the choices."""
+    _install(session)
+    _dev(session, "simulator", *session.posargs)
+
+
+@nox.session(default=False)
 def kills(session: nox.Session) -> None:
     """Kill 50 runs at seeded random moments, and resume each."""
     _install(session)

@@ -9,8 +9,8 @@ import yaml
 
 from dev.scratch import ROOT
 
-# `ci` only chooses whether other sessions run, and `pictures` makes files of the manual.
-_NOT_CHECKS = {"ci", "pictures"}
+# `ci` only chooses whether other sessions run, `pictures` makes files of the manual, and `simulate` tries policies.
+_NOT_CHECKS = {"ci", "pictures", "simulate"}
 
 
 def sessions():

@@ -1,0 +1,77 @@
+"""A simulated machine: its clock, its CPUs, and the other programs that slow them."""
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+
+import numpy as np
+from scipy import signal
+
+from benchwhy.model.machine import Machine
+from benchwhy.system.clock import Clock
+from benchwhy.system.computer import Computer
+
+_STEP_SECONDS = 0.05
+# The noise repeats after about an hour.
+_STEPS = 1 << 16
+# How long a CPU keeps its speed.
+_CORRELATION_SECONDS = 2
+_MOMENT_SECONDS = 1e-6
+
+
+class SimulatedClock(Clock):
+    """A clock that moves only when something waits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seconds = 0.0
+
+    def now(self) -> float:
+        """Return the simulated seconds so far."""
+        return self._seconds
+
+    def sleep(self, seconds: float) -> None:
+        """Move the clock on."""
+        self._seconds += seconds
+
+    def wait_until(self, moment: float) -> None:
+        """Move the clock on to a moment, or raise just after the deadline, as a wait for a process does."""
+        latest = self._seconds + self.seconds_left() + _MOMENT_SECONDS
+        self._seconds = max(self._seconds, min(moment, latest))
+        self.check()
+
+
+class SimulatedComputer(Computer):
+    """A machine on which the log of each CPU's speed wanders by itself, with `noise` as its standard deviation."""
+
+    clock: SimulatedClock
+
+    def __init__(self, cpus: int = 2, memory_bytes: int = 16 << 30, noise: float = 0.1, seed: int = 0) -> None:
+        self.clock = SimulatedClock()
+        self.cpus = cpus
+        self._machine = Machine("Simulation", "Simulated processor", cpus, memory_bytes)
+        kept = math.exp(-_STEP_SECONDS / _CORRELATION_SECONDS)
+        shocks = np.random.default_rng(seed).normal(0, noise * math.sqrt(1 - kept**2), _STEPS)
+        slowdowns = np.exp(signal.lfilter([1], [1, -kept], shocks))
+        self._totals: list[float] = [0, *np.cumsum(slowdowns).tolist()]
+
+    def describe(self) -> Machine:
+        """Return the number of CPUs and the memory."""
+        return self._machine
+
+    def free_memory(self) -> int:
+        """Return all memory."""
+        return self._machine.memory_bytes
+
+    def exclusive(self) -> AbstractContextManager[None]:
+        """Take no lock, since no other run uses this machine."""
+        return nullcontext()
+
+    def slowdown(self, cpu: int, start: float, seconds: float) -> float:
+        """Return the factor by which other programs slow a CPU, on average over some time."""
+        first = int(start / _STEP_SECONDS) + cpu * _STEPS // self.cpus
+        steps = int(seconds / _STEP_SECONDS) + 1
+        return (self._total(first + steps) - self._total(first)) / steps
+
+    def _total(self, steps: int) -> float:
+        rounds, rest = divmod(steps, _STEPS)
+        return rounds * self._totals[-1] + self._totals[rest]
