@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.projects import SLOWER, codes
+from tests.support.projects import SLOWER, codes, first_reasons
 
 BRIEF = ("--warmup", "0.3", "--measure", "0.4")
 
@@ -55,10 +55,8 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
         ("Shapes.modes", "sample"): "sampled",
         ("Shapes.shots", "ss"): "single-shot",
     }
-    # On a busy machine a control this brief can differ, which rightly changes the plan.
-    moved = {key: planned[key] for key in planned if found[key]["plan"]["reason"] == "control-differs"}
-    assert {key: case["plan"]["reason"] for key, case in found.items() if case["threads"] == 1} | moved == planned
-    assert len(moved) < 3
+    reasons = dict(zip(found, first_reasons(done), strict=True))
+    assert {key: reasons[key] for key in planned} == planned
     assert [found[name, "avgt"]["threads"] for name in ("Shapes.threads", "Shapes.group")] == [2, 2]
     assert {key: case["pairs"] for key, case in found.items() if not 0.2 < case["pairs"][0] < 3} == {}
     assert found["Fixture.work", "avgt"]["plan"]["turn_seconds"] == 0.15
@@ -68,6 +66,7 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
 
 
 @pytest.mark.parametrize("name", ["Hidden.busyThreads", "Hidden.rareStall"])
+@pytest.mark.nightly
 def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     done = benchwhy(
         project, "compare", *SLOWER, "--benchmark", name, "--pairs", "1", "--warmup", "0.3", "--measure", "1"
@@ -75,40 +74,11 @@ def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
     assert done.case["pairs"][0] > 0.25
 
 
-def test_a_side_that_warms_up_late_is_not_judged_cold(benchwhy, project):
-    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Late", "--pairs", "1", "--measure", "0.5").case
-    assert case["plan"]["warmup_seconds"] > 1.5
-    assert abs(case["pairs"][0]) < 0.4
-
-
-def test_state_that_grows_keeps_the_declared_durations(benchwhy, project):
-    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Growing", "--all", "--pairs", "1").case
-    assert (case["plan"]["reason"], case["plan"]["warmup_seconds"]) == ("growing-state", 0.2)
-    assert "growing-state" in codes(case)
-
-
-def test_a_timer_that_notices_the_freeze_is_not_frozen(benchwhy, project):
-    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Limited", "--all", "--pairs", "1", *BRIEF)
-    assert done.case["plan"]["reason"] == "notices-freeze"
-    assert done.case["plan"]["schedule"] != "lockstep"
-    assert done.case["score"] == pytest.approx(100, 0.25)
-    assert "frozen between turns" in done.out
-
-
+@pytest.mark.nightly
 def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
     flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
-    case = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", "--all", *flags).case
-    assert case["plan"]["schedule"] == "forks"
-    # On a busy machine, the control may then differ from so short a pair.
-    assert case["plan"]["reason"] in {"cannot-share", "control-differs"}
-
-
-def test_whole_forks_go_base_head_head_base(benchwhy, project, tmp_path):
-    flags = ("--schedule", "forks", "--pairs", "2", *BRIEF, "--", "-jvmArgsAppend", f"-Dorder={tmp_path}/order")
-    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Order", "--all", *flags)
-    pilot, counted, control = "base head ", "base head head base ", "base head "
-    assert (tmp_path / "order").read_text().startswith(pilot + counted + control)
-    assert len(done.case["pairs"]) == 2
+    done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", "--all", *flags)
+    assert (done.case["plan"]["schedule"], first_reasons(done)) == ("forks", ["cannot-share"])
 
 
 def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_path):

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+from benchwhy.store import run_store
 from dev.conformance import plants
 from dev.scratch import ROOT, Scratch
 from tests.support import DATA
@@ -51,6 +52,15 @@ def is_tripled(done):
 
 def codes(part):
     return {warning["code"] for warning in part["warnings"]}
+
+
+def first_reasons(done):
+    """The reason of each case's first pair. On a busy machine a brief control may differ, and change the plan."""
+    reasons = []
+    for case in run_store.load(done.folder).cases:
+        given_up = [each.plan for each in case.evidence.discarded if each.cause == "plan-changed"]
+        reasons.append([*given_up, case.evidence.plan][0].reason)
+    return reasons
 
 
 def example(name, tmp_path, header=None):

@@ -29,15 +29,6 @@ public class Forks {
     public static class Collector extends Census {
     }
 
-    public static class Crowd extends Plant {
-        private long seed = 1;
-
-        @Benchmark
-        public long mix() {
-            return Plain.mix(seed, 50);
-        }
-    }
-
     /** It is paced, so its score says nothing, and it writes how many rows it moved. */
     public static class Pipeline extends Plant {
         private int iteration;
@@ -63,36 +54,6 @@ public class Forks {
         @Benchmark
         public void delegate() throws InterruptedException {
             daemon(() -> made = new byte[HEAD ? 100_000 : 0]).join();
-            await(1000);
-        }
-    }
-
-    /** The head dies in the second fork that it is run in. */
-    public static class Flaky extends Plant {
-        @Setup(Level.Iteration)
-        public void reset() {
-        }
-
-        @Setup
-        public void count() throws Exception {
-            Path forks = Paths.get(System.getProperty("forks"));
-            if (HEAD && Files.size(Files.write(forks, new byte[1], StandardOpenOption.APPEND)) == 2) {
-                throw new IllegalStateException("now and then");
-            }
-        }
-
-        @Benchmark
-        public void work() {
-            await(1000);
-        }
-    }
-
-    public static class Mended extends Plant {
-        @Benchmark
-        public void work() {
-            if (!HEAD) {
-                throw new IllegalStateException("not mended yet");
-            }
             await(1000);
         }
     }

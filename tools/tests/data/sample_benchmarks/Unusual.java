@@ -95,33 +95,6 @@ public class Unusual {
         }
     }
 
-    @Warmup(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
-    @Measurement(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
-    public static class Growing extends Timed {
-        private double size = 2000;
-
-        /** A call's time is in proportion to the size, so the size doubles about every second. */
-        @Benchmark
-        public long work() {
-            size = Math.min(5e6, size + size * size * 1e-9);
-            return Work.steady((int) size);
-        }
-    }
-
-    /** Earns a permit every 100 microseconds, frozen or not. */
-    public static class Limited extends Timed {
-        private long next;
-
-        @Benchmark
-        public void acquire() {
-            long now = System.nanoTime();
-            next = next == 0 ? now : next + 100_000;
-            while (System.nanoTime() < next) {
-                Work.steady(1);
-            }
-        }
-    }
-
     /** Only one JVM at a time can hold the file. */
     public static class Exclusive extends Timed {
         private RandomAccessFile file;
@@ -136,20 +109,6 @@ public class Unusual {
         @Benchmark
         public long work() {
             return Work.planted(5000);
-        }
-    }
-
-    /** In the head, it is three times as slow until it has run for two seconds. */
-    @Warmup(iterations = 4, time = 1)
-    public static class Late extends Timed {
-        private int calls;
-
-        @Benchmark
-        public void work() {
-            long end = System.nanoTime() + (Work.changed && ++calls < 6600 ? 300_000 : 100_000);
-            while (System.nanoTime() < end) {
-                Work.steady(1);
-            }
         }
     }
 
@@ -204,20 +163,6 @@ public class Unusual {
         public void print() {
             System.out.println("declared=" + System.getProperty("declared") + " given=" + System.getProperty("given")
                     + " text=" + text.chars().sum());
-        }
-    }
-
-    public static class Order extends Timed {
-        @Setup
-        public void sign() throws Exception {
-            try (java.io.Writer file = new java.io.FileWriter(System.getProperty("order"), true)) {
-                file.write(Work.changed ? "head " : "base ");
-            }
-        }
-
-        @Benchmark
-        public long work() {
-            return Work.steady(100);
         }
     }
 }

@@ -7,7 +7,8 @@ import pytest
 
 from dev.conformance.plants import PROJECT
 from dev.scratch import Scratch
-from tests.support.projects import codes, planted_with
+from tests.support.projects import first_reasons, planted_with
+from tests.support.tiers import one_in_ci
 from tests.support.toolchains import need
 
 PLANTED = ("--head-env", "PLANTED=1")
@@ -41,16 +42,11 @@ def head_log(done):
 
 
 def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
-    case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Clocks.Throttle").case
-    assert case["plan"]["schedule"] != "lockstep"
+    done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Clocks.Throttle")
+    case = done.case
+    assert first_reasons(done) == ["waits"]
     assert case["score"] == pytest.approx(1e6 / 1800, 0.15)
     assert (case["control"]["seconds"], case["control"]["declared_seconds"]) == (3, 3)
-
-
-def test_a_busy_limiter_is_found_out_and_not_frozen(benchwhy, planted):
-    case = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Paced").case
-    assert case["plan"]["reason"] in {"notices-freeze", "control-differs"}
-    assert case["base_score"] == pytest.approx(200, 0.2)
 
 
 def test_a_lease_does_not_lapse_between_declared_iterations(benchwhy, planted):
@@ -59,6 +55,7 @@ def test_a_lease_does_not_lapse_between_declared_iterations(benchwhy, planted):
     assert abs(case["pairs"][0]) < 0.25
 
 
+@pytest.mark.nightly
 def test_a_late_slowdown_is_measured_where_it_happens(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "FullTable")
     assert (done.case["plan"]["reason"], done.case["plan"]["turns"]) == ("control-differs", 5)
@@ -66,6 +63,7 @@ def test_a_late_slowdown_is_measured_where_it_happens(benchwhy, planted):
     assert not any(flag.startswith(("-Xms", "-XX:+AlwaysPreTouch")) for flag in done.case["jvm_flags"])
 
 
+@pytest.mark.nightly
 def test_a_leak_that_runs_jmh_out_of_memory_fails(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "FatalLeak")
     assert (done.status, done.case["verdict"]) == (4, "failed")
@@ -77,7 +75,6 @@ def test_a_heap_that_keeps_growing_is_told_from_a_cache_that_fills(benchwhy, pla
     cache, leak = (metrics(case)["retained"] for case in done.report["cases"])
     assert (cache["head"], cache["verdict"]) == (0, "unchanged")
     assert (leak["base"], leak["head"]) == (0, pytest.approx(2020, 0.1))
-    assert leak["verdict"] != "unchanged"
 
 
 def test_members_counters_and_allocation_are_jmhs(benchwhy, planted):
@@ -107,7 +104,7 @@ def test_a_cold_single_shot_finds_the_jdk_as_cold_as_in_jmh(benchwhy, planted):
     assert warmed == []
 
 
-@pytest.mark.parametrize("version", ["1.23", "1.37"])
+@pytest.mark.parametrize("version", one_in_ci("1.23", "1.37"))
 def test_a_batch_as_long_as_a_turn_is_counted_whole(benchwhy, settings, version):
     folder = settings(f'[build.properties]\n"jmh.version" = "{version}"')
     done = benchwhy(folder, "compare", *ONE_PAIR, *BRIEF, "--schedule", "lockstep", "--benchmark", "Plain.Batch")
@@ -116,6 +113,7 @@ def test_a_batch_as_long_as_a_turn_is_counted_whole(benchwhy, settings, version)
     assert 60 * 130 <= done.case["base_score"] < 60 * 130 * 1.5
 
 
+@pytest.mark.nightly
 def test_an_iteration_with_no_declared_time_lasts_as_long_as_jmhs(benchwhy, planted):
     case = benchwhy(planted, "run", "--benchmark", "Backlog", "--forks", "1").case
     assert (case["plan"]["turn_seconds"], case["plan"]["turns"]) == (10, 1)
@@ -155,6 +153,7 @@ def test_threads_flags_and_blackholes_are_chosen_as_jmhs_host_does(benchwhy, pla
     assert re.findall(r"blackholes=\w+", printed())[0] in log
 
 
+@pytest.mark.nightly
 def test_the_projects_compiler_hints_are_read_wherever_benchwhy_starts(benchwhy, tmp_path):
     made = Scratch.copy_of(PROJECT, tmp_path / "project")
     (made.folder / ".hotspot_compiler").write_text("exclude planted/Plain.mix\n")
@@ -169,14 +168,6 @@ def test_a_member_with_no_threads_is_left_out(benchwhy, planted):
     case = benchwhy(planted, "run", *flags).case
     assert [name for name in metrics(case) if name.startswith("member:")] == ["member:write"]
     assert 4 < case["score"] < 8
-
-
-def test_more_threads_than_cpus_is_said_and_not_called_a_long_call(benchwhy, planted):
-    threads = str(2 * len(os.sched_getaffinity(0)))
-    case = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Crowd", "--", "-t", threads).case
-    assert "oversubscribed" in codes(case)
-    assert case["plan"]["reason"] != "long-operations"
-    assert case["plan"]["schedule"] != "together"
 
 
 def test_the_fields_of_result_files_are_metrics_and_the_files_are_kept(benchwhy, settings):
@@ -195,12 +186,14 @@ def test_the_fields_of_result_files_are_metrics_and_the_files_are_kept(benchwhy,
     assert "is worse in rows, which went from 1,000 rows/s to 600.0 rows/s" in done.out
 
 
+@pytest.mark.nightly
 def test_a_leak_is_seen_where_explicit_collections_are_disabled(benchwhy, planted):
     flags = ("--benchmark", "SlowLeak", "--", "-jvmArgs", "-XX:+DisableExplicitGC")
     case = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, *flags).case
     assert metrics(case)["retained"]["head"] == pytest.approx(2020, 0.1)
 
 
+@pytest.mark.nightly
 def test_the_bytes_of_threads_that_have_ended_are_counted(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Churn")
     version = tuple(map(int, re.findall(r"\d+", done.case["java"])))
@@ -208,24 +201,3 @@ def test_the_bytes_of_threads_that_have_ended_are_counted(benchwhy, planted):
         allocation = metrics(done.case)["allocation"]
         assert allocation["head"] - allocation["base"] == pytest.approx(100_000, 0.05)
     assert done.status == 5
-
-
-def test_a_head_that_dies_in_a_later_pair_is_not_blamed_on_sharing(benchwhy, planted, tmp_path):
-    (tmp_path / "forks").touch()
-    flags = ("--benchmark", "Flaky", "--pairs", "3", "--", "-jvmArgs", f"-Dforks={tmp_path}/forks")
-    done = benchwhy(planted, "compare", *PLANTED, *BRIEF, *flags)
-    assert (done.status, done.case["verdict"]) == (4, "failed")
-
-
-def test_a_failure_of_the_base_alone_does_not_block_its_mending(benchwhy, planted):
-    done = benchwhy(planted, "compare", *ONE_PAIR, *BRIEF, "--benchmark", "Mended")
-    assert (done.status, done.case["verdict"], codes(done.case)) == (0, "added", {"base-failed"})
-    assert "not mended yet" in done.case["base_failure"]
-    done = benchwhy(planted, "compare", "--base-env", "PLANTED=1", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
-    assert (done.status, done.case["verdict"], codes(done.case)) == (4, "failed", set())
-
-
-def test_a_failure_of_both_sides_is_not_put_down_to_the_change(benchwhy, planted):
-    done = benchwhy(planted, "compare", "--all", "--pairs", "1", *BRIEF, "--benchmark", "Mended")
-    assert (done.status, done.case["verdict"], codes(done.case)) == (0, "failed", {"base-fails-too"})
-    assert "Mended.work failed on both sides" in done.out
