@@ -2,9 +2,9 @@
 
 import math
 from contextlib import AbstractContextManager, nullcontext
+from itertools import accumulate
 
 import numpy as np
-from scipy import signal
 
 from benchwhy.model.machine import Machine
 from benchwhy.system.clock import Clock
@@ -51,7 +51,8 @@ class SimulatedComputer(Computer):
         self._machine = Machine("Simulation", "Simulated processor", cpus, memory_bytes)
         kept = math.exp(-_STEP_SECONDS / _CORRELATION_SECONDS)
         shocks = np.random.default_rng(seed).normal(0, noise * math.sqrt(1 - kept**2), _STEPS)
-        slowdowns = np.exp(signal.lfilter([1], [1, -kept], shocks))
+        logs = accumulate(shocks.tolist(), lambda before, shock: kept * before + shock)
+        slowdowns = np.exp(list(logs))
         self._totals: list[float] = [0, *np.cumsum(slowdowns).tolist()]
 
     def describe(self) -> Machine:

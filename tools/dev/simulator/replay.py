@@ -16,6 +16,7 @@ import numpy as np
 
 from benchwhy.analysis import costs
 from benchwhy.jmh.driver.catalog import Benchmark
+from benchwhy.jmh.sampling.blocks import AVERAGED_MODES
 from benchwhy.model.case import Case
 from benchwhy.model.evidence import Evidence
 from benchwhy.model.measurements import ForkPair, ForkResult, Pilot
@@ -99,25 +100,26 @@ def _workload(evidence: Evidence, side: int, mode: str) -> Workload:
     # A replayed throughput is that of one thread, and the stored one is that of all.
     scale = evidence.threads if mode == "thrpt" else 1
     pilot = next((pilot for pilot in reversed(evidence.pilots) if side in pilot.sides), None)
-    usual = _of_pairs(pairs, side, scale)
+    usual = _of_pairs(pairs, side, mode, scale)
     if pilot:
         usual = replace(usual, jit_seconds=pilot.warmup_seconds, heap_bytes=pilot.heap_bytes[pilot.sides.index(side)])
     by_kind: dict[ForkKind, Workload] = {}
     if short := [each for each in pairs if not each[0].is_declared]:
-        by_kind["short"] = replace(_of_pairs(short, side, scale), jit_seconds=usual.jit_seconds)
+        by_kind["short"] = replace(_of_pairs(short, side, mode, scale), jit_seconds=usual.jit_seconds)
     if declared := [each for each in pairs if each[0].is_declared]:
-        by_kind["declared"] = _of_pairs(declared, side, scale)
+        by_kind["declared"] = _of_pairs(declared, side, mode, scale)
     if pilot:
         by_kind["pilot"] = _of_pilot(pilot, pilot.sides.index(side), usual, scale)
     return replace(usual, by_kind=by_kind)
 
 
-def _of_pairs(pairs: Sequence[tuple[Plan, ForkPair]], side: int, scale: int) -> _Replayed:
+def _of_pairs(pairs: Sequence[tuple[Plan, ForkPair]], side: int, mode: str, scale: int) -> _Replayed:
     forks = []
     for plan, pair in pairs:
         nanos = costs.turn_costs(pair.forks[side])
+        average = fmean if plan.is_declared and mode in AVERAGED_MODES else _mean_nanos
         # The verdict rests on the time without preemption.
-        correction = math.exp(costs.log_costs(pair)[side]) / _mean_nanos(nanos.tolist())
+        correction = math.exp(costs.log_costs(pair)[side]) / average(nanos.tolist())
         forks.append(_Turns((scale * correction * nanos).tolist(), plan.turn_seconds))
     return _with_activity(_Replayed(forks=forks, jit_seconds=0), [pair.forks[side] for _, pair in pairs])
 

@@ -99,6 +99,12 @@ def test_a_suite_of_500_cases_keeps_to_its_budget_in_simulated_time():
     assert "slower" not in verdicts
 
 
+def test_a_run_whose_cases_need_no_pilot_opens_again():
+    suite = [benchmark(fixture=True, name=f"run{place}") for place in range(10)]
+    cases = compare(suite, options=Options(pairs=12)).run.cases
+    assert [0 <= case.evidence.pilot_seconds < 1e-9 for case in cases] == [True] * 10
+
+
 def test_a_seed_gives_the_same_run_again():
     first, again, other = (compare([benchmark()], seed=seed).report.cases[0].pairs for seed in (1, 1, 2))
     assert first == again != other

@@ -12,6 +12,8 @@ from benchwhy.model.findings import Metric
 from benchwhy.model.measurements import Block, ForkResult, GroupMember
 from benchwhy.model.metrics import COUNTER, MEDIAN, MEMBER, PERCENTILE_SAMPLES, TAIL
 
+# The modes in which JMH's score is the mean of its iterations' times per operation.
+AVERAGED_MODES = {"avgt", "ss"}
 # A waiting fork with more reads and writes than this a second may be waiting for a disk or a peer.
 _TRANSFERS_A_SECOND = 20
 
@@ -26,7 +28,7 @@ class Recorder:
     def __init__(self, fork: Fork, *, declared: bool = False, cold: bool = False) -> None:
         self._fork = fork
         self._cold = cold
-        self._averages_scores = declared and fork.launch.mode in {"avgt", "ss"}
+        self._averages_scores = declared and fork.launch.mode in AVERAGED_MODES
         self._before = self._counters()
         self._meter = fork.start_meter(cold=cold)
         self._iterations: list[IterationResult] = []

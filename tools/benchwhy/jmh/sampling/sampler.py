@@ -160,7 +160,7 @@ class ForkSampler(Generic[ForkType]):
             evidence.overruns.append(Overrun(overrun.base_nanos, overrun.head_nanos, clock.now() - start))
         finally:
             newly_kept = sum(pair.seconds for pair in evidence.trials) - kept_before
-            evidence.pilot_seconds += clock.now() - start - newly_kept
+            evidence.pilot_seconds += max(0, clock.now() - start - newly_kept)
         add_new_findings(self.case.diagnosis.locks, self._driver.lock_findings)
 
     def _may_retry(self, failure: FailureError) -> bool:
