@@ -59,8 +59,8 @@ def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
     report.plan = evidence.plan
     report.control = _control(evidence)
     report.seconds = evidence.pilot_seconds + evidence.measured_seconds
-    is_lockstep = evidence.plan is not None and evidence.plan.schedule != "forks"
-    report.noise = noise.split(evidence.trials, lockstep=is_lockstep)
+    is_simultaneous = evidence.plan is not None and evidence.plan.schedule != "forks"
+    report.noise = noise.split(evidence.trials, lockstep=is_simultaneous)
     for side, *forks in zip(case.spec.sides, *(pair.forks for pair in evidence.trials), strict=True):
         busy = list(filter(noise.jit_is_busy, forks))
         if case.spec.mode != "ss" and len(busy) > len(forks) / 2:
@@ -76,7 +76,7 @@ def _control(evidence: Evidence) -> ControlReport | None:
         return None
     paired = (control.trial for control in evidence.controls if len(control.trial.forks) > 1)
     changes = [math.expm1(costs.log_value(pair)) for pair in paired]
-    return ControlReport(max(plan.iteration_seconds for plan in plans), evidence.declared_seconds, changes)
+    return ControlReport(max(plan.total_seconds for plan in plans), evidence.declared_seconds, changes)
 
 
 def _allocation(trials: Sequence[ForkPair]) -> AllocatedBytes | None:

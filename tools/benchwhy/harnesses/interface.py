@@ -90,7 +90,7 @@ class Harness(ABC):
         """Store the builds in a new folder, which a request can name as its `builds`."""
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
-        """Return how much worse a brief look finds a case, as a fraction."""
+        """Return how much worse a brief pair finds a case, as a fraction."""
         raise NotImplementedError
 
     def start(self, _programs: Sequence[Program], _folder: Path, /, *, in_part: bool) -> list[PrintedCase]:  # noqa: ARG002

@@ -49,7 +49,7 @@ class Allocation(Struct):
     among: int | None = None  # The case has one part in so many of the false-alarm rate. None is an equal share.
     place: int | None = None  # The case's index in the whole suite, if the run is a shard.
     expected_seconds: float | None = None  # The estimated time to its first verdict.
-    screening: float | None = None  # How much worse a brief look found it, as a fraction. It is no evidence.
+    screening: float | None = None  # How much worse a brief pair found it, as a fraction. It is no evidence.
     priority: int | None = None  # Its place in the order of measuring.
 
 

@@ -35,8 +35,9 @@ class Reason(StrEnum):
     LONG_OPERATIONS = "long-operations"
     SLOW_START = "slow-start"
     SHORT_TURNS = "short-turns"
-    # The plan is a control's, and no case's.
+    # The plan is no case's own.
     CONTROL = "control"
+    SCREENING = "screening"
 
     @classmethod
     def first(cls, *reasons: Self | None) -> Self:
@@ -98,6 +99,6 @@ class Plan(Struct, frozen=True):
         return self.heap.own
 
     @property
-    def iteration_seconds(self) -> float:
+    def total_seconds(self) -> float:
         """The length of a declared plan's iterations together, warm-up included."""
         return (self.warmup_iterations or 0) * (self.warmup_iteration_seconds or 0) + self.turns * self.turn_seconds

@@ -63,7 +63,7 @@ def estimate(session: Session) -> None:
 
 
 def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
-    """Return the samplers in the order of measuring, after a brief look at each if they do not fit the budget."""
+    """Return the samplers in the order of measuring, after screening each if they do not fit the budget."""
     harness = session.harness
     cases = [sampler.case for sampler in samplers]
     is_announced = False
@@ -72,7 +72,8 @@ def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
         nonlocal is_announced
         if not is_announced:
             console.say(
-                "The cases do not all fit the budget, so each gets a brief look first. Cases: {count}", count=len(cases)
+                "The cases do not all fit the budget, so each is screened with a brief pair first. Cases: {count}",
+                count=len(cases),
             )
         is_announced = True
         return harness.screen(case, session.folder, session.number(case))

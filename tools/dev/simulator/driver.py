@@ -13,15 +13,13 @@ from benchwhy.jmh.driver import declared
 from benchwhy.jmh.driver.catalog import Benchmark, Defaults
 from benchwhy.jmh.driver.declared import Iterations
 from benchwhy.jmh.driver.interface import ForkSettings
-from benchwhy.jmh.driver.replies import BenchmarkParams
+from benchwhy.jmh.driver.replies import JMH_TIMEOUT_SECONDS, BenchmarkParams
 from benchwhy.model.deadlocks import LockFinding
 from benchwhy.model.findings import Metric
 from benchwhy.model.plan import Heap
 from dev.simulator.computer import SimulatedComputer
 from dev.simulator.fork import SimulatedFork
 from dev.simulator.workloads import ForkKind, SimulatedBenchmark
-
-_JMH_TIMEOUT_SECONDS = 600
 
 
 class SimulatedLaunch(NamedTuple):
@@ -71,7 +69,7 @@ class SimulatedDriver:
         """The sides, which have one declaration."""
         own = self.benchmark.declaration
         iterations = declared.iterations(own, own.mode, self.options, Defaults())
-        resolved = BenchmarkParams(self.benchmark.threads, self.computer.cpus, 1, _JMH_TIMEOUT_SECONDS, 1)
+        resolved = BenchmarkParams(self.benchmark.threads, self.computer.cpus, 1, JMH_TIMEOUT_SECONDS, 1)
         return [
             SimulatedLaunch(name, own, own.mode, self.options, iterations, resolved, own.iteration_fixture)
             for name in side_names(len(self.benchmark.sides))
@@ -79,7 +77,9 @@ class SimulatedDriver:
 
     def only(self, side: int) -> Self:
         """Return a driver of one side, on the same computer."""
-        return replace(self, benchmark=replace(self.benchmark, sides=[self.benchmark.sides[side]]), started=[])
+        alone = replace(self, benchmark=replace(self.benchmark, sides=[self.benchmark.sides[side]]), started=[])
+        alone.launches = [self.launches[side]]
+        return alone
 
     @contextmanager
     def start(self, side: int, settings: ForkSettings) -> Iterator[SimulatedFork]:

@@ -16,7 +16,7 @@ _COLLECTION_SECONDS = 0.05
 _TAIL_OVER_MEDIAN = 2
 
 
-class _Order(NamedTuple):
+class _Command(NamedTuple):
     """An iteration that a fork has been told to run."""
 
     seconds: float
@@ -62,7 +62,7 @@ class SimulatedFork:
     _operations: float = 0
     _iterations: int = 0
     _samples: list[IterationResult] = field(default_factory=list)
-    _order: _Order | None = None
+    _command: _Command | None = None
     _started: float = 0  # When the work for the latest command began.
     _ends: float | None = None  # When it ends, once that has been worked out.
     _result: IterationResult | None = None
@@ -71,10 +71,10 @@ class SimulatedFork:
         self._ends = self.computer.clock.now() + self.workload.start_seconds
 
     def answer_time(self) -> float:
-        """Return when the answer to the latest command comes. By the first call, the other forks have their orders."""
+        """Return when the answer to the latest command comes. By then the other forks have theirs."""
         if self._ends is None:
-            assert self._order
-            self._result = self._run(self._order)
+            assert self._command
+            self._result = self._run(self._command)
             self._ends = self._started + self._result.wall_nanos / 1e9
         return self._ends
 
@@ -91,8 +91,8 @@ class SimulatedFork:
         last: bool = False,  # noqa: ARG002 - A teardown takes no time.
         declared: bool = False,  # noqa: ARG002 - All threads have one speed, so both ways of scoring agree.
     ) -> None:
-        """Note the order. A frozen fork begins when it is thawed."""
-        self._order = _Order(seconds, repeat_for, measured, self._is_frozen)
+        """Note the command. A frozen fork begins when it is thawed."""
+        self._command = _Command(seconds, repeat_for, measured, self._is_frozen)
         self._started = self.computer.clock.now()
         self._ends = None
 
@@ -166,7 +166,7 @@ class SimulatedFork:
         self._is_frozen = True
 
     def thaw(self) -> None:
-        """Begin an iteration that was ordered meanwhile."""
+        """Begin an iteration that was asked for meanwhile."""
         self._is_frozen = False
         self._started = self.computer.clock.now()
 
@@ -194,13 +194,13 @@ class SimulatedFork:
             return 0
         return self.launch.resolved.threads * self.workload.cpu_demand + self.workload.helpers
 
-    def _run(self, order: _Order) -> IterationResult:
+    def _run(self, command: _Command) -> IterationResult:
         workload = self.workload
         threads = self.launch.resolved.threads
-        seconds = max(order.seconds, order.repeat_for)
-        nanos = self.speed(Iteration(self._age, self._measured_age if order.measured else None, seconds))
+        seconds = max(command.seconds, command.repeat_for)
+        nanos = self.speed(Iteration(self._age, self._measured_age if command.measured else None, seconds))
         nanos *= 1 + min(1, workload.cpu_demand) * (self._slowdown(seconds) - 1)
-        if order.follows_freeze:
+        if command.follows_freeze:
             nanos *= workload.thawed_factor
         calls, timed_seconds = self._calls(seconds, nanos / 1e9)
         wall_seconds = timed_seconds + workload.iteration_overhead
@@ -208,13 +208,13 @@ class SimulatedFork:
             wall_seconds += workload.setup_seconds
         operations = calls * threads
         clocks = 1 if self.launch.mode == "thrpt" else threads
-        repeats = max(1, order.repeat_for // (max(order.seconds, nanos / 1e9) + workload.iteration_overhead))
+        repeats = max(1, command.repeat_for // (max(command.seconds, nanos / 1e9) + workload.iteration_overhead))
         members = (threads, 1e9 * timed_seconds * clocks, operations)
         result = IterationResult(1e9 * wall_seconds, repeats, operations, members, ())
         self._age += timed_seconds
         self._operations += operations
         self._iterations += 1
-        if order.measured:
+        if command.measured:
             self._measured_age += seconds
             self._samples.append(result)
         return result

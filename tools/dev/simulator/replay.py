@@ -72,7 +72,7 @@ def _declaration(case: Case) -> Benchmark:
     declared = [plan for plan, _ in _pairs(evidence) if plan.is_declared]
     if not declared:
         return bare
-    plan = max(declared, key=lambda each: each.iteration_seconds)
+    plan = max(declared, key=lambda each: each.total_seconds)
     return Benchmark(
         bare.name,
         bare.mode,

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.projects import SLOWER, codes, first_reasons
+from tests.support.projects import SLOWER, codes, first_plans
 
 BRIEF = ("--warmup", "0.3", "--measure", "0.4")
 
@@ -19,9 +19,8 @@ def test_a_slowdown_is_found_and_explained(benchwhy, project, visit):
     assert cases["Unusual.Plain.oldName"]["verdict"] == "removed"
     assert "overlay-needed" in {warning["code"] for warning in cases["Unusual.Plain.newName"]["warnings"]}
     assert 0.2 < case["change"]["estimate"] < 0.5
-    assert (case["plan"]["schedule"], case["plan"]["reason"]) == ("lockstep", "short-turns")
-    assert case["plan"]["pinned"] == (sys.platform == "linux")
-    assert "-XX:+AlwaysPreTouch" in case["jvm_flags"]
+    plan = dict(zip(cases, first_plans(done), strict=True))["Unusual.Plain.both"]
+    assert (plan.schedule, plan.reason, plan.pinned) == ("lockstep", "short-turns", sys.platform == "linux")
     assert not any("DebugNonSafepoints" in flag for flag in case["jvm_flags"])
     suspect = case["suspects"][0]
     assert (suspect["method"], suspect["cause"]) == ("dev.benchwhy.sample.bench.Work.<clinit>", "cpu")
@@ -55,8 +54,8 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
         ("Shapes.modes", "sample"): "sampled",
         ("Shapes.shots", "ss"): "single-shot",
     }
-    reasons = dict(zip(found, first_reasons(done), strict=True))
-    assert {key: reasons[key] for key in planned} == planned
+    plans = dict(zip(found, first_plans(done), strict=True))
+    assert {key: plans[key].reason for key in planned} == planned
     assert [found[name, "avgt"]["threads"] for name in ("Shapes.threads", "Shapes.group")] == [2, 2]
     assert {key: case["pairs"] for key, case in found.items() if not 0.2 < case["pairs"][0] < 3} == {}
     assert found["Fixture.work", "avgt"]["plan"]["turn_seconds"] == 0.15
@@ -78,7 +77,7 @@ def test_what_a_careless_lockstep_would_hide(benchwhy, project, name):
 def test_sides_that_want_the_same_file_get_whole_forks(benchwhy, project, tmp_path):
     flags = ("--pairs", "1", *BRIEF, "--", "-jvmArgsAppend", f"-Dfile={tmp_path}/lock")
     done = benchwhy(project, "compare", *SLOWER, "--benchmark", "Exclusive", "--all", *flags)
-    assert (done.case["plan"]["schedule"], first_reasons(done)) == ("forks", ["cannot-share"])
+    assert (done.case["plan"]["schedule"], first_plans(done)[0].reason) == ("forks", "cannot-share")
 
 
 def test_declared_and_given_flags_both_reach_the_fork(benchwhy, project, tmp_path):

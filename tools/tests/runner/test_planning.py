@@ -58,7 +58,7 @@ def test_cases_that_do_not_fit_are_screened_and_not_measured(benchwhy, project):
     assert set(without_pairs) == {"not-measured"}
     assert f"{len(without_pairs)} not measured" in done.out
     assert "The budget ended" in done.out
-    assert "brief look" in done.err
+    assert "is screened" in done.err
 
 
 def test_the_budget_ends_a_program_in_the_middle(benchwhy, command):

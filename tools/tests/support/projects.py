@@ -54,13 +54,13 @@ def codes(part):
     return {warning["code"] for warning in part["warnings"]}
 
 
-def first_reasons(done):
-    """The reason of each case's first pair. On a busy machine a brief control may differ, and change the plan."""
-    reasons = []
+def first_plans(done):
+    """The plan of each case's first pair. On a busy machine a brief control may differ, and change it."""
+    plans = []
     for case in run_store.load(done.folder).cases:
         given_up = [each.plan for each in case.evidence.discarded if each.cause == "plan-changed"]
-        reasons.append([*given_up, case.evidence.plan][0].reason)
-    return reasons
+        plans.append([*given_up, case.evidence.plan][0])
+    return plans
 
 
 def example(name, tmp_path, header=None):

@@ -20,12 +20,19 @@ def error(name: str, status: int | None, printed: str, log: Path) -> FailureErro
     codes = {_CRASHED: "crashed", _NO_NATIVE_MEMORY: "memory", _THROWN: "threw", _NO_HEAP: "memory"}
     if marker := next((marker for marker in codes if marker in printed), None):
         lines = _lines(printed[printed.rindex(marker) :].removeprefix(_THROWN))[:_LINES_SHOWN]
-        code = codes[_NO_HEAP if lines and _NO_HEAP in lines[0] else marker]
+        is_out_of_heap = bool(lines) and _NO_HEAP in lines[0]
+        code = "memory" if is_out_of_heap else codes[marker]
     else:
         lines = _lines(printed)[-_LINES_SHOWN:]
-        code = "killed-for-memory" if status == -signal.SIGKILL else "killed" if (status or 0) < 0 else "exited"
+        code = _code_of_status(status)
     output = "\n".join(f"  {line[:300].expandtabs(2)}" for line in lines)
     return FailureError(code, output, log, name=name, status=status, signal=-(status or 0))
+
+
+def _code_of_status(status: int | None) -> str:
+    if status == -signal.SIGKILL:
+        return "killed-for-memory"
+    return "killed" if (status or 0) < 0 else "exited"
 
 
 def _lines(text: str) -> list[str]:

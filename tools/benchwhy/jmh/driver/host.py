@@ -44,6 +44,11 @@ class JmhBuild:
     env: dict[str, str] = field(default_factory=dict)
     options: JmhOptions = field(default_factory=JmhOptions)
 
+    @property
+    def comparable_env(self) -> dict[str, str]:
+        """The variables without the build's own folder, which differs between any two sides."""
+        return {name: value.replace(str(self.build.entry), "") for name, value in self.env.items()}
+
 
 def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
     """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
@@ -64,7 +69,8 @@ def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict
             )
 
     driver = cache.get_or_make(cache.folder("drivers") / cache.fingerprint(sources, jdk, jmh), compile_driver)
-    own_list, env = _own_list(build), build.module.env | env
+    own_list = _own_list(build)
+    env = build.module.env | env
     driver_classpath = os.pathsep.join([libraries, str(driver), str(own_list)])
 
     properties = [*preview_flags(build), *(flag for flag in flags if flag.startswith("-Djmh."))]

@@ -48,7 +48,7 @@ class JmhCase:
     @property
     def has_same_jvm(self) -> bool:
         """Whether the sides have one JDK, environment and list of flags."""
-        jvms = [(launch.jmh.jdk, launch.jmh.env, launch.user_flags) for launch in self.launches]
+        jvms = [(launch.jmh.jdk, launch.jmh.comparable_env, launch.comparable_flags) for launch in self.launches]
         return jvms[0] == jvms[-1]
 
     @property

@@ -18,7 +18,7 @@ from benchwhy.jmh.driver import exit_reason, temp_folder, threads
 from benchwhy.jmh.driver.interface import ForkSettings, InterruptedIterationError
 from benchwhy.jmh.driver.jvm_meter import JvmMeter
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.driver.replies import Counters, IterationResult
+from benchwhy.jmh.driver.replies import JMH_TIMEOUT_SECONDS, Counters, IterationResult
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
 from benchwhy.system import capture, secrets
@@ -28,9 +28,9 @@ from benchwhy.system.processes import Child
 # The watchdog starts only after this long, so that a prompt reply costs one system call.
 _PROMPT_SECONDS = 0.25
 _EXIT_SECONDS = 5
-_JMH_TIMEOUT_SECONDS = 600
 # The flags of the commands WARM and MEASURE.
-_LAST, _DECLARED = 1, 2
+_LAST = 1
+_DECLARED = 2
 
 
 class _Command(IntEnum):
@@ -60,7 +60,7 @@ class JvmFork:
         self._name = f"The fork of {launch.jmh.name}"
         # JMH cannot enforce its -to on a worker that ignores interrupts. The default sets no limit: nobody chose it.
         timeout = launch.resolved.timeout_seconds
-        self._limit_seconds = 0 if timeout == _JMH_TIMEOUT_SECONDS else timeout
+        self._limit_seconds = 0 if timeout == JMH_TIMEOUT_SECONDS else timeout
         self._expected_seconds = 0.0
         log.parent.mkdir(parents=True, exist_ok=True)
         log.touch()

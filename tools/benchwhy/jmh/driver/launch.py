@@ -118,6 +118,12 @@ class Launch:
         return [flag for part in parts for flag in part or []]
 
     @property
+    def comparable_flags(self) -> list[str]:
+        """The user's flags without the build's own folder, which differs between any two sides."""
+        tree = self.jmh.build.tree
+        return [flag.replace(str(tree.parent), "") if tree else flag for flag in self.user_flags]
+
+    @property
     def all_user_flags(self) -> list[str]:
         """The user's flags, with those that the JVM reads from its variables, in the order in which it does."""
         variables = os.environ | self.jmh.env
@@ -138,7 +144,8 @@ class Launch:
             return [*self.user_flags, *self.extra_flags]
         heap_flags = []
         if self.user_heap_bytes is None:
-            if size := min(heap.initial_bytes or 0, self._heap_bytes(_LARGEST_HEAP) or sys.maxsize):
+            largest = self._heap_bytes(_LARGEST_HEAP) or sys.maxsize
+            if size := min(heap.initial_bytes or 0, largest):
                 heap_flags.append(f"-Xms{size >> 20}m")
             if heap.held:
                 heap_flags.append("-XX:GCTimeRatio=2")

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import msgspec
 
+# The timeout of a benchmark that declares none.
+JMH_TIMEOUT_SECONDS = 600
+
 
 class BenchmarkParams(msgspec.Struct, frozen=True):
     """A case's settings after annotations, options and JMH's defaults, as BenchwhyHost.java writes them.

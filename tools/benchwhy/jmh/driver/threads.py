@@ -20,13 +20,18 @@ def pin(workers: Sequence[int]) -> None:
     cpus = machine.usable_cpus()
     if len(workers) <= len(cpus):
         for worker, cpu in zip(sorted(workers), cpus, strict=False):
-            os.sched_setaffinity(worker, {cpu})
+            _set_affinity(worker, [cpu])
 
 
 def unpin(workers: Sequence[int]) -> None:
     """Let the workers run anywhere again."""
     for worker in workers:
-        os.sched_setaffinity(worker, machine.usable_cpus())
+        _set_affinity(worker, machine.usable_cpus())
+
+
+def _set_affinity(worker: int, cpus: Sequence[int]) -> None:
+    with suppress(ProcessLookupError):  # A fork that has died is reported when its answer is read.
+        os.sched_setaffinity(worker, cpus)
 
 
 def swap(workers: Sequence[Sequence[int]]) -> None:

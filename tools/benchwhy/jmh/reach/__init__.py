@@ -14,5 +14,7 @@ removed_cases.py records the outcome for the cases that only the base has.
 
 A new kind of reach is a function in rules.py, listed in _CERTAIN or _POSSIBLE. If it needs a fact that no trace has,
 record that in java/agent/JdkHooks.java, add it to Trace, and have trace_store.py check it. If it depends on what code
-could call, add a group to _ABILITIES in reachable.py. Its test is a benchmark in tools/tests/data/roads/.
+could call, add a group to _ABILITIES in reachable.py. Its test is a benchmark in tools/tests/data/reach/.
+If it is about a kind of thing that is no method, class or file, add that to Changes in change_set.py, to Hits in
+rules.py, and to the names in reached.py.
 """

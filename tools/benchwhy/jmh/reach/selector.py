@@ -57,7 +57,9 @@ class Selector:
         if _setting(self._base) != _setting(self._head):
             selected.reaches |= dict.fromkeys(launches, Reach("everything"))
             return
-        comparable = {case: base for case, (base, head) in launches.items() if _flags(base) == _flags(head)}
+        comparable = {
+            case: base for case, (base, head) in launches.items() if base.comparable_flags == head.comparable_flags
+        }
         selected.reaches |= dict.fromkeys(launches.keys() - comparable, Reach("everything"))
         changes, unexplained = self._changes(comparable.values())
         renamed = [base.benchmark for base, head in launches.values() if base.benchmark.name != head.benchmark.name]
@@ -155,15 +157,12 @@ def _setting(jmh: JmhBuild) -> object:
     """Return what affects every case of a side: its JVM, its variables and options, and the folder in which it runs."""
     build = jmh.build
     folder = os.path.relpath(build.workdir, build.tree) if build.tree else build.workdir
-    env = {name: value.replace(str(build.entry), "") for name, value in jmh.env.items()}
-    return jmh.jdk, jmh.flags, env, jmh.options.for_jmh, folder
-
-
-def _flags(launch: Launch) -> list[str]:
-    tree = launch.jmh.build.tree
-    return [flag.replace(str(tree.parent), "") if tree else flag for flag in launch.user_flags]
+    return jmh.jdk, jmh.flags, jmh.comparable_env, jmh.options.for_jmh, folder
 
 
 def _words(launch: Launch) -> list[str]:
     """Return the parameters' and the flags' values, which may name a class or a file."""
-    return [*launch.params.values(), *(word for flag in _flags(launch) for word in re.split("[=:,@]", flag)[1:])]
+    return [
+        *launch.params.values(),
+        *(word for flag in launch.comparable_flags for word in re.split("[=:,@]", flag)[1:]),
+    ]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from benchwhy.analysis import agreement
 from benchwhy.jmh.sampling import declared_plans, heaps, iterations, plans, sharing
 from benchwhy.jmh.sampling.pair_length import LONGEST_SECONDS, SHORTEST_SECONDS
 from benchwhy.jmh.sampling.pilot_findings import Findings
@@ -68,10 +67,10 @@ def after_pilot(situation: Situation, findings: Sequence[Findings], heap: Heap) 
 
 
 def _pilot(situation: Situation) -> PilotPlan:
-    together = situation.constraints.apart is None
-    usual_turn = TURN_SECONDS if together else _UNFROZEN_TURN_SECONDS
+    takes_turns = situation.constraints.apart is None
+    usual_turn = TURN_SECONDS if takes_turns else _UNFROZEN_TURN_SECONDS
     is_held = len(situation.launches) > 1 and situation.has_same_jvm and situation.head.user_heap_bytes is None
-    return PilotPlan(situation.measuring.turn_seconds or usual_turn, Heap(held=is_held), together)
+    return PilotPlan(situation.measuring.turn_seconds or usual_turn, Heap(held=is_held), takes_turns)
 
 
 def _notices(situation: Situation, findings: Sequence[Findings]) -> list[Notice]:
@@ -90,7 +89,7 @@ def _reason_not_to_freeze(situation: Situation, findings: Findings) -> Reason | 
         return Reason.ASKED_TOGETHER
     if schedule == "lockstep":
         return None
-    if any(agreement.is_waiting(fork.cpu_demand) for fork in findings.undisturbed):
+    if findings.waits:
         return Reason.WAITS
     return Reason.SAMPLED if situation.head.mode == "sample" else None
 
@@ -124,7 +123,9 @@ def _unfrozen(
     turn_seconds = situation.measuring.turn_seconds or max(least_turn, *(each.turn_seconds for each in findings))
     turns = max(fewest_turns, math.ceil(seconds / turn_seconds - 1e-6))
     warmup = _warmup(situation, findings)
-    return Unfrozen(reason, warmup, turn_seconds, turns, heap, together, least_seconds=seconds, leads_in=True)
+    return Unfrozen(
+        reason, warmup, turn_seconds, turns, heap, together, least_seconds=seconds, has_unpaused_warmup=True
+    )
 
 
 def _measure_seconds(situation: Situation, findings: Sequence[Findings], usual_seconds: float) -> float:

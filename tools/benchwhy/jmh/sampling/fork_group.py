@@ -92,10 +92,10 @@ class ForkGroup(Generic[ForkType]):
         return result
 
 
-def sides_alive(driver: Driver[ForkType], *, together: bool, flip: bool = False) -> list[list[int]]:
+def sides_alive(driver: Driver[ForkType], *, at_same_time: bool, flip: bool = False) -> list[list[int]]:
     """Return the groups of sides that are alive at the same time, in the order in which they run."""
     sides = list(range(len(driver.launches)))
-    if together:
+    if at_same_time:
         return [sides]
     return [[side] for side in sorted(sides, reverse=flip)]
 

@@ -57,8 +57,8 @@ def measure(
         with observer(fork) if observer else nullcontext():
             yield
 
-    together = isinstance(plan, Lockstep) or plan.together
-    for sides in fork_group.sides_alive(driver, together=together, flip=flip):
+    at_same_time = isinstance(plan, Lockstep) or plan.together
+    for sides in fork_group.sides_alive(driver, at_same_time=at_same_time, flip=flip):
         with fork_group.start(driver, sides, settings, options.watch, flip=flip) as group:
             blocks.update(zip(sides, _run(group, plan, observed, options), strict=True))
         is_as_in_jmh = isinstance(plan, Declared) and len(sides) == 1 and not options.probes_heap

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from benchwhy.analysis import agreement, costs
+from benchwhy.analysis import costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.interface import Driver, Fork, ForkSettings, ForkType
 from benchwhy.jmh.sampling import fork_group, pilot_findings, unfrozen
@@ -20,7 +20,7 @@ _FEWEST_BLOCKS = 2
 _SHORTEST_WARMUP_SECONDS = 0.5
 _LONGEST_JIT_SECONDS = 30
 # How long a fork is watched at least. A later change of speed is left to the control.
-_HORIZON_SECONDS = 3
+_SHORTEST_WATCH_SECONDS = 3
 _LONGEST_WATCH_SECONDS = 20
 _BRIEFEST_SECONDS = 0.001
 _BRIEFEST_PROBES = 8
@@ -35,7 +35,7 @@ def run(
 ) -> list[Pilot]:
     """Return the record of each group of sides that is alive together."""
     pilots = []
-    for sides in fork_group.sides_alive(driver, together=plan.together):
+    for sides in fork_group.sides_alive(driver, at_same_time=plan.takes_turns):
         with fork_group.start(driver, sides, ForkSettings(plan.heap, may_interrupt=False), watch) as group:
             pilots.append(_record(group, plan, measuring))
             group.finish()
@@ -56,8 +56,7 @@ def _record(group: ForkGroup[ForkType], plan: PilotPlan, measuring: MeasurementO
         undisturbed=undisturbed,
         call_seconds=max(map(_call_seconds, group.forks, undisturbed)),
     )
-    is_waiting = any(agreement.is_waiting(fork.cpu_demand) for fork in undisturbed)
-    if measuring.schedule == "lockstep" or not is_waiting:
+    if measuring.schedule == "lockstep" or not pilot_findings.waits(pilot):
         pilot.briefest_seconds = max(_briefest_seconds(group, fork, plan.turn_seconds) for fork in group.forks)
         pilot.blocks = _take_blocks(group, pilot, measuring)
         pilot.freeze_gaps = _probe_freezing(group, pilot_findings.of(pilot))
@@ -117,9 +116,9 @@ def _take_blocks(group: ForkGroup[ForkType], pilot: Pilot, measuring: Measuremen
 def _fewest_blocks(block_seconds: float, age_seconds: float, measuring: MeasurementOptions) -> int:
     if measuring.warmup_seconds is not None and measuring.measure_seconds is not None:
         return 1
-    fewest = min(_USUAL_BLOCKS, max(_FEWEST_BLOCKS, math.ceil(_HORIZON_SECONDS / block_seconds)))
+    fewest = min(_USUAL_BLOCKS, max(_FEWEST_BLOCKS, math.ceil(_SHORTEST_WATCH_SECONDS / block_seconds)))
     if measuring.warmup_seconds is None:
-        return max(fewest, math.ceil((_HORIZON_SECONDS - age_seconds) / block_seconds))
+        return max(fewest, math.ceil((_SHORTEST_WATCH_SECONDS - age_seconds) / block_seconds))
     return fewest
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from benchwhy.analysis import agreement
 from benchwhy.jmh.driver.interface import BUSY_HELPERS
 from benchwhy.jmh.sampling import block_trends
 from benchwhy.model.measurements import Block, ForkPair, ForkResult, Pilot
@@ -27,6 +28,7 @@ class Findings:
     warmup_seconds: float
     warmup_operations: list[float]
     undisturbed: list[ForkResult]
+    waits: bool
     call_seconds: float
     heap_bytes: list[int]
     unsettled: Sequence[int] = ()  # The sides that were still cold at the end.
@@ -46,12 +48,18 @@ def of(pilot: Pilot) -> Findings:
         warmup_seconds=pilot.warmup_seconds,
         warmup_operations=pilot.warmup_operations,
         undisturbed=pilot.undisturbed,
+        waits=waits(pilot),
         call_seconds=pilot.call_seconds,
         heap_bytes=pilot.heap_bytes,
     )
     if not pilot.blocks:
         return replace(findings, turn_seconds=max(turn_seconds, pilot.call_seconds))
     return _with_blocks(findings, pilot)
+
+
+def waits(pilot: Pilot) -> bool:
+    """Tell whether a fork spends time waiting for a clock or a peer."""
+    return any(agreement.is_waiting(fork.cpu_demand) for fork in pilot.undisturbed)
 
 
 def turn(pilot: Pilot) -> tuple[float, Reason]:

@@ -41,7 +41,8 @@ class Unfrozen:
     heap: Heap
     together: bool = False  # Whether the sides run at once, and not one after the other.
     least_seconds: float = 0  # The shortest measurement that shows the case's stalls and tail.
-    leads_in: bool = False  # Whether one more iteration uses up what the fork gained in the pauses of its warm-up.
+    # Whether one more iteration of warm-up uses up what the fork gained in the pauses of the others.
+    has_unpaused_warmup: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class PilotPlan:
 
     turn_seconds: float
     heap: Heap
-    together: bool  # Whether the sides take turns, and do not run one after the other.
+    takes_turns: bool  # Whether the sides take turns, and do not run one after the other.
 
 
 def schedule(plan: PairPlan) -> Schedule:
@@ -90,9 +91,9 @@ def schedule(plan: PairPlan) -> Schedule:
     return "together" if plan.together else "forks"
 
 
-def runs_at_once(plan: PairPlan | PilotPlan) -> bool:
+def runs_at_once(plan: PairPlan) -> bool:
     """Tell whether both sides use the CPUs at the same time."""
-    return isinstance(plan, Unfrozen | Declared) and plan.together
+    return not isinstance(plan, Lockstep) and plan.together
 
 
 def has_own_durations(plan: PairPlan) -> bool:
@@ -107,7 +108,15 @@ def for_one_side(plan: PairPlan) -> Unfrozen | Declared:
     warmup = plan.warmup
     if isinstance(warmup, TimedWarmup):
         warmup = replace(warmup, operations=warmup.operations[:1])
-    return Unfrozen(Reason.ONE_SIDE, warmup, plan.turn_seconds, plan.turns, plan.heap, least_seconds=plan.least_seconds)
+    return Unfrozen(
+        Reason.ONE_SIDE,
+        warmup,
+        plan.turn_seconds,
+        plan.turns,
+        plan.heap,
+        least_seconds=plan.least_seconds,
+        has_unpaused_warmup=True,
+    )
 
 
 def turns_for(seconds: float, turn_seconds: float) -> int:

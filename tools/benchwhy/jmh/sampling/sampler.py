@@ -82,7 +82,7 @@ class ForkSampler(Generic[ForkType]):
 
     def add_pair(self) -> None:
         """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""
-        with self._bookkeeping():
+        with self._recording():
             try:
                 self._add_pair()
             except HungError:
@@ -102,7 +102,7 @@ class ForkSampler(Generic[ForkType]):
         outcome = agreement.of(self.case, self._gate, slower=slower)
         if outcome == "agrees" or (outcome == "disagrees" and self._measuring.schedule == "lockstep"):
             return False
-        with self._bookkeeping():
+        with self._recording():
             if outcome == "disagrees":
                 console.say(
                     "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
@@ -145,7 +145,7 @@ class ForkSampler(Generic[ForkType]):
         return cause is None
 
     @contextmanager
-    def _bookkeeping(self) -> Iterator[None]:
+    def _recording(self) -> Iterator[None]:
         """Record a failure or an overrun, and count all time outside the kept pairs as pilot time."""
         evidence = self._evidence
         clock = self._driver.computer.clock
@@ -161,7 +161,7 @@ class ForkSampler(Generic[ForkType]):
         finally:
             newly_kept = sum(pair.seconds for pair in evidence.trials) - kept_before
             evidence.pilot_seconds += max(0, clock.now() - start - newly_kept)
-        add_new_findings(self.case.diagnosis.locks, self._driver.lock_findings)
+            add_new_findings(self.case.diagnosis.locks, self._driver.lock_findings)
 
     def _may_retry(self, failure: FailureError) -> bool:
         """Tell whether a base that fails now and then gets another try, so that it cannot deny a case its verdict."""

@@ -8,6 +8,7 @@ from benchwhy.jmh.driver.declared import Phase
 from benchwhy.jmh.driver.interface import Driver, ForkType, LaunchFacts
 from benchwhy.jmh.sampling import fork_pair, iterations, sharing
 from benchwhy.jmh.sampling.first_plan import TURN_SECONDS
+from benchwhy.jmh.sampling.fork_pair import PairOptions
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, TimedWarmup, Unfrozen
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.measure.timings import USUAL_PAIRS
@@ -18,9 +19,9 @@ from benchwhy.model.plan import Heap, Reason
 from benchwhy.system.clock import OutOfTimeError
 
 _HELD = Heap(held=True)
-_IN_LOCKSTEP = Lockstep(Reason.SHORT_TURNS, TimedWarmup(0.7), TURN_SECONDS, turns=20, heap=_HELD)
-_APART = Unfrozen(Reason.ASKED, TimedWarmup(0.4, iteration_seconds=0.2), turn_seconds=0.2, turns=1, heap=_HELD)
-_ONE_SHOT = Declared(Reason.SINGLE_SHOT, Phase(0, 0), turn_seconds=0, turns=1)
+_IN_LOCKSTEP = Lockstep(Reason.SCREENING, TimedWarmup(0.7), TURN_SECONDS, turns=20, heap=_HELD)
+_APART = Unfrozen(Reason.SCREENING, TimedWarmup(0.4, iteration_seconds=0.2), turn_seconds=0.2, turns=1, heap=_HELD)
+_ONE_SHOT = Declared(Reason.SCREENING, Phase(0, 0), turn_seconds=0, turns=1)
 _LONGEST_SECONDS = 15
 _QUICK_TRACE_SECONDS = 1.5
 # A failure comes before any slowdown that screening can find.
@@ -38,7 +39,7 @@ def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_second
     clock = driver.computer.clock
     with suppress(OutOfTimeError), clock.within(_LONGEST_SECONDS):
         try:
-            return _worst_change(fork_pair.measure(driver, plan, 0)[0])
+            return _worst_change(fork_pair.measure(driver, plan, 0, options=PairOptions(reads_files=False))[0])
         except FailureError:
             return _FAILED
     clock.check()

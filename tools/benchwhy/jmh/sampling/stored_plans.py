@@ -33,7 +33,7 @@ def loaded(flat: Plan) -> PairPlan:
     common = (reason, iterations if flat.own_durations else timed, flat.turn_seconds, flat.turns, flat.heap)
     if flat.schedule == "lockstep":
         return Lockstep(*common, flat.pinned, flat.least_seconds, flat.fixed_length)
-    return Unfrozen(*common, together, flat.least_seconds, leads_in=True)
+    return Unfrozen(*common, together, flat.least_seconds, has_unpaused_warmup=True)
 
 
 def _with_warmup(flat: Plan, warmup: TimedWarmup | Phase) -> Plan:

@@ -91,7 +91,7 @@ def may_be_sharing(plan: PairPlan | PilotPlan | None, situation: Situation) -> b
     if situation.measuring.schedule != "auto":
         return False
     if isinstance(plan, PilotPlan):
-        return plan.together
+        return plan.takes_turns
     has_shared = situation.constraints.has_run_at_once or bool(situation.controls)
     return isinstance(plan, Declared) and plan.together and not has_shared
 
@@ -132,7 +132,7 @@ def _after_pilot(plan: PilotPlan, pilots: Sequence[Pilot], situation: Situation)
     if plan.heap.held and max(each.gc_share for each in findings) > _HELD_GC_SHARE:
         return Step(replace(plan, heap=Heap()), situation.constraints)
     heap = first_plan.needed_heap(situation, findings, held=plan.heap.held)
-    if plan.together and (apart := sharing.reason_to_keep_apart(situation, heap)):
+    if plan.takes_turns and (apart := sharing.reason_to_keep_apart(situation, heap)):
         return _begin(situation.constrained(apart=apart))
     situation = situation.constrained(notices_freeze=findings[0].notices_freeze)
     first, notices = first_plan.after_pilot(situation, findings, heap)

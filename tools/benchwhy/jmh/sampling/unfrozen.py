@@ -18,7 +18,7 @@ from benchwhy.model.measurements import Block
 from benchwhy.model.metrics import RETAINED
 from benchwhy.system.clock import Clock
 
-_LEAD_IN_SECONDS = 0.3
+_UNPAUSED_WARMUP_SECONDS = 0.3
 
 
 def run(
@@ -75,7 +75,8 @@ class _Work:
         cold = single_shot and not warming.most_iterations(plan.warmup)
         with observer, closing(Recorder(fork, declared=declared, cold=cold)) as recorder:
             for turn in range(1, plan.turns + 1):
-                torn_down = turn == plan.turns and (single_shot or (declared and not self._may_probe(fork)))
+                ends_with_measurement = single_shot or (declared and not self._may_probe(fork))
+                torn_down = turn == plan.turns and ends_with_measurement
                 fork.begin_iteration(plan.turn_seconds, measured=True, declared=declared, last=torn_down)
                 if self.watch and call_limit and turn == 1:
                     self.watch.await_iteration(fork, plan.turn_seconds, call_limit)
@@ -113,8 +114,8 @@ class _Work:
         plan = self.plan
         if isinstance(plan, Declared):
             return [plan.warmup.seconds] * plan.warmup.iterations
-        if plan.leads_in and isinstance(plan.warmup, TimedWarmup) and plan.warmup.seconds:
-            return [min(_LEAD_IN_SECONDS, plan.warmup.seconds)]
+        if plan.has_unpaused_warmup and isinstance(plan.warmup, TimedWarmup) and plan.warmup.seconds:
+            return [min(_UNPAUSED_WARMUP_SECONDS, plan.warmup.seconds)]
         return []
 
 

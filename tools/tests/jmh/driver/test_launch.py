@@ -1,12 +1,16 @@
 """The control's iterations, and the heap with which a fork starts."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from benchwhy.config import jmh_options
 from benchwhy.config.measurement import MeasurementOptions
-from benchwhy.jmh.driver.catalog import Benchmark, Catalog
+from benchwhy.jmh.driver import declared
+from benchwhy.jmh.driver.catalog import Benchmark, Catalog, Defaults
+from benchwhy.jmh.driver.host import JmhBuild
+from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.sampling import iterations
 from benchwhy.system import machine
@@ -58,3 +62,28 @@ def test_an_initial_heap_can_be_a_part_of_the_memory(flags, part):
 
     assert initial(flags) == pytest.approx(part * machine.describe().memory_bytes)
     assert initial(["-Xms1g", *flags]) == 1 << 30
+
+
+@pytest.mark.parametrize(
+    ("mode", "words", "expected"),
+    [
+        ("avgt", [], ((20, 1), (3, 1))),
+        ("avgt", ["-wi", "0", "-r", "2s"], ((0, 1), (3, 2))),
+        ("ss", ["-w", "2s"], ((0, 0), (3, 0))),
+    ],
+)
+def test_options_come_before_annotations_and_those_before_the_defaults_of_the_projects_jmh(mode, words, expected):
+    benchmark = Benchmark("a.B.c", mode, measure_count=3)
+    found = declared.iterations(benchmark, mode, jmh_options.parse(words), Defaults(20, 1, 20, 1))
+    assert (found.warmup, found.measurement) == expected
+
+
+def test_sides_whose_flags_and_variables_differ_only_in_their_builds_folders_have_the_same_jvm():
+    def side(entry, size):
+        module = SimpleNamespace(flags={"jvmArgs": [f"-Ddata={entry}/tree/{size}"]}, preview=False)
+        build = SimpleNamespace(entry=Path(entry), tree=Path(entry, "tree"), module=module)
+        jmh = JmhBuild("side", build, None, "", Catalog("", [], []), Path(), env={"DATA": f"{entry}/tree"})
+        return Launch(jmh, Benchmark("a.B.c", "avgt"), "avgt", {}, jmh_options.parse([]))
+
+    assert JmhCase([side("/a", "small"), side("/b", "small")], []).has_same_jvm
+    assert not JmhCase([side("/a", "small"), side("/b", "large")], []).has_same_jvm

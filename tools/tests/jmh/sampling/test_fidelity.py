@@ -7,7 +7,7 @@ import pytest
 
 from dev.conformance.plants import PROJECT
 from dev.scratch import Scratch
-from tests.support.projects import first_reasons, planted_with
+from tests.support.projects import first_plans, planted_with
 from tests.support.tiers import one_in_ci
 from tests.support.toolchains import need
 
@@ -44,7 +44,7 @@ def head_log(done):
 def test_a_rate_limiter_is_never_frozen(benchwhy, planted):
     done = benchwhy(planted, "compare", *ONE_PAIR, "--benchmark", "Clocks.Throttle")
     case = done.case
-    assert first_reasons(done) == ["waits"]
+    assert first_plans(done)[0].reason == "waits"
     assert case["score"] == pytest.approx(1e6 / 1800, 0.15)
     assert (case["control"]["seconds"], case["control"]["declared_seconds"]) == (3, 3)
 

@@ -1,15 +1,19 @@
 """Every way of measuring and every reason for one, on simulated forks."""
 
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
 
 from benchwhy.analysis import costs
-from benchwhy.jmh.sampling import stored_plans
+from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.jmh.sampling import screening, stored_plans
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, Unfrozen
 from benchwhy.model.plan import Reason
 from benchwhy.text.messages import Messages
+from dev.simulator.computer import SimulatedComputer
+from dev.simulator.driver import SimulatedDriver
 from dev.simulator.workloads import Workload
 from tests.support.simulated_cases import Sampled, benchmark
 
@@ -36,15 +40,16 @@ CASES = {
     Reason.RESULT_FILES: (benchmark(TWICE, writes_files=True), {}, Declared, "forks"),
     Reason.CONTROL_DIFFERS: (benchmark({"by_kind": {"declared": Workload(**TWICE)}}), {}, Declared, "together"),
 }
-# These have no pairs of two sides, and a test each below.
-OTHERS = {Reason.ONE_SIDE, Reason.SLOW_HEAD, Reason.CONTROL}
+UNREPORTED = {Reason.CONTROL, Reason.SCREENING}
+# These have no pairs of two sides that count, and a test each below.
+OTHERS = {Reason.ONE_SIDE, Reason.SLOW_HEAD, *UNREPORTED}
 
 
 def test_every_reason_has_a_test_and_a_sentence():
     assert {*CASES, *OTHERS} == set(Reason)
     for language in ("en", "zh"):
         sentences = Messages(language).sentences
-        assert {reason for reason in Reason if f"reason.{reason}" not in sentences} == {Reason.CONTROL}
+        assert {reason for reason in Reason if f"reason.{reason}" not in sentences} == UNREPORTED
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -77,6 +82,14 @@ def test_a_control_runs_the_declared_iterations_with_its_own_heap():
     [control] = Sampled(benchmark()).evidence.controls
     assert stored_plans.loaded(control.plan) == Declared(Reason.CONTROL, (3, 1), 1, 5, together=True)
     assert control.plan.heap.own
+
+
+@pytest.mark.parametrize("traits", [{}, {"fixture": True}, {"mode": "ss"}, {"writes_files": True}])
+def test_screening_takes_one_brief_pair(traits):
+    driver = SimulatedDriver(benchmark(TWICE, **traits), SimulatedComputer(noise=0), Random(0))
+    assert screening.screen(driver, MeasurementOptions(), None) == pytest.approx(1, abs=0.1)
+    assert len(driver.started) == 2
+    assert driver.computer.clock.now() < 2
 
 
 @pytest.mark.parametrize(

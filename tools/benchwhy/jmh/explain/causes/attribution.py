@@ -20,7 +20,7 @@ IsOwn = Callable[[Frame], bool]
 
 @dataclass(frozen=True)
 class AttributedSample:
-    """A part of the cost. The last frame of `path` pays for everything below it."""
+    """A part of the cost. The last frame of `path` is assigned everything below it."""
 
     path: tuple[Frame, ...]  # The project's frames, outermost first.
     callees: tuple[str, ...]  # The method that each of them was calling, or nothing.
@@ -122,7 +122,7 @@ def mapped(breakdown: CostBreakdown, change: Callable[[AttributedSample], Attrib
 
 
 def by_method(samples: Sequence[AttributedSample], *, inclusive: bool = False) -> dict[str, float]:
-    """Add up what each method pays itself or, if `inclusive`, with the project methods that it calls."""
+    """Add up each method's own cost or, if `inclusive`, with the project methods that it calls."""
     totals: dict[str, float] = defaultdict(float)
     for sample in samples:
         for name in {frame.name for frame in (sample.path if inclusive else sample.path[-1:])}:

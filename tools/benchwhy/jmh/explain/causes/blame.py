@@ -1,6 +1,6 @@
-"""Which method pays for each sample: the innermost edited one on its stack, or else the innermost of the project.
+"""The method to blame for each sample: the innermost edited one on its stack, or else the innermost of the project.
 
-An edited method thus pays for the unchanged code that it calls, and every sample is paid for once.
+An edited method is thus blamed for the unchanged code that it calls, and every sample counts once.
 """
 
 from collections.abc import Mapping, Sequence, Set
@@ -21,32 +21,32 @@ _INVALIDATING = {"setTarget", "invalidateAll", "defineClass", "redefineClasses",
 
 @dataclass(frozen=True)
 class Blame:
-    """The rule by which each sample is attributed to the innermost method of `payers` on its stack.
+    """The rule by which each sample is attributed to the innermost method of `blamed` on its stack.
 
     `on_behalf` moves a method's samples to the edit that slowed it.
     """
 
-    payers: Set[str] = frozenset()
+    blamed: Set[str] = frozenset()
     on_behalf: Mapping[str, str] = field(default_factory=dict)
-    everything: str | None = None  # A method that also pays for the stacks on which it is not.
+    everything: str | None = None  # A method that is also blamed for the stacks on which it is not.
 
-    def payer(self, path: Sequence[str]) -> str:
-        """Return the method that pays for a stack of the project's methods."""
-        name = next((name for name in reversed(path) if name in self.payers), self.everything or "".join(path[-1:]))
+    def method_for(self, path: Sequence[str]) -> str:
+        """Return the method that is blamed for a stack of the project's methods."""
+        name = next((name for name in reversed(path) if name in self.blamed), self.everything or "".join(path[-1:]))
         return self.on_behalf.get(name, name)
 
     def apply(self, pairs: Sequence[Pair]) -> list[Pair]:
-        """Return the pairs with each path ending at its payer."""
+        """Return the pairs with each path ending at the method that is blamed."""
         return [(attribution.mapped(base, self._cut), attribution.mapped(head, self._cut)) for base, head in pairs]
 
     def _cut(self, sample: AttributedSample) -> AttributedSample:
         names = [frame.name for frame in sample.path]
-        if not (payer := self.payer(names)):
+        if not (method := self.method_for(names)):
             return sample
-        if payer in names:
-            end = len(names) - names[::-1].index(payer)
+        if method in names:
+            end = len(names) - names[::-1].index(method)
             return replace(sample, path=sample.path[:end], callees=sample.callees[:end])
-        return replace(sample, path=(Frame(payer, 0, ""),), callees=("".join(names[-1:]),))
+        return replace(sample, path=(Frame(method, 0, ""),), callees=("".join(names[-1:]),))
 
 
 def renamed(pairs: Sequence[Pair], new_names: Mapping[str, str]) -> list[Pair]:
@@ -60,21 +60,21 @@ def renamed(pairs: Sequence[Pair], new_names: Mapping[str, str]) -> list[Pair]:
 
 
 def assign(pairs: Sequence[Pair], edits: Edits, findings: Sequence[Finding], *, slow: int) -> Blame:
-    """Choose the payers. `slow` is the side that costs more, and `findings` are the JIT's decisions against it."""
+    """Choose whom to blame. `slow` is the side that costs more, and `findings` are the JIT's decisions against it."""
     if any(finding.decision.kind == "deoptimisation" for finding in findings) and (cause := _invalidator(edits, slow)):
         return Blame({cause}, everything=cause)
     sides = [[sample for pair in pairs for sample in pair[side].parts] for side in (0, 1)]
-    payers = set(edits.changed - _merely_called_more(sides, edits, slow))
+    blamed = set(edits.changed - _merely_called_more(sides, edits, slow))
     on_behalf = {
         method: finding.path[-1]
         for finding in reversed(findings)
-        if finding.decision.kind == "inlining" and finding.has_grown and not payers.isdisjoint(finding.path[-1:])
-        for method in _slowed_by_call(finding.unit, sides[slow], edits) - payers
+        if finding.decision.kind == "inlining" and finding.has_grown and not blamed.isdisjoint(finding.path[-1:])
+        for method in _slowed_by_call(finding.unit, sides[slow], edits) - blamed
     }
-    payers |= on_behalf.keys()
-    payers |= {finding.path[-1] for finding in findings if finding.decision.kind == "megamorphic" and finding.path}
-    blame = Blame(payers, on_behalf)
-    return replace(blame, payers=payers | _new_work(sides, blame, edits.added if slow else edits.removed, slow))
+    blamed |= on_behalf.keys()
+    blamed |= {finding.path[-1] for finding in findings if finding.decision.kind == "megamorphic" and finding.path}
+    blame = Blame(blamed, on_behalf)
+    return replace(blame, blamed=blamed | _new_work(sides, blame, edits.added if slow else edits.removed, slow))
 
 
 def _slowed_by_call(unit: Sequence[str], samples: Sequence[AttributedSample], edits: Edits) -> set[str]:
@@ -115,14 +115,14 @@ def _merely_called_more(sides: Sequence[Sequence[AttributedSample]], edits: Edit
 
 def _new_work(sides: Sequence[Sequence[AttributedSample]], blame: Blame, new: Set[str], slow: int) -> set[str]:
     """Return the outermost of the methods that only the slow side has, unless they took over their callers' work."""
-    callers = attribution.usual_callers(sides[slow], {*blame.payers, *new})
+    callers = attribution.usual_callers(sides[slow], {*blame.blamed, *new})
     outermost = {method for method in new if method in callers and callers[method] not in new}
-    trial = replace(blame, payers={*blame.payers, *outermost})
+    trial = replace(blame, blamed={*blame.blamed, *outermost})
     costs: list[dict[str, float]] = [{}, {}]
     for side, samples in zip(costs, sides, strict=True):
         for sample in samples:
-            payer = trial.payer([frame.name for frame in sample.path])
-            side[payer] = side.get(payer, 0) + sample.amount
+            method = trial.method_for([frame.name for frame in sample.path])
+            side[method] = side.get(method, 0) + sample.amount
 
     def saved(caller: str) -> float:
         return costs[1 - slow].get(caller, 0) - costs[slow].get(caller, 0) if caller else 0

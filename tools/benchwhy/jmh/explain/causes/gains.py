@@ -15,22 +15,22 @@ Measure = Callable[[CostBreakdown], dict[str, float]]
 
 
 def own(side: CostBreakdown) -> dict[str, float]:
-    """Return what each method pays."""
+    """Return each method's own cost."""
     return attribution.by_method(side.parts)
 
 
 def inclusive(side: CostBreakdown) -> dict[str, float]:
-    """Return what is paid by each method and below it."""
+    """Return the cost of each method with all below it."""
     return attribution.by_method(side.parts, inclusive=True)
 
 
 def shares(side: CostBreakdown) -> dict[str, float]:
-    """Return the part of the whole that each method pays."""
+    """Return the part of the whole that is each method's own."""
     return {name: amount / side.total for name, amount in own(side).items()}
 
 
 def allocated(side: CostBreakdown) -> dict[str, float]:
-    """Return the bytes that each method pays for."""
+    """Return the bytes that are assigned to each method."""
     return attribution.by_method(side.allocation)
 
 

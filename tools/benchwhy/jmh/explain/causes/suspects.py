@@ -48,7 +48,7 @@ def without_places(candidates: Sequence[Candidate]) -> list[Suspect]:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The candidates, best first, with the rule by which they pay and the pairs under that rule."""
+    """The candidates, best first, with the rule that gives them their costs and the pairs under that rule."""
 
     candidates: list[Candidate]
     blame: Blame
@@ -96,7 +96,7 @@ def _ranked(pairs: Sequence[Pair], rule: Blame, edits: Edits, findings: Sequence
         gains.of(blamed, measure, _LEAST_SHARE * abs(whole) / 2) for measure in (gains.own, gains.inclusive)
     )
     # What an unedited method gained at the expense of those that it calls has only moved.
-    for name in own.keys() - rule.payers:
+    for name in own.keys() - rule.blamed:
         own[name] = min(own[name], inclusive[name], key=lambda gain: gain.estimate / whole)
     order = sorted(own, key=lambda name: -own[name].estimate / whole * (_EDITED_WEIGHT if name in edits.methods else 1))
     large = [name for name in order if own[name].estimate / whole >= _LEAST_SHARE]
@@ -106,7 +106,7 @@ def _ranked(pairs: Sequence[Pair], rule: Blame, edits: Edits, findings: Sequence
     allocated, candidates = gains.certain(blamed, gains.allocated, _LEAST_BYTES), []
     for name in best[: min(last + 1, _MOST_SHOWN)]:
         candidate = _candidate(blamed, name, own[name], edits, allocated.get(name))
-        decisions = [finding.decision for finding in findings if rule.payer(finding.path) == name]
+        decisions = [finding.decision for finding in findings if rule.method_for(finding.path) == name]
         suspect = structs.replace(candidate.suspect, jit=decisions)
         candidates.append(replace(candidate, suspect=suspect))
     return Ranking(candidates, rule, blamed)

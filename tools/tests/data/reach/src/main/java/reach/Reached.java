@@ -1,4 +1,4 @@
-package roads;
+package reach;
 
 import java.io.File;
 import java.io.InputStream;
@@ -14,7 +14,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.openjdk.jmh.annotations.*;
 
 /**
- * Changes that arrive by different roads. «This is in the base¦and this in the head».
+ * Changes that arrive by different reach. «This is in the base¦and this in the head».
  *
  * <p>The comment above each benchmark has the reach that it must get, and a part of the name of one cause.
  */
@@ -48,8 +48,8 @@ public class Reached {
 
     // runs NewInitialiser
     public static class NewInitialiser {
-        «¦static { System.setProperty("roads.slow", "yes"); }»
-        @Benchmark public Object run() { return System.getProperty("roads.slow"); }
+        «¦static { System.setProperty("reach.slow", "yes"); }»
+        @Benchmark public Object run() { return System.getProperty("reach.slow"); }
     }
 
     // runs Trial.fill
@@ -137,7 +137,7 @@ public class Reached {
     // runs Target.work
     public static class Reflection {
         public static class Target { public static int work() { return «1¦2»; } }
-        @Benchmark public Object run() throws Exception { return Class.forName("roads.Reached$Reflection$Target").getMethod("work").invoke(null); }
+        @Benchmark public Object run() throws Exception { return Class.forName("reach.Reached$Reflection$Target").getMethod("work").invoke(null); }
     }
 
     // may-run Plugin.evict
@@ -145,7 +145,7 @@ public class Reached {
         public static class Plugin { public int evict() { return «1¦2»; } }
         @Benchmark public Object run(Counting state) throws Exception {
             if (!state.isDue()) { return null; }
-            Class<?> type = Class.forName("roads.Reached$RareReflection$Plugin");
+            Class<?> type = Class.forName("reach.Reached$RareReflection$Plugin");
             return type.getMethod("evict").invoke(type.newInstance());
         }
     }
@@ -154,14 +154,14 @@ public class Reached {
     public static class ComputedName {
         public static class CodecB { static int level = «1¦2»; }
         @Benchmark public Object run(Counting state) throws Exception {
-            return state.isDue() ? Class.forName("roads.Reached$ComputedName$Codec" + (char) ('A' + state.calls % 3)) : null;
+            return state.isDue() ? Class.forName("reach.Reached$ComputedName$Codec" + (char) ('A' + state.calls % 3)) : null;
         }
     }
 
     // runs Accelerator
     public static class OptionalClass {
         «¦public static class Accelerator { }»
-        @Benchmark public Object run() { try { return Class.forName("roads.Reached$OptionalClass$Accelerator"); } catch (ClassNotFoundException absent) { return null; } }
+        @Benchmark public Object run() { try { return Class.forName("reach.Reached$OptionalClass$Accelerator"); } catch (ClassNotFoundException absent) { return null; } }
     }
 
     // runs Handle.work
@@ -212,7 +212,7 @@ public class Reached {
         @Benchmark public int run() { return ServiceLoader.load(Service.class).iterator().next().work(); }
     }
 
-    // runs META-INF/services/roads.Reached$Swapped
+    // runs META-INF/services/reach.Reached$Swapped
     public static class OtherProvider {
         @Benchmark public Object run() { return ServiceLoader.load(Swapped.class).iterator().next(); }
     }
@@ -226,19 +226,19 @@ public class Reached {
         try (InputStream stream = Reached.class.getResourceAsStream(resource)) { return stream.read(); }
     }
 
-    // runs roads/words.txt
+    // runs reach/words.txt
     public static class Resource {
         @Benchmark public int run() throws Exception { return firstByte("words.txt"); }
     }
 
-    // may-run roads/late.txt
+    // may-run reach/late.txt
     public static class RareResource {
         @Benchmark public int run(Counting state) throws Exception { return state.isDue() ? firstByte("late.txt") : 0; }
     }
 
-    // runs roads/tuning.properties
+    // runs reach/tuning.properties
     public static class BuildProperty {
-        @Benchmark public Object run() { return ResourceBundle.getBundle("roads.tuning").getString("depth"); }
+        @Benchmark public Object run() { return ResourceBundle.getBundle("reach.tuning").getString("depth"); }
     }
 
     // runs data/table.csv
@@ -367,7 +367,7 @@ public class Reached {
 
     // everything
     public static class Flags {
-        @Benchmark @Fork(jvmArgs = "-Droads.level=«1¦2»") public int run() { return 1; }
+        @Benchmark @Fork(jvmArgs = "-Dreach.level=«1¦2»") public int run() { return 1; }
     }
 
     // untraced

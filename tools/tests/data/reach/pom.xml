@@ -1,7 +1,7 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.benchwhy</groupId>
-  <artifactId>roads</artifactId>
+  <artifactId>reach</artifactId>
   <version>1</version>
   <properties>
     <maven.compiler.source>8</maven.compiler.source>

@@ -1,4 +1,4 @@
-package roads;
+package reach;
 
 import java.util.*;
 import java.util.function.*;

@@ -1,1 +1,0 @@
-int Java_roads_Reached_00024Native_work(void *env, void *type) { return «1¦2»; }
