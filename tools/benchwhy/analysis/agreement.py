@@ -1,7 +1,7 @@
 """Whether a case's controls, which run as JMH would, agree with the pairs of its shorter plan.
 
 A control is one pair, so it carries all the noise of forks and machine. It is therefore run again when it differs,
-and only controls that all differ the same way count against the plan.
+and only controls that all differ count against the plan.
 """
 
 import math
@@ -28,7 +28,7 @@ _PART_OF_CHANGE = 0.2
 # Threads that contend settle at several speeds: one new monitor cost from 74% to 245% in forks that ran as declared.
 _CONTENDED_SLOWDOWN = math.log(1.4)
 _PART_OF_CONTENDED_SLOWDOWN = 0.5
-# One control in five exceeds this by chance and is repeated. Three must differ the same way to change the plan.
+# One control in five exceeds this by chance and is repeated. Three must differ to change the plan.
 _TOLERANCE_IN_STANDARD_ERRORS = 1.25
 # A gap of this many tolerances needs fewer controls.
 _CLEAR_GAP = 3
@@ -101,14 +101,25 @@ def is_waiting(cpu_demand: float | None) -> bool:
 
 
 def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
-    differing = [gaps for gaps in _gaps(case, gate, controls) if min(gaps) > 1 or max(gaps) < -1]
+    differing = [gaps for gaps in _gaps(case, gate, controls) if _all_differ(gaps)]
     if not differing:
         return "agrees"
-    has_clear_gap = any(min(map(abs, gaps)) >= _CLEAR_GAP for gaps in differing)
+    has_clear_gap = any(min(gaps) >= _CLEAR_GAP or max(gaps) <= -_CLEAR_GAP for gaps in differing)
     controls_required = _allowance(controls[0]).for_clear_gap if has_clear_gap else _MOST_CONTROLS
     if len(controls) >= controls_required:
         return "disagrees"
     return "unchecked"
+
+
+def _all_differ(gaps: Sequence[float]) -> bool:
+    """Tell whether no control supports the pairs.
+
+    Small gaps in opposite directions are noise around the pairs. A clear gap is not refuted by another control's noise.
+    """
+    if min(gaps) > 1 or max(gaps) < -1:
+        return True
+    sizes = list(map(abs, gaps))
+    return min(sizes) > 1 and max(sizes) >= _CLEAR_GAP
 
 
 def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:

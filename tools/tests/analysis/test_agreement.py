@@ -38,13 +38,16 @@ def checked(change, *controls):
         (0, [control([1] * 8 + [3, 3], WAITING)], "disagrees"),
         (0, [control([1.3] * 10, BUSY)], "unchecked"),
         (0, [control([1.3] * 10, BUSY), control([1] * 10, BUSY)], "agrees"),
-        (0, [control([1.3] * 10, BUSY), control([0.7] * 10, BUSY)], "agrees"),
+        (0, [control([1.3] * 10, BUSY), control([0.7] * 10, BUSY)], "unchecked"),
+        (0, [control([head] * 10, BUSY) for head in (1.05, 0.95)], "agrees"),
+        (0, [control([head] * 10, BUSY) for head in (1.3, 0.7, 1)], "agrees"),
+        (0, [control([head] * 10, BUSY) for head in (1.17, 0.9, 1.17)], "disagrees"),
         (0, [control([1.3] * 10, BUSY)] * 2, "disagrees"),
         (0, [control([1.05] * 10, BUSY)] * 2, "unchecked"),
         (0, [control([1.05] * 10, BUSY)] * 3, "disagrees"),
     ],
 )
-def test_only_controls_that_all_differ_the_same_way_count_against_the_pairs(change, controls, expected):
+def test_only_controls_that_all_differ_count_against_the_pairs(change, controls, expected):
     assert agreement.of(checked(change, *controls), Gate(), slower=False) == expected
 
 
