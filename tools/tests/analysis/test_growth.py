@@ -98,6 +98,7 @@ def test_throughput_and_other_parameters_in_files(benchwhy, tmp_path):
     ]
 
 
+@pytest.mark.nightly
 def test_a_live_change_from_linear_to_quadratic(benchwhy, project):
     flags = ("--benchmark", "Sizes.sized", "--over")
     done = benchwhy(project, "scale", *projects.SLOWER, *flags, "n", *projects.BRIEF)

@@ -91,6 +91,7 @@ def test_benchmarks_from_a_repository_of_their_own(benchwhy, tmp_path):
     assert not (local_repository.user_repository(library.folder) / "org/example/mix").exists()
 
 
+@pytest.mark.nightly
 def test_the_sbt_example(benchwhy, tmp_path):
     need_programs("sbt")
     project = projects.example("sbt-jmh", tmp_path)

@@ -37,6 +37,7 @@ def test_a_head_that_three_pairs_cannot_call_faster_is_not_slower(benchwhy, plan
     assert done.case["change"]["low"] < -0.1
 
 
+@pytest.mark.nightly
 def test_a_huge_slowdown_is_bounded_while_the_head_still_runs(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "BackOff", *SHORT_ITERATIONS)
     assert (done.status, done.case["verdict"], done.case["plan"]["reason"]) == (3, "slower", "slow-head"), done.out
@@ -73,6 +74,7 @@ def test_no_fork_runs_more_iterations_than_a_benchmark_has_inputs_for(benchwhy, 
     assert (announced["plan"]["turns"], counted["plan"]["turns"]) == (2, 2)
 
 
+@pytest.mark.nightly
 def test_a_leak_nine_times_as_fast_as_the_bases_is_slower(benchwhy, planted):
     done = benchwhy(planted, "compare", *PLANTED, "--benchmark", "FasterLeak", "--gate", "retained", *SHORT_ITERATIONS)
     leak = metric(done.case, "retained")
