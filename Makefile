@@ -39,10 +39,10 @@ docs: $(READY) ## Build both manuals into site/.
 ci: toolchain $(READY) ## Run test and live, if the tools changed since the merge base.
 	@$(NOX) -s ci -- $(ARGS)
 
-benchmark: toolchain $(READY) ## Measure benchwhy itself, in about 20 minutes. ARGS=--help lists the longer parts.
+benchmark: toolchain $(READY) ## Measure benchwhy itself, within 45 minutes. ARGS=--help lists the longer parts.
 	@$(NOX) -s benchmark -- $(ARGS)
 
-conformance: toolchain $(READY) ## Put benchwhy beside plain JMH, in about 20 minutes. ARGS=--help lists the longer parts.
+conformance: toolchain $(READY) ## Put benchwhy beside plain JMH, within 45 minutes. ARGS=--help lists the longer parts.
 	@$(NOX) -s conformance -- $(ARGS)
 
 kills: toolchain $(READY) ## Kill runs at random moments, and resume each.

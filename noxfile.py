@@ -94,14 +94,14 @@ def ci(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def benchmark(session: nox.Session) -> None:
-    """Measure benchwhy itself, in about 20 minutes. `-- --help` lists the longer parts."""
+    """Measure benchwhy itself, within 45 minutes. `-- --help` lists the longer parts."""
     _install(session)
     _dev(session, "benchmark", *session.posargs)
 
 
 @nox.session(default=False)
 def conformance(session: nox.Session) -> None:
-    """Put benchwhy beside plain JMH, in about 20 minutes. `-- --help` lists the longer parts."""
+    """Put benchwhy beside plain JMH, within 45 minutes. `-- --help` lists the longer parts."""
     _install(session)
     _dev(session, "conformance", *session.posargs)
 
