@@ -15,11 +15,12 @@ from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.jvm_fork import JvmFork
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.sampling import fork_pair, pilot, transition
-from benchwhy.jmh.sampling.plans import PairPlan, PilotPlan
-from benchwhy.jmh.sampling.situation import Situation
-from benchwhy.jmh.sampling.transition import Event, PilotEnded
+from benchwhy.jmh.sampling import fork_pair, stored_plans
+from benchwhy.jmh.sampling.plans import PairPlan
+from benchwhy.jmh.sampling.sampler import ForkSampler
 from benchwhy.jmh.suite import preparation
+from benchwhy.model.case import Case, CaseSpec
+from benchwhy.model.metrics import Gate
 from benchwhy.tasks import requests
 from benchwhy.tasks.flags import Flags
 from dev import catalog_cases
@@ -48,13 +49,12 @@ def measure(lab: Lab, rounds: int) -> Iterator[str]:
 
 
 def _plan(subject: JmhCase) -> PairPlan:
-    situation = Situation.at_start(subject, MeasurementOptions("lockstep", measure_seconds=2))
-    plan = transition.advance(None, Event.PAIR_IS_DUE, situation).plan
-    while isinstance(plan, PilotPlan):
-        pilots = pilot.run(subject, plan, situation.measuring, None)
-        plan = transition.advance(plan, PilotEnded(pilots), situation).plan
-    assert plan is not None
-    return plan
+    """Return the plan that the sampler chooses for its first pair."""
+    head = subject.launches[-1]
+    case = Case(CaseSpec(head.benchmark.name, {}, head.mode, [0, 1]))
+    ForkSampler(case, subject, MeasurementOptions("lockstep", measure_seconds=2), Gate()).add_pair()
+    assert case.evidence.plan, case.evidence.failure
+    return stored_plans.loaded(case.evidence.plan)
 
 
 def _help_seconds() -> float:

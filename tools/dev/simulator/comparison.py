@@ -26,11 +26,10 @@ from dev.simulator.workloads import SimulatedBenchmark
 
 @dataclass(frozen=True)
 class Outcome:
-    """A simulated comparison: its report, what it stored, and what it printed. Their times are simulated."""
+    """A simulated comparison: its report and what it stored. Their times are simulated."""
 
     report: Report
     run: Run
-    printed: str
 
 
 def compare(
@@ -56,4 +55,4 @@ def compare(
         own_cache = mock.patch.dict(os.environ, BENCHWHY_CACHE=str(home / "cache"))
         with own_cache, redirect_stdout(printed), redirect_stderr(printed):
             report = command.compare(request, [], options or command.Options())
-        return Outcome(report, run_store.load(folder), printed.getvalue())
+        return Outcome(report, run_store.load(folder))

@@ -1,6 +1,5 @@
 """The source of a simulated benchmark's forks."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -87,7 +86,7 @@ class SimulatedDriver:
         kind = _kind(settings)
         workload = self.benchmark.sides[side]
         workload = workload.by_kind.get(kind, workload)
-        speed = workload.new_speed(self.random, Counter(self.started)[side, kind])
+        speed = workload.new_speed(self.random, self.started.count((side, kind)))
         fork = SimulatedFork(side, self.launches[side], settings, workload, speed, self.computer, self._alive)
         self.started.append((side, kind))
         self._alive.append(fork)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from statistics import fmean
+from statistics import fmean, harmonic_mean
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class _Turns:
             first = round(iteration.measured_age / self.turn_seconds)
             count = max(1, round(iteration.seconds / self.turn_seconds))
             covered = [self.nanos[turn % len(self.nanos)] for turn in range(first, first + count)]
-        return _mean_nanos(covered)
+        return harmonic_mean(covered)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _of_pairs(pairs: Sequence[tuple[Plan, ForkPair]], side: int, mode: str, scal
     forks = []
     for plan, pair in pairs:
         nanos = costs.turn_costs(pair.forks[side])
-        average = fmean if plan.is_declared and mode in AVERAGED_MODES else _mean_nanos
+        average = fmean if plan.is_declared and mode in AVERAGED_MODES else harmonic_mean
         # The verdict rests on the time without preemption.
         correction = math.exp(costs.log_costs(pair)[side]) / average(nanos.tolist())
         forks.append(_Turns((scale * correction * nanos).tolist(), plan.turn_seconds))
@@ -149,8 +149,3 @@ def _with_activity(workload: _Replayed, forks: Sequence[ForkResult]) -> _Replaye
         cpu_demand=min(1, demand),
         transfers_a_second=_IO_TRANSFERS_A_SECOND if any(fork.waits_for_io for fork in forks) else 0,
     )
-
-
-def _mean_nanos(nanos: Sequence[float]) -> float:
-    """Return the time per operation of turns that are equally long."""
-    return len(nanos) / sum(1 / each for each in nanos)
