@@ -16,10 +16,10 @@ from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.case import Case
 from benchwhy.model.measurements import Control
-from benchwhy.model.metrics import ALLOCATION, DEFAULT_THRESHOLD, RETAINED, TIME, Gate
+from benchwhy.model.metrics import ALARMS, ALLOCATION, DEFAULT_THRESHOLD, RETAINED, TIME, Gate, Verdict
 from benchwhy.stats import clearing, t_interval
 
-Agreement = Literal["agrees", "unchecked", "disagrees"]
+Agreement = Literal["agrees", "unchecked", "disagrees", "noisy"]
 
 _WAITING_DEMAND = 0.85
 _MOST_CONTROLS = 3
@@ -34,6 +34,10 @@ _TOLERANCE_IN_STANDARD_ERRORS = 1.25
 _CLEAR_GAP = 3
 # The gap of a metric that only the controls can show.
 _PAST_ANY_TOLERANCE = math.inf
+# A control with a larger standard error than this agrees or differs by luck.
+_USELESS_ERROR = 0.15
+# A fork that was kept from its CPU for this part of the time has made far fewer calls than it would in JMH.
+_STARVED_SHARE = 0.4
 
 
 class _Allowance(NamedTuple):
@@ -67,15 +71,23 @@ class _Noise(NamedTuple):
         return [(value - fmean(pairs)) / tolerance for value in controls]
 
 
-def of(case: Case, gate: Gate, *, slower: bool) -> Agreement:
-    """Return the controls' agreement so far. A control that was cut short can only support pairs that are `slower`."""
+def of(case: Case, gate: Gate, verdict: Verdict | None) -> Agreement:
+    """Return the controls' agreement so far, given the verdict of the pairs alone. An alarm always needs a control."""
     evidence = case.evidence
     if not (evidence.plan and evidence.plan.needs_control and evidence.measured):
         return "agrees"
-    if slower and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
+    if evidence.control_waiver and verdict not in ALARMS:
         return "agrees"
-    complete = [control for control in evidence.controls if not control.cut]
-    return _verdict(case, gate, complete) if complete else "unchecked"
+    if may_rest_on_cut(case, verdict) and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
+        return "agrees"
+    outcome = _outcome(case, gate, [control for control in evidence.controls if not control.cut])
+    # Controls that are too noisy for the size of a slowdown still confirm that there is one.
+    return "agrees" if outcome == "noisy" and verdict == "slower" and shows_slowdown(case, gate) else outcome
+
+
+def may_rest_on_cut(case: Case, verdict: Verdict | None) -> bool:
+    """Tell whether a control that ended early is enough. The rest of it could only show a later change."""
+    return verdict == "slower" or bool(case.evidence.plan and case.evidence.plan.steady)
 
 
 def shows_slowdown(case: Case, gate: Gate) -> bool:
@@ -100,8 +112,23 @@ def is_waiting(cpu_demand: float | None) -> bool:
     return cpu_demand is not None and cpu_demand < _WAITING_DEMAND
 
 
-def _verdict(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
-    differing = [gaps for gaps in _gaps(case, gate, controls) if _all_differ(gaps)]
+def is_starved(control: Control) -> bool:
+    """Tell whether other programs took so much of a control's CPUs that it may not have come to a late change."""
+    return any(sum(fork.preempted) > _STARVED_SHARE * sum(fork.roles[0].nanos) for fork in control.trial.forks)
+
+
+def _outcome(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
+    """Return what some controls say. They count against the pairs only if their own noise cannot explain the gap."""
+    usable = [control for control in controls if not is_starved(control) and _scatter(control) < _USELESS_ERROR]
+    outcome = _verdict(case, gate, usable) if usable else "unchecked"
+    if outcome == "disagrees":
+        error = fmean(map(_scatter, usable)) / math.sqrt(len(usable))
+        outcome = "disagrees" if _verdict(case, gate, usable, error) == "disagrees" else "unchecked"
+    return "noisy" if outcome == "unchecked" and len(controls) >= _MOST_CONTROLS else outcome
+
+
+def _verdict(case: Case, gate: Gate, controls: Sequence[Control], least_error: float = 0) -> Agreement:
+    differing = [gaps for gaps in _gaps(case, gate, controls, least_error) if _all_differ(gaps)]
     if not differing:
         return "agrees"
     has_clear_gap = any(min(gaps) >= _CLEAR_GAP or max(gaps) <= -_CLEAR_GAP for gaps in differing)
@@ -122,14 +149,15 @@ def _all_differ(gaps: Sequence[float]) -> bool:
     return min(sizes) > 1 and max(sizes) >= _CLEAR_GAP
 
 
-def _gaps(case: Case, gate: Gate, controls: Sequence[Control]) -> Iterator[list[float]]:
+def _gaps(case: Case, gate: Gate, controls: Sequence[Control], least_error: float = 0) -> Iterator[list[float]]:
     """Yield, for each thing that is checked, how far each control lies from the pairs, in tolerances.
 
     The changes in time and in the gated metrics are checked. So is the score itself, where the forks wait or there is
     only one side.
     """
     allowance = _allowance(controls[0])
-    noise = _Noise(allowance, min(allowance.machine, fmean(map(_machine_error, controls))))
+    machine = min(allowance.machine, fmean(map(_machine_error, controls)))
+    noise = _Noise(allowance, max(least_error, machine))
     checked = {metric.metric: metric for metric in samples.of_pairs(case, [control.trial for control in controls])}
     for planned in samples.of_case(case):
         control = checked.get(planned.metric)
@@ -172,6 +200,12 @@ def _allowance(control: Control) -> _Allowance:
     if all(is_waiting(fork.cpu_demand) for fork in control.trial.forks):
         return _WAITING
     return _BUSY_TOGETHER if control.plan.schedule == "together" else _BUSY_IN_TURN
+
+
+def _scatter(control: Control) -> float:
+    """Return the standard error that the base's iterations show, which no change in the head can have caused."""
+    steps = np.diff(np.log(np.maximum(costs.turn_costs(control.trial.forks[0]), 1e-30)))
+    return math.sqrt(np.mean(steps**2) / (len(steps) + 1)) if len(steps) > 1 else 0
 
 
 def _machine_error(control: Control) -> float:

@@ -153,7 +153,7 @@ def judge(case: Case, gate: Gate, spending: AlphaSpending, unpaired: UnpairedTes
     control: Agreement = "agrees"
     # After a failure no control can run, and none is asked for.
     if case.allocation.threshold and not case.evidence.has_failed:
-        control = agreement.of(case, gate, slower=pairs.verdict == "slower")
+        control = agreement.of(case, gate, pairs.verdict)
     verdict = _verdict(case, pairs, control)
     reason = _reason(pairs, control) if verdict in {"inconclusive", "not-measured"} else None
     suspected = verdict not in {"slower", None, *CLEARED} and _is_suspect(case, gate, pairs, control)
@@ -197,6 +197,7 @@ def _reason(pairs: PairEvidence, control: Agreement) -> UndecidedReason:
         "no-pairs": not pairs.tests,
         "no-control": control == "unchecked",
         "control-differs": control == "disagrees",
+        "noisy-control": control == "noisy",
         "nothing-gated": not pairs.gated,
         "counters-shifted": bool(pairs.shifted),
         "metric-missing": all(result.head is None for _, result in pairs.undecided),

@@ -58,6 +58,7 @@ def _add_trials(report: CaseScores, run: Run, case: Case) -> None:
     report.allocation = None if run.diagnostic else _allocation(evidence.trials)
     report.plan = evidence.plan
     report.control = _control(evidence)
+    report.control_waiver = evidence.control_waiver
     report.seconds = evidence.pilot_seconds + evidence.measured_seconds
     is_simultaneous = evidence.plan is not None and evidence.plan.schedule != "forks"
     report.noise = noise.split(evidence.trials, lockstep=is_simultaneous)

@@ -178,10 +178,8 @@ def _add_change(report: CaseReport, pairs: PairEvidence) -> None:
 def _why_undecided(report: CaseReport, case: Case, judged: Judgement) -> Iterator[Notice]:
     """Yield the warnings that say what leaves a case, or one of its metrics, without a verdict."""
     pairs = judged.pairs
-    if judged.reason == "no-control":
-        yield notice("no-control")
-    elif judged.reason == "control-differs":
-        yield notice("control-differs")
+    if judged.reason in {"no-control", "control-differs", "noisy-control"}:
+        yield notice(judged.reason)
     elif pairs.tests:
         yield from (notice("metric-missing", metric=result.metric) for result in pairs.gated if result.head is None)
         if pairs.shifted:

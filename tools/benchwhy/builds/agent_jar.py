@@ -15,11 +15,14 @@ _JAR = "benchwhy-agent.jar"
 _MANIFEST = {"Manifest-Version": "1.0", "Can-Retransform-Classes": "true"}
 
 
-def obtain(name: str, sources: Sequence[Path], main_class: str, project: Project, jdk: Jdk) -> Path:
-    """Return the jar of an agent whose classes every loader sees. It is made on first use."""
+def obtain(
+    name: str, sources: Sequence[Path], main_class: str, project: Project, jdk: Jdk, *, is_on_boot_path: bool = True
+) -> Path:
+    """Return an agent's jar, which is made on first use. On the boot class path, every loader sees its classes."""
+    manifest = {"Premain-Class": main_class} | ({"Boot-Class-Path": _JAR} if is_on_boot_path else {})
 
     def make_in(folder: Path) -> None:
-        make(folder / _JAR, name, sources, {"Premain-Class": main_class, "Boot-Class-Path": _JAR}, project, jdk)
+        make(folder / _JAR, name, sources, manifest, project, jdk)
 
     key = cache.fingerprint(list(map(Path.read_bytes, sources)), artifacts.ASM_VERSION, _JAR)
     return cache.get_or_make(cache.folder("agent") / key, make_in) / _JAR

@@ -67,7 +67,7 @@ def _explain_case(session: Session, sampler: Sampler, pairs: int | None, metric:
     if not case.evidence.has_failed:
         # A plain change in time needs only the start of a control. The whole one also probes the heap.
         is_plain = metric in {None, TIME} and samples.log_changes_in_time(case)[0] > _PLAIN_CHANGE
-        check_fully(sampler, slower=is_plain)
+        check_fully(sampler, "slower" if is_plain else None)
     case.evidence.failure = case.evidence.failure or case.evidence.base_failure
     case.evidence.base_failure = None
     case.evidence.trials = []

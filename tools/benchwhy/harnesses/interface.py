@@ -29,6 +29,7 @@ class Harness(ABC):
     modes: ClassVar[Sequence[str]] = ()
     can_explain: ClassVar[bool] = False
     can_screen: ClassVar[bool] = False
+    can_use_lanes: ClassVar[bool] = False  # Whether several of its cases can be measured at once.
 
     def __init__(self, request: HarnessRequest, _refs: Sequence[Ref], /, *, compares: bool = False) -> None:
         self.request = request

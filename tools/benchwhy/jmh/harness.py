@@ -1,6 +1,7 @@
 """The harness for JMH, which benchwhy drives from inside its forks."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from benchwhy.deadlock.monitor import DeadlockMonitor
 from benchwhy.deadlock.watchdog import Watchdog
 from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
+from benchwhy.jmh.driver import fork_agent
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.explain import explanation, profiles, stability
@@ -22,6 +24,7 @@ from benchwhy.jmh.reach.finder import ReachFinder
 from benchwhy.jmh.reach.removed_cases import RemovedCase
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.sampler import ForkSampler
+from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.suite import cases, listing, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
@@ -29,13 +32,14 @@ from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseId, CaseSpec
 from benchwhy.model.deadlocks import add_new_findings
+from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.evidence import Evidence
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice, notice
 from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
-from benchwhy.system import secrets
+from benchwhy.system import console, secrets
 
 _USUAL_START_SECONDS = 0.5
 
@@ -46,6 +50,7 @@ class JmhHarness(Harness):
     modes = (*MODES, "jit", "jfr", "jmh", "deadlock")
     can_explain = True
     can_screen = True
+    can_use_lanes = True
 
     def __init__(self, request: HarnessRequest, refs: Sequence[Ref], *, compares: bool = False) -> None:
         super().__init__(request, refs, compares=compares)
@@ -54,6 +59,7 @@ class JmhHarness(Harness):
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
         self._removed: dict[CaseId, RemovedCase] = {}
+        self._shared_controls: dict[tuple[object, ...], SharedControls] = defaultdict(SharedControls)
         self._reach = ReachFinder(request, self.sides, self._launches, self._removed, self._warn)
 
     @classmethod
@@ -119,7 +125,8 @@ class JmhHarness(Harness):
         if not case.is_due:
             return None
         jmh_case = replace(self._jmh_case(case, folder, number), metrics=self.request.project.settings.metrics)
-        return ForkSampler(case, jmh_case, self.request.measuring, gate)
+        method = case.spec.benchmark, case.spec.mode, *case.spec.sides
+        return ForkSampler(case, jmh_case, self.request.measuring, gate, self._shared_controls[method])
 
     def check_profile(self, modes: Sequence[str]) -> None:
         """Refuse the modes that this JMH or JDK lacks."""
@@ -153,7 +160,16 @@ class JmhHarness(Harness):
 
     def _jmh_case(self, case: Case, folder: Path, number: int) -> JmhCase:
         launches = self._launches[case.id]
-        return JmhCase(launches, run_store.logs(folder, f"case-{number}", len(launches)))
+        logs = run_store.logs(folder, f"case-{number}", len(launches))
+        return JmhCase(launches, logs, agent_jar=self._fork_agent_jar if len(launches) > 1 else None)
+
+    @cached_property
+    def _fork_agent_jar(self) -> Path | None:
+        try:
+            return fork_agent.obtain(self.request.project, self.request.jdks[0])
+        except (FailureError, UserError) as error:
+            console.say("The forks cannot be inspected, so each case takes longer. {error}", error=error)
+            return None
 
     @cached_property
     def _agent_jar(self) -> Path:

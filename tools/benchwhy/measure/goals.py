@@ -36,6 +36,11 @@ class Need(NamedTuple):
     is_required: bool  # Whether a first verdict or the status may depend on it, so that it may take the whole budget.
     wants_control: bool
 
+    @property
+    def rank(self) -> tuple[Goal, int]:
+        """The case's place in the order, the lowest first."""
+        return self.goal, self.visits
+
 
 def of(case: Case, judged: Judgement, *, runs_unexamined: bool) -> Need | None:
     """Return what a case needs next, if anything. `runs_unexamined` says that it runs a change without evidence."""
@@ -84,7 +89,7 @@ def _is_closed(judged: Judgement) -> bool:
 
 def _wants_control(case: Case, judged: Judgement, *, due: bool) -> bool:
     """Tell whether a control is next. One that differs from a few pairs is not repeated before more pairs agree."""
-    if judged.control == "agrees":
+    if judged.control in {"agrees", "noisy"}:
         return False
     return case.evidence.measured >= VISIT_PAIRS if case.evidence.controls else due
 

@@ -3,6 +3,8 @@
 from typing import Protocol
 
 from benchwhy.model.case import Case
+from benchwhy.model.metrics import Verdict
+from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 
 
 class Sampler(Protocol):
@@ -18,22 +20,28 @@ class Sampler(Protocol):
     def seconds_to_next_pair(self) -> float:
         """How long the next pair keeps the machine. Cases that share their processes may have one ready, at no cost."""
 
-    def seconds_per_control(self, *, slower: bool) -> float:
-        """Return how long the next control is likely to take."""
+    def seconds_per_control(self, verdict: Verdict | None, /) -> float:
+        """Return how long the next control is likely to take, given the verdict of the pairs alone."""
 
-    def add_pair(self) -> None:
-        """Measure one more fork of each side."""
+    def claim_of_pair(self) -> Claim:
+        """Return what the next pair takes of the machine."""
 
-    def check(self, *, slower: bool) -> bool:
+    def claim_of_control(self, verdict: Verdict | None, /) -> Claim:
+        """Return what the next control takes of the machine."""
+
+    def add_pair(self, room: Claim = WHOLE_MACHINE, /) -> None:
+        """Measure one more fork of each side, unless that turns out to take more than the `room` that is given."""
+
+    def check(self, verdict: Verdict | None, room: Claim = WHOLE_MACHINE, /) -> bool:
         """Run a control that the pairs need, or discard pairs that the controls contradict. Tell whether it did.
 
-        Pairs that are clearly `slower` need less of a control.
+        Pairs whose `verdict` is `slower` need less of a control.
         """
 
 
-def check_fully(sampler: Sampler, *, slower: bool) -> bool:
+def check_fully(sampler: Sampler, verdict: Verdict | None) -> bool:
     """Check a case until its controls support its pairs or have had them discarded. Tell whether that took anything."""
     steps = 0
-    while not sampler.case.evidence.has_failed and sampler.check(slower=slower):
+    while not sampler.case.evidence.has_failed and sampler.check(verdict):
         steps += 1
     return steps > 0

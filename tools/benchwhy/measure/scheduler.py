@@ -1,23 +1,29 @@
 """The order in which cases get their pairs and controls."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from itertools import groupby, islice
+from typing import NamedTuple
 
 from benchwhy.analysis import coverage
 from benchwhy.analysis.judgement import Judgement
-from benchwhy.measure import goals
+from benchwhy.measure import case_states, goals
 from benchwhy.measure.budget import Budget
+from benchwhy.measure.case_states import CaseState, Progress
 from benchwhy.measure.goals import VISIT_PAIRS, Need
 from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.case import Case
 from benchwhy.stats import clearing
 from benchwhy.system.clock import Clock
+from benchwhy.system.lanes import WHOLE_MACHINE, Claim, Lanes
 
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
 # The expected times of a case and of a control are generous, so either is begun if this part of its time is left.
 _LEAST_PART = 0.7
+# So many steps are tried for a free lane, before it waits for one that needs the whole machine.
+_MOST_CANDIDATES = 16
 
 # Called with the case that has just changed, and the estimated seconds left.
 Listener = Callable[[Case, float], None]
@@ -31,7 +37,8 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
     """
 
     def notify(sampler: Sampler) -> None:
-        listener(sampler.case, _seconds_left(samplers, ((other, count) for other in samplers)))
+        cases = list(map(Progress.of, samplers))
+        listener(sampler.case, case_states.seconds_left(cases, ((case, count) for case in cases)))
 
     def fill(sampler: Sampler, pairs: int) -> None:
         case = sampler.case
@@ -43,132 +50,159 @@ def measure_exactly(samplers: Sequence[Sampler], count: int, judge: Judge, liste
         for sampler in samplers if pairs % 2 else reversed(samplers):
             fill(sampler, pairs)
         for sampler in samplers if pairs in {_UNCHECKED_PAIRS, count} else ():
-            if check_fully(sampler, slower=pairs == count and judge(sampler.case).pairs.verdict == "slower"):
+            if check_fully(sampler, judge(sampler.case).pairs.verdict if pairs == count else None):
                 notify(sampler)
                 fill(sampler, pairs)
 
 
+class Ended(NamedTuple):
+    """A step that has ended. If it did not `act`, the case's controls leave nothing to do."""
+
+    state: CaseState
+    has_acted: bool
+
+
 def measure_until_decided(
-    samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, part: float = 1
+    samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, lanes: Lanes[Ended], part: float = 1
 ) -> None:
     """Spend a part of the budget on the cases, by their goals and then in the order given.
 
     What the cases have already counts as spent.
     """
-    spent = sum(
-        sampler.case.evidence.pilot_seconds + sampler.case.evidence.measured * sampler.seconds_per_pair
-        for sampler in samplers
-    )
+    at_once = min(lanes.count, len(samplers))
+    spent = sum(case.other_seconds + case.pairs * case.pair_seconds for case in map(Progress.of, samplers)) / at_once
     budget.left -= spent
     worth = budget.seconds_worth_spending(len(samplers)) - spent
-    with budget.part(part):
-        _Scheduler(samplers, judge, worth, listener, budget.clock).run()
+    with budget.part(part), closing(lanes):
+        _Scheduler(samplers, judge, worth, listener, budget.clock, lanes).run()
 
 
-@dataclass
-class _State:
-    """A case, its latest judgement, and what follows from that."""
+class _Step(NamedTuple):
+    """A case's next pair, or the check of its pairs."""
 
-    sampler: Sampler
-    judged: Judgement
-    runs_unexamined: bool = False
-    need: Need | None = None
+    state: CaseState
+    is_check: bool = False
 
-    @property
-    def has_evidence(self) -> bool:
-        """Whether the changes that it runs need no other case for now."""
-        return self.judged.examines or (goals.is_suspect(self.judged) and self.is_begun)
+    def claim(self) -> Claim:
+        sampler = self.state.sampler
+        return sampler.claim_of_control(self.state.judged.pairs.verdict) if self.is_check else sampler.claim_of_pair()
 
-    @property
-    def is_begun(self) -> bool:
-        return self.sampler.seconds_per_pair > 0
-
-    @property
-    def has_pair_ready(self) -> bool:
-        return self.is_begun and self.sampler.seconds_to_next_pair == 0
-
-    @property
-    def is_slower(self) -> bool:
-        return self.judged.pairs.verdict == "slower"
-
-    @property
-    def control_seconds(self) -> float:
-        """The time of the control that its pairs still need."""
-        is_owed = self.need is not None and self.judged.control == "unchecked"
-        return self.sampler.seconds_per_control(slower=self.is_slower) if is_owed else 0
+    def take(self, room: Claim) -> Ended:
+        if self.is_check:
+            return Ended(self.state, self.state.sampler.check(self.state.judged.pairs.verdict, room))
+        self.state.sampler.add_pair(room)
+        return Ended(self.state, has_acted=True)
 
 
 class _Scheduler:
-    """Takes the most urgent step that fits, until none is left."""
+    """Takes the most urgent steps that fit, as many at once as the lanes hold, until none is left."""
 
     def __init__(
-        self, samplers: Sequence[Sampler], judge: Judge, seconds: float, listener: Listener, clock: Clock
+        self,
+        samplers: Sequence[Sampler],
+        judge: Judge,
+        seconds: float,
+        listener: Listener,
+        clock: Clock,
+        lanes: Lanes[Ended],
     ) -> None:
         self._clock = clock
         self._judge = judge
         self._listener = listener
-        self._states = [_State(sampler, judge(sampler.case)) for sampler in samplers]
+        self._lanes = lanes
+        self._at_once = min(lanes.count, len(samplers))
+        self._states = [CaseState(sampler, judge(sampler.case), Progress.of(sampler)) for sampler in samplers]
+        self._by_method: dict[str, list[CaseState]] = defaultdict(list)
+        for state in self._states:
+            self._by_method[state.sampler.case.spec.benchmark].append(state)
         # Only the steps that are required may go on past this, up to the deadline.
         self._end = self._clock.now() + seconds
 
     def run(self) -> None:
         self._review_coverage()
         for state in self._states:
-            self._review(state)
-        while step := self._next_step():
-            step()
+            state.review()
+        while (steps := self._most_urgent()) or self._lanes.is_busy:
+            if self._start_in_lane(steps):
+                continue
+            self._update(self._lanes.next_result() if self._lanes.is_busy else steps[0].take(WHOLE_MACHINE))
 
-    def _next_step(self) -> Callable[[], None] | None:
-        waiting = [(state.need, state) for state in self._states if state.need]
+    def _start_in_lane(self, steps: Sequence[_Step]) -> bool:
+        """Start the first of some steps that can run beside the others. The last case to be measured has no others."""
+        if self._lanes.count == 1 or sum(1 for state in self._states if state.need) == 1:
+            return False
+        for step in steps if self._lanes.is_busy else steps[:1]:
+            if self._lanes.has_room(claim := step.claim()):
+                step.state.is_running = True
+                self._lanes.start(step.take, claim)
+                return True
+        return False
+
+    def _most_urgent(self) -> list[_Step]:
+        """Return the first few steps of the highest rank that has any for which there is time."""
+        if self._lanes.is_full:
+            return []
+        waiting = [(state.need, state) for state in self._states if state.need and not state.is_running]
         if ready := next((state for _, state in waiting if state.has_pair_ready), None):
-            return partial(self._add_pair, ready)
-        kept_seconds = sum(state.control_seconds for state in self._states)
-        for need, state in sorted(waiting, key=lambda each: (each[0].goal, each[0].visits)):
-            if step := self._step_that_fits(state, need, kept_seconds):
-                return partial(step, state)
+            return [_Step(ready)]
+        if steps := self._steps_that_fit(waiting):
+            return steps
         # Before any case has begun, nothing in this run bears the estimates out.
-        if waiting and self._clock.seconds_left() > 0 and not any(map(self._was_tried, self._states)):
-            return partial(self._add_pair, waiting[0][1])
-        return None
+        was_tried = any(state.is_begun or state.is_running or state.progress.has_failed for state in self._states)
+        return [_Step(waiting[0][1])] if waiting and self._clock.seconds_left() > 0 and not was_tried else []
 
-    def _step_that_fits(self, state: _State, need: Need, kept_seconds: float) -> Callable[[_State], None] | None:
+    def _steps_that_fit(self, waiting: Sequence[tuple[Need, CaseState]]) -> list[_Step]:
+        """Of cases with one rank, those go first whose method is suspected with other parameter values."""
+        kept_seconds = sum(state.control_seconds for state in self._states) / self._at_once
+        suspected = {state.sampler.case.spec.benchmark for state in self._states if goals.is_suspect(state.judged)}
+        ranked = sorted(waiting, key=lambda each: (each[0].rank, each[1].sampler.case.spec.benchmark not in suspected))
+        for _, peers in groupby(ranked, key=lambda each: each[0].rank):
+            fitting = filter(None, (self._step_that_fits(state, need, kept_seconds) for need, state in peers))
+            if steps := list(islice(fitting, _MOST_CANDIDATES if self._lanes.is_busy else 1)):
+                return steps
+        return []
+
+    def _step_that_fits(self, state: CaseState, need: Need, kept_seconds: float) -> _Step | None:
         """Return a case's next step if there is time for it, and for the controls that `kept_seconds` are kept for."""
-        sampler = state.sampler
+        pair = _Step(state)
+        check = _Step(state, is_check=True)
         left = self._clock.seconds_left()
         if not need.is_required:
             left = min(left, self._end - self._clock.now())
         if not state.is_begun:
-            least = _LEAST_PART * (sampler.case.allocation.expected_seconds or 0)
-            return self._add_pair if least < left - kept_seconds else None
+            least = _LEAST_PART * state.progress.expected_seconds * self._at_once
+            return pair if least < left - kept_seconds else None
         control_fits = state.judged.control != "agrees" and _LEAST_PART * state.control_seconds < left
         if control_fits and need.wants_control:
-            return self._check
-        if sampler.seconds_to_next_pair <= left - kept_seconds:
-            return self._add_pair
-        has_enough = sampler.case.evidence.measured >= clearing.FEWEST_PAIRS
-        if control_fits and (has_enough or state.is_slower):
-            return self._check
+            return check
+        pair_seconds = state.sampler.seconds_to_next_pair
+        if pair_seconds <= left - kept_seconds:
+            return pair
+        has_enough = state.progress.pairs >= clearing.FEWEST_PAIRS
+        if control_fits and (has_enough or state.judged.pairs.verdict == "slower"):
+            return check
         # Even with no time for a control, pairs can raise a suspicion or refute one.
         is_worthwhile = goals.is_suspect(state.judged) or not has_enough
-        return self._add_pair if is_worthwhile and sampler.seconds_to_next_pair < left else None
+        return pair if is_worthwhile and pair_seconds < left else None
 
-    def _add_pair(self, state: _State) -> None:
-        state.sampler.add_pair()
-        self._update(state)
-
-    def _check(self, state: _State) -> None:
-        if state.sampler.check(slower=state.is_slower):
-            self._update(state)
-        else:  # The controls contradict a schedule that the user asked for.
+    def _update(self, ended: Ended) -> None:
+        """Judge a case whose step has ended, and tell the listener."""
+        state = ended.state
+        state.is_running = False
+        if not ended.has_acted:
             state.need = None
-
-    def _update(self, state: _State) -> None:
-        """Judge a case that has changed, and tell the listener."""
+            state.control_seconds = 0
+            return
         had_evidence = state.has_evidence
         state.judged = self._judge(state.sampler.case)
-        if state.has_evidence != had_evidence or state.sampler.case.evidence.has_failed:
+        state.progress = Progress.of(state.sampler)
+        if state.has_evidence != had_evidence or state.progress.has_failed:
             self._review_coverage()
-        self._review(state)
+        state.review()
+        # Its control may have become theirs.
+        for other in self._by_method[state.sampler.case.spec.benchmark]:
+            if other.control_seconds and other is not state:
+                other.review()
         self._listener(state.sampler.case, self._seconds_left())
 
     def _review_coverage(self) -> None:
@@ -178,41 +212,15 @@ class _Scheduler:
         for state, of_case in zip(self._states, changes, strict=True):
             if state.runs_unexamined == unexamined.isdisjoint(of_case):
                 state.runs_unexamined = not state.runs_unexamined
-                self._review(state)
-
-    @staticmethod
-    def _review(state: _State) -> None:
-        state.need = goals.of(state.sampler.case, state.judged, runs_unexamined=state.runs_unexamined)
-
-    @staticmethod
-    def _was_tried(state: _State) -> bool:
-        return state.is_begun or state.sampler.case.evidence.has_failed
+                state.review()
 
     def _seconds_left(self) -> float:
         """Estimate the time for the first visits, and for as much of the rest as is worth it."""
-        samplers = [state.sampler for state in self._states]
+        cases = [state.progress for state in self._states]
         waiting = [state for state in self._states if state.need]
-        least = _seconds_left(samplers, ((state.sampler, VISIT_PAIRS) for state in waiting))
-        least += sum(state.control_seconds for state in waiting)
-        revisited = (state.sampler for state in waiting if state.sampler.case.evidence.measured >= VISIT_PAIRS)
-        more = sum(VISIT_PAIRS * sampler.seconds_per_pair for sampler in revisited)
+        at_once = max(1, min(self._at_once, len(waiting)))
+        least = case_states.seconds_left(cases, ((state.progress, VISIT_PAIRS) for state in waiting), at_once)
+        least += sum(state.control_seconds for state in waiting) / at_once
+        revisited = (state.progress for state in waiting if state.progress.pairs >= VISIT_PAIRS)
+        more = sum(VISIT_PAIRS * case.pair_seconds for case in revisited) / at_once
         return min(self._clock.seconds_left(), max(least, min(self._end - self._clock.now(), least + more)))
-
-
-def _seconds_left(samplers: Sequence[Sampler], targets: Iterable[tuple[Sampler, int]]) -> float:
-    """Estimate the time to reach some numbers of pairs. A case that has not begun is taken to be like the others."""
-    begun = [sampler for sampler in samplers if sampler.case.evidence.measured]
-    pilot = sum(sampler.case.evidence.pilot_seconds for sampler in begun) / max(1, len(begun))
-    usual = sum(sampler.seconds_per_pair for sampler in begun) / max(1, len(begun))
-    left = 0.0
-    for sampler, target in targets:
-        evidence = sampler.case.evidence
-        if evidence.has_failed:
-            continue
-        if evidence.measured:
-            left += max(0, target - evidence.measured) * sampler.seconds_per_pair
-        elif begun:
-            left += pilot + target * usual
-        else:
-            left += sampler.case.allocation.expected_seconds or 0
-    return left

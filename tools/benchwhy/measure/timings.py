@@ -18,14 +18,21 @@ USUAL_PAIRS = 6
 _Timings = dict[str, dict[str, float]]
 
 
-def estimate(cases: Sequence[Candidate], project: Path, from_declaration: Callable[[Candidate], float]) -> None:
-    """Set each case's expected time: its own from earlier, or else its method's, or else its declaration's."""
+def estimate(
+    cases: Sequence[Candidate], project: Path, from_declaration: Callable[[Candidate], float], at_once: int = 1
+) -> None:
+    """Set each case's expected time: its own from earlier, or else its method's, or else its declaration's.
+
+    Cases that are measured `at_once` share their time.
+    """
     earlier = _load(project)
     usual = {benchmark: fmean(by_case.values()) for benchmark, by_case in earlier.items() if by_case}
     for case in cases:
         benchmark, key = _keys(case)
         seconds = earlier.get(benchmark, {}).get(key) or usual.get(benchmark)
-        case.allocation.expected_seconds = round(seconds or from_declaration(case), 1) if case.is_due else None
+        case.allocation.expected_seconds = (
+            round((seconds or from_declaration(case)) / at_once, 1) if case.is_due else None
+        )
 
 
 def remember(cases: Sequence[Case], project: Path) -> None:
@@ -34,7 +41,8 @@ def remember(cases: Sequence[Case], project: Path) -> None:
         timings = defaultdict(dict, _load(project))
         for case in cases:
             evidence = case.evidence
-            lacks_control = evidence.plan and evidence.plan.needs_control and not evidence.controls
+            is_checked = evidence.controls or evidence.control_waiver
+            lacks_control = evidence.plan and evidence.plan.needs_control and not is_checked
             if evidence.measured > 1 and not (lacks_control or evidence.has_failed):
                 pair_seconds = evidence.measured_seconds / evidence.measured
                 benchmark, key = _keys(case)

@@ -69,6 +69,16 @@ class Block(Struct, frozen=True):
     helpers_share: float  # The CPU time of all threads but the workers, as a part of the turns' time.
 
 
+class Inspection(Struct, frozen=True):
+    """What can make one call in a pilot's fork differ from the one before."""
+
+    varying: list[str]  # The classes whose state changed, or that asked for a clock, a file or a random number.
+    is_confined: bool  # Whether that is all: no other thread was alive, nothing grew, and no fixture reset anything.
+    draws_random: bool  # Whether it made a generator without a seed, in its set-up or later.
+    may_share_names: bool  # Whether it wrote files, used the network or has native code.
+    state_bytes: int | None  # Roughly the size of its objects. None if they are too many to inspect.
+
+
 class Pilot(Struct):
     """The record of a pilot's forks that were alive together. Its lists have an entry for each of the `sides`."""
 
@@ -84,6 +94,7 @@ class Pilot(Struct):
     blocks: list[list[Block]] = []  # Rounds of turns, each with a block of each side.
     freeze_gaps: list[list[float]] = []  # The log ratios of the time in turns to the undisturbed time.
     heap_bytes: list[int] = []  # The size of the heap at the end.
+    inspections: list[Inspection] = []
 
 
 class Discarded(Struct, frozen=True):

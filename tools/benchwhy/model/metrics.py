@@ -52,6 +52,7 @@ UndecidedReason = Literal[
     "rounding",
     "no-control",
     "control-differs",
+    "noisy-control",
     "counters-shifted",
     "metric-missing",
     "nothing-gated",

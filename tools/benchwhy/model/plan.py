@@ -9,6 +9,8 @@ from msgspec import Struct
 PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Schedule = Literal["lockstep", "together", "forks"]
+# Why a case needs no control: its calls are all alike, or another case of its method has had one.
+ControlWaiver = Literal["steady", "shared"]
 
 
 class Reason(StrEnum):
@@ -58,6 +60,10 @@ class Constraints(Struct, frozen=True, omit_defaults=True):
     notices_freeze: bool = False  # Whether its score changes when a fork is frozen between turns.
     writes_files: bool = False  # Whether it writes result files.
     heap_raises: int = 0  # How often a pair was repeated with a larger heap.
+    keeps_iterations: bool = False  # Whether a fork failed when its turns lay inside its iterations.
+    needs_machine: bool = False  # Whether a fork was killed while other cases ran.
+    is_seeded: bool = False  # Whether both forks of a pair get the same random numbers.
+    scores_all_calls: bool = False  # In sample mode, whether the score is the time of all calls over their number.
 
 
 class Heap(Struct, frozen=True):
@@ -92,6 +98,9 @@ class Plan(Struct, frozen=True):
     least_seconds: float = 0  # The shortest measurement that a later pair may choose.
     fixed_length: bool = False  # Whether later pairs keep the plan's length.
     needs_control: bool = False  # Whether the plan departs from JMH, so that a verdict needs a control that agrees.
+    steady: bool = False  # Whether each call does what the last did, so that only an alarm needs a control.
+    splits_iterations: bool = False  # Whether the turns lie inside the declared iterations and their fixtures.
+    percentile_seconds: float = 0  # The length of an unfrozen iteration after the turns, which gives the percentiles.
 
     @property
     def is_declared(self) -> bool:

@@ -11,7 +11,7 @@ from benchwhy.model.findings import Explanation, Instability, Interval, Metric, 
 from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import TIME, Comparison, Direction, UndecidedReason, Verdict
 from benchwhy.model.notices import Failure, Notice
-from benchwhy.model.plan import Plan
+from benchwhy.model.plan import ControlWaiver, Plan
 from benchwhy.model.reach import Reach
 from benchwhy.model.run import Kind, Shard, Side
 
@@ -78,6 +78,7 @@ class CaseScores(_Identity):
     noise: Noise | None = None  # The sources of the variance.
     plan: Plan | None = None  # The schedule, turns and warm-up.
     control: ControlReport | None = None  # How much was run as JMH would.
+    control_waiver: ControlWaiver | None = None  # Why it needed no control.
     jvm_flags: list[str] | None = None  # The effective flags.
     seconds: float | None = None  # The time spent measuring, with the pilot's.
     machine: Machine | None = None  # The shard's machine, if that is not the run's.

@@ -52,6 +52,7 @@ def _blocks(case: CaseReport, stored: Case, messages: Messages) -> Iterator[Bloc
     yield Chart(messages.text("chart.turns"), partial(charts.turns, stored, sides))
     facts = [schedule(stored.evidence.plan, messages)] if stored.evidence.plan else []
     facts += [coverage(case.control, messages)] if case.control else []
+    facts += [messages.line(f"details.waiver-{case.control_waiver}")] if case.control_waiver else []
     if case.control and case.control.changes:
         changes = messages.text("join.list").join(map(number_format.change, case.control.changes))
         facts.append(messages.line("details.control", changes=changes))

@@ -59,7 +59,10 @@ def _removed(session: Session) -> list[Candidate]:
 def estimate(session: Session) -> None:
     """Find the time that each case is likely to take."""
     cases = [case for case in session.candidates if case.allocation.expected_seconds is None]
-    timings.estimate(cases, session.request.project.home, session.harness.expected_seconds)
+    request = session.request
+    lanes = len(request.computer.lane_cpus(session.most_lanes))
+    at_once = min(lanes, sum(1 for case in cases if case.is_due))
+    timings.estimate(cases, request.project.home, session.harness.expected_seconds, at_once or 1)
 
 
 def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:

@@ -62,6 +62,15 @@ class Session:
         """What the run selects, estimates and deals out: its programs, or else its cases."""
         return self.programs or self.run.cases
 
+    @property
+    def most_lanes(self) -> int | None:
+        """The most cases that may be measured at once, if anything but the machine limits that."""
+        return (
+            self.request.benchmarks.measuring.most_lanes
+            if self.harness.can_use_lanes and not self.run.fixed_pairs
+            else 1
+        )
+
     def cases_so_far(self) -> list[Case]:
         """Return the cases, or one for each program, for a run that does not have its programs print theirs."""
         return [program.as_case() for program in self.programs] or self.run.cases

@@ -84,7 +84,8 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
         if pairs:
             scheduler.measure_exactly(samplers, pairs, session.judge, record)
         else:
-            scheduler.measure_until_decided(samplers, session.judge, session.budget, record, part)
+            lanes = session.request.computer.lanes(session.most_lanes)
+            scheduler.measure_until_decided(samplers, session.judge, session.budget, record, lanes, part)
 
 
 def explain_verdicts(session: Session, *, with_faster: bool = False) -> None:

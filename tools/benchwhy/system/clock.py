@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class OutOfTimeError(Exception):
@@ -11,10 +12,11 @@ class OutOfTimeError(Exception):
 
 
 class Clock:
-    """The system's time, with deadlines. A simulation overrides `now` and `sleep`."""
+    """The system's time, with a deadline for each thread. A simulation overrides `now` and `sleep`."""
 
     def __init__(self) -> None:
-        self._deadline = math.inf
+        self._deadline = ContextVar("deadline", default=math.inf)
+        self._has_expired = False
 
     def now(self) -> float:
         """Return the seconds since some fixed moment."""
@@ -27,16 +29,24 @@ class Clock:
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
         """Set a deadline for a block, unless an earlier one holds."""
-        outer = self._deadline
-        self._deadline = min(outer, self.now() + seconds)
+        outer = self._deadline.set(min(self._deadline.get(), self.now() + seconds))
         try:
             yield
         finally:
-            self._deadline = outer
+            self._deadline.reset(outer)
+
+    @contextmanager
+    def expired(self) -> Iterator[None]:
+        """Make every thread's deadline count as passed during a block."""
+        self._has_expired = True
+        try:
+            yield
+        finally:
+            self._has_expired = False
 
     def seconds_left(self) -> float:
         """Return the time until the deadline, which is negative once that has passed."""
-        return self._deadline - self.now()
+        return -math.inf if self._has_expired else self._deadline.get() - self.now()
 
     def check(self) -> None:
         """Raise if the deadline has passed."""

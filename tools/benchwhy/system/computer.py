@@ -1,10 +1,13 @@
 """The computer on which benchmarks are measured. A simulation passes in another."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import Any
 
 from benchwhy.model.machine import Machine
-from benchwhy.system import machine
+from benchwhy.system import lanes, machine
 from benchwhy.system.clock import SYSTEM_CLOCK, Clock
+from benchwhy.system.lanes import Lanes
 
 
 class Computer:
@@ -19,6 +22,14 @@ class Computer:
     def free_memory(self) -> int:
         """Return how many bytes the forks may take."""
         return machine.free_memory()
+
+    def lane_cpus(self, most: int | None) -> list[Sequence[int]]:
+        """Return the CPUs of each lane. A core's hardware threads are in one lane where that can be."""
+        return lanes.divided([cpu for core in machine.cores() for cpu in core], self.describe().cpus, most)
+
+    def lanes(self, most: int | None) -> Lanes[Any]:
+        """Return the machine's lanes, of which there are at `most` so many."""
+        return Lanes(self.lane_cpus(most), self.free_memory(), self.clock)
 
     def exclusive(self) -> AbstractContextManager[None]:
         """Keep other runs from measuring during a block."""

@@ -23,21 +23,38 @@ def describe() -> Machine:
     """Return the facts that a report records."""
     model = re.search(r"model name\s*: (.+)", _read_or_empty(Path("/proc/cpuinfo")))
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
-    cpus = min(len(usable_cpus()) or os.cpu_count() or 1, cpu_quota())
+    cpus = min(sum(map(len, cores())) or os.cpu_count() or 1, cpu_quota())
     memory = min(psutil.virtual_memory().total, memory_limit())
     return Machine(system, model[1] if model else platform.processor(), cpus, memory)
 
 
-def usable_cpus() -> list[int]:
-    """Return the CPUs that threads can be pinned to, one of each core first. macOS has none."""
+def cores() -> list[list[int]]:
+    """Return the process's CPUs by core. macOS has none. CPU 0 comes last, since it serves most interrupts."""
     if not hasattr(os, "sched_getaffinity"):
         return []
     by_core: dict[str, list[int]] = {}
-    # CPU 0 comes last, since it serves most interrupts.
-    for cpu in sorted(os.sched_getaffinity(0), reverse=True):
+    for cpu in sorted(os.sched_getaffinity(os.getpid()), reverse=True):
         core = _read_or_empty(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"))
         by_core.setdefault(core or str(cpu), []).append(cpu)
-    return [cpu for cpus in zip_longest(*by_core.values()) for cpu in cpus if cpu is not None]
+    return list(by_core.values())
+
+
+def usable_cpus() -> list[int]:
+    """Return the CPUs of the calling thread, which may be in a lane, with one of each core first."""
+    return [cpu for cpus in zip_longest(*cores()) for cpu in cpus if cpu in os.sched_getaffinity(0)]
+
+
+@contextmanager
+def on_all_cpus() -> Iterator[None]:
+    """Let the calling thread, and what it starts, leave its lane during a block."""
+    own = usable_cpus()
+    if own:
+        os.sched_setaffinity(0, os.sched_getaffinity(os.getpid()))
+    try:
+        yield
+    finally:
+        if own:
+            os.sched_setaffinity(0, own)
 
 
 def cpu_quota(cgroups: Path = CGROUPS) -> float:

@@ -9,7 +9,19 @@ _USUAL_WORKERS = 8
 
 @task(
     "compare",
-    [*TWO_SIDES, *MEASURING, *SCHEDULE, "all", "traces", "resume", "shard", "budget", *VERDICT, "settings_from"],
+    [
+        *TWO_SIDES,
+        *MEASURING,
+        *SCHEDULE,
+        "all",
+        "traces",
+        "resume",
+        "shard",
+        "budget",
+        "parallel",
+        *VERDICT,
+        "settings_from",
+    ],
     takes_jmh_options=True,
 )
 def compare(

@@ -235,6 +235,7 @@ def _measurement_options(flags: Flags, project: Project) -> MeasurementOptions:
         warmup_seconds=None if flags.warmup is None else quantities.seconds(flags.warmup, "--warmup", zero=True),
         measure_seconds=None if flags.measure is None else quantities.seconds(flags.measure, "--measure"),
         control_seconds=quantities.seconds(project.settings.control, "control"),
+        most_lanes=None if flags.parallel is None else quantities.count(flags.parallel, "--parallel", 1),
     )
 
 

@@ -25,9 +25,10 @@ PARTS: list[Part[_Measure]] = [
     Part("overhead", _OVERHEAD, _OVERHEAD),
     Part(
         "same-code",
-        Form(same_code.measure, 130, "time to equal precision and false alarms: 9 workloads, idle and under load"),
+        Form(same_code.idle, 15, "time to equal precision and false alarms: 9 workloads"),
         Form(same_code.short, 5, "time to equal precision and false alarms: 3 workloads"),
     ),
+    Part("same-code-loaded", Form(same_code.loaded, 25, "the same under load")),
     Part(
         "five-per-cent",
         Form(planted.five_per_cent, 9, "whether a slowdown of 5% is found, in 5 workloads"),

@@ -7,6 +7,7 @@ without its builds. benchwhy has its default settings, unless a part names other
 import shutil
 import subprocess
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, starmap
 from pathlib import Path
@@ -73,6 +74,13 @@ class Lab:
         report = report_in(output)
         [case] = report["cases"]
         return Outcome(case, report.get("status", 0), time.monotonic() - start, output)
+
+    def compare_all(self, head: str, benchmarks: Sequence[str], *flags: str) -> tuple[list[dict[str, Any]], float]:
+        """Compare several benchmarks in one run, with main as the base. Return its cases, and the command's time."""
+        output, start = self.folder / f"{next(self._numbers):03}-compare-all", time.monotonic()
+        selection = [word for benchmark in benchmarks for word in ("--benchmark", benchmark)]
+        self._benchwhy("compare", "--base", "main", "--head", head, "--all", *selection, "--output", output, *flags)
+        return report_in(output)["cases"], time.monotonic() - start
 
     def build(self, ref: str) -> Path:
         """Return a ref's jar."""

@@ -1,5 +1,6 @@
 """The source of a simulated benchmark's forks."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from benchwhy.model.findings import Metric
 from benchwhy.model.plan import Heap
 from dev.simulator.computer import SimulatedComputer
 from dev.simulator.fork import SimulatedFork
-from dev.simulator.workloads import ForkKind, SimulatedBenchmark
+from dev.simulator.workloads import ForkKind, SimulatedBenchmark, Speed
 
 
 class SimulatedLaunch(NamedTuple):
@@ -34,6 +35,8 @@ class SimulatedLaunch(NamedTuple):
     user_heap_bytes: int | None = None
     can_be_pinned: bool = True
     has_jmh_profilers: bool = False
+    collects_around_iterations: bool = False
+    largest_heap_bytes: int = 4 << 30
 
     def flags(self, _heap: Heap) -> list[str]:
         """Return no flags, since there is no JVM."""
@@ -59,6 +62,7 @@ class SimulatedDriver:
     random: Random
     options: JmhOptions = field(default_factory=JmhOptions)
     has_same_jvm: bool = True
+    has_agent: bool = True
     lock_findings: list[LockFinding] = field(default_factory=list)
     started: list[tuple[int, ForkKind]] = field(default_factory=list)
     _alive: list[SimulatedFork] = field(default_factory=list)
@@ -69,10 +73,16 @@ class SimulatedDriver:
         own = self.benchmark.declaration
         iterations = declared.iterations(own, own.mode, self.options, Defaults())
         resolved = BenchmarkParams(self.benchmark.threads, self.computer.cpus, 1, JMH_TIMEOUT_SECONDS, 1)
+        facts = (own, own.mode, self.options, iterations, resolved, own.iteration_fixture)
+        largest_heap = self.computer.describe().memory_bytes // 4
         return [
-            SimulatedLaunch(name, own, own.mode, self.options, iterations, resolved, own.iteration_fixture)
+            SimulatedLaunch(name, *facts, largest_heap_bytes=largest_heap)
             for name in side_names(len(self.benchmark.sides))
         ]
+
+    def new_seed(self) -> int:
+        """Return the case's next random number."""
+        return self.random.getrandbits(63)
 
     def only(self, side: int) -> Self:
         """Return a driver of one side, on the same computer."""
@@ -87,6 +97,9 @@ class SimulatedDriver:
         workload = self.benchmark.sides[side]
         workload = workload.by_kind.get(kind, workload)
         speed = workload.new_speed(self.random, self.started.count((side, kind)))
+        if workload.input_noise:
+            inputs = self.random if settings.seed is None else Random(settings.seed)
+            speed = _scaled(speed, math.exp(inputs.gauss(0, workload.input_noise)))
         fork = SimulatedFork(side, self.launches[side], settings, workload, speed, self.computer, self._alive)
         self.started.append((side, kind))
         self._alive.append(fork)
@@ -114,6 +127,10 @@ class SimulatedDriver:
 def side_names(count: int) -> list[str]:
     """Return the names of one side or two."""
     return ["base", "head"][-count:]
+
+
+def _scaled(speed: Speed, factor: float) -> Speed:
+    return lambda iteration: factor * speed(iteration)
 
 
 def _kind(settings: ForkSettings) -> ForkKind:

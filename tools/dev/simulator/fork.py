@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from benchwhy.jmh.driver.interface import Activity, ForkSettings, InterruptedIterationError, LaunchFacts
-from benchwhy.jmh.driver.replies import Counters, IterationResult
+from benchwhy.jmh.driver.replies import Counters, IterationResult, Snapshot
 from benchwhy.model.errors import FailureError
 from dev.simulator.computer import SimulatedComputer
 from dev.simulator.workloads import Iteration, Speed, Workload
 
 _PATIENCE_SECONDS = 1.0
 _COLLECTION_SECONDS = 0.05
+_SNAPSHOT_SECONDS = 0.1
 _TAIL_OVER_MEDIAN = 2
 
 
@@ -57,6 +58,7 @@ class SimulatedFork:
     changes_cpus: bool = False  # Whether its worker changes places with the other side's.
     _is_frozen: bool = False
     _is_pinned: bool = False
+    _has_snapshot: bool = False
     _age: float = 0
     _measured_age: float = 0
     _operations: float = 0
@@ -101,7 +103,14 @@ class SimulatedFork:
         assert not self._is_frozen
         self.computer.clock.wait_until(self.answer_time())
         workload = self.workload
-        if self._age > workload.fails_at or (workload.is_exclusive and next(iter(self.neighbours)) is not self):
+        fails_split = workload.fails_when_split and self.settings.splits_iterations
+        if workload.is_killed_in_lane and len(self.computer.own_cpus) < self.computer.cpus:
+            raise FailureError("killed-for-memory", name=f"The fork of {self.launch.side_name}")
+        if (
+            self._age > workload.fails_at
+            or fails_split
+            or (workload.is_exclusive and next(iter(self.neighbours)) is not self)
+        ):
             failure = FailureError("threw", name=f"The fork of {self.launch.side_name}")
             failure.side = self.side
             raise failure
@@ -160,6 +169,26 @@ class SimulatedFork:
         """Return what the operations have leaked."""
         self.computer.clock.wait_until(self.answer_time())
         return self._operations * self.workload.leaked_bytes
+
+    def begin_snapshot(self) -> None:
+        """Begin a snapshot of a fixed length."""
+        self._ends = self.computer.clock.now() + _SNAPSHOT_SECONDS
+
+    def await_snapshot(self) -> Snapshot:
+        """Return the state and the uses that the workload has. Only its set-up draws random numbers."""
+        self.computer.clock.wait_until(self.answer_time())
+        workload = self.workload
+        kinds = {
+            "random": workload.input_noise and not self._has_snapshot,
+            "shared": workload.transfers_a_second or workload.writes_files,
+        }
+        self._has_snapshot = True
+        return Snapshot(
+            checksums=dict.fromkeys(workload.varying, str(self._operations)),
+            state_bytes=workload.state_bytes + int(self._operations * workload.leaked_bytes),
+            uses={(kind, "simulated.Bench") for kind, is_used in kinds.items() if is_used},
+            has_threads=bool(workload.helpers or workload.starts_threads),
+        )
 
     def freeze(self) -> None:
         """Stop wanting a CPU."""
@@ -230,11 +259,12 @@ class SimulatedFork:
     def _slowdown(self, seconds: float) -> float:
         """Return the factor by which other programs, and the forks that run beside it, slow the fork."""
         computer = self.computer
+        cpus = computer.own_cpus
         wanted = sum(fork.cpus_wanted(self._started) for fork in self.neighbours)
-        crowding = max(1, wanted / computer.cpus)
-        own_cpu = 0 if self._is_pinned else self.side % computer.cpus
+        crowding = max(1, wanted / len(cpus))
+        own_cpu = cpus[0 if self._is_pinned else self.side % len(cpus)]
         slowdown = computer.slowdown(own_cpu, self._started, seconds)
         if self.changes_cpus:
-            other_cpu = (1 - self.side) % computer.cpus
+            other_cpu = cpus[(1 - self.side) % len(cpus)]
             slowdown = (slowdown + computer.slowdown(other_cpu, self._started, seconds)) / 2
         return crowding * slowdown

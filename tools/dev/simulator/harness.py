@@ -1,5 +1,6 @@
 """A harness whose cases are simulated, and are measured by the sampler of JMH's cases."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -9,6 +10,7 @@ from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.sampler import ForkSampler
+from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseSpec
@@ -26,6 +28,7 @@ class SimulatedHarness(Harness):
     """Simulated benchmarks. Building and tracing them takes no time, and each case has random numbers of its own."""
 
     can_screen = True
+    can_use_lanes = True
 
     def __init__(
         self, request: HarnessRequest, benchmarks: Sequence[SimulatedBenchmark], computer: SimulatedComputer, seed: int
@@ -35,6 +38,7 @@ class SimulatedHarness(Harness):
         self._specs = [
             CaseSpec(each.declaration.name, each.params, each.declaration.mode, [0, 1]) for each in benchmarks
         ]
+        self._shared_controls: dict[str, SharedControls] = defaultdict(SharedControls)
         self._drivers = {
             spec.id: SimulatedDriver(benchmark, computer, Random(f"{seed} {spec.id}"), request.options)
             for spec, benchmark in zip(self._specs, benchmarks, strict=True)
@@ -85,7 +89,8 @@ class SimulatedHarness(Harness):
 
     def sampler(self, case: Case, _folder: Path, _number: int, gate: Gate) -> Sampler | None:
         """Return the real sampler, on simulated forks."""
-        return ForkSampler(case, self._drivers[case.id], self.request.measuring, gate) if case.is_due else None
+        shared = self._shared_controls[case.spec.benchmark]
+        return ForkSampler(case, self._drivers[case.id], self.request.measuring, gate, shared) if case.is_due else None
 
     def check_profile(self, _modes: Sequence[str]) -> None:
         """Refuse every mode."""

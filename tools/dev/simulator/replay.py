@@ -16,6 +16,7 @@ import numpy as np
 
 from benchwhy.analysis import costs
 from benchwhy.jmh.driver.catalog import Benchmark
+from benchwhy.jmh.sampling import pilot_findings
 from benchwhy.jmh.sampling.blocks import AVERAGED_MODES
 from benchwhy.model.case import Case
 from benchwhy.model.evidence import Evidence
@@ -81,6 +82,7 @@ def _declaration(case: Case) -> Benchmark:
         measure_count=plan.turns,
         measure_seconds=plan.turn_seconds,
         iteration_fixture=len(declared) == len(_pairs(evidence)) and not evidence.pilots,
+        sees_iterations=True,
     )
 
 
@@ -103,6 +105,7 @@ def _workload(evidence: Evidence, side: int, mode: str) -> Workload:
     usual = _of_pairs(pairs, side, mode, scale)
     if pilot:
         usual = replace(usual, jit_seconds=pilot.warmup_seconds, heap_bytes=pilot.heap_bytes[pilot.sides.index(side)])
+        usual = replace(usual, varying=() if pilot_findings.is_steady(pilot) else usual.varying)
     by_kind: dict[ForkKind, Workload] = {}
     if short := [each for each in pairs if not each[0].is_declared]:
         by_kind["short"] = replace(_of_pairs(short, side, mode, scale), jit_seconds=usual.jit_seconds)

@@ -10,10 +10,16 @@ from benchwhy.jmh.driver.catalog import Benchmark
 from dev.simulator.workloads import SimulatedBenchmark, Workload
 
 _PLAIN = Workload()
+_STEADY = Workload(varying=())
+_LIBRARY = Workload(nanos=50_000, fork_noise=0.02, jit_seconds=4, setup_seconds=0.5, allocated_bytes=4000)
 # The share of each kind is a guess. The figures in a kind are typical of those that real cases show.
 _KINDS: dict[str, tuple[int, Workload]] = {
-    "plain": (10, _PLAIN),
-    "library": (4, Workload(nanos=50_000, fork_noise=0.02, jit_seconds=4, setup_seconds=0.5, allocated_bytes=4000)),
+    "steady": (4, _STEADY),
+    "randomInput": (2, replace(_STEADY, input_noise=0.05)),
+    "cursor": (2, Workload(varying=("simulated.Bench",))),
+    "stateful": (2, _PLAIN),
+    "library": (2, _LIBRARY),
+    "steadyLibrary": (2, replace(_LIBRARY, varying=())),
     "twoSpeeds": (1, Workload(speeds=(1, 1, 1, 1.8))),
     "stalls": (1, Workload(stall_period=0.8, stall_seconds=0.05, allocated_bytes=400)),
     "waits": (1, Workload(nanos=2e6, cpu_demand=0.05, cold_factor=1)),

@@ -32,6 +32,11 @@ class Workload:
     speeds: tuple[float, ...] = (1,)  # Factors of that, of which each fork draws one.
     fork_noise: float = 0.005  # The standard deviation of the log time between forks,
     turn_noise: float = 0.01  # and between iterations.
+    input_noise: float = 0  # The standard deviation of the log time between random inputs.
+
+    # The classes whose state changes from call to call. Only a workload that depends on no fork's age may have none.
+    varying: tuple[str, ...] = ("Work",)
+    state_bytes: int = 1 << 20
 
     start_seconds: float = 0.3  # Starting the JVM.
     setup_seconds: float = 0  # The set-up, in the first iteration.
@@ -61,6 +66,8 @@ class Workload:
     needs_interrupt: bool = False  # Whether only JMH's timeout ends an iteration.
     writes_files: bool = False
     fails_at: float = math.inf  # The age at which it throws.
+    fails_when_split: bool = False  # Whether it throws if its turns lie inside its iterations.
+    is_killed_in_lane: bool = False  # Whether the memory runs out when other cases run beside it.
 
     # How the forks of some kinds behave instead.
     by_kind: dict[ForkKind, "Workload"] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from benchwhy.analysis import agreement, summary
 from benchwhy.model.measurements import Control, ForkPair
 from benchwhy.model.metrics import Gate
 from benchwhy.model.plan import Heap, Plan
+from benchwhy.model.reach import Impact, Reach
 from tests.support import synthetic
 
 DECLARED = Plan("together", "control", 1, 10, warmup_iterations=5, warmup_iteration_seconds=1, heap=Heap(own=True))
@@ -48,7 +49,7 @@ def checked(change, *controls):
     ],
 )
 def test_only_controls_that_all_differ_count_against_the_pairs(change, controls, expected):
-    assert agreement.of(checked(change, *controls), Gate(), slower=False) == expected
+    assert agreement.of(checked(change, *controls), Gate(), None) == expected
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_only_controls_that_all_differ_count_against_the_pairs(change, controls,
 def test_contending_threads_may_differ_in_the_size_of_a_large_slowdown(threads, change, head, demand, expected):
     case = checked(change, *[control([head] * 10, demand)] * 3)
     case.evidence.threads = threads
-    assert agreement.of(case, Gate(), slower=True) == expected
+    assert agreement.of(case, Gate(), "slower") == expected
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,40 @@ def test_noisy_controls_seldom_move_a_faithful_plan_and_seldom_miss_a_late_chang
     for _ in range(300):
         case = checked(0)
         case.evidence.trials = [synthetic.pair(change, rng, turns=4) for change in rng.normal(0, 0.01, 5)]
-        while (found := agreement.of(case, Gate(), slower=False)) == "unchecked":
+        while (found := agreement.of(case, Gate(), None)) == "unchecked":
             case.evidence.controls.append(control((1 + late) * rng.lognormal(rng.normal(0, 0.02), 0.04, 10), BUSY))
         moved += found == "disagrees"
     assert least <= moved / 300 <= most
+
+
+def disturbed(bases, heads, preempted=0.0):
+    forks = [synthetic.fork(1000 * np.array(side), cpu_demand=BUSY) for side in (bases, heads)]
+    forks = [replace(fork, preempted=[preempted * nanos for nanos in fork.roles[0].nanos]) for fork in forks]
+    return Control(DECLARED, ForkPair(forks, 16))
+
+
+STARVED = disturbed([2] * 10, [2] * 10, preempted=0.5)
+WILD = disturbed([1, 3] * 5, [3, 1] * 5)
+
+
+@pytest.mark.parametrize(
+    ("controls", "expected"),
+    [
+        ([STARVED], "unchecked"),
+        ([STARVED] * 3, "noisy"),
+        ([STARVED, control([1] * 10, BUSY)], "agrees"),
+        ([WILD] * 3, "noisy"),
+        ([disturbed([1, 1, 1.6, 1, 1], [1.06] * 5)] * 3, "noisy"),
+        ([disturbed([1, 1, 1.6, 1, 1], [2] * 5)] * 3, "disagrees"),
+    ],
+)
+def test_a_noisy_control_neither_confirms_nor_discards_the_pairs(controls, expected):
+    assert agreement.of(checked(0, *controls), Gate(), None) == expected
+
+
+def test_a_case_with_only_noisy_controls_says_so_and_is_not_green():
+    case = checked(0, *[STARVED] * 3)
+    case.impact = Impact(Reach("runs"), ["Work.run"])
+    report = summary.summarise(synthetic.run(case, gate=Gate()))
+    assert (report.status, report.cases[0].undecided) == (5, "noisy-control")
+    assert "noisy-control" in [warning.code for warning in report.cases[0].warnings]

@@ -14,10 +14,15 @@ from dev.simulator.driver import SimulatedDriver
 from dev.simulator.workloads import SimulatedBenchmark, Workload
 
 
-def benchmark(head=None, *, mode="avgt", fixture=False, threads=1, name="run", **both):
-    """Both sides have some traits of a Workload, and the head some more. It declares 3 and 5 iterations of 1 s."""
+def benchmark(head=None, *, mode="avgt", fixture=False, splits=False, threads=1, name="run", **both):
+    """Both sides have some traits of a Workload, and the head some more. It declares 3 and 5 iterations of 1 s.
+
+    Turns can lie inside the iterations of a benchmark with a `fixture` only if it `splits`.
+    """
     base = Workload(**both)
-    declaration = Benchmark(f"a.Bench.{name}", mode, None, 3, 1, 5, 1, iteration_fixture=fixture)
+    declaration = Benchmark(
+        f"a.Bench.{name}", mode, None, 3, 1, 5, 1, iteration_fixture=fixture, sees_iterations=not splits
+    )
     return SimulatedBenchmark([base, replace(base, **(head or {}))], declaration, threads=threads)
 
 
@@ -33,7 +38,7 @@ class Sampled:
         self.measuring = MeasurementOptions(**measuring)
         self.sampler = ForkSampler(self.case, self.driver, self.measuring, Gate())
         self.fill(pairs)
-        if checks and check_fully(self.sampler, slower=False):
+        if checks and check_fully(self.sampler, None):
             self.fill(pairs)
 
     def fill(self, pairs):

@@ -11,6 +11,7 @@ from benchwhy.model.metrics import Gate
 from benchwhy.model.plan import Heap, Plan
 from benchwhy.model.reach import Reach
 from benchwhy.system.clock import Clock
+from benchwhy.system.lanes import Lanes
 from tests.support import synthetic
 
 SHORT = Plan("lockstep", "short-turns", 0.009, 2, needs_control=True)
@@ -54,27 +55,27 @@ class SimulatedSampler:
 
     seconds_to_next_pair = seconds_per_pair
 
-    def seconds_per_control(self, *, slower):
-        return self._benchmark.declared_seconds / (2 if self._may_cut(slower) else 1)
+    def seconds_per_control(self, verdict):
+        return self._benchmark.declared_seconds / (2 if self._may_cut(verdict) else 1)
 
-    def _may_cut(self, slower):
-        return slower and len(self.case.evidence.controls) < 2
+    def _may_cut(self, verdict):
+        return verdict == "slower" and len(self.case.evidence.controls) < 2
 
-    def add_pair(self):
+    def add_pair(self, _room=None):
         self.case.evidence.plan = self.case.evidence.plan or (DECLARED if self._declared is None else SHORT)
         self._world.take(self._name, "pair", self.seconds_per_pair)
         is_moved = self.case.evidence.controls and self.case.evidence.plan.is_declared
         self.case.evidence.trials.append(pair(next(self._declared if is_moved else self._draws), self.seconds_per_pair))
 
-    def check(self, *, slower):
-        outcome = agreement.of(self.case, Gate(), slower=slower)
+    def check(self, verdict, _room=None):
+        outcome = agreement.of(self.case, Gate(), verdict)
         if outcome == "disagrees":
             self.case.evidence.plan, self.case.evidence.trials = DECLARED, []
         elif outcome == "unchecked":
-            cut = self._may_cut(slower)
-            self._world.take(self._name, "brief control" if cut else "control", self.seconds_per_control(slower=slower))
+            cut = self._may_cut(verdict)
+            self._world.take(self._name, "brief control" if cut else "control", self.seconds_per_control(verdict))
             self.case.evidence.controls.append(Control(DECLARED, pair(next(self._declared), 15), cut))
-        return outcome != "agrees"
+        return outcome not in {"agrees", "noisy"}
 
 
 def pair(draw, seconds=3):
@@ -116,5 +117,6 @@ def compare(benchmarks, seconds=None, before=lambda _: None):
     def judge(case):
         return judgement.judge(case, run.gate, false_alarms.spending_of(run, case, len(samplers)))
 
-    scheduler.measure_until_decided(samplers, judge, budget.Budget(seconds, world), lambda *_: None)
+    one_lane = Lanes([[0, 1]], 0, world)
+    scheduler.measure_until_decided(samplers, judge, budget.Budget(seconds, world), lambda *_: None, one_lane)
     return summary.summarise(run), world

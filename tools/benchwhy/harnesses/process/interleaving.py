@@ -19,9 +19,11 @@ from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import Hang, LockFinding, add_new_findings
 from benchwhy.model.errors import FailureError
 from benchwhy.model.measurements import Reading
+from benchwhy.model.metrics import Verdict
 from benchwhy.model.notices import Failure
 from benchwhy.store import redaction, run_store
 from benchwhy.system import atomic, machine
+from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 
 
 class Round(msgspec.Struct):
@@ -153,7 +155,15 @@ class ProcessSampler:
         rounds = self._runner.rounds
         return 0 if self.case.evidence.measured < len(rounds) else fmean(round_.seconds for round_ in rounds[-3:])
 
-    def add_pair(self) -> None:
+    def claim_of_pair(self) -> Claim:
+        """Return the whole machine, since nothing is known of what a process does."""
+        return WHOLE_MACHINE
+
+    def claim_of_control(self, _verdict: Verdict | None, /) -> Claim:
+        """Return nothing, as it has no controls."""
+        return Claim(0, 0)
+
+    def add_pair(self, _room: Claim = WHOLE_MACHINE, /) -> None:
         """Take the next round."""
         evidence = self.case.evidence
         round_ = self._runner.round(evidence.measured)
@@ -175,11 +185,11 @@ class ProcessSampler:
         except FailureError as failure:
             evidence.fail(failure)
 
-    def seconds_per_control(self, *, slower: bool) -> float:  # noqa: ARG002
+    def seconds_per_control(self, _verdict: Verdict | None, /) -> float:
         """Return no time, as it has no controls."""
         return 0
 
-    def check(self, *, slower: bool) -> bool:  # noqa: ARG002
+    def check(self, _verdict: Verdict | None, _room: Claim = WHOLE_MACHINE, /) -> bool:
         """Do nothing, since each process runs as its harness would by itself."""
         return False
 

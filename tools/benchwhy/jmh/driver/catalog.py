@@ -24,6 +24,8 @@ class Benchmark(Struct, frozen=True):
     append: list[str] | None = None
     iteration_fixture: bool = False
     classes: list[str] = []
+    invocation_fixture: bool = False
+    sees_iterations: bool = False  # Whether it has @AuxCounters, or asks JMH about its iterations.
 
 
 class Defaults(Struct, frozen=True):

@@ -15,7 +15,7 @@ from benchwhy.jmh.driver.catalog import Catalog
 from benchwhy.jmh.driver.replies import BenchmarkParams
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import FailureError, UserError
-from benchwhy.system import cache, processes
+from benchwhy.system import cache, machine, processes
 from benchwhy.system.jdk import JVM_VARIABLES, Jdk
 
 PACKAGE = "org.openjdk.jmh.runner"
@@ -127,7 +127,7 @@ def resolve(jmh: JmhBuild, arguments: list[str]) -> BenchmarkParams:
 def _run_host(
     java: tuple[str, ...], arguments: tuple[str, ...], workdir: Path, env: tuple[tuple[str, str], ...]
 ) -> BenchmarkParams:
-    with cache.scratch() as folder:
+    with cache.scratch() as folder, machine.on_all_cpus():
         # Encoded, so that the JVM's locale cannot garble a parameter.
         encoded = map(quote_plus, (str(folder), *arguments))
         output = processes.capture([*java, f"{PACKAGE}.BenchwhyHost", *encoded], cwd=workdir, env=dict(env))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.jmh.driver.catalog import Benchmark
 from benchwhy.jmh.driver.declared import Iterations
-from benchwhy.jmh.driver.replies import BenchmarkParams, Counters, IterationResult
+from benchwhy.jmh.driver.replies import BenchmarkParams, Counters, IterationResult, Snapshot
 from benchwhy.model.deadlocks import LockFinding
 from benchwhy.model.findings import Metric
 from benchwhy.model.plan import Heap
@@ -47,6 +47,14 @@ class LaunchFacts(Protocol):
     @property
     def depends_on_iteration_length(self) -> bool:
         """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
+
+    @property
+    def collects_around_iterations(self) -> bool:
+        """Whether JMH is given -gc true."""
+
+    @property
+    def largest_heap_bytes(self) -> int:
+        """The size to which the heap can grow."""
 
     @property
     def user_heap_bytes(self) -> int | None:
@@ -141,6 +149,12 @@ class Fork(Protocol):
     def retained_bytes(self) -> float:
         """Return what the collection left on the heap, or NaN if the JVM's flags forbade it."""
 
+    def begin_snapshot(self) -> None:
+        """Have an inspected fork take a snapshot. `await_snapshot` waits for it."""
+
+    def await_snapshot(self) -> Snapshot:
+        """Return the snapshot."""
+
     def freeze(self) -> None:
         """Stop every thread, and every process that the fork has started."""
 
@@ -174,6 +188,12 @@ class ForkSettings(NamedTuple):
     most_iterations: tuple[int, int] = (0, 0)
     # If not, an iteration that JMH's timeout interrupts raises InterruptedIterationError.
     may_interrupt: bool = True
+    # In sample mode, whether the score is the time of all calls, and not the mean of the samples.
+    scores_all_calls: bool = False
+    # The rest need the agent.
+    is_inspected: bool = False
+    splits_iterations: bool = False  # Whether iteration fixtures run once for each declared length, and not each turn.
+    seed: int | None = None  # The seed of the JDK's generators, in place of the clock.
 
 
 class InterruptedIterationError(Exception):
@@ -198,6 +218,13 @@ class Driver(Protocol[ForkType]):
     @property
     def lock_findings(self) -> list[LockFinding]:
         """The potential deadlocks that the forks have shown so far."""
+
+    @property
+    def has_agent(self) -> bool:
+        """Whether forks can be inspected and seeded, and have their iterations split."""
+
+    def new_seed(self) -> int:
+        """Return a seed for the forks of one pair."""
 
     def only(self, side: int) -> Self:
         """Return a driver of one side."""

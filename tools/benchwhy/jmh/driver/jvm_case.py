@@ -1,5 +1,6 @@
 """The driver of a case's real forks."""
 
+import random
 import select
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,6 +40,7 @@ class JmhCase:
     launches: list[Launch]
     logs: list[Path]
     metrics: Mapping[str, MetricSettings] = field(default_factory=dict)
+    agent_jar: Path | None = None
 
     @property
     def computer(self) -> Computer:
@@ -56,6 +58,15 @@ class JmhCase:
         """The findings of the monitor that the sides share."""
         return self.launches[-1].monitor.findings
 
+    @property
+    def has_agent(self) -> bool:
+        """Whether the agent's jar could be made."""
+        return self.agent_jar is not None
+
+    def new_seed(self) -> int:
+        """Return a seed that no other pair or run has."""
+        return random.getrandbits(63)
+
     def with_launches(self, change: Callable[[Launch], Launch]) -> Self:
         """Return a copy with each launch changed."""
         return replace(self, launches=list(map(change, self.launches)))
@@ -67,7 +78,8 @@ class JmhCase:
     def start(self, side: int, settings: ForkSettings) -> JvmFork:
         """Start a JVM."""
         launch = self.launches[side].announcing(*settings.most_iterations)
-        return JvmFork(launch, settings, self.logs[side], side)
+        timer_nanos = self.launches[-1].resolved.timer_nanos if settings.scores_all_calls else 0
+        return JvmFork(launch, settings, self.logs[side], side, self.agent_jar, timer_nanos)
 
     def watch_files(self, fork: JvmFork) -> _ForkFiles:
         """Note the state of the result files in the fork's folder."""

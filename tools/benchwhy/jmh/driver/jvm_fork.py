@@ -14,11 +14,11 @@ from typing import NoReturn, Self
 
 from benchwhy.deadlock import agent
 from benchwhy.deadlock.watchdog import Watched
-from benchwhy.jmh.driver import exit_reason, temp_folder, threads
+from benchwhy.jmh.driver import exit_reason, fork_agent, temp_folder, threads
 from benchwhy.jmh.driver.interface import ForkSettings, InterruptedIterationError
 from benchwhy.jmh.driver.jvm_meter import JvmMeter
 from benchwhy.jmh.driver.launch import Launch
-from benchwhy.jmh.driver.replies import JMH_TIMEOUT_SECONDS, Counters, IterationResult
+from benchwhy.jmh.driver.replies import JMH_TIMEOUT_SECONDS, Counters, IterationResult, Snapshot
 from benchwhy.model.errors import FailureError
 from benchwhy.model.findings import Metric
 from benchwhy.system import capture, secrets
@@ -46,12 +46,19 @@ class _Command(IntEnum):
     PERCENTILES = 9
     RETAINED = 10
     CALLS = 11
+    INSPECT = 12
 
 
 class JvmFork:
-    """A Fork that is a process. Leaving the `with` block ends it and every process that it started."""
+    """A Fork that is a process. Leaving the `with` block ends it and every process that it started.
 
-    def __init__(self, launch: Launch, settings: ForkSettings, log: Path, side: int) -> None:
+    If it scores all calls, each takes `timer_nanos` more, as it would in a sample.
+    """
+
+    def __init__(
+        self, launch: Launch, settings: ForkSettings, log: Path, side: int, agent_jar: Path | None, timer_nanos: float
+    ) -> None:
+        self._timer_nanos = timer_nanos if settings.scores_all_calls else None
         self.launch = launch
         self.side = side
         self.was_interrupted = False
@@ -77,7 +84,8 @@ class JvmFork:
             resources.callback(self._save_output)
             cwd = self.folder = resources.enter_context(launch.jmh.build.workspace.clean(launch.jmh.build.workdir))
             temp = resources.enter_context(temp_folder.of(launch, cwd))
-            argv = launch.argv(settings.heap, (commands, replies), log, self._crash_file, temp.flag)
+            own_flags = [temp.flag, *fork_agent.flags(agent_jar, settings)]
+            argv = launch.argv(settings.heap, (commands, replies), log, self._crash_file, own_flags)
             env = launch.jmh.env | temp.env | ({agent.SWITCH: "true"} if launch.monitor.agent_jar else {})
             self.process = resources.enter_context(
                 Child(argv, cwd=cwd, env=env, stdout=output.fileno(), pass_fds=(commands, replies), freezable=True)
@@ -117,7 +125,8 @@ class JvmFork:
         if interrupted and not self._may_interrupt:
             raise InterruptedIterationError
         split = 3 * int(members)
-        return IterationResult(wall_nanos, count, operations, tuple(rest[:split]), tuple(rest[split:]))
+        result = IterationResult(wall_nanos, count, operations, tuple(rest[:split]), tuple(rest[split:]))
+        return result if self._timer_nanos is None else result.by_total_time(self._timer_nanos)
 
     def counters(self) -> Counters:
         """Read the JVM's counters."""
@@ -154,6 +163,14 @@ class JvmFork:
     def retained_bytes(self) -> float:
         """Read the reply to RETAINED."""
         return self._numbers()[0]
+
+    def begin_snapshot(self) -> None:
+        """Send INSPECT."""
+        self._send(_Command.INSPECT)
+
+    def await_snapshot(self) -> Snapshot:
+        """Read the reply to INSPECT."""
+        return Snapshot.parse(self._receive().decode())
 
     def has_answered(self, seconds: float) -> bool:
         """Poll the pipe of replies."""

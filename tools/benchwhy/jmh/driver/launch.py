@@ -79,8 +79,12 @@ class Launch:
     @property
     def depends_on_iteration_length(self) -> bool:
         """Whether a fixture or a collection runs around each iteration, so that the score depends on its length."""
-        # JMH reads every other word as false, `yes` too.
-        return self.benchmark.iteration_fixture or self._for_jmh.get("-gc", "").lower() == "true"
+        return self.benchmark.iteration_fixture or self.collects_around_iterations
+
+    @property
+    def collects_around_iterations(self) -> bool:
+        """Whether JMH is given -gc true. It reads every other word as false, `yes` too."""
+        return self._for_jmh.get("-gc", "").lower() == "true"
 
     def announcing(self, warmup_count: int, measure_count: int) -> "Launch":
         """Return a launch whose BenchmarkParams announce at least so many iterations, if a fixture can count them."""
@@ -135,6 +139,11 @@ class Launch:
         """The initial heap, if the benchmark or the user sets one."""
         return self._heap_bytes(_INITIAL_HEAP)
 
+    @property
+    def largest_heap_bytes(self) -> int:
+        """The size to which the heap can grow. HotSpot's default is a quarter of the memory."""
+        return self._heap_bytes(_LARGEST_HEAP) or max(machine.describe().memory_bytes // 4, self.user_heap_bytes or 0)
+
     def flags(self, heap: Heap) -> list[str]:
         """Return the effective flags. Those for the heap come first, so that the benchmark's flags override them.
 
@@ -151,8 +160,10 @@ class Launch:
                 heap_flags.append("-XX:GCTimeRatio=2")
         return [*heap_flags, PRE_TOUCH, *self.user_flags, *self.extra_flags]
 
-    def argv(self, heap: Heap, pipes: Sequence[int], log: Path, crash_file: Path, temp_flag: str) -> list[str | Path]:
-        """Return the command, given the pipes for commands and replies, and the file for a crash's report."""
+    def argv(
+        self, heap: Heap, pipes: Sequence[int], log: Path, crash_file: Path, own_flags: Sequence[str]
+    ) -> list[str | Path]:
+        """Return the command, given the pipes for commands and replies, a file for a crash's report, and more flags."""
         jmh = self.jmh
         return [
             jmh.jdk.tool("java"),
@@ -162,7 +173,7 @@ class Launch:
             # HotSpot counts the CPUs of the thread that asks, which is one while a worker is pinned.
             *([f"-XX:ActiveProcessorCount={self.resolved.processors}"] if jmh.jdk.takes_processor_count else []),
             *self.flags(heap),
-            temp_flag,
+            *own_flags,
             *self.monitor.jvm_flags(log),
             *jmh.catalog.flags,
             *([f"{_HINTS}{self._all_hints()}"] if jmh.hints.exists() else []),

@@ -1,6 +1,6 @@
 """What the Java classes answer: a case's settings, a JVM's counters, and the result of an iteration."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -19,6 +19,7 @@ class BenchmarkParams(msgspec.Struct, frozen=True):
     unit_nanos: float
     timeout_seconds: float
     operations_a_call: float
+    timer_nanos: float = 0  # In sample mode, how long it takes to read the clock.
     plan: bytes = b""
 
 
@@ -43,6 +44,26 @@ class Counters(NamedTuple):
 NO_COUNTERS = Counters(0, 0, 0, 0, 0, None, 0, 0, 0)
 
 
+class Snapshot(NamedTuple):
+    """The reply to INSPECT: the state that a benchmark can reach, and what it has used since the last snapshot."""
+
+    checksums: dict[str, str]  # By the class that owns the state.
+    state_bytes: int | None  # None if the state is too large, or cannot be read.
+    uses: set[tuple[str, str]]  # The kind (random, shared or outside) and the class of each use of the JDK.
+    has_threads: bool  # Whether threads are alive besides JMH's and the JVM's.
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read the lines of Inspector.java."""
+        rows = [line.split("\t") for line in text.splitlines()]
+        return cls(
+            checksums={row[1]: row[2] for row in rows if row[0] == "state"},
+            state_bytes=next((int(row[1]) for row in rows if row[0] == "bytes"), None),
+            uses={(row[0], row[1]) for row in rows if row[0] not in {"state", "bytes", "thread"}},
+            has_threads=any(row[0] == "thread" for row in rows),
+        )
+
+
 class IterationResult(NamedTuple):
     """The reply to WARM or MEASURE, as BenchwhyTally.java lays it out.
 
@@ -61,3 +82,8 @@ class IterationResult(NamedTuple):
         members = zip(self.members[::3], self.members[1::3], self.members[2::3], strict=True)
         weighted = sum(threads * nanos / max(count, 1e-9) for threads, nanos, count in members)
         return max(1e-9, weighted / sum(self.members[::3]))
+
+    def by_total_time(self, timer_nanos: float) -> Self:
+        """Return a lone worker's result with the time of all its calls, each timed as a sample would be."""
+        nanos = self.wall_nanos + timer_nanos * self.all_operations
+        return self._replace(members=(1, nanos, self.all_operations))

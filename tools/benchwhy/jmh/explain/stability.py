@@ -38,7 +38,8 @@ def add(case: Case, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest
     plan = profiled_plans.for_instability(compared, observed.constraints, launch, request.measuring)
     with recorder.start(Converter(install.obtain(request.project), launch.jmh.jdk), [launch]) as recordings:
         logging = jmh_case.with_launches(recordings.logging)
-        in_turns = compared if isinstance(compared, Lockstep) and not plans.has_own_durations(compared) else None
+        timed = plans.for_percentiles(compared)
+        in_turns = timed if isinstance(timed, Lockstep) and not plans.has_own_durations(timed) else None
         watched, turns = many_forks.watch(logging, plan, in_turns, recordings, forks)
         recordings.read()
         sources = SourceIndex(launch.jmh)

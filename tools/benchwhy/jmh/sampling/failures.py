@@ -6,12 +6,18 @@ from benchwhy.jmh.sampling import declared_plans, fork_pair
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.model.errors import FailureError
 from benchwhy.model.evidence import Evidence
+from benchwhy.model.notices import Failure
 from benchwhy.model.plan import Reason
 
 
 def is_of_base(failure: FailureError, driver: Driver[ForkType]) -> bool:
     """Tell whether it was the base of two sides that failed."""
     return failure.side == 0 and len(driver.launches) > 1
+
+
+def was_killed(failure: FailureError) -> bool:
+    """Tell whether a fork was ended from outside, as Linux ends one when the memory runs out."""
+    return isinstance(failure.failure, Failure) and failure.failure.code == "killed-for-memory"
 
 
 def record(failure: FailureError, evidence: Evidence, driver: Driver[ForkType], measuring: MeasurementOptions) -> None:

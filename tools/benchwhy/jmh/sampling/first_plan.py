@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from benchwhy.jmh.sampling import declared_plans, heaps, iterations, plans, sharing
-from benchwhy.jmh.sampling.pair_length import LONGEST_SECONDS, SHORTEST_SECONDS
+from benchwhy.jmh.sampling import declared_plans, heaps, iterations, pair_length, plans, sharing
+from benchwhy.jmh.sampling.pair_length import LONGEST_SECONDS
 from benchwhy.jmh.sampling.pilot_findings import Findings
 from benchwhy.jmh.sampling.plans import Lockstep, PairPlan, PilotPlan, TimedWarmup, Unfrozen
 from benchwhy.jmh.sampling.situation import Situation
@@ -23,6 +24,12 @@ _SAMPLED_TURN_SECONDS = 1.0
 _WANTED_SAMPLES = 3 * PERCENTILE_SAMPLES[TAIL]
 # If the wanted samples take more than this many declared measurements, JMH itself has too few for a tail.
 _MOST_DECLARED_MEASUREMENTS = 3
+# JMH keeps 20 samples a millisecond, so it samples only some of the calls that are much shorter than 50 microseconds.
+_THINNED_CALL_SECONDS = 20e-6
+# A shorter iteration holds no step of a warm-up, and costs little as declared.
+_SHORTEST_SPLIT_SECONDS = 0.25
+# Of a longer iteration, a pair measures the start, and a control checks the rest.
+_LONGEST_WHOLE_SECONDS = 2
 
 
 def before_pilot(situation: Situation) -> PairPlan | PilotPlan:
@@ -33,6 +40,8 @@ def before_pilot(situation: Situation) -> PairPlan | PilotPlan:
     if situation.head.mode == "ss":
         reason = Reason.SINGLE_SHOT
     elif has_fixture and measuring.turn_seconds is None:
+        if _can_split_iterations(situation):
+            return replace(_pilot(situation), splits_iterations=True)
         reason = Reason.ITERATION_FIXTURE
     else:
         return _pilot(situation)
@@ -48,7 +57,22 @@ def needed_heap(situation: Situation, findings: Sequence[Findings], *, held: boo
     return heaps.for_sizes(sizes, held=held, has_same_jvm=situation.has_same_jvm)
 
 
-def after_pilot(situation: Situation, findings: Sequence[Findings], heap: Heap) -> tuple[PairPlan, list[Notice]]:
+def scores_all_calls(situation: Situation, findings: Sequence[Findings]) -> bool:
+    """Tell whether JMH samples so few of the calls that one stall would decide their mean.
+
+    The time of all calls holds no fixture's, and is that of one thread.
+    """
+    if situation.head.mode != "sample" or len(situation.launches) < 2 or situation.head.resolved.threads > 1:
+        return False
+    has_fixture = any(
+        each.depends_on_iteration_length or each.benchmark.invocation_fixture for each in situation.launches
+    )
+    return not has_fixture and min(each.call_seconds for each in findings) < _THINNED_CALL_SECONDS
+
+
+def after_pilot(
+    situation: Situation, pilot: PilotPlan, findings: Sequence[Findings], heap: Heap
+) -> tuple[PairPlan, list[Notice]]:
     """Return the plan and its warnings. There are `findings` for each group of sides that was alive together."""
     apart = situation.constraints.apart
     forks = [fork for each in findings for fork in each.undisturbed]
@@ -61,16 +85,43 @@ def after_pilot(situation: Situation, findings: Sequence[Findings], heap: Heap) 
             return declared_plans.of(situation, Reason.NOTICES_FREEZE, forks), []
     notices = _notices(situation, findings)
     if not_frozen := apart or _reason_not_to_freeze(situation, findings[0]):
+        if pilot.splits_iterations:
+            return declared_plans.of(situation, Reason.ITERATION_FIXTURE, forks), notices
         together = not apart and sharing.can_run_at_once(situation, forks)
         return _unfrozen(situation, findings, not_frozen, heap, together=together), notices
-    return _lockstep(situation, findings, heap), notices
+    lockstep = _lockstep(situation, findings, heap)
+    return (_inside_iterations(lockstep, situation) if pilot.splits_iterations else lockstep), notices
+
+
+def _can_split_iterations(situation: Situation) -> bool:
+    """Tell whether turns can lie inside the iterations, between their fixtures."""
+    head = situation.head
+    if not (situation.has_agent and situation.measuring.schedule in {"auto", "lockstep"}):
+        return False
+    if situation.constraints.apart or situation.constraints.keeps_iterations:
+        return False
+    if any(each.collects_around_iterations or each.benchmark.sees_iterations for each in situation.launches):
+        return False
+    is_long = min(head.declared.warmup.seconds, head.declared.measurement.seconds) >= _SHORTEST_SPLIT_SECONDS
+    return is_long and situation.launches[0].declared == head.declared and head.resolved.threads == 1
+
+
+def _inside_iterations(plan: Lockstep, situation: Situation) -> Lockstep:
+    """Return a plan that measures whole iterations, if they are short and their calls are not all alike."""
+    plan = replace(plan, splits_iterations=True)
+    iteration_seconds = situation.head.declared.measurement.seconds
+    if plan.steady or iteration_seconds > _LONGEST_WHOLE_SECONDS:
+        return plan
+    seconds = math.ceil(plan.least_seconds / iteration_seconds) * iteration_seconds
+    return replace(plan, turns=plans.turns_for(seconds, plan.turn_seconds), least_seconds=seconds, fixed_length=True)
 
 
 def _pilot(situation: Situation) -> PilotPlan:
     takes_turns = situation.constraints.apart is None
     usual_turn = TURN_SECONDS if takes_turns else _UNFROZEN_TURN_SECONDS
     is_held = len(situation.launches) > 1 and situation.has_same_jvm and situation.head.user_heap_bytes is None
-    return PilotPlan(situation.measuring.turn_seconds or usual_turn, Heap(held=is_held), takes_turns)
+    turn_seconds = situation.measuring.turn_seconds or usual_turn
+    return PilotPlan(turn_seconds, Heap(held=is_held), takes_turns, inspects=takes_turns and situation.has_agent)
 
 
 def _notices(situation: Situation, findings: Sequence[Findings]) -> list[Notice]:
@@ -91,12 +142,31 @@ def _reason_not_to_freeze(situation: Situation, findings: Findings) -> Reason | 
         return None
     if findings.waits:
         return Reason.WAITS
-    return Reason.SAMPLED if situation.head.mode == "sample" else None
+    is_sampled = situation.head.mode == "sample" and not situation.constraints.scores_all_calls
+    return Reason.SAMPLED if is_sampled else None
+
+
+def _is_steady(situation: Situation, findings: Findings) -> bool:
+    """Tell whether a control could show nothing that short pairs do not.
+
+    That takes calls that are all alike, in forks that are as warm as JMH's, and JVMs that treat the short plan alike.
+    """
+    if not (findings.steady and situation.has_same_jvm and situation.head.resolved.threads == 1):
+        return False
+    is_warm = (
+        situation.measuring.warmup_seconds is None
+        and findings.warmup_seconds <= situation.head.declared.warmup.total_seconds
+    )
+    # With --turn, a fixture runs for each turn.
+    is_reset = situation.measuring.turn_seconds and any(each.depends_on_iteration_length for each in situation.launches)
+    return is_warm and not (is_reset or situation.watches_leaks)
 
 
 def _lockstep(situation: Situation, findings: Sequence[Findings], heap: Heap) -> Lockstep:
     [found] = findings
-    seconds = _measure_seconds(situation, findings, SHORTEST_SECONDS)
+    is_steady = _is_steady(situation, found)
+    seconds = _measure_seconds(situation, findings, pair_length.shortest_seconds(is_steady=is_steady))
+    declared = iterations.for_control(situation.head, situation.measuring).measurement
     return Lockstep(
         found.turn_reason,
         _warmup(situation, findings),
@@ -106,6 +176,10 @@ def _lockstep(situation: Situation, findings: Sequence[Findings], heap: Heap) ->
         pinned=found.pinned,
         least_seconds=seconds,
         fixed_length=situation.measuring.measure_seconds is not None,
+        steady=is_steady,
+        percentile_seconds=min(_SAMPLED_TURN_SECONDS, declared.seconds)
+        if situation.constraints.scores_all_calls
+        else 0,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from benchwhy.jmh.driver.interface import Driver, ForkSettings, ForkType, WrittenFiles
-from benchwhy.jmh.sampling import fork_group, heap_probe, lockstep, unfrozen, warming
+from benchwhy.jmh.sampling import fork_group, heap_probe, lockstep, plans, unfrozen, warming
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan
@@ -30,6 +30,8 @@ class PairOptions:
     may_interrupt: bool = True  # Whether JMH's timeout may end an iteration.
     probes_heap: bool = False  # Whether unfrozen forks go on, to show what each operation leaves on the heap.
     reads_files: bool = True  # Whether result files count.
+    is_seeded: bool = False  # Whether the forks get the same random numbers, which no other pair has.
+    scores_all_calls: bool = False  # In sample mode, whether the score is the time of all calls over their number.
 
 
 _PLAIN = PairOptions()
@@ -46,7 +48,14 @@ def measure(
     clock = driver.computer.clock
     start = clock.now()
     flip = number % 2 == 1
-    settings = ForkSettings(plan.heap, _most_iterations(plan, options), options.may_interrupt)
+    settings = ForkSettings(
+        plan.heap,
+        _most_iterations(plan, options),
+        options.may_interrupt,
+        scores_all_calls=options.scores_all_calls,
+        splits_iterations=plans.splits_iterations(plan),
+        seed=driver.new_seed() if options.is_seeded else None,
+    )
     blocks: dict[int, Block] = {}
     files: dict[int, WrittenFiles] = {}
 
@@ -79,6 +88,8 @@ def _run(group: ForkGroup[ForkType], plan: PairPlan, observed: Observer[ForkType
 
 def _most_iterations(plan: PairPlan, options: PairOptions) -> tuple[int, int]:
     """Return the most iterations of warm-up and of measurement that a fork runs, with the one for its teardown."""
+    if plans.splits_iterations(plan):  # Its fixtures cannot see the count.
+        return 1, 1
     warmup = warming.most_iterations(plan.warmup)
     if isinstance(plan, Declared):
         probes = heap_probe.ITERATIONS if options.probes_heap else 0

@@ -46,13 +46,13 @@ def for_control(launch: LaunchFacts, measuring: MeasurementOptions) -> Iteration
     )
 
 
-def cut_short(whole: Iterations, launch: LaunchFacts) -> Iterations:
+def cut_short(whole: Iterations, launch: LaunchFacts, *, is_steady: bool = False) -> Iterations:
     """Return a control's whole warm-up, in which a head may still catch up, and the start of its measurement."""
     total = whole.measurement.total_seconds
     if not total:
         return whole
     seconds = min(total, max(_LEAST_CUT_SECONDS, _CUT_PART * total))
-    if launch.depends_on_iteration_length:
+    if launch.depends_on_iteration_length and not is_steady:
         seconds = max(seconds, whole.measurement.seconds)
     return replace(whole, measurement=_within(whole.measurement, seconds))
 

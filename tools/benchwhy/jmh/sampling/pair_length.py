@@ -11,6 +11,8 @@ from benchwhy.jmh.sampling.plans import Lockstep, turns_for
 from benchwhy.model.measurements import ForkPair
 
 SHORTEST_SECONDS = 0.6
+# Calls that are all alike can stall only for the collector, which a few turns show.
+SHORTEST_STEADY_SECONDS = 0.3
 LONGEST_SECONDS = 4.0
 # Forks of the same code are taken to differ by at least this much; a few pairs cannot show less.
 _LEAST_FORK_STDEV = 0.007
@@ -19,11 +21,16 @@ _ENOUGH_PAIRS = 5
 _PLAIN_CHANGE = math.log(1.4)
 
 
+def shortest_seconds(*, is_steady: bool) -> float:
+    """Return how long each side of a pair in lockstep is measured at least."""
+    return SHORTEST_STEADY_SECONDS if is_steady else SHORTEST_SECONDS
+
+
 def next_turns(plan: Lockstep, pairs: Sequence[ForkPair]) -> int:
     """Return the number of turns for the pair after some that a plan has had."""
     turn_seconds = plan.turn_seconds
     overhead_seconds = pairs[-1].seconds - 2 * len(pairs[-1].forks[0].roles[0].nanos) * turn_seconds
-    seconds = best_seconds(pairs, turn_seconds, overhead_seconds)
+    seconds = best_seconds(pairs, turn_seconds, overhead_seconds, shortest_seconds(is_steady=plan.steady))
     sides = zip(*(pair.forks for pair in pairs), strict=True)
     # A stall that the pilot saw, and two long pairs did not, was the machine's.
     if len(pairs) < 2 or any(block_trends.seconds_between_stalls(side, turn_seconds=turn_seconds) for side in sides):
@@ -31,7 +38,9 @@ def next_turns(plan: Lockstep, pairs: Sequence[ForkPair]) -> int:
     return turns_for(seconds, turn_seconds)
 
 
-def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float) -> float:
+def best_seconds(
+    pairs: Sequence[ForkPair], turn_seconds: float, overhead_seconds: float, shortest: float = SHORTEST_SECONDS
+) -> float:
     """Return how long to measure each side, to get the most precision from a second of the budget.
 
     A pair costs `overhead + 2t` and has the variance `between + within / t`. The product of the two
@@ -40,7 +49,7 @@ def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_second
     """
     values = [costs.log_value(pair) for pair in pairs]
     if len(pairs[0].forks) > 1 and (min(values) > _PLAIN_CHANGE or max(values) < -_PLAIN_CHANGE):
-        return SHORTEST_SECONDS
+        return shortest
     variances = [noise.sampling_variance(costs.influence(pair)) for pair in pairs]
     lengths = [len(pair.forks[0].roles[0].nanos) * turn_seconds for pair in pairs]
     within = float(np.mean(np.multiply(variances, lengths)))
@@ -48,4 +57,4 @@ def best_seconds(pairs: Sequence[ForkPair], turn_seconds: float, overhead_second
     between = max(_LEAST_FORK_STDEV**2, variances[0] / 4 if len(pairs) < _ENOUGH_PAIRS else 0)
     if len(pairs) > 1:
         between = max(between, float(np.var(values, ddof=1) - np.mean(variances)))
-    return min(LONGEST_SECONDS, max(SHORTEST_SECONDS, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))
+    return min(LONGEST_SECONDS, max(shortest, math.sqrt(max(0, overhead_seconds) * within / (2 * between))))

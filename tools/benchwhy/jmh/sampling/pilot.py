@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from benchwhy.analysis import costs
+from benchwhy.analysis import agreement, costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.interface import Driver, Fork, ForkSettings, ForkType
-from benchwhy.jmh.sampling import fork_group, pilot_findings, unfrozen
+from benchwhy.jmh.sampling import fork_group, inspection, pilot_findings, unfrozen, warming
 from benchwhy.jmh.sampling.fork_group import ForkGroup
 from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.jmh.sampling.pilot_findings import FREEZE_PROBES, Findings
@@ -17,6 +17,8 @@ from benchwhy.model.measurements import Block, ForkResult, Pilot
 _BLOCK_SECONDS = 0.25
 _USUAL_BLOCKS = 8
 _FEWEST_BLOCKS = 2
+# Calls that are all alike cannot grow slower, so they are watched only for the JIT.
+_STEADY_BLOCKS = 3
 _SHORTEST_WARMUP_SECONDS = 0.5
 _LONGEST_JIT_SECONDS = 30
 # How long a fork is watched at least. A later change of speed is left to the control.
@@ -25,6 +27,7 @@ _LONGEST_WATCH_SECONDS = 20
 _BRIEFEST_SECONDS = 0.001
 _BRIEFEST_PROBES = 8
 _UNDISTURBED_SECONDS = 0.2
+_WAITING_PROBES = 2
 _LONGEST_PROBED_TURN = 0.1
 _FREEZE_PROBE_SECONDS = 0.1
 _FEWEST_PROBED_TURNS = 4
@@ -34,9 +37,12 @@ def run(
     driver: Driver[ForkType], plan: PilotPlan, measuring: MeasurementOptions, watch: OverrunWatch | None
 ) -> list[Pilot]:
     """Return the record of each group of sides that is alive together."""
+    settings = ForkSettings(
+        plan.heap, may_interrupt=False, is_inspected=plan.inspects, splits_iterations=plan.splits_iterations
+    )
     pilots = []
     for sides in fork_group.sides_alive(driver, at_same_time=plan.takes_turns):
-        with fork_group.start(driver, sides, ForkSettings(plan.heap, may_interrupt=False), watch) as group:
+        with fork_group.start(driver, sides, settings, watch) as group:
             pilots.append(_record(group, plan, measuring))
             group.finish()
     return pilots
@@ -45,7 +51,8 @@ def run(
 def _record(group: ForkGroup[ForkType], plan: PilotPlan, measuring: MeasurementOptions) -> Pilot:
     """Run the pilot on new forks. Forks that wait for a clock or a peer are not frozen, even here."""
     warmup = _warm_up(group, measuring.warmup_seconds)
-    undisturbed = [block.result for block in unfrozen.one_iteration(group, _UNDISTURBED_SECONDS)]
+    snapshots = inspection.snapshots(group) if plan.inspects else []
+    undisturbed = _undisturbed(group)
     pilot = Pilot(
         sides=[fork.side for fork in group.forks],
         heap=plan.heap,
@@ -56,10 +63,15 @@ def _record(group: ForkGroup[ForkType], plan: PilotPlan, measuring: MeasurementO
         undisturbed=undisturbed,
         call_seconds=max(map(_call_seconds, group.forks, undisturbed)),
     )
+    if snapshots:
+        call_seconds = pilot.call_seconds if plan.splits_iterations else None
+        pilot.inspections = inspection.since(group, snapshots, fixture_call_seconds=call_seconds)
+        warming.pause_for_compilers(group)
     if measuring.schedule == "lockstep" or not pilot_findings.waits(pilot):
         pilot.briefest_seconds = max(_briefest_seconds(group, fork, plan.turn_seconds) for fork in group.forks)
         pilot.blocks = _take_blocks(group, pilot, measuring)
-        pilot.freeze_gaps = _probe_freezing(group, pilot_findings.of(pilot))
+        if not pilot_findings.is_steady(pilot):
+            pilot.freeze_gaps = _probe_freezing(group, pilot_findings.of(pilot))
     pilot.heap_bytes = [int(fork.counters().heap_bytes) for fork in group.forks]
     return pilot
 
@@ -74,6 +86,15 @@ def _warm_up(group: ForkGroup[ForkType], given_seconds: float | None) -> Warmup[
     while is_adaptive and warmup.seconds < _LONGEST_JIT_SECONDS and not warmup.jit_is_quiet():
         warmup.step()
     return warmup
+
+
+def _undisturbed(group: ForkGroup[ForkType]) -> list[ForkResult]:
+    """Record an iteration in which no fork is frozen. A host that pauses the machine looks like waiting, but once."""
+    for _ in range(_WAITING_PROBES):
+        forks = [block.result for block in unfrozen.one_iteration(group, _UNDISTURBED_SECONDS)]
+        if not any(agreement.is_waiting(fork.cpu_demand) for fork in forks):
+            break
+    return forks
 
 
 def _call_seconds(fork: Fork, result: ForkResult) -> float:
@@ -99,6 +120,8 @@ def _take_blocks(group: ForkGroup[ForkType], pilot: Pilot, measuring: Measuremen
     turns = max(1, round(_BLOCK_SECONDS / turn_seconds))
     block_seconds = turns * turn_seconds
     fewest = _fewest_blocks(block_seconds, pilot.warmup_seconds, measuring)
+    if pilot_findings.is_steady(pilot):
+        fewest = min(fewest, _STEADY_BLOCKS)
     blocks: list[list[Block]] = []
 
     def awaits_warmth() -> bool:

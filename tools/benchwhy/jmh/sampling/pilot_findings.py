@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from benchwhy.analysis import agreement
 from benchwhy.jmh.driver.interface import BUSY_HELPERS
 from benchwhy.jmh.sampling import block_trends
-from benchwhy.model.measurements import Block, ForkPair, ForkResult, Pilot
+from benchwhy.model.measurements import Block, ForkPair, ForkResult, Inspection, Pilot
 from benchwhy.model.plan import Reason
 
 # An iteration is at least this many times as long as it takes its threads to start and stop.
@@ -37,6 +37,8 @@ class Findings:
     pinned: bool = False
     grows: bool = False
     notices_freeze: bool = False
+    steady: bool = False  # Whether each call does what the last did, on a worker that needs no other thread.
+    can_be_seeded: bool = False  # Whether it draws random numbers, and none can become a name that the sides share.
 
 
 def of(pilot: Pilot) -> Findings:
@@ -51,6 +53,7 @@ def of(pilot: Pilot) -> Findings:
         waits=waits(pilot),
         call_seconds=pilot.call_seconds,
         heap_bytes=pilot.heap_bytes,
+        can_be_seeded=_can_be_seeded(pilot.inspections),
     )
     if not pilot.blocks:
         return replace(findings, turn_seconds=max(turn_seconds, pilot.call_seconds))
@@ -60,6 +63,16 @@ def of(pilot: Pilot) -> Findings:
 def waits(pilot: Pilot) -> bool:
     """Tell whether a fork spends time waiting for a clock or a peer."""
     return any(agreement.is_waiting(fork.cpu_demand) for fork in pilot.undisturbed)
+
+
+def is_confined(pilot: Pilot) -> bool:
+    """Tell whether the forks were inspected, and only the classes that were found can vary from call to call."""
+    return bool(pilot.inspections) and all(each.is_confined for each in pilot.inspections)
+
+
+def is_steady(pilot: Pilot) -> bool:
+    """Tell whether the inspection found nothing that varies from call to call."""
+    return is_confined(pilot) and not any(each.varying for each in pilot.inspections)
 
 
 def turn(pilot: Pilot) -> tuple[float, Reason]:
@@ -91,6 +104,10 @@ def is_consistent_gap(gaps: Sequence[float]) -> bool:
     return all(gap > _FREEZE_LOG_RATIO for gap in gaps) or all(gap < -_FREEZE_LOG_RATIO for gap in gaps)
 
 
+def _can_be_seeded(inspections: Sequence[Inspection]) -> bool:
+    return any(each.draws_random for each in inspections) and not any(each.may_share_names for each in inspections)
+
+
 def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     blocks = pilot.blocks
     by_fork = list(zip(*blocks, strict=True))
@@ -102,14 +119,16 @@ def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     warm = [own for own in warm if own]
     stalls = [block_trends.seconds_between_stalls(own, turn_seconds=findings.turn_seconds) for own in warm]
     late_rows = blocks[len(blocks) // 2 :]
+    works_alone = 2 * sum(map(work_alone, late_rows)) > len(late_rows)
     return replace(
         findings,
+        steady=is_steady(pilot) and works_alone and not cold_forks(blocks),
         warmup_seconds=pilot.warmup_seconds + cold * turns_a_block * findings.turn_seconds,
         warmup_operations=[first + more for first, more in zip(pilot.warmup_operations, cold_operations, strict=True)],
         unsettled=[pilot.sides[place] for place in cold_forks(blocks)],
         gc_share=max(map(_gc_share, warm), default=0),
         seconds_between_stalls=max(stalls, default=0),
-        pinned=pilot.can_pin and 2 * sum(map(work_alone, late_rows)) > len(late_rows),
+        pinned=pilot.can_pin and works_alone,
         grows=any(block_trends.grows([block.result for block in own]) for own in by_fork),
         notices_freeze=any(len(gaps) == FREEZE_PROBES and is_consistent_gap(gaps) for gaps in pilot.freeze_gaps),
     )

@@ -28,6 +28,9 @@ class Lockstep:
     pinned: bool = False  # Whether both sides' workers are on the same CPUs.
     least_seconds: float = 0  # The shortest measurement that a later pair may choose while it has stalls.
     fixed_length: bool = True  # Whether later pairs keep this number of turns.
+    steady: bool = False  # Whether each call does what the last did, so that only an alarm needs a control.
+    splits_iterations: bool = False  # Whether the turns lie inside the declared iterations and their fixtures.
+    percentile_seconds: float = 0  # The length of an unfrozen iteration after the turns, which gives the percentiles.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Unfrozen:
     least_seconds: float = 0  # The shortest measurement that shows the case's stalls and tail.
     # Whether one more iteration of warm-up uses up what the fork gained in the pauses of the others.
     has_unpaused_warmup: bool = False
+    splits_iterations: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,8 @@ class PilotPlan:
     turn_seconds: float
     heap: Heap
     takes_turns: bool  # Whether the sides take turns, and do not run one after the other.
+    inspects: bool = False
+    splits_iterations: bool = False
 
 
 def schedule(plan: PairPlan) -> Schedule:
@@ -101,8 +107,23 @@ def has_own_durations(plan: PairPlan) -> bool:
     return isinstance(plan.warmup, Phase)
 
 
+def splits_iterations(plan: PairPlan | PilotPlan | None) -> bool:
+    """Tell whether a plan's turns lie inside the declared iterations."""
+    return isinstance(plan, Lockstep | Unfrozen | PilotPlan) and plan.splits_iterations
+
+
+def for_percentiles(plan: PairPlan) -> PairPlan:
+    """Return a plan whose measured iterations are those that give its percentiles."""
+    if not (isinstance(plan, Lockstep) and (seconds := plan.percentile_seconds)):
+        return plan
+    return Unfrozen(
+        plan.reason, plan.warmup, seconds, 1, plan.heap, together=True, least_seconds=seconds, has_unpaused_warmup=True
+    )
+
+
 def for_one_side(plan: PairPlan) -> Unfrozen | Declared:
     """Return a plan of two sides as it would be for the base alone."""
+    plan = for_percentiles(plan)
     if isinstance(plan, Declared):
         return replace(plan, reason=Reason.ONE_SIDE, together=False)
     warmup = plan.warmup
@@ -116,6 +137,7 @@ def for_one_side(plan: PairPlan) -> Unfrozen | Declared:
         plan.heap,
         least_seconds=plan.least_seconds,
         has_unpaused_warmup=True,
+        splits_iterations=plan.splits_iterations,
     )
 
 

@@ -47,6 +47,7 @@ def for_explanation(plan: PairPlan, head: LaunchFacts, measuring: MeasurementOpt
         return Declared.of(plan.reason, phases, together=plan.together)
     if plans.has_own_durations(plan):
         return plan
+    plan = plans.for_percentiles(plan)
     if isinstance(plan, Lockstep):
         plan = replace(plan, turn_seconds=max(plan.turn_seconds, TURN_SECONDS))
     seconds = _seconds(plan, head, measuring, _EXPLANATION_SECONDS)

@@ -10,6 +10,7 @@ from benchwhy.analysis import agreement, costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.interface import Driver, ForkType, InterruptedIterationError, call_nanos
 from benchwhy.jmh.sampling import (
+    claims,
     declared_plans,
     empty_calls,
     failures,
@@ -22,15 +23,17 @@ from benchwhy.jmh.sampling import (
 from benchwhy.jmh.sampling.fork_pair import PairOptions, WritesResultsError
 from benchwhy.jmh.sampling.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.jmh.sampling.plans import Declared, PairPlan, PilotPlan
+from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.jmh.sampling.transition import ControlEnded, Event, Observation, PairEnded, PilotEnded, Step
 from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.measurements import Block, Control, Discarded, ForkPair, Overrun
-from benchwhy.model.metrics import RETAINED, TIME, Gate
+from benchwhy.model.metrics import ALARMS, RETAINED, TIME, Gate, Verdict
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.system import console
+from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 
 _BASE_RETRIES = 2
 # The time of the next pair is the mean of this many.
@@ -40,8 +43,16 @@ _RECENT_PAIRS = 3
 class ForkSampler(Generic[ForkType]):
     """Adds pairs of forks and controls to a case's evidence. A failure is recorded there, and ends the sampling."""
 
-    def __init__(self, case: Case, driver: Driver[ForkType], measuring: MeasurementOptions, gate: Gate) -> None:
+    def __init__(
+        self,
+        case: Case,
+        driver: Driver[ForkType],
+        measuring: MeasurementOptions,
+        gate: Gate,
+        shared_controls: SharedControls | None = None,
+    ) -> None:
         self.case = case
+        self._shared_controls = shared_controls or SharedControls()
         self._evidence = case.evidence
         self._driver = driver
         self._measuring = measuring
@@ -69,10 +80,11 @@ class ForkSampler(Generic[ForkType]):
         """The time of a pair, which no other case shares."""
         return self.seconds_per_pair
 
-    def seconds_per_control(self, *, slower: bool) -> float:
+    def seconds_per_control(self, verdict: Verdict | None) -> float:
         """Return how long the next control is likely to take. No iteration is shorter than a call."""
-        cut = declared_plans.may_cut(len(self._evidence.controls), slower=slower)
-        plan = declared_plans.control(self._plan, self._situation(), cut=cut)
+        if self._can_share_control(verdict):
+            return 0
+        plan = self._control_plan(verdict)
         call_seconds = max(map(self._slower_call_nanos, self._evidence.trials[-1:]), default=0) / 1e9
         seconds = max(plan.seconds, (plan.warmup.iterations + plan.turns) * call_seconds)
         if not plan.together:
@@ -80,40 +92,62 @@ class ForkSampler(Generic[ForkType]):
         # A pair's time stands for starting the forks, setting them up and probing their heaps.
         return seconds + self.seconds_per_pair
 
-    def add_pair(self) -> None:
-        """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""
-        with self._recording():
-            try:
-                self._add_pair()
-            except HungError:
-                raise
-            except FailureError as failure:
-                if transition.may_be_sharing(self._plan, self._situation()):
-                    # If the sides want no common port or file, the retry fails in the same way.
-                    self._advance(Event.FAILED_TOGETHER)
-                    self._add_pair()
-                elif self._may_retry(failure):
-                    self._base_retries += 1
-                else:
-                    raise
+    def claim_of_pair(self) -> Claim:
+        """Return what the next pilot or pair takes of the machine."""
+        return claims.of(self._plan, self._evidence, self._situation())
 
-    def check(self, *, slower: bool) -> bool:
+    def claim_of_control(self, verdict: Verdict | None) -> Claim:
+        """Return what the next control takes. An alarm's control also shows that other cases were not its cause."""
+        if self._can_share_control(verdict):
+            return Claim(0, 0)
+        if verdict in ALARMS:
+            return WHOLE_MACHINE
+        return claims.of(self._control_plan(verdict), self._evidence, self._situation())
+
+    def add_pair(self, room: Claim = WHOLE_MACHINE) -> None:
+        """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""
+        with self._recording(room):
+            while True:
+                try:
+                    return self._add_pair(room)
+                except FailureError as failure:
+                    is_hang = isinstance(failure, HungError)
+                    if _is_killed_in_lane(failure, room):
+                        raise
+                    if event := transition.after_failure(self._plan, self._situation(), is_hang=is_hang):
+                        # If the plan is not to blame, the retry fails in the same way.
+                        self._advance(event)
+                    elif self._may_retry(failure) and not is_hang:
+                        self._base_retries += 1
+                        return None
+                    else:
+                        raise
+
+    def check(self, verdict: Verdict | None, room: Claim = WHOLE_MACHINE) -> bool:
         """Run a control that the pairs need, or move the case to its declared iterations if its controls disagree."""
-        outcome = agreement.of(self.case, self._gate, slower=slower)
-        if outcome == "agrees" or (outcome == "disagrees" and self._measuring.schedule == "lockstep"):
+        outcome = agreement.of(self.case, self._gate, verdict)
+        if outcome in {"agrees", "noisy"} or (outcome == "disagrees" and self._measuring.schedule == "lockstep"):
             return False
-        with self._recording():
+        with self._recording(room):
             if outcome == "disagrees":
                 console.say(
                     "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
                 )
                 self._advance(Event.CONTROLS_DIFFER)
-                return True
-            try:
-                self._add_control(cut=declared_plans.may_cut(len(self._evidence.controls), slower=slower))
-            except WritesResultsError:
-                self._advance(Event.WROTE_FILES)
+            elif self._can_share_control(verdict):
+                self._evidence.shares_control = True
+            else:
+                self._run_control(verdict)
         return True
+
+    def _run_control(self, verdict: Verdict | None) -> None:
+        try:
+            self._add_control(cut=declared_plans.may_cut(self.case, verdict))
+        except WritesResultsError:
+            self._advance(Event.WROTE_FILES)
+            return
+        if self._evidence.controls and agreement.of(self.case, self._gate, None) == "agrees":
+            self._shared_controls.add(self.case)
 
     @property
     def _plan(self) -> PairPlan | PilotPlan | None:
@@ -123,7 +157,26 @@ class ForkSampler(Generic[ForkType]):
     def _situation(self) -> Situation:
         evidence = self._evidence
         at_start = Situation.at_start(self._driver, self._measuring)
-        return replace(at_start, constraints=evidence.constraints, trials=evidence.trials, controls=evidence.controls)
+        return replace(
+            at_start,
+            watches_leaks=RETAINED in (self._gate.metrics or ()),
+            constraints=evidence.constraints,
+            trials=evidence.trials,
+            controls=evidence.controls,
+        )
+
+    def _control_plan(self, verdict: Verdict | None) -> Declared:
+        return declared_plans.control(self._plan, self._situation(), cut=declared_plans.may_cut(self.case, verdict))
+
+    def _can_share_control(self, verdict: Verdict | None) -> bool:
+        is_own_needed = verdict in ALARMS or self._evidence.controls or RETAINED in (self._gate.metrics or ())
+        return not is_own_needed and self._driver.has_same_jvm and self._shared_controls.covers(self.case)
+
+    def _options(self, *, may_interrupt: bool = True, probes_heap: bool = False) -> PairOptions:
+        known = self._evidence.constraints
+        return PairOptions(
+            self._watch, may_interrupt, probes_heap, is_seeded=known.is_seeded, scores_all_calls=known.scores_all_calls
+        )
 
     def _advance(self, observed: Observation) -> Step:
         """Tell the transition of an observation, and record what follows."""
@@ -132,6 +185,7 @@ class ForkSampler(Generic[ForkType]):
         if step.restarts and evidence.plan:
             evidence.discarded += [Discarded(step.restarts, evidence.plan, pair) for pair in evidence.trials]
             evidence.trials = []
+            evidence.shares_control = False
         self._pilot_plan = step.plan if isinstance(step.plan, PilotPlan) else None
         evidence.plan = stored_plans.stored(step.plan) if isinstance(step.plan, PairPlan) else None
         evidence.constraints = step.constraints
@@ -145,7 +199,7 @@ class ForkSampler(Generic[ForkType]):
         return cause is None
 
     @contextmanager
-    def _recording(self) -> Iterator[None]:
+    def _recording(self, room: Claim) -> Iterator[None]:
         """Record a failure or an overrun, and count all time outside the kept pairs as pilot time."""
         evidence = self._evidence
         clock = self._driver.computer.clock
@@ -154,7 +208,10 @@ class ForkSampler(Generic[ForkType]):
         try:
             yield
         except FailureError as failure:
-            failures.record(failure, evidence, self._driver, self._measuring)
+            if _is_killed_in_lane(failure, room):
+                self._advance(Event.KILLED_IN_LANE)
+            else:
+                failures.record(failure, evidence, self._driver, self._measuring)
         except OverrunError as overrun:
             self._advance(Event.HEAD_OVERRAN)
             evidence.overruns.append(Overrun(overrun.base_nanos, overrun.head_nanos, clock.now() - start))
@@ -168,13 +225,17 @@ class ForkSampler(Generic[ForkType]):
         has_run = failures.is_of_base(failure, self._driver) and bool(self._evidence.trials)
         return has_run and self._base_retries < _BASE_RETRIES
 
-    def _add_pair(self) -> None:
+    def _add_pair(self, room: Claim) -> None:
         if self._evidence.plan is None:
             self._describe_case()
         pair = None
         while pair is None:
+            plan = self._advance(Event.PAIR_IS_DUE).plan
+            assert plan is not None
+            if room != WHOLE_MACHINE and not room.holds(self.claim_of_pair()):
+                return
             try:
-                pair = self._try_pair()
+                pair = self._try_pair(plan)
             except InterruptedIterationError:
                 self._advance(Event.INTERRUPTED)
             except WritesResultsError:
@@ -196,11 +257,9 @@ class ForkSampler(Generic[ForkType]):
         if evidence.threads > cpus:
             self._add_notices([notice("oversubscribed", threads=evidence.threads, cpus=cpus)])
 
-    def _try_pair(self) -> ForkPair | None:
+    def _try_pair(self, plan: PairPlan | PilotPlan) -> ForkPair | None:
         """Return a pair that counts, or None after a pilot or a pair that has changed the plan."""
         evidence = self._evidence
-        plan = self._advance(Event.PAIR_IS_DUE).plan
-        assert plan is not None
         if isinstance(plan, PilotPlan):
             pilots = pilot.run(self._driver, plan, self._situation().measuring, self._watch)
             evidence.pilots += pilots
@@ -210,13 +269,13 @@ class ForkSampler(Generic[ForkType]):
         if isinstance(plan, Declared):
             pair, blocks = self._declared_pair(plan)
         else:
-            options = PairOptions(self._watch, may_interrupt=False)
+            options = self._options(may_interrupt=False)
             pair, blocks = fork_pair.measure(self._driver, plan, len(evidence.trials), options=options)
         return pair if self._is_kept(PairEnded(pair, blocks), plan) else None
 
     def _declared_pair(self, plan: Declared) -> tuple[ForkPair, list[Block]]:
         number = len(self._evidence.trials)
-        options = PairOptions(self._watch, probes_heap=self._may_leak())
+        options = self._options(probes_heap=self._may_leak())
         if options.probes_heap and self._evidence.constraints.writes_files:
             # Further iterations would be in the files' figures, so separate forks probe the heap.
             probe, _ = self._measure_declared(plan, number, replace(options, reads_files=False))
@@ -230,7 +289,7 @@ class ForkSampler(Generic[ForkType]):
             console.say("{name}: control of {seconds:.0f} s a side", name=self._name, seconds=plan.seconds)
         else:
             console.say("{name}: control", name=self._name)
-        options = PairOptions(self._watch, probes_heap=not cut and len(self._driver.launches) > 1)
+        options = self._options(probes_heap=not cut and len(self._driver.launches) > 1)
         pair, _ = self._measure_declared(plan, len(self._evidence.controls), options)
         if self._is_kept(ControlEnded(plan, pair), plan):
             self._evidence.controls.append(Control(stored_plans.stored(plan), pair, cut))
@@ -263,3 +322,7 @@ class ForkSampler(Generic[ForkType]):
 
     def _add_notices(self, notices: Iterable[Notice]) -> None:
         self._evidence.notices += [new for new in notices if new not in self._evidence.notices]
+
+
+def _is_killed_in_lane(failure: FailureError, room: Claim) -> bool:
+    return room != WHOLE_MACHINE and failures.was_killed(failure)

@@ -26,8 +26,10 @@ _LONGEST_SECONDS = 15
 _QUICK_TRACE_SECONDS = 1.5
 # A failure comes before any slowdown that screening can find.
 _FAILED = 1000.0
-_PILOT_SECONDS = 8
-_PAIR_SECONDS = 3
+# These lie between the times of a steady case and those of any other, since only its pilot tells which a case is.
+_PILOT_SECONDS = 5
+_PAIR_SECONDS = 1.5
+_PART_OF_CONTROL = 0.4
 
 
 def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:
@@ -49,11 +51,14 @@ def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_second
 def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_seconds: float) -> float:
     """Return a case's likely time to a first verdict, given how long a fork takes to start and set it up."""
     declared = iterations.for_control(launch, measuring).total_seconds
-    if launch.mode == "ss" or launch.depends_on_iteration_length:
+    keeps_iterations = launch.collects_around_iterations or (
+        launch.benchmark.iteration_fixture and launch.benchmark.sees_iterations
+    )
+    if launch.mode == "ss" or keeps_iterations:
         return USUAL_PAIRS * (declared + 2 * start_seconds)
     given = (measuring.warmup_seconds or 0) + 2 * (measuring.measure_seconds or 0)
     pairs = USUAL_PAIRS * (max(_PAIR_SECONDS, given) + start_seconds)
-    return (_PILOT_SECONDS + start_seconds) + pairs + (declared + start_seconds)
+    return (_PILOT_SECONDS + start_seconds) + pairs + _PART_OF_CONTROL * (declared + start_seconds)
 
 
 def _plan(situation: Situation) -> PairPlan:

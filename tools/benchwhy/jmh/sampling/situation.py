@@ -22,6 +22,8 @@ class Situation:
     measuring: MeasurementOptions
     cpus: float
     free_memory: int
+    has_agent: bool = False
+    watches_leaks: bool = False  # Whether the gate names retained heap, which only a control measures.
     constraints: Constraints = field(default_factory=Constraints)
     trials: Sequence[ForkPair] = ()
     controls: Sequence[Control] = ()
@@ -35,6 +37,7 @@ class Situation:
             measuring=iterations.with_jmh_options(measuring, driver.launches[-1]),
             cpus=driver.computer.describe().cpus,
             free_memory=driver.computer.free_memory(),
+            has_agent=driver.has_agent,
         )
 
     @property

@@ -14,10 +14,11 @@ def stored(plan: PairPlan) -> Plan:
     flat = _with_warmup(flat, plan.warmup)
     if isinstance(plan, Declared):
         return flat
-    flat = replace(flat, least_seconds=plan.least_seconds, needs_control=True)
+    flat = replace(flat, least_seconds=plan.least_seconds, needs_control=True, splits_iterations=plan.splits_iterations)
     if isinstance(plan, Unfrozen):
         return flat
-    return replace(flat, pinned=plan.pinned, fixed_length=plan.fixed_length)
+    flat = replace(flat, pinned=plan.pinned, fixed_length=plan.fixed_length)
+    return replace(flat, steady=plan.steady, percentile_seconds=plan.percentile_seconds)
 
 
 def loaded(flat: Plan) -> PairPlan:
@@ -32,8 +33,11 @@ def loaded(flat: Plan) -> PairPlan:
     )
     common = (reason, iterations if flat.own_durations else timed, flat.turn_seconds, flat.turns, flat.heap)
     if flat.schedule == "lockstep":
-        return Lockstep(*common, flat.pinned, flat.least_seconds, flat.fixed_length)
-    return Unfrozen(*common, together, flat.least_seconds, has_unpaused_warmup=True)
+        shortcuts = (flat.steady, flat.splits_iterations, flat.percentile_seconds)
+        return Lockstep(*common, flat.pinned, flat.least_seconds, flat.fixed_length, *shortcuts)
+    return Unfrozen(
+        *common, together, flat.least_seconds, has_unpaused_warmup=True, splits_iterations=flat.splits_iterations
+    )
 
 
 def _with_warmup(flat: Plan, warmup: TimedWarmup | Phase) -> Plan:

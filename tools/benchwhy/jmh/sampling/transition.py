@@ -25,7 +25,9 @@ class Event(Enum):
     WROTE_FILES = auto()  # A fork wrote result files, whose figures the plan would distort.
     HEAD_OVERRAN = auto()  # The head was ended in a call that took far too long.
     CONTROLS_DIFFER = auto()
-    FAILED_TOGETHER = auto()  # A fork failed, and `may_be_sharing` holds.
+    FAILED_TOGETHER = auto()  # A fork failed, and the sides may want the same port or file.
+    FAILED_SPLIT = auto()  # A fork failed whose turns lay inside its iterations.
+    KILLED_IN_LANE = auto()  # A fork was killed while other cases ran, as one is when the memory runs out.
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ def advance(plan: PairPlan | PilotPlan | None, observed: Observation, situation:
             return _before_pair(plan, situation)
         case Event.HEAD_OVERRAN, Declared():
             return Step(plan, situation.constraints)
+        case Event.KILLED_IN_LANE, _:
+            return Step(plan, situation.constrained(needs_machine=True).constraints)
         case Event() as event, _:
             return _after_event(plan, event, situation)
         case PilotEnded(pilots), PilotPlan() as pilot_plan:
@@ -83,7 +87,14 @@ def advance(plan: PairPlan | PilotPlan | None, observed: Observation, situation:
     raise AssertionError(observed, plan)
 
 
-def may_be_sharing(plan: PairPlan | PilotPlan | None, situation: Situation) -> bool:
+def after_failure(plan: PairPlan | PilotPlan | None, situation: Situation, *, is_hang: bool) -> Event | None:
+    """Return the event by which to give up a plan that may itself have made a fork fail."""
+    if plans.splits_iterations(plan):
+        return Event.FAILED_SPLIT
+    return Event.FAILED_TOGETHER if not is_hang and _may_be_sharing(plan, situation) else None
+
+
+def _may_be_sharing(plan: PairPlan | PilotPlan | None, situation: Situation) -> bool:
     """Tell whether a failure may come from a port or a file that both sides want.
 
     That is so if they were alive together, and have not yet shown that they can be.
@@ -112,9 +123,11 @@ def _begin(situation: Situation) -> Step:
 
 
 def _after_event(plan: PairPlan | PilotPlan | None, event: Event, situation: Situation) -> Step:
-    """Give up the plan and its pairs. All events but a failure lead to the declared iterations."""
+    """Give up the plan and its pairs. All events but failures lead to the declared iterations."""
     if event is Event.FAILED_TOGETHER:
         return Step(None, situation.constrained(apart=Reason.CANNOT_SHARE).constraints, restarts="failed-together")
+    if event is Event.FAILED_SPLIT:
+        return Step(None, situation.constrained(keeps_iterations=True).constraints, restarts="plan-changed")
     if event is Event.WROTE_FILES:
         situation = situation.constrained(apart=Reason.RESULT_FILES, writes_files=True)
     reason = {
@@ -134,8 +147,12 @@ def _after_pilot(plan: PilotPlan, pilots: Sequence[Pilot], situation: Situation)
     heap = first_plan.needed_heap(situation, findings, held=plan.heap.held)
     if plan.takes_turns and (apart := sharing.reason_to_keep_apart(situation, heap)):
         return _begin(situation.constrained(apart=apart))
-    situation = situation.constrained(notices_freeze=findings[0].notices_freeze)
-    first, notices = first_plan.after_pilot(situation, findings, heap)
+    situation = situation.constrained(
+        notices_freeze=findings[0].notices_freeze,
+        is_seeded=findings[0].can_be_seeded,
+        scores_all_calls=first_plan.scores_all_calls(situation, findings),
+    )
+    first, notices = first_plan.after_pilot(situation, plan, findings, heap)
     return Step(first, situation.constraints, notices=notices)
 
 

@@ -39,17 +39,17 @@ def run(
     return blocks
 
 
-def one_iteration(group: ForkGroup[ForkType], seconds: float) -> list[Block]:
-    """Record one iteration of warm-up in all forks at once."""
+def one_iteration(group: ForkGroup[ForkType], seconds: float, *, measured: bool = False) -> list[Block]:
+    """Record one iteration in all forks at once. The workers of a `measured` one change places."""
 
     def iterate(fork: Fork) -> Steps:
         with closing(Recorder(fork)) as recorder:
-            fork.begin_iteration(seconds, measured=False)
+            fork.begin_iteration(seconds, measured=measured)
             yield
             recorder.add(fork.await_iteration())
             return recorder.block()
 
-    return dispatcher.run(group.driver, {fork: iterate(fork) for fork in group.forks}, swaps=False)
+    return dispatcher.run(group.driver, {fork: iterate(fork) for fork in group.forks}, swaps=measured)
 
 
 @dataclass(frozen=True)

@@ -64,14 +64,14 @@ class Warmup(Generic[ForkType]):
         recent = zip(self._counters[-1 - steps], self._counters[-1], strict=True)
         if any(after.jit_millis - before.jit_millis > BUSY_JIT * millis for before, after in recent):
             return False
-        return not self._is_compiling()
+        return not _is_compiling(self._group)
 
     def _run_step(self) -> list[IterationResult]:
         if self._iteration_seconds:
             return self._group.warm_up_iteration(self._iteration_seconds)
         results = self._group.warm_up_iteration(self._seconds_of_repeated_iteration(), repeat_for=_STEP_SECONDS)
         if self._awaits_jit:
-            self._pause_for_compilers()
+            pause_for_compilers(self._group)
         return results
 
     def _seconds_of_repeated_iteration(self) -> float:
@@ -79,14 +79,16 @@ class Warmup(Generic[ForkType]):
             return _LATER_SECONDS
         return _BRIEF_SAMPLED_SECONDS if self._group.forks[0].launch.mode == "sample" else _BRIEF_SECONDS
 
-    def _pause_for_compilers(self) -> None:
-        clock = self._group.clock
-        end = clock.now() + _LONGEST_PAUSE_SECONDS
-        while self._is_compiling() and clock.now() < end:
-            clock.sleep(_POLL_SECONDS)
 
-    def _is_compiling(self) -> bool:
-        return any(fork.is_compiling() for fork in self._group.forks)
+def pause_for_compilers(group: ForkGroup[ForkType]) -> None:
+    """Let the workers rest until no fork is compiling, or for a short while."""
+    end = group.clock.now() + _LONGEST_PAUSE_SECONDS
+    while _is_compiling(group) and group.clock.now() < end:
+        group.clock.sleep(_POLL_SECONDS)
+
+
+def _is_compiling(group: ForkGroup[ForkType]) -> bool:
+    return any(fork.is_compiling() for fork in group.forks)
 
 
 def most_iterations(planned: TimedWarmup | Phase) -> int:

@@ -17,12 +17,16 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Group;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.Control;
+import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.format.OutputFormat;
 import org.openjdk.jmh.runner.format.OutputFormatFactory;
 import org.openjdk.jmh.runner.options.TimeValue;
@@ -90,8 +94,10 @@ public final class BenchwhyCatalog {
         fields.put("flags", entry.getJvmArgs());
         fields.put("append", entry.getJvmArgsAppend());
         Set<Class<?>> classes = classesOf(entry);
-        // A benchmark's declared iterations are right whether or not it has such a fixture.
-        fields.put("iteration_fixture", classes.isEmpty() || classes.stream().anyMatch(BenchwhyCatalog::hasIterationFixture));
+        // A benchmark's declared iterations are right whatever fixtures it has.
+        fields.put("iteration_fixture", classes.isEmpty() || hasFixture(classes, Level.Iteration));
+        fields.put("invocation_fixture", classes.isEmpty() || hasFixture(classes, Level.Invocation));
+        fields.put("sees_iterations", classes.isEmpty() || classes.stream().anyMatch(BenchwhyCatalog::seesIterations));
         fields.put("classes", classes.stream().map(Class::getName).sorted().toArray());
         return fields;
     }
@@ -142,16 +148,19 @@ public final class BenchwhyCatalog {
         }
     }
 
-    private static boolean hasIterationFixture(Class<?> type) {
-        for (Method method : type.getDeclaredMethods()) {
+    private static boolean hasFixture(Set<Class<?>> classes, Level level) {
+        return classes.stream().flatMap(type -> Arrays.stream(type.getDeclaredMethods())).anyMatch(method -> {
             Setup setup = method.getAnnotation(Setup.class);
             TearDown tearDown = method.getAnnotation(TearDown.class);
-            if (setup != null && setup.value() == Level.Iteration
-                    || tearDown != null && tearDown.value() == Level.Iteration) {
-                return true;
-            }
-        }
-        return false;
+            return setup != null && setup.value() == level || tearDown != null && tearDown.value() == level;
+        });
+    }
+
+    /** Whether a class has counters that JMH reads after each iteration, or a method that JMH tells about iterations. */
+    private static boolean seesIterations(Class<?> type) {
+        List<Class<?>> told = Arrays.asList(BenchmarkParams.class, IterationParams.class, Control.class);
+        return type.isAnnotationPresent(AuxCounters.class) || Arrays.stream(type.getDeclaredMethods())
+                .anyMatch(method -> !Collections.disjoint(Arrays.asList(method.getParameterTypes()), told));
     }
 
     /** JMH honours the annotation of a method even where a subclass overrides it without one. */

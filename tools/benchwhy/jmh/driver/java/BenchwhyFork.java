@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -45,6 +46,7 @@ public final class BenchwhyFork extends BaseRunner {
     private static final int PERCENTILES = 9;
     private static final int RETAINED = 10;
     private static final int CALLS = 11;
+    private static final int INSPECT = 12;
 
     private static final int LAST = 1;
     private static final int DECLARED = 2;
@@ -58,6 +60,7 @@ public final class BenchwhyFork extends BaseRunner {
     private Method runIteration;
     private BenchwhyWorkers workers;
     private BenchwhyTally tally;
+    private BenchwhyIterations iterations;
     private boolean first = true;
 
     /** An output format that prints nothing, and notes when JMH says that it interrupted a worker. */
@@ -112,6 +115,7 @@ public final class BenchwhyFork extends BaseRunner {
         this.handler = handler;
         try {
             runIteration = iterationMethod();
+            iterations = Boolean.getBoolean("benchwhy.split") ? new BenchwhyIterations() : null;
             link.reply();
             while (obey(link.next())) {
                 // Each command is answered inside obey.
@@ -172,6 +176,9 @@ public final class BenchwhyFork extends BaseRunner {
             case CALLS:
                 link.reply((String) Class.forName("dev.benchwhy.calls.CallCounter").getMethod("report").invoke(null));
                 return true;
+            case INSPECT:
+                link.reply(inspect());
+                return true;
             case FINISH:
                 return false;
             default:
@@ -186,6 +193,18 @@ public final class BenchwhyFork extends BaseRunner {
         return workers;
     }
 
+    /** Asks the agent for the state. JMH 1.37 keeps its generated objects in a map, and earlier ones in its threads. */
+    private String inspect() throws ReflectiveOperationException {
+        Object stubs = null;
+        for (Field field : BenchmarkHandler.class.getDeclaredFields()) {
+            if (field.getName().equals("workerData")) {
+                field.setAccessible(true);
+                stubs = field.get(handler);
+            }
+        }
+        return (String) Class.forName("dev.benchwhy.fork.Inspector").getMethod("report", Object.class).invoke(null, stubs);
+    }
+
     /** Runs one iteration, and more of the same length until {@code totalNanos} have passed. */
     private double[] iterate(IterationParams own, long nanos, long totalNanos, long flags) throws Exception {
         boolean last = (flags & LAST) != 0;
@@ -194,16 +213,13 @@ public final class BenchwhyFork extends BaseRunner {
         // A turn holds too few batches for that, so BenchwhyTally divides instead.
         boolean counted = params.getMode() == Mode.Throughput || params.getMode() == Mode.AverageTime;
         int divisor = counted && !declared ? own.getBatchSize() : 1;
-        TimeValue time = new TimeValue(nanos, TimeUnit.NANOSECONDS);
-        IterationParams iteration =
-                new IterationParams(own.getType(), own.getCount(), time, own.getBatchSize() / divisor);
+        IterationParams iteration = lasting(own, nanos, own.getBatchSize() / divisor);
         tally = new BenchwhyTally(params, divisor, declared);
         silence.interrupted = false;
         long start = System.nanoTime();
         do {
             runSystemGC();
-            IterationResult result = runIteration(runIteration, handler, params, iteration, first, last);
-            first = false;
+            IterationResult result = iterations == null ? run(iteration, last) : runInside(own, iteration, last);
             tally.add(result);
             if (own.getType() == IterationType.MEASUREMENT) {
                 samples.add(result);
@@ -213,6 +229,34 @@ public final class BenchwhyFork extends BaseRunner {
             }
         } while (System.nanoTime() - start < totalNanos);
         return tally.close(System.nanoTime() - start, silence.interrupted);
+    }
+
+    private IterationResult run(IterationParams iteration, boolean last) throws ReflectiveOperationException {
+        IterationResult result = runIteration(runIteration, handler, params, iteration, first, last);
+        first = false;
+        return result;
+    }
+
+    /** Runs a turn inside a declared iteration of some phase. One that is over is first ended by a moment's calls. */
+    private IterationResult runInside(IterationParams phase, IterationParams turn, boolean last)
+            throws ReflectiveOperationException {
+        if (!last && iterations.endsBefore(phase, nanos(turn))) {
+            iterations.begin(phase, true);
+            tally.addUnmeasured(run(lasting(turn, 0, turn.getBatchSize()), false));
+        }
+        iterations.begin(phase, last);
+        long start = System.nanoTime();
+        IterationResult result = run(turn, last);
+        iterations.count(nanos(turn), System.nanoTime() - start);
+        return result;
+    }
+
+    private static IterationParams lasting(IterationParams like, long nanos, int batchSize) {
+        return new IterationParams(like.getType(), like.getCount(), new TimeValue(nanos, TimeUnit.NANOSECONDS), batchSize);
+    }
+
+    static long nanos(IterationParams iteration) {
+        return iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
     }
 
     /** What JMH's profilers reported, aggregated by JMH: name, score and unit on each line. */

@@ -88,6 +88,21 @@ public final class BenchwhyHost {
         fields.put("unit_nanos", params.getTimeUnit().toNanos(1));
         fields.put("timeout_seconds", params.getTimeout().convertTo(TimeUnit.SECONDS));
         fields.put("operations_a_call", (double) params.getOpsPerInvocation() / params.getWarmup().getBatchSize());
+        fields.put("timer_nanos", params.getMode() == Mode.SampleTime ? timerNanos() : 0);
         return fields;
+    }
+
+    /** The time between two readings of the clock, which is part of each of JMH's samples. */
+    private static double timerNanos() {
+        int readings = 1000;
+        long least = Long.MAX_VALUE;
+        for (int round = 0; round < 300; round++) {
+            long start = System.nanoTime();
+            for (int reading = 1; reading < readings; reading++) {
+                System.nanoTime();
+            }
+            least = Math.min(least, System.nanoTime() - start);
+        }
+        return (double) least / readings;
     }
 }

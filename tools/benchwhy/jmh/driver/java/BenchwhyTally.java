@@ -52,10 +52,15 @@ final class BenchwhyTally {
         totals = new double[ROLES + 3 * roles.length];
     }
 
+    /** Counts operations that allocate like any others, and are no part of the score. */
+    void addUnmeasured(IterationResult result) {
+        totals[2] += (double) result.getMetadata().getAllOps() / batch;
+    }
+
     void add(IterationResult result) {
         latest = result;
         totals[1]++;
-        totals[2] += (double) result.getMetadata().getAllOps() / batch;
+        addUnmeasured(result);
         double rateOfAll = rate(result.getRawPrimaryResults()) / batch;
         // A sampled iteration can end with no sample, and JMH counts less than one batch as none.
         double operations = Math.max(1.0, result.getMetadata().getMeasuredOps()) / batch;

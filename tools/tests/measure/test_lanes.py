@@ -1,0 +1,154 @@
+"""Several cases at once: real threads, and whole comparisons on simulated machines."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+
+from benchwhy.commands.compare import Options
+from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.model.metrics import CLEARED
+from benchwhy.system import lanes, machine
+from benchwhy.system.clock import Clock, OutOfTimeError
+from benchwhy.system.lanes import Claim, Lanes
+from dev.simulator import suites
+from dev.simulator.comparison import compare
+from dev.simulator.computer import SimulatedComputer
+from tests.support.simulated_cases import benchmark
+from tests.support.toolchains import need
+
+SMALL = Claim(1, 10)
+
+
+@pytest.fixture
+def two_lanes():
+    need(len(machine.usable_cpus()) > 1, "A second CPU")
+    clock = Clock()
+    with closing(Lanes([[cpu] for cpu in machine.usable_cpus()[:2]], 100, clock)) as made:
+        yield made, clock
+
+
+@pytest.mark.parametrize(
+    ("cpus", "quota", "most", "widths"),
+    [
+        (0, 8, None, [0]),
+        (2, 2, None, [2]),
+        (3, 3, None, [3]),
+        (8, 8, None, [2] * 4),
+        (64, 4.5, None, [32] * 2),
+        (8, 8, 1, [8]),
+        (2, 2, 9, [1, 1]),
+    ],
+)
+def test_a_lane_has_two_cpus_of_the_quota_unless_the_user_says_otherwise(cpus, quota, most, widths):
+    assert list(map(len, lanes.divided(range(cpus), quota, most))) == widths
+
+
+def test_steps_run_at_once_and_their_processes_stay_in_their_lanes(two_lanes):
+    made, _ = two_lanes
+    before = os.sched_getaffinity(0)
+    both = threading.Barrier(2, timeout=30)
+
+    def step(_room):
+        both.wait()
+        with machine.on_all_cpus():
+            assert os.sched_getaffinity(0) == before
+        return subprocess.check_output([sys.executable, "-c", "import os; print(*os.sched_getaffinity(0))"]).split()
+
+    made.start(step, SMALL)
+    made.start(step, SMALL)
+    [first], [second] = made.next_result(), made.next_result()
+    assert first != second
+    assert os.sched_getaffinity(0) == before
+
+
+def test_the_running_steps_keep_within_the_memory_and_closing_ends_them(two_lanes):
+    made, clock = two_lanes
+    ended = []
+
+    def step(_room):
+        with pytest.raises(OutOfTimeError):
+            wait_for_ever(clock)
+        ended.append(True)
+
+    made.start(step, Claim(1, 70))
+    assert [made.has_room(claim) for claim in (SMALL, Claim(1, 40), Claim(2, 10))] == [True, False, False]
+    made.close()
+    assert ended == [True]
+
+
+def wait_for_ever(clock):
+    while True:
+        clock.check()
+        clock.sleep(0.001)
+
+
+def test_a_step_has_the_deadline_of_its_caller_and_keeps_its_own_to_itself(two_lanes):
+    made, clock = two_lanes
+    inside = threading.Event()
+
+    def step(_room):
+        with clock.within(0.2):
+            inside.set()
+            wait_for_ever(clock)
+
+    with clock.within(1000):
+        made.start(step, SMALL)
+        inside.wait()
+        assert clock.seconds_left() > 900
+        made.start(lambda _: clock.seconds_left(), SMALL)
+        assert 900 < made.next_result() < 1000
+        with pytest.raises(OutOfTimeError):
+            made.next_result()
+
+
+def run(suite, cpus, memory_bytes=32 << 30, **measuring):
+    computer = SimulatedComputer(cpus, memory_bytes, noise=0.03)
+    return compare(suite, computer, Options(), MeasurementOptions(**measuring)).report
+
+
+def several(**traits):
+    return [benchmark(name=f"run{place}", **traits) for place in range(8)]
+
+
+def test_eight_cpus_settle_three_times_the_cases_of_two_in_a_minute():
+    def rate(cpus):
+        report = run(suites.draw(32, slower=1, slowdown=0.2, seed=0), cpus)
+        assert report.status == 3
+        return sum(case.verdict in {"slower", *CLEARED} for case in report.cases) / report.seconds
+
+    assert rate(8) > 2.5 * rate(2)
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [
+        {"threads": 2},
+        {"helpers": 0.8},
+        {"mode": "ss"},
+        {"transfers_a_second": 1},
+        {"state_bytes": 1 << 30},
+        {"heap_bytes": 9 << 30},
+        {"is_killed_in_lane": True},
+    ],
+)
+def test_cases_that_would_disturb_each_other_have_the_machine_to_themselves(traits):
+    alone, at_once = (run(several(**traits), 8, most_lanes=most) for most in (1, None))
+    assert at_once.seconds > 0.7 * alone.seconds
+    assert not any(case.failure for case in at_once.cases)
+
+
+def test_little_memory_leaves_lanes_empty():
+    roomy, tight = (run(several(varying=()), 8, memory) for memory in (32 << 30, 2 << 30))
+    assert tight.seconds > 1.5 * roomy.seconds
+
+
+@pytest.mark.parametrize("cpus", [2, 8])
+@pytest.mark.parametrize("traits", [{}, {"varying": ()}])
+def test_the_expected_time_is_true_to_a_factor_of_two(cpus, traits):
+    outcome = compare(several(**traits), SimulatedComputer(cpus, noise=0.03))
+    expected = sum(case.allocation.expected_seconds for case in outcome.run.cases)
+    assert expected / 2 < outcome.run.seconds < 2 * expected
