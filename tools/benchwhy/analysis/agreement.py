@@ -203,9 +203,13 @@ def _allowance(control: Control) -> _Allowance:
 
 
 def _scatter(control: Control) -> float:
-    """Return the standard error that the base's iterations show, which no change in the head can have caused."""
-    steps = np.diff(np.log(np.maximum(costs.turn_costs(control.trial.forks[0]), 1e-30)))
-    return math.sqrt(np.mean(steps**2) / (len(steps) + 1)) if len(steps) > 1 else 0
+    """Return the standard error that the base's iterations show, which no change in the head can have caused.
+
+    A step that both sides make alike, as when they are still warming up, is no noise.
+    """
+    base, *head = (np.log(np.maximum(costs.turn_costs(fork), 1e-30)) for fork in control.trial.forks)
+    steps = min((np.diff(series) for series in (base, *(each - base for each in head))), key=np.linalg.norm)
+    return math.sqrt(np.mean(steps**2) / len(base)) if len(steps) > 1 else 0
 
 
 def _machine_error(control: Control) -> float:

@@ -1,6 +1,5 @@
 """The computer on which benchmarks are measured. A simulation passes in another."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -23,9 +22,9 @@ class Computer:
         """Return how many bytes the forks may take."""
         return machine.free_memory()
 
-    def lane_cpus(self, most: int | None) -> list[Sequence[int]]:
-        """Return the CPUs of each lane. A core's hardware threads are in one lane where that can be."""
-        return lanes.divided([cpu for core in machine.cores() for cpu in core], self.describe().cpus, most)
+    def lane_cpus(self, most: int | None) -> list[list[int]]:
+        """Return the CPUs of each lane."""
+        return lanes.divided(machine.cores(), self.describe().cpus, most)
 
     def lanes(self, most: int | None) -> Lanes[Any]:
         """Return the machine's lanes, of which there are at `most` so many."""

@@ -57,11 +57,11 @@ class _SimulatedLanes(Lanes[Result]):
         self._computer = computer
         self._ends: dict[Future[Result], float] = {}
 
-    def _launch(self, work: Callable[[], Result], lane: int) -> Future[Result]:
+    def _launch(self, work: Callable[[], Result], cpus: Sequence[int]) -> Future[Result]:
         computer = self._computer
         start = computer.clock.now()
         step = Future[Result]()
-        computer.own_cpus = self._cpus[lane]
+        computer.own_cpus = cpus
         try:
             step.set_result(work())
         except OutOfTimeError as error:
@@ -101,9 +101,9 @@ class SimulatedComputer(Computer):
         """Return all memory."""
         return self._machine.memory_bytes
 
-    def lane_cpus(self, most: int | None) -> list[Sequence[int]]:
+    def lane_cpus(self, most: int | None) -> list[list[int]]:
         """Return the CPUs of each lane."""
-        return lanes.divided(range(self.cpus), self.cpus, most)
+        return lanes.divided([[cpu] for cpu in range(self.cpus)], self.cpus, most)
 
     def lanes(self, most: int | None) -> Lanes[Any]:
         """Return lanes that do not disturb each other."""

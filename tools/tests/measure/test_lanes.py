@@ -32,19 +32,21 @@ def two_lanes():
 
 
 @pytest.mark.parametrize(
-    ("cpus", "quota", "most", "widths"),
+    ("cores", "threads", "quota", "most", "widths"),
     [
-        (0, 8, None, [0]),
-        (2, 2, None, [2]),
-        (3, 3, None, [3]),
-        (8, 8, None, [2] * 4),
-        (64, 4.5, None, [32] * 2),
-        (8, 8, 1, [8]),
-        (2, 2, 9, [1, 1]),
+        (0, 1, 8, None, [0]),
+        (2, 1, 2, None, [1, 1]),
+        (1, 2, 2, None, [2]),
+        (2, 2, 4, 9, [2, 2]),
+        (32, 2, 4.5, None, [32] * 2),
+        (8, 1, 0.5, None, [8]),
+        (8, 1, 8, 3, [2] * 3),
+        (8, 1, 8, 1, [8]),
     ],
 )
-def test_a_lane_has_two_cpus_of_the_quota_unless_the_user_says_otherwise(cpus, quota, most, widths):
-    assert list(map(len, lanes.divided(range(cpus), quota, most))) == widths
+def test_a_lane_is_a_core_unless_the_quota_or_the_user_allows_fewer(cores, threads, quota, most, widths):
+    by_core = [range(core * threads, (core + 1) * threads) for core in range(cores)]
+    assert list(map(len, lanes.divided(by_core, quota, most))) == widths
 
 
 def test_steps_run_at_once_and_their_processes_stay_in_their_lanes(two_lanes):

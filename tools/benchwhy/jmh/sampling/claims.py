@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import pstdev
 
 from benchwhy.analysis import costs, noise
-from benchwhy.jmh.sampling import declared_plans, plans, sharing
+from benchwhy.jmh.sampling import declared_plans, pilot_findings, plans, sharing
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, PilotPlan
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.model.evidence import Evidence
@@ -14,12 +14,12 @@ from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 
 # What a pilot's heap is taken to come to.
 _PILOT_HEAP = Heap(1 << 30)
-# A larger state may only just fit the CPU's last cache, which all cases share.
-_LARGEST_STATE_BYTES = 16 << 20
 # A lane has fewer CPUs than the collector has threads, which must not matter.
 _MOST_GC_SHARE = 0.08
 # The error of a pair, as far as the machine causes it, from which the other cases may be to blame.
 _DISTURBED_ERROR = 0.015
+# The first pairs decide that. Later ones may have had the machine to themselves.
+_TELLING_PAIRS = 6
 
 
 def of(plan: PairPlan | PilotPlan | None, evidence: Evidence, situation: Situation) -> Claim:
@@ -56,8 +56,9 @@ def _needs_machine(evidence: Evidence, situation: Situation) -> bool:
             situation.constraints.apart,
             situation.constraints.needs_machine,
             any(each.may_share_names for each in inspections),
-            any(each.state_bytes is None or each.state_bytes > _LARGEST_STATE_BYTES for each in inspections),
-            _is_disturbed(evidence.trials),
+            # A large state may only just fit the CPU's last cache, which all cases share.
+            not all(map(pilot_findings.is_small, inspections)),
+            _is_disturbed(evidence.trials[:_TELLING_PAIRS]),
         )
     )
 

@@ -26,6 +26,8 @@ _WANTED_SAMPLES = 3 * PERCENTILE_SAMPLES[TAIL]
 _MOST_DECLARED_MEASUREMENTS = 3
 # JMH keeps 20 samples a millisecond, so it samples only some of the calls that are much shorter than 50 microseconds.
 _THINNED_CALL_SECONDS = 20e-6
+# Each fork touches its whole heap as it starts, and the JVM would begin with a 64th of the memory.
+_LITTLE_HEAP_BYTES = 128 << 20
 # A shorter iteration holds no step of a warm-up, and costs little as declared.
 _SHORTEST_SPLIT_SECONDS = 0.25
 # Of a longer iteration, a pair measures the start, and a control checks the rest.
@@ -54,6 +56,8 @@ def before_pilot(situation: Situation) -> PairPlan | PilotPlan:
 def needed_heap(situation: Situation, findings: Sequence[Findings], *, held: bool) -> Heap:
     """Return the heap that the pilot's forks came to need."""
     sizes = [size for each in findings for size in each.heap_bytes]
+    if held and all(each.needs_little_heap for each in findings):
+        sizes = [min(size, _LITTLE_HEAP_BYTES) for size in sizes]
     return heaps.for_sizes(sizes, held=held, has_same_jvm=situation.has_same_jvm)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from benchwhy.analysis import agreement
+from benchwhy.analysis import agreement, costs
 from benchwhy.jmh.driver.interface import BUSY_HELPERS
 from benchwhy.jmh.sampling import block_trends
 from benchwhy.model.measurements import Block, ForkPair, ForkResult, Inspection, Pilot
@@ -17,6 +17,7 @@ _FEW_CALLS = 4
 _FREEZE_LOG_RATIO = math.log(1.3)
 # The machine alone makes two short runs differ that much, but seldom the same way so many times.
 FREEZE_PROBES = 6
+_SMALL_STATE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Findings:
     grows: bool = False
     notices_freeze: bool = False
     steady: bool = False  # Whether each call does what the last did, on a worker that needs no other thread.
+    needs_little_heap: bool = False  # Whether it keeps few objects, and its calls make none.
     can_be_seeded: bool = False  # Whether it draws random numbers, and none can become a name that the sides share.
 
 
@@ -53,6 +55,7 @@ def of(pilot: Pilot) -> Findings:
         waits=waits(pilot),
         call_seconds=pilot.call_seconds,
         heap_bytes=pilot.heap_bytes,
+        needs_little_heap=_needs_little_heap(pilot),
         can_be_seeded=_can_be_seeded(pilot.inspections),
     )
     if not pilot.blocks:
@@ -73,6 +76,11 @@ def is_confined(pilot: Pilot) -> bool:
 def is_steady(pilot: Pilot) -> bool:
     """Tell whether the inspection found nothing that varies from call to call."""
     return is_confined(pilot) and not any(each.varying for each in pilot.inspections)
+
+
+def is_small(inspection: Inspection) -> bool:
+    """Tell whether a fork's state takes little of the heap, and of the CPU's last cache."""
+    return inspection.state_bytes is not None and inspection.state_bytes <= _SMALL_STATE_BYTES
 
 
 def turn(pilot: Pilot) -> tuple[float, Reason]:
@@ -102,6 +110,11 @@ def is_consistent_gap(gaps: Sequence[float]) -> bool:
     A rate limiter earns permits while its fork is frozen, and a peer may time out.
     """
     return all(gap > _FREEZE_LOG_RATIO for gap in gaps) or all(gap < -_FREEZE_LOG_RATIO for gap in gaps)
+
+
+def _needs_little_heap(pilot: Pilot) -> bool:
+    allocates = any(costs.bytes_per_operation(fork) != 0 for fork in pilot.undisturbed)
+    return is_steady(pilot) and not allocates and all(map(is_small, pilot.inspections))
 
 
 def _can_be_seeded(inspections: Sequence[Inspection]) -> bool:
