@@ -15,7 +15,7 @@ from benchwhy.analysis import comparison, costs, samples
 from benchwhy.analysis.comparison import MetricTest
 from benchwhy.analysis.samples import Samples
 from benchwhy.model.case import Case
-from benchwhy.model.measurements import Control
+from benchwhy.model.measurements import Control, ForkPair
 from benchwhy.model.metrics import ALARMS, ALLOCATION, DEFAULT_THRESHOLD, RETAINED, TIME, Gate, Verdict
 from benchwhy.stats import clearing, t_interval
 
@@ -112,17 +112,18 @@ def is_waiting(cpu_demand: float | None) -> bool:
     return cpu_demand is not None and cpu_demand < _WAITING_DEMAND
 
 
-def is_starved(control: Control) -> bool:
-    """Tell whether other programs took so much of a control's CPUs that it may not have come to a late change."""
-    return any(sum(fork.preempted) > _STARVED_SHARE * sum(fork.roles[0].nanos) for fork in control.trial.forks)
+def is_too_noisy(control: ForkPair) -> bool:
+    """Tell whether a control scattered widely, or lost so much CPU time that it may not have come to a late change."""
+    is_starved = any(sum(fork.preempted) > _STARVED_SHARE * sum(fork.roles[0].nanos) for fork in control.forks)
+    return is_starved or _scatter(control) > _USELESS_ERROR
 
 
 def _outcome(case: Case, gate: Gate, controls: Sequence[Control]) -> Agreement:
     """Return what some controls say. They count against the pairs only if their own noise cannot explain the gap."""
-    usable = [control for control in controls if not is_starved(control) and _scatter(control) < _USELESS_ERROR]
+    usable = [control for control in controls if not control.noisy]
     outcome = _verdict(case, gate, usable) if usable else "unchecked"
     if outcome == "disagrees":
-        error = fmean(map(_scatter, usable)) / math.sqrt(len(usable))
+        error = fmean(_scatter(control.trial) for control in usable) / math.sqrt(len(usable))
         outcome = "disagrees" if _verdict(case, gate, usable, error) == "disagrees" else "unchecked"
     return "noisy" if outcome == "unchecked" and len(controls) >= _MOST_CONTROLS else outcome
 
@@ -202,12 +203,12 @@ def _allowance(control: Control) -> _Allowance:
     return _BUSY_TOGETHER if control.plan.schedule == "together" else _BUSY_IN_TURN
 
 
-def _scatter(control: Control) -> float:
+def _scatter(control: ForkPair) -> float:
     """Return the standard error that the base's iterations show, which no change in the head can have caused.
 
     A step that both sides make alike, as when they are still warming up, is no noise.
     """
-    base, *head = (np.log(np.maximum(costs.turn_costs(fork), 1e-30)) for fork in control.trial.forks)
+    base, *head = (np.log(np.maximum(costs.turn_costs(fork), 1e-30)) for fork in control.forks)
     steps = min((np.diff(series) for series in (base, *(each - base for each in head))), key=np.linalg.norm)
     return math.sqrt(np.mean(steps**2) / len(base)) if len(steps) > 1 else 0
 

@@ -64,7 +64,7 @@ class CaseState:
         self.control_seconds = self.sampler.seconds_per_control(self.judged.pairs.verdict) if is_owed else 0
 
 
-def seconds_left(cases: Sequence[Progress], targets: Iterable[tuple[Progress, int]], at_once: int = 1) -> float:
+def seconds_left(cases: Sequence[Progress], targets: Iterable[tuple[Progress, int]], at_once: float = 1) -> float:
     """Estimate the time to reach some numbers of pairs. A case that has not begun is taken to be like the others."""
     begun = [case for case in cases if case.pairs]
     other_seconds = fmean([case.other_seconds for case in begun] or [0])

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from itertools import groupby, islice
 from typing import NamedTuple
 
 from benchwhy.analysis import coverage
@@ -16,14 +15,12 @@ from benchwhy.measure.sampler import Sampler, check_fully
 from benchwhy.model.case import Case
 from benchwhy.stats import clearing
 from benchwhy.system.clock import Clock
-from benchwhy.system.lanes import WHOLE_MACHINE, Claim, Lanes
+from benchwhy.system.lanes import WHOLE_MACHINE, Claim, Lanes, speed_up
 
 # Of a fixed number of pairs, no more than these are measured before a control has checked their plan.
 _UNCHECKED_PAIRS = 5
 # The expected times of a case and of a control are generous, so either is begun if this part of its time is left.
 _LEAST_PART = 0.7
-# So many steps are tried for a free lane, before it waits for one that needs the whole machine.
-_MOST_CANDIDATES = 16
 
 # Called with the case that has just changed, and the estimated seconds left.
 Listener = Callable[[Case, float], None]
@@ -69,8 +66,8 @@ def measure_until_decided(
 
     What the cases have already counts as spent.
     """
-    at_once = min(lanes.count, len(samplers))
-    spent = sum(case.other_seconds + case.pairs * case.pair_seconds for case in map(Progress.of, samplers)) / at_once
+    spent = sum(case.other_seconds + case.pairs * case.pair_seconds for case in map(Progress.of, samplers))
+    spent /= speed_up(lanes.count, len(samplers))
     budget.left -= spent
     worth = budget.seconds_worth_spending(len(samplers)) - spent
     with budget.part(part), closing(lanes):
@@ -110,7 +107,8 @@ class _Scheduler:
         self._judge = judge
         self._listener = listener
         self._lanes = lanes
-        self._at_once = min(lanes.count, len(samplers))
+        self._speed_up = speed_up(lanes.count, len(samplers))
+        self._awaits_room: CaseState | None = None
         self._states = [CaseState(sampler, judge(sampler.case), Progress.of(sampler)) for sampler in samplers]
         self._by_method: dict[str, list[CaseState]] = defaultdict(list)
         for state in self._states:
@@ -122,45 +120,48 @@ class _Scheduler:
         self._review_coverage()
         for state in self._states:
             state.review()
-        while (steps := self._most_urgent()) or self._lanes.is_busy:
-            if self._start_in_lane(steps):
+        while (step := self._most_urgent()) or self._lanes.is_busy:
+            if step and self._start_in_lane(step):
                 continue
-            self._update(self._lanes.next_result() if self._lanes.is_busy else steps[0].take(WHOLE_MACHINE))
+            self._update(step.take(WHOLE_MACHINE) if step and not self._lanes.is_busy else self._lanes.next_result())
 
-    def _start_in_lane(self, steps: Sequence[_Step]) -> bool:
-        """Start the first of some steps that can run beside the others. The last case to be measured has no others."""
+    def _start_in_lane(self, step: _Step) -> bool:
+        """Start a step beside the others, if there is room. The last case to be measured has the whole machine."""
         if self._lanes.count == 1 or sum(1 for state in self._states if state.need) == 1:
             return False
-        for step in steps if self._lanes.is_busy else steps[:1]:
-            if self._lanes.has_room(claim := step.claim()):
-                step.state.is_running = True
-                self._lanes.start(step.take, claim)
-                return True
-        return False
+        if not self._lanes.has_room(claim := step.claim()):
+            self._awaits_room = step.state
+            return False
+        step.state.is_running = True
+        self._lanes.start(step.take, claim)
+        return True
 
-    def _most_urgent(self) -> list[_Step]:
-        """Return the first few steps of the highest rank that has any for which there is time."""
+    def _most_urgent(self) -> _Step | None:
+        """Return the step of the highest rank for which there is time."""
         if self._lanes.is_full:
-            return []
+            return None
         waiting = [(state.need, state) for state in self._states if state.need and not state.is_running]
         if ready := next((state for _, state in waiting if state.has_pair_ready), None):
-            return [_Step(ready)]
-        if steps := self._steps_that_fit(waiting):
-            return steps
+            return _Step(ready)
+        kept_seconds = sum(state.control_seconds for state in self._states) / self._speed_up
+        for need, state in self._in_order(waiting):
+            if step := self._step_that_fits(state, need, kept_seconds):
+                return step
         # Before any case has begun, nothing in this run bears the estimates out.
         was_tried = any(state.is_begun or state.is_running or state.progress.has_failed for state in self._states)
-        return [_Step(waiting[0][1])] if waiting and self._clock.seconds_left() > 0 and not was_tried else []
+        return _Step(waiting[0][1]) if waiting and self._clock.seconds_left() > 0 and not was_tried else None
 
-    def _steps_that_fit(self, waiting: Sequence[tuple[Need, CaseState]]) -> list[_Step]:
-        """Of cases with one rank, those go first whose method is suspected with other parameter values."""
-        kept_seconds = sum(state.control_seconds for state in self._states) / self._at_once
+    def _in_order(self, waiting: Sequence[tuple[Need, CaseState]]) -> list[tuple[Need, CaseState]]:
+        """Sort cases by rank. Within one, a case that the lanes are being emptied for comes first.
+
+        Then come those whose method is suspected with other parameter values.
+        """
         suspected = {state.sampler.case.spec.benchmark for state in self._states if goals.is_suspect(state.judged)}
-        ranked = sorted(waiting, key=lambda each: (each[0].rank, each[1].sampler.case.spec.benchmark not in suspected))
-        for _, peers in groupby(ranked, key=lambda each: each[0].rank):
-            fitting = filter(None, (self._step_that_fits(state, need, kept_seconds) for need, state in peers))
-            if steps := list(islice(fitting, _MOST_CANDIDATES if self._lanes.is_busy else 1)):
-                return steps
-        return []
+
+        def place(need: Need, state: CaseState) -> tuple[int, ...]:
+            return *need.rank, state is not self._awaits_room, state.sampler.case.spec.benchmark not in suspected
+
+        return sorted(waiting, key=lambda each: place(*each))
 
     def _step_that_fits(self, state: CaseState, need: Need, kept_seconds: float) -> _Step | None:
         """Return a case's next step if there is time for it, and for the controls that `kept_seconds` are kept for."""
@@ -170,7 +171,7 @@ class _Scheduler:
         if not need.is_required:
             left = min(left, self._end - self._clock.now())
         if not state.is_begun:
-            least = _LEAST_PART * state.progress.expected_seconds * self._at_once
+            least = _LEAST_PART * state.progress.expected_seconds * self._speed_up
             return pair if least < left - kept_seconds else None
         control_fits = state.judged.control != "agrees" and _LEAST_PART * state.control_seconds < left
         if control_fits and need.wants_control:
@@ -218,7 +219,7 @@ class _Scheduler:
         """Estimate the time for the first visits, and for as much of the rest as is worth it."""
         cases = [state.progress for state in self._states]
         waiting = [state for state in self._states if state.need]
-        at_once = max(1, min(self._at_once, len(waiting)))
+        at_once = speed_up(self._lanes.count, len(waiting))
         least = case_states.seconds_left(cases, ((state.progress, VISIT_PAIRS) for state in waiting), at_once)
         least += sum(state.control_seconds for state in waiting) / at_once
         revisited = (state.progress for state in waiting if state.progress.pairs >= VISIT_PAIRS)

@@ -19,7 +19,7 @@ _Timings = dict[str, dict[str, float]]
 
 
 def estimate(
-    cases: Sequence[Candidate], project: Path, from_declaration: Callable[[Candidate], float], at_once: int = 1
+    cases: Sequence[Candidate], project: Path, from_declaration: Callable[[Candidate], float], at_once: float = 1
 ) -> None:
     """Set each case's expected time: its own from earlier, or else its method's, or else its declaration's.
 

@@ -57,6 +57,7 @@ class Control(Struct, frozen=True):
     plan: Plan
     trial: ForkPair
     cut: bool = False  # Whether the control ended early.
+    noisy: bool = False  # Whether it was too disturbed to confirm or refute anything.
 
 
 class Block(Struct, frozen=True):

@@ -13,6 +13,7 @@ from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
+from benchwhy.system.lanes import speed_up
 
 
 def find_reached(session: Session) -> None:
@@ -61,8 +62,8 @@ def estimate(session: Session) -> None:
     cases = [case for case in session.candidates if case.allocation.expected_seconds is None]
     request = session.request
     lanes = len(request.computer.lane_cpus(session.most_lanes))
-    at_once = min(lanes, sum(1 for case in cases if case.is_due))
-    timings.estimate(cases, request.project.home, session.harness.expected_seconds, at_once or 1)
+    at_once = speed_up(lanes, sum(1 for case in cases if case.is_due))
+    timings.estimate(cases, request.project.home, session.harness.expected_seconds, at_once)
 
 
 def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:

@@ -13,6 +13,9 @@ from benchwhy.system.clock import Clock
 
 Result = TypeVar("Result")
 
+# Starting and warming a pair takes longer on one core, and a control takes two.
+_USE_OF_FURTHER_LANE = 0.4
+
 
 class Claim(NamedTuple):
     """The CPUs and the memory that a step needs, or that it is given."""
@@ -37,6 +40,11 @@ def divided(cores: Sequence[Sequence[int]], quota: float, most: int | None) -> l
     count = max(1, min(len(cores), usable, most or usable))
     width = len(cores) // count
     return [list(chain.from_iterable(cores[lane * width : (lane + 1) * width])) for lane in range(count)]
+
+
+def speed_up(lanes: int, cases: int) -> float:
+    """Return how many times sooner some lanes are likely to measure some cases than one would."""
+    return 1 + _USE_OF_FURTHER_LANE * max(0, min(lanes, cases) - 1)
 
 
 class Lanes(Generic[Result]):

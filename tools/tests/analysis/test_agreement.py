@@ -108,7 +108,7 @@ def test_noisy_controls_seldom_move_a_faithful_plan_and_seldom_miss_a_late_chang
 def disturbed(bases, heads, preempted=0.0):
     forks = [synthetic.fork(1000 * np.array(side), cpu_demand=BUSY) for side in (bases, heads)]
     forks = [replace(fork, preempted=[preempted * nanos for nanos in fork.roles[0].nanos]) for fork in forks]
-    return Control(DECLARED, ForkPair(forks, 16))
+    return Control(DECLARED, ForkPair(forks, 16), noisy=agreement.is_too_noisy(ForkPair(forks, 16)))
 
 
 STARVED = disturbed([2] * 10, [2] * 10, preempted=0.5)
@@ -122,7 +122,7 @@ WILD = disturbed([1, 3] * 5, [3, 1] * 5)
         ([STARVED] * 3, "noisy"),
         ([STARVED, control([1] * 10, BUSY)], "agrees"),
         ([WILD] * 3, "noisy"),
-        ([disturbed([1, 1, 1.6, 1, 1], [1.06] * 5)] * 3, "noisy"),
+        ([disturbed([1, 1, 1.6, 1, 1], [1.2] * 5)] * 3, "noisy"),
         ([disturbed([1, 1, 1.6, 1, 1], [2] * 5)] * 3, "disagrees"),
     ],
 )

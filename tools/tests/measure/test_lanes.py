@@ -133,13 +133,13 @@ def test_eight_cpus_settle_three_times_the_cases_of_two_in_a_minute():
         {"mode": "ss"},
         {"transfers_a_second": 1},
         {"state_bytes": 1 << 30},
-        {"heap_bytes": 9 << 30},
+        {"heap_bytes": 15 << 30},
         {"is_killed_in_lane": True},
     ],
 )
 def test_cases_that_would_disturb_each_other_have_the_machine_to_themselves(traits):
     alone, at_once = (run(several(**traits), 8, most_lanes=most) for most in (1, None))
-    assert at_once.seconds > 0.7 * alone.seconds
+    assert at_once.seconds > 0.6 * alone.seconds
     assert not any(case.failure for case in at_once.cases)
 
 

@@ -292,7 +292,7 @@ class ForkSampler(Generic[ForkType]):
         options = self._options(probes_heap=not cut and len(self._driver.launches) > 1)
         pair, _ = self._measure_declared(plan, len(self._evidence.controls), options)
         if self._is_kept(ControlEnded(plan, pair), plan):
-            self._evidence.controls.append(Control(stored_plans.stored(plan), pair, cut))
+            self._evidence.controls.append(Control(stored_plans.stored(plan), pair, cut, agreement.is_too_noisy(pair)))
 
     def _measure_declared(self, plan: Declared, number: int, options: PairOptions) -> tuple[ForkPair, list[Block]]:
         """Measure a declared pair. A fixture may have inputs for the declared iterations, and none for a probe."""

@@ -27,9 +27,9 @@ _QUICK_TRACE_SECONDS = 1.5
 # A failure comes before any slowdown that screening can find.
 _FAILED = 1000.0
 # These lie between the times of a steady case and those of any other, since only its pilot tells which a case is.
-_PILOT_SECONDS = 5
-_PAIR_SECONDS = 1.5
-_PART_OF_CONTROL = 0.4
+_PILOT_SECONDS = 4
+_PAIR_SECONDS = 1.3
+_PART_OF_CONTROL = 0.3
 
 
 def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:

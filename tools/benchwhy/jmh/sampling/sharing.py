@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from benchwhy.analysis import agreement
 from benchwhy.jmh.sampling import heaps
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.model.measurements import ForkResult
@@ -59,6 +58,6 @@ def can_run_declared_at_once(situation: Situation, forks: Sequence[ForkResult]) 
     """Tell whether declared forks may run at once. Single shots never do, since nothing would keep them in step."""
     if situation.head.mode == "ss" or situation.constraints.was_crowded or reason_to_keep_apart(situation):
         return False
-    if any(map(agreement.is_starved, situation.controls)):
+    if any(control.noisy for control in situation.controls):
         return False
     return can_run_at_once(situation, forks)

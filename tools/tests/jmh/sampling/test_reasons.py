@@ -27,7 +27,7 @@ CASES = {
     Reason.LONG_OPERATIONS: (benchmark({"nanos": 6e7}, **LONG), {}, Lockstep, "lockstep"),
     Reason.SLOW_START: (benchmark(TWICE, iteration_overhead=0.02), {}, Lockstep, "lockstep"),
     Reason.WAITS: (benchmark(TWICE, cpu_demand=0.05), {}, Unfrozen, "together"),
-    Reason.SAMPLED: (benchmark(TWICE, mode="sample"), {}, Unfrozen, "together"),
+    Reason.SAMPLED: (benchmark({"nanos": 2e5}, nanos=1e5, mode="sample"), {}, Unfrozen, "together"),
     Reason.ASKED_TOGETHER: (benchmark(TWICE), {"schedule": "together"}, Unfrozen, "together"),
     Reason.ASKED: (benchmark(TWICE), {"schedule": "forks"}, Unfrozen, "forks"),
     Reason.MEMORY: (benchmark(TWICE, heap_bytes=9 << 30), {}, Unfrozen, "forks"),

@@ -114,7 +114,7 @@ def test_only_workers_that_need_no_other_thread_are_pinned(head, pinned, discard
 @pytest.mark.parametrize(
     ("traits", "cpus", "schedule"),
     [
-        ({"mode": "sample"}, 1, "forks"),
+        ({"mode": "sample", "nanos": 1e5}, 1, "forks"),
         ({"mode": "sample", "threads": 2}, 2, "forks"),
         ({"mode": "sample", "threads": 2}, 4, "together"),
         ({"mode": "sample", "threads": 4}, 8, "together"),
