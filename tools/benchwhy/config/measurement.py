@@ -16,7 +16,7 @@ class MeasurementOptions:
     turn_seconds: float | None = None
     measure_seconds: float | None = None
     control_seconds: float = 60
-    most_lanes: int | None = None  # The most cases to measure at once, in place of one for each core.
+    most_lanes: int | None = None  # The most cases to measure at once, in place of one for every two CPUs.
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from benchwhy.system import interrupts
@@ -13,8 +13,10 @@ from benchwhy.system.clock import Clock
 
 Result = TypeVar("Result")
 
-# Starting and warming a pair takes longer on one core, and a control takes two.
-_USE_OF_FURTHER_LANE = 0.4
+# On one CPU, JMH's threads wait so long for each other that a fork takes three times as long to warm up.
+_CPUS_A_LANE = 2
+# Some steps need the whole machine, and the last cases leave lanes empty.
+_USE_OF_FURTHER_LANE = 0.7
 
 
 class Claim(NamedTuple):
@@ -32,12 +34,12 @@ WHOLE_MACHINE = Claim(math.inf, math.inf)
 
 
 def divided(cores: Sequence[Sequence[int]], quota: float, most: int | None) -> list[list[int]]:
-    """Return the CPUs of each lane: one core, or more if the quota or the user allows fewer lanes.
+    """Return the CPUs of each lane. `most` is the user's number of lanes, which may leave each a single CPU.
 
     The hardware threads of a core are never apart, since a busy one changes what code costs on the other.
     """
-    usable = int(quota // len(cores[0])) if cores else 0
-    count = max(1, min(len(cores), usable, most or usable))
+    cpus = int(min(quota, sum(map(len, cores))))
+    count = max(1, min(len(cores), cpus, most or cpus // _CPUS_A_LANE))
     width = len(cores) // count
     return [list(chain.from_iterable(cores[lane * width : (lane + 1) * width])) for lane in range(count)]
 
@@ -48,7 +50,7 @@ def speed_up(lanes: int, cases: int) -> float:
 
 
 class Lanes(Generic[Result]):
-    """The steps that are running, and their claims. Each runs in a thread that is confined to its lanes' CPUs.
+    """The steps that are running, and their claims. Each runs in a thread that is confined to its lane's CPUs.
 
     Linux passes a thread's CPUs on to the processes that it starts. A step that has the whole machine is not confined,
     and runs in the caller's thread. A simulation overrides `_launch` and `_await_any`.
@@ -57,9 +59,9 @@ class Lanes(Generic[Result]):
     def __init__(self, cpus: Sequence[Sequence[int]], memory_bytes: int, clock: Clock) -> None:
         self.count = len(cpus)
         self._cpus = cpus
-        self._memory_bytes = memory_bytes
+        self._room = Claim(min(map(len, cpus)), memory_bytes)
         self._clock = clock
-        self._running: dict[Future[Result], tuple[list[int], Claim]] = {}
+        self._running: dict[Future[Result], tuple[int, Claim]] = {}
         self._threads = ThreadPoolExecutor(self.count)
 
     def close(self) -> None:
@@ -75,34 +77,24 @@ class Lanes(Generic[Result]):
     @property
     def is_full(self) -> bool:
         """Whether each lane has a step."""
-        return not self._free()
+        return len(self._running) == self.count
 
     def has_room(self, claim: Claim) -> bool:
-        """Tell whether a step can begin now, and leave a lane for others."""
+        """Tell whether a step can begin in a lane now."""
         memory = claim.memory_bytes + sum(other.memory_bytes for _, other in self._running.values())
-        return memory <= self._memory_bytes and 0 < len(self._lanes_for(claim)) < self.count
+        return not self.is_full and self._room.holds(Claim(claim.cpus, memory))
 
     def start(self, step: Callable[[Claim], Result], claim: Claim) -> None:
         """Begin a step for which there is room, and tell it what it has been given."""
-        lanes = self._lanes_for(claim)
-        cpus = [cpu for lane in lanes for cpu in self._cpus[lane]]
-        given = Claim(len(cpus), claim.memory_bytes)
-        self._running[self._launch(lambda: step(given), cpus)] = (lanes, claim)
+        lane = min(set(range(self.count)) - {taken for taken, _ in self._running.values()})
+        given = Claim(self._room.cpus, claim.memory_bytes)
+        self._running[self._launch(lambda: step(given), self._cpus[lane])] = (lane, claim)
 
     def next_result(self) -> Result:
         """Wait for any step to end, and return its result or raise its exception."""
         ended = self._await_any(list(self._running))
         del self._running[ended]
         return ended.result()
-
-    def _free(self) -> list[int]:
-        return sorted(set(range(self.count)).difference(*(lanes for lanes, _ in self._running.values())))
-
-    def _lanes_for(self, claim: Claim) -> list[int]:
-        """Return the fewest free lanes that hold a claim's CPUs, or none."""
-        free = self._free()
-        totals = accumulate(len(self._cpus[lane]) for lane in free)
-        return next((free[:count] for count, cpus in enumerate(totals, 1) if cpus >= claim.cpus), [])
 
     def _launch(self, work: Callable[[], Result], cpus: Sequence[int]) -> Future[Result]:
         def confined() -> Result:

@@ -130,7 +130,7 @@ HELP = {
         "warmup": "TIME: How long each fork warms up, such as 5s. Default: as long as it needs.",
         "measure": "TIME: How long each fork is measured, such as 2s. Default: chosen for the benchmark.",
         "schedule": "NAME: auto (default), lockstep, together (both sides at once) or forks (whole forks in turn).",
-        "parallel": "N: The most cases to measure at once. Default: one for each core.",
+        "parallel": "N: The most cases to measure at once. Default: one for every two CPUs.",
         "turn": "TIME: The length of a turn, such as 50ms. Default: chosen for the benchmark.",
         "deadlock_timeout": "TIME: How long a process may make no progress. Default: DEADLOCK_TIMEOUT_SECONDS, or 60s.",
         "jmh": "OPTIONS: What would follow `--`, as one line with a shell's quoting.",

@@ -35,7 +35,9 @@ def two_lanes():
     ("cores", "threads", "quota", "most", "widths"),
     [
         (0, 1, 8, None, [0]),
-        (2, 1, 2, None, [1, 1]),
+        (2, 1, 2, None, [2]),
+        (2, 1, 2, 2, [1, 1]),
+        (8, 1, 8, None, [2] * 4),
         (1, 2, 2, None, [2]),
         (2, 2, 4, 9, [2, 2]),
         (32, 2, 4.5, None, [32] * 2),
@@ -44,7 +46,7 @@ def two_lanes():
         (8, 1, 8, 1, [8]),
     ],
 )
-def test_a_lane_is_a_core_unless_the_quota_or_the_user_allows_fewer(cores, threads, quota, most, widths):
+def test_a_lane_has_two_cpus_of_the_quota_and_whole_cores(cores, threads, quota, most, widths):
     by_core = [range(core * threads, (core + 1) * threads) for core in range(cores)]
     assert list(map(len, lanes.divided(by_core, quota, most))) == widths
 

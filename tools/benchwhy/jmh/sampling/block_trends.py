@@ -59,8 +59,13 @@ def grows(blocks: Sequence[ForkResult]) -> bool:
     return bool(np.mean([later > earlier for earlier, later in combinations(levels, 2)]) >= _GROWTH_CONCORDANCE)
 
 
-def seconds_between_stalls(blocks: Sequence[ForkResult], *, turn_seconds: float) -> float:
-    """Return how far apart one side's long stalls were, or 0 if it had none that matter."""
+def seconds_between_stalls(blocks: Sequence[ForkResult], *, turn_seconds: float, is_steady: bool = False) -> float:
+    """Return how far apart one side's long stalls were, or 0 if it had none that matter.
+
+    Calls that are all alike stall only for the collector, so any other stall of theirs was the machine's.
+    """
+    if is_steady and all(1e9 * block.gc_seconds < _STALL_NANOS for block in blocks):
+        return 0
     nanos = np.concatenate([block.roles[0].nanos for block in blocks])
     preempted = np.concatenate([block.preempted or np.zeros(len(block.roles[0].nanos)) for block in blocks])
     excess = nanos - preempted - np.median(nanos)

@@ -16,6 +16,8 @@ from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 _PILOT_HEAP = Heap(1 << 30)
 # A lane has fewer CPUs than the collector has threads, which must not matter.
 _MOST_GC_SHARE = 0.08
+# Below this share of the time, no collector enlarges the heap to collect less often.
+_GROWING_GC_SHARE = 0.01
 # The error of a pair, as far as the machine causes it, from which the other cases may be to blame.
 _DISTURBED_ERROR = 0.015
 # The first pairs decide that. Later ones may have had the machine to themselves.
@@ -76,9 +78,9 @@ def _is_greedy(fork: ForkResult) -> bool:
 
 
 def _bytes_as_declared(forks: Sequence[ForkResult], situation: Situation) -> int:
-    """Return the memory of forks that size their own heaps. One that allocates may take all that it is allowed."""
-    allocates = any(costs.bytes_per_operation(fork) != 0 for fork in forks)
-    return sharing.most_bytes(situation) if allocates else sharing.bytes_needed(situation, _PILOT_HEAP)
+    """Return the memory of forks that size their own heaps. One that collects much may take all that it is allowed."""
+    may_grow = any(fork.gc_seconds > _GROWING_GC_SHARE * fork.seconds for fork in forks)
+    return sharing.most_bytes(situation) if may_grow else sharing.bytes_needed(situation, _PILOT_HEAP)
 
 
 def _is_disturbed(pairs: Sequence[ForkPair]) -> bool:

@@ -130,7 +130,10 @@ def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     # Growing the heap stalls a pilot, but the counted forks start with all that it came to need.
     warm = [[block.result for block in own[cold:] if not block.heap_grew] for own in by_fork]
     warm = [own for own in warm if own]
-    stalls = [block_trends.seconds_between_stalls(own, turn_seconds=findings.turn_seconds) for own in warm]
+    stalls = [
+        block_trends.seconds_between_stalls(own, turn_seconds=findings.turn_seconds, is_steady=is_steady(pilot))
+        for own in warm
+    ]
     late_rows = blocks[len(blocks) // 2 :]
     works_alone = 2 * sum(map(work_alone, late_rows)) > len(late_rows)
     return replace(

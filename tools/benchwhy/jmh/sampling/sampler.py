@@ -30,7 +30,7 @@ from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
 from benchwhy.model.measurements import Block, Control, Discarded, ForkPair, Overrun
-from benchwhy.model.metrics import ALARMS, RETAINED, TIME, Gate, Verdict
+from benchwhy.model.metrics import ALARMS, DEFAULT_THRESHOLD, RETAINED, TIME, Gate, Verdict
 from benchwhy.model.notices import Failure, Notice, notice
 from benchwhy.system import console
 from benchwhy.system.lanes import WHOLE_MACHINE, Claim
@@ -159,6 +159,7 @@ class ForkSampler(Generic[ForkType]):
         at_start = Situation.at_start(self._driver, self._measuring)
         return replace(
             at_start,
+            threshold=min(self.case.allocation.threshold or 0, DEFAULT_THRESHOLD),
             watches_leaks=RETAINED in (self._gate.metrics or ()),
             constraints=evidence.constraints,
             trials=evidence.trials,

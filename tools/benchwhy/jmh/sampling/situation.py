@@ -23,6 +23,7 @@ class Situation:
     cpus: float
     free_memory: int
     has_agent: bool = False
+    threshold: float = 0
     watches_leaks: bool = False  # Whether the gate names retained heap, which only a control measures.
     constraints: Constraints = field(default_factory=Constraints)
     trials: Sequence[ForkPair] = ()

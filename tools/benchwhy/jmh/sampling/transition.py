@@ -112,7 +112,7 @@ def _before_pair(plan: PairPlan | PilotPlan | None, situation: Situation) -> Ste
         return _begin(situation.constrained(apart=sharing.reason_to_keep_apart(situation)))
     trials = situation.trials
     if isinstance(plan, Lockstep) and trials and not plan.fixed_length:
-        plan = replace(plan, turns=pair_length.next_turns(plan, trials))
+        plan = replace(plan, turns=pair_length.next_turns(plan, trials, situation.threshold))
     elif isinstance(plan, Declared) and trials and not situation.controls:
         plan = replace(plan, together=sharing.can_run_declared_at_once(situation, trials[-1].forks))
     return Step(plan, situation.constraints)

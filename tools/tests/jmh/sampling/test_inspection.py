@@ -160,5 +160,5 @@ def test_sample_mode_takes_turns_and_keeps_its_percentiles(benchwhy, planted):
 def test_two_cases_are_measured_at_once_on_cpus_of_their_own(benchwhy, planted):
     need(len(os.sched_getaffinity(0)) > 1, "A second CPU")
     head = edited(planted, "tripled", "rounds *= 3;")
-    done = benchwhy(planted, "compare", "--base", "main", "--head", head, "--benchmark", "Edited")
+    done = benchwhy(planted, "compare", "--base", "main", "--head", head, "--benchmark", "Edited", "--parallel", "2")
     assert (done.status, [case["verdict"] for case in done.report["cases"]]) == (3, ["slower"] * 2)
