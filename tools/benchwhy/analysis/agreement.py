@@ -78,16 +78,14 @@ def of(case: Case, gate: Gate, verdict: Verdict | None) -> Agreement:
         return "agrees"
     if evidence.control_waiver and verdict not in ALARMS:
         return "agrees"
-    if may_rest_on_cut(case, verdict) and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
+    if verdict == "slower" and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
         return "agrees"
-    outcome = _outcome(case, gate, [control for control in evidence.controls if not control.cut])
+    # The rest of a steady case's control would be like its start.
+    outcome = _outcome(
+        case, gate, [control for control in evidence.controls if evidence.plan.steady or not control.cut]
+    )
     # Controls that are too noisy for the size of a slowdown still confirm that there is one.
     return "agrees" if outcome == "noisy" and verdict == "slower" and shows_slowdown(case, gate) else outcome
-
-
-def may_rest_on_cut(case: Case, verdict: Verdict | None) -> bool:
-    """Tell whether a control that ended early is enough. The rest of it could only show a later change."""
-    return verdict == "slower" or bool(case.evidence.plan and case.evidence.plan.steady)
 
 
 def shows_slowdown(case: Case, gate: Gate) -> bool:

@@ -67,7 +67,7 @@ def explain(flags: Flags, metric: str | None = None, forks: str | None = None) -
 
 @task(
     "bisect",
-    [*MEASURING, "all", "traces", "resume", "budget", "threshold", "gate"],
+    [*MEASURING, "all", "traces", "resume", "budget", "parallel", "threshold", "gate"],
     takes_jmh_options=True,
     benchmark="REGEX: A regex, or a name such as Class.method. The case that slowed most is followed.",
     java=_ONE_JDK,

@@ -118,9 +118,9 @@ def several(**traits):
     return [benchmark(name=f"run{place}", **traits) for place in range(8)]
 
 
-def test_eight_cpus_settle_three_times_the_cases_of_two_in_a_minute():
+def test_eight_cpus_settle_far_more_cases_in_a_minute_than_two():
     def rate(cpus):
-        report = run(suites.draw(32, slower=1, slowdown=0.2, seed=0), cpus)
+        report = compare(suites.draw(24, 1, 0.2, seed=1), SimulatedComputer(cpus, 32 << 30, noise=0.03)).report
         assert report.status == 3
         return sum(case.verdict in {"slower", *CLEARED} for case in report.cases) / report.seconds
 

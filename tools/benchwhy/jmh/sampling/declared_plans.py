@@ -1,13 +1,13 @@
 """Plans that run as JMH would: for a case's own pairs, and for the controls of a shorter plan."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from benchwhy.analysis import agreement
+from benchwhy.jmh.driver.declared import Iterations
 from benchwhy.jmh.sampling import iterations, sharing
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, PilotPlan
 from benchwhy.jmh.sampling.situation import Situation
-from benchwhy.model.case import Case
-from benchwhy.model.measurements import ForkResult
+from benchwhy.model.measurements import ForkPair, ForkResult
 from benchwhy.model.metrics import Verdict
 from benchwhy.model.plan import Reason
 
@@ -15,30 +15,33 @@ from benchwhy.model.plan import Reason
 _CUT_CONTROLS = 2
 
 
-def of(
-    situation: Situation,
-    reason: Reason,
-    forks: Sequence[ForkResult] = (),
-    *,
-    cut: bool = False,
-    is_steady: bool = False,
-) -> Declared:
+def of(situation: Situation, reason: Reason, forks: Sequence[ForkResult] = ()) -> Declared:
     """Return a declared plan. `forks` show how much of the machine the sides ask for."""
-    phases = iterations.for_control(situation.head, situation.measuring)
-    if cut:
-        phases = iterations.cut_short(phases, situation.head, is_steady=is_steady)
-    return Declared.of(reason, phases, together=sharing.can_run_declared_at_once(situation, forks))
+    return _with(iterations.for_control(situation.head, situation.measuring), situation, reason, forks)
 
 
 def control(plan: PairPlan | PilotPlan | None, situation: Situation, *, cut: bool) -> Declared:
     """Return the plan of the next control."""
-    is_steady = isinstance(plan, Lockstep) and plan.steady
-    return of(situation, Reason.CONTROL, latest_forks(plan, situation), cut=cut, is_steady=is_steady)
+    phases = iterations.for_control(situation.head, situation.measuring)
+    if cut:
+        phases = iterations.cut_short(phases, situation.head, is_steady=_is_steady(plan))
+    return _with(phases, situation, Reason.CONTROL, latest_forks(plan, situation))
 
 
-def may_cut(case: Case, verdict: Verdict | None) -> bool:
-    """Tell whether a case's next control may end early, given the verdict of its pairs."""
-    return agreement.may_rest_on_cut(case, verdict) and len(case.evidence.controls) < _CUT_CONTROLS
+def after_controls(plan: PairPlan | PilotPlan | None, situation: Situation) -> tuple[Declared, list[ForkPair]]:
+    """Return the plan of a case whose controls differ from its pairs, and the controls that count as its first pairs.
+
+    They are all that ran so, and were not picked by their results, so the error rates hold for them too.
+    """
+    declared = replace(control(plan, situation, cut=_is_steady(plan)), reason=Reason.CONTROL_DIFFERS)
+    lengths = (declared.turns, declared.turn_seconds)
+    alike = (each for each in situation.controls if (each.plan.turns, each.plan.turn_seconds) == lengths)
+    return declared, [each.trial for each in alike if not each.noisy]
+
+
+def may_cut(plan: PairPlan | PilotPlan | None, controls: int, verdict: Verdict | None) -> bool:
+    """Tell whether the control after so many may end early: if the case is steady, or its pairs are `slower`."""
+    return _is_steady(plan) or (verdict == "slower" and controls < _CUT_CONTROLS)
 
 
 def latest_forks(plan: PairPlan | PilotPlan | None, situation: Situation) -> list[ForkResult]:
@@ -52,3 +55,11 @@ def latest_forks(plan: PairPlan | PilotPlan | None, situation: Situation) -> lis
         return situation.controls[-1].trial.forks
     is_pinned = isinstance(plan, Lockstep) and plan.pinned
     return situation.trials[-1].forks if situation.trials and not is_pinned else []
+
+
+def _with(phases: Iterations, situation: Situation, reason: Reason, forks: Sequence[ForkResult]) -> Declared:
+    return Declared.of(reason, phases, together=sharing.can_run_declared_at_once(situation, forks))
+
+
+def _is_steady(plan: PairPlan | PilotPlan | None) -> bool:
+    return isinstance(plan, Lockstep) and plan.steady

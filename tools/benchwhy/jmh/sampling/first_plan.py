@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchwhy.jmh.sampling import declared_plans, heaps, iterations, pair_length, plans, sharing
+from benchwhy.jmh.sampling import declared_plans, heaps, iterations, pair_length, plans, sharing, shortcuts
 from benchwhy.jmh.sampling.pair_length import LONGEST_SECONDS
 from benchwhy.jmh.sampling.pilot_findings import Findings
 from benchwhy.jmh.sampling.plans import Lockstep, PairPlan, PilotPlan, TimedWarmup, Unfrozen
@@ -24,14 +24,8 @@ _SAMPLED_TURN_SECONDS = 1.0
 _WANTED_SAMPLES = 3 * PERCENTILE_SAMPLES[TAIL]
 # If the wanted samples take more than this many declared measurements, JMH itself has too few for a tail.
 _MOST_DECLARED_MEASUREMENTS = 3
-# JMH keeps 20 samples a millisecond, so it samples only some of the calls that are much shorter than 50 microseconds.
-_THINNED_CALL_SECONDS = 20e-6
 # Each fork touches its whole heap as it starts, and the JVM would begin with a 64th of the memory.
 _LITTLE_HEAP_BYTES = 128 << 20
-# A shorter iteration holds no step of a warm-up, and costs little as declared.
-_SHORTEST_SPLIT_SECONDS = 0.25
-# Of a longer iteration, a pair measures the start, and a control checks the rest.
-_LONGEST_WHOLE_SECONDS = 2
 
 
 def before_pilot(situation: Situation) -> PairPlan | PilotPlan:
@@ -42,7 +36,7 @@ def before_pilot(situation: Situation) -> PairPlan | PilotPlan:
     if situation.head.mode == "ss":
         reason = Reason.SINGLE_SHOT
     elif has_fixture and measuring.turn_seconds is None:
-        if _can_split_iterations(situation):
+        if shortcuts.can_split_iterations(situation):
             return replace(_pilot(situation), splits_iterations=True)
         reason = Reason.ITERATION_FIXTURE
     else:
@@ -59,19 +53,6 @@ def needed_heap(situation: Situation, findings: Sequence[Findings], *, held: boo
     if held and all(each.needs_little_heap for each in findings):
         sizes = [min(size, _LITTLE_HEAP_BYTES) for size in sizes]
     return heaps.for_sizes(sizes, held=held, has_same_jvm=situation.has_same_jvm)
-
-
-def scores_all_calls(situation: Situation, findings: Sequence[Findings]) -> bool:
-    """Tell whether JMH samples so few of the calls that one stall would decide their mean.
-
-    The time of all calls holds no fixture's, and is that of one thread.
-    """
-    if situation.head.mode != "sample" or len(situation.launches) < 2 or situation.head.resolved.threads > 1:
-        return False
-    has_fixture = any(
-        each.depends_on_iteration_length or each.benchmark.invocation_fixture for each in situation.launches
-    )
-    return not has_fixture and min(each.call_seconds for each in findings) < _THINNED_CALL_SECONDS
 
 
 def after_pilot(
@@ -94,30 +75,7 @@ def after_pilot(
         together = not apart and sharing.can_run_at_once(situation, forks)
         return _unfrozen(situation, findings, not_frozen, heap, together=together), notices
     lockstep = _lockstep(situation, findings, heap)
-    return (_inside_iterations(lockstep, situation) if pilot.splits_iterations else lockstep), notices
-
-
-def _can_split_iterations(situation: Situation) -> bool:
-    """Tell whether turns can lie inside the iterations, between their fixtures."""
-    head = situation.head
-    if not (situation.has_agent and situation.measuring.schedule in {"auto", "lockstep"}):
-        return False
-    if situation.constraints.apart or situation.constraints.keeps_iterations:
-        return False
-    if any(each.collects_around_iterations or each.benchmark.sees_iterations for each in situation.launches):
-        return False
-    is_long = min(head.declared.warmup.seconds, head.declared.measurement.seconds) >= _SHORTEST_SPLIT_SECONDS
-    return is_long and situation.launches[0].declared == head.declared and head.resolved.threads == 1
-
-
-def _inside_iterations(plan: Lockstep, situation: Situation) -> Lockstep:
-    """Return a plan that measures whole iterations, if they are short and their calls are not all alike."""
-    plan = replace(plan, splits_iterations=True)
-    iteration_seconds = situation.head.declared.measurement.seconds
-    if plan.steady or iteration_seconds > _LONGEST_WHOLE_SECONDS:
-        return plan
-    seconds = math.ceil(plan.least_seconds / iteration_seconds) * iteration_seconds
-    return replace(plan, turns=plans.turns_for(seconds, plan.turn_seconds), least_seconds=seconds, fixed_length=True)
+    return (shortcuts.inside_iterations(lockstep, situation) if pilot.splits_iterations else lockstep), notices
 
 
 def _pilot(situation: Situation) -> PilotPlan:
@@ -150,27 +108,12 @@ def _reason_not_to_freeze(situation: Situation, findings: Findings) -> Reason | 
     return Reason.SAMPLED if is_sampled else None
 
 
-def _is_steady(situation: Situation, findings: Findings) -> bool:
-    """Tell whether a control could show nothing that short pairs do not.
-
-    That takes calls that are all alike, in forks that are as warm as JMH's, and JVMs that treat the short plan alike.
-    """
-    if not (findings.steady and situation.has_same_jvm and situation.head.resolved.threads == 1):
-        return False
-    is_warm = (
-        situation.measuring.warmup_seconds is None
-        and findings.warmup_seconds <= situation.head.declared.warmup.total_seconds
-    )
-    # With --turn, a fixture runs for each turn.
-    is_reset = situation.measuring.turn_seconds and any(each.depends_on_iteration_length for each in situation.launches)
-    return is_warm and not (is_reset or situation.watches_leaks)
-
-
 def _lockstep(situation: Situation, findings: Sequence[Findings], heap: Heap) -> Lockstep:
     [found] = findings
-    is_steady = _is_steady(situation, found)
+    is_steady = shortcuts.is_steady(situation, found)
     seconds = _measure_seconds(situation, findings, pair_length.shortest_seconds(is_steady=is_steady))
     declared = iterations.for_control(situation.head, situation.measuring).measurement
+    percentile_seconds = min(_SAMPLED_TURN_SECONDS, declared.seconds)
     return Lockstep(
         found.turn_reason,
         _warmup(situation, findings),
@@ -181,9 +124,7 @@ def _lockstep(situation: Situation, findings: Sequence[Findings], heap: Heap) ->
         least_seconds=seconds,
         fixed_length=situation.measuring.measure_seconds is not None,
         steady=is_steady,
-        percentile_seconds=min(_SAMPLED_TURN_SECONDS, declared.seconds)
-        if situation.constraints.scores_all_calls
-        else 0,
+        percentile_seconds=percentile_seconds if situation.constraints.scores_all_calls else 0,
     )
 
 

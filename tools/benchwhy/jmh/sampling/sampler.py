@@ -20,6 +20,7 @@ from benchwhy.jmh.sampling import (
     stored_plans,
     transition,
 )
+from benchwhy.jmh.sampling.declared_pairs import DeclaredPairs
 from benchwhy.jmh.sampling.fork_pair import PairOptions, WritesResultsError
 from benchwhy.jmh.sampling.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.jmh.sampling.plans import Declared, PairPlan, PilotPlan
@@ -29,9 +30,9 @@ from benchwhy.jmh.sampling.transition import ControlEnded, Event, Observation, P
 from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
-from benchwhy.model.measurements import Block, Control, Discarded, ForkPair, Overrun
+from benchwhy.model.measurements import Control, Discarded, ForkPair, Overrun
 from benchwhy.model.metrics import ALARMS, DEFAULT_THRESHOLD, RETAINED, TIME, Gate, Verdict
-from benchwhy.model.notices import Failure, Notice, notice
+from benchwhy.model.notices import Notice, notice
 from benchwhy.system import console
 from benchwhy.system.lanes import WHOLE_MACHINE, Claim
 
@@ -63,7 +64,7 @@ class ForkSampler(Generic[ForkType]):
         self._watch = OverrunWatch(measuring.control_seconds, driver.computer.clock) if is_timed else None
         self._pilot_plan: PilotPlan | None = None
         self._base_retries = 0
-        self._can_probe_heap = True
+        self._declared = DeclaredPairs(driver, case.evidence)
 
     @property
     def seconds_per_pair(self) -> float:
@@ -142,7 +143,7 @@ class ForkSampler(Generic[ForkType]):
 
     def _run_control(self, verdict: Verdict | None) -> None:
         try:
-            self._add_control(cut=declared_plans.may_cut(self.case, verdict))
+            self._add_control(cut=self._may_cut(verdict))
         except WritesResultsError:
             self._advance(Event.WROTE_FILES)
             return
@@ -167,16 +168,19 @@ class ForkSampler(Generic[ForkType]):
         )
 
     def _control_plan(self, verdict: Verdict | None) -> Declared:
-        return declared_plans.control(self._plan, self._situation(), cut=declared_plans.may_cut(self.case, verdict))
+        return declared_plans.control(self._plan, self._situation(), cut=self._may_cut(verdict))
+
+    def _may_cut(self, verdict: Verdict | None) -> bool:
+        return declared_plans.may_cut(self._plan, len(self._evidence.controls), verdict)
 
     def _can_share_control(self, verdict: Verdict | None) -> bool:
         is_own_needed = verdict in ALARMS or self._evidence.controls or RETAINED in (self._gate.metrics or ())
         return not is_own_needed and self._driver.has_same_jvm and self._shared_controls.covers(self.case)
 
-    def _options(self, *, may_interrupt: bool = True, probes_heap: bool = False) -> PairOptions:
+    def _options(self, *, may_interrupt: bool = True) -> PairOptions:
         known = self._evidence.constraints
         return PairOptions(
-            self._watch, may_interrupt, probes_heap, is_seeded=known.is_seeded, scores_all_calls=known.scores_all_calls
+            self._watch, may_interrupt, is_seeded=known.is_seeded, scores_all_calls=known.scores_all_calls
         )
 
     def _advance(self, observed: Observation) -> Step:
@@ -185,7 +189,7 @@ class ForkSampler(Generic[ForkType]):
         step = transition.advance(self._plan, observed, self._situation())
         if step.restarts and evidence.plan:
             evidence.discarded += [Discarded(step.restarts, evidence.plan, pair) for pair in evidence.trials]
-            evidence.trials = []
+            evidence.trials = list(step.first_pairs)
             evidence.shares_control = False
         self._pilot_plan = step.plan if isinstance(step.plan, PilotPlan) else None
         evidence.plan = stored_plans.stored(step.plan) if isinstance(step.plan, PairPlan) else None
@@ -218,7 +222,7 @@ class ForkSampler(Generic[ForkType]):
             evidence.overruns.append(Overrun(overrun.base_nanos, overrun.head_nanos, clock.now() - start))
         finally:
             newly_kept = sum(pair.seconds for pair in evidence.trials) - kept_before
-            evidence.pilot_seconds += max(0, clock.now() - start - newly_kept)
+            evidence.pilot_seconds = max(0, evidence.pilot_seconds + clock.now() - start - newly_kept)
             add_new_findings(self.case.diagnosis.locks, self._driver.lock_findings)
 
     def _may_retry(self, failure: FailureError) -> bool:
@@ -268,21 +272,11 @@ class ForkSampler(Generic[ForkType]):
             return None
         evidence.jvm_flags = heaps.jvm_flags(self._driver.launches, plan.heap)
         if isinstance(plan, Declared):
-            pair, blocks = self._declared_pair(plan)
+            pair, blocks = self._declared.pair(plan, self._options())
         else:
             options = self._options(may_interrupt=False)
             pair, blocks = fork_pair.measure(self._driver, plan, len(evidence.trials), options=options)
         return pair if self._is_kept(PairEnded(pair, blocks), plan) else None
-
-    def _declared_pair(self, plan: Declared) -> tuple[ForkPair, list[Block]]:
-        number = len(self._evidence.trials)
-        options = self._options(probes_heap=self._may_leak())
-        if options.probes_heap and self._evidence.constraints.writes_files:
-            # Further iterations would be in the files' figures, so separate forks probe the heap.
-            probe, _ = self._measure_declared(plan, number, replace(options, reads_files=False))
-            self._evidence.controls.append(Control(stored_plans.stored(plan), probe))
-            options = replace(options, probes_heap=False)
-        return self._measure_declared(plan, number, options)
 
     def _add_control(self, *, cut: bool) -> None:
         plan = declared_plans.control(self._plan, self._situation(), cut=cut)
@@ -290,33 +284,9 @@ class ForkSampler(Generic[ForkType]):
             console.say("{name}: control of {seconds:.0f} s a side", name=self._name, seconds=plan.seconds)
         else:
             console.say("{name}: control", name=self._name)
-        options = self._options(probes_heap=not cut and len(self._driver.launches) > 1)
-        pair, _ = self._measure_declared(plan, len(self._evidence.controls), options)
+        pair = self._declared.control(plan, self._options(), cut=cut)
         if self._is_kept(ControlEnded(plan, pair), plan):
             self._evidence.controls.append(Control(stored_plans.stored(plan), pair, cut, agreement.is_too_noisy(pair)))
-
-    def _measure_declared(self, plan: Declared, number: int, options: PairOptions) -> tuple[ForkPair, list[Block]]:
-        """Measure a declared pair. A fixture may have inputs for the declared iterations, and none for a probe."""
-        is_probing = options.probes_heap and self._can_probe_heap
-        if is_probing:
-            try:
-                return fork_pair.measure(self._driver, plan, number, options=options)
-            except FailureError as error:
-                has_thrown = isinstance(error.failure, Failure) and error.failure.code == "threw"
-                if not (has_thrown and any(launch.benchmark.iteration_fixture for launch in self._driver.launches)):
-                    raise
-        measured = fork_pair.measure(self._driver, plan, number, options=replace(options, probes_heap=False))
-        if is_probing:
-            self._can_probe_heap = False
-        return measured
-
-    def _may_leak(self) -> bool:
-        """Tell whether to probe for a growing heap: in the first declared pair, and later only if the head's grew."""
-        evidence = self._evidence
-        pairs = (*evidence.trials, *(control.trial for control in evidence.controls))
-        grew = any(metric.name == RETAINED and metric.score for pair in pairs for metric in pair.forks[-1].metrics)
-        is_compared = len(self._driver.launches) > 1 and self._driver.launches[-1].mode != "ss"
-        return is_compared and (grew or not evidence.trials)
 
     def _slower_call_nanos(self, pair: ForkPair) -> float:
         return call_nanos(self._driver.launches[-1], max(map(costs.nanos_per_operation, pair.forks)))

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from benchwhy.jmh.sampling import declared_plans, first_plan, heaps, pair_length, pilot_findings, plans, sharing
+from benchwhy.jmh.sampling import (
+    declared_plans,
+    first_plan,
+    heaps,
+    pair_length,
+    pilot_findings,
+    plans,
+    sharing,
+    shortcuts,
+)
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, PilotPlan, Unfrozen
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.model.measurements import Block, DiscardCause, ForkPair, Pilot
@@ -64,6 +73,7 @@ class Step:
     constraints: Constraints
     rejects: DiscardCause | None = None  # Why the pair or the control that has just ended does not count.
     restarts: DiscardCause | None = None  # Why the pairs so far do not count.
+    first_pairs: Sequence[ForkPair] = ()  # The controls that take their place.
     notices: Sequence[Notice] = ()
 
 
@@ -76,6 +86,9 @@ def advance(plan: PairPlan | PilotPlan | None, observed: Observation, situation:
             return Step(plan, situation.constraints)
         case Event.KILLED_IN_LANE, _:
             return Step(plan, situation.constrained(needs_machine=True).constraints)
+        case Event.CONTROLS_DIFFER, _:
+            declared, first_pairs = declared_plans.after_controls(plan, situation)
+            return Step(declared, situation.constraints, restarts="plan-changed", first_pairs=first_pairs)
         case Event() as event, _:
             return _after_event(plan, event, situation)
         case PilotEnded(pilots), PilotPlan() as pilot_plan:
@@ -134,7 +147,6 @@ def _after_event(plan: PairPlan | PilotPlan | None, event: Event, situation: Sit
         Event.INTERRUPTED: Reason.first(Reason.INTERRUPTS, situation.constraints.apart),
         Event.WROTE_FILES: Reason.RESULT_FILES,
         Event.HEAD_OVERRAN: Reason.SLOW_HEAD,
-        Event.CONTROLS_DIFFER: Reason.CONTROL_DIFFERS,
     }[event]
     declared = declared_plans.of(situation, reason, declared_plans.latest_forks(plan, situation))
     return Step(declared, situation.constraints, restarts="plan-changed")
@@ -150,7 +162,7 @@ def _after_pilot(plan: PilotPlan, pilots: Sequence[Pilot], situation: Situation)
     situation = situation.constrained(
         notices_freeze=findings[0].notices_freeze,
         is_seeded=findings[0].can_be_seeded,
-        scores_all_calls=first_plan.scores_all_calls(situation, findings),
+        scores_all_calls=shortcuts.scores_all_calls(situation, findings),
     )
     first, notices = first_plan.after_pilot(situation, plan, findings, heap)
     return Step(first, situation.constraints, notices=notices)

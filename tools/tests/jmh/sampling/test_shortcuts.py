@@ -43,6 +43,15 @@ def test_a_slowdown_that_only_the_short_pairs_of_a_steady_case_have_is_no_alarm(
     assert case.verdict != "slower"
 
 
+def test_controls_that_overrule_the_pairs_are_the_first_pairs_of_the_next_plan():
+    sampled = Sampled(benchmark(LATE), pairs=4)
+    evidence = sampled.evidence
+    controls = [control.trial for control in evidence.controls]
+    assert evidence.trials[: len(controls)] == controls
+    assert len(evidence.trials) == 4 > len(controls)
+    assert evidence.pilot_seconds + evidence.measured_seconds == pytest.approx(sampled.driver.computer.clock.now())
+
+
 @pytest.mark.parametrize(
     ("simulated", "measuring"),
     [
