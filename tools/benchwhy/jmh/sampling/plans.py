@@ -1,8 +1,10 @@
 """The three ways of measuring a case, and the pilot that comes before two of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from benchwhy.jmh.driver.declared import Iterations, Phase
+from benchwhy.model.measurements import Block
 from benchwhy.model.plan import Heap, Reason, Schedule
 
 
@@ -110,6 +112,13 @@ def has_own_durations(plan: PairPlan) -> bool:
 def splits_iterations(plan: PairPlan | PilotPlan | None) -> bool:
     """Tell whether a plan's turns lie inside the declared iterations."""
     return isinstance(plan, Lockstep | Unfrozen | PilotPlan) and plan.splits_iterations
+
+
+def unpinned_after(plan: PairPlan, blocks: Sequence[Block]) -> Lockstep | None:
+    """Return the plan without its pinning if a pinned worker has started a thread, which inherits its one CPU."""
+    if isinstance(plan, Lockstep) and plan.pinned and any(block.started_threads for block in blocks):
+        return replace(plan, pinned=False)
+    return None
 
 
 def for_percentiles(plan: PairPlan) -> PairPlan:

@@ -1,12 +1,13 @@
 """What a case is likely to cost and to show, found without measuring it properly."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from benchwhy.analysis import costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.declared import Phase
 from benchwhy.jmh.driver.interface import Driver, ForkType, LaunchFacts
-from benchwhy.jmh.sampling import fork_pair, iterations, sharing
+from benchwhy.jmh.sampling import fork_pair, iterations, plans, sharing, shortcuts
 from benchwhy.jmh.sampling.first_plan import TURN_SECONDS
 from benchwhy.jmh.sampling.fork_pair import PairOptions
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, TimedWarmup, Unfrozen
@@ -41,7 +42,7 @@ def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_second
     clock = driver.computer.clock
     with suppress(OutOfTimeError), clock.within(_LONGEST_SECONDS):
         try:
-            return _worst_change(fork_pair.measure(driver, plan, 0, options=PairOptions(reads_files=False))[0])
+            return _worst_change(_measure(driver, plan))
         except FailureError:
             return _FAILED
     clock.check()
@@ -64,9 +65,17 @@ def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_s
 def _plan(situation: Situation) -> PairPlan:
     if situation.head.mode == "ss":
         return _ONE_SHOT
-    if situation.head.depends_on_iteration_length or sharing.reason_to_keep_apart(situation):
+    has_fixture = situation.head.depends_on_iteration_length
+    if sharing.reason_to_keep_apart(situation) or (has_fixture and not shortcuts.can_split_iterations(situation)):
         return _APART
-    return _IN_LOCKSTEP
+    can_pin = all(launch.can_be_pinned for launch in situation.launches)
+    return replace(_IN_LOCKSTEP, pinned=can_pin, splits_iterations=has_fixture)
+
+
+def _measure(driver: Driver[ForkType], plan: PairPlan) -> ForkPair:
+    pair, blocks = fork_pair.measure(driver, plan, 0, options=PairOptions(reads_files=False))
+    unpinned = plans.unpinned_after(plan, blocks)
+    return _measure(driver, unpinned) if unpinned else pair
 
 
 def _worst_change(pair: ForkPair) -> float:

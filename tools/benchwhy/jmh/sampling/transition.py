@@ -172,9 +172,8 @@ def _after_pair(plan: PairPlan, ended: PairEnded, situation: Situation) -> Step:
     if not isinstance(plan, Declared) and (heap := _raised_heap(plan.heap, ended.blocks, situation)):
         raised = situation.constrained(heap_raises=situation.constraints.heap_raises + 1)
         return Step(replace(plan, heap=heap), raised.constraints, rejects="heap-grew")
-    # A thread that a pinned worker starts inherits its one CPU.
-    if isinstance(plan, Lockstep) and plan.pinned and any(block.started_threads for block in ended.blocks):
-        return Step(replace(plan, pinned=False), situation.constraints, rejects="started-threads")
+    if unpinned := plans.unpinned_after(plan, ended.blocks):
+        return Step(unpinned, situation.constraints, rejects="started-threads")
     constraints, was_crowded = _after_sharing_cpus(plan, ended.pair, situation)
     if was_crowded and not isinstance(plan, Lockstep):
         return Step(replace(plan, together=False), constraints, rejects="crowded")
