@@ -52,8 +52,9 @@ class CaseState:
 
     @property
     def has_pair_ready(self) -> bool:
-        """Whether another case's process has measured its next pair."""
-        return self.is_begun and self.sampler.seconds_to_next_pair == 0
+        """Whether it wants a pair next, and a spare or another case's process has measured that."""
+        wants_pair = self.need is not None and not self.need.wants_control
+        return wants_pair and self.is_begun and self.sampler.seconds_to_next_pair == 0
 
     def review(self) -> None:
         """Work out what it needs next. A case that is running is reviewed when its step ends."""

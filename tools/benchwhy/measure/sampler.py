@@ -1,10 +1,21 @@
 """The measuring of one case, as the scheduler sees it."""
 
+from collections.abc import Iterator
 from typing import Protocol
 
 from benchwhy.model.case import Case
 from benchwhy.model.metrics import Verdict
 from benchwhy.system.lanes import WHOLE_MACHINE, Claim
+
+
+class Spare(Protocol):
+    """A further pair of a case, which an idle lane can measure while a step of that case runs."""
+
+    def measure(self) -> None:
+        """Measure the pair, and leave the case as it is."""
+
+    def keep(self) -> None:
+        """Make the measured pair ready for a later step of the case."""
 
 
 class Sampler(Protocol):
@@ -18,7 +29,7 @@ class Sampler(Protocol):
 
     @property
     def seconds_to_next_pair(self) -> float:
-        """How long the next pair keeps the machine. Cases that share their processes may have one ready, at no cost."""
+        """How long the next pair keeps the machine. It is 0 if one is ready: a spare, or another case's process."""
 
     def seconds_per_control(self, verdict: Verdict | None, /) -> float:
         """Return how long the next control is likely to take, given the verdict of the pairs alone."""
@@ -28,6 +39,9 @@ class Sampler(Protocol):
 
     def claim_of_control(self, verdict: Verdict | None, /) -> Claim:
         """Return what the next control takes of the machine."""
+
+    def spares(self) -> Iterator[Spare] | None:
+        """Return any number of pairs that take the same claim as the next, if several can be measured at once."""
 
     def add_pair(self, room: Claim = WHOLE_MACHINE, /) -> None:
         """Measure one more fork of each side, unless that turns out to take more than the `room` that is given."""

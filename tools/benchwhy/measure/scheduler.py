@@ -1,8 +1,9 @@
 """The order in which cases get their pairs and controls."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from benchwhy.analysis import coverage
@@ -11,7 +12,7 @@ from benchwhy.measure import case_states, goals
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.case_states import CaseState, Progress
 from benchwhy.measure.goals import VISIT_PAIRS, Need
-from benchwhy.measure.sampler import Sampler, check_fully
+from benchwhy.measure.sampler import Sampler, Spare, check_fully
 from benchwhy.model.case import Case
 from benchwhy.stats import clearing
 from benchwhy.system.clock import Clock
@@ -59,8 +60,12 @@ class Ended(NamedTuple):
     has_acted: bool
 
 
+# What a lane gives back.
+Result = Ended | Spare
+
+
 def measure_until_decided(
-    samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, lanes: Lanes[Ended], part: float = 1
+    samplers: Sequence[Sampler], judge: Judge, budget: Budget, listener: Listener, lanes: Lanes[Result], part: float = 1
 ) -> None:
     """Spend a part of the budget on the cases, by their goals and then in the order given.
 
@@ -91,6 +96,11 @@ class _Step(NamedTuple):
         return Ended(self.state, has_acted=True)
 
 
+def _measured(spare: Spare, _room: Claim) -> Spare:
+    spare.measure()
+    return spare
+
+
 class _Scheduler:
     """Takes the most urgent steps that fit, as many at once as the lanes hold, until none is left."""
 
@@ -101,7 +111,7 @@ class _Scheduler:
         seconds: float,
         listener: Listener,
         clock: Clock,
-        lanes: Lanes[Ended],
+        lanes: Lanes[Result],
     ) -> None:
         self._clock = clock
         self._judge = judge
@@ -109,6 +119,8 @@ class _Scheduler:
         self._lanes = lanes
         self._speed_up = speed_up(lanes.count, len(samplers))
         self._awaits_room: CaseState | None = None
+        # The spare pairs that the running steps offer, in the order in which those take turns at the idle lanes.
+        self._offers: dict[CaseState, tuple[Iterator[Spare], Claim]] = {}
         self._states = [CaseState(sampler, judge(sampler.case), Progress.of(sampler)) for sampler in samplers]
         self._by_method: dict[str, list[CaseState]] = defaultdict(list)
         for state in self._states:
@@ -120,20 +132,38 @@ class _Scheduler:
         self._review_coverage()
         for state in self._states:
             state.review()
-        while (step := self._most_urgent()) or self._lanes.is_busy:
-            if step and self._start_in_lane(step):
+        while (step := self._most_urgent()) or any(state.is_running for state in self._states):
+            if self._start_in_lane(step) if step else self._start_spare():
                 continue
-            self._update(step.take(WHOLE_MACHINE) if step and not self._lanes.is_busy else self._lanes.next_result())
+            result = step.take(WHOLE_MACHINE) if step and not self._lanes.is_busy else self._lanes.next_result()
+            if isinstance(result, Ended):
+                self._update(result)
+            else:
+                result.keep()
 
     def _start_in_lane(self, step: _Step) -> bool:
-        """Start a step beside the others, if there is room. The last case to be measured has the whole machine."""
-        if self._lanes.count == 1 or sum(1 for state in self._states if state.need) == 1:
+        """Start a step beside the others, if there is room. One that would stay alone gets the whole machine."""
+        if self._lanes.count == 1:
+            return False
+        spares = None if step.is_check else step.state.sampler.spares()
+        if not spares and sum(1 for state in self._states if state.need) == 1:
             return False
         if not self._lanes.has_room(claim := step.claim()):
             self._awaits_room = step.state
             return False
+        if spares:
+            self._offers[step.state] = (spares, claim)
         step.state.is_running = True
         self._lanes.start(step.take, claim)
+        return True
+
+    def _start_spare(self) -> bool:
+        """Give an idle lane a spare pair of a case that is being measured, if there is room for one."""
+        state = next((state for state, (_, claim) in self._offers.items() if self._lanes.has_room(claim)), None)
+        if state is None:
+            return False
+        spares, claim = self._offers[state] = self._offers.pop(state)
+        self._lanes.start(partial(_measured, next(spares)), claim)
         return True
 
     def _most_urgent(self) -> _Step | None:
@@ -190,6 +220,7 @@ class _Scheduler:
         """Judge a case whose step has ended, and tell the listener."""
         state = ended.state
         state.is_running = False
+        self._offers.pop(state, None)
         if not ended.has_acted:
             state.need = None
             state.control_seconds = 0

@@ -5,12 +5,18 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 
 import pytest
 
 from benchwhy.commands.compare import Options
 from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.jmh.sampling.plans import Lockstep, TimedWarmup
+from benchwhy.jmh.sampling.spare_pairs import SparePairs
+from benchwhy.model.errors import FailureError
 from benchwhy.model.metrics import CLEARED
+from benchwhy.model.plan import Heap, Reason
 from benchwhy.system import lanes, machine
 from benchwhy.system.clock import Clock, OutOfTimeError
 from benchwhy.system.lanes import Claim, Lanes
@@ -143,6 +149,43 @@ def test_cases_that_would_disturb_each_other_have_the_machine_to_themselves(trai
     alone, at_once = (run(several(**traits), 8, most_lanes=most) for most in (1, None))
     assert at_once.seconds > 0.6 * alone.seconds
     assert not any(case.failure for case in at_once.cases)
+
+
+def test_idle_lanes_measure_further_pairs_of_a_noisy_case():
+    noisy = [benchmark(varying=(), fork_noise=0.05)]
+    alone, at_once = (run(noisy, 8, most_lanes=most) for most in (1, None))
+    [slow], [quick] = alone.cases, at_once.cases
+    assert {slow.verdict, quick.verdict} <= set(CLEARED)
+    assert at_once.seconds / len(quick.pairs) < 0.5 * alone.seconds / len(slow.pairs)
+
+
+def test_spare_pairs_do_not_put_off_the_control_of_a_slower_case():
+    [case] = run([benchmark({"nanos": 1500})], 16).cases
+    assert (case.verdict, len(case.pairs)) == ("slower", 5)
+
+
+def test_a_spare_pair_that_is_killed_gives_its_case_the_machine():
+    [case] = run([benchmark(varying=(), is_killed_in_lane=True)], 8).cases
+    assert case.verdict in CLEARED
+
+
+def test_the_spare_pairs_of_an_earlier_plan_are_dropped_and_a_failure_is_raised_when_its_pair_is_taken():
+    def measure(number):
+        if number == 2:
+            raise FailureError("threw", name="The fork of head")
+        return number
+
+    plan = Lockstep(Reason.SHORT_TURNS, TimedWarmup(1), 0.01, 10, Heap(), pinned=True)
+    pairs = SparePairs()
+    for spare in islice(pairs.offer(plan, measure, 1), 3):
+        spare.measure()
+        spare.keep()
+    assert pairs.has(replace(plan, turns=20))
+    assert pairs.take() == 1
+    with pytest.raises(FailureError):
+        pairs.take()
+    assert not pairs.has(replace(plan, pinned=False))
+    assert not pairs.has(plan)
 
 
 def test_little_memory_leaves_lanes_empty():

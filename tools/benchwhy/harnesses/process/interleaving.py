@@ -163,6 +163,9 @@ class ProcessSampler:
         """Return nothing, as it has no controls."""
         return Claim(0, 0)
 
+    def spares(self) -> None:
+        """Return none, since a process has the whole machine."""
+
     def add_pair(self, _room: Claim = WHOLE_MACHINE, /) -> None:
         """Take the next round."""
         evidence = self.case.evidence

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import Generic
 
@@ -23,10 +24,12 @@ from benchwhy.jmh.sampling import (
 from benchwhy.jmh.sampling.declared_pairs import DeclaredPairs
 from benchwhy.jmh.sampling.fork_pair import PairOptions, WritesResultsError
 from benchwhy.jmh.sampling.overruns import OverrunError, OverrunWatch, SlowStepError
-from benchwhy.jmh.sampling.plans import Declared, PairPlan, PilotPlan
+from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, PilotPlan, Unfrozen
 from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.sampling.situation import Situation
+from benchwhy.jmh.sampling.spare_pairs import KilledSpareError, Measured, SparePairs
 from benchwhy.jmh.sampling.transition import ControlEnded, Event, Observation, PairEnded, PilotEnded, Step
+from benchwhy.measure.sampler import Spare
 from benchwhy.model.case import Case
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, HungError
@@ -65,6 +68,7 @@ class ForkSampler(Generic[ForkType]):
         self._pilot_plan: PilotPlan | None = None
         self._base_retries = 0
         self._declared = DeclaredPairs(driver, case.evidence)
+        self._spares = SparePairs()
 
     @property
     def seconds_per_pair(self) -> float:
@@ -78,8 +82,8 @@ class ForkSampler(Generic[ForkType]):
 
     @property
     def seconds_to_next_pair(self) -> float:
-        """The time of a pair, which no other case shares."""
-        return self.seconds_per_pair
+        """The time of a pair, unless a spare one is ready."""
+        return 0 if self._spares.has(self._plan) else self.seconds_per_pair
 
     def seconds_per_control(self, verdict: Verdict | None) -> float:
         """Return how long the next control is likely to take. No iteration is shorter than a call."""
@@ -104,6 +108,16 @@ class ForkSampler(Generic[ForkType]):
         if verdict in ALARMS:
             return WHOLE_MACHINE
         return claims.of(self._control_plan(verdict), self._evidence, self._situation())
+
+    def spares(self) -> Iterator[Spare] | None:
+        """Return pairs like the next, once a short plan has had one."""
+        if not self._evidence.trials:
+            return None
+        plan = transition.advance(self._plan, Event.PAIR_IS_DUE, self._situation()).plan
+        if not isinstance(plan, Lockstep | Unfrozen):
+            return None
+        run = partial(fork_pair.measure, self._driver, plan, options=self._options(may_interrupt=False))
+        return self._spares.offer(plan, run, len(self._evidence.trials) + 1)
 
     def add_pair(self, room: Claim = WHOLE_MACHINE) -> None:
         """Measure a pair, after a pilot if the case has no plan yet. A plan that proves wrong loses its pairs."""
@@ -245,6 +259,8 @@ class ForkSampler(Generic[ForkType]):
                 self._advance(Event.INTERRUPTED)
             except WritesResultsError:
                 self._advance(Event.WROTE_FILES)
+            except KilledSpareError:
+                self._advance(Event.KILLED_IN_LANE)
             except SlowStepError:
                 # A control ends in an overrun if the head's calls are slow. If only its set-up is, the pilot goes on.
                 with suppress(WritesResultsError):
@@ -271,12 +287,19 @@ class ForkSampler(Generic[ForkType]):
             self._advance(PilotEnded(pilots))
             return None
         evidence.jvm_flags = heaps.jvm_flags(self._driver.launches, plan.heap)
-        if isinstance(plan, Declared):
-            pair, blocks = self._declared.pair(plan, self._options())
-        else:
-            options = self._options(may_interrupt=False)
-            pair, blocks = fork_pair.measure(self._driver, plan, len(evidence.trials), options=options)
+        pair, blocks = self._measure(plan)
         return pair if self._is_kept(PairEnded(pair, blocks), plan) else None
+
+    def _measure(self, plan: PairPlan) -> Measured:
+        if isinstance(plan, Declared):
+            return self._declared.pair(plan, self._options())
+        if not self._spares.has(plan):
+            options = self._options(may_interrupt=False)
+            return fork_pair.measure(self._driver, plan, len(self._evidence.trials), options=options)
+        pair, blocks = self._spares.take()
+        # Its time passed outside this step, and is taken off again if it is kept.
+        self._evidence.pilot_seconds += pair.seconds
+        return pair, blocks
 
     def _add_control(self, *, cut: bool) -> None:
         plan = declared_plans.control(self._plan, self._situation(), cut=cut)
