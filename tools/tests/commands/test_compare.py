@@ -51,7 +51,6 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
         ("Fixture.work", "avgt"): "iteration-fixture",
         ("Shapes.longOperation", "avgt"): "waits",
         ("Shapes.modes", "thrpt"): "short-turns",
-        ("Shapes.modes", "sample"): "sampled",
         ("Shapes.shots", "ss"): "single-shot",
     }
     plans = dict(zip(found, first_plans(done), strict=True))
@@ -62,6 +61,8 @@ def test_every_shape_of_benchmark_has_the_right_sign(benchwhy, project):
     assert found["Shapes.shots", "ss"]["plan"]["turns"] == 6
     assert 60_000 < found["Shapes.shots", "ss"]["score"] < 120_000
     assert found["Shapes.modes", "thrpt"]["score"] < found["Shapes.modes", "thrpt"]["base_score"]
+    # Both modes count a batch of ten calls as one operation.
+    assert 0.3 < found["Shapes.modes", "thrpt"]["score"] * found["Shapes.modes", "sample"]["score"] < 3
 
 
 @pytest.mark.parametrize("name", ["Hidden.busyThreads", "Hidden.rareStall"])
