@@ -1,5 +1,6 @@
 package dev.benchwhy.fork;
 
+import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -137,7 +138,8 @@ final class Snapshot {
         Class<?> type = object.getClass();
         String name = type.getName();
         if (Agent.isOfJdk(type.getClassLoader())) {
-            return object instanceof Class || object instanceof ClassLoader || object instanceof ThreadGroup;
+            boolean isCleaner = object instanceof PhantomReference; // It refuses get(), and links to all other cleaners.
+            return isCleaner || object instanceof Class || object instanceof ClassLoader || object instanceof ThreadGroup;
         }
         return name.startsWith("org.openjdk.jmh.") && !Agent.isOfProgram(type.getClassLoader(), name) && !name.endsWith("Data");
     }
