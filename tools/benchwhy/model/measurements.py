@@ -96,6 +96,7 @@ class Pilot(Struct):
     freeze_gaps: list[list[float]] = []  # The log ratios of the time in turns to the undisturbed time.
     heap_bytes: list[int] = []  # The size of the heap at the end.
     inspections: list[Inspection] = []
+    splits_iterations: bool = False  # Whether iteration fixtures ran between some of the turns.
 
 
 class Discarded(Struct, frozen=True):

@@ -26,10 +26,10 @@ def _quiet_cost(fork: ForkResult) -> float:
     return float(np.quantile(costs.turn_costs(fork), 0.25))
 
 
-def cold_blocks(blocks: Sequence[ForkResult]) -> int:
+def cold_blocks(blocks: Sequence[ForkResult], *, counts_jit: bool = True) -> int:
     """Return how many of one side's first blocks had a busy JIT, or were all much slower than the rest."""
     levels = [_quiet_cost(block) for block in blocks]
-    compiling = [count for count, block in enumerate(blocks, 1) if noise.jit_is_busy(block)]
+    compiling = [count for count, block in enumerate(blocks, 1) if counts_jit and noise.jit_is_busy(block)]
     slow = [count for count in range(1, len(blocks)) if min(levels[:count]) > _COLD_FACTOR * np.median(levels[count:])]
     return max(compiling + slow, default=0)
 

@@ -12,7 +12,7 @@ from benchwhy.jmh.sampling.overruns import OverrunWatch
 from benchwhy.jmh.sampling.pilot_findings import FREEZE_PROBES, Findings
 from benchwhy.jmh.sampling.plans import PilotPlan
 from benchwhy.jmh.sampling.warming import Warmup
-from benchwhy.model.measurements import Block, ForkResult, Pilot
+from benchwhy.model.measurements import ForkResult, Pilot
 
 _BLOCK_SECONDS = 0.25
 _USUAL_BLOCKS = 8
@@ -62,6 +62,7 @@ def _record(group: ForkGroup[ForkType], plan: PilotPlan, measuring: MeasurementO
         warmup_operations=warmup.operations,
         undisturbed=undisturbed,
         call_seconds=max(map(_call_seconds, group.forks, undisturbed)),
+        splits_iterations=plan.splits_iterations,
     )
     if snapshots:
         call_seconds = pilot.call_seconds if plan.splits_iterations else None
@@ -69,7 +70,7 @@ def _record(group: ForkGroup[ForkType], plan: PilotPlan, measuring: MeasurementO
         warming.pause_for_compilers(group)
     if measuring.schedule == "lockstep" or not pilot_findings.waits(pilot):
         pilot.briefest_seconds = max(_briefest_seconds(group, fork, plan.turn_seconds) for fork in group.forks)
-        pilot.blocks = _take_blocks(group, pilot, measuring)
+        _add_blocks(group, pilot, measuring)
         if not pilot_findings.is_steady(pilot):
             pilot.freeze_gaps = _probe_freezing(group, pilot_findings.of(pilot))
     pilot.heap_bytes = [int(fork.counters().heap_bytes) for fork in group.forks]
@@ -114,7 +115,7 @@ def _briefest_seconds(group: ForkGroup[ForkType], fork: ForkType, brief_enough: 
     return briefest
 
 
-def _take_blocks(group: ForkGroup[ForkType], pilot: Pilot, measuring: MeasurementOptions) -> list[list[Block]]:
+def _add_blocks(group: ForkGroup[ForkType], pilot: Pilot, measuring: MeasurementOptions) -> None:
     """Take blocks of turns until the forks are old enough, and were warm in the last third of the blocks."""
     turn_seconds, _ = pilot_findings.turn(pilot)
     turns = max(1, round(_BLOCK_SECONDS / turn_seconds))
@@ -122,18 +123,17 @@ def _take_blocks(group: ForkGroup[ForkType], pilot: Pilot, measuring: Measuremen
     fewest = _fewest_blocks(block_seconds, pilot.warmup_seconds, measuring)
     if pilot_findings.is_steady(pilot):
         fewest = min(fewest, _STEADY_BLOCKS)
-    blocks: list[list[Block]] = []
+    blocks = pilot.blocks
 
     def awaits_warmth() -> bool:
         has_time = measuring.warmup_seconds is None and len(blocks) * block_seconds < _LONGEST_WATCH_SECONDS
-        return has_time and bool(pilot_findings.cold_forks(blocks))
+        return has_time and bool(pilot_findings.cold_forks(pilot))
 
     pinned = False
     while len(blocks) < fewest or awaits_warmth():
         group.set_affinity(pinned=pinned)
         blocks.append(group.take_turns(turn_seconds, turns))
         pinned = pilot.can_pin and pilot_findings.work_alone(blocks[-1])
-    return blocks
 
 
 def _fewest_blocks(block_seconds: float, age_seconds: float, measuring: MeasurementOptions) -> int:

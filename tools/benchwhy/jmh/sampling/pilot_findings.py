@@ -93,10 +93,10 @@ def turn(pilot: Pilot) -> tuple[float, Reason]:
     return _LEAST_OVER_START * briefest, Reason.SLOW_START
 
 
-def cold_forks(blocks: Sequence[Sequence[Block]]) -> list[int]:
+def cold_forks(pilot: Pilot) -> list[int]:
     """Return the places of the forks that were cold in the last third of the blocks."""
-    early = len(blocks) - max(1, len(blocks) // 3)
-    return [place for place, cold in enumerate(_cold_counts(blocks)) if cold > early]
+    early = len(pilot.blocks) - max(1, len(pilot.blocks) // 3)
+    return [place for place, cold in enumerate(_cold_counts(pilot)) if cold > early]
 
 
 def work_alone(row: Sequence[Block]) -> bool:
@@ -124,7 +124,7 @@ def _can_be_seeded(inspections: Sequence[Inspection]) -> bool:
 def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     blocks = pilot.blocks
     by_fork = list(zip(*blocks, strict=True))
-    cold = _cold_count(blocks)
+    cold = _cold_count(pilot)
     turns_a_block = len(blocks[0][0].result.roles[0].nanos)
     cold_operations = [sum(block.result.all_operations for block in own[:cold]) for own in by_fork]
     # Growing the heap stalls a pilot, but the counted forks start with all that it came to need.
@@ -138,10 +138,10 @@ def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     works_alone = 2 * sum(map(work_alone, late_rows)) > len(late_rows)
     return replace(
         findings,
-        steady=is_steady(pilot) and works_alone and not cold_forks(blocks),
+        steady=is_steady(pilot) and works_alone and not cold_forks(pilot),
         warmup_seconds=pilot.warmup_seconds + cold * turns_a_block * findings.turn_seconds,
         warmup_operations=[first + more for first, more in zip(pilot.warmup_operations, cold_operations, strict=True)],
-        unsettled=[pilot.sides[place] for place in cold_forks(blocks)],
+        unsettled=[pilot.sides[place] for place in cold_forks(pilot)],
         gc_share=max(map(_gc_share, warm), default=0),
         seconds_between_stalls=max(stalls, default=0),
         pinned=pilot.can_pin and works_alone,
@@ -150,17 +150,20 @@ def _with_blocks(findings: Findings, pilot: Pilot) -> Findings:
     )
 
 
-def _cold_count(blocks: Sequence[Sequence[Block]]) -> int:
+def _cold_count(pilot: Pilot) -> int:
     """Return after how many blocks all forks were warm."""
-    counts = _cold_counts(blocks)
+    counts = _cold_counts(pilot)
     if len(counts) > 1:
-        pairs = [ForkPair([block.result for block in row], 0) for row in blocks]
+        pairs = [ForkPair([block.result for block in row], 0) for row in pilot.blocks]
         counts.append(block_trends.blocks_before_shift(pairs))
     return max(counts)
 
 
-def _cold_counts(blocks: Sequence[Sequence[Block]]) -> list[int]:
-    return [block_trends.cold_blocks([block.result for block in own]) for own in zip(*blocks, strict=True)]
+def _cold_counts(pilot: Pilot) -> list[int]:
+    """A fixture that does real work brings the JIT more code with each iteration, long after the calls are warm."""
+    counts_jit = is_steady(pilot) or not pilot.splits_iterations
+    by_fork = ([block.result for block in own] for own in zip(*pilot.blocks, strict=True))
+    return [block_trends.cold_blocks(own, counts_jit=counts_jit) for own in by_fork]
 
 
 def _gc_share(forks: Sequence[ForkResult]) -> float:

@@ -27,6 +27,7 @@ public class States {
         private final Map<String, Integer> cache = new ConcurrentHashMap<>();
         private final ThreadLocal<StringBuilder> buffer = ThreadLocal.withInitial(StringBuilder::new);
         private final long started = System.nanoTime();
+        private final java.util.zip.Inflater withCleaner = new java.util.zip.Inflater();
         private List<String> latest;
 
         @Benchmark
@@ -156,6 +157,21 @@ public class States {
         @Benchmark
         public boolean run() {
             return seen.add("key");
+        }
+    }
+
+    /** Its set-up allocates 10 MB for each iteration of a second, and its calls nothing. */
+    public static class Refilled extends Base {
+        private byte[] input;
+
+        @Setup(Level.Iteration)
+        public void fill() {
+            input = new byte[10_000_000];
+        }
+
+        @Benchmark
+        public void run() {
+            Blackhole.consumeCPU(10_000);
         }
     }
 

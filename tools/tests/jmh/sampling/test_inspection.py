@@ -88,6 +88,15 @@ def test_a_fixture_matters_only_if_the_calls_after_it_differ_from_later_ones(for
     assert (reset.varying, reset.is_confined, drained.is_confined) == ([], True, False)
 
 
+def test_turns_are_charged_with_their_part_of_what_the_set_up_allocates(forks):
+    with forks.start("Refilled", splits_iterations=True) as group:
+        group.warm_up_iteration(0.05, repeat_for=0.1)
+        # The first of these holds a set-up, and the second none.
+        results = [group.take_turns(0.1, 3)[0].result for _ in range(2)]
+    rates = [(each.allocated_bytes - each.jmh_bytes) / each.seconds for each in results]
+    assert rates == pytest.approx([10e6, 10e6], rel=0.5)
+
+
 def test_random_numbers_are_told_from_random_names(forks):
     found = [forks.inspect(name) for name in ("Pure", "RandomInput", "RandomName")]
     assert [(each.draws_random, each.may_share_names) for each in found] == [

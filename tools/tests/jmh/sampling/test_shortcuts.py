@@ -8,6 +8,7 @@ from msgspec import structs
 
 from benchwhy.commands.compare import Options
 from benchwhy.config.measurement import MeasurementOptions
+from benchwhy.jmh.sampling import pilot_findings
 from benchwhy.model.metrics import CLEARED
 from dev.simulator.comparison import compare
 from dev.simulator.workloads import Workload
@@ -109,6 +110,15 @@ def test_turns_lie_inside_an_iteration_which_is_measured_whole_unless_it_is_stea
     plan = Sampled(benchmark(fixture=True, splits=True, **traits), pairs=1).plan
     assert (plan.schedule, plan.splits_iterations) == ("lockstep", True)
     assert plan.turns * plan.turn_seconds == pytest.approx(seconds, abs=0.02)
+
+
+def test_compilations_that_a_fixture_causes_do_not_lengthen_the_warm_up():
+    [pilot] = Sampled(benchmark(fixture=True, splits=True, **CURSOR), pairs=1).evidence.pilots
+    pilot.blocks[-1] = [
+        structs.replace(block, result=structs.replace(block.result, jit_seconds=1)) for block in pilot.blocks[-1]
+    ]
+    assert pilot_findings.cold_forks(pilot) == []
+    assert pilot_findings.cold_forks(structs.replace(pilot, splits_iterations=False)) == [0, 1]
 
 
 @pytest.mark.parametrize("traits", [{"fails_when_split": True}, {"cpu_demand": 0.05}, {"threads": 2}])

@@ -153,7 +153,8 @@ public final class BenchwhyFork extends BaseRunner {
                 link.reply(iterate(params.getMeasurement(), order[1], order[2], order[3]));
                 return true;
             case COUNTERS:
-                link.reply(BenchwhyCounters.read(workers().jmhBytes() + samples.jmhBytes()));
+                double uncharged = iterations == null ? 0 : iterations.unchargedBytes();
+                link.reply(BenchwhyCounters.read(workers().jmhBytes() + samples.jmhBytes() + uncharged));
                 return true;
             case WORKERS:
                 link.reply(workers().threadIds());
@@ -247,7 +248,7 @@ public final class BenchwhyFork extends BaseRunner {
         iterations.begin(phase, last);
         long start = System.nanoTime();
         IterationResult result = run(turn, last);
-        iterations.count(nanos(turn), System.nanoTime() - start);
+        iterations.count(phase, nanos(turn), System.nanoTime() - start);
         return result;
     }
 

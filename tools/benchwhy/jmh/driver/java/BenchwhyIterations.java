@@ -1,7 +1,9 @@
 package org.openjdk.jmh.runner;
 
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 
+import com.sun.management.ThreadMXBean;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
@@ -12,6 +14,9 @@ import org.openjdk.jmh.infra.IterationParams;
  *
  * <p>To JMH each turn is an iteration. The agent lets the iteration fixtures run only while their switches are on, so
  * that they still run once for each declared length, and the state ages as it does in JMH.
+ *
+ * <p>What a set-up allocates counts among its iteration's bytes. Turns seldom cover whole iterations, so each turn is
+ * charged with its part of those bytes.
  */
 public final class BenchwhyIterations {
     public static volatile boolean setsUp = true;
@@ -19,14 +24,30 @@ public final class BenchwhyIterations {
     /** Whether the agent has put the switches in. */
     public static boolean isWoven;
 
+    private static ThreadMXBean threads;
+    /** What the open iteration's set-up has allocated. Only one thread runs at a time, and JMH's latches order them. */
+    private static long setUpBytes;
+
     /** The declared iteration that has been set up and not yet torn down, if any. */
     private IterationParams open;
     private long usedNanos;
+    private double unchargedBytes;
 
     BenchwhyIterations() {
         if (!isWoven) {
             throw new IllegalStateException("The iteration fixtures could not be switched off");
         }
+        threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    }
+
+    /** The worker calls this before a set-up. */
+    public static void enterSetUp() {
+        setUpBytes -= threads.getThreadAllocatedBytes(Thread.currentThread().getId());
+    }
+
+    /** The worker calls this after a set-up. */
+    public static void leaveSetUp() {
+        setUpBytes += threads.getThreadAllocatedBytes(Thread.currentThread().getId());
     }
 
     /** The name of the switch for a state's method, or null if that is no iteration fixture. */
@@ -56,11 +77,20 @@ public final class BenchwhyIterations {
         setsUp = open == null;
         tearsDown = ends;
         usedNanos = setsUp ? 0 : usedNanos;
+        setUpBytes = setsUp ? 0 : setUpBytes;
         open = ends ? null : phase;
     }
 
     /** Counts a turn, given the time that was asked for and the time that it took with any set-up. */
-    void count(long askedNanos, long wallNanos) {
-        usedNanos += setsUp ? askedNanos : wallNanos;
+    void count(IterationParams phase, long askedNanos, long wallNanos) {
+        long nanos = setsUp ? askedNanos : wallNanos;
+        usedNanos += nanos;
+        unchargedBytes += setsUp ? setUpBytes : 0;
+        unchargedBytes -= setUpBytes * Math.min(1, (double) nanos / BenchwhyFork.nanos(phase));
+    }
+
+    /** The bytes that the set-ups have allocated, less those that the turns were charged with. */
+    double unchargedBytes() {
+        return unchargedBytes;
     }
 }

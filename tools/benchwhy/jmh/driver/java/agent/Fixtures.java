@@ -17,7 +17,7 @@ import java.util.ArrayList;
 
 /** Puts a switch before each call that JMH's generated code makes to an iteration fixture. See BenchwhyIterations. */
 final class Fixtures implements ClassFileTransformer {
-    private static final String SWITCHES = "org.openjdk.jmh.runner.BenchwhyIterations";
+    private static final String SWITCHES = "org/openjdk/jmh/runner/BenchwhyIterations";
 
     static void install(Instrumentation instrumentation) {
         instrumentation.addTransformer(new Fixtures());
@@ -36,7 +36,7 @@ final class Fixtures implements ClassFileTransformer {
     }
 
     private static byte[] weave(byte[] bytes, ClassLoader loader) throws ReflectiveOperationException {
-        Class<?> switches = Class.forName(SWITCHES, true, loader);
+        Class<?> switches = Class.forName(SWITCHES.replace('/', '.'), true, loader);
         Method switchOf = switches.getMethod("switchOf", Class.class, String.class);
         ClassNode stub = new ClassNode();
         new ClassReader(bytes).accept(stub, 0);
@@ -67,13 +67,18 @@ final class Fixtures implements ClassFileTransformer {
         int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC;
         MethodNode guard = new MethodNode(access, "benchwhy$fixture" + stub.methods.size(), descriptor, null, null);
         Label end = new Label();
-        guard.visitFieldInsn(Opcodes.GETSTATIC, SWITCHES.replace('.', '/'), field, "Z");
+        guard.visitFieldInsn(Opcodes.GETSTATIC, SWITCHES, field, "Z");
         guard.visitJumpInsn(Opcodes.IFEQ, end);
         // A fixture's parameters are all objects.
         for (int slot = 0; slot < Type.getArgumentTypes(descriptor).length; slot++) {
             guard.visitVarInsn(Opcodes.ALOAD, slot);
         }
         call.accept(guard);
+        if (field.equals("setsUp")) {
+            AbstractInsnNode fixture = guard.instructions.getLast();
+            guard.instructions.insertBefore(fixture, new MethodInsnNode(Opcodes.INVOKESTATIC, SWITCHES, "enterSetUp", "()V"));
+            guard.instructions.insert(fixture, new MethodInsnNode(Opcodes.INVOKESTATIC, SWITCHES, "leaveSetUp", "()V"));
+        }
         guard.visitLabel(end);
         guard.visitFrame(Opcodes.F_SAME, 0, null, 0, null);
         guard.visitInsn(Opcodes.RETURN);
