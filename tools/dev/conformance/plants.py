@@ -72,7 +72,7 @@ SHORT = {
     "Metrics.Writer.store",  # Several threads. Only a member is worse.
     "Metrics.Garbage.encode",  # Only allocation is worse.
     "Clocks.BusyThrottle.send",  # Declared, since it notices a freeze.
-    "Lifetimes.Backlog.add",  # Declared, since it has an iteration fixture.
+    "Lifetimes.Backlog.add",  # An iteration fixture, after which the cost grows.
     "Lifetimes.Drift.scan",  # Declared, since its cost grows.
     "Lifetimes.LateWork.put",  # Declared, since the control differs.
     "Lifetimes.SlowLeak.handle",  # The leak check.

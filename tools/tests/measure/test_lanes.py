@@ -193,8 +193,10 @@ def test_little_memory_leaves_lanes_empty():
     assert tight.seconds > 1.5 * roomy.seconds
 
 
-@pytest.mark.parametrize("cpus", [2, 8])
-@pytest.mark.parametrize("traits", [{}, {"varying": ()}])
+@pytest.mark.parametrize(
+    ("cpus", "traits"),
+    [(2, {}), (8, {}), (2, {"varying": ()}), (8, {"varying": ()}), (2, {"threads": 4, "cpu_demand": 4})],
+)
 def test_the_expected_time_is_true_to_a_factor_of_two(cpus, traits):
     outcome = compare(several(**traits), SimulatedComputer(cpus, noise=0.03))
     expected = sum(case.allocation.expected_seconds for case in outcome.run.cases)

@@ -20,9 +20,8 @@ def benchmark(head=None, *, mode="avgt", fixture=False, splits=False, threads=1,
     Turns can lie inside the iterations of a benchmark with a `fixture` only if it `splits`.
     """
     base = Workload(**both)
-    declaration = Benchmark(
-        f"a.Bench.{name}", mode, None, 3, 1, 5, 1, iteration_fixture=fixture, sees_iterations=not splits
-    )
+    traits = {"iteration_fixture": fixture, "sees_iterations": not splits, "several_threads": threads > 1}
+    declaration = Benchmark(f"a.Bench.{name}", mode, None, 3, 1, 5, 1, **traits)
     return SimulatedBenchmark([base, replace(base, **(head or {}))], declaration, threads=threads)
 
 

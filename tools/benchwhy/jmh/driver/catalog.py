@@ -26,6 +26,7 @@ class Benchmark(Struct, frozen=True):
     classes: list[str] = []
     invocation_fixture: bool = False
     sees_iterations: bool = False  # Whether it has @AuxCounters, or asks JMH about its iterations.
+    several_threads: bool = False
 
 
 class Defaults(Struct, frozen=True):

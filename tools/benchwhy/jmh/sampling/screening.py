@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from benchwhy.analysis import costs
 from benchwhy.config.measurement import MeasurementOptions
@@ -27,10 +28,20 @@ _LONGEST_SECONDS = 15
 _QUICK_TRACE_SECONDS = 1.5
 # A failure comes before any slowdown that screening can find.
 _FAILED = 1000.0
+
+
+class _Costs(NamedTuple):
+    """The usual seconds of a pilot and of a pair, without the forks' start, and of controls in declared lengths."""
+
+    pilot: float
+    pair: float
+    controls: float
+
+
 # These lie between the times of a steady case and those of any other, since only its pilot tells which a case is.
-_PILOT_SECONDS = 4
-_PAIR_SECONDS = 1.3
-_PART_OF_CONTROL = 0.3
+_ONE_THREAD = _Costs(pilot=4, pair=1.3, controls=0.3)
+# Such a case is never steady, and the sides of its control seldom fit the CPUs together.
+_SEVERAL_THREADS = _Costs(pilot=10, pair=3, controls=2)
 
 
 def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:
@@ -58,8 +69,9 @@ def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_s
     if launch.mode == "ss" or keeps_iterations:
         return USUAL_PAIRS * (declared + 2 * start_seconds)
     given = (measuring.warmup_seconds or 0) + 2 * (measuring.measure_seconds or 0)
-    pairs = USUAL_PAIRS * (max(_PAIR_SECONDS, given) + start_seconds)
-    return (_PILOT_SECONDS + start_seconds) + pairs + _PART_OF_CONTROL * (declared + start_seconds)
+    usual = _SEVERAL_THREADS if launch.benchmark.several_threads else _ONE_THREAD
+    pairs = USUAL_PAIRS * (max(usual.pair, given) + start_seconds)
+    return (usual.pilot + start_seconds) + pairs + usual.controls * (declared + start_seconds)
 
 
 def _plan(situation: Situation) -> PairPlan:

@@ -93,6 +93,7 @@ public final class BenchwhyCatalog {
         fields.put("prepend", entry.getJvmArgsPrepend());
         fields.put("flags", entry.getJvmArgs());
         fields.put("append", entry.getJvmArgsAppend());
+        fields.put("several_threads", entry.getThreads().orElse(1) != 1 || Arrays.stream(entry.getThreadGroups()).sum() > 1);
         Set<Class<?>> classes = classesOf(entry);
         // A benchmark's declared iterations are right whatever fixtures it has.
         fields.put("iteration_fixture", classes.isEmpty() || hasFixture(classes, Level.Iteration));
