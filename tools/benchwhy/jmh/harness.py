@@ -1,7 +1,6 @@
 """The harness for JMH, which benchwhy drives from inside its forks."""
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -24,7 +23,6 @@ from benchwhy.jmh.reach.finder import ReachFinder
 from benchwhy.jmh.reach.removed_cases import RemovedCase
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.sampler import ForkSampler
-from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.suite import cases, listing, preparation
 from benchwhy.jmh.suite.case_list import CaseList, ListedCase
 from benchwhy.jmh.suite.preparation import Sides
@@ -59,7 +57,6 @@ class JmhHarness(Harness):
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
         self._removed: dict[CaseId, RemovedCase] = {}
-        self._shared_controls: dict[tuple[object, ...], SharedControls] = defaultdict(SharedControls)
         self._reach = ReachFinder(request, self.sides, self._launches, self._removed, self._warn)
 
     @classmethod
@@ -125,8 +122,7 @@ class JmhHarness(Harness):
         if not case.is_due:
             return None
         jmh_case = replace(self._jmh_case(case, folder, number), metrics=self.request.project.settings.metrics)
-        method = case.spec.benchmark, case.spec.mode, *case.spec.sides
-        return ForkSampler(case, jmh_case, self.request.measuring, gate, self._shared_controls[method])
+        return ForkSampler(case, jmh_case, self.request.measuring, gate)
 
     def check_profile(self, modes: Sequence[str]) -> None:
         """Refuse the modes that this JMH or JDK lacks."""

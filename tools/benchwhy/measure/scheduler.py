@@ -1,6 +1,5 @@
 """The order in which cases get their pairs and controls."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -122,9 +121,6 @@ class _Scheduler:
         # The spare pairs that the running steps offer, in the order in which those take turns at the idle lanes.
         self._offers: dict[CaseState, tuple[Iterator[Spare], Claim]] = {}
         self._states = [CaseState(sampler, judge(sampler.case), Progress.of(sampler)) for sampler in samplers]
-        self._by_method: dict[str, list[CaseState]] = defaultdict(list)
-        for state in self._states:
-            self._by_method[state.sampler.case.spec.benchmark].append(state)
         # Only the steps that are required may go on past this, up to the deadline.
         self._end = self._clock.now() + seconds
 
@@ -231,10 +227,6 @@ class _Scheduler:
         if state.has_evidence != had_evidence or state.progress.has_failed:
             self._review_coverage()
         state.review()
-        # Its control may have become theirs.
-        for other in self._by_method[state.sampler.case.spec.benchmark]:
-            if other.control_seconds and other is not state:
-                other.review()
         self._listener(state.sampler.case, self._seconds_left())
 
     def _review_coverage(self) -> None:

@@ -25,7 +25,6 @@ class Evidence(Struct):
     declared_seconds: float = 0  # How long a fork would iterate under JMH itself.
     trials: list[ForkPair] = []  # The pairs of forks, if benchwhy drove JMH.
     controls: list[Control] = []  # The pairs that ran as JMH would, to check the trials.
-    shares_control: bool = False  # Whether the control of another case of its method stands for its own.
     overruns: list[Overrun] = []  # The pairs whose head was too slow to wait for.
     discarded: list[Discarded] = []  # The pairs that proved their plan wrong, or had such a plan.
 
@@ -51,11 +50,7 @@ class Evidence(Struct):
     @property
     def control_waiver(self) -> ControlWaiver | None:
         """Why its short pairs can clear the case without a control, if they have none."""
-        if self.controls or not (self.plan and self.plan.needs_control):
-            return None
-        if self.plan.steady:
-            return "steady"
-        return "shared" if self.shares_control else None
+        return "steady" if self.plan and self.plan.steady and not self.controls else None
 
     @property
     def has_failed(self) -> bool:

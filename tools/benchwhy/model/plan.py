@@ -10,7 +10,7 @@ PRE_TOUCH = "-XX:+AlwaysPreTouch"
 
 Schedule = Literal["lockstep", "together", "forks"]
 # Why a case needs no control: its calls are all alike, or another case of its method has had one.
-ControlWaiver = Literal["steady", "shared"]
+ControlWaiver = Literal["steady"]
 
 
 class Reason(StrEnum):

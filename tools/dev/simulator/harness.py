@@ -1,6 +1,5 @@
 """A harness whose cases are simulated, and are measured by the sampler of JMH's cases."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -10,7 +9,6 @@ from benchwhy.harnesses.interface import Harness
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.sampling import screening
 from benchwhy.jmh.sampling.sampler import ForkSampler
-from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseSpec
@@ -38,7 +36,6 @@ class SimulatedHarness(Harness):
         self._specs = [
             CaseSpec(each.declaration.name, each.params, each.declaration.mode, [0, 1]) for each in benchmarks
         ]
-        self._shared_controls: dict[str, SharedControls] = defaultdict(SharedControls)
         self._drivers = {
             spec.id: SimulatedDriver(benchmark, computer, Random(f"{seed} {spec.id}"), request.options)
             for spec, benchmark in zip(self._specs, benchmarks, strict=True)
@@ -89,8 +86,7 @@ class SimulatedHarness(Harness):
 
     def sampler(self, case: Case, _folder: Path, _number: int, gate: Gate) -> Sampler | None:
         """Return the real sampler, on simulated forks."""
-        shared = self._shared_controls[case.spec.benchmark]
-        return ForkSampler(case, self._drivers[case.id], self.request.measuring, gate, shared) if case.is_due else None
+        return ForkSampler(case, self._drivers[case.id], self.request.measuring, gate) if case.is_due else None
 
     def check_profile(self, _modes: Sequence[str]) -> None:
         """Refuse every mode."""

@@ -5,7 +5,7 @@ next plan, with first_plan.py and pilot_findings.py for the first, and sharing.p
 
 sampler.py does what the plan says, retries what failed, and tells the transition what it saw. pilot.py runs the pilot,
 and fork_pair.py one pair, on a schedule: lockstep.py or unfrozen.py. The pilot's inspection.py finds what varies
-from call to call, which decides whether a case needs a control, or can have one from shared_controls.py. claims.py says
+from call to call, which decides whether a case needs a control. claims.py says
 how much of the machine a step takes.
 
 A new schedule for a pair is a type in plans.py, a module that fork_pair.py calls for it, and a rule that chooses it in

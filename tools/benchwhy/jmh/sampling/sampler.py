@@ -25,7 +25,6 @@ from benchwhy.jmh.sampling.declared_pairs import DeclaredPairs
 from benchwhy.jmh.sampling.fork_pair import PairOptions, WritesResultsError
 from benchwhy.jmh.sampling.overruns import OverrunError, OverrunWatch, SlowStepError
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, PilotPlan, Unfrozen
-from benchwhy.jmh.sampling.shared_controls import SharedControls
 from benchwhy.jmh.sampling.situation import Situation
 from benchwhy.jmh.sampling.spare_pairs import KilledSpareError, Measured, SparePairs
 from benchwhy.jmh.sampling.transition import ControlEnded, Event, Observation, PairEnded, PilotEnded, Step
@@ -47,16 +46,8 @@ _RECENT_PAIRS = 3
 class ForkSampler(Generic[ForkType]):
     """Adds pairs of forks and controls to a case's evidence. A failure is recorded there, and ends the sampling."""
 
-    def __init__(
-        self,
-        case: Case,
-        driver: Driver[ForkType],
-        measuring: MeasurementOptions,
-        gate: Gate,
-        shared_controls: SharedControls | None = None,
-    ) -> None:
+    def __init__(self, case: Case, driver: Driver[ForkType], measuring: MeasurementOptions, gate: Gate) -> None:
         self.case = case
-        self._shared_controls = shared_controls or SharedControls()
         self._evidence = case.evidence
         self._driver = driver
         self._measuring = measuring
@@ -87,8 +78,6 @@ class ForkSampler(Generic[ForkType]):
 
     def seconds_per_control(self, verdict: Verdict | None) -> float:
         """Return how long the next control is likely to take. No iteration is shorter than a call."""
-        if self._can_share_control(verdict):
-            return 0
         plan = self._control_plan(verdict)
         call_seconds = max(map(self._slower_call_nanos, self._evidence.trials[-1:]), default=0) / 1e9
         seconds = max(plan.seconds, (plan.warmup.iterations + plan.turns) * call_seconds)
@@ -103,8 +92,6 @@ class ForkSampler(Generic[ForkType]):
 
     def claim_of_control(self, verdict: Verdict | None) -> Claim:
         """Return what the next control takes. An alarm's control also shows that other cases were not its cause."""
-        if self._can_share_control(verdict):
-            return Claim(0, 0)
         if verdict in ALARMS:
             return WHOLE_MACHINE
         return claims.of(self._control_plan(verdict), self._evidence, self._situation())
@@ -149,8 +136,6 @@ class ForkSampler(Generic[ForkType]):
                     "{name}: its control differs from the short pairs, so it is measured as declared", name=self._name
                 )
                 self._advance(Event.CONTROLS_DIFFER)
-            elif self._can_share_control(verdict):
-                self._evidence.shares_control = True
             else:
                 self._run_control(verdict)
         return True
@@ -160,9 +145,6 @@ class ForkSampler(Generic[ForkType]):
             self._add_control(cut=self._may_cut(verdict))
         except WritesResultsError:
             self._advance(Event.WROTE_FILES)
-            return
-        if self._evidence.controls and agreement.of(self.case, self._gate, None) == "agrees":
-            self._shared_controls.add(self.case)
 
     @property
     def _plan(self) -> PairPlan | PilotPlan | None:
@@ -187,10 +169,6 @@ class ForkSampler(Generic[ForkType]):
     def _may_cut(self, verdict: Verdict | None) -> bool:
         return declared_plans.may_cut(self._plan, len(self._evidence.controls), verdict)
 
-    def _can_share_control(self, verdict: Verdict | None) -> bool:
-        is_own_needed = verdict in ALARMS or self._evidence.controls or RETAINED in (self._gate.metrics or ())
-        return not is_own_needed and self._driver.has_same_jvm and self._shared_controls.covers(self.case)
-
     def _options(self, *, may_interrupt: bool = True) -> PairOptions:
         known = self._evidence.constraints
         return PairOptions(
@@ -204,7 +182,6 @@ class ForkSampler(Generic[ForkType]):
         if step.restarts and evidence.plan:
             evidence.discarded += [Discarded(step.restarts, evidence.plan, pair) for pair in evidence.trials]
             evidence.trials = list(step.first_pairs)
-            evidence.shares_control = False
         self._pilot_plan = step.plan if isinstance(step.plan, PilotPlan) else None
         evidence.plan = stored_plans.stored(step.plan) if isinstance(step.plan, PairPlan) else None
         evidence.constraints = step.constraints

@@ -143,7 +143,7 @@ def test_a_steady_case_is_cleared_without_a_control(benchwhy, planted):
 @pytest.mark.nightly
 def test_a_late_slowdown_of_one_parameter_value_gets_a_control_of_its_own(benchwhy, planted):
     statement = "STATE[0] = STATE[0] == 0 ? System.nanoTime() : STATE[0];"
-    statement += "if (rounds == 100 && System.nanoTime() - STATE[0] > 3_900_000_000L) { rounds *= 10; }"
+    statement += "if (System.nanoTime() - STATE[0] > 3_900_000_000L && rounds == 100) { rounds *= 10; }"
     head = edited(planted, "late", statement)
     done = benchwhy(planted, "compare", "--base", "main", "--head", head, "--benchmark", "Edited", "--threshold", "90")
     late, other = done.report["cases"]

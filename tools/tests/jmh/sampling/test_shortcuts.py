@@ -72,16 +72,11 @@ def test_a_case_that_may_change_later_or_is_cold_in_jmh_has_its_control(simulate
     assert evidence.controls
 
 
-def test_parameter_values_share_a_control_if_only_unchanged_classes_vary():
-    cases = compare(with_sizes(*[benchmark(**CURSOR)] * 4)).report.cases
-    assert sorted(str(case.control_waiver) for case in cases) == ["None", *["shared"] * 3]
-    assert all(case.verdict in CLEARED for case in cases)
-
-
 @pytest.mark.parametrize("place", range(3))
 @pytest.mark.parametrize(
     "late",
     [
+        benchmark(LATE, **CURSOR),
         benchmark(LATE, varying=("Work$Counter",)),
         benchmark({**LATE, "varying": ("a.Bench", "a.Statistics")}, **CURSOR),
         benchmark({"leaked_bytes": 100}, **CURSOR),
