@@ -78,12 +78,13 @@ def of(case: Case, gate: Gate, verdict: Verdict | None) -> Agreement:
         return "agrees"
     if evidence.control_waiver and verdict not in ALARMS:
         return "agrees"
-    if verdict == "slower" and evidence.controls and _verdict(case, gate, evidence.controls) == "agrees":
+    # An alarm's control also shows that other cases were not its cause.
+    controls = [control for control in evidence.controls if not (control.in_lane and verdict in ALARMS)]
+    usable = [control for control in controls if not control.noisy]
+    if verdict == "slower" and usable and _verdict(case, gate, usable) == "agrees":
         return "agrees"
     # The rest of a steady case's control would be like its start.
-    outcome = _outcome(
-        case, gate, [control for control in evidence.controls if evidence.plan.steady or not control.cut]
-    )
+    outcome = _outcome(case, gate, [control for control in controls if evidence.plan.steady or not control.cut])
     # Controls that are too noisy for the size of a slowdown still confirm that there is one.
     return "agrees" if outcome == "noisy" and verdict == "slower" and shows_slowdown(case, gate) else outcome
 

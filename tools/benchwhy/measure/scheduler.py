@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -59,8 +60,14 @@ class Ended(NamedTuple):
     has_acted: bool
 
 
+class SpareEnded(NamedTuple):
+    """A case's spare pair that has ended."""
+
+    state: CaseState
+
+
 # What a lane gives back.
-Result = Ended | Spare
+Result = Ended | SpareEnded
 
 
 def measure_until_decided(
@@ -95,9 +102,21 @@ class _Step(NamedTuple):
         return Ended(self.state, has_acted=True)
 
 
-def _measured(spare: Spare, _room: Claim) -> Spare:
+def _measured(spare: Spare, state: CaseState, _room: Claim) -> SpareEnded:
     spare.measure()
-    return spare
+    return SpareEnded(state)
+
+
+@dataclass
+class _Batch:
+    """A case's step, and the spare pairs that began beside it, in that order.
+
+    None counts until all have ended. A slow or hung head makes its pair end last, and must not be left out for that.
+    """
+
+    spares: list[Spare] = field(default_factory=list)
+    running: int = 1
+    step: Ended | None = None
 
 
 class _Scheduler:
@@ -120,6 +139,7 @@ class _Scheduler:
         self._awaits_room: CaseState | None = None
         # The spare pairs that the running steps offer, in the order in which those take turns at the idle lanes.
         self._offers: dict[CaseState, tuple[Iterator[Spare], Claim]] = {}
+        self._batches: dict[CaseState, _Batch] = {}
         self._states = [CaseState(sampler, judge(sampler.case), Progress.of(sampler)) for sampler in samplers]
         # Only the steps that are required may go on past this, up to the deadline.
         self._end = self._clock.now() + seconds
@@ -132,16 +152,26 @@ class _Scheduler:
             if self._start_in_lane(step) if step else self._start_spare():
                 continue
             result = step.take(WHOLE_MACHINE) if step and not self._lanes.is_busy else self._lanes.next_result()
-            if isinstance(result, Ended):
-                self._update(result)
-            else:
-                result.keep()
+            self._collect(result)
+
+    def _collect(self, result: Result) -> None:
+        """Record the end of a step or a spare pair, and update its case if nothing else of it is running."""
+        batch = self._batches.setdefault(result.state, _Batch())
+        batch.running -= 1
+        if isinstance(result, Ended):
+            batch.step = result
+            self._offers.pop(result.state, None)
+        if batch.step and not batch.running:
+            del self._batches[result.state]
+            for spare in batch.spares:
+                spare.keep()
+            self._update(batch.step)
 
     def _start_in_lane(self, step: _Step) -> bool:
         """Start a step beside the others, if there is room. One that would stay alone gets the whole machine."""
         if self._lanes.count == 1:
             return False
-        spares = None if step.is_check else step.state.sampler.spares()
+        spares = None if step.is_check or step.state.has_pair_ready else step.state.sampler.spares()
         if not spares and sum(1 for state in self._states if state.need) == 1:
             return False
         if not self._lanes.has_room(claim := step.claim()):
@@ -159,7 +189,10 @@ class _Scheduler:
         if state is None:
             return False
         spares, claim = self._offers[state] = self._offers.pop(state)
-        self._lanes.start(partial(_measured, next(spares)), claim)
+        batch = self._batches.setdefault(state, _Batch())
+        batch.spares.append(next(spares))
+        batch.running += 1
+        self._lanes.start(partial(_measured, batch.spares[-1], state), claim)
         return True
 
     def _most_urgent(self) -> _Step | None:
@@ -216,7 +249,6 @@ class _Scheduler:
         """Judge a case whose step has ended, and tell the listener."""
         state = ended.state
         state.is_running = False
-        self._offers.pop(state, None)
         if not ended.has_acted:
             state.need = None
             state.control_seconds = 0

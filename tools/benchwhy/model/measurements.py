@@ -58,6 +58,7 @@ class Control(Struct, frozen=True):
     trial: ForkPair
     cut: bool = False  # Whether the control ended early.
     noisy: bool = False  # Whether it was too disturbed to confirm or refute anything.
+    in_lane: bool = False  # Whether other cases may have been measured beside it.
 
 
 class Block(Struct, frozen=True):

@@ -9,13 +9,15 @@ from dataclasses import replace
 from itertools import islice
 
 import pytest
+from msgspec import structs
 
+from benchwhy.analysis import agreement
 from benchwhy.commands.compare import Options
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.sampling.plans import Lockstep, TimedWarmup
 from benchwhy.jmh.sampling.spare_pairs import SparePairs
 from benchwhy.model.errors import FailureError
-from benchwhy.model.metrics import CLEARED
+from benchwhy.model.metrics import CLEARED, Gate
 from benchwhy.model.plan import Heap, Reason
 from benchwhy.system import lanes, machine
 from benchwhy.system.clock import Clock, OutOfTimeError
@@ -162,6 +164,19 @@ def test_idle_lanes_measure_further_pairs_of_a_noisy_case():
 def test_spare_pairs_do_not_put_off_the_control_of_a_slower_case():
     [case] = run([benchmark({"nanos": 1500})], 16).cases
     assert (case.verdict, len(case.pairs)) == ("slower", 5)
+
+
+def test_pairs_whose_head_is_slow_count_although_they_end_last():
+    suite = [benchmark({"speeds": (1, 1.5)}, varying=(), jit_seconds=2)]
+    reports = [compare(suite, SimulatedComputer(32, 64 << 30), seed=seed).report for seed in range(30)]
+    assert sum(report.status == 0 for report in reports) <= 2
+
+
+def test_an_alarm_is_not_confirmed_by_a_control_that_ran_in_a_lane():
+    [case] = compare([benchmark({"nanos": 1500})]).run.cases
+    assert agreement.of(case, Gate(), "slower") == "agrees"
+    case.evidence.controls = [structs.replace(control, in_lane=True) for control in case.evidence.controls]
+    assert agreement.of(case, Gate(), "slower") == "unchecked"
 
 
 def test_a_spare_pair_that_is_killed_gives_its_case_the_machine():

@@ -68,14 +68,9 @@ def waits(pilot: Pilot) -> bool:
     return any(agreement.is_waiting(fork.cpu_demand) for fork in pilot.undisturbed)
 
 
-def is_confined(pilot: Pilot) -> bool:
-    """Tell whether the forks were inspected, and only the classes that were found can vary from call to call."""
-    return bool(pilot.inspections) and all(each.is_confined for each in pilot.inspections)
-
-
 def is_steady(pilot: Pilot) -> bool:
     """Tell whether the inspection found nothing that varies from call to call."""
-    return is_confined(pilot) and not any(each.varying for each in pilot.inspections)
+    return bool(pilot.inspections) and all(each.is_confined and not each.varying for each in pilot.inspections)
 
 
 def is_small(inspection: Inspection) -> bool:

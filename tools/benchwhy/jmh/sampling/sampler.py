@@ -137,12 +137,12 @@ class ForkSampler(Generic[ForkType]):
                 )
                 self._advance(Event.CONTROLS_DIFFER)
             else:
-                self._run_control(verdict)
+                self._run_control(verdict, room)
         return True
 
-    def _run_control(self, verdict: Verdict | None) -> None:
+    def _run_control(self, verdict: Verdict | None, room: Claim) -> None:
         try:
-            self._add_control(cut=self._may_cut(verdict))
+            self._add_control(room, cut=self._may_cut(verdict))
         except WritesResultsError:
             self._advance(Event.WROTE_FILES)
 
@@ -241,7 +241,7 @@ class ForkSampler(Generic[ForkType]):
             except SlowStepError:
                 # A control ends in an overrun if the head's calls are slow. If only its set-up is, the pilot goes on.
                 with suppress(WritesResultsError):
-                    self._add_control(cut=False)
+                    self._add_control(room, cut=False)
         self._evidence.trials.append(pair)
         self._add_notices(empty_calls.notices(self._slower_call_nanos(pair)))
 
@@ -278,7 +278,7 @@ class ForkSampler(Generic[ForkType]):
         self._evidence.pilot_seconds += pair.seconds
         return pair, blocks
 
-    def _add_control(self, *, cut: bool) -> None:
+    def _add_control(self, room: Claim, *, cut: bool) -> None:
         plan = declared_plans.control(self._plan, self._situation(), cut=cut)
         if plan.seconds:
             console.say("{name}: control of {seconds:.0f} s a side", name=self._name, seconds=plan.seconds)
@@ -286,7 +286,9 @@ class ForkSampler(Generic[ForkType]):
             console.say("{name}: control", name=self._name)
         pair = self._declared.control(plan, self._options(), cut=cut)
         if self._is_kept(ControlEnded(plan, pair), plan):
-            self._evidence.controls.append(Control(stored_plans.stored(plan), pair, cut, agreement.is_too_noisy(pair)))
+            is_noisy = agreement.is_too_noisy(pair)
+            control = Control(stored_plans.stored(plan), pair, cut, is_noisy, in_lane=room != WHOLE_MACHINE)
+            self._evidence.controls.append(control)
 
     def _slower_call_nanos(self, pair: ForkPair) -> float:
         return call_nanos(self._driver.launches[-1], max(map(costs.nanos_per_operation, pair.forks)))

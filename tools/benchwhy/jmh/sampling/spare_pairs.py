@@ -44,7 +44,7 @@ class _Spare:
 
 
 class SparePairs:
-    """One case's spare pairs. They are taken in the order in which they ended, and never chosen by their results."""
+    """One case's spare pairs. They are taken in the order in which they began, and never chosen by their results."""
 
     def __init__(self) -> None:
         self._kept: deque[_Spare] = deque()
