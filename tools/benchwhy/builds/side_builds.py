@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds import build_cache, inputs, workspace
+from benchwhy.builds import build_cache, git_reads, inputs, workspace
 from benchwhy.builds.inputs import ExternalInputs
 from benchwhy.builds.job import Job, ShortcutError
 from benchwhy.builds.maven import local_repository
@@ -20,7 +20,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 8
+_CACHE_VERSION = 9
 _RECORD_FILE = "inputs.json"
 
 
@@ -41,8 +41,11 @@ class BuildSpec:
 
 
 class _BuildRecord(msgspec.Struct):
+    """`history` is what git said of the source, if the build asked."""
+
     run: str
     external: ExternalInputs
+    history: str | None
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,8 @@ def _find_cached(spec: BuildSpec, key: Path, run_id: str) -> FinishedJob | None:
             external = record.external
             if record.run == run_id:  # It stays valid, whatever a remote repository may have by now.
                 external = msgspec.structs.replace(external, volatile=False)
+            elif record.history is not None and record.history != spec.source.history():
+                continue
             if external.are_current():
                 return FinishedJob(replace(_job(spec, folder), external=record.external), record.run, lease)
     return None
@@ -161,9 +166,11 @@ def _build_in_new_folder(spec: BuildSpec, key: Path, run_id: str, donor: Job | N
     job = built.job
     if spec.settings.reuse and not setback:
         job = replace(job, shortcuts=True, donor=donor)
+    git_reads.watch(job.tree)
     verified_files = list(spec.make(job))
+    history = spec.source.history() if git_reads.has_happened(job.tree) else None
     external.files = {name: state for name, state in external.files.items() if not Path(name).is_relative_to(folder)}
-    (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(run_id, external)))
+    (folder / _RECORD_FILE).write_bytes(msgspec.json.encode(_BuildRecord(run_id, external, history)))
     workspace.mirror(built.job.tree, built.workspace.original)
     build_cache.record_size(folder)
     cache.write_manifest(folder, [folder / _RECORD_FILE, *verified_files])

@@ -4,12 +4,15 @@ import hashlib
 import os
 import shutil
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from benchwhy.builds import drafts
 from benchwhy.builds.tools.interface import build_tools
+from benchwhy.changes import folders
 from benchwhy.git import repositories
 from benchwhy.git.repositories import Repository
 from benchwhy.model.errors import UserError
@@ -49,6 +52,13 @@ class Source:
         content = cache.fingerprint(self.content, benchmarks.content, str(benchmarks.project))
         return replace(self, content=content, benchmarks=benchmarks)
 
+    def history(self) -> str:
+        """Return what a build that asks git may learn beyond the files: the commit, its nearest tag, and any edit."""
+        if not (self.repository and self.commit):
+            return ""
+        described = self.repository.ask("describe", "--tags", self.commit)
+        return f"{self.commit} {described} {'edited' if self.snapshot else 'clean'}"
+
     def export(self, target: Path) -> None:
         """Write the files into a new folder."""
         if self.snapshot:
@@ -77,8 +87,8 @@ def at_commit(project: Path, name: str, commit: str) -> Source:
         raise UserError(
             "The folder {folder} does not exist in {name}. Commit it, or choose another ref.", folder=folder, name=name
         )
-    tree, submodules = repository.git("rev-parse", f"{commit}^{{tree}}"), list(_submodule_folders(repository, commit))
-    return Source(name, commit, cache.fingerprint(tree, submodules) if submodules else tree, folder, repository)
+    content = _tree_content(repository, repository.git("rev-parse", f"{commit}^{{tree}}"))
+    return Source(name, commit, content, folder, repository)
 
 
 def working_tree(project: Path, scratch: Path) -> Source:
@@ -90,17 +100,47 @@ def working_tree(project: Path, scratch: Path) -> Source:
     commit = repository.local("HEAD") if repository else None
     if repository and commit and not _is_edited(repository, commit):
         return at_commit(project, _WORKING_TREE, commit)
-    content = hashlib.sha256()
     scratch.mkdir(exist_ok=True)
     for file in _files_of(repository) if repository else _unversioned_files(root):
         (copy := scratch / file.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy, follow_symlinks=False)
     if repository and commit:
         _write_files(repository, commit, _outside_sparse_checkout(repository), scratch)
-    for copy in sorted(path for path in scratch.rglob("*") if path.is_symlink() or path.is_file()):
+    content = (repository and _content_once_committed(repository, commit, scratch)) or _folder_content(scratch)
+    return Source(_WORKING_TREE, commit, content, project.relative_to(root), repository, scratch)
+
+
+def _tree_content(repository: Repository, tree: str) -> str:
+    submodules = list(_submodule_folders(repository, tree))
+    return cache.fingerprint(tree, submodules) if submodules else tree
+
+
+def _folder_content(folder: Path) -> str:
+    content = hashlib.sha256()
+    for copy in sorted(path for path in folder.rglob("*") if path.is_symlink() or path.is_file()):
         data = _bytes_of(copy)
-        content.update(ascii((str(copy.relative_to(scratch)), copy.lstat().st_mode, len(data))).encode() + data)
-    return Source(_WORKING_TREE, commit, content.hexdigest(), project.relative_to(root), repository, scratch)
+        content.update(ascii((str(copy.relative_to(folder)), copy.lstat().st_mode, len(data))).encode() + data)
+    return content.hexdigest()
+
+
+def _content_once_committed(repository: Repository, commit: str | None, snapshot: Path) -> str | None:
+    """Return the content of a commit of the working tree, if a checkout of it would give the snapshot's very files.
+
+    It would not if git converts their line ends or ignores their modes, or if a submodule has edits of its own.
+    """
+    with cache.scratch() as scratch, suppress(UserError):
+        committed = (entry.name for entry in (_entries(repository, commit) if commit else ()))
+        names = {*committed, *repository.paths("ls-files"), *_new_files(repository)}
+        draft = drafts.start(repository, scratch)
+        tree = draft.write_tree(commit, names - _outside_sparse_checkout(repository))
+        _check_out(draft, tree, scratch / "tree")
+        if folders.checksums(scratch / "tree") == folders.checksums(snapshot):
+            # A checkout has an empty folder for a submodule that is not initialised.
+            for entry in _entries(draft, tree):
+                if entry.mode == _SUBMODULE_MODE:
+                    (snapshot / entry.name).mkdir(parents=True, exist_ok=True)
+            return _tree_content(draft, tree)
+    return None
 
 
 def _is_edited(repository: Repository, commit: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchwhy.builds import build_cache, side_builds, source
+from benchwhy.builds import build_cache, git_reads, side_builds, source
 from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.builds.tools import command
 from benchwhy.config.settings import BuildSettings
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.live
 
 @pytest.fixture
 def build(repository, tmp_path, monkeypatch):
-    """Builds refs together with a command, and returns each one's file `out`."""
+    """Builds refs together, or else the working tree, with a command, and returns each one's file `out`."""
     monkeypatch.setenv("BENCHWHY_CACHE", str(tmp_path / "cache"))
     for name in ("first", "second"):
         repository.branch(name, {"file.txt": {"one": name}})
@@ -27,6 +27,7 @@ def build(repository, tmp_path, monkeypatch):
             return []
 
         sources = [source.at_commit(repository.folder, ref, repository.git("rev-parse", ref)) for ref in refs]
+        sources = sources or [source.working_tree(repository.folder, tmp_path / os.urandom(8).hex())]
         specs = [BuildSpec(each, BuildSettings(command=script), None, None, make, opaque=opaque) for each in sources]
         return [built.job.tree / "out" for built in side_builds.build_sides(specs, os.urandom(8).hex())]
 
@@ -37,6 +38,28 @@ def test_builds_are_reused_from_another_terminal(build, monkeypatch):
     first = build("touch out", "main", "first")
     monkeypatch.setenv("TMUX_PANE", "%7")
     assert build("touch out", "main", "first") == first
+
+
+def test_the_working_trees_build_serves_the_commit_that_is_made_from_it(build, repository):
+    repository.edit({"file.txt": {"one": "edited"}})
+    [before] = build("cp file.txt out")
+    git_reads.watch(before.parent)
+    if git_reads.has_happened(before.parent):
+        pytest.skip("This file system records no access")
+    assert build("cp file.txt out", repository.commit("Keep the edit")) == [before]
+
+
+def test_a_build_that_asks_git_is_made_again_once_git_would_answer_otherwise(build, repository):
+    script = "git describe --tags --always --dirty > out"
+    repository.git("tag", "v1")
+    repository.edit({"file.txt": {"one": "edited"}})
+    assert build(script)[0].read_text() == "v1-dirty\n"
+    repository.commit("Keep the edit")
+    [committed] = build(script, "HEAD")
+    assert committed.read_text().startswith("v1-1-g")
+    assert build(script) == [committed]
+    repository.git("tag", "v2")
+    assert build(script, "HEAD")[0].read_text() == "v2\n"
 
 
 def test_any_other_variable_makes_a_new_build(build, monkeypatch):

@@ -51,6 +51,63 @@ def test_equal_files_are_one_build_whatever_the_commit(repository, tmp_path):
     assert source.working_tree(repository.folder, tmp_path / "edited").content not in contents
 
 
+def before_and_after_commit(repository, tmp_path):
+    before = source.working_tree(repository.folder, tmp_path / "snapshot")
+    return before, source.at_commit(repository.folder, "it", repository.commit("Keep the edits"))
+
+
+def test_an_edited_tree_has_the_content_of_the_commit_that_is_made_from_it(repository, tmp_path):
+    folder = repository.folder
+    for name, text in {
+        ".gitattributes": "*.bat eol=crlf",
+        "gone": "",
+        "moved": "",
+        "run.sh": "",
+        "was-file": "",
+    }.items():
+        (folder / name).write_text(text)
+    repository.commit("Add files")
+    repository.edit({"file.txt": {"one": "two"}})
+    repository.git("mv", "moved", "新 name")
+    (folder / "gone").unlink()
+    (folder / "was-file").unlink()
+    (folder / "was-file").mkdir()
+    (folder / "was-file/new.bat").write_bytes(b"one\r\n")
+    (folder / "run.sh").chmod(0o700)
+    (folder / "link").symlink_to("was-file")
+    before, after = before_and_after_commit(repository, tmp_path)
+    assert before.snapshot
+    assert before.content == after.content
+
+
+@pytest.mark.parametrize(
+    ("setting", "data", "mode"), [("autocrlf=input", b"two\r\n", 0o644), ("fileMode=false", b"two", 0o755)]
+)
+def test_a_commit_that_would_give_other_files_has_other_content(repository, tmp_path, setting, data, mode):
+    repository.git("config", *f"core.{setting}".split("="))
+    (repository.folder / "file.txt").write_bytes(data)
+    (repository.folder / "file.txt").chmod(mode)
+    before, after = before_and_after_commit(repository, tmp_path)
+    assert before.content != after.content
+
+
+@pytest.mark.parametrize("state", ["moved on", "not initialised", "edited"])
+def test_a_commit_has_the_content_of_the_working_tree_unless_it_lacks_a_submodules_edits(repository, tmp_path, state):
+    library = Scratch.copy_of(tmp_path / "seed", tmp_path / "library")
+    repository.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.folder, "inner")
+    repository.commit("Add a submodule")
+    (repository.folder / "file.txt").write_text("two")
+    (repository.folder / "inner/file.txt").write_text("three")
+    if state == "moved on":
+        Scratch(repository.folder / "inner").commit("Change")
+    elif state == "not initialised":
+        repository.git("submodule", "--quiet", "deinit", "--force", "--all")
+    before, after = before_and_after_commit(repository, tmp_path)
+    assert (before.content == after.content) == (state != "edited")
+    before.export(tmp_path / "out")
+    assert (tmp_path / "out/inner").is_dir()
+
+
 @pytest.mark.usefixtures("git_and_sh")
 def test_a_folder_outside_git_can_be_measured(tmp_path):
     (tmp_path / "plain").mkdir()
