@@ -39,6 +39,9 @@ class BuildSettings(Struct, frozen=True):
     java: str | int | None = None
     wrapper: bool = True
     reuse: bool = True  # Whether a build may take the other side's output, and leave out tests. See builds/reuse/.
+    trusted_plugins: list[
+        str
+    ] = []  # Each as plugin or plugin:goal. They read only their module and what its POM names.
 
     def properties_as_text(self) -> dict[str, str]:
         """Return the properties as text."""

@@ -1,14 +1,15 @@
 """The files through which benchwhy and ReactorControl.java talk while Maven runs.
 
 Maven writes `model-N` for each module, then `version`, `properties` and `modules`, and waits for `orders`. It then
-writes `started-N` and `ended-N` around each module, and `classpath-N` if it was asked to. The fields in a line of
-`orders` or `ended-N` are split by tabs.
+writes `started-N` and `ended-N` around each module, and `classpath-N` if it was asked to. A module that was told
+to wait goes on from `started-N` once there is `orders-N`. Tabs split the fields in a line of orders or `ended-N`.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -30,12 +31,21 @@ class Artifact(Struct, frozen=True):
 class Order:
     """The goals that a module leaves out, each as plugin:goal, and the artifacts that it has without them.
 
-    A module that `lists_dependencies` reports their files.
+    A module that `lists_dependencies` reports their files. One that `waits` gets a further order as it starts.
     """
 
     dropped_goals: list[str]
     artifacts: list[Artifact]
     lists_dependencies: bool = False
+    waits: bool = False
+
+
+class Dependency(NamedTuple):
+    """A dependency as Maven resolved it."""
+
+    name: str
+    scope: str
+    file: Path
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,7 @@ class ModuleReport:
     started_ns: int
     ended_ns: int
     artifacts: list[Artifact]
-    dependencies: set[str]
+    dependencies: set[Dependency]
 
 
 @dataclass(frozen=True)
@@ -65,11 +75,11 @@ class Channel:
         """Whether Maven resolves a module to the artifacts in its order. Maven 4 looks for them in its own way."""
         return self._read("version").startswith("3.")
 
-    def modules(self, *, installing: bool) -> list[EffectivePom]:
+    def modules(self, trusted: Sequence[str], *, installing: bool) -> list[EffectivePom]:
         """Return the reactor's modules, or none if Maven has not described them yet."""
         if not (self.folder / "modules").exists():
             return []
-        context = effective_pom.Context(self.tree, self._read("properties"), installing)
+        context = effective_pom.Context(self.tree, self._read("properties"), installing, trusted)
         return [
             effective_pom.parse(self._read(f"model-{number}"), context, Path(folder))
             for number, folder in enumerate(self._read("modules").splitlines())
@@ -77,14 +87,22 @@ class Channel:
 
     def send(self, orders: Iterable[Order]) -> None:
         """Give each module its order, and let Maven go on."""
+        self._write_orders("orders", enumerate(orders))
+
+    def resume(self, number: int, order: Order) -> None:
+        """Give a waiting module its further order, and let Maven go on."""
+        self._write_orders(f"orders-{number}", [(number, order)])
+
+    def _write_orders(self, name: str, orders: Iterable[tuple[int, Order]]) -> None:
         lines = []
-        for number, order in enumerate(orders):
+        for number, order in orders:
             lines.append([str(number), "drop", *order.dropped_goals])
+            lines += [[str(number), "wait"]] if order.waits else []
             lines += [[str(number), "classpath"]] if order.lists_dependencies else []
             for artifact in order.artifacts:
                 file = str(self.tree / artifact.path)
                 lines.append([str(number), artifact.role, artifact.type, artifact.classifier, file])
-        atomic.write(self.folder / "orders", os.fsencode("".join("\t".join(line) + "\n" for line in lines)))
+        atomic.write(self.folder / name, os.fsencode("".join("\t".join(line) + "\n" for line in lines)))
 
     def has_started(self, number: int) -> bool:
         """Tell whether Maven has begun a module."""
@@ -98,7 +116,7 @@ class Channel:
         artifacts, dependencies = [], set()
         for kind, *fields in (line.split("\t", 3) for line in self._read(ended.name).splitlines()):
             if kind == "dependency":
-                dependencies.add(fields[0])
+                dependencies.add(Dependency(fields[0], fields[1], Path(fields[2])))
             else:
                 artifacts.append(Artifact(kind, fields[0], fields[1], os.path.relpath(fields[2], self.tree)))
         return ModuleReport(started.stat().st_ctime_ns, ended.stat().st_ctime_ns, artifacts, dependencies)

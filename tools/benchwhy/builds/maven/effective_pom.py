@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -37,11 +39,23 @@ _ARTIFACTS = ("parent/artifactId", "dependencies/dependency/artifactId", "build/
 
 @dataclass(frozen=True)
 class Context:
-    """What the modules of one run of Maven share: the tree, the command line's properties, and the last phase."""
+    """What the modules of one run of Maven share: the tree, the command line's properties, and the last phase.
+
+    `trusted` are the plugins and goals of `build.trusted_plugins`.
+    """
 
     tree: Path
     properties: str
     installing: bool
+    trusted: Sequence[str] = ()
+
+
+class PossibleTestJar(NamedTuple):
+    """A dependency that is a test jar, or that has a classifier."""
+
+    name: str
+    classifier: str
+    scope: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +63,8 @@ class EffectivePom:
     """A module as Maven sees it. Artifacts are named by their artifactId alone, and goals as plugin:goal.
 
     `paths` and `words` hold whatever in the settings could be a path or an artifact's name, and much that is neither.
-    `test_jars` has the scope of each dependency that may hold another module's tests.
+    `test_jars` are the dependencies that may hold another module's tests. The jars with `main_classifiers` hold none.
+    `unknown_goals` may read anything, and `trusted_goals` would count among them but for the user's word.
     """
 
     name: str
@@ -59,8 +74,13 @@ class EffectivePom:
     is_pom: bool
     fingerprint: str
     goals: list[str]
+    unknown_goals: list[str]
+    trusted_goals: list[str]
+    reach: plugins.Reach
+    packs_dependencies: bool
     dependencies: set[str]
-    test_jars: list[tuple[str, str]]
+    test_jars: list[PossibleTestJar]
+    main_classifiers: set[str]
     paths: set[Path]
     words: set[str]
     test_sources: Path
@@ -76,16 +96,22 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
     for element in model.iter(etree.Element):
         element.tag = str(element.tag).rpartition("}")[2]
         element.text = _without_entry(element.text or "", entry).strip()
-    goals, settings, tools = [], [], []
+        for key, value in element.items():
+            element.set(key, _without_entry(value, entry))
+    configured: list[tuple[str, str]] = []
+    settings, tools = [], _texts(model, "build/extensions/extension/artifactId")
     for plugin in model.findall("build/plugins/plugin"):
         name = plugin.findtext("artifactId", "")
         executions = [each for each in plugin.findall("executions/execution") if _runs(each, context)]
-        goals += [f"{name}:{goal}" for execution in executions for goal in _texts(execution, "goals/goal")]
-        if executions and not plugins.is_bystander(name):
-            settings += [text for part in (plugin, *executions) for text in _texts(part, "configuration//*")]
+        configured += [(goal, _xml(model, plugin, each)) for each in executions for goal in _goals(name, each)]
+        if effective := [each for each in executions if not all(map(plugins.is_bystander, _goals(name, each)))]:
+            settings += [text for part in (plugin, *effective) for text in _settings(part)]
             settings += _texts(plugin, "dependencies/dependency/systemPath")
             tools += [name, *_texts(plugin, "dependencies/dependency/artifactId")]
     paths = {path for text in settings + _texts(model, *_FOLDERS) for path in _paths(text, folder, context.tree)}
+    goals = [goal for goal, _ in configured]
+    unknown = [goal for goal in dict.fromkeys(goals) if not plugins.is_predictable(goal)]
+    trusted = [goal for goal in unknown if plugins.is_trusted(goal, context.trusted)]
     return EffectivePom(
         name=model.findtext("artifactId", ""),
         coordinates=Coordinates(model.findtext("groupId", ""), model.findtext("artifactId", "")),
@@ -96,12 +122,24 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
             [text.replace(entry.name, "") for text in (xml, context.properties)], context.installing
         ),
         goals=goals,
+        unknown_goals=[goal for goal in unknown if goal not in trusted],
+        trusted_goals=trusted,
+        reach=max(starmap(plugins.reach, configured), default=plugins.Reach.API),
+        packs_dependencies=any(starmap(plugins.packs_dependencies, configured)),
         dependencies=set(_texts(model, *_ARTIFACTS)),
         test_jars=[
-            (each.findtext("artifactId", ""), each.findtext("scope", "compile"))
+            PossibleTestJar(
+                each.findtext("artifactId", ""), each.findtext("classifier", ""), each.findtext("scope", "compile")
+            )
             for each in model.findall("dependencies/dependency")
             if each.findtext("type") == "test-jar" or each.findtext("classifier")
         ],
+        main_classifiers={
+            classifier
+            for execution in model.findall("build/plugins/plugin[artifactId='maven-jar-plugin']/executions/execution")
+            if _runs(execution, context) and _texts(execution, "goals/goal") == ["jar"]
+            for classifier in _texts(execution, "configuration/classifier")
+        },
         paths=paths | _paths_in_properties(model, folder, context.tree),
         words={*tools, *(word for text in settings for word in _SEPARATORS.split(text))},
         test_sources=_absolute(model.findtext("build/testSourceDirectory", ""), folder, entry),
@@ -114,6 +152,32 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
 def _runs(execution: Element, context: Context) -> bool:
     has_goals = execution.find("goals/goal") is not None
     return has_goals and plugins.runs_in(execution.findtext("phase", ""), installing=context.installing)
+
+
+def _goals(plugin: str, execution: Element) -> list[str]:
+    return [f"{plugin}:{goal}" for goal in _texts(execution, "goals/goal")]
+
+
+def _xml(model: Element, plugin: Element, execution: Element) -> str:
+    """Return the elements that set up an execution. The compiler also takes its settings from properties."""
+    parts = [*execution.findall("configuration"), *plugin.findall("configuration")]
+    if plugin.findtext("artifactId") == "maven-compiler-plugin":
+        parts += plugin.findall("dependencies")
+        parts += [each for each in model.findall("properties/*") if str(each.tag).startswith("maven.compiler.")]
+    return "".join(etree.tostring(part, encoding="unicode") for part in parts)
+
+
+def _settings(part: Element) -> list[str]:
+    """Return the values in the configuration of a plugin or an execution. Ant's tasks have theirs in attributes."""
+    elements = part.findall("configuration//*")
+    values = [value for each in elements for value in (each.text, *each.values()) if value]
+    # Maven leaves the properties that Ant defines as they are written.
+    defined = {
+        each.get("name"): each.get("value") or each.get("location") for each in elements if each.tag == "property"
+    }
+    for name, meaning in defined.items():
+        values = [value.replace(f"${{{name}}}", meaning) for value in values] if meaning else values
+    return values
 
 
 def _texts(element: Element, *paths: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence, Set
 from pathlib import Path
 
+from benchwhy.builds import git_reads
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven.channel import Channel
 from benchwhy.builds.maven.effective_pom import EffectivePom
@@ -22,6 +23,7 @@ class Reactor:
         self.reuse = ModuleReuse(job, benchmarks)
         # Each of the benchmarks' modules that has been built, with the files of its dependencies.
         self.finished: dict[Path, tuple[EffectivePom, list[Path]]] = {}
+        self._modules: list[EffectivePom] = []
 
     def run(self, argv: processes.Argv, cwd: Path) -> list[EffectivePom]:
         """Run Maven, answer its extension, and return the modules."""
@@ -30,8 +32,9 @@ class Reactor:
 
         def watch(_output: str) -> None:
             if modules:
+                self.reuse.answer_waiting(modules, channel)
                 self._show_progress(modules, channel, pace)
-            elif described := channel.modules(installing=argv[-1] == "install"):
+            elif described := channel.modules(self._job.settings.trusted_plugins, installing=argv[-1] == "install"):
                 modules.extend(described)
                 orders = self.reuse.orders(modules, may_copy=channel.takes_artifacts)
                 for module in modules:
@@ -51,11 +54,19 @@ class Reactor:
                     self.finished.setdefault(module.folder.resolve(), (module, files))
         if not modules:  # The extension did not run, so nothing shows what the build read.
             self._job.external.volatile = True
+        self._modules += modules
         return modules
+
+    def finish(self) -> None:
+        """End the job. Call this after its last run, once its external inputs are recorded."""
+        self.reuse.finish()
+        has_trusted = any(module.trusted_goals for module in self._modules)
+        if has_trusted and not any(module.unknown_goals for module in self._modules):
+            git_reads.watch(self._job.tree)  # The user has said that what these goals ask git is no input.
 
     def _record_external_inputs(self, module: EffectivePom) -> None:
         external = self._job.external
-        if any(map(plugins.runs_scripts, module.goals)):
+        if any(map(plugins.runs_scripts, module.unknown_goals)):
             external.volatile = True
         for path in self._job.outside(module.paths):
             if os.path.isdir(path):  # noqa: PTH112 - It never raises.

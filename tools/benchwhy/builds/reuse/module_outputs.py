@@ -14,17 +14,22 @@ from benchwhy.builds.reuse import embedded_paths
 from benchwhy.changes import folders
 
 _RECORD_FILE = "modules.json"
-# What Maven and the compilers note for their own next run, under the build's absolute paths.
-_NOTES = ("maven-status/", "target/analysis/", ".mvn/")
+# What Maven, the compilers, Ant and HawtJNI note for their own next run, under the build's absolute paths.
+_NOTES = ("maven-status/", "target/analysis/", "target/antrun/build-", "target/native-build/", ".mvn/")
 
 
 class ReusableModule(msgspec.Struct):
-    """A module of a finished build. `files` has the state of each file that it wrote, by its path from the tree."""
+    """A module of a finished build. `files` has the state of each file that it wrote, by its path from the tree.
+
+    `main_dependencies` leave out those of its tests. It `finds_processors` if javac had one on its class path.
+    """
 
     name: str
     fingerprint: str
     has_tests: bool
     dependencies: set[str] = set()
+    main_dependencies: set[str] = set()
+    finds_processors: bool = False
     artifacts: list[Artifact] = []
     files: dict[str, str] = {}
 

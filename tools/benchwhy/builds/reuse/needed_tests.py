@@ -1,10 +1,14 @@
 """Which modules' tests the benchmarks may need."""
 
+import re
 from collections.abc import Sequence, Set
 from pathlib import Path
 
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.reuse import plugins
+
+# How the settings of Ant's, Groovy's and the exec plugin ask for it.
+_TEST_CLASS_PATH = re.compile(r"^test$|test\W?classpath", re.IGNORECASE)
 
 
 def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]:
@@ -14,7 +18,7 @@ def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]
         module.folder
         for module in modules
         if module.folder in benchmarks
-        or any(map(plugins.may_use_tests, module.goals))
+        or _may_use_tests(module)
         # Nothing shows yet which of a separate project's test jars the benchmarks depend on.
         or (is_separate and _offers_tests(module))
     }
@@ -24,12 +28,23 @@ def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]
     named = {word for module in modules for word in module.words - {module.name}}
     needed |= {module.folder for module in modules if module.name in named and _offers_tests(module)}
     while True:
-        wanted = {
-            name for user in modules for name, scope in user.test_jars if scope != "test" or user.folder in needed
+        wanted = {jar for user in modules for jar in user.test_jars if jar.scope != "test" or user.folder in needed}
+        providers = {
+            module.folder
+            for module in modules
+            for jar in wanted
+            if jar.name == module.name and jar.classifier not in module.main_classifiers
         }
-        if not (added := {module.folder for module in modules if module.name in wanted} - needed):
+        if not (added := providers - needed):
             return needed
         needed |= added
+
+
+def _may_use_tests(module: EffectivePom) -> bool:
+    """Tell whether a module may run or pack the test class path on the way to its main artifact."""
+    if module.packs_dependencies or any(map(plugins.runs_scripts, module.unknown_goals)):
+        return True
+    return bool(module.trusted_goals) and any(map(_TEST_CLASS_PATH.search, module.words))
 
 
 def _offers_tests(module: EffectivePom) -> bool:

@@ -64,7 +64,7 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
             built = reactor.run(_command(job, step, options), step.top.folder)
             installed |= {module.coordinates: module.version for module in built if step.is_installed}
     outputs = [_output(job, module, planner.pom(folder), reactor) for folder, module in folders.items()]
-    reactor.reuse.finish()
+    reactor.finish()
     return outputs
 
 

@@ -23,6 +23,7 @@ _PARENT = "<groupId>dev.benchwhy.sample</groupId><artifactId>sample-parent</arti
 _TEST_JAR = "<plugin><artifactId>maven-jar-plugin</artifactId>{}</plugin>".format(
     "<executions><execution><goals><goal>test-jar</goal></goals></execution></executions>"
 )
+_ANT = "<artifactId>maven-antrun-plugin</artifactId><version>3.1.0</version>"
 _TESTS = "<type>test-jar</type><scope>test</scope>"
 
 
@@ -84,7 +85,7 @@ class Side:
 def build(monkeypatch):
     """Builds the module `bench` of some refs together, as a new run would."""
 
-    def run(project, *refs, tool="maven", files=(), reuse=True):
+    def run(project, *refs, tool="maven", files=(), **settings):
         def make(job):
             [output] = build_tools()[tool].build(
                 job, [Module("bench", tool, [BenchmarkFile(file, []) for file in files])]
@@ -94,7 +95,7 @@ def build(monkeypatch):
 
         monkeypatch.setattr(progress, "_INTERVAL_SECONDS", 0)
         sources = [source.at_commit(project.folder, ref, project.git("rev-parse", ref)) for ref in refs]
-        specs = [BuildSpec(each, BuildSettings(reuse=reuse), jdk.find(), None, make, opaque=False) for each in sources]
+        specs = [BuildSpec(each, BuildSettings(**settings), jdk.find(), None, make, opaque=False) for each in sources]
         return list(map(Side, side_builds.build_sides(specs, os.urandom(8).hex())))
 
     return run
@@ -124,7 +125,12 @@ def test_only_the_modules_that_a_change_can_reach_are_built_again(build, tmp_pat
     project.branch("head", {name: {"old": "new"} for name in ("edited.java", "table.txt", "README.md")})
     head = build(project, "main", "head")[1]
     assert head.compiled == {"edited", "inliner", "reader", "located", "emptied", "bench"}
-    assert "Modules that come from the cached build of main: 3 of 9" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "Modules that come from the cached build of main: 3 of 9" in said
+    assert "Built again, because their files or settings changed: edited, emptied" in said
+    assert "Built again, because they may read edited/data/table.txt, which changed: reader" in said
+    assert "Built again, because the other side has no output that can be copied: located" in said
+    assert "trusted_plugins" not in said
     assert "inliner is built again, because it uses edited" in head.log
     assert b"new" in head.read("inliner.class")
     assert head.read("table.txt") == b"new"
@@ -186,6 +192,78 @@ def test_a_module_that_runs_a_program_is_built_on_each_side_and_in_each_run(buil
     base, head = build(project, "main", "head")
     assert (base.read("cost.txt"), head.read("cost.txt")) == (b"old", b"new")
     assert not head.job.external.are_current()
+
+
+def test_a_check_runs_on_neither_side_and_makes_no_module_stale(build, tmp_path):
+    name = "<groupId>org.codehaus.mojo</groupId><artifactId>xml-maven-plugin</artifactId><version>1.0.2</version>"
+    checks = f"<plugins>{plugin(name, 'check-format', '')}</plugins>"
+    files = module("library", build=checks) | module("bench", uses("library"), checks)
+    project = reactor(tmp_path, files | {"library/crooked.xml": "<a>\n       <b/>\n </a>"})
+    base, head = build(project, "main", project.branch("head", {"bench.java": {"old": "new"}}))
+    assert "check-format" not in base.log + head.log
+    assert head.compiled == {"bench"}
+
+
+def test_a_trusted_script_is_run_once_for_both_sides_and_for_later_commits(build, tmp_path, capsys):
+    stamp = '<exec executable="git" output="target/classes/stamp"><arg line="rev-parse HEAD"/></exec>'
+    runs = plugin(_ANT, "run", f'<target><mkdir dir="target/classes"/>{stamp}</target>')
+    project = reactor(
+        tmp_path, module("library", build=f"<plugins>{runs}</plugins>") | module("bench", uses("library"))
+    )
+    project.branch("head", {"bench.java": {"old": "new"}})
+    assert build(project, "main", "head")[1].compiled == {"library", "bench"}
+    said = capsys.readouterr().err
+    assert "Built again, because maven-antrun-plugin:run may read anything: library" in said
+    assert 'trusted_plugins = ["maven-antrun-plugin:run"]' in said
+
+    trusted = ["maven-antrun-plugin:run"]
+    base, head = build(project, "main", "head", trusted_plugins=trusted)
+    assert head.compiled == {"bench"}
+    assert head.read("stamp") == base.read("stamp")
+    later = project.git("commit-tree", "-p", "main", "-m", "Nothing", "main^{tree}")
+    assert build(project, later, trusted_plugins=trusted)[0].job.entry == base.job.entry
+
+
+def test_a_module_that_only_compiles_against_an_unchanged_api_is_not_built_again(build, tmp_path, capsys):
+    shades = plugin("<artifactId>maven-shade-plugin</artifactId>", "shade", "").replace("process-resources", "package")
+    users = ("caller", "indirect", "packer", "tested", "hidden", "scripted")
+    project = reactor(
+        tmp_path,
+        module("library", body='"old".trim()')
+        | module("caller", uses("library"), body="library.VALUE")
+        | module("indirect", uses("caller"), body="caller.VALUE")
+        | module("packer", uses("library"), f"<plugins>{shades}</plugins>")
+        | module("tested", uses("library", "<scope>test</scope>"), f"<plugins>{shades}</plugins>")
+        | module("scripted", uses("library"), f"<plugins>{plugin(_ANT, 'run', '<target/>')}</plugins>")
+        | module("hidden", uses("library"), body='"a"; int secret')
+        | module("bench", "".join(map(uses, users))),
+    )
+    project.branch("head", {"library.java": {'"old".trim()': '"new".trim(); private int secret'}})
+    head = build(project, "main", "head")[1]
+    assert head.compiled == {"library", "packer", "hidden", "scripted"}
+    said = capsys.readouterr().err
+    assert "Built again, because they use a module that is built again: packer" in said
+    assert "Built again, because maven-antrun-plugin:run may read anything: scripted" in said
+    assert "Not built again, because no API that they use has changed: caller, indirect, tested and 1 more" in said
+    assert head.read("caller.class")
+    assert head.read("bench.class")
+
+
+def test_a_module_is_built_again_if_its_processor_runs_changed_code(build, tmp_path):
+    processor = _PROCESSOR.replace('Files.readAllLines(Paths.get("other/data/rounds.txt")).get(0)', "library.VALUE")
+    # It leaves no source behind that would give it away.
+    output = 'createResource(javax.tools.StandardLocation.CLASS_OUTPUT, "", "made.txt")'
+    unprocessed = "<artifactId>maven-compiler-plugin</artifactId><configuration><proc>none</proc></configuration>"
+    project = reactor(
+        tmp_path,
+        module("library", body='"old".trim()')
+        | module("tool", uses("library"), f"<plugins><plugin>{unprocessed}</plugin></plugins>")
+        | module("bench", uses("tool"))
+        | {"tool/src/main/java/Generator.java": processor.replace('createSourceFile("Made")', output)}
+        | {"tool/src/main/resources/META-INF/services/javax.annotation.processing.Processor": "Generator"},
+    )
+    head = build(project, "main", project.branch("head", {"library.java": {"old": "new"}}))[1]
+    assert b"new" in head.read("made.txt")
 
 
 def test_a_separate_library_is_reused_and_still_installed(build, tmp_path):

@@ -8,8 +8,9 @@ import pytest
 from benchwhy.builds import source_checksums
 from benchwhy.builds.job import Job
 from benchwhy.builds.maven import effective_pom
-from benchwhy.builds.reuse import changed_sources, embedded_paths, needed_tests
+from benchwhy.builds.reuse import changed_sources, embedded_paths, needed_tests, stale_modules
 from benchwhy.builds.reuse.module_outputs import ReusableModule
+from benchwhy.builds.reuse.plugins import Reach
 from benchwhy.builds.reuse.stale_modules import DonorComparison
 from benchwhy.config.settings import BuildSettings
 
@@ -35,23 +36,27 @@ def compiler(setting):
     return plugin("maven-compiler-plugin", setting)
 
 
-def modules(tree, **bodies):
+def ant(tasks):
+    return plugin("maven-antrun-plugin", tasks, goal="run")
+
+
+def modules(tree, trusted=(), **bodies):
     def parse(name, folder, body):
         build = f"<build><testOutputDirectory>{folder}/target/test-classes</testOutputDirectory></build>"
         xml = f"<project><artifactId>{name}</artifactId>{body.replace('TREE', str(tree))}{build}</project>"
-        return effective_pom.parse(xml, effective_pom.Context(tree, "", installing=False), folder)
+        return effective_pom.parse(xml, effective_pom.Context(tree, "", installing=False, trusted=trusted), folder)
 
     parent = "<parent><artifactId>parent</artifactId></parent>"
     children = (parse(name, tree / name, parent + body) for name, body in bodies.items())
     return [parse("parent", tree, "<packaging>pom</packaging>"), *children]
 
 
-def stale(tree, changed, two="", resolved=()):
-    reactor = modules(tree, one="", two=two)
+def stale(tree, changed, two="", resolved=(), trusted=()):
+    reactor = modules(tree, trusted, one="", two=two)
     offered = {each.folder: ReusableModule(each.name, each.fingerprint, has_tests=False) for each in reactor}
     offered[tree / "two"].dependencies = set(resolved)
     comparison = DonorComparison(tree, {tree / changed}, offered)
-    reasons = comparison.own_reasons(reactor, set())
+    reasons = stale_modules.unknown_goals(reactor) | comparison.own_reasons(reactor, set())
     comparison.spread(reactor, reasons, set())
     return {each.name for each in reactor if each.folder in reasons}
 
@@ -90,6 +95,8 @@ def test_a_file_makes_its_module_stale_and_a_shared_one_all(tree, changed, expec
         "<properties><protoSourceRoot>TREE/one/src</protoSourceRoot></properties>",
         plugin("git-commit-id-maven-plugin"),
         plugin("scala-maven-plugin", goal="script"),
+        plugin("xml-maven-plugin", goal="transform"),
+        plugin("spotless-maven-plugin", "TREE", goal="apply"),
     ],
 )
 def test_a_module_that_may_read_a_changed_one_is_stale(tree, two):
@@ -103,10 +110,68 @@ def test_a_module_that_may_read_a_changed_one_is_stale(tree, two):
         "<properties><root>TREE</root></properties>",
         plugin("maven-checkstyle-plugin", "TREE"),
         plugin("maven-antrun-plugin", phase="deploy"),
+        plugin("xml-maven-plugin", "TREE", goal="check-format"),
+        plugin("spotless-maven-plugin", "TREE", goal="check"),
     ],
 )
 def test_other_settings_leave_a_module_fresh(tree, two):
     assert stale(tree, "one/src/A.java", two) == {"one"}
+
+
+@pytest.mark.parametrize(
+    ("trusted", "expected"),
+    [
+        ("maven-antrun-plugin", {"one"}),
+        ("maven-antrun-plugin:run", {"one"}),
+        ("antrun:run", {"one"}),
+        ("antrun:other", {"one", "two"}),
+        ("ant", {"one", "two"}),
+    ],
+)
+def test_a_plugin_or_one_of_its_goals_can_be_trusted(tree, trusted, expected):
+    assert stale(tree, "one/src/A.java", ant('<mkdir dir="target/made"/>'), trusted=[trusted]) == expected
+
+
+@pytest.mark.parametrize(
+    ("tasks", "expected"),
+    [
+        ('<copy file="TREE/one/src/A.java"/>', {"one", "two"}),
+        ('<property name="from" value="../one"/><copy file="${from}/src/A.java"/>', {"one", "two"}),
+        ('<property name="outDir" value="TREE/two/target"/><mkdir dir="${outDir}"/>', {"one"}),
+    ],
+)
+def test_what_a_trusted_plugins_settings_name_is_still_an_input(tree, tasks, expected):
+    assert stale(tree, "one/src/A.java", ant(tasks), trusted=["antrun"]) == expected
+
+
+def test_a_trusted_script_gets_the_tests_only_if_it_asks_for_their_class_path(tree):
+    bodies = {"quiet": ant("<echo/>"), "asks": ant('<java classpathref="maven.test.classpath"/>'), "bench": ""}
+    for trusted, expected in (([], {"quiet", "asks", "bench"}), (["antrun"], {"asks", "bench"})):
+        needed = needed_tests.folders(modules(tree, trusted, **bodies), {tree / "bench"})
+        assert {folder.name for folder in needed} == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (compiler("-Xlint:all"), Reach.API),
+        (plugin("maven-bundle-plugin", goal="manifest"), Reach.API),
+        (ant('<copy file="a" tofile="b"/>'), Reach.API),
+        (plugin("dependency", "<includeArtifactIds>a</includeArtifactIds>", "unpack-dependencies"), Reach.API),
+        (compiler("-Xplugin:ErrorProne"), Reach.CODE),
+        (compiler("<annotationProcessorPaths/>"), Reach.CODE),
+        (plugin("maven-shade-plugin"), Reach.CODE),
+        (plugin("dependency", goal="unpack-dependencies"), Reach.EVERYTHING),
+        (plugin("maven-bundle-plugin", goal="bundle"), Reach.EVERYTHING),
+        (plugin("kotlin-maven-plugin", goal="compile"), Reach.EVERYTHING),
+        (plugin("exec-maven-plugin", goal="java"), Reach.EVERYTHING),
+        (ant('<java classpathref="maven.compile.classpath"/>'), Reach.EVERYTHING),
+        (ant('<unzip src="${org.example:one:jar}"/>'), Reach.EVERYTHING),
+        (ant('<ant antfile="build.xml"/>'), Reach.EVERYTHING),
+    ],
+)
+def test_only_some_goals_read_no_more_of_a_dependency_than_its_api(tree, body, expected):
+    assert modules(tree, one=body)[1].reach is expected
 
 
 def test_a_module_that_gets_a_changed_one_through_a_library_is_stale(tree):
@@ -130,6 +195,17 @@ def test_a_test_jar_is_needed_only_if_it_can_reach_the_benchmarks(tree):
     )
     needed = {folder.name for folder in needed_tests.folders(reactor, {tree / "bench"})}
     assert needed == {"bench", "direct", "indirect", "shipped", "read"}
+
+
+@pytest.mark.parametrize(("goal", "expected"), [("jar", {"bench"}), ("test-jar", {"bench", "native"})])
+def test_a_classifier_needs_tests_unless_it_is_that_of_a_jar_of_main_classes(tree, goal, expected):
+    classifier = "<classifier>linux</classifier>"
+    makes = plugin("maven-jar-plugin", goal=goal).replace(
+        "</goals>", f"</goals><configuration>{classifier}</configuration>"
+    )
+    uses = f"<dependencies><dependency><artifactId>native</artifactId>{classifier}</dependency></dependencies>"
+    needed = needed_tests.folders(modules(tree, native=makes, bench=uses), {tree / "bench"})
+    assert {folder.name for folder in needed} == expected
 
 
 def test_edits_removals_modes_and_all_links_are_changes(tmp_path):

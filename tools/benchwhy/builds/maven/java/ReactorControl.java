@@ -32,6 +32,7 @@ public final class ReactorControl extends AbstractEventSpy {
 
     private final Map<Integer, Set<String>> dependencies = new HashMap<>();
     private final List<Object> listing = new ArrayList<>();
+    private final List<Object> waiting = new ArrayList<>();
     private Object container;
     private Path folder;
     private List<?> projects = Collections.emptyList();
@@ -58,10 +59,15 @@ public final class ReactorControl extends AbstractEventSpy {
         }
         if (type.equals("ProjectStarted")) {
             write("started-" + number, Collections.emptyList());
+            // Maven plans a module's goals only after this event.
+            if (waiting.contains(project)) {
+                awaitOrders("orders-" + number, projects);
+            }
         } else if (type.equals("MojoSucceeded")) {
             // Each goal sees only the scopes that it asked for.
             for (Object artifact : (Collection<?>) call(project, "getArtifacts")) {
-                dependencies.get(number).add("dependency\t" + call(artifact, "getArtifactId"));
+                String name = call(artifact, "getArtifactId") + "\t" + call(artifact, "getScope");
+                dependencies.get(number).add("dependency\t" + name + "\t" + call(artifact, "getFile"));
             }
         } else if (type.equals("ProjectSucceeded")) {
             List<String> lines = artifactsOf(project);
@@ -92,14 +98,18 @@ public final class ReactorControl extends AbstractEventSpy {
         write("version", Collections.singleton(String.valueOf(version)));
         write("properties", Collections.singleton(properties.toString()));
         write("modules", folders);
-        while (!Files.exists(folder.resolve("orders"))) {
+        awaitOrders("orders", reactor);
+        projects = reactor;
+    }
+
+    private void awaitOrders(String name, List<?> reactor) throws Exception {
+        while (!Files.exists(folder.resolve(name))) {
             Thread.sleep(POLL_MILLIS);
         }
-        for (String line : Files.readAllLines(folder.resolve("orders"), StandardCharsets.UTF_8)) {
+        for (String line : Files.readAllLines(folder.resolve(name), StandardCharsets.UTF_8)) {
             String[] fields = line.split("\t", -1);
             obey(reactor.get(Integer.parseInt(fields[0])), fields);
         }
-        projects = reactor;
     }
 
     private static String xmlOf(Object model) throws Exception {
@@ -126,6 +136,10 @@ public final class ReactorControl extends AbstractEventSpy {
     private void obey(Object project, String[] fields) throws Exception {
         if (fields[1].equals("classpath")) {
             listing.add(project);
+            return;
+        }
+        if (fields[1].equals("wait")) {
+            waiting.add(project);
             return;
         }
         if (fields[1].equals("drop")) {
