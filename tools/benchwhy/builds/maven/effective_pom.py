@@ -22,6 +22,7 @@ _OPTION = re.compile(r"^(-\w+(?=/|\.\.)|@)")
 # Maven sets some properties only as it runs, such as session.executionRootDirectory.
 _LATE_FOLDER = re.compile(r"\$\{([^}]*\}/|[^}]*(root|dir)[^}]*\}$)", re.IGNORECASE)
 _WILDCARD = re.compile(r"[^/]*([*?]|\$\{).*", re.DOTALL)
+_CLASSIFIER = re.compile(r"<classifier>([^<]+)<")
 _FOLDERS = (
     "build/directory",
     "build/outputDirectory",
@@ -63,8 +64,9 @@ class EffectivePom:
     """A module as Maven sees it. Artifacts are named by their artifactId alone, and goals as plugin:goal.
 
     `paths` and `words` hold whatever in the settings could be a path or an artifact's name, and much that is neither.
-    `test_jars` are the dependencies that may hold another module's tests. The jars with `main_classifiers` hold none.
-    `unknown_goals` may read anything, and `trusted_goals` would count among them but for the user's word.
+    `test_jars` are the dependencies that may hold another module's tests. `jar_classifiers` pairs goals with the
+    classifiers in their settings. `unknown_goals` may read anything, and `trusted_goals` would count among them but for
+    the user's word.
     """
 
     name: str
@@ -80,7 +82,7 @@ class EffectivePom:
     packs_dependencies: bool
     dependencies: set[str]
     test_jars: list[PossibleTestJar]
-    main_classifiers: set[str]
+    jar_classifiers: set[tuple[str, str]]
     paths: set[Path]
     words: set[str]
     test_sources: Path
@@ -134,12 +136,7 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
             for each in model.findall("dependencies/dependency")
             if each.findtext("type") == "test-jar" or each.findtext("classifier")
         ],
-        main_classifiers={
-            classifier
-            for execution in model.findall("build/plugins/plugin[artifactId='maven-jar-plugin']/executions/execution")
-            if _runs(execution, context) and _texts(execution, "goals/goal") == ["jar"]
-            for classifier in _texts(execution, "configuration/classifier")
-        },
+        jar_classifiers={(goal, name) for goal, xml in configured for name in _CLASSIFIER.findall(xml)},
         paths=paths | _paths_in_properties(model, folder, context.tree),
         words={*tools, *(word for text in settings for word in _SEPARATORS.split(text))},
         test_sources=_absolute(model.findtext("build/testSourceDirectory", ""), folder, entry),

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence, Set
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.builds.reuse import plugins
 
+_JAR = "maven-jar-plugin:jar"
 # How the settings of Ant's, Groovy's and the exec plugin ask for it.
 _TEST_CLASS_PATH = re.compile(r"^test$|test\W?classpath", re.IGNORECASE)
 
@@ -33,7 +35,7 @@ def folders(modules: Sequence[EffectivePom], benchmarks: Set[Path]) -> set[Path]
             module.folder
             for module in modules
             for jar in wanted
-            if jar.name == module.name and jar.classifier not in module.main_classifiers
+            if jar.name == module.name and not _is_main_jar(module, jar.classifier)
         }
         if not (added := providers - needed):
             return needed
@@ -45,6 +47,14 @@ def _may_use_tests(module: EffectivePom) -> bool:
     if module.packs_dependencies or any(map(plugins.runs_scripts, module.unknown_goals)):
         return True
     return bool(module.trusted_goals) and any(map(_TEST_CLASS_PATH.search, module.words))
+
+
+def _is_main_jar(module: EffectivePom, classifier: str) -> bool:
+    """Tell whether only `jar:jar` makes a module's jar of some classifier, as it does one for each platform."""
+    # A property that is set as Maven runs, such as os.detected.name, may stand for anything.
+    goals = {goal for goal, name in module.jar_classifiers if fnmatchcase(classifier, re.sub(r"\$\{.*?}", "*", name))}
+    makers = {goal for goal in goals if not plugins.copies_dependencies(goal)}
+    return bool(classifier) and "test" not in classifier and makers == {_JAR}
 
 
 def _offers_tests(module: EffectivePom) -> bool:

@@ -106,10 +106,15 @@ def compiles_tests(goal: str) -> bool:
     return _short(goal) in _TEST_COMPILERS
 
 
+def copies_dependencies(goal: str) -> bool:
+    """Tell whether a goal copies or unpacks some of its module's dependencies."""
+    return _short(goal) in _COPIERS
+
+
 def packs_dependencies(goal: str, xml: str) -> bool:
     """Tell whether a goal may copy any dependency, even one of the tests. `xml` has the goal's settings."""
     is_selective = re.search(r"<includeArtifactIds>[^<$]+<", xml) and not re.search(r"<includeArtifactIds(/>|><)", xml)
-    return (_short(goal) in _COPIERS and not is_selective) or _is_among(goal, "assembly")
+    return (copies_dependencies(goal) and not is_selective) or _is_among(goal, "assembly")
 
 
 def reach(goal: str, xml: str) -> Reach:
@@ -118,7 +123,7 @@ def reach(goal: str, xml: str) -> Reach:
         return Reach.EVERYTHING if _ANT_DEPENDENCIES.search(xml) else Reach.API
     if _is_among(goal, "hawtjni|shade") or (_is_among(goal, "compiler") and _COMPILER_EXTENSION.search(xml)):
         return Reach.CODE
-    if _short(goal) in _COPIERS:
+    if copies_dependencies(goal):
         return Reach.EVERYTHING if packs_dependencies(goal, xml) else Reach.API
     is_known = is_bystander(goal) or _is_among(goal, _API_READERS) or _short(goal) == "bundle:manifest"
     return Reach.API if is_known and not runs_scripts(goal) else Reach.EVERYTHING

@@ -197,11 +197,12 @@ def test_a_test_jar_is_needed_only_if_it_can_reach_the_benchmarks(tree):
     assert needed == {"bench", "direct", "indirect", "shipped", "read"}
 
 
+@pytest.mark.parametrize("written", ["linux", "${os.detected.name}"])
 @pytest.mark.parametrize(("goal", "expected"), [("jar", {"bench"}), ("test-jar", {"bench", "native"})])
-def test_a_classifier_needs_tests_unless_it_is_that_of_a_jar_of_main_classes(tree, goal, expected):
+def test_a_classifier_needs_tests_unless_it_is_that_of_a_jar_of_main_classes(tree, written, goal, expected):
     classifier = "<classifier>linux</classifier>"
     makes = plugin("maven-jar-plugin", goal=goal).replace(
-        "</goals>", f"</goals><configuration>{classifier}</configuration>"
+        "</goals>", f"</goals><configuration><classifier>{written}</classifier></configuration>"
     )
     uses = f"<dependencies><dependency><artifactId>native</artifactId>{classifier}</dependency></dependencies>"
     needed = needed_tests.folders(modules(tree, native=makes, bench=uses), {tree / "bench"})
