@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from benchwhy.model.case import Case
+from benchwhy.model.reach import Rank
 
 
 def to_examine(cases: Sequence[Case]) -> list[frozenset[str]]:
     """Return, for each case, the changes that it or another case which runs them must examine.
 
-    A change that no case is seen to run falls to the cases that may run it. Where it is not known what a case runs, its
-    benchmark stands for that. A case whose base fails can compare nothing, through no fault of the change.
+    A change falls to the cases that run it while they are measured, or else to those that run it in a set-up, or else
+    to those that may run it. Where it is not known what a case runs, its benchmark stands for that. A case whose base
+    fails can compare nothing, through no fault of the change.
     """
-    comparable = [case for case in cases if not case.has_broken_base]
-    seen = {change for case in comparable for change in case.impact.changes}
-    return [frozenset() if case.has_broken_base else _of_case(case, seen) for case in cases]
+    comparable = [case.impact for case in cases if not case.has_broken_base]
+    seen = {change for impact in comparable for change in impact.changes}
+    timed = {change for impact in comparable for change in set(impact.changes).difference(impact.set_up_changes)}
+    return [frozenset() if case.has_broken_base else _of_case(case, seen, timed) for case in cases]
 
 
 def unexamined(changes: Sequence[frozenset[str]], examines: Iterable[bool]) -> set[str]:
@@ -22,9 +25,17 @@ def unexamined(changes: Sequence[frozenset[str]], examines: Iterable[bool]) -> s
     return set().union(*changes).difference(*examined)
 
 
-def _of_case(case: Case, seen: set[str]) -> frozenset[str]:
+def _of_case(case: Case, seen: set[str], timed: set[str]) -> frozenset[str]:
     impact = case.impact
+    reach = impact.reach
+    whole = frozenset([case.spec.benchmark])
+    unseen = frozenset(impact.possible_changes) - seen
+    changes = unseen.union(set(impact.changes) - timed.intersection(impact.set_up_changes))
+    if impact.rank == Rank.CHOSEN:
+        return changes | whole
+    if reach and reach.kind == "untraced" and not reach.method and unseen:
+        return whole
     if impact.changes or impact.possible_changes:
-        return frozenset(impact.changes).union(change for change in impact.possible_changes if change not in seen)
-    is_removed_and_reached = case.spec.only_in == "base" and impact.reach is not None and not impact.is_missed
-    return frozenset([case.spec.benchmark] if case.is_due or is_removed_and_reached else [])
+        return changes
+    is_removed_and_reached = case.spec.only_in == "base" and reach is not None and not impact.is_missed
+    return whole if case.is_due or is_removed_and_reached else frozenset()

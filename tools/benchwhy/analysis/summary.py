@@ -52,6 +52,8 @@ def summarise(run: Run) -> Report:
         run.gate.allows_undecided,
         changed_settings=run.changed_settings,
         settings_from=run.settings_from,
+        change_coverage=run.change_coverage,
+        spot_checks=sum(case.allocation.is_spot_checked for case in run.cases),
     )
     if status.fails_closed(run):
         _add_coverage(report, run, judged)

@@ -23,6 +23,7 @@ class CodeChanges:
     source_files: dict[str, str] = field(default_factory=dict)  # The source file of each changed class.
     # The signatures that each changed or added method calls in the head.
     new_calls: dict[str, set[str]] = field(default_factory=dict)
+    lines: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Those of each changed or added method.
     deleted: set[str] = field(default_factory=set)  # The changed methods and classes that the head lacks.
     signatures: dict[str, set[str]] = field(default_factory=dict)  # Those of each changed class, on either side.
 
@@ -83,6 +84,11 @@ def between(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> Cod
         if name not in old:
             changes.classes.add(name)
         changes.new_calls |= {f"{name}.{signature}": _called(method) for signature, method in new[name].methods.items()}
+    for name in changes.methods | changes.new_calls.keys():
+        sides = (side[owner_of(name)].methods for side in (new, old) if owner_of(name) in side)
+        changes.lines[name] = next(
+            methods[signature_of(name)].lines for methods in sides if signature_of(name) in methods
+        )
     changes.source_files = {name: facts.source_file for name, facts in {**new, **old}.items()}
     return changes
 

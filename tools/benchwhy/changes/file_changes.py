@@ -1,24 +1,21 @@
 """The files that differ between two builds, on their class paths and in their folders, apart from build stamps."""
 
-import os
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from benchwhy.changes import folders
+from benchwhy.changes import data_files, folders
+from benchwhy.changes.stamps import Stamps
 from benchwhy.git.repositories import Repository
 from benchwhy.jvm import classpath
 
 _VERSIONED = re.compile(r"^META-INF/versions/\d+/")
 _MULTI_RELEASE = re.compile(rb"^Multi-Release: *true", re.MULTILINE | re.IGNORECASE)
-_TIME = re.compile(
-    rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?|\b20\d{6}[-.]?\d{4,6}\b"
-    rb"|\b[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \d{4}"
-)
-_HASH = re.compile(rb"(?<![0-9a-f])[0-9a-f]{7,64}")
+# These say how a jar was packaged. They differ with every new version, and few benchmarks read them.
+PACKAGING = (classpath.MANIFEST, "META-INF/maven/")
 _LARGEST_STAMPED = 10**6
 _UNREAD_FOLDERS = {".git", ".benchwhy", ".gradle", "__pycache__", "maven-status", "maven-archiver"}
 
@@ -47,11 +44,18 @@ class SideFiles:
         """The files of multi-release jars that replace others on a later JDK."""
         return sorted(filter(_VERSIONED.match, self.checksums))
 
-    def without_stamps(self, text: bytes) -> bytes:
-        """Remove the times, and this build's commit and folder."""
-        commit = (self.commit or "").encode()
-        text = text.replace(os.fsencode(self.root.parent), b"")
-        return _TIME.sub(b"", _HASH.sub(lambda match: b"" if commit.startswith(match[0]) else match[0], text))
+    @cached_property
+    def stamps(self) -> Stamps:
+        """What the build may have written about itself."""
+        of_commit = self.commit and Repository(self.folder).ask("show", "--no-patch", "--format=%at %ct", self.commit)
+        return Stamps(
+            self.root.parent, self.commit, [self.folder.stat().st_mtime, *map(int, (of_commit or "").split())]
+        )
+
+    @cached_property
+    def entries_in_folder(self) -> set[str]:
+        """The entries of the class path that the build's folder has, by their paths in it."""
+        return {str(entry.relative_to(self.root)) for entry in self.classpath if entry.is_relative_to(self.root)}
 
 
 class FolderChanges(NamedTuple):
@@ -61,28 +65,54 @@ class FolderChanges(NamedTuple):
     edited: set[str] | None
 
 
+@dataclass(frozen=True)
+class FileChanges:
+    """The classes, resources and other files that differ between two builds. Each kind is worked out once."""
+
+    base: SideFiles
+    head: SideFiles
+
+    @cached_property
+    def classes(self) -> set[str]:
+        """The classes whose bytes differ."""
+        return classes(self.base, self.head)
+
+    @cached_property
+    def tree(self) -> FolderChanges:
+        """The paths that differ in the builds' folders."""
+        return in_folders(self.base, self.head)
+
+    @cached_property
+    def resources(self) -> set[str]:
+        """The resources that differ, with the manifests and Maven's descriptors."""
+        return resources(self.base, self.head, self.tree.edited)
+
+    def data(self, arguments: Iterable[str]) -> set[str]:
+        """Return the paths that may be data for benchmarks with some parameters and flags."""
+        return data_files.among(self.tree.paths, self.base.folder, arguments)
+
+
 def classes(base: SideFiles, head: SideFiles) -> set[str]:
     """Return the classes whose bytes differ. Of several with one name, the JVM loads the first."""
     names = folders.differing(base.checksums, head.checksums, lambda old, new: old[:1] == new[:1])
-    differing = {name for name in names if name.endswith(".class")}
-    if versioned := {*base.versioned, *head.versioned}:
-        manifests = (classpath.contents(side.classpath, {classpath.MANIFEST}) for side in (base, head))
-        old, new = ([bool(_MULTI_RELEASE.search(text)) for text in side[classpath.MANIFEST]] for side in manifests)
-        if old != new:
-            differing |= versioned
-    return set(map(_class_of, differing))
+    return {_class_of(name) for name in names | _switched_versions(base, head) if name.endswith(".class")}
 
 
 def resources(base: SideFiles, head: SideFiles, edited: Set[str] | None) -> set[str]:
-    """Return the resources that differ. `edited` are the sources' files that do, if that is known."""
-    names = {
-        name
-        for name in folders.differing(base.checksums, head.checksums)
-        if not (name.endswith(".class") or name.startswith(classpath.BUILD_METADATA))
-    }
-    generated = _generated(names, edited)
+    """Return the resources that differ. `edited` are the sources' files that do, if that is known.
+
+    A multi-release jar's resource for a later JDK goes by the name under which code asks for it.
+    """
+    names = {name for name in folders.differing(base.checksums, head.checksums) if _is_resource(name)}
+    generated = _generated(names, edited) | {name for name in names if name.startswith(PACKAGING)}
     old, new = (classpath.contents(side.classpath, generated) for side in (base, head))
-    return names - {name for name in generated if _are_alike(base, head, old[name], new[name])}
+    names -= {name for name in generated if _are_alike(base, head, old[name], new[name])}
+    return set(map(unversioned, names.union(filter(_is_resource, _switched_versions(base, head)))))
+
+
+def unversioned(name: str) -> str:
+    """Return the name under which code asks for a file of a multi-release jar."""
+    return _VERSIONED.sub("", name)
 
 
 def hinted_classes(base: SideFiles, head: SideFiles) -> set[str]:
@@ -98,7 +128,9 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
     """Return the paths that differ in the two folders, unless the class paths show that difference already."""
     if base.folder == head.folder:
         return FolderChanges(set(), None)
-    found = folders.between(base.folder, head.folder, _UNREAD_FOLDERS)
+    found = _without_empty_folders(folders.between(base.folder, head.folder, _UNREAD_FOLDERS), base, head)
+    # A jar of the class path counts by what is in it, whatever its name.
+    found -= base.entries_in_folder | head.entries_in_folder
     if base.commit is None:
         return FolderChanges(found, None)
     tracked = set(Repository(base.folder).paths("ls-files"))
@@ -114,7 +146,30 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
 
 
 def _class_of(file: str) -> str:
-    return _VERSIONED.sub("", file).removesuffix(".class")
+    return unversioned(file).removesuffix(".class")
+
+
+def _is_resource(name: str) -> bool:
+    return name.startswith(PACKAGING) or not (name.endswith(".class") or name.startswith(classpath.BUILD_METADATA))
+
+
+def _switched_versions(base: SideFiles, head: SideFiles) -> set[str]:
+    """Return the files for later JDKs, if a jar has become a multi-release jar or has ceased to be one."""
+    if not (versioned := {*base.versioned, *head.versioned}):
+        return set()
+    manifests = (classpath.contents(side.classpath, {classpath.MANIFEST}) for side in (base, head))
+    old, new = ([bool(_MULTI_RELEASE.search(text)) for text in side[classpath.MANIFEST]] for side in manifests)
+    return versioned if old != new else set()
+
+
+def _without_empty_folders(paths: Set[str], base: SideFiles, head: SideFiles) -> set[str]:
+    """Leave out the folders that hold no file. A build that reused a module lacks its empty folders."""
+
+    def is_folder(path: Path) -> bool:
+        return path.is_dir() and not path.is_symlink()
+
+    files = {path for path in paths if not any(is_folder(side.folder / path) for side in (base, head))}
+    return files | (paths & {str(parent) for path in files for parent in PurePosixPath(path).parents})
 
 
 def _generated(paths: Set[str], edited: Set[str] | None) -> set[str]:
@@ -126,7 +181,7 @@ def _generated(paths: Set[str], edited: Set[str] | None) -> set[str]:
 
 
 def _are_alike(base: SideFiles, head: SideFiles, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
-    return list(map(base.without_stamps, old)) == list(map(head.without_stamps, new))
+    return list(map(base.stamps.removed_from, old)) == list(map(head.stamps.removed_from, new))
 
 
 def _is_on_classpath(path: str, base: SideFiles, head: SideFiles) -> bool:

@@ -9,10 +9,13 @@ from benchwhy.config.refs import Ref
 from benchwhy.measure import timings
 from benchwhy.measure.budget import FOR_EXPLAINING
 from benchwhy.model.errors import Status
+from benchwhy.model.notices import notice
 from benchwhy.model.report import Report
 from benchwhy.profiler import install
-from benchwhy.report import reach, terminal
-from benchwhy.runner import checks, plan_files, planning, ref_settings, sessions, stages
+from benchwhy.report import dry_run as dry_run_report
+from benchwhy.report import terminal
+from benchwhy.runner import checks, only_documents, plan_files, planning, ref_settings, sessions, stages
+from benchwhy.runner.plan_files import StoredPlan
 from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
 from benchwhy.text.messages import Messages
@@ -44,39 +47,58 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
     with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
         session.run.fixed_pairs = options.pairs
         session.set_budget(options.allowed_seconds)
-        _build_and_discover(session)
-        if plan:
-            plan_files.follow(plan, session)
-        stages.shard(session)
-        if options.explain:
-            install.obtain(request.project)
-        session.store()
-        if not plan:
-            _trace(session, options)
-        planning.estimate(session)
-        samplers = planning.prioritise(session, stages.start(session))
-        share = 1 - FOR_EXPLAINING if options.explain else 1
-        stages.measure(session, samplers, options.pairs, share)
-        timings.remember(session.run.cases, request.project.home)
-        if options.explain:
-            stages.explain_verdicts(session, with_faster=options.explain_faster)
+        if _needs_builds(session, options):
+            _measure(session, options, plan or None)
+        else:
+            session.store()
     return session.report
+
+
+def _measure(session: Session, options: Options, plan: StoredPlan | None) -> None:
+    request = session.request
+    _build_and_discover(session)
+    if plan:
+        plan_files.follow(plan, session)
+    stages.shard(session)
+    if options.explain:
+        install.obtain(request.project)
+    session.store()
+    if not plan:
+        _trace(session, options)
+    planning.spot_check(session)
+    planning.estimate(session)
+    samplers = planning.prioritise(session, stages.start(session))
+    share = 1 - FOR_EXPLAINING if options.explain else 1
+    stages.measure(session, samplers, options.pairs, share)
+    timings.remember(session.run.cases, request.project.home)
+    if options.explain:
+        stages.explain_verdicts(session, with_faster=options.explain_faster)
 
 
 def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_workers: int) -> Status:
     """Show what would be measured and for how long, and store that plan if the request has a folder."""
     with sessions.start(request, "compare", refs) as session:
         session.set_budget(options.allowed_seconds)
-        _build_and_discover(session)
-        with request.computer.exclusive():
-            _trace(session, options)
-        planning.estimate(session)
+        if _needs_builds(session, options):
+            _build_and_discover(session)
+            with request.computer.exclusive():
+                _trace(session, options)
+            planning.estimate(session)
         plan = plan_files.of(session, most_workers)
         if request.output.folder:
             plan_files.save(plan, session, request.output.folder)
         messages = Messages()
-        terminal.show(list(reach.plan_document(plan.run, session.budget.seconds, messages)), Path(), messages)
+        terminal.show(list(dry_run_report.document(plan.run, session.budget.seconds, messages)), Path(), messages)
     return Status.FAILED if session.run.failure else Status.FINE
+
+
+def _needs_builds(session: Session, options: Options) -> bool:
+    """Tell whether there may be anything to measure. If not, record the sides and the reason."""
+    if options.measures_all or not (sides := only_documents.sides(session)):
+        return True
+    session.run.sides = sides
+    session.run.notices = [notice("only-documents")]
+    return False
 
 
 def _trace(session: Session, options: Options) -> None:

@@ -31,6 +31,9 @@ def changed(base: Settings, head: Settings, use: SettingsUse) -> list[str]:
     # A reused module may be stale, and hide a change. To switch reuse off only builds more.
     if head.build.reuse and not base.build.reuse:
         differing.append("build.reuse")
+    # To name more benchmarks only measures more.
+    if not set(base.always) <= set(head.always):
+        differing.append("always")
     hidden = use.overridden | (set(_overridden_by_suite(base, use)) & set(_overridden_by_suite(head, use)))
     return [key for key in differing if key not in hidden]
 
@@ -65,6 +68,7 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
         budget=judge.budget,
         control=judge.control,
         gate=judge.gate,
+        always=list(dict.fromkeys([*judge.always, *own.always])),
         metrics=judge.metrics,
         build=build,
         harness=structs.replace(own.harness, params=params, packages=judge.harness.packages),

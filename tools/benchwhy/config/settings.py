@@ -136,6 +136,7 @@ class Settings(Struct, frozen=True):
     budget: float | str | None = None
     control: float | str = 60
     gate: list[str] | None = None
+    always: list[str] = []  # The benchmarks that are measured whatever changed.
     metrics: dict[str, MetricSettings] = {}
     build: BuildSettings = BuildSettings()
     harness: HarnessSettings = msgspec.field(default_factory=HarnessSettings)

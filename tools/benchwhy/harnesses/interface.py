@@ -15,6 +15,7 @@ from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, PrintedCase, Program
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.errors import UserError
 from benchwhy.model.metrics import Gate
 from benchwhy.model.notices import Notice
@@ -70,10 +71,10 @@ class Harness(ABC):
         """What the sources of the checkout and of the sides tell of their benchmarks."""
 
     @abstractmethod
-    def find_reached(self, discovered: Sequence[Candidate], /) -> list[str] | None:
+    def find_reached(self, discovered: Sequence[Candidate], /) -> ChangeCoverage | None:
         """Set the `impact` of some candidates that the base has, before the deadline and in the order given.
 
-        Return the changed methods that none of them runs, if that is known.
+        Return which changed methods they run, if that is known.
         """
 
     def find_removed(self, _discovered: Sequence[Candidate], /) -> None:  # noqa: B027 - Only JMH is traced.
@@ -86,6 +87,9 @@ class Harness(ABC):
     def trace(self, _discovered: Sequence[Candidate], /) -> int:
         """Store a trace of each case of one ref, and return how many have one."""
         raise UserError("Only JMH's benchmarks are traced. For other harnesses, `compare` needs no traces.")
+
+    def drop_trace(self, _case: Case, /) -> None:  # noqa: B027 - Only JMH is traced.
+        """Remove the stored trace of a case that it has proved wrong about."""
 
     def export_builds(self, _folder: Path, /) -> None:  # noqa: B027 - Other harnesses build on each worker.
         """Store the builds in a new folder, which a request can name as its `builds`."""

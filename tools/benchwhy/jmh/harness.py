@@ -29,6 +29,7 @@ from benchwhy.jmh.suite.preparation import Sides
 from benchwhy.jmh.suite.source_names import JmhSourceNames
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case, CaseId, CaseSpec
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.evidence import Evidence
@@ -86,13 +87,13 @@ class JmhHarness(Harness):
         """Return the benchmarks of all sides."""
         return cases.names([catalog for on_jdk in self._by_jdk for catalog in on_jdk.catalogs])
 
-    def find_reached(self, discovered: Sequence[Candidate]) -> list[str] | None:
+    def find_reached(self, discovered: Sequence[Candidate]) -> ChangeCoverage | None:
         """Trace the cases. That compares the builds more closely than the warning about identical sides did."""
         findings = self._reach.find_reached(discovered)
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
         if findings.is_alike:
             self.notices.append(notice("nothing-differs"))
-        return findings.unreached(self._classes_of_lost_names())
+        return findings.coverage(self._classes_of_lost_names())
 
     def find_removed(self, discovered: Sequence[Candidate]) -> None:
         """Trace the removed cases."""
@@ -106,6 +107,10 @@ class JmhHarness(Harness):
     def trace(self, discovered: Sequence[Candidate]) -> int:
         """Trace the cases that have no valid trace."""
         return self._reach.trace(discovered)
+
+    def drop_trace(self, case: Case) -> None:
+        """Remove a case's stored trace."""
+        self._reach.drop_trace(case)
 
     def export_builds(self, folder: Path) -> None:
         """Store an archive of each side's build."""
@@ -140,12 +145,14 @@ class JmhHarness(Harness):
     def explain(self, case: Case, number: int, options: ExplainOptions) -> None:
         """Profile both sides in turns."""
         explanation.add(
-            case, self._jmh_case(case, options.root, number), self._reach.files(case), self.request, options
+            case, self._jmh_case(case, options.root, number), self._reach.file_changes(case), self.request, options
         )
 
     def explain_instability(self, case: Case, folder: Path, number: int, forks: int | None) -> None:
         """Profile many forks, and compare the slow with the fast."""
-        stability.add(case, self._jmh_case(case, folder, number), self._reach.files(case)[0], self.request, forks)
+        stability.add(
+            case, self._jmh_case(case, folder, number), self._reach.file_changes(case).base, self.request, forks
+        )
 
     def _classes_of_lost_names(self) -> set[str]:
         """Return the classes of the removed and renamed benchmarks. They changed, and no case could run them."""

@@ -9,8 +9,10 @@ from benchwhy.system.clock import SYSTEM_CLOCK, Clock, OutOfTimeError
 DEFAULT_SECONDS = 15 * 60
 
 # The stages, in their order. Each share is a part of what the earlier stages have left.
-# The most that goes to finding the reached cases. A case that is not traced by then counts as reached.
-FOR_TRACING = 0.5
+# The most that goes to finding the reached cases. A case that is neither traced nor ruled out counts as reached.
+FOR_TRACING = 0.3
+# The most that goes to brief pairs of the cases that are skipped.
+FOR_SPOT_CHECKS = 0.15
 # A verdict takes five rounds or more, so no further program is started once only this part is left.
 FOR_LATER_ROUNDS = 0.8
 # The most that goes to screening each case once, and then to screening the worst again.

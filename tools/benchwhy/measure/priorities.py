@@ -2,19 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import accumulate, chain, zip_longest
-from typing import TypeVar, get_args
+from itertools import accumulate, chain, groupby, zip_longest
+from typing import TypeVar
 
 from benchwhy.analysis import false_alarms
 from benchwhy.measure.budget import FOR_SCREENING, FOR_SCREENING_AGAIN, Budget
 from benchwhy.model.case import Candidate, Case
-from benchwhy.model.reach import ReachKind
+from benchwhy.model.reach import Rank
 
 # For each case that fits the budget, so many of the worst are screened again.
 _SCREENED_AGAIN = 3
-# What counts for a case that runs changed code, as if screening had found it this much slower.
-_RUNS_CHANGED_CODE = 0.05
-_KINDS = get_args(ReachKind)
+# A case that screening finds this much worse comes first, wherever the change runs in it.
+_CLEARLY_WORSE = 0.25
+# What counts for every case, as if screening had found it this much slower.
+_LEAST_SUSPICION = 0.05
 
 _Ordered = TypeVar("_Ordered", bound=Candidate)
 # Returns how much worse one brief pair finds a case, as a fraction, or None if it cannot tell.
@@ -24,7 +25,7 @@ Screen = Callable[[Case], float | None]
 def covering_order(cases: Sequence[_Ordered]) -> list[_Ordered]:
     """Return one case of each method, then those that bring each method's other parameter values, and then the rest."""
     grids: dict[tuple[str, tuple[int, ...]], list[_Ordered]] = defaultdict(list)
-    for case in sorted(cases, key=_rank_of_reach):
+    for case in sorted(cases, key=_rank):
         grids[case.spec.benchmark, tuple(case.spec.sides)].append(case)
     samples = []
     rests = []
@@ -36,11 +37,12 @@ def covering_order(cases: Sequence[_Ordered]) -> list[_Ordered]:
 
 
 def assign(cases: Sequence[Case], budget: Budget, screen: Screen | None) -> None:
-    """Give each case its priority. If they do not all fit, screen them, and put the likeliest to be slower first.
+    """Give each case its priority, by its rank. If they do not all fit, screen them, and put the worst first.
 
     Screening measures forks of its own, which no verdict uses, so choosing by it raises no false alarm.
     """
-    order = covering_order(cases)
+    ranks = groupby(sorted(cases, key=_rank), _rank)
+    order = [case for _, equals in ranks for case in covering_order(list(equals))]
     if screen and _fitting(order, budget) < len(order):
         _screen(order, budget, screen)
         order = _likeliest_first(order)
@@ -49,8 +51,8 @@ def assign(cases: Sequence[Case], budget: Budget, screen: Screen | None) -> None
         case.allocation.priority = priority
 
 
-def _rank_of_reach(case: Candidate) -> int:
-    return _KINDS.index(case.impact.reach.kind) if case.impact.reach else 0
+def _rank(case: Candidate) -> Rank:
+    return case.impact.rank
 
 
 def _in_turn(lists: Sequence[Sequence[_Ordered]]) -> list[_Ordered]:
@@ -76,9 +78,13 @@ def _covering_sample(grid: Sequence[Candidate]) -> list[int]:
 
 
 def _screen(order: Sequence[Case], budget: Budget, screen: Screen) -> None:
-    """Screen each case once, and the worst again. Those get the mean of their two results."""
+    """Screen each case once, and the worst again. Those get the mean of their two results.
+
+    Every method that was seen to run the change comes early, also if it does so in its set-up alone.
+    """
+    seen = [case for case in order if _rank(case) <= Rank.SET_UP]
     with budget.part(FOR_SCREENING):
-        for case in order:
+        for case in (*covering_order(seen), *order[len(seen) :]):
             case.allocation.screening = screen(case)
     with budget.part(FOR_SCREENING_AGAIN):
         for case in _likeliest_first(order)[: _SCREENED_AGAIN * _fitting(order, budget)]:
@@ -93,7 +99,10 @@ def _fitting(order: Sequence[Case], budget: Budget) -> int:
 
 
 def _likeliest_first(cases: Sequence[Case]) -> list[Case]:
-    """Sort by suspicion. An unscreened case gets half of its method's worst, and a method's later cases count less."""
+    """Sort by rank, and within one by suspicion. One that is clearly worse ranks as if it ran the change.
+
+    An unscreened case gets half of its method's worst, and a method's later cases count less.
+    """
     worst: dict[str, float] = defaultdict(float)
     for case in cases:
         worst[case.spec.benchmark] = max(worst[case.spec.benchmark], case.allocation.screening or 0)
@@ -102,13 +111,15 @@ def _likeliest_first(cases: Sequence[Case]) -> list[Case]:
         screened = case.allocation.screening
         if screened is None:
             screened = worst[case.spec.benchmark] / 2
-        if case.impact.reach and case.impact.reach.kind == "may-run":
-            return max(0, screened)
-        return max(0, screened) + _RUNS_CHANGED_CODE
+        return max(0, screened) + _LEAST_SUSPICION
+
+    def rank(case: Case) -> Rank:
+        is_clearly_worse = (case.allocation.screening or 0) > _CLEARLY_WORSE
+        return min(_rank(case), Rank.MEASURED_CALL) if is_clearly_worse else _rank(case)
 
     seen = Counter[str]()
     scores = {}
     for case in sorted(cases, key=suspicion, reverse=True):
         seen[case.spec.benchmark] += 1
         scores[case.id] = suspicion(case) / seen[case.spec.benchmark]
-    return sorted(cases, key=lambda case: scores[case.id], reverse=True)
+    return sorted(cases, key=lambda case: (rank(case), -scores[case.id]))

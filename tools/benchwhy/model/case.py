@@ -50,6 +50,7 @@ class Allocation(Struct):
     place: int | None = None  # The case's index in the whole suite, if the run is a shard.
     expected_seconds: float | None = None  # The estimated time to its first verdict.
     screening: float | None = None  # How much worse a brief pair found it, as a fraction. It is no evidence.
+    is_spot_checked: bool = False  # Whether it had a brief pair though the change did not seem to reach it.
     priority: int | None = None  # Its place in the order of measuring.
 
 

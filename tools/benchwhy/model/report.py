@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from benchwhy.model.bisection import Bisection
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.deadlocks import Hang, LockFinding
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Explanation, Instability, Interval, Metric, Profile, Suspect
@@ -188,6 +189,8 @@ class Report(Struct, omit_defaults=True):
     unexamined_changes: list[str] = []  # The others.
     changed_settings: list[str] = []
     settings_from: str | None = None
+    change_coverage: ChangeCoverage | None = None
+    spot_checks: int = 0  # The number of skipped cases that had a brief pair.
     status: Status = Status.FINE
 
     @property

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from benchwhy.model.bisection import Bisection
 from benchwhy.model.case import Candidate, Case, CaseSpec
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.machine import Machine
 from benchwhy.model.metrics import TIME_ALONE, Gate
 from benchwhy.model.notices import Failure, Notice
@@ -91,16 +92,27 @@ class Run(Struct):
     bisection: Bisection | None = None
     gate: Gate = TIME_ALONE
     unreached_changes: list[str] | None = None  # The project's changed methods that no case runs, if that is known.
+    change_coverage: ChangeCoverage | None = None  # All changed methods with their lines, if their reach is known.
     planning_seconds: float = 0  # The part of the budget that went to tracing and screening.
     accepted: bool = False  # Whether a maintainer has accepted what is slower.
     accepted_cases: list[AcceptedCase] | None = None  # What the acceptance covers. None covers every slower case.
     changed_settings: list[str] = []  # The settings that judge the run, and that differ between the sides.
     settings_from: str | None = None  # The ref whose settings judged the run, if not those of the project's folder.
 
+    def set_coverage(self, coverage: ChangeCoverage | None) -> None:
+        """Record which changed methods the cases run."""
+        self.change_coverage = coverage
+        self.unreached_changes = coverage.names("none") if coverage else None
+
     @property
     def diagnostic(self) -> bool:
         """Whether a profiler or the agent was attached, so that the scores must never be compared."""
         return self.kind in {"profile", "explain"} or self.tracked
+
+    @property
+    def is_unbuilt(self) -> bool:
+        """Whether the sides differ in documents alone, so that the run has no builds and no cases."""
+        return any(each.code == "only-documents" for each in self.notices)
 
     @property
     def drives_jmh(self) -> bool:

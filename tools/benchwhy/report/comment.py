@@ -44,7 +44,8 @@ def document(report: Report, run: Run, links: Links, messages: Messages) -> tupl
     worst = (case for _, case in cases if _is_worse(case) or case.status == Status.FAILED)
     shown += _reproduction(next(worst, None), run, messages)
     if links.report:
-        shown.append(Paragraph([Span(messages.text("comment.report"), link=links.report)]))
+        key = "comment.report" if any(case.explanation for case in report.cases) else "comment.plain-report"
+        shown.append(Paragraph([Span(messages.text(key), link=links.report)]))
     folded = [*layout.overview(report, rest, messages, compared=True), *layout.notes(report, cases, [], messages)]
     return shown, [*folded, layout.footer(report, messages, compared=True)]
 

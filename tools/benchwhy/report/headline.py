@@ -92,7 +92,7 @@ def _all_clear(report: Report, messages: Messages) -> Iterator[Line]:
     yield messages.line("lead.not-found" if any(case.undecided for case in report.cases) else "lead.cleared")
     if any(case.reach and case.reach.kind == "runs" for case in report.cases):
         yield messages.line("lead.covers", count=report.examined_changes)
-    if report.unreached_changes:
+    if report.unreached_changes and not report.change_coverage:
         yield messages.line("lead.not-run", count=len(report.unreached_changes))
 
 

@@ -103,6 +103,8 @@ def leads(
     yield from map(Paragraph, explained[:_MOST_LEADS])
     yield from deadlocks.summary(report, messages)
     yield from _cautions(report, messages)
+    yield from reach.coverage(report.change_coverage, messages)
+    yield from reach.spot_checks(report, messages)
 
 
 def _cautions(report: Report, messages: Messages) -> Iterator[Block]:

@@ -1,33 +1,36 @@
-"""The parts of a document that tell what a change reaches, and the document of a dry run."""
+"""The parts of a document that tell what a change reaches, and which of its methods the benchmarks cover."""
 
 from collections.abc import Iterator, Sequence
 
-from benchwhy.analysis import summary
+from benchwhy.model.change_coverage import ChangeCoverage, ChangedMethod
 from benchwhy.model.names import without_package
 from benchwhy.model.reach import Reach
 from benchwhy.model.report import Report
-from benchwhy.model.run import Run
-from benchwhy.report import case_labels
 from benchwhy.report.tables import Labelled
-from benchwhy.text import number_format
-from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, code, plain, table
+from benchwhy.text.document import Block, Bullets, Heading, Line, Paragraph, code, joined, plain
 from benchwhy.text.messages import Messages
 
 _MOST_CAUSES = 3
 _MOST_CASES_NAMED = 3
 _MOST_LINES = 20
+_MOST_CALLS = 5
 
 
 def sentence(reach: Reach | None, messages: Messages) -> Line:
     """Return why a case is measured."""
     if reach is None:
         return messages.line("reach.all")
+    if reach.failure:
+        return [*messages.line("reach.failed"), *code(reach.failure)]
+    if reach.kind not in {"runs", "may-run"}:
+        return messages.line("reach.method-runs" if reach.method == "runs" else f"reach.{reach.kind}")
     causes = [code(cause if "/" in cause else without_package(cause)) for cause in reach.by[:_MOST_CAUSES]]
-    return [*messages.line(f"reach.{reach.kind}"), *abridged(causes, reach.count, messages)]
+    start = messages.line(f"reach.{reach.where or reach.kind}")
+    return [*start, *abridged(causes, reach.count, messages), *_calls(reach.path, messages)]
 
 
 def blocks(report: Report, cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
-    """Yield what reached the cases, with those that it reached in the same way together, and what reached none."""
+    """Yield what reached the cases, with those that it reached in the same way together."""
     by_sentence: dict[tuple[object, ...], tuple[Line, list[Line]]] = {}
     for label, case in cases:
         if case.reach and case.reach.kind != "none":
@@ -40,45 +43,54 @@ def blocks(report: Report, cases: Sequence[Labelled], messages: Messages) -> Ite
     if lines:
         yield Heading(messages.line("reach.title"))
         yield from _first_lines(lines, messages)
-    yield from _unreached(report.unreached_changes, messages)
-
-
-def plan_document(run: Run, budget_seconds: float, messages: Messages) -> Iterator[Block]:
-    """Yield the cases that would be measured, why each is in, and the time that they are likely to take."""
-    labels = case_labels.labels(summary.summarise(run).cases, messages)
-    due = [(label, case) for label, case in zip(labels, run.cases, strict=True) if case.is_due]
-    seconds = sum(case.allocation.expected_seconds or 0 for _, case in due)
-    times = {"time": number_format.duration(seconds), "budget": number_format.duration(budget_seconds)}
-    yield Paragraph(messages.line("plan.lead", count=len(due), total=len(run.cases), **times), "lead")
-    if seconds > budget_seconds:
-        yield Paragraph(messages.line("plan.over", **times))
-    if due:
-        rows = [
-            [
-                code(label),
-                sentence(case.impact.reach, messages),
-                plain(number_format.duration(case.allocation.expected_seconds or 0)),
-            ]
-            for label, case in due
-        ]
-        yield table(messages.columns("benchmark", "why", "expected"), rows)
-    yield from _unreached(run.unreached_changes or [], messages)
-    yield from (Paragraph(messages.warning(warning)) for warning in run.notices)
-
-
-def _unreached(methods: Sequence[str], messages: Messages) -> Iterator[Block]:
-    if methods:
+    if report.unreached_changes and not report.change_coverage:  # A run of 0.2.0 has only the names.
         yield Heading(messages.line("reach.unreached"))
-        yield from _first_lines(list(map(code, methods)), messages)
+        yield from _first_lines(list(map(code, report.unreached_changes)), messages)
 
 
-def _first_lines(lines: Sequence[Line], messages: Messages) -> Iterator[Block]:
-    yield Bullets(lines[:_MOST_LINES])
-    if len(lines) > _MOST_LINES:
-        yield Paragraph(messages.line("reach.more", count=len(lines) - _MOST_LINES), "aside")
+def coverage(covered: ChangeCoverage | None, messages: Messages) -> Iterator[Block]:
+    """Yield how many changed methods a benchmark was seen to run, and the others with their lines, if there are any."""
+    if covered is None:
+        return
+    if others := [method for reach in ("none", "may-run") for method in covered.methods if method.reach == reach]:
+        total = len(covered.methods)
+        yield Paragraph(messages.line("coverage.lead", count=total - len(others), total=total))
+        yield from _first_lines([_method(method, messages) for method in others], messages)
+    if covered.unbuilt_files:
+        yield Paragraph(messages.line("coverage.unbuilt"))
+        yield from _first_lines(list(map(code, covered.unbuilt_files)), messages)
+
+
+def spot_checks(report: Report, messages: Messages) -> Iterator[Block]:
+    """Yield how many of the skipped cases had a brief pair."""
+    if report.spot_checks:
+        kinds = [case.reach.kind for case in report.cases if case.reach]
+        different = kinds.count("looks-different")
+        counts = {"count": report.spot_checks, "total": kinds.count("none") + different, "different": different}
+        yield Paragraph(messages.line("reach.spot-found" if different else "reach.spot-checked", **counts), "aside")
 
 
 def abridged(shown: Sequence[Line], count: int, messages: Messages) -> Line:
     """Return a list of some things, and how many more there are."""
     more = messages.line("join.more", count=count - len(shown)) if count > len(shown) else []
     return messages.join([*shown, more], "list")
+
+
+def _calls(path: Sequence[str], messages: Messages) -> Line:
+    """Return a path of calls. A long one keeps its first method and its last few."""
+    names = [code(without_package(method)) for method in path]
+    if len(names) > _MOST_CALLS:
+        names[1 : 2 - _MOST_CALLS] = [plain("…")]
+    return [*messages.line("reach.through"), *joined(names, " → ")] if names else []
+
+
+def _method(method: ChangedMethod, messages: Messages) -> Line:
+    lines = "-".join(map(str, dict.fromkeys(filter(None, (method.first_line, method.last_line)))))
+    place = f"{method.file}:{lines}" if lines else method.file
+    return messages.line(f"coverage.{method.reach}", method=without_package(method.name), place=place)
+
+
+def _first_lines(lines: Sequence[Line], messages: Messages) -> Iterator[Block]:
+    yield Bullets(lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        yield Paragraph(messages.line("reach.more", count=len(lines) - _MOST_LINES), "aside")

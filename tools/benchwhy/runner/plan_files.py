@@ -40,13 +40,15 @@ def of(session: Session, most_workers: int) -> StoredPlan:
     run = redaction.redacted(replace(session.run, cases=cases, recipe=_recipe(session)))
     due = sum(1 for case in cases if case.is_due)
     seconds = sum(case.allocation.expected_seconds or 0 for case in cases)
-    return StoredPlan(due, seconds, min(due, most_workers, session.budget.workers_for(seconds)), run)
+    workers = min(due, most_workers, session.budget.workers_for(seconds))
+    return StoredPlan(due, seconds, workers or int(any(case.impact.needs_spot_check for case in cases)), run)
 
 
 def save(plan: StoredPlan, session: Session, folder: Path) -> None:
     """Write a plan and its builds into a new folder."""
     folder = run_store.new_folder(folder, session.request.project.home, "plan")
-    session.harness.export_builds(folder / BUILDS)
+    if not plan.run.is_unbuilt:
+        session.harness.export_builds(folder / BUILDS)
     atomic.write(folder / _FILE, json_text.indented(replace(plan, run=flat_form.flat_run(plan.run))))
 
 
@@ -72,7 +74,7 @@ def follow(plan: StoredPlan, session: Session) -> None:
     for case, other in zip(cases, planned, strict=True):
         case.impact = other.impact
         case.allocation.expected_seconds = other.allocation.expected_seconds
-    session.run.unreached_changes = plan.run.unreached_changes
+    session.run.set_coverage(plan.run.change_coverage)
     session.run.notices = plan.run.notices
 
 

@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+
+from msgspec import structs
 
 from benchwhy.analysis import false_alarms
 from benchwhy.config import selection
 from benchwhy.config.gates import Thresholds
-from benchwhy.measure import priorities, timings
+from benchwhy.measure import priorities, spot_checks, timings
 from benchwhy.measure.budget import FOR_TRACING
 from benchwhy.measure.sampler import Sampler
 from benchwhy.model.case import Candidate, Case
+from benchwhy.model.errors import UserError
+from benchwhy.model.reach import Reach
 from benchwhy.runner.sessions import Session
 from benchwhy.system import console
 from benchwhy.system.lanes import speed_up
@@ -24,11 +29,44 @@ def find_reached(session: Session) -> None:
     removed = _removed(session)
     if all(case.impact.reach for case in cases) and (cases or not removed):
         return
+    always = _always_measured(session, cases)
     with counted(session), session.budget.part(FOR_TRACING):
-        run.unreached_changes = harness.find_reached(priorities.covering_order(removed + cases))
+        run.set_coverage(harness.find_reached(priorities.covering_order(removed + cases)))
+    for case in always:
+        case.impact.reach = structs.replace(case.impact.reach or Reach("always"), kind="always")
     run.notices = harness.notices
     if part := session.request.shard:
         false_alarms.share_within_shard(part, cases)
+
+
+def _always_measured(session: Session, cases: Sequence[Candidate]) -> list[Candidate]:
+    """Return the cases that the setting `always` names. Only JMH's benchmarks are all known before they run."""
+    harness = session.harness
+    names = list(dict.fromkeys([*harness.names(), *(case.spec.benchmark for case in cases)]))
+    named: set[str] = set()
+    for selector in session.request.project.settings.always:
+        matches = selection.matching(selector, names)
+        if not (matches or session.programs or harness.source_names.has_benchmark(selector)):
+            raise UserError("The setting `always` names '{selector}', which matches no benchmark.", selector=selector)
+        named.update(matches)
+    return [case for case in cases if case.spec.benchmark in named]
+
+
+def spot_check(session: Session) -> None:
+    """Give skipped cases a brief pair, and have those measured that look different. A resumed run has done that."""
+    harness = session.harness
+    cases = spot_checks.waiting(session.run.cases)
+    if not cases or any(case.evidence.measured or case.allocation.is_spot_checked for case in session.run.cases):
+        return
+    console.say("Spot-checking the skipped cases with a brief pair each. Cases: {count}", count=len(cases))
+    with counted(session):
+        for case in spot_checks.run(cases, session.budget, partial(_screen, session)):
+            harness.drop_trace(case)
+    session.save_all()
+
+
+def _screen(session: Session, case: Case) -> float | None:
+    return session.harness.screen(case, session.folder, session.number(case))
 
 
 def find_removed(session: Session) -> None:
@@ -80,7 +118,7 @@ def prioritise(session: Session, samplers: Sequence[Sampler]) -> list[Sampler]:
                 count=len(cases),
             )
         is_announced = True
-        return harness.screen(case, session.folder, session.number(case))
+        return _screen(session, case)
 
     if any(case.allocation.priority is None and not case.evidence.measured for case in cases):
         with counted(session):

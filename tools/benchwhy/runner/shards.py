@@ -2,11 +2,12 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Run, Shard
@@ -64,19 +65,23 @@ def _joined(runs: list[Run]) -> Run:
             case.evidence.machine = None if run.machine == whole.machine else run.machine
             case.prefix_paths(_folder_name(run))
         whole.cases += run.cases
-    if not whole.cases:
+    if not (whole.cases or whole.is_unbuilt):
         raise UserError("No shard has a case. Check --benchmark and --param.")
-    unreached = [
-        run.unreached_changes
-        for run in runs
-        if any(case.spec.only_in is None or case.impact.changes for case in run.cases)
-    ]
-    is_known = unreached and None not in unreached
-    whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
+    _merge_coverage(whole, runs)
     whole.cases.sort(key=lambda case: case.allocation.place or 0)
     if any(case.evidence.machine for case in whole.cases):
         whole.notices.append(notice("several-workers"))
     return whole
+
+
+def _merge_coverage(whole: Run, shards: Sequence[Run]) -> None:
+    """Give the whole run the changed methods that no shard runs, and their lines where the shards stored those."""
+    tracing = [run for run in shards if any(case.spec.only_in is None or case.impact.changes for case in run.cases)]
+    coverages = [run.change_coverage for run in tracing if run.change_coverage]
+    whole.change_coverage = ChangeCoverage.merged(coverages) if tracing and len(coverages) == len(tracing) else None
+    unreached = [run.unreached_changes for run in tracing]
+    is_known = unreached and None not in unreached
+    whole.unreached_changes = sorted(set.intersection(*(set(each or ()) for each in unreached))) if is_known else None
 
 
 def copy_files(shards: Mapping[Path, Run], target: Path) -> None:

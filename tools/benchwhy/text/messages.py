@@ -15,7 +15,7 @@ _FOLDER = Path(__file__).with_name("reports")
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 _NUMERIC_COLUMN = re.compile(
     r"change|interval|base|head|score|error|value|cv|allocation|pairs|forks|time|share|bytes|lock_wait|calls|cpu|date|fixed|expected"
-    r"|(base_)?exponent|\w+_amount"
+    r"|cases|reached|may-run|untraced|(base_)?exponent|\w+_amount"
 )
 
 

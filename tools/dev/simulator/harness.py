@@ -67,12 +67,11 @@ class SimulatedHarness(Harness):
         """The benchmarks of any sources that the project's folder has."""
         return self.names_in(self.request.project.folder)
 
-    def find_reached(self, discovered: Sequence[Candidate]) -> list[str]:
+    def find_reached(self, discovered: Sequence[Candidate]) -> None:
         """Give each case the changes that its benchmark lists."""
         for case in discovered:
             changes = self._drivers[case.id].benchmark.changes
             case.impact = Impact(Reach.of("runs" if changes else "none", changes), list(changes))
-        return []
 
     def expected_seconds(self, discovered: Candidate) -> float:
         """Estimate as for a real case whose trace has shown how long it takes to start."""

@@ -70,6 +70,28 @@ def test_a_case_that_only_may_run_a_change_examines_it_unless_another_is_seen_to
     assert reported(case("B.run", [], possible_changes=["a"])).unexamined_changes == ["a"]
 
 
+def test_a_set_up_examines_a_change_only_if_no_measured_call_runs_it():
+    in_set_up = case("A.run", around(0), "a", set_up_changes=["a"])
+    assert reported(in_set_up, case("B.run", [], "a", set_up_changes=["a"])).status == 0
+    assert reported(in_set_up, case("B.run", [], "a")).unexamined_changes == ["a"]
+
+
+def test_a_method_without_any_trace_needs_a_case_while_it_may_run_a_change_that_no_other_runs():
+    seen = case("A.run", around(0), "a", possible_changes=["b"])
+
+    def unexamined(*possible, method=None):
+        untraced = case("B.run", [], reach=Reach("untraced", method=method), possible_changes=list(possible))
+        return reported(seen, untraced).unexamined_changes
+
+    assert (unexamined("a"), unexamined("a", "b"), unexamined("a", "b", method="none")) == ([], ["a.b.B.run"], [])
+
+
+@pytest.mark.parametrize("kind", ["always", "looks-different"])
+def test_a_case_that_was_chosen_must_be_examined_itself(kind):
+    chosen = case("B.run", [], "a", reach=Reach(kind))
+    assert reported(case("A.run", around(0), "a"), chosen).unexamined_changes == ["a.b.B.run"]
+
+
 def test_without_traces_each_benchmark_needs_a_case():
     cases = [case("A.run", pairs, params={"size": size}, reach=None) for size, pairs in (("1", around(0)), ("2", []))]
     assert reported(*cases).status == 0

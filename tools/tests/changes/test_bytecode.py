@@ -1,5 +1,6 @@
 """Which methods count as changed, from classes that javac made."""
 
+import re
 import subprocess
 
 import pytest
@@ -71,3 +72,37 @@ def test_a_changed_method_has_another_digest(digests, name):
 def test_a_method_that_only_moved_keeps_its_digest(digests, name):
     assert digests[0][name].digest == digests[1][name].digest
     assert set(digests[1][name].lines) == {line + 300 for line in digests[0][name].lines}
+
+
+# Each class before and after, and whether reflection or the JVM can tell them apart.
+DECLARATIONS = {
+    "FieldType": ("class FieldType { List<«¦@OnType» String> names; }", True),
+    "ReturnType": ("class ReturnType { List<«¦@OnType» String> names() { return null; } }", True),
+    "Supertype": ("class Supertype extends «¦@OnType» Object { }", True),
+    "Component": ("record Component(«¦@OnComponent» int cents) { }", True),
+    "Parameter": ("class Parameter { void set(int «width¦height») { } }", True),
+    "Thrown": ("class Thrown { void run() «¦throws Exception» { } }", True),
+    "Permits": (
+        "sealed class Permits permits «B, C¦C, B» {} final class B extends Permits {} final class C extends Permits {}",
+        True,
+    ),
+    "Outer$Nested": ("class Outer { «private¦» static class Nested { Nested() { } } }", True),
+    "Local": ("class Local { int run() { int «one¦two» = 1; return «one¦two»; } }", False),
+    "Invisible": ("class Invisible { «¦@Unkept» int size; «¦@Unkept» void run() { } }", False),
+}
+
+
+def test_every_attribute_counts_but_those_of_debuggers_and_compilers(tmp_path):
+    java, sides = jdk.find(), []
+    source = "import java.util.*; import java.lang.annotation.*; @interface Unkept { }"
+    for name, target in (("OnType", "TYPE_USE"), ("OnComponent", "RECORD_COMPONENT")):
+        source += f"@Retention(RetentionPolicy.RUNTIME) @Target(ElementType.{target}) @interface {name} {{ }}"
+    source += "".join(text for text, _ in DECLARATIONS.values())
+    for side in "12":
+        (tmp_path / "A.java").write_text(re.sub("«([^¦]*)¦([^»]*)»", rf"\{side}", source))
+        subprocess.run([java.tool("javac"), "-g", "-parameters", "-d", side, "A.java"], cwd=tmp_path, check=True)
+        with bytecode_reader.obtain(settings.open_project(tmp_path), java).classes(
+            java, str(tmp_path / side)
+        ) as classes:
+            sides.append(code_changes.read(classes, DECLARATIONS.keys()))
+    assert code_changes.between(*sides).owners == {name for name, (_, differs) in DECLARATIONS.items() if differs}

@@ -1,6 +1,8 @@
 """Which files count as changed, which of those as data, and when a stored trace stays valid."""
 
+import os
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 
@@ -10,6 +12,7 @@ from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
 from benchwhy.jmh.reach.traces import Trace
 
 COMMITS = ("a1" * 20, "b2" * 20)
+BUILT_AT = datetime(2026, 1, 2, 3, tzinfo=UTC).timestamp()
 
 
 def built(folder, jars=(), files=None, commit=COMMITS[0]):
@@ -21,6 +24,7 @@ def built(folder, jars=(), files=None, commit=COMMITS[0]):
         with zipfile.ZipFile(folder / f"{number}.jar", "w") as jar:
             for name, text in entries.items():
                 jar.writestr(name, text.replace("FOLDER", str(tree)))
+    os.utime(tree, (BUILT_AT, BUILT_AT))
     return SideFiles(tree, tree, commit, [folder / f"{number}.jar" for number in range(len(jars))])
 
 
@@ -35,6 +39,10 @@ def sides(tmp_path, base, head):
         ("#Fri Jan 02 03:04:05 UTC 2026\nsize=1", "#Fri Jan 02 03:09:55 UTC 2026\nsize=1", False),
         (f"commit={COMMITS[0][:7]} in FOLDER", f"commit={COMMITS[1][:7]} in FOLDER", False),
         ("built=2026-01-02T03:04:05Z\nsize=1", "built=2026-01-02T03:09:55Z\nsize=2", True),
+        ("Bnd-LastModified: 1767323045000", "Bnd-LastModified: 1767323395000", False),
+        ("built=20260102-0304", "built=20260102-0309", False),
+        ("since=2020-01-02T03:04:05Z", "since=2010-01-02T03:04:05Z", True),
+        ("rows=200000000000", "rows=209900000000", True),
         ("seed=1234567", "seed=7654321", True),
     ],
 )
@@ -55,6 +63,12 @@ def test_a_jar_that_becomes_multi_release_changes_its_versioned_classes(tmp_path
     classes = {"p/A.class": "1", "p/B.class": "1", "META-INF/versions/11/p/A.class": "2"}
     manifests = ({"META-INF/MANIFEST.MF": text, **classes} for text in ("Built-By: a\n", "Multi-Release: true\n"))
     assert file_changes.classes(*sides(tmp_path, *([jar] for jar in manifests))) == {"p/A"}
+
+
+def test_an_empty_folder_is_no_change(tmp_path):
+    base, head = (built(tmp_path / side, files=files, commit=None) for side, files in (("a", {}), ("b", {"in/x": ""})))
+    (head.folder / "target/generated-sources").mkdir(parents=True)
+    assert file_changes.in_folders(base, head).paths == {"in", "in/x"}
 
 
 def test_folders_differ_by_content_mode_link_and_presence(tmp_path):
@@ -131,3 +145,11 @@ def test_a_trace_serves_another_commit_while_all_that_it_used_is_the_same(
     for file in (tmp_path / "traces").rglob("*.trace"):
         file.write_bytes(file.read_bytes()[:-5])
     assert later.find("case") is None
+
+
+def test_the_trace_of_a_case_that_scans_the_class_path_ends_with_any_new_class(tmp_path):
+    stored = StoredTrace(Trace(archives=frozenset(["0.jar"])), 1.5)
+    jars = {"old": {"A.class": "1"}, "same": {"A.class": "1"}, "new": {"A.class": "1", "Plugin.class": "1"}}
+    stores = [TraceStore(built(tmp_path / name, [jar]), tmp_path / "traces") for name, jar in jars.items()]
+    stores[0].add("case", stored)
+    assert [store.find("case") for store in stores] == [stored, stored, None]

@@ -48,6 +48,18 @@ def test_the_likeliest_to_be_slower_come_first_and_one_method_does_not_take_all(
     assert first == ["A.worse", "A.bad", "A.worse", "A.bad"]
 
 
+@pytest.mark.parametrize("seconds", [100, 10_000])
+def test_the_budget_goes_by_where_the_change_runs_unless_screening_finds_a_case_clearly_worse(seconds):
+    reaches = [Reach("runs", where=place) for place in ("measured-call", "other-thread", "set-up")]
+    reaches += [Reach("untraced", method="runs"), Reach("may-run"), Reach("untraced", method="none")]
+    cases = [synthetic.changed(grid(f"A.run{n}", size=[1])[0], reach=reach) for n, reach in enumerate(reaches)]
+    noise = {case.id: 0.04 * place for place, case in enumerate(cases)}
+    priorities.assign(cases[::-1], Budget(seconds), lambda case: noise[case.id])
+    assert [case.allocation.priority for case in cases] == list(range(6))
+    priorities.assign(cases, Budget(100), lambda case: 9 if case.spec.benchmark == "A.run2" else 0)
+    assert cases[2].allocation.priority == 0
+
+
 @pytest.mark.parametrize("shards", [1, 3])
 def test_the_shares_stay_within_the_rate_and_go_to_the_cases_that_fit(shards):
     cases = grid("A.run", size=range(200))

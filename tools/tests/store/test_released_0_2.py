@@ -104,7 +104,9 @@ def test_every_field_of_a_stored_trace_is_read():
     old = msgspec.msgpack.decode(data)
     new = msgspec.msgpack.decode(data, type=StoredTrace)
     assert new.seconds == old["seconds"]
-    assert msgspec.structs.asdict(new.trace) == {name: frozenset(values) for name, values in old["trace"].items()}
+    assert {name: set(getattr(new.trace, name)) for name in old["trace"]} == {
+        name: set(values) for name, values in old["trace"].items()
+    }
     assert "shop/Prices.total(J)J" in new.trace.methods
 
 

@@ -1,17 +1,21 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.objectweb.asm.Attribute;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Handle;
@@ -29,6 +33,14 @@ final class Digests {
     private static final int MODIFIERS = Opcodes.ACC_SYNCHRONIZED | Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE;
     /** ASM keeps flags of its own in the higher bits. */
     private static final int CLASS_FILE_FLAGS = 0xFFFF;
+    /** What only debuggers and compilers read, as do the annotations that are invisible at run time. */
+    private static final List<String> HARMLESS = Arrays.asList(
+            "sourceFile", "sourceDebug", "localVariables", "visibleLocalVariableAnnotations", "ScalaInlineInfo", "TASTY");
+    private static final List<String> OF_CODE = Arrays.asList(
+            "access", "name", "desc", "instructions", "tryCatchBlocks", "maxStack", "maxLocals");
+    /** A nested class has digests of its own. */
+    private static final List<String> OF_OTHER_DIGESTS = Arrays.asList("access", "name", "methods", "innerClasses", "nestMembers");
+    private static final List<String> MAY_BE_NUMBERED = Arrays.asList("desc", "outerClass", "outerMethod", "outerMethodDesc");
     private final Map<String, ClassNode> classes = new HashMap<>();
     private final Set<MethodNode> inProgress = new HashSet<>();
     private final ClassLoader loader;
@@ -52,30 +64,40 @@ final class Digests {
         return digest(method);
     }
 
-    /** What reflection and linking see of a method. */
+    /** A method without its name, its descriptor and its code. */
     String ofDeclaration(MethodNode method) throws Exception {
-        List<Object> parts = new ArrayList<>();
-        parts.add(method.access & CLASS_FILE_FLAGS & ~Opcodes.ACC_SYNCHRONIZED);
-        parts.add(list(String.valueOf(method.signature), values(method.visibleAnnotations), values(method.annotationDefault)));
-        parts.add(values(method.visibleParameterAnnotations));
-        return hash(spelled(parts, null));
+        return hash(spelled(list(method.access & CLASS_FILE_FLAGS & ~Opcodes.ACC_SYNCHRONIZED, fields(method, OF_CODE)), null));
     }
 
-    /** A class without its methods. */
+    /** A class without its name and its methods. A nested class has its own modifiers in the list of inner classes. */
     String ofDeclaration(ClassNode node) throws Exception {
-        List<Object> parts = new ArrayList<>(list(node.version, node.access & CLASS_FILE_FLAGS, node.interfaces));
-        parts.add(list(String.valueOf(node.superName), String.valueOf(node.signature), values(node.visibleAnnotations)));
-        for (FieldNode field : node.fields) {
-            parts.add(list(field.access & CLASS_FILE_FLAGS, field.name, unnumbered(field.desc), String.valueOf(field.signature)));
-            parts.add(list(values(field.value), values(field.visibleAnnotations)));
-        }
+        List<Object> parts = new ArrayList<>(list(node.access & CLASS_FILE_FLAGS, fields(node, OF_OTHER_DIGESTS)));
+        node.innerClasses.stream().filter(inner -> inner.name.equals(node.name)).forEach(inner -> parts.add(inner.access));
         return hash(spelled(parts, null));
     }
 
-    /** Returns annotations, or the value of one, as nested lists. */
-    private static Object values(Object value) {
-        if (value instanceof AnnotationNode) {
-            return list(((AnnotationNode) value).desc, values(((AnnotationNode) value).values));
+    /** Returns all that one of ASM's nodes holds, but for some fields and for what is known not to matter. */
+    private static Object fields(Object node, List<String> leftOut) throws Exception {
+        Map<String, Object> parts = new TreeMap<>();
+        for (Field field : node.getClass().getFields()) {
+            String name = field.getName();
+            if (!(leftOut.contains(name) || HARMLESS.contains(name) || name.startsWith("invisible"))) {
+                Object value = field.get(node);
+                parts.put(name, value instanceof String && MAY_BE_NUMBERED.contains(name) ? unnumbered((String) value) : values(value));
+            }
+        }
+        return new ArrayList<>(parts.values());
+    }
+
+    /** Returns a part of a class as nested lists. */
+    private static Object values(Object value) throws Exception {
+        if (value instanceof Attribute) {
+            Attribute attribute = (Attribute) value;
+            boolean isHarmless = HARMLESS.contains(attribute.type);
+            return isHarmless ? "" : attribute.type + Arrays.toString(Attribute.write(attribute, null, null, 0, -1, -1));
+        }
+        if (value != null && value.getClass().getPackage() == ClassNode.class.getPackage()) {
+            return fields(value, Collections.emptyList());
         }
         if (!(value instanceof List || value instanceof Object[])) {
             return String.valueOf(value);

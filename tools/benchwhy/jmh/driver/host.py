@@ -23,6 +23,7 @@ _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 # Joining strings with invokedynamic would warm method handles up before a cold single shot.
 _JAVAC_FLAGS = ("-proc:none", "-nowarn", "-XDstringConcat=inline")
 _PROJECT_HINTS = ".hotspot_compiler"
+_JVM_FLAGS = ".hotspotrc"
 # The resource from which BenchwhyCatalog.java reads the benchmarks.
 _OWN_LIST = "benchwhy.benchmarks"
 
@@ -43,6 +44,12 @@ class JmhBuild:
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     options: JmhOptions = field(default_factory=JmhOptions)
+
+    @property
+    def steering_files(self) -> list[bytes | None]:
+        """The contents of the files that JMH and the JVM read as flags, though no flag names them."""
+        files = (_project_hints(self.build), self.build.workdir / _JVM_FLAGS)
+        return [file.read_bytes() if file and file.is_file() else None for file in files]
 
     @property
     def comparable_env(self) -> dict[str, str]:
@@ -74,7 +81,7 @@ def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict
     driver_classpath = os.pathsep.join([libraries, str(driver), str(own_list)])
 
     properties = [*preview_flags(build), *(flag for flag in flags if flag.startswith("-Djmh."))]
-    hints = next(filter(Path.is_file, (build.workdir / _PROJECT_HINTS, build.project / _PROJECT_HINTS)), None)
+    hints = _project_hints(build)
     variables = [(os.environ | env).get(variable) for variable in JVM_VARIABLES]
     host_settings = cache.discreet_fingerprint(
         own_list.name, build.module.folder, properties, variables, hints and hints.read_bytes()
@@ -107,6 +114,10 @@ def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict
 def preview_flags(build: ModuleBuild) -> list[str]:
     """Return the flag without which no JVM loads a class that has preview features, if the build has any."""
     return ["--enable-preview"] if build.module.preview else []
+
+
+def _project_hints(build: ModuleBuild) -> Path | None:
+    return next(filter(Path.is_file, (build.workdir / _PROJECT_HINTS, build.project / _PROJECT_HINTS)), None)
 
 
 def _own_list(build: ModuleBuild) -> Path:

@@ -160,6 +160,11 @@ class Launch:
                 heap_flags.append("-XX:GCTimeRatio=2")
         return [*heap_flags, PRE_TOUCH, *self.user_flags, *self.extra_flags]
 
+    @property
+    def jmh_flags(self) -> list[str]:
+        """The flags that JMH adds to the user's: its blackholes and its compiler hints."""
+        return [*self.jmh.catalog.flags, *([f"{_HINTS}{self._all_hints()}"] if self.jmh.hints.exists() else [])]
+
     def argv(
         self, heap: Heap, pipes: Sequence[int], log: Path, crash_file: Path, own_flags: Sequence[str]
     ) -> list[str | Path]:
@@ -175,8 +180,7 @@ class Launch:
             *self.flags(heap),
             *own_flags,
             *self.monitor.jvm_flags(log),
-            *jmh.catalog.flags,
-            *([f"{_HINTS}{self._all_hints()}"] if jmh.hints.exists() else []),
+            *self.jmh_flags,
             *("-cp", jmh.classpath, f"{PACKAGE}.BenchwhyFork"),
             *(f"/dev/fd/{pipe}" for pipe in pipes),
         ]

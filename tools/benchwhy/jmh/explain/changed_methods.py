@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchwhy.changes import code_changes, data_files, file_changes
+from benchwhy.changes import code_changes
 from benchwhy.changes.bytecode import BytecodeReader, ClassFacts, MethodFacts
-from benchwhy.changes.file_changes import SideFiles
+from benchwhy.changes.file_changes import PACKAGING, FileChanges
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.explain.causes import renames
 from benchwhy.jmh.explain.causes.edits import Calls, Edits
@@ -40,19 +40,19 @@ class ChangedMethods:
     def __init__(
         self,
         builds: Sequence[JmhBuild],
-        files: Sequence[SideFiles],
+        files: FileChanges,
         sources: Sequence[SourceIndex],
         frames: Sequence[Set[Frame]],
         reader: BytecodeReader,
     ) -> None:
         self._files = files
         self._frames = frames
-        differing = {name for name in file_changes.classes(*files) if not stacks.is_jmh(_dotted(name))}
+        differing = {name for name in files.classes if not stacks.is_jmh(_dotted(name))}
         own = {name for name in differing if any(side.has_class(_dotted(name)) for side in sources)}
         self._has_changes = bool(differing)
         self._has_library_changes = own != differing
         sampled = {frame.name.rpartition(".")[0].replace(".", "/") for side in frames for frame in side}
-        names = code_changes.with_nested(own | sampled, files[0].classes | files[1].classes)
+        names = code_changes.with_nested(own | sampled, files.base.classes | files.head.classes)
         old, new = (_read(jmh, names, reader) for jmh in builds)
         self._declarations = own & code_changes.redeclared_classes(old, new)
         self.sides = [_methods(old, new, sources[0]), _methods(new, old, sources[1])]
@@ -127,16 +127,9 @@ class ChangedMethods:
         return counts
 
     def _others(self, arguments: Iterable[str]) -> set[str]:
-        base, head = self._files
-        tree = file_changes.in_folders(base, head)
-        # A build that reused a module lacks its empty folders.
-        files = {path for path in tree.paths if not any((side.folder / path).is_dir() for side in self._files)}
-        data = data_files.among(files, base.folder, arguments)
-        return {
-            *map(_dotted, self._declarations),
-            *data,
-            *file_changes.resources(base, head, tree.edited),
-        }
+        files = self._files
+        resources = (name for name in files.resources if not name.startswith(PACKAGING))
+        return {*map(_dotted, self._declarations), *files.data(arguments), *resources}
 
 
 def _read(jmh: JmhBuild, names: Set[str], reader: BytecodeReader) -> dict[str, ClassFacts]:

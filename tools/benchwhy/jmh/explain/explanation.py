@@ -10,7 +10,7 @@ from msgspec import structs
 from benchwhy.analysis import costs
 from benchwhy.builds import bytecode_reader
 from benchwhy.changes.bytecode import BytecodeReader
-from benchwhy.changes.file_changes import SideFiles
+from benchwhy.changes.file_changes import FileChanges
 from benchwhy.harnesses.request import ExplainOptions, HarnessRequest
 from benchwhy.jmh.driver.interface import call_nanos
 from benchwhy.jmh.driver.jvm_case import JmhCase
@@ -50,9 +50,7 @@ _WELL_EXPLAINED = 0.7
 _LARGE_CHANGE = 0.25
 
 
-def add(
-    case: Case, jmh_case: JmhCase, files: Sequence[SideFiles], request: HarnessRequest, options: ExplainOptions
-) -> None:
+def add(case: Case, jmh_case: JmhCase, files: FileChanges, request: HarnessRequest, options: ExplainOptions) -> None:
     """Profile both sides of a case that has a plan, and add the explanation to it."""
     if case.evidence.plan is None:
         return
@@ -116,7 +114,7 @@ class _DifferentialProfile:
     """The profiles of a case's two sides, and what is known of their builds."""
 
     def __init__(
-        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: Sequence[SideFiles], request: HarnessRequest
+        self, case: Case, jmh_case: JmhCase, pairs: ProfiledPairs, files: FileChanges, request: HarnessRequest
     ) -> None:
         self._case = case
         self._jmh_case = jmh_case

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from msgspec import structs
 
-from benchwhy.changes.file_changes import SideFiles
+from benchwhy.changes.file_changes import FileChanges, SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.explain import explanation, locate, many_forks, recorder
@@ -83,6 +83,6 @@ def _located(
     names = {candidate.method for candidate in candidates}
     frames = {frame for fork in forks for sample in fork.wall for frame in sample.frames if frame.name in names}
     builds = [jmh_case.launches[0].jmh] * 2
-    methods = ChangedMethods(builds, [files] * 2, [sources] * 2, [frames] * 2, reader)
+    methods = ChangedMethods(builds, FileChanges(files, files), [sources] * 2, [frames] * 2, reader)
     located = locate.suspects(locate.sources_of(builds, methods.sides, set()), candidates)
     return [structs.replace(suspect, touched=None) for suspect in located]

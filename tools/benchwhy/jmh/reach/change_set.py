@@ -4,13 +4,10 @@ import re
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 
-from benchwhy.changes.code_changes import CodeChanges, owner_of, signature_of
-from benchwhy.changes.labels import method_label
+from benchwhy.changes.code_changes import CodeChanges, owner_of
 
 _GENERATED = re.compile(r"(^|/)(jmh_)?generated/[^/]*_jmh")
-_GENERATED_OR_ANONYMOUS = re.compile(r"jmh_generated/|\$\d")
 
 
 def is_generated(name: str) -> bool:
@@ -35,17 +32,7 @@ class Changes:
         """Every class that has a change."""
         return self.code.owners
 
-    def unreached(self, reached: Set[str], edited: Set[str] | None) -> list[str]:
-        """Return the changed and added methods of the `edited` sources that are neither reached nor newly called."""
-        changed = self.code.methods | self.code.new_calls.keys()
-        left = changed - reached
-        called = set(reached)
-        while called:
-            signatures = {signature for method in called for signature in self.code.new_calls.get(method, ())}
-            called = {method for method in left if signature_of(method) in signatures}
-            left -= called
-        own = {method for method in left if not _GENERATED_OR_ANONYMOUS.search(owner_of(method))}
-        if edited is not None:
-            file_names = {PurePosixPath(path).name for path in edited}
-            own = {method for method in own if self.code.source_files[owner_of(method)] in file_names}
-        return sorted(set(map(method_label, own)) - set(map(method_label, changed - left)))
+    @cached_property
+    def changed_methods(self) -> set[str]:
+        """Every method that was edited, added, removed or declared otherwise."""
+        return self.code.methods | self.code.members

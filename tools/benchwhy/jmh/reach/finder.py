@@ -5,17 +5,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from benchwhy.changes.file_changes import SideFiles
+from msgspec import structs
+
+from benchwhy.changes.file_changes import FileChanges
 from benchwhy.harnesses.request import HarnessRequest
+from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach import removed_cases, tracer
 from benchwhy.jmh.reach.removed_cases import RemovedCase
 from benchwhy.jmh.reach.selector import Selected, Selector
 from benchwhy.model.case import Candidate, CaseId
+from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.notices import Notice, notice
-from benchwhy.model.reach import Reach
+from benchwhy.model.reach import Impact, Reach
 from benchwhy.model.run import Side
+from benchwhy.system.clock import SYSTEM_CLOCK
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,14 @@ class Findings:
         """Whether nothing differs between the sides."""
         return all(group.is_alike for group in self.groups)
 
-    def unreached(self, ignored_classes: Set[str]) -> list[str] | None:
-        """Return the changed methods of other classes that no case runs, if that is known."""
-        if any(group.unreached_changes is None for group in self.groups):
+    def coverage(self, ignored_classes: Set[str]) -> ChangeCoverage | None:
+        """Return the changed methods of other classes, and whether any case runs them, if that is known."""
+        known = [group.coverage for group in self.groups if group.coverage]
+        if len(known) < len(self.groups):
             return None
-        methods = {method for group in self.groups for method in group.unreached_changes or ()}
-        methods -= {method for group in self.groups for method in group.reached_changes}
-        return sorted(method for method in methods if method.rpartition(".")[0] not in ignored_classes)
+        whole = ChangeCoverage.merged(known)
+        methods = [method for method in whole.methods if method.name.rpartition(".")[0] not in ignored_classes]
+        return structs.replace(whole, methods=methods)
 
 
 class ReachFinder:
@@ -54,6 +60,7 @@ class ReachFinder:
         self._launches = launches
         self._removed = removed
         self._warn = warn
+        self._file_changes: dict[tuple[int, ...], FileChanges] = {}
         # How long the fork of each traced case took to start.
         self.start_seconds: dict[CaseId, float] = {}
 
@@ -65,18 +72,21 @@ class ReachFinder:
         removed = [case for case in cases if case.spec.only_in == "base"]
         compared = [case for case in cases if case.spec.only_in is None]
         results = self._record_removed(removed, [case.id for case in removed])
-        results += self._record_changes(compared)
-        reaches = {case: reach for result in results for case, reach in result.reaches.items()}
+        results += self._select(compared)
+        impacts = _impacts(results)
         for case in compared:
-            case.impact.reach = reaches.get(case.id, Reach("untraced"))
+            case.impact = structs.replace(impacts.get(case.id, Impact(Reach("untraced"))))
         return Findings(results)
 
     def find_removed(self, cases: Sequence[Candidate]) -> None:
         """Trace the removed cases, of other shards too, and the rest only if those ran changed code."""
         removed = [case for case in cases if case.spec.only_in == "base"]
         results = self._record_removed(removed, list(self._removed))
-        if any(reached.certain for result in results for reached in result.changes.values()):
-            self._record_changes([case for case in cases if case.spec.only_in is None])
+        if any(impact.changes for result in results for impact in result.impacts.values()):
+            compared = [case for case in cases if case.spec.only_in is None]
+            impacts = _impacts(self._select(compared))
+            for case in compared:
+                case.impact = structs.replace(impacts.get(case.id, Impact()), reach=None)
 
     def trace(self, cases: Sequence[Candidate]) -> int:
         """Trace the cases of one ref that have no valid trace, and return how many have one."""
@@ -84,14 +94,24 @@ class ReachFinder:
         for group in self._by_modules(cases):
             launches = {case.id: self._launches[case.id][0] for case in group}
             jmh = launches[group[0].id].jmh
-            files = self.files(group[0])[0]
+            files = self.file_changes(group[0]).base
             count += sum(1 for _ in tracer.Tracer(jmh, files, self._request).traces(launches))
         return count
 
-    def files(self, case: Candidate) -> list[SideFiles]:
-        """Return the files of each side that a case runs on."""
-        sides = zip(self._launches[case.id], case.spec.sides, strict=True)
-        return [tracer.files_of(launch.jmh, self._sides[side].commit) for launch, side in sides]
+    def drop_trace(self, case: Candidate) -> None:
+        """Remove a case's stored trace."""
+        launch = self._launches[case.id][0]
+        tracer.Tracer(launch.jmh, self.file_changes(case).base, self._request).drop(launch)
+
+    def file_changes(self, case: Candidate) -> FileChanges:
+        """Return the files of each side that a case runs on, with their differences. One side differs in nothing."""
+        return self._between([launch.jmh for launch in self._launches[case.id]], case.spec.sides)
+
+    def _between(self, builds: Sequence[JmhBuild], sides: Sequence[int]) -> FileChanges:
+        if (key := tuple(map(id, builds))) not in self._file_changes:
+            files = [tracer.files_of(jmh, self._sides[side].commit) for jmh, side in zip(builds, sides, strict=True)]
+            self._file_changes[key] = FileChanges(files[0], files[-1])
+        return self._file_changes[key]
 
     def _by_modules(self, discovered: Sequence[Candidate]) -> list[list[Candidate]]:
         """Return the cases in groups that have the same module on each side, and the same JDK.
@@ -105,18 +125,15 @@ class ReachFinder:
             groups[is_renamed, *(id(launch.jmh) for launch in launches)].append(case)
         return list(groups.values())
 
-    def _record_changes(self, compared: Sequence[Candidate]) -> list[Selected]:
-        """Give each case that can be traced the changes that it runs and may run."""
+    def _select(self, compared: Sequence[Candidate]) -> list[Selected]:
+        """Find what reaches the cases. Each group has an equal part of the time that the smaller ones have left."""
         results = []
-        for group in self._by_modules(compared):
+        groups = sorted(self._by_modules(compared), key=len)
+        for done, group in enumerate(groups):
             launches = {case.id: self._launches[case.id] for case in group}
             builds = [launch.jmh for launch in launches[group[0].id]]
-            with self._selecting() as selected:
-                Selector(self.files(group[0]), builds, self._request).select(launches, selected)
-            for case in group:
-                if reached := selected.changes.get(case.id):
-                    case.impact.changes = reached.certain
-                    case.impact.possible_changes = reached.possible
+            with self._selecting() as selected, SYSTEM_CLOCK.within(SYSTEM_CLOCK.seconds_left() / (len(groups) - done)):
+                Selector(self.file_changes(group[0]), builds, self._request).select(launches, selected)
             self.start_seconds |= selected.start_seconds
             results.append(selected)
         return results
@@ -139,9 +156,7 @@ class ReachFinder:
             case = next(iter(launches))
             first = self._removed[case]
             builds = [first.launch.jmh, first.head]
-            files = [
-                tracer.files_of(jmh, self._sides[side].commit) for jmh, side in zip(builds, case.sides, strict=True)
-            ]
+            files = self._between(builds, case.sides)
             with self._selecting() as selected:
                 Selector(files, builds, self._request).select_removed(launches, first.helpers, selected)
             yield selected
@@ -153,3 +168,7 @@ class ReachFinder:
             yield Selected()
         except (FailureError, UserError) as error:
             self._warn(notice("not-traced", error.failure))
+
+
+def _impacts(results: Sequence[Selected]) -> dict[CaseId, Impact]:
+    return {case: impact for result in results for case, impact in result.impacts.items()}

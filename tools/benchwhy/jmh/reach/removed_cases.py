@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from msgspec import structs
+
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.selector import Selected
@@ -30,13 +32,11 @@ def closest(base: JmhBuild, heads: Sequence[JmhBuild]) -> JmhBuild:
 
 def record(removed: Sequence[Candidate], results: Sequence[Selected]) -> None:
     """Give each case the changes that its trace shows. One that is neither traced nor broken is `untraced`."""
-    settled = {case for result in results for case in (*result.reaches, *result.broken)}
-    changes = {case: reached for result in results for case, reached in result.changes.items()}
+    impacts = {case: impact for result in results for case, impact in result.impacts.items()}
+    settled = impacts.keys() | {case for result in results for case in result.broken}
     for case in removed:
-        reached = changes.get(case.id)
-        if reached and reached.certain:
-            case.impact.changes = reached.certain
-            case.impact.reach = reached.reach
+        if (impact := impacts.get(case.id)) and impact.changes:
+            case.impact = structs.replace(impact, possible_changes=[])
         else:
             case.impact.reach = None if case.id in settled else Reach("untraced")
 

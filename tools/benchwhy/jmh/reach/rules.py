@@ -1,17 +1,18 @@
 """The ways in which a case can reach a change. Each is a function, listed in _CERTAIN or in _POSSIBLE."""
 
+import operator
 import re
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
+from functools import reduce
 
 from benchwhy.changes.code_changes import owner_of, signature_of
+from benchwhy.changes.file_changes import PACKAGING
 from benchwhy.jmh.reach.change_set import Changes
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
 from benchwhy.jmh.reach.traces import Trace
 
 _NATIVE_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$")
-# A shorter part of a name is found in nearly any path.
-_SHORTEST_PIECE = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Hits:
     methods: Set[str] = frozenset()
     classes: Set[str] = frozenset()
     files: Set[str] = frozenset()
+
+    def __or__(self, other: "Hits") -> "Hits":
+        return Hits(self.methods | other.methods, self.classes | other.classes, self.files | other.files)
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,18 @@ def certain(changes: Changes, case: TracedCase) -> Hits:
 
 def possible(changes: Changes, case: TracedCase) -> Hits:
     """Return the changes that a case could come to."""
-    if _may_reach_anything(case):
-        code = changes.code
-        return Hits(code.methods | code.members, code.classes, changes.resources | changes.data)
+    if case.trace.processes:  # Another process may run anything.
+        return every(changes)
     return _union(rule(changes, case) for rule in _POSSIBLE)
 
 
+def every(changes: Changes) -> Hits:
+    """Return all changes."""
+    return Hits(changes.changed_methods, changes.code.classes, changes.resources | changes.data)
+
+
 def _methods_that_ran(changes: Changes, case: TracedCase) -> Hits:
-    return Hits(methods=changes.code.methods & case.reachable.ran)
+    return Hits(methods=changes.changed_methods & case.trace.ran)
 
 
 def _loaded_classes(changes: Changes, case: TracedCase) -> Hits:
@@ -62,9 +70,7 @@ def _classes_read_as_data(changes: Changes, case: TracedCase) -> Hits:
 
 
 def _opened_files(changes: Changes, case: TracedCase) -> Hits:
-    """Find the files that were opened, or whose folder was listed."""
-    trace = case.trace
-    return Hits(files={path for path in changes.files if path in trace.files or _folder(path) in trace.folders})
+    return Hits(files=changes.files & case.trace.files)
 
 
 def _files_in_arguments(changes: Changes, case: TracedCase) -> Hits:
@@ -88,10 +94,20 @@ _CERTAIN: tuple[_Rule, ...] = (
 )
 
 
-def _may_reach_anything(case: TracedCase) -> bool:
-    """Tell whether a case can start a process, which may run anything, or list the class path and find anything."""
-    lists_classes = any(folder.endswith("classes") for folder in case.trace.folders)
-    return lists_classes or not _all_abilities(case).isdisjoint({"spawns", "scans"})
+def _files_in_listed_folders(changes: Changes, case: TracedCase) -> Hits:
+    return Hits(files={path for path in changes.files if _folder(path) in case.trace.folders})
+
+
+def _what_a_scan_finds(changes: Changes, case: TracedCase) -> Hits:
+    """Find the resources and declarations, if the class path was listed or one of its jars was read as a plain file."""
+    if not case.trace.archives:
+        return Hits()
+    return Hits(changes.code.members, changes.code.classes, _without_packaging(changes.resources))
+
+
+def _listed_nested_classes(changes: Changes, case: TracedCase) -> Hits:
+    nested = changes.code.classes - case.trace.loaded
+    return Hits(classes={name for name in nested if name.rpartition("$")[0] in case.trace.reflected})
 
 
 def _reachable_code(changes: Changes, case: TracedCase) -> Hits:
@@ -99,9 +115,14 @@ def _reachable_code(changes: Changes, case: TracedCase) -> Hits:
 
 
 def _methods_that_unseen_code_may_call(changes: Changes, case: TracedCase) -> Hits:
-    """Find the methods of classes without probes, or of all reachable classes if code of unknown origin ran."""
-    opaque = case.reachable.classes if case.reachable.has_unknown_code else case.trace.unwoven
-    return Hits(methods={name for name in changes.code.methods | changes.code.members if owner_of(name) in opaque})
+    """Find the methods of classes without probes, and of those that reflection or code of unknown origin may call."""
+    reachable = case.reachable
+    opaque: Set[str] = case.trace.unwoven
+    if reachable.has_unknown_code:
+        opaque = reachable.classes
+    elif "invokes" in reachable.used_abilities:
+        opaque |= case.trace.loaded
+    return Hits(methods={name for name in changes.changed_methods if owner_of(name) in opaque})
 
 
 def _redirected_calls(changes: Changes, case: TracedCase) -> Hits:
@@ -133,9 +154,16 @@ def _classes_named_by_constants(changes: Changes, case: TracedCase) -> Hits:
 
 
 def _files_named_by_constants(changes: Changes, case: TracedCase) -> Hits:
-    if case.reachable.abilities.isdisjoint({"reads", "reflects", "is_native"}):
+    """Find the files that no trace can show: those that are read later, or by native code."""
+    if case.reachable.abilities.isdisjoint({"reads", "reflects"}) and "is_native" not in _all_abilities(case):
         return Hits()
-    return Hits(files={path for path in changes.resources | changes.data if _is_named(path, case.reachable.strings)})
+    paths = _without_packaging(changes.resources) | changes.data
+    strings = {text.removeprefix("./").lstrip("/") for text in case.reachable.strings} if paths else set()
+    strings |= {f"{text.replace('.', '/')}.properties" for text in strings}  # A resource bundle's name has dots.
+    names = set(map(_file_name, strings))
+    # One folder, such as src or META-INF, begins too many paths.
+    starts = tuple(text for text in strings if "/" in text.rstrip("/"))
+    return Hits(files={path for path in paths if _file_name(path) in names or path.startswith(starts)})
 
 
 def _lists_of_providers(changes: Changes, case: TracedCase) -> Hits:
@@ -145,43 +173,37 @@ def _lists_of_providers(changes: Changes, case: TracedCase) -> Hits:
     return Hits(files={path for path in changes.resources if path.removeprefix(SERVICES) in case.reachable.strings})
 
 
-def _files_of_native_code(changes: Changes, case: TracedCase) -> Hits:
-    """Find native libraries and all data, since native code opens files unseen."""
+def _native_libraries(changes: Changes, case: TracedCase) -> Hits:
+    """Find native libraries, since one loads another unseen."""
     if "is_native" not in _all_abilities(case):
         return Hits()
-    return Hits(files={*changes.data, *filter(_NATIVE_LIBRARY.search, changes.resources)})
+    return Hits(files=set(filter(_NATIVE_LIBRARY.search, changes.data | changes.resources)))
 
 
 _POSSIBLE: tuple[_Rule, ...] = (
+    _files_in_listed_folders,
+    _what_a_scan_finds,
+    _listed_nested_classes,
     _reachable_code,
     _methods_that_unseen_code_may_call,
     _redirected_calls,
     _classes_named_by_constants,
     _files_named_by_constants,
     _lists_of_providers,
-    _files_of_native_code,
+    _native_libraries,
 )
 
 
 def _union(found: Iterable[Hits]) -> Hits:
-    total = Hits()
-    for hits in found:
-        total = Hits(total.methods | hits.methods, total.classes | hits.classes, total.files | hits.files)
-    return total
+    return reduce(operator.or_, found)
 
 
 def _all_abilities(case: TracedCase) -> set[str]:
     return case.reachable.abilities | case.reachable.set_up_abilities
 
 
-def _is_named(path: str, strings: Set[str]) -> bool:
-    """Tell whether a string holds a file's name, or is a piece of its path with dots or slashes."""
-    name = _file_name(path)
-    if any(name in text for text in strings):
-        return True
-    with_slashes = path.replace(".", "/")
-    pieces = (text.strip("./").replace(".", "/") for text in strings)
-    return any(len(piece) >= _SHORTEST_PIECE and piece in with_slashes for piece in pieces)
+def _without_packaging(resources: Set[str]) -> set[str]:
+    return {name for name in resources if not name.startswith(PACKAGING)}
 
 
 def _folder(path: str) -> str:

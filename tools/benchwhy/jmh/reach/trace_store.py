@@ -1,6 +1,7 @@
 """Stored traces. One stays valid, also for another commit, while all that its JVM loaded and read is the same."""
 
 import os
+import shutil
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -53,6 +54,10 @@ class TraceStore:
             for file in sorted(folder.glob("*.trace"), key=os.path.getmtime)[:-_KEPT_PER_CASE]:
                 file.unlink()
 
+    def drop(self, key: str) -> None:
+        """Remove every trace of the case with that key. The folder may be read-only."""
+        shutil.rmtree(self._folder / key, ignore_errors=True)
+
     def record_size(self) -> None:
         """Tell the cache how much room the traces take."""
         if self._is_cached:
@@ -62,10 +67,12 @@ class TraceStore:
         """Return a checksum of what the traced JVM would find in this build."""
         names = sorted({*(f"{name}.class" for name in trace.loaded | trace.unwoven), *trace.lookups, *trace.resources})
         checksums = self._built.checksums
+        if trace.archives:  # A scan of the class path may find anything.
+            names = sorted(checksums)
         variables = [{name: os.environ.get(name)} if name else dict(os.environ) for name in sorted(trace.variables)]
         return cache.fingerprint(
             self._salt,
-            [checksums.get(name) for name in names if not name.startswith(BUILD_METADATA)],
+            [(name, checksums.get(name)) for name in names if not name.startswith(BUILD_METADATA)],
             [checksums.get(name) for name in self._built.versioned],
             [self._state(path) for path in sorted(trace.files) if not path.endswith(BUILD_METADATA)],
             [self._listing(path) for path in sorted(trace.folders)],

@@ -1,9 +1,9 @@
-"""Tracing cases on one build: a brief JVM for each, on all cores, unless a stored trace is still valid."""
+"""Tracing cases on one build: a brief JVM for each, on all cores."""
 
 import os
 import time
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator, Mapping, Set
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,21 +18,23 @@ from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach import traces
 from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
 from benchwhy.model.case import CaseId
-from benchwhy.system import cache, console, machine
+from benchwhy.system import cache, console, machine, secrets
 from benchwhy.system.clock import SYSTEM_CLOCK
 from benchwhy.system.jdk import JVM_VARIABLES
 from benchwhy.system.processes import Child
 
 # Raise this when a change to the agent or to BenchwhyTrace.java means that stored traces must be made again.
-_VERSION = 2
-# The JVM lives for a moment, and its speed at the benchmark does not matter.
-_BRIEF = ("-XX:TieredStopAtLevel=1", "-XX:-AlwaysPreTouch", "-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError")
+_VERSION = 3
+# The iteration after the cold one.
+_TRACED_MILLIS = 40
+_WATCHED_MILLIS = 1000
 # BenchwhyTrace.java's exit status. A benchmark that calls System.exit(0) has not been traced to its end.
 _FINISHED = 42
 _LONGEST_SECONDS = 60
 _BYTES_PER_JVM = 1 << 30
 _POLL_SECONDS = 0.005
 _PROGRESS_SECONDS = 30
+_LONGEST_FAILURE = 200
 
 
 def files_of(jmh: JmhBuild, commit: str | None) -> SideFiles:
@@ -46,7 +48,6 @@ def files_of(jmh: JmhBuild, commit: str | None) -> SideFiles:
 @dataclass(frozen=True)
 class _Running:
     case: CaseId
-    key: str
     child: Child
     cwd: Path
     file: Path
@@ -55,7 +56,7 @@ class _Running:
 
 
 class Tracer:
-    """The traces of one build's cases."""
+    """The traces of one build's cases. Its JVMs have the measured forks' flags, so that code chooses the same paths."""
 
     def __init__(self, jmh: JmhBuild, built: SideFiles, request: HarnessRequest) -> None:
         self._jmh = jmh
@@ -64,29 +65,56 @@ class Tracer:
         salt = secret_holders.salt(jmh.build) if request.traces else ""
         self._store = TraceStore(built, request.traces, salt)
         self._cpus = machine.describe().cpus
+        self._next_progress = time.monotonic() + _PROGRESS_SECONDS
+        self._ended = 0
+        self.failures: dict[CaseId, str] = {}
         self.broken: set[CaseId] = set()  # The cases whose JVM failed before its time was up.
 
     def traces(self, launches: Mapping[CaseId, Launch]) -> Generator[tuple[CaseId, StoredTrace]]:
-        """Yield the stored traces, and then new ones in the order given. A case that fails or hangs has none."""
-        missing = []
+        """Yield the stored traces, and then new ones."""
+        missing = dict(launches)
+        for case, stored in self.stored(launches):
+            del missing[case]
+            yield case, stored
+        self.announce(len(missing))
+        yield from self.new(missing)
+
+    def stored(self, launches: Mapping[CaseId, Launch]) -> Iterator[tuple[CaseId, StoredTrace]]:
+        """Yield the stored traces that are still valid."""
         for case, launch in launches.items():
             SYSTEM_CLOCK.check()
             if stored := self._store.find(self._key(launch)):
                 yield case, stored
-            else:
-                missing.append((case, launch))
-        if missing:
-            console.say("Tracing {name}. Cases: {count}", name=self._jmh.name, count=len(missing))
-            try:
-                yield from self._trace_all(missing)
-            finally:
-                self._store.record_size()
 
-    def _trace_all(self, missing: list[tuple[CaseId, Launch]]) -> Iterator[tuple[CaseId, StoredTrace]]:
+    def announce(self, count: int) -> None:
+        """Say that some cases have no trace yet."""
+        if count:
+            console.say("Tracing {name}. Cases: {count}", name=self._jmh.name, count=count)
+
+    def new(self, launches: Mapping[CaseId, Launch]) -> Generator[tuple[CaseId, StoredTrace]]:
+        """Trace cases in the order given, and store the traces. A case that fails or hangs has none."""
+        if not launches:
+            return
+        with closing(self._run_all(launches, None)) as made, ExitStack() as afterwards:
+            afterwards.callback(self._store.record_size)
+            for case, stored in made:
+                self._store.add(self._key(launches[case]), stored)
+                yield case, stored
+
+    def watch(self, launches: Mapping[CaseId, Launch], classes: Set[str]) -> Generator[tuple[CaseId, StoredTrace]]:
+        """Run cases for longer and at full speed, with probes in some classes alone."""
+        return self._run_all(launches, classes)
+
+    def drop(self, launch: Launch) -> None:
+        """Remove a case's stored traces."""
+        self._store.drop(self._key(launch))
+
+    def _run_all(
+        self, launches: Mapping[CaseId, Launch], watched: Set[str] | None
+    ) -> Generator[tuple[CaseId, StoredTrace]]:
         workers = max(1, min(int(self._cpus), machine.free_memory() // _BYTES_PER_JVM))
-        waiting = missing[::-1]
+        waiting = list(launches.items())[::-1]
         running = list[_Running]()
-        reported = time.monotonic()
         with cache.scratch() as scratch, ExitStack() as cleanup:
             cleanup.callback(_stop, running)
             while waiting or running:
@@ -97,11 +125,12 @@ class Tracer:
                     running.remove(each)
                 found = [(each, self._finish(each)) for each in ended]
                 while waiting and len(running) < workers:
-                    running.append(self._start(*waiting.pop(), scratch / str(len(waiting))))
+                    running.append(self._start(*waiting.pop(), scratch / str(len(waiting)), watched))
                 yield from ((each.case, stored) for each, stored in found if stored)
-                if time.monotonic() > reported + _PROGRESS_SECONDS:
-                    reported = time.monotonic()
-                    console.say("Cases left to trace: {count}", count=len(waiting) + len(running))
+                self._ended += len(ended)
+                if time.monotonic() > self._next_progress:
+                    self._next_progress = time.monotonic() + _PROGRESS_SECONDS
+                    console.say("Traces so far: {count}", count=self._ended)
                 time.sleep(_POLL_SECONDS)
 
     @cached_property
@@ -117,30 +146,46 @@ class Tracer:
         # Code may choose a path by the number of processors, but hardly by a JDK's update.
         return cache.discreet_fingerprint(_VERSION, jmh.jdk.major, self._cpus, launch.host_arguments, flags, variables)
 
-    def _start(self, case: CaseId, launch: Launch, file: Path) -> _Running:
+    def _start(self, case: CaseId, launch: Launch, file: Path, watched: Set[str] | None) -> _Running:
         jmh = self._jmh
+        if watched is not None:
+            traces.limit_probes(file, watched)
         with ExitStack() as resources:
             cwd = resources.enter_context(jmh.build.workspace.clean(jmh.build.workdir))
             temp = resources.enter_context(temp_folder.of(launch, cwd))
-            argv = [str(jmh.jdk.tool("java")), traces.flag(self._agent, file), *launch.user_flags, temp.flag, *_BRIEF]
-            argv += [f"-XX:ErrorFile={os.devnull}", "-cp", jmh.classpath, f"{PACKAGE}.BenchwhyTrace"]
-            argv += map(quote_plus, (os.curdir, *launch.host_arguments))
+            argv = [str(jmh.jdk.tool("java")), traces.flag(self._agent, file), f"-XX:ErrorFile={os.devnull}"]
+            argv += ["-XX:+ExitOnOutOfMemoryError", *launch.user_flags, temp.flag, *launch.jmh_flags]
+            argv += ["-cp", jmh.classpath, f"{PACKAGE}.BenchwhyTrace"]
+            argv.append(str(_TRACED_MILLIS if watched is None else _WATCHED_MILLIS))
+            argv += map(quote_plus, (str(_failure_file(file)), *launch.host_arguments))
             silent = resources.enter_context(Path(os.devnull).open("wb"))
             child = resources.enter_context(Child(argv, cwd=cwd, env=jmh.env | temp.env, stdout=silent))
-            return _Running(case, self._key(launch), child, cwd, file, time.monotonic(), resources.pop_all())
+            return _Running(case, child, cwd, file, time.monotonic(), resources.pop_all())
 
     def _finish(self, ended: _Running) -> StoredTrace | None:
-        root = self._built.root
-        workdir = self._jmh.build.workdir
-        copy = ended.cwd.joinpath(os.path.relpath(root, workdir)).resolve()
-        trace = traces.read(ended.file, ended.cwd, [root, copy])
+        seconds = time.monotonic() - ended.start
+        copy = ended.cwd.joinpath(os.path.relpath(self._built.root, self._jmh.build.workdir)).resolve()
+        trace = traces.read(ended.file, ended.cwd, self._built, copy)
         ended.file.unlink(missing_ok=True)
-        if trace is None or ended.child.wait(0) != _FINISHED:
-            if time.monotonic() < ended.start + _LONGEST_SECONDS:
-                self.broken.add(ended.case)
-            return None
-        self._store.add(ended.key, stored := StoredTrace(trace, time.monotonic() - ended.start))
-        return stored
+        if trace and ended.child.wait(0) == _FINISHED:
+            return StoredTrace(trace, seconds)
+        self.failures[ended.case] = _failure(ended, seconds)
+        if seconds < _LONGEST_SECONDS:
+            self.broken.add(ended.case)
+        return None
+
+
+def _failure_file(trace_file: Path) -> Path:
+    return trace_file.with_suffix(".failure")
+
+
+def _failure(ended: _Running, seconds: float) -> str:
+    """Return the first line of the benchmark's exception, or else how its JVM ended."""
+    if (file := _failure_file(ended.file)).exists():
+        return secrets.redact(file.read_text("utf-8", "replace")).partition("\n")[0][:_LONGEST_FAILURE]
+    return (
+        f"timeout after {_LONGEST_SECONDS} s" if seconds >= _LONGEST_SECONDS else f"exit status {ended.child.wait(0)}"
+    )
 
 
 def _stop(running: list[_Running]) -> None:

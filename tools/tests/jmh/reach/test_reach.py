@@ -66,6 +66,21 @@ def test_every_benchmark_has_an_expected_reach(planned):
     assert len(EXPECTED) > 50
 
 
+def test_the_place_of_changed_code_is_recorded(planned):
+    places = {"Direct": "measured-call", "Volatile": "measured-call", "OtherThread": "other-thread", "DataFile": None}
+    places |= dict.fromkeys(("Trial", "Iteration", "Constructor", "Initialiser"), "set-up")
+    assert {name: planned[0][name].get("where") for name in places} == places
+
+
+def test_a_case_that_may_run_a_change_has_the_calls_that_lead_there(planned):
+    assert planned[0]["RareClass"]["path"] == ["reach.Reached$RareClass.run", "reach.Reached$RareClass$Spill.size"]
+
+
+def test_a_failed_trace_has_its_reason(planned):
+    failures = [planned[0][name]["failure"] for name in ("Throws", "Exits")]
+    assert failures == ["java.lang.IllegalStateException: no licence", "exit status 0"]
+
+
 def test_the_changed_methods_that_no_benchmark_runs_are_listed(reach_project, benchwhy, planned):  # noqa: ARG001
     done = benchwhy(reach_project, "compare", *SIDES, "--dry-run", "--benchmark", "Spared|Direct")
     unreached = _planned(done)[1]["unreached_changes"]

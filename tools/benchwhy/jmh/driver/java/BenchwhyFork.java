@@ -101,7 +101,7 @@ public final class BenchwhyFork extends BaseRunner {
     }
 
     /** The exception that the benchmark threw, without JMH's wrappers. */
-    private static Throwable unwrap(Throwable failure) {
+    static Throwable unwrap(Throwable failure) {
         boolean wrapper = failure instanceof BenchmarkException || failure instanceof InvocationTargetException;
         if (wrapper && failure.getSuppressed().length > 0) {
             return unwrap(failure.getSuppressed()[0]);

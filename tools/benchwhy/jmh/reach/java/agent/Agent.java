@@ -1,12 +1,21 @@
 package dev.benchwhy.trace;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.security.ProtectionDomain;
+import java.util.HashSet;
+import java.util.Set;
 
-/** The entry of {@code -javaagent:JAR=FILE}. The trace is written to FILE as the JVM exits. */
+/**
+ * The entry of {@code -javaagent:JAR=FILE}. The trace is written to FILE as the JVM exits.
+ *
+ * <p>If FILE exists already, it lists the only classes that get probes, so that all other code runs at full speed.
+ */
 public final class Agent extends Thread implements ClassFileTransformer {
     private static final String[] UNTRACED = {
         "org/openjdk/jmh/runner/", "org/openjdk/jmh/infra/", "org/openjdk/jmh/results/", "org/openjdk/jmh/util/",
@@ -14,14 +23,16 @@ public final class Agent extends Thread implements ClassFileTransformer {
     };
     private final ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
     private final String file;
+    private final Set<String> watched;
 
-    private Agent(String file) {
+    private Agent(String file) throws IOException {
         this.file = file;
+        watched = new File(file).exists() ? new HashSet<>(Files.readAllLines(Paths.get(file))) : null;
     }
 
     public static void premain(String file, Instrumentation instrumentation) throws Exception {
-        JdkHooks.install(instrumentation);
         Agent agent = new Agent(file);
+        JdkHooks.install(instrumentation);
         // As a transformer that can retransform, it sees a class after the benchmark's own agents have changed it.
         instrumentation.addTransformer(agent, true);
         for (Class<?> early : instrumentation.getAllLoadedClasses()) {
@@ -38,6 +49,9 @@ public final class Agent extends Thread implements ClassFileTransformer {
             return null;
         }
         Probes.record(name, "loaded");
+        if (watched != null && !watched.contains(name) && !name.endsWith(Weaver.STUB_CLASS)) {
+            return null;
+        }
         try {
             return Weaver.weave(bytes);
         } catch (RuntimeException | LinkageError unwoven) { // A method may have no room for its probe.

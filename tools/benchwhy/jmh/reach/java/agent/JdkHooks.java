@@ -12,7 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Has the JDK record the files, resources, variables and methods that a program asks it for. */
+/** Has the JDK record the files, entries of jars, variables, methods and processes that a program asks it for. */
 final class JdkHooks implements ClassFileTransformer {
     private static final String CLASS_PATH =
             System.getProperty("java.version").startsWith("1.") ? "sun/misc/URLClassPath" : "jdk/internal/loader/URLClassPath";
@@ -25,6 +25,17 @@ final class JdkHooks implements ClassFileTransformer {
         {CLASS_PATH, "findResource(Ljava/lang/String;", "1", "resources"},
         {CLASS_PATH, "findResources(Ljava/lang/String;", "1", "resources"},
         {CLASS_PATH, "getResource(Ljava/lang/String;", "1", "lookups"},
+        {"java/io/FileInputStream", "open(", "1", "archives"},
+        {"java/io/RandomAccessFile", "open(", "1", "archives"},
+        {"sun/nio/fs/UnixFileSystemProvider", "newByteChannel(", "1", "archives"},
+        {"sun/nio/fs/UnixFileSystemProvider", "newFileChannel(", "1", "archives"},
+        {"java/util/zip/ZipFile", "getInputStream(", "1", "entries"},
+        {"java/util/zip/ZipFile", "entries(", "0", "archives"},
+        {"java/util/zip/ZipFile", "stream(", "0", "archives"},
+        {"java/util/jar/JarFile", "entries(", "0", "archives"},
+        {"java/util/jar/JarFile", "stream(", "0", "archives"},
+        {"java/lang/ProcessBuilder", "start(", "", "processes"},
+        {"java/lang/Class", "getDeclaredClasses(", "0", "reflected"},
         {"java/lang/Class", "privateGetDeclaredMethods(", "0", "reflected"},
         {"java/lang/ProcessEnvironment", "getenv(Ljava/lang/String;", "0", "variables"},
         {"java/lang/ProcessEnvironment", "getenv()", "", "variables"},

@@ -12,6 +12,9 @@ final class Weaver extends ClassVisitor {
     static final String PROBES = "dev/benchwhy/trace/Probes";
     /** JMH generates a method of this name for each state. It makes the state, and runs its trial's set-up. */
     private static final String SET_UP = "_jmh_tryInit_";
+    /** JMH generates a class with this ending for each benchmark, and in it a measured loop for each mode. */
+    static final String STUB_CLASS = "_jmhTest";
+    private static final String MEASURED_LOOP = "_jmhStub";
     private final String owner;
 
     private Weaver(ClassWriter writer, String owner) {
@@ -34,6 +37,8 @@ final class Weaver extends ClassVisitor {
                 super.visitCode();
                 if (name.startsWith(SET_UP)) {
                     super.visitMethodInsn(Opcodes.INVOKESTATIC, PROBES, "beginSetUp", "()V", false);
+                } else if (name.endsWith(MEASURED_LOOP)) {
+                    super.visitMethodInsn(Opcodes.INVOKESTATIC, PROBES, "beginMeasuring", "()V", false);
                 }
                 probe("methods", owner + "." + name + descriptor);
             }
@@ -42,6 +47,8 @@ final class Weaver extends ClassVisitor {
             public void visitInsn(int opcode) {
                 if (name.startsWith(SET_UP) && opcode == Opcodes.ARETURN) {
                     super.visitMethodInsn(Opcodes.INVOKESTATIC, PROBES, "endSetUp", "()V", false);
+                } else if (name.endsWith(MEASURED_LOOP) && opcode == Opcodes.RETURN) {
+                    super.visitMethodInsn(Opcodes.INVOKESTATIC, PROBES, "endMeasuring", "()V", false);
                 }
                 super.visitInsn(opcode);
             }

@@ -78,7 +78,11 @@ public class Reached {
     // runs OtherThread.work
     public static class OtherThread {
         static int work() { return «1¦2»; }
-        @Benchmark public int run() { return CompletableFuture.supplyAsync(OtherThread::work).join(); }
+        @Benchmark public int run() throws Exception {
+            FutureTask<Integer> task = new FutureTask<>(OtherThread::work);
+            new Thread(task).start();
+            return task.get();
+        }
     }
 
     // may-run LateTask.run
@@ -256,7 +260,7 @@ public class Reached {
         @Benchmark public long run(Counting state) { return new File("data/shards/part-" + ++state.calls / RARELY + ".csv").length(); }
     }
 
-    // runs data/inputs/second.csv
+    // may-run data/inputs/second.csv
     public static class NewDataFile {
         @Benchmark public Object run() { return new File("data/inputs").list(); }
     }
@@ -266,7 +270,7 @@ public class Reached {
         @Benchmark public Object run() throws Exception { return Files.readAllBytes(Paths.get("GUIDE.md")); }
     }
 
-    // may-run Child.size
+    // runs Child.size
     public static class NewOverride {
         static class Parent { int size() { return 1; } }
         static class Child extends Parent { «¦@Override int size() { return 2; }» }
@@ -282,7 +286,7 @@ public class Reached {
         @Benchmark public int run() { return INSTANCE.size(); }
     }
 
-    // may-run Key.hashCode
+    // runs Key.hashCode
     public static class OverrideOfJdk {
         static class Key { «¦@Override public int hashCode() { return 1; }» }
         @Benchmark public Object run() { return new HashSet<>(Arrays.asList(new Key(), new Key())); }
@@ -360,6 +364,58 @@ public class Reached {
         @Benchmark public int run() { return work(); }
     }
 
+    // runs Optimised.getAsInt
+    @State(Scope.Benchmark)
+    public static class ByCompiler {
+        static class Optimised implements IntSupplier { public int getAsInt() { return «1¦2»; } }
+        IntSupplier chosen = System.getProperty("java.vm.info").contains("emulated-client") ? () -> 0 : new Optimised();
+        @Benchmark public int run() { return chosen.getAsInt(); }
+    }
+
+    // runs Second.work
+    @State(Scope.Benchmark)
+    public static class ColdFirstCall {
+        public static class Second { public static int work() { return «1¦2»; } }
+        boolean isWarm;
+        String name = new StringBuilder("dnoceS$").reverse().insert(0, ColdFirstCall.class.getName()).toString();
+        @Benchmark public Object run() throws Exception {
+            if (isWarm) { return Class.forName(name).getDeclaredMethods()[0].invoke(null); }
+            Thread.sleep(200);
+            return isWarm = true;
+        }
+    }
+
+    // runs Late.work
+    @State(Scope.Benchmark)
+    public static class SeenWhenWatched {
+        static class Late { static int work() { return «1¦2»; } }
+        int calls;
+        @Benchmark public int run() throws Exception { Thread.sleep(20); return ++calls > 10 ? Late.work() : 0; }
+    }
+
+    // may-run Made.work
+    @State(Scope.Benchmark)
+    public static class NoConstructor {
+        public static class Made { public int work() { return «1¦2»; } }
+        Made made;
+        @Setup public void make() throws Exception {
+            Class<?> type = Class.forName("sun.misc.Unsafe");
+            java.lang.reflect.Field field = type.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            made = (Made) type.getMethod("allocateInstance", Class.class).invoke(field.get(null), Made.class);
+        }
+        @Benchmark public int run(Counting state) { return state.isDue() ? made.work() : 0; }
+    }
+
+    // may-run Custom.writeObject
+    public static class RareSerialisation {
+        static class Custom implements java.io.Serializable { private void writeObject(java.io.ObjectOutputStream out) throws Exception { out.writeInt(«1¦2»); } }
+        static final Object[] VALUES = {"plain", new Custom()};
+        @Benchmark public void run(Counting state) throws Exception {
+            new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream()).writeObject(VALUES[state.isDue() ? 1 : 0]);
+        }
+    }
+
     // may-run
     public static class ChildProcess {
         @Benchmark public int run() throws Exception { return new ProcessBuilder("true").start().waitFor(); }
@@ -368,6 +424,11 @@ public class Reached {
     // everything
     public static class Flags {
         @Benchmark @Fork(jvmArgs = "-Dreach.level=«1¦2»") public int run() { return 1; }
+    }
+
+    // untraced
+    public static class Throws {
+        @Benchmark public void run() { throw new IllegalStateException("no licence\nsecond line"); }
     }
 
     // untraced

@@ -1,0 +1,5 @@
+package shaded;
+
+class KernelTest {
+    int expected() { return 1; }
+}
