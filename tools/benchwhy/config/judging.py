@@ -31,6 +31,8 @@ def changed(base: Settings, head: Settings, use: SettingsUse) -> list[str]:
     # A reused module may be stale, and hide a change. To switch reuse off only builds more.
     if head.build.reuse and not base.build.reuse:
         differing.append("build.reuse")
+    if not set(head.build.trusted_plugins) <= set(base.build.trusted_plugins):
+        differing.append("build.trusted_plugins")
     # To name more benchmarks only measures more.
     if not set(base.always) <= set(head.always):
         differing.append("always")
@@ -42,7 +44,7 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
     """Return the settings of the checkout in `home`, with the judging keys of others. None stands for no file.
 
     How to build and start the benchmarks stays the checkout's, and so does any folder that the checkout has moved.
-    Either of the two can switch reuse off.
+    Either of the two can switch reuse off, withdraw trust from a plugin, or have a benchmark always measured.
     """
     judge = judge or Settings(project=own.project)
     project = judge.project if (home / judge.project).is_dir() else own.project
@@ -59,7 +61,10 @@ def taken_from(judge: Settings | None, own: Settings, home: Path) -> Settings:
     # The checkout's command decides which parameters there are.
     params = {name: judge.harness.params.get(name, values) for name, values in own.harness.params.items()}
     build = structs.replace(
-        own.build, module=module(judge.build.module, own.build.module), reuse=judge.build.reuse and own.build.reuse
+        own.build,
+        module=module(judge.build.module, own.build.module),
+        reuse=judge.build.reuse and own.build.reuse,
+        trusted_plugins=[name for name in own.build.trusted_plugins if name in judge.build.trusted_plugins],
     )
     return structs.replace(
         own,

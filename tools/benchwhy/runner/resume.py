@@ -28,6 +28,8 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
     build = msgspec.to_builtins(settings.build)
     if settings.build.reuse:  # Runs and plans that were stored without this key keep their checksum.
         del build["reuse"]
+    if not settings.build.trusted_plugins:
+        del build["trusted_plugins"]
     measured_by = (settings.project, build, settings.harness, settings.metrics)
     flags = {
         "selection": _hidden_selection(benchmarks.selection),

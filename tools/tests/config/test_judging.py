@@ -22,6 +22,8 @@ def read(text):
         ("", "metrics.allocation.threshold = 90\nbuild.module = 'a'", SettingsUse(), ["metrics", "build.module"]),
         ("build.reuse = false", "", SettingsUse(), ["build.reuse"]),
         ("", "build.reuse = false", SettingsUse(), []),
+        ("always = ['A']", "build.trusted_plugins = ['x']", SettingsUse(), ["build.trusted_plugins", "always"]),
+        ("build.trusted_plugins = ['x']", "always = ['A']", SettingsUse(), []),
         ("", "harness.packages = ['./a']", SettingsUse(), ["harness.packages"]),
         ("budget = 60\ngate = ['a', 'b']", "budget = '1m' # Same.\ngate = ['b', 'a']\nthreshold = '3%'", _SUITE, []),
         ("", "build.command = 'make'\ncache.limit = '1GB'\nsuites.other.threshold = 9", _SUITE, []),
@@ -48,6 +50,12 @@ def test_a_ref_gives_the_judging_keys_and_the_checkout_how_to_build(tmp_path):
 @pytest.mark.parametrize(("judge", "own"), [("build.reuse = false", ""), ("", "build.reuse = false")])
 def test_the_ref_and_the_checkout_can_each_switch_reuse_off(tmp_path, judge, own):
     assert not judging.taken_from(read(judge), read(own), tmp_path).build.reuse
+
+
+def test_a_checkout_can_neither_trust_another_plugin_nor_have_less_measured(tmp_path):
+    judge, own = (read(f"always = ['{name}']\nbuild.trusted_plugins = ['both', '{name}']") for name in "AB")
+    taken = judging.taken_from(judge, own, tmp_path)
+    assert (taken.always, taken.build.trusted_plugins) == (["A", "B"], ["both"])
 
 
 def test_a_folder_that_the_checkout_has_moved_is_followed(tmp_path):

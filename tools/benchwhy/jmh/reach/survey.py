@@ -1,8 +1,10 @@
 """The order in which a suite is traced, so that what is left when the time ends is the least likely to matter."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import reduce
 
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.analysis import Analysis
@@ -52,8 +54,9 @@ class Survey:
             self._trace(case for case in self._likely() if self._best_rank(case) <= Rank.SET_UP)
             self._trace(self._likely())
             self._watch(one_per_method=False)
-            with SYSTEM_CLOCK.within(start + _SECONDS_FOR_RULED_OUT - SYSTEM_CLOCK.now()):
+            with suppress(OutOfTimeError), SYSTEM_CLOCK.within(start + _SECONDS_FOR_RULED_OUT - SYSTEM_CLOCK.now()):
                 self._trace(self._untried())
+            self._trace(self._likely())
             self._watch(one_per_method=False)
         return {case: self._reached.get(case) or self._without_trace(case) for case in self._launches}
 
@@ -100,6 +103,8 @@ class Survey:
         reach = self._reached[case].reach
         for group in _groups(case):
             self._best[group] = min(self._best.get(group, reach), reach, key=lambda each: each.rank)
+            if reach.kind != "none" and group in self._possible and self._possible[group].reach.kind == "none":
+                del self._possible[group]  # The trace has shown a way that the code did not.
 
     def _find_possible(self, group: str) -> None:
         """Work out what the untraced cases of a class or a method could come to, once one of its cases has a trace."""
@@ -110,10 +115,12 @@ class Survey:
         if not untraced or self._possible_for(untraced[0]).reach.kind == "none":
             return
         SYSTEM_CLOCK.check()
-        is_one_method = len({case.benchmark for case in cases}) == 1
-        find = self._analysis.of_other_values if is_one_method else self._analysis.of_other_methods
-        trace = next(self.traces[case].trace for case in cases if case in self.traces)
+        methods = {case.benchmark for case in cases}
+        find = self._analysis.of_other_values if len(methods) == 1 else self._analysis.of_other_methods
+        trace = reduce(operator.or_, (self.traces[case].trace for case in cases if case in self.traces))
         self._possible[group] = find([self._launches[case][0] for case in cases], trace)
+        if len(methods) == 1:
+            self._possible[methods.pop()] = self._possible[group]
 
     def _possible_for(self, case: CaseId) -> Reached:
         known = (self._possible[group] for group in reversed(_groups(case)) if group in self._possible)
