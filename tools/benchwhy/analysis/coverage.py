@@ -32,7 +32,8 @@ def _of_case(case: Case, seen: set[str], timed: set[str]) -> frozenset[str]:
     unseen = frozenset(impact.possible_changes) - seen
     changes = unseen.union(set(impact.changes) - timed.intersection(impact.set_up_changes))
     if impact.rank == Rank.CHOSEN:
-        return changes | whole
+        only_looks_faster = case.allocation.is_spot_checked and (case.allocation.screening or 0) < 0
+        return changes if only_looks_faster else changes | whole
     if reach and reach.kind == "untraced" and not reach.method and unseen:
         return whole
     if impact.changes or impact.possible_changes:

@@ -11,8 +11,9 @@ from benchwhy.analysis.judgement import Judgement, PairEvidence
 from benchwhy.model import metrics
 from benchwhy.model.case import Case
 from benchwhy.model.errors import Status
-from benchwhy.model.metrics import ALLOCATION, CLEARED, CV, Comparison
+from benchwhy.model.metrics import ALARMS, ALLOCATION, CLEARED, CV, Comparison
 from benchwhy.model.notices import Failure, Notice, notice
+from benchwhy.model.reach import Reach
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import SCHEMA, Run
 from benchwhy.stats import clearing, t_interval
@@ -98,6 +99,10 @@ def _add_coverage(report: Report, run: Run, judged: Sequence[Judgement]) -> None
     changes = coverage.to_examine(run.cases)
     examines = (each.examines or case.accepted for each, case in zip(judged, report.cases, strict=True))
     report.unexamined_changes = sorted(coverage.unexamined(changes, examines))
+    was_missed = any(case.verdict in ALARMS and case.reach == Reach("looks-different") for case in report.cases)
+    if was_missed and report.change_coverage:
+        report.change_coverage = report.change_coverage.doubted()
+        report.unreached_changes = []
     report.examined_changes = len(set().union(*changes)) - len(report.unexamined_changes)
 
 

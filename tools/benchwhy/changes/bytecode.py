@@ -62,6 +62,7 @@ class ClassFacts(msgspec.Struct, frozen=True):
     superclass: str | None
     interfaces: tuple[str, ...]
     declaration: str = ""
+    extras: str = ""  # A digest of what only a reader of class files sees: variables' names and invisible annotations.
     source_file: str = ""
 
 

@@ -20,15 +20,16 @@ class CodeChanges:
     members: set[str] = field(default_factory=set)
     # Classes that were added or removed, or whose fields, supertypes, modifiers, annotations or initialiser differ.
     classes: set[str] = field(default_factory=set)
+    extras: set[str] = field(default_factory=set)  # Classes that differ for a library which reads their files.
     source_files: dict[str, str] = field(default_factory=dict)  # The source file of each changed class.
-    # The signatures that each changed or added method calls in the head.
+    # What each changed or added method calls in the head.
     new_calls: dict[str, set[str]] = field(default_factory=dict)
     lines: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Those of each changed or added method.
     deleted: set[str] = field(default_factory=set)  # The changed methods and classes that the head lacks.
     signatures: dict[str, set[str]] = field(default_factory=dict)  # Those of each changed class, on either side.
 
     def __bool__(self) -> bool:
-        return bool(self.methods or self.members or self.classes)
+        return bool(self.methods or self.members or self.classes or self.extras)
 
     @property
     def owners(self) -> set[str]:
@@ -42,6 +43,7 @@ class CodeChanges:
             methods={name for name in self.methods if not is_left_out(name)},
             members={name for name in self.members if not is_left_out(name)},
             classes={name for name in self.classes if not is_left_out(name)},
+            extras={name for name in self.extras if not is_left_out(name)},
             new_calls={name: calls for name, calls in self.new_calls.items() if not is_left_out(name)},
         )
 
@@ -83,7 +85,9 @@ def between(old: Mapping[str, ClassFacts], new: Mapping[str, ClassFacts]) -> Cod
         # A new anonymous class can take the number of one that has moved. Only changed code makes it.
         if name not in old:
             changes.classes.add(name)
-        changes.new_calls |= {f"{name}.{signature}": _called(method) for signature, method in new[name].methods.items()}
+        changes.new_calls |= {
+            f"{name}.{signature}": set(method.calls) for signature, method in new[name].methods.items()
+        }
     for name in changes.methods | changes.new_calls.keys():
         sides = (side[owner_of(name)].methods for side in (new, old) if owner_of(name) in side)
         changes.lines[name] = next(
@@ -131,6 +135,8 @@ def _compare(
 ) -> None:
     if old.declaration != new.declaration or (_INITIALISER in old.methods) != (_INITIALISER in new.methods):
         changes.classes.add(name)
+    if old.extras != new.extras:
+        changes.extras.add(name)
     for signature, method in old.methods.items():
         full_name = f"{name}.{signature}"
         other = _same_code(signature, method, new.methods)
@@ -146,7 +152,7 @@ def _compare(
         if signature not in old.methods and not _is_numbered(signature, method):
             changes.members.add(full_name)
         if full_name in changes.methods or signature not in old.methods:
-            changes.new_calls[full_name] = _called(method)
+            changes.new_calls[full_name] = set(method.calls)
 
 
 def _deleted_methods(name: str, old: ClassFacts, new: ClassFacts) -> set[str]:
@@ -175,7 +181,3 @@ def _same_code(signature: str, method: MethodFacts, others: Mapping[str, MethodF
 
 def _is_numbered(signature: str, method: MethodFacts) -> bool:
     return bool(method.access & (SYNTHETIC | PRIVATE) and _NUMBERED.search(signature.partition("(")[0]))
-
-
-def _called(method: MethodFacts) -> set[str]:
-    return set(map(signature_of, method.calls))

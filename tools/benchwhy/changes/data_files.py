@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from pathlib import Path, PurePosixPath
 
-from benchwhy.changes import documents
+from benchwhy.changes import documents, folders
 
+LARGEST_CONFIGURATION = 100_000
 _MANUAL_OR_HIDDEN = re.compile(r"(^|/)(\.[^/]+|docs?)(/|$)")
 _COMPILED = re.compile(r"\.(java|kts?|scala|groovy|go|c|cc|cpp|cxx|h|hh|hpp|rs|proto|class)$")
 _BUILD_FILE = re.compile(
@@ -46,11 +47,36 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
                 return set(changed)
             listed.update(found)
     named = _names(texts)
-    folders = _names(listed)
+    on_path = _names(listed)
     mentioned = {
-        path for path in unlikely if named.intersection(_ways_to_name(path)) or folders.intersection(path.split("/"))
+        path for path in unlikely if named.intersection(_ways_to_name(path)) or on_path.intersection(path.split("/"))
     }
     return set(changed - unlikely) | mentioned
+
+
+def among_traced(changed: Set[str], folder: Path, arguments: Iterable[str]) -> set[str]:
+    """Return the changed files that are worth a trace to see who reads them: all that may be data or configuration."""
+    files = changed - {str(parent) for path in changed for parent in PurePosixPath(path).parents}
+    manuals = set(filter(documents.is_document, files))
+    others = {path for path in files - manuals if not (is_source(path) or _BUILD_FILE.search(path))}
+    return others | _named_in_resources(manuals, folder) | among(files - others, folder, arguments)
+
+
+def is_source(path: str) -> bool:
+    """Tell whether a file is one that a compiler reads or writes."""
+    return _COMPILED.search(path) is not None
+
+
+def words_in(text: bytes) -> set[str]:
+    """Return the words of a configuration file that may be paths. A large file is data, and has none."""
+    return set(map(os.fsdecode, _WORD.findall(text))) if len(text) <= LARGEST_CONFIGURATION else set()
+
+
+def _named_in_resources(paths: Set[str], folder: Path) -> set[str]:
+    resources = (entry for path, entry in folders.files(folder) if "/resources/" in path) if paths else ()
+    small = (Path(entry) for entry in resources if entry.is_file() and entry.stat().st_size <= LARGEST_CONFIGURATION)
+    names = {word.rpartition("/")[2] for file in small for word in words_in(file.read_bytes())}
+    return {path for path in paths if PurePosixPath(path).name in names}
 
 
 def _is_likely_data(path: str, *, are_compiled: bool) -> bool:
@@ -79,11 +105,11 @@ def _names(texts: Iterable[bytes]) -> set[str]:
 
 
 def _sources(folder: Path, *, with_scripts: bool) -> Iterator[tuple[str, bytes]]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "jmh_generated"]
+    for parent, children, names in os.walk(folder):
+        children[:] = [name for name in children if not name.startswith(".") and name != "jmh_generated"]
         for name in names:
-            is_source = _COMPILED.search(name) and not name.endswith((".class", ".kts"))
-            if (is_source or (with_scripts and _SCRIPT.search(name))) and (file := Path(parent, name)).is_file():
+            is_code = is_source(name) and not name.endswith((".class", ".kts"))
+            if (is_code or (with_scripts and _SCRIPT.search(name))) and (file := Path(parent, name)).is_file():
                 yield name, file.read_bytes()
 
 

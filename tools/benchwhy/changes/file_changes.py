@@ -16,6 +16,8 @@ _VERSIONED = re.compile(r"^META-INF/versions/\d+/")
 _MULTI_RELEASE = re.compile(rb"^Multi-Release: *true", re.MULTILINE | re.IGNORECASE)
 # These say how a jar was packaged. They differ with every new version, and few benchmarks read them.
 PACKAGING = (classpath.MANIFEST, "META-INF/maven/")
+# A build that takes a module from the other side does not copy these.
+_WORK_FILE = re.compile(r"(^|/)target/(analysis|antrun|native-build)/")
 _LARGEST_STAMPED = 10**6
 _UNREAD_FOLDERS = {".git", ".benchwhy", ".gradle", "__pycache__", "maven-status", "maven-archiver"}
 
@@ -89,7 +91,7 @@ class FileChanges:
 
     def data(self, arguments: Iterable[str]) -> set[str]:
         """Return the paths that may be data for benchmarks with some parameters and flags."""
-        return data_files.among(self.tree.paths, self.base.folder, arguments)
+        return data_files.among_traced(self.tree.paths, self.base.folder, arguments)
 
 
 def classes(base: SideFiles, head: SideFiles) -> set[str]:
@@ -128,7 +130,9 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
     """Return the paths that differ in the two folders, unless the class paths show that difference already."""
     if base.folder == head.folder:
         return FolderChanges(set(), None)
-    found = _without_empty_folders(folders.between(base.folder, head.folder, _UNREAD_FOLDERS), base, head)
+    found = folders.between(base.folder, head.folder, _UNREAD_FOLDERS)
+    found -= {path for path in filter(_WORK_FILE.search, found) if not _is_in_both(path, base, head)}
+    found = _without_empty_folders(found, base, head)
     # A jar of the class path counts by what is in it, whatever its name.
     found -= base.entries_in_folder | head.entries_in_folder
     if base.commit is None:
@@ -160,6 +164,10 @@ def _switched_versions(base: SideFiles, head: SideFiles) -> set[str]:
     manifests = (classpath.contents(side.classpath, {classpath.MANIFEST}) for side in (base, head))
     old, new = ([bool(_MULTI_RELEASE.search(text)) for text in side[classpath.MANIFEST]] for side in manifests)
     return versioned if old != new else set()
+
+
+def _is_in_both(path: str, base: SideFiles, head: SideFiles) -> bool:
+    return (base.folder / path).exists() and (head.folder / path).exists()
 
 
 def _without_empty_folders(paths: Set[str], base: SideFiles, head: SideFiles) -> set[str]:

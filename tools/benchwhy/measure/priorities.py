@@ -85,7 +85,8 @@ def _screen(order: Sequence[Case], budget: Budget, screen: Screen) -> None:
     seen = [case for case in order if _rank(case) <= Rank.SET_UP]
     with budget.part(FOR_SCREENING):
         for case in (*covering_order(seen), *order[len(seen) :]):
-            case.allocation.screening = screen(case)
+            if not case.allocation.is_spot_checked:
+                case.allocation.screening = screen(case)
     with budget.part(FOR_SCREENING_AGAIN):
         for case in _likeliest_first(order)[: _SCREENED_AGAIN * _fitting(order, budget)]:
             results = [result for result in (case.allocation.screening, screen(case)) if result is not None]

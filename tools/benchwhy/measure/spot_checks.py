@@ -26,26 +26,23 @@ def waiting(cases: Sequence[Case]) -> list[Case]:
 
 def run(cases: Sequence[Case], budget: Budget, screen: Screen) -> list[Case]:
     """Check cases in their order while the time for that lasts. Return those that look different, and are now due."""
-    different = []
     seconds = FOR_SPOT_CHECKS * (DEFAULT_SECONDS if math.isinf(budget.left) else budget.left)
     with budget.part(), budget.clock.within(seconds):
         for case in cases:
-            if _looks_different(case, screen):
-                case.impact = Impact(Reach("looks-different"))
-                different.append(case)
+            _check(case, screen)
+    different = [case for case in cases if case.allocation.screening is not None]
+    for case in different:
+        case.impact = Impact(Reach("looks-different"))
     return different
 
 
-def _looks_different(case: Case, screen: Screen) -> bool:
+def _check(case: Case, screen: Screen) -> None:
+    """Leave a case a result of screening if its pairs differ. That stays if the time ends before one refutes it."""
     factors: list[float] = []
-    while len(factors) < _PAIRS:
-        if (change := screen(case)) is None:
-            return False
-        case.allocation.is_spot_checked = True
+    while len(factors) < _PAIRS and (change := screen(case)) is not None:
         factors.append(1 + change)
-        if not (min(factors) > _FACTOR or max(factors) < 1 / _FACTOR):
-            return False
-        if factors[-1] > _PLAIN_FACTOR:
-            break
-    case.allocation.screening = min(factors) - 1
-    return True
+        differs = min(factors) > _FACTOR or max(factors) < 1 / _FACTOR
+        case.allocation.is_spot_checked = True
+        case.allocation.screening = min(factors) - 1 if differs else None
+        if not differs or factors[-1] > _PLAIN_FACTOR:
+            return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Self, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 # The best comes first.
 Covered = Literal["runs", "may-run", "none"]
@@ -33,6 +33,11 @@ class ChangeCoverage(Struct, frozen=True):
         best = {method.name: method for method in worst_first}
         unbuilt = [set(part.unbuilt_files) for part in parts]
         return cls([best[name] for name in sorted(best)], sorted(set.intersection(*unbuilt)) if parts else [])
+
+    def doubted(self) -> Self:
+        """Return this for a run in which a skipped case has changed, so that it may run any of the methods."""
+        methods = [each if each.reach == "runs" else structs.replace(each, reach="may-run") for each in self.methods]
+        return structs.replace(self, methods=methods)
 
     def names(self, reach: Covered) -> list[str]:
         """Return the methods that have one kind of reach."""

@@ -22,7 +22,7 @@ def document(run: Run, budget_seconds: float, messages: Messages) -> Iterator[Bl
     """Yield a summary by class, the cases of a small plan, and the changed methods that are not covered."""
     labels = case_labels.labels(summary.summarise(run).cases, messages)
     due = [(label, case) for label, case in zip(labels, run.cases, strict=True) if case.is_due]
-    due.sort(key=lambda each: each[1].impact.rank)
+    due.sort(key=lambda each: (each[1].impact.rank, _is_untraced(each[1])))
     cases = [case for _, case in due]
     times = {"time": number_format.duration(_seconds(cases)), "budget": number_format.duration(budget_seconds)}
     yield Paragraph(messages.line("plan.lead", count=len(due), total=len(run.cases), **times), "lead")
@@ -49,7 +49,7 @@ def _by_class(due: Sequence[Case], every: Sequence[Case], messages: Messages, *,
         classes[_class_of(case)].append(case)
     rows = []
     for name, cases in list(classes.items())[:_MOST_CLASSES]:
-        untraced = sum(1 for case in cases if case.impact.reach and case.impact.reach.kind == "untraced")
+        untraced = sum(map(_is_untraced, cases))
         reached = sum(1 for case in cases if case.impact.rank <= Rank.SET_UP)
         counts = (totals[name], reached, len(cases) - reached - untraced, untraced)
         why = reach.sentence(cases[0].impact.reach, messages) if with_reasons else []
@@ -73,6 +73,10 @@ def _failed_traces(due: Sequence[tuple[str, Case]], messages: Messages) -> Itera
     if lines:
         yield Heading(messages.line("plan.failed"))
         yield Bullets(lines)
+
+
+def _is_untraced(case: Case) -> bool:
+    return case.impact.reach is not None and case.impact.reach.kind == "untraced"
 
 
 def _class_of(case: Case) -> str:

@@ -24,9 +24,11 @@ def sentence(reach: Reach | None, messages: Messages) -> Line:
         return [*messages.line("reach.failed"), *code(reach.failure)]
     if reach.kind not in {"runs", "may-run"}:
         return messages.line("reach.method-runs" if reach.method == "runs" else f"reach.{reach.kind}")
+    if reach.path:
+        return [*messages.line("reach.through"), *_calls(reach.path)]
     causes = [code(cause if "/" in cause else without_package(cause)) for cause in reach.by[:_MOST_CAUSES]]
     start = messages.line(f"reach.{reach.where or reach.kind}")
-    return [*start, *abridged(causes, reach.count, messages), *_calls(reach.path, messages)]
+    return [*start, *abridged(causes, reach.count, messages)]
 
 
 def blocks(report: Report, cases: Sequence[Labelled], messages: Messages) -> Iterator[Block]:
@@ -76,12 +78,12 @@ def abridged(shown: Sequence[Line], count: int, messages: Messages) -> Line:
     return messages.join([*shown, more], "list")
 
 
-def _calls(path: Sequence[str], messages: Messages) -> Line:
+def _calls(path: Sequence[str]) -> Line:
     """Return a path of calls. A long one keeps its first method and its last few."""
     names = [code(without_package(method)) for method in path]
     if len(names) > _MOST_CALLS:
         names[1 : 2 - _MOST_CALLS] = [plain("…")]
-    return [*messages.line("reach.through"), *joined(names, " → ")] if names else []
+    return joined(names, " → ")
 
 
 def _method(method: ChangedMethod, messages: Messages) -> Line:

@@ -56,11 +56,13 @@ def _differ_in_more(repository: Repository, *commits: str) -> bool:
 
 
 def _are_named(changed: Set[str], tree: Path, session: Session) -> bool:
-    """Tell whether code, an argument or a build file names any of some documents, their ending or their folder."""
+    """Tell whether code, a resource, an argument or a build file names some documents, their ending or their folder."""
     benchmarks = session.request.benchmarks
     suite = benchmarks.selection.suite
     params = (*benchmarks.selection.params.values(), *(suite.params.values() if suite else ()))
-    if data_files.among(changed, tree, [*benchmarks.arguments, *(value for values in params for value in values)]):
+    if data_files.among_traced(
+        changed, tree, [*benchmarks.arguments, *(value for values in params for value in values)]
+    ):
         return True
     files = [PurePosixPath(path) for path in changed]
     words = {word for file in files for word in (file.name, f"*{file.suffix}", *file.parts[-2:-1], file.parts[0])}

@@ -53,10 +53,10 @@ def _always_measured(session: Session, cases: Sequence[Candidate]) -> list[Candi
 
 
 def spot_check(session: Session) -> None:
-    """Give skipped cases a brief pair, and have those measured that look different. A resumed run has done that."""
+    """Give skipped cases a brief pair, and have those measured that look different. Once pairs are in, that is over."""
     harness = session.harness
     cases = spot_checks.waiting(session.run.cases)
-    if not cases or any(case.evidence.measured or case.allocation.is_spot_checked for case in session.run.cases):
+    if not cases or any(case.evidence.measured for case in session.run.cases):
         return
     console.say("Spot-checking the skipped cases with a brief pair each. Cases: {count}", count=len(cases))
     with counted(session):

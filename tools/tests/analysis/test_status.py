@@ -92,6 +92,10 @@ def test_a_case_that_was_chosen_must_be_examined_itself(kind):
     assert reported(case("A.run", around(0), "a"), chosen).unexamined_changes == ["a.b.B.run"]
 
 
+def test_a_skipped_case_that_only_looked_faster_need_not_be_examined():
+    assert reported(case("B.run", [], reach=Reach("looks-different"), is_spot_checked=True, screening=-0.2)).status == 0
+
+
 def test_without_traces_each_benchmark_needs_a_case():
     cases = [case("A.run", pairs, params={"size": size}, reach=None) for size, pairs in (("1", around(0)), ("2", []))]
     assert reported(*cases).status == 0

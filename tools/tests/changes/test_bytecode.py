@@ -92,7 +92,7 @@ DECLARATIONS = {
 }
 
 
-def test_every_attribute_counts_but_those_of_debuggers_and_compilers(tmp_path):
+def test_every_attribute_counts_and_those_that_the_jvm_ignores_count_apart(tmp_path):
     java, sides = jdk.find(), []
     source = "import java.util.*; import java.lang.annotation.*; @interface Unkept { }"
     for name, target in (("OnType", "TYPE_USE"), ("OnComponent", "RECORD_COMPONENT")):
@@ -105,4 +105,6 @@ def test_every_attribute_counts_but_those_of_debuggers_and_compilers(tmp_path):
             java, str(tmp_path / side)
         ) as classes:
             sides.append(code_changes.read(classes, DECLARATIONS.keys()))
-    assert code_changes.between(*sides).owners == {name for name, (_, differs) in DECLARATIONS.items() if differs}
+    changes = code_changes.between(*sides)
+    assert changes.owners == {name for name, (_, differs) in DECLARATIONS.items() if differs}
+    assert changes.extras >= {"Local", "Invisible"}

@@ -65,9 +65,11 @@ def test_a_jar_that_becomes_multi_release_changes_its_versioned_classes(tmp_path
     assert file_changes.classes(*sides(tmp_path, *([jar] for jar in manifests))) == {"p/A"}
 
 
-def test_an_empty_folder_is_no_change(tmp_path):
+def test_what_a_reused_module_lacks_is_no_change(tmp_path):
     base, head = (built(tmp_path / side, files=files, commit=None) for side, files in (("a", {}), ("b", {"in/x": ""})))
     (head.folder / "target/generated-sources").mkdir(parents=True)
+    (base.folder / "target/antrun").mkdir(parents=True)
+    (base.folder / "target/antrun/build-main.xml").touch()
     assert file_changes.in_folders(base, head).paths == {"in", "in/x"}
 
 
@@ -153,3 +155,10 @@ def test_the_trace_of_a_case_that_scans_the_class_path_ends_with_any_new_class(t
     stores = [TraceStore(built(tmp_path / name, [jar]), tmp_path / "traces") for name, jar in jars.items()]
     stores[0].add("case", stored)
     assert [store.find("case") for store in stores] == [stored, stored, None]
+
+
+def test_where_cases_are_traced_only_sources_build_files_and_unnamed_documents_are_no_difference(tmp_path):
+    side = built(tmp_path, files={"src/main/resources/app.properties": "input=docs/spec.md"})
+    data = {".env", "docs/table.csv", "docs/spec.md", "new/in.txt"}
+    changed = data | {"new", "README.md", "pom.xml", "src/A.java"}
+    assert data_files.among_traced(changed, side.folder, []) == data

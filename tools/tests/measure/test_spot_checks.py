@@ -45,6 +45,11 @@ def test_a_pair_that_tells_nothing_is_no_check():
     assert (case.is_due, case.allocation.is_spot_checked) == (False, False)
 
 
+def test_a_difference_that_there_is_no_time_to_refute_is_measured():
+    results = iter([0.5, None])
+    assert spot_checks.run([case := skipped("A.run")], Budget(None), lambda _: next(results)) == [case]
+
+
 def test_the_closest_come_first_then_other_methods_and_none_if_nothing_differs():
     grid = [skipped("A.run", size=size) for size in "123"]
     cases = [*grid, skipped("B.run"), skipped("C.run", 2), skipped("D.run", None)]

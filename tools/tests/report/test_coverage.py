@@ -50,7 +50,7 @@ def test_a_large_dry_run_has_a_row_for_each_class_with_those_that_run_the_change
     ]
     messages = Messages("en")
     text = markdown.render(list(dry_run.document(synthetic.run(*cases), 900, messages)), messages)
-    assert [line.split("`")[1] for line in text.splitlines() if line.startswith("| `")] == ["Hot", "Broken", "Rare"]
+    assert [line.split("`")[1] for line in text.splitlines() if line.startswith("| `")] == ["Hot", "Rare", "Broken"]
     assert "through `Step.m0` → … → `Step.m4` → `Step.m5` → `Step.m6`" in text
     assert "and 49 more: `java.lang.UnsatisfiedLinkError: no ssl`" in text
     assert "report.html" not in text

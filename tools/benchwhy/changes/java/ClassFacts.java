@@ -86,6 +86,7 @@ public final class ClassFacts {
         facts.put("interfaces", node.interfaces);
         if (digests != null) {
             facts.put("declaration", digests.ofDeclaration(node));
+            facts.put("extras", digests.ofExtras());
             facts.put("source_file", node.sourceFile == null ? "" : node.sourceFile);
         }
         return facts;

@@ -33,9 +33,10 @@ final class Digests {
     private static final int MODIFIERS = Opcodes.ACC_SYNCHRONIZED | Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE;
     /** ASM keeps flags of its own in the higher bits. */
     private static final int CLASS_FILE_FLAGS = 0xFFFF;
-    /** What only debuggers and compilers read, as do the annotations that are invisible at run time. */
-    private static final List<String> HARMLESS = Arrays.asList(
-            "sourceFile", "sourceDebug", "localVariables", "visibleLocalVariableAnnotations", "ScalaInlineInfo", "TASTY");
+    /** What only debuggers and compilers read. */
+    private static final List<String> HARMLESS = Arrays.asList("sourceFile", "sourceDebug", "ScalaInlineInfo", "TASTY");
+    /** What the JVM ignores, but a library that reads class files may not. */
+    private static final Pattern EXTRAS = Pattern.compile("invisible.*|localVariables|visibleLocalVariableAnnotations");
     private static final List<String> OF_CODE = Arrays.asList(
             "access", "name", "desc", "instructions", "tryCatchBlocks", "maxStack", "maxLocals");
     /** A nested class has digests of its own. */
@@ -43,6 +44,7 @@ final class Digests {
     private static final List<String> MAY_BE_NUMBERED = Arrays.asList("desc", "outerClass", "outerMethod", "outerMethodDesc");
     private final Map<String, ClassNode> classes = new HashMap<>();
     private final Set<MethodNode> inProgress = new HashSet<>();
+    private final List<Object> extras = new ArrayList<>();
     private final ClassLoader loader;
     private final Pattern hiddenName;
     /** The numbered classes that the latest method names, in order, which its digest does not tell apart. */
@@ -76,13 +78,20 @@ final class Digests {
         return hash(spelled(parts, null));
     }
 
+    /** The names of variables and the invisible annotations in the declarations so far. */
+    String ofExtras() throws Exception {
+        return hash(spelled(extras, null));
+    }
+
     /** Returns all that one of ASM's nodes holds, but for some fields and for what is known not to matter. */
-    private static Object fields(Object node, List<String> leftOut) throws Exception {
+    private Object fields(Object node, List<String> leftOut) throws Exception {
         Map<String, Object> parts = new TreeMap<>();
         for (Field field : node.getClass().getFields()) {
             String name = field.getName();
-            if (!(leftOut.contains(name) || HARMLESS.contains(name) || name.startsWith("invisible"))) {
-                Object value = field.get(node);
+            Object value = field.get(node);
+            if (EXTRAS.matcher(name).matches()) {
+                extras.add(values(value));
+            } else if (!(leftOut.contains(name) || HARMLESS.contains(name))) {
                 parts.put(name, value instanceof String && MAY_BE_NUMBERED.contains(name) ? unnumbered((String) value) : values(value));
             }
         }
@@ -90,7 +99,7 @@ final class Digests {
     }
 
     /** Returns a part of a class as nested lists. */
-    private static Object values(Object value) throws Exception {
+    private Object values(Object value) throws Exception {
         if (value instanceof Attribute) {
             Attribute attribute = (Attribute) value;
             boolean isHarmless = HARMLESS.contains(attribute.type);

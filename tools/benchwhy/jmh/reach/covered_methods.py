@@ -45,8 +45,10 @@ def _with_new_callees(code: CodeChanges, reached: Set[str]) -> set[str]:
     found = set(reached)
     called = found
     while called:
-        signatures = {signature for method in called for signature in code.new_calls.get(method, ())}
-        called = {method for method in left - found if signature_of(method) in signatures}
+        calls = {call for method in called for call in code.new_calls.get(method, ())}
+        # A call on one of the project's types may arrive at an override. One such as List.size says nothing.
+        inherited = {signature_of(call) for call in calls if not (call.startswith("java/") or ".<init>" in call)}
+        called = {method for method in left - found if method in calls or signature_of(method) in inherited}
         found |= called
     return found
 

@@ -14,20 +14,29 @@ class Hierarchy:
         self._classes = classes
         # Each instance has its own cache, which goes when it does.
         self.facts = cache(self._facts)
+        self.method = cache(self._method)
+        self.by_name = cache(self._by_name)
         self.supertypes = cache(self._supertypes)
         self.targets = cache(self._targets)
         self.callbacks = cache(self._callbacks)
-
-    def method(self, name: str) -> MethodFacts | None:
-        """Return the method that `owner.signature` names."""
-        owner, _, signature = name.partition(".")
-        facts = self.facts(owner)
-        return facts.methods.get(signature) if facts else None
 
     def methods(self, owner: str) -> list[str]:
         """Return the names of a traced class's methods."""
         facts = self.facts(owner) if owner in self.traced else None
         return [f"{owner}.{signature}" for signature in facts.methods] if facts else []
+
+    def _method(self, name: str) -> MethodFacts | None:
+        """Return the method that `owner.signature` names."""
+        owner, _, signature = name.partition(".")
+        facts = self.facts(owner)
+        return facts.methods.get(signature) if facts else None
+
+    def _by_name(self, owner: str) -> dict[str, list[str]]:
+        """Return a traced class's methods by their names without descriptors."""
+        overloads: dict[str, list[str]] = {}
+        for method in self.methods(owner):
+            overloads.setdefault(method[len(owner) + 1 : method.index("(", len(owner))], []).append(method)
+        return overloads
 
     def _facts(self, name: str) -> ClassFacts | None:
         return self._classes.read(name, "code" if name in self.traced else "declarations")

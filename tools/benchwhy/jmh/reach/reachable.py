@@ -194,8 +194,8 @@ class Reachable:
             self._instantiate(name)
             self._visit(method for method in hierarchy.methods(name) if ".<init>" in method or ".provider(" in method)
         if "reflects" in self.abilities:
-            methods = [method for name in self.classes for method in hierarchy.methods(name)]
-            self._visit(method for method in methods if signature_of(method).partition("(")[0] in self.strings)
+            for overloads in map(hierarchy.by_name, self.classes):
+                self._visit(method for name in overloads.keys() & self.strings for method in overloads[name])
 
     def _add_strings(self, strings: Iterable[str]) -> None:
         self.strings.update(piece for text in strings for piece in _PLACEHOLDER.split(text))

@@ -54,8 +54,10 @@ def of_case(changes: Changes, case: TracedCase, hierarchy: Hierarchy) -> Reached
 
 def of_untraced(changes: Changes, possible: Hits) -> Reached:
     """Return what a case without a trace comes to, if it can come to nothing but some of the changes."""
-    if not (causes := _causes(possible, changes)):
-        return Reached(Impact(Reach("none"), closeness=0))
+    if not (
+        causes := _causes(possible, changes)
+    ):  # Without a trace of its own, it is not among the last to be checked.
+        return Reached(Impact(Reach("none"), closeness=1))
     impact = Impact(Reach.of("untraced", causes), possible_changes=sorted(_exact_names(possible, changes)))
     return Reached(impact, possible_methods=possible.methods)
 

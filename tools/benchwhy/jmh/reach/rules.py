@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
 from functools import reduce
 
+from benchwhy.changes import data_files
 from benchwhy.changes.code_changes import owner_of, signature_of
 from benchwhy.changes.file_changes import PACKAGING
 from benchwhy.jmh.reach.change_set import Changes
@@ -51,8 +52,9 @@ def possible(changes: Changes, case: TracedCase) -> Hits:
 
 
 def every(changes: Changes) -> Hits:
-    """Return all changes."""
-    return Hits(changes.changed_methods, changes.code.classes, changes.resources | changes.data)
+    """Return all changes. A source file counts by its classes."""
+    data = {path for path in changes.data if not data_files.is_source(path)}
+    return Hits(changes.changed_methods, changes.code.classes, changes.resources | data)
 
 
 def _methods_that_ran(changes: Changes, case: TracedCase) -> Hits:
@@ -66,7 +68,7 @@ def _loaded_classes(changes: Changes, case: TracedCase) -> Hits:
 
 def _classes_read_as_data(changes: Changes, case: TracedCase) -> Hits:
     read = {name.removesuffix(".class") for name in case.trace.resources}
-    return Hits(classes=read & changes.changed_classes)
+    return Hits(classes=read & (changes.changed_classes | changes.code.extras))
 
 
 def _opened_files(changes: Changes, case: TracedCase) -> Hits:
@@ -102,7 +104,8 @@ def _what_a_scan_finds(changes: Changes, case: TracedCase) -> Hits:
     """Find the resources and declarations, if the class path was listed or one of its jars was read as a plain file."""
     if not case.trace.archives:
         return Hits()
-    return Hits(changes.code.members, changes.code.classes, _without_packaging(changes.resources))
+    classes = changes.code.classes | (changes.code.extras - changes.changed_classes)
+    return Hits(changes.code.members, classes, _without_packaging(changes.resources))
 
 
 def _listed_nested_classes(changes: Changes, case: TracedCase) -> Hits:

@@ -17,6 +17,8 @@ from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 
 # A trace is better evidence than the code alone, so a case that is ruled out is still traced within this time.
 _SECONDS_FOR_RULED_OUT = 60
+# A method may refuse some of its parameter values.
+_TRIES_PER_METHOD = 2
 _CLASS, _METHOD = 0, 1
 
 
@@ -49,7 +51,8 @@ class Survey:
                 self._add(case, stored)
             self._base.announce(len(self._launches) - len(self.traces))
             self._trace(self._first_of_each(_CLASS))
-            self._trace(self._first_of_each(_METHOD))
+            for _ in range(_TRIES_PER_METHOD):
+                self._trace(self._first_of_each(_METHOD))
             self._watch(one_per_method=True)
             self._trace(case for case in self._likely() if self._best_rank(case) <= Rank.SET_UP)
             self._trace(self._likely())
@@ -131,9 +134,9 @@ class Survey:
 
     def _without_trace(self, case: CaseId) -> Reached:
         """Return what the code alone allows. A case whose trace failed may differ from its neighbours in anything."""
-        if failure := self._base.failures.get(case):
-            return self._analysis.of_unknown.with_reach(kind="untraced", by=[], count=0, failure=failure)
         possible = self._possible_for(case)
+        if failure := self._base.failures.get(case):
+            possible = self._analysis.of_unknown.with_reach(kind="untraced", by=[], count=0, failure=failure)
         method = self._best.get(case.benchmark)
         return possible.with_reach(method=method.kind) if method and possible.reach.kind != "none" else possible
 

@@ -33,7 +33,7 @@ _FINISHED = 42
 _LONGEST_SECONDS = 60
 _BYTES_PER_JVM = 1 << 30
 _POLL_SECONDS = 0.005
-_PROGRESS_SECONDS = 30
+_PROGRESS_EVERY = 100
 _LONGEST_FAILURE = 200
 
 
@@ -65,8 +65,7 @@ class Tracer:
         salt = secret_holders.salt(jmh.build) if request.traces else ""
         self._store = TraceStore(built, request.traces, salt)
         self._cpus = machine.describe().cpus
-        self._next_progress = time.monotonic() + _PROGRESS_SECONDS
-        self._ended = 0
+        self._started = 0
         self.failures: dict[CaseId, str] = {}
         self.broken: set[CaseId] = set()  # The cases whose JVM failed before its time was up.
 
@@ -127,10 +126,6 @@ class Tracer:
                 while waiting and len(running) < workers:
                     running.append(self._start(*waiting.pop(), scratch / str(len(waiting)), watched))
                 yield from ((each.case, stored) for each, stored in found if stored)
-                self._ended += len(ended)
-                if time.monotonic() > self._next_progress:
-                    self._next_progress = time.monotonic() + _PROGRESS_SECONDS
-                    console.say("Traces so far: {count}", count=self._ended)
                 time.sleep(_POLL_SECONDS)
 
     @cached_property
@@ -148,6 +143,9 @@ class Tracer:
 
     def _start(self, case: CaseId, launch: Launch, file: Path, watched: Set[str] | None) -> _Running:
         jmh = self._jmh
+        self._started += 1
+        if self._started % _PROGRESS_EVERY == 0:
+            console.say("Traces of {name} so far: {count}", name=jmh.name, count=self._started)
         if watched is not None:
             traces.limit_probes(file, watched)
         with ExitStack() as resources:

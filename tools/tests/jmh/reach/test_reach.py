@@ -85,6 +85,7 @@ def test_the_changed_methods_that_no_benchmark_runs_are_listed(reach_project, be
     done = benchwhy(reach_project, "compare", *SIDES, "--dry-run", "--benchmark", "Spared|Direct")
     unreached = _planned(done)[1]["unreached_changes"]
     assert {"reach.Spared.unused", "reach.Spared.added", "reach.Spared$Choice$Edited.getAsInt"} <= set(unreached)
+    assert "reach.Spared.size" in unreached  # Changed code calls List.size.
     assert not [name for name in unreached if "Direct" in name or "apache" in name or "Moved" in name]
     assert "Tracing" not in done.err
     assert "Cases to measure: 1 of 6." in done.out

@@ -63,7 +63,7 @@ def test_a_spot_check_finds_what_the_trace_missed_and_drops_that_trace(benchwhy,
     assert (done.status, done.case["verdict"], done.case["reach"]) == (3, "slower", {"kind": "looks-different"})
     assert (done.report["spot_checks"], list(tmp_path.rglob("*.trace"))) == (1, [])
     assert "1 of 1 skipped cases had a brief spot check" in done.out
-    assert "Kernels.unused (src/main/java/shaded/Kernels.java:15): no selected benchmark runs it." in done.out
+    assert "Kernels.unused (src/main/java/shaded/Kernels.java:15): a benchmark could come to it" in done.out
 
 
 def test_a_comment_is_no_difference_so_only_what_the_settings_name_is_measured(benchwhy, shaded, tmp_path):

@@ -30,7 +30,7 @@ public class Reached {
 
     // runs Direct.work
     public static class Direct {
-        static int work() { return «1¦2»; }
+        static int work() { return Arrays.asList().size() + «1¦2»; }
         @Benchmark public int run() { return work(); }
     }
 
@@ -414,6 +414,19 @@ public class Reached {
         @Benchmark public void run(Counting state) throws Exception {
             new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream()).writeObject(VALUES[state.isDue() ? 1 : 0]);
         }
+    }
+
+    // may-run data/limits.cfg
+    @State(Scope.Benchmark)
+    public static class Configured {
+        String path = new Scanner(Reached.class.getResourceAsStream("pointer.txt")).next();
+        @Benchmark public long run(Counting state) { return state.isDue() ? new File(path).length() : 0; }
+    }
+
+    // runs Inspected
+    public static class ReadsClassFile {
+        static class Inspected { int twice(int «width¦height») { return 2; } }
+        @Benchmark public int run() throws Exception { return firstByte("Reached$ReadsClassFile$Inspected.class"); }
     }
 
     // may-run

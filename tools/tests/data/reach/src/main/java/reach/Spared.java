@@ -10,6 +10,7 @@ import org.openjdk.jmh.annotations.*;
 /** Benchmarks whose classes differ in their bytes, and which no change reaches. */
 public class Spared {
     static int unused() { return «1¦2»; }
+    int size() { return «1¦2»; }
     «¦static int added() { return 3; }»
 
     // none
