@@ -15,8 +15,9 @@ FOR_TRACING = 0.3
 FOR_SPOT_CHECKS = 0.15
 # A verdict takes five rounds or more, so no further program is started once only this part is left.
 FOR_LATER_ROUNDS = 0.8
-# The most that goes to screening each case once, and then to screening the worst again.
+# The most that goes to screening each case once, to those that only may run the change, and to the worst again.
 FOR_SCREENING = 0.35
+FOR_SCREENING_UNSEEN = 0.15
 FOR_SCREENING_AGAIN = 0.15
 # The part that measuring leaves for explanations, if they are asked for.
 FOR_EXPLAINING = 0.15

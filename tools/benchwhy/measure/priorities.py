@@ -6,14 +6,13 @@ from itertools import accumulate, chain, groupby, zip_longest
 from typing import TypeVar
 
 from benchwhy.analysis import false_alarms
-from benchwhy.measure.budget import FOR_SCREENING, FOR_SCREENING_AGAIN, Budget
+from benchwhy.measure.budget import FOR_SCREENING, FOR_SCREENING_AGAIN, FOR_SCREENING_UNSEEN, Budget
 from benchwhy.model.case import Candidate, Case
+from benchwhy.model.metrics import LARGE_SLOWDOWN
 from benchwhy.model.reach import Rank
 
 # For each case that fits the budget, so many of the worst are screened again.
 _SCREENED_AGAIN = 3
-# A case that screening finds this much worse comes first, wherever the change runs in it.
-_CLEARLY_WORSE = 0.25
 # What counts for every case, as if screening had found it this much slower.
 _LEAST_SUSPICION = 0.05
 
@@ -80,17 +79,24 @@ def _covering_sample(grid: Sequence[Candidate]) -> list[int]:
 def _screen(order: Sequence[Case], budget: Budget, screen: Screen) -> None:
     """Screen each case once, and the worst again. Those get the mean of their two results.
 
-    Every method that was seen to run the change comes early, also if it does so in its set-up alone.
+    Those that were seen to run the change come first, with every method early. The others get a smaller part.
     """
     seen = [case for case in order if _rank(case) <= Rank.SET_UP]
-    with budget.part(FOR_SCREENING):
-        for case in (*covering_order(seen), *order[len(seen) :]):
-            if not case.allocation.is_spot_checked:
-                case.allocation.screening = screen(case)
+    for cases, part in ((covering_order(seen), FOR_SCREENING), (order[len(seen) :], FOR_SCREENING_UNSEEN)):
+        with budget.part(part if seen else FOR_SCREENING):
+            for case in cases:
+                if not case.allocation.is_spot_checked:
+                    case.allocation.screening = screen(case)
+    candidates = [case for case in _likeliest_first(order) if not seen or _screened_rank(case) <= Rank.SET_UP]
     with budget.part(FOR_SCREENING_AGAIN):
-        for case in _likeliest_first(order)[: _SCREENED_AGAIN * _fitting(order, budget)]:
+        for case in candidates[: _SCREENED_AGAIN * _fitting(order, budget)]:
             results = [result for result in (case.allocation.screening, screen(case)) if result is not None]
             case.allocation.screening = sum(results) / len(results) if results else None
+
+
+def _screened_rank(case: Case) -> Rank:
+    is_clearly_worse = (case.allocation.screening or 0) > LARGE_SLOWDOWN
+    return min(_rank(case), Rank.MEASURED_CALL) if is_clearly_worse else _rank(case)
 
 
 def _fitting(order: Sequence[Case], budget: Budget) -> int:
@@ -114,13 +120,9 @@ def _likeliest_first(cases: Sequence[Case]) -> list[Case]:
             screened = worst[case.spec.benchmark] / 2
         return max(0, screened) + _LEAST_SUSPICION
 
-    def rank(case: Case) -> Rank:
-        is_clearly_worse = (case.allocation.screening or 0) > _CLEARLY_WORSE
-        return min(_rank(case), Rank.MEASURED_CALL) if is_clearly_worse else _rank(case)
-
     seen = Counter[str]()
     scores = {}
     for case in sorted(cases, key=suspicion, reverse=True):
         seen[case.spec.benchmark] += 1
         scores[case.id] = suspicion(case) / seen[case.spec.benchmark]
-    return sorted(cases, key=lambda case: (rank(case), -scores[case.id]))
+    return sorted(cases, key=lambda case: (_screened_rank(case), -scores[case.id]))

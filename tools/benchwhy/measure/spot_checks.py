@@ -7,13 +7,16 @@ from benchwhy.measure import priorities
 from benchwhy.measure.budget import DEFAULT_SECONDS, FOR_SPOT_CHECKS, Budget
 from benchwhy.measure.priorities import Screen
 from benchwhy.model.case import Case
+from benchwhy.model.metrics import LARGE_SLOWDOWN
 from benchwhy.model.reach import Impact, Reach
 
 # A brief pair is barely warm and noisy. A case looks different if this many in a row are off by this factor, one way.
 _PAIRS = 3
-_FACTOR = 1.1
+_FACTOR = 1 + LARGE_SLOWDOWN
+# One cold call is far noisier still.
+_SINGLE_SHOT_FACTOR = 2
 # One pair is enough at this factor.
-_PLAIN_FACTOR = 3
+_PLAIN_FACTOR = 10
 
 
 def waiting(cases: Sequence[Case]) -> list[Case]:
@@ -38,10 +41,11 @@ def run(cases: Sequence[Case], budget: Budget, screen: Screen) -> list[Case]:
 
 def _check(case: Case, screen: Screen) -> None:
     """Leave a case a result of screening if its pairs differ. That stays if the time ends before one refutes it."""
+    limit = _SINGLE_SHOT_FACTOR if case.spec.mode == "ss" else _FACTOR
     factors: list[float] = []
     while len(factors) < _PAIRS and (change := screen(case)) is not None:
         factors.append(1 + change)
-        differs = min(factors) > _FACTOR or max(factors) < 1 / _FACTOR
+        differs = min(factors) > limit or max(factors) < 1 / limit
         case.allocation.is_spot_checked = True
         case.allocation.screening = min(factors) - 1 if differs else None
         if not differs or factors[-1] > _PLAIN_FACTOR:

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from benchwhy.measure import spot_checks
+from benchwhy.measure import priorities, spot_checks
 from benchwhy.measure.budget import Budget
 from benchwhy.model.reach import Reach
 from benchwhy.system.clock import Clock
@@ -28,9 +28,9 @@ def skipped(name, closeness=0, **params):
         ([0.05], False),
         ([0.3, 0.02], False),
         ([0.3, -0.3], False),
-        ([0.3, 0.2, 0.05], False),
-        ([0.3, 0.2, 0.15], True),
-        ([-0.3, -0.2, -0.15], True),
+        ([0.3, 0.4, 0.2], False),
+        ([0.3, 0.4, 0.3], True),
+        ([-0.3, -0.4, -0.3], True),
         ([14], True),
     ],
 )
@@ -38,6 +38,12 @@ def test_a_case_is_measured_if_its_brief_pairs_keep_differing_one_way(changes, i
     case, left = skipped("A.run"), list(changes)
     assert spot_checks.run([case], Budget(None), lambda _: left.pop(0)) == [case] * is_due
     assert (case.is_due, case.allocation.is_spot_checked, left) == (is_due, True, [])
+
+
+@pytest.mark.parametrize(("change", "is_due"), [(0.6, False), (1.5, True)])
+def test_a_single_shot_must_be_twice_as_slow(change, is_due):
+    case = synthetic.changed(skipped("A.run"), mode="ss")
+    assert spot_checks.run([case], Budget(None), lambda _: change) == [case] * is_due
 
 
 def test_a_pair_that_tells_nothing_is_no_check():
@@ -68,3 +74,20 @@ def test_the_checks_keep_to_their_part_of_the_budget(seconds, checked):
 
     spot_checks.run(cases, Budget(seconds, clock), screen)
     assert sum(case.allocation.is_spot_checked for case in cases) == checked
+
+
+def test_cases_that_only_may_run_the_change_leave_most_of_the_budget_to_those_that_do():
+    reaches = [Reach("runs")] * 5 + [Reach("may-run")] * 300
+    cases = [
+        synthetic.case_with(f"A.run{number}", {}, "avgt", [0, 1], reach=reach, expected_seconds=30)
+        for number, reach in enumerate(reaches)
+    ]
+    budget = Budget(600, clock := SteppedClock())
+
+    def screen(_):
+        clock.time += 3
+        clock.check()
+        return 0
+
+    priorities.assign(cases, budget, screen)
+    assert 450 < budget.left < 500

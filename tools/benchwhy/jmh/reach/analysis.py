@@ -17,7 +17,7 @@ from benchwhy.jmh.reach.change_set import Changes
 from benchwhy.jmh.reach.hierarchy import Hierarchy
 from benchwhy.jmh.reach.reachable import SERVICES, Reachable
 from benchwhy.jmh.reach.reached import Reached
-from benchwhy.jmh.reach.rules import TracedCase
+from benchwhy.jmh.reach.rules import Hits, TracedCase
 from benchwhy.jmh.reach.traces import Trace
 from benchwhy.jvm import classpath
 from benchwhy.system.jdk import JVM_VARIABLES
@@ -62,8 +62,10 @@ class Analysis:
 
     @cached_property
     def of_unknown(self) -> Reached:
-        """What a case could come to of which nothing is known."""
-        return reached.of_untraced(self.changes, rules.every(self.changes))
+        """What a case could come to of which nothing is known: the changed code, or else the changed files."""
+        every = rules.every(self.changes)
+        code = Hits(every.methods, every.classes)
+        return reached.of_untraced(self.changes, code if code.methods or code.classes else every)
 
     def _followed(self, trace: Trace, names: frozenset[str]) -> TracedCase:
         reachable = Reachable(self._hierarchy, trace, self._providers, names)
