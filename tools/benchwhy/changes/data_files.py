@@ -68,8 +68,9 @@ def is_source(path: str) -> bool:
 
 
 def words_in(text: bytes) -> set[str]:
-    """Return the words of a configuration file that may be paths. A large file is data, and has none."""
-    return set(map(os.fsdecode, _WORD.findall(text))) if len(text) <= LARGEST_CONFIGURATION else set()
+    """Return the words of a configuration file that may be paths. A large or binary file is data, and has none."""
+    is_configuration = len(text) <= LARGEST_CONFIGURATION and b"\0" not in text
+    return set(map(os.fsdecode, _WORD.findall(text))) if is_configuration else set()
 
 
 def _named_in_resources(paths: Set[str], folder: Path) -> set[str]:

@@ -189,7 +189,11 @@ def _generated(paths: Set[str], edited: Set[str] | None) -> set[str]:
 
 
 def _are_alike(base: SideFiles, head: SideFiles, old: Sequence[bytes], new: Sequence[bytes]) -> bool:
-    return list(map(base.stamps.removed_from, old)) == list(map(head.stamps.removed_from, new))
+    """Tell whether the files of one name differ by stamps alone. A reused module keeps the base's stamps."""
+    return len(old) == len(new) and all(
+        one == other or base.stamps.removed_from(one) == head.stamps.removed_from(other)
+        for one, other in zip(old, new, strict=True)
+    )
 
 
 def _is_on_classpath(path: str, base: SideFiles, head: SideFiles) -> bool:

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 _TIME = re.compile(
-    rb"(?P<iso>\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
+    rb"(?P<iso>\d{4}-\d\d-\d\d)[T ]\d\d\\?:\d\d(?:\\?:\d\d(?:\.\d+)?)?(?: ?[-+]\d\d\\?:?\d\d)?"
     rb"|\b(?P<compact>20\d{6})[-.]?\d{4,6}\b"
     rb"|\b[A-Z][a-z]{2} (?P<month>[A-Z][a-z]{2}) (?P<day>[ \d]\d) \d\d:\d\d:\d\d \S+ (?P<year>\d{4})"
+    rb"|\b[A-Z][a-z]{2}, (?P<mail>\d\d? [A-Z][a-z]{2} \d{4}) \d\d:\d\d:\d\d"
     rb"|\b(?P<millis>[12]\d{12})\b"
 )
 _HASH = re.compile(rb"(?<![0-9a-f])[0-9a-f]{7,64}")
@@ -40,6 +41,7 @@ def _day_at(seconds: float) -> bytes:
 def _day_of(time: re.Match[bytes]) -> bytes | None:
     if time["millis"]:
         return _day_at(int(time["millis"]) / 1000)
-    if time["month"] in _MONTHS:
-        return b"%b%02d%02d" % (time["year"], _MONTHS.index(time["month"]) + 1, int(time["day"]))
+    day, month, year = time["mail"].split() if time["mail"] else time.group("day", "month", "year")
+    if month in _MONTHS:
+        return b"%b%02d%02d" % (year, _MONTHS.index(month) + 1, int(day))
     return time["iso"].replace(b"-", b"") if time["iso"] else time["compact"]

@@ -40,6 +40,8 @@ def sides(tmp_path, base, head):
         (f"commit={COMMITS[0][:7]} in FOLDER", f"commit={COMMITS[1][:7]} in FOLDER", False),
         ("built=2026-01-02T03:04:05Z\nsize=1", "built=2026-01-02T03:09:55Z\nsize=2", True),
         ("Bnd-LastModified: 1767323045000", "Bnd-LastModified: 1767323395000", False),
+        (r"date=2026-01-02 03\:04\:05 -0800", r"date=2026-01-02 09\:04\:05 +0100", False),
+        ("#Fri, 02 Jan 2026 03:04:05 +0000", "#Fri, 02 Jan 2026 03:09:55 +0000", False),
         ("built=20260102-0304", "built=20260102-0309", False),
         ("since=2020-01-02T03:04:05Z", "since=2010-01-02T03:04:05Z", True),
         ("rows=200000000000", "rows=209900000000", True),
@@ -50,6 +52,15 @@ def test_stamps_are_no_change_unless_somebody_edited_them(tmp_path, old, new, di
     base, head = sides(tmp_path, [{"app.properties": old}], [{"app.properties": new}])
     assert bool(file_changes.resources(base, head, set())) == differs
     assert file_changes.resources(base, head, {"src/app.properties"}) == {"app.properties"}
+
+
+def test_a_reused_module_keeps_the_bases_stamp_beside_one_that_was_built_again(tmp_path):
+    old, new = ({"version": commit} for commit in COMMITS)
+    assert file_changes.resources(*sides(tmp_path, [old, old], [old, new]), set()) == set()
+
+
+def test_the_index_of_a_jar_names_no_file():
+    assert (data_files.words_in(b"in = a/b.csv"), data_files.words_in(b"PK\0a/b.csv")) == ({"in", "a/b.csv"}, set())
 
 
 def test_the_first_class_of_a_name_counts_and_every_resource(tmp_path):
