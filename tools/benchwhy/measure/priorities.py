@@ -85,7 +85,8 @@ def _screen(order: Sequence[Case], budget: Budget, screen: Screen) -> None:
     for cases, part in ((covering_order(seen), FOR_SCREENING), (order[len(seen) :], FOR_SCREENING_UNSEEN)):
         with budget.part(part if seen else FOR_SCREENING):
             for case in cases:
-                if not case.allocation.is_spot_checked:
+                has_failed_trace = case.impact.reach and case.impact.reach.failure
+                if not (case.allocation.is_spot_checked or has_failed_trace):
                     case.allocation.screening = screen(case)
     candidates = [case for case in _likeliest_first(order) if not seen or _screened_rank(case) <= Rank.SET_UP]
     with budget.part(FOR_SCREENING_AGAIN):

@@ -8,7 +8,7 @@ from benchwhy.analysis import costs
 from benchwhy.config.measurement import MeasurementOptions
 from benchwhy.jmh.driver.declared import Phase
 from benchwhy.jmh.driver.interface import Driver, ForkType, LaunchFacts
-from benchwhy.jmh.sampling import fork_pair, iterations, plans, sharing, shortcuts
+from benchwhy.jmh.sampling import failures, fork_pair, iterations, plans, sharing, shortcuts
 from benchwhy.jmh.sampling.first_plan import TURN_SECONDS
 from benchwhy.jmh.sampling.fork_pair import PairOptions
 from benchwhy.jmh.sampling.plans import Declared, Lockstep, PairPlan, TimedWarmup, Unfrozen
@@ -47,15 +47,16 @@ _SEVERAL_THREADS = _Costs(pilot=10, pair=3, controls=2)
 def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:
     """Return how much worse one brief, barely warm pair finds the head's time or allocation.
 
-    A pair that takes too long says nothing, unless the base's trace was quick: then the head may hang.
+    A pair that takes too long says nothing, unless the base's trace was quick: then the head may hang. Nor does
+    a failure that the base has too.
     """
     plan = _plan(Situation.at_start(driver, measuring))
     clock = driver.computer.clock
     with suppress(OutOfTimeError), clock.within(_LONGEST_SECONDS):
         try:
             return _worst_change(_measure(driver, plan))
-        except FailureError:
-            return _FAILED
+        except FailureError as failure:
+            return None if failures.is_of_base(failure, driver) or _base_fails_alone(driver) else _FAILED
     clock.check()
     return _FAILED if trace_seconds and trace_seconds < _QUICK_TRACE_SECONDS else None
 
@@ -88,6 +89,14 @@ def _measure(driver: Driver[ForkType], plan: PairPlan) -> ForkPair:
     pair, blocks = fork_pair.measure(driver, plan, 0, options=PairOptions(reads_files=False))
     unpinned = plans.unpinned_after(plan, blocks)
     return _measure(driver, unpinned) if unpinned else pair
+
+
+def _base_fails_alone(driver: Driver[ForkType]) -> bool:
+    try:
+        _measure(driver.only(0), _ONE_SHOT if driver.launches[0].mode == "ss" else _APART)
+    except FailureError:
+        return True
+    return False
 
 
 def _worst_change(pair: ForkPair) -> float:

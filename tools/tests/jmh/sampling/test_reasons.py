@@ -92,6 +92,12 @@ def test_screening_takes_one_brief_pair(traits):
     assert driver.computer.clock.now() < 2
 
 
+@pytest.mark.parametrize(("base", "head", "is_suspect"), [(0, 0, False), (0.2, 0, False), (1e9, 0, True)])
+def test_screening_suspects_only_a_failure_that_the_base_does_not_have(base, head, is_suspect):
+    driver = SimulatedDriver(benchmark({"fails_at": head}, fails_at=base), SimulatedComputer(noise=0), Random(0))
+    assert (screening.screen(driver, MeasurementOptions(), None) is not None) == is_suspect
+
+
 @pytest.mark.parametrize(
     ("simulated", "reason"),
     [
