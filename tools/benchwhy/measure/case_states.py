@@ -20,6 +20,11 @@ class Progress:
     expected_seconds: float
     has_failed: bool
 
+    @property
+    def seconds(self) -> float:
+        """The time that the case has taken."""
+        return self.other_seconds + self.pairs * self.pair_seconds
+
     @classmethod
     def of(cls, sampler: Sampler) -> "Progress":
         """Return the progress of a case that is not being measured."""
@@ -35,7 +40,7 @@ class CaseState:
     sampler: Sampler
     judged: Judgement
     progress: Progress
-    runs_unexamined: bool = False
+    unexamined: frozenset[str] = frozenset()  # The changes without evidence that it runs.
     need: Need | None = None
     control_seconds: float = 0  # The time of the control that its pairs still need.
     is_running: bool = False
@@ -60,7 +65,7 @@ class CaseState:
         """Work out what it needs next. A case that is running is reviewed when its step ends."""
         if self.is_running:
             return
-        self.need = goals.of(self.sampler.case, self.judged, runs_unexamined=self.runs_unexamined)
+        self.need = goals.of(self.sampler.case, self.judged, runs_unexamined=bool(self.unexamined))
         is_owed = self.need is not None and self.judged.control == "unchecked"
         self.control_seconds = self.sampler.seconds_per_control(self.judged.pairs.verdict) if is_owed else 0
 

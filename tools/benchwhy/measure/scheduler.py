@@ -1,5 +1,6 @@
 """The order in which cases get their pairs and controls."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from benchwhy.analysis.judgement import Judgement
 from benchwhy.measure import case_states, goals
 from benchwhy.measure.budget import Budget
 from benchwhy.measure.case_states import CaseState, Progress
-from benchwhy.measure.goals import VISIT_PAIRS, Need
+from benchwhy.measure.goals import VISIT_PAIRS, Goal, Need
 from benchwhy.measure.sampler import Sampler, Spare, check_fully
 from benchwhy.model.case import Case
 from benchwhy.stats import clearing
@@ -22,6 +23,8 @@ from benchwhy.system.lanes import WHOLE_MACHINE, Claim, Lanes, speed_up
 _UNCHECKED_PAIRS = 5
 # The expected times of a case and of a control are generous, so either is begun if this part of its time is left.
 _LEAST_PART = 0.7
+# The changes without evidence take turns of this length, so that a costly one leaves time for the others.
+_SECONDS_PER_CHANGE = 60
 
 # Called with the case that has just changed, and the estimated seconds left.
 Listener = Callable[[Case, float], None]
@@ -77,7 +80,7 @@ def measure_until_decided(
 
     What the cases have already counts as spent.
     """
-    spent = sum(case.other_seconds + case.pairs * case.pair_seconds for case in map(Progress.of, samplers))
+    spent = sum(Progress.of(sampler).seconds for sampler in samplers)
     spent /= speed_up(lanes.count, len(samplers))
     budget.left -= spent
     worth = budget.seconds_worth_spending(len(samplers)) - spent
@@ -211,14 +214,21 @@ class _Scheduler:
         return _Step(waiting[0][1]) if waiting and self._clock.seconds_left() > 0 and not was_tried else None
 
     def _in_order(self, waiting: Sequence[tuple[Need, CaseState]]) -> list[tuple[Need, CaseState]]:
-        """Sort cases by rank. Within one, a case that the lanes are being emptied for comes first.
+        """Sort cases by rank, and those that examine by the turns that their changes have had.
 
-        Then come those whose method is suspected with other parameter values.
+        Among equals, a case that the lanes are being emptied for comes first. Then come those whose method is
+        suspected with other parameter values.
         """
         suspected = {state.sampler.case.spec.benchmark for state in self._states if goals.is_suspect(state.judged)}
+        seconds: dict[str, float] = defaultdict(float)
+        for state in self._states:
+            for change in state.unexamined if state.is_begun else ():
+                seconds[change] += state.progress.seconds
 
-        def place(need: Need, state: CaseState) -> tuple[int, ...]:
-            return *need.rank, state is not self._awaits_room, state.sampler.case.spec.benchmark not in suspected
+        def place(need: Need, state: CaseState) -> tuple[float, ...]:
+            least = min(seconds[change] for change in state.unexamined) if need.goal == Goal.EXAMINE else 0
+            is_suspected = state.sampler.case.spec.benchmark in suspected
+            return *need.rank, least // _SECONDS_PER_CHANGE, state is not self._awaits_room, not is_suspected
 
         return sorted(waiting, key=lambda each: place(*each))
 
@@ -266,8 +276,8 @@ class _Scheduler:
         changes = coverage.to_examine([state.sampler.case for state in self._states])
         unexamined = coverage.unexamined(changes, (state.has_evidence for state in self._states))
         for state, of_case in zip(self._states, changes, strict=True):
-            if state.runs_unexamined == unexamined.isdisjoint(of_case):
-                state.runs_unexamined = not state.runs_unexamined
+            if state.unexamined != (left := of_case & unexamined):
+                state.unexamined = left
                 state.review()
 
     def _seconds_left(self) -> float:

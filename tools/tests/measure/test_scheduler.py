@@ -69,6 +69,12 @@ def test_a_noisy_case_lets_another_examine_its_change():
     assert (report.status, verdicts(report)) == (0, ["inconclusive", "unchanged"])
 
 
+def test_a_costly_change_leaves_time_for_a_cheap_one():
+    costly = [Benchmark([-0.9, 0.9] * 200, changes=["a"], pair_seconds=40) for _ in range(3)]
+    report, world = compare([*costly, checked(0, changes=["b"], expected_seconds=33)], 400)
+    assert (visits(world)[:2], report.unexamined_changes) == ([(0, "pair", 2), (3, "pair", 3)], ["a"])
+
+
 def test_a_noisy_case_does_not_starve_a_suspect():
     benchmarks = [Benchmark(around(0.3), changes=["a"]), Benchmark([-1.5, 1.5] * 200, changes=["b"])]
     assert verdicts(compare(benchmarks, 60)[0]) == ["slower", "inconclusive"]
