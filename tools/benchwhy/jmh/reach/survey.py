@@ -1,10 +1,11 @@
 """The order in which a suite is traced, so that what is left when the time ends is the least likely to matter."""
 
 import operator
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import reduce
+from itertools import count, islice
 
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.analysis import Analysis
@@ -19,7 +20,6 @@ from benchwhy.system.clock import SYSTEM_CLOCK, OutOfTimeError
 _SECONDS_FOR_RULED_OUT = 60
 # A method may refuse some of its parameter values.
 _TRIES_PER_METHOD = 2
-_CLASS, _METHOD = 0, 1
 
 
 class Survey:
@@ -50,9 +50,7 @@ class Survey:
             for case, stored in self._base.stored(self._on_side(0, self._launches)):
                 self._add(case, stored)
             self._base.announce(len(self._launches) - len(self.traces))
-            self._trace(self._first_of_each(_CLASS))
-            for _ in range(_TRIES_PER_METHOD):
-                self._trace(self._first_of_each(_METHOD))
+            self._trace_in_rounds()
             self._watch(one_per_method=True)
             self._trace(case for case in self._likely() if self._best_rank(case) <= Rank.SET_UP)
             self._trace(self._likely())
@@ -63,22 +61,49 @@ class Survey:
             self._watch(one_per_method=False)
         return {case: self._reached.get(case) or self._without_trace(case) for case in self._launches}
 
+    def _trace_in_rounds(self) -> None:
+        """Trace each method and each parameter value of every class. The classes take ever longer turns."""
+        for turn in count(1):
+            by_class = defaultdict(list)
+            for case in self._likely():
+                by_class[_groups(case)[0]].append(case)
+            cases = [
+                case
+                for name, likely in by_class.items()
+                for case in islice(self._most_new(name, likely), None if self._runs_change(name) else turn)
+            ]
+            if not cases:
+                return
+            self._trace(cases)
+
+    def _most_new(self, class_name: str, likely: Sequence[CaseId]) -> Iterator[CaseId]:
+        """Yield the cases that bring their class an untried method or parameter value, those that bring most first."""
+        members = self._members[class_name]
+        failed = [case for case in members if case in self._base.failures]
+        failures = Counter(case.benchmark for case in failed)
+        tried = {trait for case in members if case in self.traces for trait in _traits(case)}
+        tried |= {value for case in failed for value in case.params}
+        tried |= {method for method, times in failures.items() if times >= _TRIES_PER_METHOD}
+        while _traits(case := max(likely, key=lambda each: len(_traits(each) - tried))) - tried:
+            tried |= _traits(case)
+            yield case
+
+    def _runs_change(self, group: str) -> bool:
+        return group in self._best and self._best[group].rank <= Rank.SET_UP
+
     def _untried(self) -> list[CaseId]:
         return [case for case in self._launches if case not in self.traces and case not in self._base.failures]
 
     def _likely(self) -> list[CaseId]:
-        """Return the untried cases that are not ruled out, by the rank of their method or else of their class."""
+        """Return the untried cases that are not ruled out, by the rank of their method or else of their class.
+
+        Those of a method that has only failed come last.
+        """
         for group in dict.fromkeys(group for case in self._untried() for group in _groups(case)):
             self._find_possible(group)
         likely = (case for case in self._untried() if self._possible_for(case).reach.kind != "none")
-        return sorted(likely, key=self._best_rank)
-
-    def _first_of_each(self, level: int) -> list[CaseId]:
-        """Return one likely case of each class, or of each method, that has no trace."""
-        first: dict[str, CaseId] = {}
-        for case in self._likely():
-            first.setdefault(_groups(case)[level], case)
-        return [case for group, case in first.items() if group not in self._best]
+        failing = {case.benchmark for case in self._base.failures} - self._best.keys()
+        return sorted(likely, key=lambda case: (case.benchmark in failing, self._best_rank(case)))
 
     def _trace(self, cases: Iterable[CaseId]) -> None:
         with closing(self._base.new(self._on_side(0, cases))) as traces:
@@ -147,3 +172,8 @@ class Survey:
 def _groups(case: CaseId) -> tuple[str, str]:
     """Return the names of a case's class and method."""
     return case.benchmark.rpartition(".")[0], case.benchmark
+
+
+def _traits(case: CaseId) -> set[str | tuple[str, str]]:
+    """Return a case's method, and each of its parameters with its value."""
+    return {case.benchmark, *case.params}

@@ -46,16 +46,16 @@ def possible(launches, _trace):
     return Reached(Impact(Reach("none"))) if launches[0].benchmark.startswith("Far") else UNTRACED
 
 
-def surveyed(tracer):
+def surveyed(tracer, cases=CASES):
     analysis = SimpleNamespace(
         changes=SimpleNamespace(changed_classes=set()),
-        of_case=lambda launch, _: Reached(Impact(Reach(KINDS[launch.benchmark]))),
+        of_case=lambda launch, _: Reached(Impact(Reach(KINDS.get(launch.benchmark, "may-run")))),
         of_other_values=possible,
         of_other_methods=possible,
         of_unknown=UNTRACED,
     )
-    reached = Survey({case: (case, case) for case in CASES}, analysis, tracer, tracer).run()
-    return {name: [reached[case].reach for case in CASES if case.benchmark == name] for name in KINDS}
+    reached = Survey({case: (case, case) for case in cases}, analysis, tracer, tracer).run()
+    return {name: [reached[case].reach for case in cases if case.benchmark == name] for name in KINDS}
 
 
 def test_classes_come_first_then_methods_and_what_is_ruled_out_comes_last():
@@ -77,7 +77,7 @@ def test_a_case_without_a_trace_takes_its_methods_place_after_those_that_were_se
         "Far.b": [Rank.NONE] * 3,
         "Near.idle": [Rank.NONE, Rank.METHOD_MISSES, Rank.METHOD_MISSES],
         "Near.rare": [Rank.MAY_RUN] * 3,
-        "Near.hot": [Rank.MEASURED_CALL, Rank.METHOD_RUNS, Rank.METHOD_RUNS],
+        "Near.hot": [Rank.METHOD_RUNS, Rank.METHOD_RUNS, Rank.MEASURED_CALL],
     }
 
 
@@ -85,3 +85,16 @@ def test_nothing_is_ruled_out_without_a_trace_of_its_class_and_a_failure_is_kept
     reaches = surveyed(LimitedTracer(2, failing=CASES[:1]))
     assert {reach.kind for reach in reaches["Far.a"] + reaches["Far.b"]} == {"untraced"}
     assert reaches["Far.a"][0].failure == "IllegalStateException"
+
+
+def test_a_class_with_many_methods_does_not_keep_another_from_its_other_parameter_values():
+    many = [CaseId(f"Many.run{number}", (), "avgt", (0, 1)) for number in range(50)]
+    surveyed(tracer := LimitedTracer(6), [*many, *(case for case in CASES if case.benchmark == "Near.idle")])
+    assert tracer.started.count("base Near.idle") == 3
+
+
+def test_a_method_that_keeps_failing_comes_after_the_others():
+    grid = [(("size", size), ("kind", kind)) for size in "123" for kind in "abc"]
+    broken, sound = ([CaseId(name, params, "avgt", (0, 1)) for params in grid] for name in ("Broken.run", "Near.idle"))
+    surveyed(tracer := LimitedTracer(12, failing=broken), [*broken, *sound])
+    assert tracer.started.count("base Near.idle") == 9
