@@ -46,6 +46,16 @@ def share_within_shard(shard: Shard, cases: Sequence[Candidate]) -> None:
         case.allocation.among = among if case.is_due else None
 
 
+def share_with_added(shard: Shard, cases: Sequence[Case], added: int) -> None:
+    """Divide a shard's part of the rate again, after some more of its cases have become due."""
+    due = [case.allocation for case in cases if case.is_due]
+    earlier = len(due) - added
+    shares = max((allocation.among or 0 for allocation in due), default=0)
+    among = math.ceil(shares * len(due) / earlier) if earlier and shares else max(shares, shard.count * len(due))
+    for allocation in due:
+        allocation.among = among
+
+
 def favour_first(order: Sequence[Allocation], fitting: int) -> None:
     """Give most of some cases' rate to the first few of them, which are expected to fit the budget."""
     count = len(order)

@@ -41,6 +41,8 @@ def find_reached(session: Session) -> None:
 
 def _always_measured(session: Session, cases: Sequence[Candidate]) -> list[Candidate]:
     """Return the cases that the setting `always` names. Only JMH's benchmarks are all known before they run."""
+    if not session.request.project.settings.always:
+        return []
     harness = session.harness
     names = list(dict.fromkeys([*harness.names(), *(case.spec.benchmark for case in cases)]))
     named: set[str] = set()
@@ -60,8 +62,11 @@ def spot_check(session: Session) -> None:
         return
     console.say("Spot-checking the skipped cases with a brief pair each. Cases: {count}", count=len(cases))
     with counted(session):
-        for case in spot_checks.run(cases, session.budget, partial(_screen, session)):
-            harness.drop_trace(case)
+        different = spot_checks.run(cases, session.budget, partial(_screen, session))
+    for case in different:
+        harness.drop_trace(case)
+    if different and (part := session.request.shard):
+        false_alarms.share_with_added(part, session.run.cases, len(different))
     session.save_all()
 
 

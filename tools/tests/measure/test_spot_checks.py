@@ -4,9 +4,11 @@ import math
 
 import pytest
 
+from benchwhy.analysis import false_alarms
 from benchwhy.measure import priorities, spot_checks
 from benchwhy.measure.budget import Budget
 from benchwhy.model.reach import Reach
+from benchwhy.model.run import Shard
 from benchwhy.system.clock import Clock
 from tests.support import synthetic
 
@@ -91,3 +93,12 @@ def test_cases_that_only_may_run_the_change_leave_most_of_the_budget_to_those_th
 
     priorities.assign(cases, budget, screen)
     assert 450 < budget.left < 500
+
+
+@pytest.mark.parametrize(("earlier", "among", "expected"), [(2, 10, 20), (0, None, 6)])
+def test_cases_that_a_shard_adds_get_their_false_alarms_from_its_own_part(earlier, among, expected):
+    cases = [synthetic.case_with(f"A.run{n}", {}, "avgt", [0, 1], reach=Reach("runs")) for n in range(earlier + 2)]
+    for case in cases[:earlier]:
+        case.allocation.among = among
+    false_alarms.share_with_added(Shard(1, 3), cases, 2)
+    assert {case.allocation.among for case in cases} == {expected}
