@@ -118,9 +118,7 @@ class JmhHarness(Harness):
 
     def screen(self, case: Case, folder: Path, number: int) -> float | None:
         """Measure one brief pair, which is not kept."""
-        return screening.screen(
-            self._jmh_case(case, folder, number), self.request.measuring, self._reach.start_seconds.get(case.id)
-        )
+        return screening.screen(self._jmh_case(case, folder, number), self.request.measuring)
 
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> Sampler | None:
         """Return what measures a case that every side has, and that the change may reach."""

@@ -84,15 +84,18 @@ def _screen(order: Sequence[Case], budget: Budget, screen: Screen) -> None:
     seen = [case for case in order if _rank(case) <= Rank.SET_UP]
     for cases, part in ((covering_order(seen), FOR_SCREENING), (order[len(seen) :], FOR_SCREENING_UNSEEN)):
         with budget.part(part if seen else FOR_SCREENING):
-            for case in cases:
-                has_failed_trace = case.impact.reach and case.impact.reach.failure
-                if not (case.allocation.is_spot_checked or has_failed_trace):
+            for case in sorted(cases, key=_has_failed_trace):
+                if not case.allocation.is_spot_checked:
                     case.allocation.screening = screen(case)
     candidates = [case for case in _likeliest_first(order) if not seen or _screened_rank(case) <= Rank.SET_UP]
     with budget.part(FOR_SCREENING_AGAIN):
         for case in candidates[: _SCREENED_AGAIN * _fitting(order, budget)]:
             results = [result for result in (case.allocation.screening, screen(case)) if result is not None]
             case.allocation.screening = sum(results) / len(results) if results else None
+
+
+def _has_failed_trace(case: Case) -> bool:
+    return bool(case.impact.reach and case.impact.reach.failure)
 
 
 def _screened_rank(case: Case) -> Rank:

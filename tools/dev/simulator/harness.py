@@ -81,7 +81,7 @@ class SimulatedHarness(Harness):
     def screen(self, case: Case, _folder: Path, _number: int) -> float | None:
         """Measure one brief pair."""
         driver = self._drivers[case.id]
-        return screening.screen(driver, self.request.measuring, _start_seconds(driver))
+        return screening.screen(driver, self.request.measuring)
 
     def sampler(self, case: Case, _folder: Path, _number: int, gate: Gate) -> Sampler | None:
         """Return the real sampler, on simulated forks."""

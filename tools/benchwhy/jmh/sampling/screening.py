@@ -25,7 +25,8 @@ _IN_LOCKSTEP = Lockstep(Reason.SCREENING, TimedWarmup(0.7), TURN_SECONDS, turns=
 _APART = Unfrozen(Reason.SCREENING, TimedWarmup(0.4, iteration_seconds=0.2), turn_seconds=0.2, turns=1, heap=_HELD)
 _ONE_SHOT = Declared(Reason.SCREENING, Phase(0, 0), turn_seconds=0, turns=1)
 _LONGEST_SECONDS = 15
-_QUICK_TRACE_SECONDS = 1.5
+# A base that takes no longer by itself is not why a pair took too long.
+_QUICK_BASE_SECONDS = 4
 # A failure comes before any slowdown that screening can find.
 _FAILED = 1000.0
 
@@ -44,21 +45,24 @@ _ONE_THREAD = _Costs(pilot=4, pair=1.3, controls=0.3)
 _SEVERAL_THREADS = _Costs(pilot=10, pair=3, controls=2)
 
 
-def screen(driver: Driver[ForkType], measuring: MeasurementOptions, trace_seconds: float | None) -> float | None:
+def screen(driver: Driver[ForkType], measuring: MeasurementOptions) -> float | None:
     """Return how much worse one brief, barely warm pair finds the head's time or allocation.
 
-    A pair that takes too long says nothing, unless the base's trace was quick: then the head may hang. Nor does
-    a failure that the base has too.
+    A pair that fails or takes too long says nothing, unless the base does neither by itself.
     """
-    plan = _plan(Situation.at_start(driver, measuring))
-    clock = driver.computer.clock
-    with suppress(OutOfTimeError), clock.within(_LONGEST_SECONDS):
-        try:
-            return _worst_change(_measure(driver, plan))
-        except FailureError as failure:
-            return None if failures.is_of_base(failure, driver) or _base_fails_alone(driver) else _FAILED
-    clock.check()
-    return _FAILED if trace_seconds and trace_seconds < _QUICK_TRACE_SECONDS else None
+    is_single_shot = driver.launches[0].mode == "ss"
+    apart = _ONE_SHOT if is_single_shot else _APART
+    plan = apart if is_single_shot else _plan(Situation.at_start(driver, measuring))
+    outcome = _attempt(driver, plan, _LONGEST_SECONDS)
+    if not isinstance(outcome, ForkPair):
+        seconds = _LONGEST_SECONDS if outcome else _QUICK_BASE_SECONDS
+        if not isinstance(_attempt(driver.only(0), apart, seconds), ForkPair):
+            return None
+        if outcome and plan != apart:  # The sides may need the same port or file.
+            outcome = _attempt(driver, apart, _LONGEST_SECONDS)
+    if isinstance(outcome, ForkPair):
+        return _worst_change(outcome)
+    return None if outcome and failures.is_of_base(outcome, driver) else _FAILED
 
 
 def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_seconds: float) -> float:
@@ -76,8 +80,6 @@ def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_s
 
 
 def _plan(situation: Situation) -> PairPlan:
-    if situation.head.mode == "ss":
-        return _ONE_SHOT
     has_fixture = situation.head.depends_on_iteration_length
     if sharing.reason_to_keep_apart(situation) or (has_fixture and not shortcuts.can_split_iterations(situation)):
         return _APART
@@ -91,12 +93,16 @@ def _measure(driver: Driver[ForkType], plan: PairPlan) -> ForkPair:
     return _measure(driver, unpinned) if unpinned else pair
 
 
-def _base_fails_alone(driver: Driver[ForkType]) -> bool:
-    try:
-        _measure(driver.only(0), _ONE_SHOT if driver.launches[0].mode == "ss" else _APART)
-    except FailureError:
-        return True
-    return False
+def _attempt(driver: Driver[ForkType], plan: PairPlan, seconds: float) -> ForkPair | FailureError | None:
+    """Return a pair, or its failure, or None if it takes longer."""
+    clock = driver.computer.clock
+    with suppress(OutOfTimeError), clock.within(seconds):
+        try:
+            return _measure(driver, plan)
+        except FailureError as failure:
+            return failure
+    clock.check()
+    return None
 
 
 def _worst_change(pair: ForkPair) -> float:

@@ -87,7 +87,7 @@ def test_a_control_runs_the_declared_iterations_with_its_own_heap():
 @pytest.mark.parametrize("traits", [{}, {"fixture": True}, {"mode": "ss"}, {"writes_files": True}])
 def test_screening_takes_one_brief_pair(traits):
     driver = SimulatedDriver(benchmark(TWICE, **traits), SimulatedComputer(noise=0), Random(0))
-    assert screening.screen(driver, MeasurementOptions(), None) == pytest.approx(1, abs=0.1)
+    assert screening.screen(driver, MeasurementOptions()) == pytest.approx(1, abs=0.1)
     assert len(driver.started) == 2
     assert driver.computer.clock.now() < 2
 
@@ -95,7 +95,19 @@ def test_screening_takes_one_brief_pair(traits):
 @pytest.mark.parametrize(("base", "head", "is_suspect"), [(0, 0, False), (0.2, 0, False), (1e9, 0, True)])
 def test_screening_suspects_only_a_failure_that_the_base_does_not_have(base, head, is_suspect):
     driver = SimulatedDriver(benchmark({"fails_at": head}, fails_at=base), SimulatedComputer(noise=0), Random(0))
-    assert (screening.screen(driver, MeasurementOptions(), None) is not None) == is_suspect
+    assert (screening.screen(driver, MeasurementOptions()) is not None) == is_suspect
+
+
+def test_screening_measures_apart_the_sides_that_cannot_be_alive_together():
+    driver = SimulatedDriver(benchmark(TWICE, is_exclusive=True), SimulatedComputer(noise=0), Random(0))
+    assert screening.screen(driver, MeasurementOptions()) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize(("base", "is_suspect"), [(2, True), (20, False)])
+def test_screening_suspects_a_pair_that_takes_too_long_if_the_base_is_quick(base, is_suspect):
+    simulated = benchmark({"setup_seconds": 100}, setup_seconds=base)
+    driver = SimulatedDriver(simulated, SimulatedComputer(noise=0), Random(0))
+    assert (screening.screen(driver, MeasurementOptions()) is not None) == is_suspect
 
 
 @pytest.mark.parametrize(
