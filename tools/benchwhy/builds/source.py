@@ -266,13 +266,14 @@ def _submodule_folders(repository: Repository, commit: str) -> Iterator[str]:
 
 
 def _link_history(repository: Repository, commit: str, target: Path) -> None:
-    """Make the copy a repository that borrows the user's objects, for builds that ask git for a version."""
+    """Make the copy a repository that borrows the user's objects, for builds that ask git about refs."""
     copy = Repository(target)
     copy.git("init", "--quiet", "--template=", f"--object-format={repository.git('rev-parse', '--show-object-format')}")
     common = repository.root / repository.git("rev-parse", "--git-common-dir")
     (target / ".git/objects/info/alternates").write_bytes(os.fsencode(common.resolve() / "objects") + b"\n")
-    tags = repository.ask("show-ref", "--tags")
-    (target / ".git/packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
+    kinds = ("refs/heads", "refs/remotes", "refs/tags")
+    refs = repository.ask("for-each-ref", "--format=%(objectname) %(refname)", *kinds)
+    (target / ".git/packed-refs").write_bytes(os.fsencode(f"{refs}\n" if refs else ""))
     if (common / "shallow").exists():
         shutil.copy(common / "shallow", target / ".git")
     copy.git("update-ref", "HEAD", commit)
