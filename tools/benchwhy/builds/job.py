@@ -46,7 +46,7 @@ class Output:
 
     `own` are the entries that hold the module's own classes, if those are known. The keys of `flags` are the
     three of @Fork, such as jvmArgs, and `inherited` for those of JMH's own JVM. `options` are JMH's. If the class path
-    is one runnable jar, `packed` has the entries that it was made from.
+    is one runnable jar, `packed` has the entries that it was made from. `origin` names what sets the flags and options.
     """
 
     classpath: list[Path]
@@ -57,6 +57,7 @@ class Output:
     options: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     packed: list[Path] = field(default_factory=list)
+    origin: str = ""
 
 
 @dataclass(frozen=True)

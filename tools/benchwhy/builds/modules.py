@@ -1,10 +1,13 @@
 """A project's modules that have benchmarks."""
 
+import re
 from pathlib import Path
 
 from msgspec import Struct
 
 from benchwhy.builds.java_versions import JavaVersions
+
+NAMED_FOR_BENCHMARKS = re.compile(r"(?<![a-z])(jmh|(micro)?bench(marks?)?|perf(ormance)?)(?![a-z])", re.IGNORECASE)
 
 
 class BenchmarkFile(Struct, frozen=True):

@@ -20,7 +20,7 @@ from benchwhy.system import cache, console
 from benchwhy.system.jdk import Jdk
 
 # Raise this when a change here means that the builds in users' caches must be made again.
-_CACHE_VERSION = 9
+_CACHE_VERSION = 10
 _RECORD_FILE = "inputs.json"
 
 

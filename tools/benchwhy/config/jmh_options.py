@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchwhy.config import quantities
@@ -105,6 +106,16 @@ def parse(arguments: Sequence[str], *, for_profile: bool = False) -> JmhOptions:
         passed=passed,
         profilers=given.get("-prof", []),
     )
+
+
+def honoured(words: Sequence[str]) -> list[str]:
+    """Return those of some options, each with its value, that benchwhy can honour."""
+    kept: list[str] = []
+    for option in zip(words[::2], words[1::2], strict=True):
+        with suppress(UserError):
+            parse(option)
+            kept += option
+    return kept
 
 
 def _by_option(arguments: Sequence[str], allowed: set[str]) -> tuple[dict[str, list[str]], list[str]]:

@@ -38,6 +38,7 @@ class BuildSettings(Struct, frozen=True):
     workdir: str | None = None
     java: str | int | None = None
     wrapper: bool = True
+    launchers: bool = True  # Whether JMH gets the settings of Maven's plugins and of the project's OptionsBuilders.
     reuse: bool = True  # Whether a build may take the other side's output, and leave out tests. See builds/reuse/.
     trusted_plugins: list[
         str

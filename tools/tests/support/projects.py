@@ -21,6 +21,8 @@ PLACES = {
     "modules": ("lib/src/main/java", "one", "src/test/java"),
     "maven-4": ("lib/core/src/main/java", "bench/jmh", "src/main/java"),
     "gradle-beside": ("lib/src/main/java", "bench", "src/main/java"),
+    "own-way": ("lib/src/main/java", "bench", "src/main/java"),
+    "launchers": ("src/main/java", ".", "src/test/java"),
     "script": ("code", ".", "code"),
 }
 TRIPLED = {"Mixer.java": {"TIMES = 1;": "TIMES = 3;"}}

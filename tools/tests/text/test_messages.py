@@ -22,6 +22,7 @@ COMPUTED_CODES = [
     [f"no-{mode}-samples" for mode in (*ASYNC_MODES, "go")],
     ["jmh-changed", "jdk-differs", "flags-differ", "machine-differs"],
     ["overlay", "overlay-build"],
+    ["project-flags", "project-options", "flags-left-out", "launcher-not-followed"],
     ["no-control", "control-differs", "noisy-control"],
 ]
 

@@ -1,9 +1,12 @@
 """The runs of Maven that build some modules: their reactors, the separate projects that they need, and profiles."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchwhy.builds import java_command
 from benchwhy.builds.maven import pom as poms
 from benchwhy.builds.maven.pom import Coordinates, Element, Pom, find, text, texts
 
@@ -27,7 +30,6 @@ class Step:
     modules: list[Pom]
     profiles: list[str]
     is_installed: bool = False
-    profile_runs_jmh: bool = False
 
     @property
     def top(self) -> Pom:
@@ -36,14 +38,14 @@ class Step:
 
     @property
     def selected(self) -> list[Pom]:
-        """The modules that Maven must be told to build: these, and those that a needed module's plugins name."""
+        """The modules that Maven must be told to build: these, and those that plugins or a JVM's flags name."""
         builds = ((pom, build) for pom in needed(self.modules, self.reactor) for build in find(pom.root, "build"))
         named = {
             pom.coordinates_of(each) for pom, build in builds for path in _IN_SETTINGS for each in find(build, path)
         }
-        return [
-            pom for pom in self.reactor if pom in self.modules or (pom.coordinates in named and not self.reactor[pom])
-        ]
+        folders = set() if self.is_installed else {name for pom in self.modules for name in _named_outputs(pom)}
+        wanted = [pom for pom in self.reactor if pom.coordinates in named or pom.folder.name in folders]
+        return [pom for pom in self.reactor if pom in self.modules or (pom in wanted and not self.reactor[pom])]
 
 
 class Planner:
@@ -127,8 +129,14 @@ def makes_uber_jar(module: Pom) -> bool:
 def _packaging(modules: list[Pom], reactor: _Reactor) -> Step:
     profiles = [profile for module in modules for profile in _benchmark_profile(module)]
     names = [*(name for module in modules for name in reactor[module]), *(text(each, "id") for each in profiles)]
-    runs_jmh = any("exec-maven-plugin" in texts(profile, ".//artifactId") for profile in profiles)
-    return Step(reactor, modules, list(filter(None, names)), profile_runs_jmh=runs_jmh)
+    return Step(reactor, modules, list(filter(None, names)))
+
+
+def _named_outputs(module: Pom) -> set[str]:
+    """Return the folders whose output a module's POM or JMH's sources name by its path, as in `-javaagent:`."""
+    files = [(module.folder / "pom.xml").read_bytes()]
+    files += (source for source in java_command.sources(module.folder, "*") if b"org.openjdk.jmh" in source)
+    return {os.fsdecode(name) for data in files for name in re.findall(rb"([\w.-]+)/target/", data)}
 
 
 def _listed(pom: Pom) -> list[tuple[str, list[str]]]:

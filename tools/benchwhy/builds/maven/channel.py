@@ -1,8 +1,8 @@
 """The files through which benchwhy and ReactorControl.java talk while Maven runs.
 
-Maven writes `model-N` for each module, then `version`, `properties` and `modules`, and waits for `orders`. It then
-writes `started-N` and `ended-N` around each module, and `classpath-N` if it was asked to. A module that was told
-to wait goes on from `started-N` once there is `orders-N`. Tabs split the fields in a line of orders or `ended-N`.
+Maven reads `jdks`, writes `model-N` for each module, then `version`, `properties` and `modules`, and waits for
+`orders`. It then writes `started-N` and `ended-N` around each module, and `classpath-N` if it was asked to. A module
+that was told to wait goes on from `started-N` once there is `orders-N`. Tabs split the fields in a line.
 """
 
 import os
@@ -16,6 +16,7 @@ from msgspec import Struct
 from benchwhy.builds.maven import effective_pom
 from benchwhy.builds.maven.effective_pom import EffectivePom
 from benchwhy.system import atomic
+from benchwhy.system.jdk import Jdk
 
 
 class Artifact(Struct, frozen=True):
@@ -29,7 +30,7 @@ class Artifact(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Order:
-    """The goals that a module leaves out, each as plugin:goal, and the artifacts that it has without them.
+    """What a module leaves out, each as plugin:goal or plugin@execution, and the artifacts that it has without that.
 
     A module that `lists_dependencies` reports their files. One that `waits` gets a further order as it starts.
     """
@@ -84,6 +85,12 @@ class Channel:
             effective_pom.parse(self._read(f"model-{number}"), context, Path(folder))
             for number, folder in enumerate(self._read("modules").splitlines())
         ]
+
+    def offer(self, jdks: Iterable[Jdk]) -> None:
+        """Offer JDKs as toolchains, before Maven starts. Each goes by every version that a POM may call it."""
+        versions = ((jdk, (jdk.major if jdk.major > 8 else "1.8", jdk.major, jdk.version)) for jdk in jdks)
+        lines = (f"{version}\t{jdk.home}\n" for jdk, names in versions for version in names)
+        (self.folder / "jdks").write_bytes(os.fsencode("".join(lines)))
 
     def send(self, orders: Iterable[Order]) -> None:
         """Give each module its order, and let Maven go on."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from benchwhy.builds.maven import jmh_starts
 from benchwhy.builds.maven.pom import Coordinates, Element
 from benchwhy.builds.modules import folders_upward
 from benchwhy.builds.reuse import plugins
@@ -66,7 +67,7 @@ class EffectivePom:
     `paths` and `words` hold whatever in the settings could be a path or an artifact's name, and much that is neither.
     `test_jars` are the dependencies that may hold another module's tests. `jar_classifiers` pairs goals with the
     classifiers in their settings. `unknown_goals` may read anything, and `trusted_goals` would count among them but for
-    the user's word.
+    the user's word. `benchmark_runs` are the executions that would run benchmarks, each as plugin@id.
     """
 
     name: str
@@ -89,6 +90,8 @@ class EffectivePom:
     test_classes: Path
     classes: Path
     build_folder: Path
+    benchmark_runs: list[str]
+    xml: str
 
 
 def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
@@ -100,11 +103,15 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
         element.text = _without_entry(element.text or "", entry).strip()
         for key, value in element.items():
             element.set(key, _without_entry(value, entry))
+    benchmark_runs = []
     configured: list[tuple[str, str]] = []
     settings, tools = [], _texts(model, "build/extensions/extension/artifactId")
     for plugin in model.findall("build/plugins/plugin"):
         name = plugin.findtext("artifactId", "")
         executions = [each for each in plugin.findall("executions/execution") if _runs(each, context)]
+        for each in [each for each in executions if jmh_starts.runs_benchmarks(plugin, each, folder)]:
+            benchmark_runs.append(f"{name}@{each.findtext('id', 'default')}")
+            executions.remove(each)
         configured += [(goal, _xml(model, plugin, each)) for each in executions for goal in _goals(name, each)]
         if effective := [each for each in executions if not all(map(plugins.is_bystander, _goals(name, each)))]:
             settings += [text for part in (plugin, *effective) for text in _settings(part)]
@@ -143,6 +150,8 @@ def parse(xml: str, context: Context, folder: Path) -> EffectivePom:
         test_classes=_absolute(model.findtext("build/testOutputDirectory", ""), folder, entry),
         classes=_absolute(model.findtext("build/outputDirectory", ""), folder, entry),
         build_folder=_absolute(model.findtext("build/directory", ""), folder, entry),
+        benchmark_runs=benchmark_runs,
+        xml=xml,
     )
 
 

@@ -67,7 +67,7 @@ class Pom:
     def _properties(self) -> dict[str, str]:
         values: dict[str, str] = {}
         for root in (pom.root for pom in reversed(self.lineage)):
-            values |= {_name(each): (each.text or "").strip() for each in find(root, "properties/*")}
+            values |= {name_of(each): (each.text or "").strip() for each in find(root, "properties/*")}
             for part in ("groupId", "artifactId", "version"):
                 if inherited := text(root, f"parent/{part}"):
                     values[f"project.parent.{part}"] = inherited
@@ -105,7 +105,7 @@ def artifacts_by_folder(root: Path, given: Mapping[str, object]) -> dict[Path, s
     values: dict[str, set[str]] = defaultdict(set, {name: {str(value)} for name, value in given.items()})
     for pom in poms:
         for element in pom.root.findall(".//{*}properties/*"):
-            values[_name(element)].add((element.text or "").strip())
+            values[name_of(element)].add((element.text or "").strip())
     artifacts = {}
     for pom in poms:
         inherited = {f"project.parent.{part}": {text(pom.root, f"parent/{part}")} for part in ("groupId", "artifactId")}
@@ -135,7 +135,11 @@ def read_xml(file: Path) -> Element:
 
     A file with no XML in it is empty. Most POMs of a tree have no part in the build, and Maven reports one that has.
     """
-    data = file.read_bytes() or b" "
+    return parse_xml(file.read_bytes() or b" ")
+
+
+def parse_xml(data: bytes) -> Element:
+    """Return the root of such a file's contents."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
     root = etree.fromstring(data, parser)
     # libxml2 stops at a byte that the declared encoding lacks, where Java goes on. Coordinates are ASCII.
@@ -162,5 +166,6 @@ def _folders_with_a_pom(root: Path) -> Iterator[Path]:
             yield Path(folder)
 
 
-def _name(element: Element) -> str:
+def name_of(element: Element) -> str:
+    """Return an element's name without its namespace."""
     return str(element.tag).rpartition("}")[2]

@@ -12,7 +12,7 @@ from benchwhy.builds.progress import Pace
 from benchwhy.builds.reuse import plugins
 from benchwhy.builds.reuse.maven_modules import ModuleReuse
 from benchwhy.model.errors import FailureError
-from benchwhy.system import cache, console, processes
+from benchwhy.system import cache, console, jdk, processes
 
 
 class Reactor:
@@ -43,6 +43,7 @@ class Reactor:
 
         with cache.scratch() as scratch:
             channel = Channel(scratch, self._job.tree)
+            channel.offer(dict.fromkeys(filter(None, (self._job.jdk, *jdk.installed()))))
             try:
                 self._job.run(argv, cwd=cwd, env=channel.environment, watch=watch)
             except FailureError:
@@ -66,6 +67,8 @@ class Reactor:
 
     def _record_external_inputs(self, module: EffectivePom) -> None:
         external = self._job.external
+        for each in jdk.installed() if "oolchain" in module.xml else ():
+            external.add_file(each.home / "release")
         if any(map(plugins.runs_scripts, module.unknown_goals)):
             external.volatile = True
         for path in self._job.outside(module.paths):

@@ -113,9 +113,9 @@ class ModuleReuse:
         lists_dependencies = module.folder.resolve() in self._benchmarks
         if module.folder in self.done:
             self._is_shortened = True
-            dropped = [goal for goal in module.goals if not plugins.installs(goal)]
+            dropped = [goal for goal in module.goals if not plugins.installs(goal)] + module.benchmark_runs
             return Order(dropped, built.artifacts, lists_dependencies)
-        dropped = list(filter(plugins.is_check, module.goals))
+        dropped = [*filter(plugins.is_needless, module.goals), *module.benchmark_runs]
         if not has_tests:
             self._is_shortened |= module.test_sources.exists()
             dropped += filter(plugins.compiles_tests, module.goals)

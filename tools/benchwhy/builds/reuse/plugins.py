@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum, auto
 
-# These goals pass or fail, and write at most a report. No build runs them. The enforcer is not among them, since it
-# says best that a machine or a JDK cannot build the project.
-_CHECKS = {
+# No build runs these goals. They pass or fail, add comments, or hide a jar's classes from any class path. The enforcer
+# is not among them, since it says best that a machine or a JDK cannot build the project.
+_NEEDLESS = {
     "animal-sniffer": "check",
     "apache-rat": "check",
     "bnd-baseline": "baseline",
@@ -14,23 +14,21 @@ _CHECKS = {
     "checkstyle": "check",
     "dependency": "analyze analyze-only analyze-dep-mgt analyze-duplicate",
     "duplicate-finder": "check",
-    "editorconfig": "check",
-    "fmt": "check",
+    "failsafe": "integration-test verify",
     "forbiddenapis": "check testCheck",
-    "formatter": "validate",
-    "impsort": "check",
     "japicmp": "cmp",
-    "license": "check check-file-header",
+    "license": "check check-file-header format update-file-header",
     "modernizer": "modernizer",
     "pmd": "check cpd-check",
     "revapi": "check check-fork",
-    "sortpom": "verify",
+    "scalatest": "test",
     "spotbugs": "check",
-    "spotless": "check",
-    "spring-javaformat": "validate",
-    "tidy": "check",
+    "spring-boot": "repackage",
+    "surefire": "test",
     "xml": "check-format validate",
 }
+# Every goal of these lays out the sources, or checks their layout.
+_FORMATTERS = re.compile(r"format|fmt|spotless|prettier|ktlint|impsort|sortpom|tidy|editorconfig")
 # These check, document or publish. Nothing that they read reaches a class path.
 _BYSTANDERS = (
     "animal-sniffer|apache-rat|central-publishing|checkstyle|cyclonedx|deploy|duplicate-finder|enforcer|failsafe"
@@ -39,9 +37,9 @@ _BYSTANDERS = (
 )
 # These read only their module, its dependencies, and the paths and artifacts that their configuration names.
 _PREDICTABLE = (
-    "antlr3|antlr4|avro|bnd|build-helper|bundle|clean|compiler|dependency|directory|flatten|fmt|formatter|impsort"
+    "antlr3|antlr4|avro|bnd|build-helper|bundle|clean|compiler|dependency|directory|flatten"
     "|jacoco|jandex|jar|javacc|kotlin|license|moditect|module-info|protobuf|remote-resources|replacer|resources"
-    "|scala|shade|sortpom|spotless|templating|toolchains"
+    "|scala|shade|templating|toolchains"
 )
 # These run the project's own programs or scripts, which may read anything.
 _SCRIPTING = "antrun|beanshell|exec|frontend|gmaven|gmavenplus|groovy|hawtjni|native|cmake|rust|scripting"
@@ -74,15 +72,15 @@ def runs_in(phase: str, *, installing: bool) -> bool:
     return not _IRRELEVANT_PHASE.fullmatch(phase) and (installing or not _LATE_PHASE.fullmatch(phase))
 
 
-def is_check(goal: str) -> bool:
-    """Tell whether a goal only passes or fails, so that a build can leave it out."""
+def is_needless(goal: str) -> bool:
+    """Tell whether a goal gives the benchmarks nothing, so that a build can leave it out."""
     plugin, _, name = _short(goal).partition(":")
-    return name in _CHECKS.get(plugin, "").split()
+    return name in _NEEDLESS.get(plugin, "").split() or bool(_FORMATTERS.search(plugin))
 
 
 def is_bystander(goal: str) -> bool:
     """Tell whether a goal has no effect on the code that is built."""
-    return is_check(goal) or _is_among(goal, _BYSTANDERS)
+    return is_needless(goal) or _is_among(goal, _BYSTANDERS)
 
 
 def is_trusted(goal: str, trusted: Iterable[str]) -> bool:

@@ -5,10 +5,19 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from benchwhy.builds.job import Job, Output, settings_advice
-from benchwhy.builds.maven import build_plan, declared_java, extension, local_repository, pinned_versions, pom
+from benchwhy.builds.maven import (
+    build_plan,
+    declared_java,
+    extension,
+    local_repository,
+    module_output,
+    pinned_versions,
+    pom,
+)
 from benchwhy.builds.maven.build_plan import Planner, Step
 from benchwhy.builds.maven.local_repository import PrivateRepository
 from benchwhy.builds.maven.pom import Coordinates, Pom
@@ -21,7 +30,7 @@ from benchwhy.model.errors import UserError
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 _EXTENSIONS = re.compile(r"-Dmaven\.ext\.class\.path=(\S+)")
 # Checks and by-products that change no class, but take time and can fail a work in progress.
-_CHECKS = ("jacoco", "rat", "checkstyle", "spotbugs", "spotless.check", "pmd", "cpd", "japicmp")
+_CHECKS = ("jacoco", "rat", "checkstyle", "spotbugs", "pmd", "cpd", "japicmp")
 _BY_PRODUCTS = ("maven.javadoc", "maven.source", "gpg", "cyclonedx", "spdx")
 
 
@@ -77,9 +86,8 @@ def _command(job: Job, step: Step, options: list[str]) -> list[str | Path]:
 
 
 def _options(job: Job, step: Step, planner: Planner) -> list[str]:
-    plugins = [*_CHECKS, *_BY_PRODUCTS, *(["exec"] if step.profile_runs_jmh else [])]
     profiles = step.profiles + [name for name in job.settings.profiles if planner.takes_profile(step, name)]
-    skips = (f"-D{plugin}.skip=true" for plugin in plugins)
+    skips = (f"-D{plugin}.skip=true" for plugin in (*_CHECKS, *_BY_PRODUCTS))
     return ["-DskipTests", *skips, *(f"-P{name}" for name in dict.fromkeys(profiles)), *job.settings.definitions("-D")]
 
 
@@ -104,14 +112,28 @@ def _output(job: Job, module: Module, written: Pom, reactor: Reactor) -> Output:
             advice=settings_advice(),
         )
     built, dependencies = reactor.finished[written.folder]
-    jars = sorted(built.build_folder.glob("*.jar")) if build_plan.makes_uber_jar(written) else []
-    own = [folder for folder in (built.test_classes, built.classes) if folder.exists()]
-    if jar := classpath.runnable_jar(jars):
-        # The list in the jar may be a dependency's, if the module's own was never generated.
-        foreign = set(classpath.benchmark_lists(dependencies)) - set(classpath.benchmark_lists(own))
-        if set(classpath.benchmark_lists([jar])) - foreign:
-            return Output([jar], written.folder, module.folder, [jar], packed=[*own, *dependencies])
-    return Output([*own, *dependencies], written.folder, module.folder, own)
+    output = module_output.of(job, module, written, built, dependencies)
+    if module.files and not classpath.benchmark_lists(output.own):
+        return replace(output, classpath=[*output.classpath, *_missing_generator(job, dependencies)])
+    return output
+
+
+def _missing_generator(job: Job, dependencies: Sequence[Path]) -> list[Path]:
+    """Return JMH's annotation processor, for a module that leaves the generating of benchmarks to some other step."""
+    name = "jmh-generator-annprocess"
+    cores = [file for file in dependencies if file.match("org/openjdk/jmh/jmh-core/*/*.jar")]
+    if not cores or any(file.name.startswith(name) for file in dependencies):
+        return []
+    version = cores[0].parent.name
+    jar = local_repository.user_repository(job.project) / f"org/openjdk/jmh/{name}/{version}/{name}-{version}.jar"
+    folder = job.entry / "generator"
+    folder.mkdir(exist_ok=True)
+    if jar.is_file():
+        shutil.copy(jar, folder)
+    else:
+        goal = [f"{DEPENDENCY_PLUGIN}:copy", f"-Dartifact=org.openjdk.jmh:{name}:{version}", "-DoutputDirectory=."]
+        job.run([job.launcher("mvnw", "mvn", job.project), "-B", *goal], cwd=folder)
+    return [folder / jar.name]
 
 
 TOOL = BuildTool(

@@ -32,7 +32,7 @@ _RESULT_FILE = "build.json"
 
 
 class ModuleRecord(msgspec.Struct, frozen=True):
-    """One module's benchmarks, as they are stored. `flags`, `options` and `env` are as in the build tool's Output."""
+    """One module's benchmarks, as they are stored. Its settings for JMH are as in the build tool's Output."""
 
     folder: str
     classpath: list[str]
@@ -46,6 +46,8 @@ class ModuleRecord(msgspec.Struct, frozen=True):
     flags: dict[str, list[str]] = {}
     options: list[str] = []
     env: dict[str, str] = {}
+    origin: str = ""
+    own: list[int] = []  # The places on the class path of its own classes.
 
     @property
     def published(self) -> list[str]:
@@ -201,7 +203,8 @@ def _run_tools(job: Job, modules: Sequence[Module]) -> list[Output]:
             advice=settings_advice(),
         )
     by_tool = ((tool, [each for each in modules if each.tool == name]) for name, tool in build_tools().items())
-    outputs = [output for tool, members in by_tool if members for output in tool.build(job, members)]
+    made = ((tool, output) for tool, members in by_tool if members for output in tool.build(job, members))
+    outputs = [replace(output, origin=output.origin or tool.name) for tool, output in made]
     if settings.jar or settings.classpath:
         return [command.find_output(job, only)]
     released_copies.check(
@@ -250,6 +253,8 @@ def _described(output: Output, *, preview: bool) -> ModuleRecord:
         flags=output.flags,
         options=output.options,
         env=output.env,
+        origin=output.origin,
+        own=[place for place, entry in enumerate(entries) if entry in output.own],
     )
 
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from benchwhy.builds import build_cache, java_versions
-from benchwhy.builds.modules import BenchmarkFile, Module, folders_upward
+from benchwhy.builds.modules import NAMED_FOR_BENCHMARKS, BenchmarkFile, Module, folders_upward
 from benchwhy.builds.source import OUTSIDE_BENCHMARKS, Source
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.jmh.build import source_scan
@@ -17,7 +17,6 @@ from benchwhy.model.errors import UserError
 from benchwhy.system import cache
 from benchwhy.text.translation import suggest
 
-NAMED_FOR_BENCHMARKS = re.compile(r"(?<![a-z])(jmh|(micro)?bench(marks?)?|perf(ormance)?)(?![a-z])", re.IGNORECASE)
 # Raise this when a change here means that the lists of modules in users' caches must be made again.
 _CACHE_VERSION = 2
 _DECLARES_JMH = re.compile(r"jmh-(core|generator)|champeau(\.gradle)?\.jmh|JmhPlugin|kotlinx\.benchmark")

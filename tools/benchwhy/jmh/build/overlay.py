@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchwhy.builds.modules import Module
+from benchwhy.builds.modules import NAMED_FOR_BENCHMARKS, Module
 from benchwhy.builds.source import Source
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.jmh.build import discovery, source_scan
-from benchwhy.jmh.build.discovery import NAMED_FOR_BENCHMARKS, Wanted
+from benchwhy.jmh.build.discovery import Wanted
 from benchwhy.system import cache
 
 _JMH = re.compile(rb"(?:openjdk|champeau)[\w.]*\.jmh|jmh[._-]?version", re.IGNORECASE)

@@ -72,13 +72,23 @@ def source_files(root: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
+def without_comments(text: str) -> str:
+    """Return a source file's code and strings."""
+    return _COMMENT_OR_TEXT.sub(lambda match: " " if match[0].startswith("/") else match[0], text)
+
+
+def package_of(code: str) -> str:
+    """Return what the names of a file's classes begin with."""
+    return "".join(f"{package}." for package in re.findall(r"(?m)(?:^|;)\W*package\s+(?!object\b)([\w.]+)", code))
+
+
 def _scan(file: Path) -> _SourceFile:
     text = file.read_text(encoding="utf-8", errors="replace")
     code = _COMMENT_OR_TEXT.sub(" ", text)
     classes = _CLASS.findall(code)
     methods = {match[1] or match[2] for after in _BENCHMARK.split(code)[1:] if (match := _METHOD.search(after))}
     return _SourceFile(
-        "".join(f"{package}." for package in re.findall(r"\bpackage\s+(?!object\b)([\w.]+)", code)),
+        package_of(code),
         [name for *_, name in classes] or [""],
         is_abstract=bool(classes) and all(modifier or kind in {"trait", "interface"} for modifier, kind, _ in classes),
         methods=methods | set(_GROUP.findall(text) if methods else ()),

@@ -1,7 +1,7 @@
-"""JMH's options from a build script, such as Gradle's `jmh { }`. They count as declared, in place of annotations."""
+"""JMH's options from a build script or a launcher. They count as declared, in place of annotations."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from benchwhy.config import jmh_options, selection
 from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.jmh.build.builder import ModuleRecord
 from benchwhy.jmh.driver.catalog import Benchmark, Catalog
+from benchwhy.jmh.driver.launchers import Answer, Launchers
 from benchwhy.model.errors import UserError
 
 _COUNTS_AND_TIMES = ("warmup_count", "warmup_seconds", "measure_count", "measure_seconds")
@@ -24,9 +25,19 @@ def parse(module: ModuleRecord) -> JmhOptions:
         raise UserError("The build script of '{module}': {error}", module=module.folder, error=error) from error
 
 
-def applied(catalog: Catalog, built: JmhOptions) -> Catalog:
-    """Return a catalog with the script's modes, parameters and iterations."""
-    benchmarks = {(each.name, each.mode): each for declared in catalog.benchmarks for each in _applied(declared, built)}
+def of_launcher(answer: Answer) -> JmhOptions:
+    """Return a launcher's options, apart from its flags and parameters."""
+    return jmh_options.parse(jmh_options.honoured(list(_respelled(answer.options))))
+
+
+def applied(catalog: Catalog, built: JmhOptions, launchers: Launchers) -> Catalog:
+    """Return a catalog with the modes, parameters and iterations of the script, and then of the launchers."""
+    benchmarks: dict[tuple[str, str], Benchmark] = {}
+    for declared in catalog.benchmarks:
+        variants = list(_applied(declared, built, selection.parse_params(built.params)))
+        if answer := launchers.by_benchmark.get(declared.name):
+            variants = [each for old in variants for each in _applied(old, of_launcher(answer), answer.params)]
+        benchmarks |= {(each.name, each.mode): each for each in variants}
     return replace(catalog, benchmarks=list(benchmarks.values()))
 
 
@@ -49,8 +60,7 @@ def _respelled(words: Sequence[str]) -> Iterator[str]:
             yield "max" if (flag, word) == ("-t", "-1") else word
 
 
-def _applied(benchmark: Benchmark, built: JmhOptions) -> Iterator[Benchmark]:
-    given = selection.parse_params(built.params)
+def _applied(benchmark: Benchmark, built: JmhOptions, given: Mapping[str, list[str]]) -> Iterator[Benchmark]:
     params = benchmark.params and {name: given.get(name, values) for name, values in benchmark.params.items()}
     changes = {name: value for name in _COUNTS_AND_TIMES if (value := getattr(built, name)) is not None}
     return (replace(benchmark, mode=mode, params=params, **changes) for mode in built.modes or [benchmark.mode])

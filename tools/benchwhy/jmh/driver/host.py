@@ -10,8 +10,10 @@ import msgspec
 
 from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.jmh.build.builder import ModuleBuild
-from benchwhy.jmh.driver import build_options
+from benchwhy.jmh.driver import build_options, launchers, project_flags
 from benchwhy.jmh.driver.catalog import Catalog
+from benchwhy.jmh.driver.launchers import Launchers
+from benchwhy.jmh.driver.project_flags import ProjectFlags
 from benchwhy.jmh.driver.replies import BenchmarkParams
 from benchwhy.jvm import classpath
 from benchwhy.model.errors import FailureError, UserError
@@ -32,7 +34,8 @@ _OWN_LIST = "benchwhy.benchmarks"
 class JmhBuild:
     """One module of a side on a JDK, with the driver on its class path.
 
-    `flags` and `env` are for this side alone, and `options` are those of the module's build script.
+    `flags` and `env` are for this side alone, and `options` are those of the module's build script. `launched` has
+    the benchmarks to which a launcher gives other options, and `project_flags` where each one's flags come from.
     """
 
     name: str
@@ -44,6 +47,17 @@ class JmhBuild:
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     options: JmhOptions = field(default_factory=JmhOptions)
+    launched: dict[str, JmhOptions] = field(default_factory=dict)
+    project_flags: dict[str, list[ProjectFlags]] = field(default_factory=dict)
+    launchers: Launchers = field(default_factory=Launchers)  # The head's.
+
+    def options_of(self, benchmark: str) -> dict[str, str]:
+        """Return the project's options that JMH resolves against a benchmark's annotations."""
+        return self.options.for_jmh | self.launched.get(benchmark, JmhOptions()).for_jmh
+
+    def flags_of(self, benchmark: str) -> dict[str, list[str]]:
+        """Return the project's flags for a benchmark, by their kind. A launcher's replace the build's."""
+        return {kind: flags for each in self.project_flags.get(benchmark, ()) for kind, flags in each.taken.items()}
 
     @property
     def steering_files(self) -> list[bytes | None]:
@@ -57,8 +71,10 @@ class JmhBuild:
         return {name: value.replace(str(self.build.entry), "") for name, value in self.env.items()}
 
 
-def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict[str, str]) -> JmhBuild:
-    """Compile the driver, once for each JDK and JMH, and list the build's benchmarks.
+def prepare(
+    name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict[str, str], head: JmhBuild | None = None
+) -> JmhBuild:
+    """Compile the driver, once for each JDK and JMH, and list the build's benchmarks, with the options of a `head`.
 
     The listing depends on the properties and the folder, from which JMH chooses the blackhole mode and compiler hints.
     """
@@ -106,9 +122,22 @@ def prepare(name: str, build: ModuleBuild, jdk: Jdk, flags: list[str], env: dict
 
     listing = cache.get_or_make(build.entry / f"catalog-{driver.name}-{host_settings}", list_benchmarks)
     catalog = msgspec.json.decode((listing / "catalog.json").read_bytes(), type=Catalog)
-    options = build_options.parse(build.module)
-    catalog = build_options.applied(catalog, options)
-    return JmhBuild(name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env, options)
+    options = head.options if head else build_options.parse(build.module)
+    own = launchers.ask(build, jdk, driver_classpath, preview_flags(build))
+    followed = head.launchers if head else own
+    # A launcher that answers on one side alone would give the sides other flags than the project does.
+    if own.not_followed.keys() != followed.not_followed.keys():
+        own = followed
+    launched = {name: build_options.of_launcher(answer) for name, answer in followed.by_benchmark.items()}
+    catalog = build_options.applied(catalog, options, followed)
+    of_build = project_flags.usable(build.module.origin, build.module.flags, jdk)
+    taken = {benchmark.name: [of_build] for benchmark in catalog.benchmarks}
+    for benchmark, answer in own.by_benchmark.items():
+        taken[benchmark] = [of_build, project_flags.usable(answer.classes[0], answer.flags, jdk)]
+    hints_file = listing / "hints"
+    return JmhBuild(
+        name, build, jdk, driver_classpath, catalog, hints_file, flags, env, options, launched, taken, followed
+    )
 
 
 def preview_flags(build: ModuleBuild) -> list[str]:

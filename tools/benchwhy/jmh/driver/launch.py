@@ -69,7 +69,7 @@ class Launch:
 
     @property
     def _for_jmh(self) -> dict[str, str]:
-        return self.jmh.options.for_jmh | self.options.for_jmh
+        return self.jmh.options_of(self.benchmark.name) | self.options.for_jmh
 
     @cached_property
     def resolved(self) -> BenchmarkParams:
@@ -108,7 +108,7 @@ class Launch:
         any of those, a fork inherits the flags of the JVM in which the build would start JMH.
         """
         annotated = self.benchmark
-        built = self.jmh.build.module.flags
+        built = self.jmh.flags_of(annotated.name)
         given = self.options
         parts = (
             preview_flags(self.jmh.build),

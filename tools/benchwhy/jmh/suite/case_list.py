@@ -61,6 +61,9 @@ class CaseList:
         else:
             self.overrides = cases.params(sides.catalogs, self._wanted)
             self._names = self._selected_names()
+        self.notices += side_notices.project_notices(
+            [replace(each, names=each.names & self._names) for each in self._paired]
+        )
 
     def names(self) -> list[str]:
         """Return the selected benchmarks."""

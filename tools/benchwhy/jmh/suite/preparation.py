@@ -87,21 +87,19 @@ def export(by_jdk: Sequence[Sides], folder: Path) -> None:
 
 
 def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int) -> Sides:
-    built = _with_heads_options(sources, _build(request, sources, number))
+    built = _build(request, sources, number)
     jdk = request.jdks[number]
     if not built[-1]:
         raise builder.none_found(sources[-1].name)
     if not request.is_java_named:
         unnamed = (builds for side, builds in zip(sources, built, strict=True) if not side.ref.variant.jdk)
         jdk = jdk_choice.to_measure(jdk, [build for builds in unnamed for build in builds])
-    prepared = []
-    records = []
-    for side, builds in zip(sources, built, strict=True):
-        variant = side.ref.variant
-        prepared.append(
-            [host.prepare(side.name, each, variant.jdk or jdk, variant.flags, variant.env) for each in builds]
-        )
-        records.append(_record(request, side, prepared[-1], variant.jdk or jdk))
+    prepared: list[list[JmhBuild]] = []
+    records: list[Side] = []
+    for side, builds in reversed(list(zip(sources, built, strict=True))):
+        own_jdk = side.ref.variant.jdk or jdk
+        prepared.insert(0, _prepared(side, builds, own_jdk, _with_options(sources, prepared)))
+        records.insert(0, _record(request, side, prepared[0], own_jdk))
     base = sources[0]
     head = sources[-1]
     is_one_source = base.source is not None and head.source is not None and base.source.content == head.source.content
@@ -159,8 +157,7 @@ def _second_base(request: HarnessRequest, sources: Sequence[SideSource], sides: 
     copies = [replace(side, notices=[]) for side in sources]
     try:
         built = (stored and archives.unpack(stored, number)) or _build_sources(request, copies, number)
-        builds, _ = _with_heads_options(sources, [built[0], [jmh.build for jmh in sides.builds[-1]]])
-        return [host.prepare(base.name, build, jdk, variant.flags, variant.env) for build in builds]
+        return _prepared(base, built[0], jdk, _with_options(sources, sides.builds))
     except (FailureError, UserError):
         return []
 
@@ -206,17 +203,18 @@ def _build_sources(request: HarnessRequest, sources: Sequence[SideSource], numbe
         raise
 
 
-def _with_heads_options(sources: Sequence[SideSource], built: list[list[ModuleBuild]]) -> list[list[ModuleBuild]]:
-    """Give every side the JMH options of the head's build scripts, unless a variant's property may have set them."""
-    if any(side.ref.variant.properties for side in sources):
-        return built
-    options = {build.module.folder: build.module.options for build in built[-1]}
+def _with_options(sources: Sequence[SideSource], prepared: Sequence[Sequence[JmhBuild]]) -> Sequence[JmhBuild]:
+    """Return the head's modules, whose options for JMH every side gets, unless a variant's property may set them."""
+    return prepared[-1] if prepared and not any(side.ref.variant.properties for side in sources) else []
 
-    def aligned(build: ModuleBuild) -> ModuleBuild:
-        own = build.module
-        return replace(build, module=structs.replace(own, options=options.get(own.folder, own.options)))
 
-    return [list(map(aligned, builds)) for builds in built]
+def _prepared(side: SideSource, builds: Sequence[ModuleBuild], jdk: Jdk, heads: Sequence[JmhBuild]) -> list[JmhBuild]:
+    by_folder = {jmh.build.module.folder: jmh for jmh in heads}
+    variant = side.ref.variant
+    return [
+        host.prepare(side.name, build, jdk, variant.flags, variant.env, by_folder.get(build.module.folder))
+        for build in builds
+    ]
 
 
 def _spec(request: HarnessRequest, side: SideSource, source: Source, jdk: Jdk) -> BuildSpec:

@@ -96,7 +96,7 @@ def test_a_file_makes_its_module_stale_and_a_shared_one_all(tree, changed, expec
         plugin("git-commit-id-maven-plugin"),
         plugin("scala-maven-plugin", goal="script"),
         plugin("xml-maven-plugin", goal="transform"),
-        plugin("spotless-maven-plugin", "TREE", goal="apply"),
+        plugin("replacer", "TREE", goal="replace"),
     ],
 )
 def test_a_module_that_may_read_a_changed_one_is_stale(tree, two):
@@ -111,7 +111,7 @@ def test_a_module_that_may_read_a_changed_one_is_stale(tree, two):
         plugin("maven-checkstyle-plugin", "TREE"),
         plugin("maven-antrun-plugin", phase="deploy"),
         plugin("xml-maven-plugin", "TREE", goal="check-format"),
-        plugin("spotless-maven-plugin", "TREE", goal="check"),
+        plugin("spotless-maven-plugin", "TREE", goal="apply"),
     ],
 )
 def test_other_settings_leave_a_module_fresh(tree, two):

@@ -12,13 +12,14 @@ from benchwhy.jmh.driver.catalog import Benchmark, Catalog, Defaults
 from benchwhy.jmh.driver.host import JmhBuild
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.driver.launch import Launch
+from benchwhy.jmh.driver.project_flags import ProjectFlags
 from benchwhy.jmh.sampling import iterations
 from benchwhy.system import machine
 
 
 def launch(warmup=(None, None), measurement=(None, None), *, fixture=False):
     benchmark = Benchmark("a.B.c", "avgt", None, *warmup, *measurement, iteration_fixture=fixture)
-    build = SimpleNamespace(catalog=Catalog("", [], []), options=jmh_options.parse([]))
+    build = JmhBuild("side", None, None, "", Catalog("", [], []), Path())
     return Launch(build, benchmark, "avgt", {}, jmh_options.parse([]))
 
 
@@ -55,9 +56,8 @@ def test_a_control_that_is_cut_short_keeps_its_warm_up():
 )
 def test_an_initial_heap_can_be_a_part_of_the_memory(flags, part):
     def initial(own):
-        harness = SimpleNamespace(
-            build=SimpleNamespace(module=SimpleNamespace(flags={}, preview=False)), flags=own, env={}
-        )
+        build = SimpleNamespace(module=SimpleNamespace(preview=False))
+        harness = JmhBuild("side", build, None, "", Catalog("", [], []), Path(), flags=own)
         return Launch(harness, Benchmark("a.B.c", "avgt"), "avgt", {}, jmh_options.parse([])).user_heap_bytes
 
     assert initial(flags) == pytest.approx(part * machine.describe().memory_bytes)
@@ -80,9 +80,12 @@ def test_options_come_before_annotations_and_those_before_the_defaults_of_the_pr
 
 def test_sides_whose_flags_and_variables_differ_only_in_their_builds_folders_have_the_same_jvm():
     def side(entry, size):
-        module = SimpleNamespace(flags={"jvmArgs": [f"-Ddata={entry}/tree/{size}"]}, preview=False)
+        flags = {"a.B.c": [ProjectFlags("gradle", {"jvmArgs": [f"-Ddata={entry}/tree/{size}"]}, [])]}
+        module = SimpleNamespace(preview=False)
         build = SimpleNamespace(entry=Path(entry), tree=Path(entry, "tree"), module=module)
-        jmh = JmhBuild("side", build, None, "", Catalog("", [], []), Path(), env={"DATA": f"{entry}/tree"})
+        jmh = JmhBuild(
+            "side", build, None, "", Catalog("", [], []), Path(), env={"DATA": f"{entry}/tree"}, project_flags=flags
+        )
         return Launch(jmh, Benchmark("a.B.c", "avgt"), "avgt", {}, jmh_options.parse([]))
 
     assert JmhCase([side("/a", "small"), side("/b", "small")], []).has_same_jvm

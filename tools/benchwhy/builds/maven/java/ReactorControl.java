@@ -5,6 +5,7 @@ import static dev.benchwhy.maven.Reflection.call;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.lang.reflect.Constructor;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,9 +98,33 @@ public final class ReactorControl extends AbstractEventSpy {
         Object version = ((Map<?, ?>) call(session, "getSystemProperties")).get("maven.version");
         write("version", Collections.singleton(String.valueOf(version)));
         write("properties", Collections.singleton(properties.toString()));
+        offerJdks(call(session, "getRequest"));
         write("modules", folders);
         awaitOrders("orders", reactor);
         projects = reactor;
+    }
+
+    /** Adds the JDKs in the file `jdks` to the toolchains, after the user's own. */
+    @SuppressWarnings("unchecked")
+    private void offerJdks(Object request) throws Exception {
+        ClassLoader maven = request.getClass().getClassLoader();
+        Map<String, List<Object>> toolchains = new HashMap<>((Map<String, List<Object>>) call(request, "getToolchains"));
+        List<Object> jdks = new ArrayList<>(toolchains.getOrDefault("jdk", Collections.emptyList()));
+        for (String line : Files.readAllLines(folder.resolve("jdks"), StandardCharsets.UTF_8)) {
+            String[] fields = line.split("\t", 2);
+            Constructor<?> element = maven.loadClass("org.codehaus.plexus.util.xml.Xpp3Dom").getConstructor(String.class);
+            Object home = element.newInstance("jdkHome");
+            call(home, "setValue", fields[1]);
+            Object configuration = element.newInstance("configuration");
+            call(configuration, "addChild", home);
+            Object jdk = maven.loadClass("org.apache.maven.toolchain.model.ToolchainModel").getConstructor().newInstance();
+            call(jdk, "setType", "jdk");
+            call(jdk, "addProvide", "version", fields[0]);
+            call(jdk, "setConfiguration", configuration);
+            jdks.add(jdk);
+        }
+        toolchains.put("jdk", jdks);
+        call(request, "setToolchains", toolchains);
     }
 
     private void awaitOrders(String name, List<?> reactor) throws Exception {
@@ -157,13 +182,14 @@ public final class ReactorControl extends AbstractEventSpy {
         }
     }
 
-    /** Takes goals, each written as plugin:goal, out of a module's lifecycle. */
+    /** Takes goals, each written as plugin:goal, and executions, as plugin@id, out of a module's lifecycle. */
     private static void dropGoals(Object project, List<String> dropped) throws Exception {
         for (Object plugin : (List<?>) call(project, "getBuildPlugins")) {
             String name = (String) call(plugin, "getArtifactId");
             for (Object execution : (List<?>) call(plugin, "getExecutions")) {
                 List<?> goals = new ArrayList<>((List<?>) call(execution, "getGoals"));
-                if (goals.removeIf(goal -> dropped.contains(name + ":" + goal))) {
+                boolean isDropped = dropped.contains(name + "@" + call(execution, "getId"));
+                if (goals.removeIf(goal -> isDropped || dropped.contains(name + ":" + goal))) {
                     call(execution, "setGoals", goals);
                 }
             }

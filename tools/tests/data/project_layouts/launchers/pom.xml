@@ -1,0 +1,44 @@
+<!-- A multi-release library, whose benchmarks lie among its tests and have launchers of several kinds. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example.mix</groupId>
+  <artifactId>mix</artifactId>
+  <version>1-SNAPSHOT</version>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+    <argLine>@{coverage} -ea -Dfrom=surefire</argLine>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-generator-annprocess</artifactId>
+      <version>1.37</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.13.0</version>
+        <executions>
+          <execution>
+            <id>java17</id>
+            <goals><goal>compile</goal></goals>
+            <configuration>
+              <release>17</release>
+              <multiReleaseOutput>true</multiReleaseOutput>
+              <compileSourceRoots><root>${project.basedir}/src/main/java17</root></compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.2</version>
+        <configuration><archive><manifestEntries><Multi-Release>true</Multi-Release></manifestEntries></archive></configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,7 @@
+package org.example.mix;
+
+public final class Release {
+    public static int weight() {
+        return 2;
+    }
+}

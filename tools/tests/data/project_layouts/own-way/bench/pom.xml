@@ -1,0 +1,49 @@
+<!-- Nothing here generates the benchmarks. One execution would run them, and the other must run. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.example.mix</groupId><artifactId>parent</artifactId><version>1-SNAPSHOT</version></parent>
+  <artifactId>bench</artifactId>
+  <dependencies>
+    <dependency><groupId>org.example.mix</groupId><artifactId>lib</artifactId><version>1-SNAPSHOT</version></dependency>
+    <dependency><groupId>org.openjdk.jmh</groupId><artifactId>jmh-core</artifactId><version>1.37</version></dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>ask-git</id>
+            <phase>generate-resources</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>git</executable>
+              <commandlineArgs>log -1 --output=seed.txt origin/main</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>measure</id>
+            <phase>process-classes</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>java</executable>
+              <arguments>
+                <argument>-javaagent:../agent/target/agent-1-SNAPSHOT.jar</argument>
+                <argument>-XX:+NoSuchFlag</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>org.openjdk.jmh.Main</argument>
+                <argument>-bm</argument>
+                <argument>avgt</argument>
+                <argument>-rf</argument>
+                <argument>json</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,34 @@
+<!-- Every module is formatted against a remote branch, and compiled with a toolchain that no toolchains.xml lists. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example.mix</groupId>
+  <artifactId>parent</artifactId>
+  <version>1-SNAPSHOT</version>
+  <packaging>pom</packaging>
+  <modules>
+    <module>lib</module>
+    <module>agent</module>
+    <module>bench</module>
+  </modules>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>2.43.0</version>
+        <configuration><ratchetFrom>origin/none</ratchetFrom><java><trimTrailingWhitespace/></java></configuration>
+        <executions><execution><phase>compile</phase><goals><goal>apply</goal></goals></execution></executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-toolchains-plugin</artifactId>
+        <version>3.2.0</version>
+        <configuration><toolchains><jdk><version>11</version></jdk></toolchains></configuration>
+        <executions><execution><goals><goal>toolchain</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
