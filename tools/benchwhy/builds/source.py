@@ -242,7 +242,9 @@ def _write_files(repository: Repository, commit: str, names: Collection[str], ta
 def _checkout_index(repository: Repository, commit: str, batches: list[list[str]], target: Path) -> None:
     """Run `git checkout-index` with each batch of arguments, on a temporary index in place of the user's."""
     with cache.scratch() as scratch:
-        env = {"GIT_INDEX_FILE": str(scratch / "index")}
+        # In an empty work tree, git takes the commit's own .gitattributes.
+        (scratch / "empty").mkdir()
+        env = {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_WORK_TREE": str(scratch / "empty")}
         repository.git("read-tree", commit, env=env)
         for arguments in batches:
             repository.git("checkout-index", f"--prefix={target}/", *arguments, env=env)

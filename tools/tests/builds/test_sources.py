@@ -187,6 +187,16 @@ def test_line_ends_that_a_checkout_converts_are_no_edit(repository, tmp_path):
     assert source.working_tree(repository.folder, tmp_path / "s").snapshot is None
 
 
+def test_a_commit_is_exported_with_its_own_attributes(repository, tmp_path):
+    (repository.folder / "rows.csv").write_bytes(b"one\n")
+    plain = repository.commit("Add rows")
+    (repository.folder / ".gitattributes").write_text("*.csv eol=crlf\n")
+    converted = repository.commit("Convert line ends")
+    for commit, text in ((plain, b"one\n"), (converted, b"one\r\n")):
+        source.at_commit(repository.folder, commit, commit).export(tmp_path / commit)
+        assert (tmp_path / commit / "rows.csv").read_bytes() == text
+
+
 def test_both_sides_get_what_a_sparse_checkout_leaves_out(repository, tmp_path):
     (repository.folder / "far").mkdir()
     (repository.folder / "far/away.txt").write_text("away")
