@@ -96,6 +96,10 @@ def of_failed_build(log: str, major: int) -> JavaVersions:
     ranges += [JavaVersions(most=major - 1)] if "Unsupported class file major version" in log else []
     # From 16, the JDK shuts an old Gradle or Lombok out of javac's classes.
     ranges += [JavaVersions(most=15)] if re.search(r"IllegalAccessError.* module jdk\.compiler", log) else []
+    # From 15, a TreeMap notices what an old bnd does to it.
+    ranges += (
+        [JavaVersions(most=14)] if re.search(r"(bundle|bnd).*plugin.*ConcurrentModificationException", log) else []
+    )
     return all_of([*ranges, *map(JavaVersions, least)])
 
 

@@ -34,6 +34,7 @@ def fitting(versions):
         ("Gradle requires JVM 17 or later to run.", 11, [17, 21, 25]),
         ("> Unsupported class file major version 61", 17, [8, 11]),
         ("java.lang.IllegalAccessError: class a.B cannot access class c.D (in module jdk.compiler)", 17, [8, 11]),
+        ("Internal error in maven-bundle-plugin: ConcurrentModificationException", 17, [8, 11]),
         ("class file has wrong version 65.0, should be 61.0", 17, [21, 25]),
         ("error: cannot find symbol, see option 2", 17, list(_MAJORS)),
     ],
