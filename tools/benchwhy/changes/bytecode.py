@@ -62,7 +62,7 @@ class ClassFacts(msgspec.Struct, frozen=True):
     superclass: str | None
     interfaces: tuple[str, ...]
     declaration: str = ""
-    extras: str = ""  # A digest of what only a reader of class files sees: variables' names and invisible annotations.
+    extras: str = ""  # A digest of variables' names, invisible annotations and the order of the members.
     source_file: str = ""
 
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Set
 from pathlib import Path, PurePosixPath
 
 from benchwhy.changes import documents, folders
@@ -34,8 +35,13 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
     unlikely = {path for path in changed if not _is_likely_data(path, are_compiled=are_compiled)}
     # An added or removed folder counts by its files.
     unlikely |= {str(parent) for path in changed for parent in PurePosixPath(path).parents} & changed
-    if not unlikely:
-        return set(changed)
+    return set(changed - unlikely) | _mentioned(unlikely, folder, arguments, are_compiled=are_compiled)
+
+
+def _mentioned(paths: Set[str], folder: Path, arguments: Iterable[str], *, are_compiled: bool = True) -> set[str]:
+    """Return the paths that code or arguments name, or all of them if a benchmark lists folders."""
+    if not paths:
+        return set()
     texts = {os.fsencode(argument) for argument in arguments}
     # Arguments, and the strings of code that lists folders, may name any one folder on a file's path.
     listed = set(texts)
@@ -44,22 +50,23 @@ def among(changed: Set[str], folder: Path, arguments: Iterable[str], *, are_comp
         texts.update(found)
         if _LISTING.search(source):
             if _BENCHMARK.search(source):
-                return set(changed)
+                return set(paths)
             listed.update(found)
     named = _names(texts)
     on_path = _names(listed)
-    mentioned = {
-        path for path in unlikely if named.intersection(_ways_to_name(path)) or on_path.intersection(path.split("/"))
-    }
-    return set(changed - unlikely) | mentioned
+    return {path for path in paths if named.intersection(_ways_to_name(path)) or on_path.intersection(path.split("/"))}
 
 
-def among_traced(changed: Set[str], folder: Path, arguments: Iterable[str]) -> set[str]:
+def among_traced(changed: Set[str], folder: Path, arguments: Collection[str]) -> set[str]:
     """Return the changed files that are worth a trace to see who reads them: all that may be data or configuration."""
     files = changed - {str(parent) for path in changed for parent in PurePosixPath(path).parents}
     manuals = set(filter(documents.is_document, files))
     others = {path for path in files - manuals if not (is_source(path) or _BUILD_FILE.search(path))}
-    return others | _named_in_resources(manuals, folder) | among(files - others, folder, arguments)
+    referrers = _referrers(manuals, folder)
+    read = among(files - others, folder, arguments)
+    namers = set().union(*referrers.values())
+    opened = {path for path in namers if "/resources/" in path} | _mentioned(namers, folder, arguments)
+    return others | read | {path for path in manuals if not opened.isdisjoint(referrers[path])}
 
 
 def is_source(path: str) -> bool:
@@ -73,11 +80,22 @@ def words_in(text: bytes) -> set[str]:
     return set(map(os.fsdecode, _WORD.findall(text))) if is_configuration else set()
 
 
-def _named_in_resources(paths: Set[str], folder: Path) -> set[str]:
-    resources = (entry for path, entry in folders.files(folder) if "/resources/" in path) if paths else ()
-    small = (Path(entry) for entry in resources if entry.is_file() and entry.stat().st_size <= LARGEST_CONFIGURATION)
-    names = {word.rpartition("/")[2] for file in small for word in words_in(file.read_bytes())}
-    return {path for path in paths if PurePosixPath(path).name in names}
+def _referrers(paths: Set[str], folder: Path) -> dict[str, set[str]]:
+    """Return, for each of some documents, the files that name it, or that name a document which leads to it."""
+    namers = defaultdict(set)
+    for path, entry in folders.files(folder) if paths else ():
+        is_text = not (is_source(path) or _BUILD_FILE.search(path) or path.startswith("."))
+        if is_text and entry.is_file() and entry.stat().st_size <= LARGEST_CONFIGURATION:
+            for word in words_in(Path(entry).read_bytes()):
+                namers[word.rpartition("/")[2].rstrip(".")].add(path)
+    referrers: dict[str, set[str]] = {path: set() for path in paths}
+    for path in paths:
+        unread = [path]
+        while unread:
+            new = namers[PurePosixPath(unread.pop()).name] - referrers[path]
+            referrers[path] |= new
+            unread += filter(documents.is_document, new)
+    return referrers
 
 
 def _is_likely_data(path: str, *, are_compiled: bool) -> bool:

@@ -1,14 +1,15 @@
 """The files that differ between two builds, on their class paths and in their folders, apart from build stamps."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from benchwhy.changes import data_files, folders
+from benchwhy.changes import data_files, documents, folders
 from benchwhy.changes.stamps import Stamps
+from benchwhy.config.settings import FILE_NAME
 from benchwhy.git.repositories import Repository
 from benchwhy.jvm import classpath
 
@@ -61,10 +62,14 @@ class SideFiles:
 
 
 class FolderChanges(NamedTuple):
-    """The `paths` that differ, and those of them that were `edited` and not generated, if that is known."""
+    """The `paths` that differ, and those of them that were `edited` and not generated, if that is known.
+
+    `steer_build` says that an edited file is no source and no document, so that the builds may differ in anything.
+    """
 
     paths: set[str]
     edited: set[str] | None
+    steer_build: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class FileChanges:
         """The resources that differ, with the manifests and Maven's descriptors."""
         return resources(self.base, self.head, self.tree.edited)
 
-    def data(self, arguments: Iterable[str]) -> set[str]:
+    def data(self, arguments: Collection[str]) -> set[str]:
         """Return the paths that may be data for benchmarks with some parameters and flags."""
         return data_files.among_traced(self.tree.paths, self.base.folder, arguments)
 
@@ -130,8 +135,8 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
     """Return the paths that differ in the two folders, unless the class paths show that difference already."""
     if base.folder == head.folder:
         return FolderChanges(set(), None)
-    found = folders.between(base.folder, head.folder, _UNREAD_FOLDERS)
-    found -= {path for path in filter(_WORK_FILE.search, found) if not _is_in_both(path, base, head)}
+    every = folders.between(base.folder, head.folder, _UNREAD_FOLDERS)
+    found = every - {path for path in filter(_WORK_FILE.search, every) if not _is_in_both(path, base, head)}
     found = _without_empty_folders(found, base, head)
     # A jar of the class path counts by what is in it, whatever its name.
     found -= base.entries_in_folder | head.entries_in_folder
@@ -146,7 +151,13 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
         is_small = all(file.is_file() and file.stat().st_size < _LARGEST_STAMPED for file in (old, new))
         if is_small and _are_alike(base, head, [old.read_bytes()], [new.read_bytes()]):
             paths.remove(path)
-    return FolderChanges(paths, edited)
+    files = (every & tracked) | {path for path in edited if (head.folder / path).is_file()}
+    return FolderChanges(paths, edited, not all(map(_shows_in_classes_alone, files)))
+
+
+def _shows_in_classes_alone(path: str) -> bool:
+    is_source = data_files.is_source(path) and not path.endswith(".kts")
+    return is_source or documents.is_document(path) or path == FILE_NAME
 
 
 def _class_of(file: str) -> str:

@@ -173,3 +173,16 @@ def test_where_cases_are_traced_only_sources_build_files_and_unnamed_documents_a
     data = {".env", "docs/table.csv", "docs/spec.md", "new/in.txt"}
     changed = data | {"new", "README.md", "pom.xml", "src/A.java"}
     assert data_files.among_traced(changed, side.folder, []) == data
+
+
+def test_a_document_counts_if_one_that_code_names_leads_to_it(tmp_path):
+    files = {
+        "A.java": 'read("manual/index.adoc")',
+        "manual/index.adoc": "include::parts/first.adoc[]",
+        "manual/parts/first.adoc": "include::usage.adoc[]",
+        "manual/parts/usage.adoc": "",
+        "README.md": "See other.md",
+        "other.md": "",
+    }
+    changed = {"manual/parts/usage.adoc", "other.md"}
+    assert data_files.among_traced(changed, built(tmp_path, files=files).folder, []) == {"manual/parts/usage.adoc"}

@@ -75,10 +75,14 @@ final class Digests {
     String ofDeclaration(ClassNode node) throws Exception {
         List<Object> parts = new ArrayList<>(list(node.access & CLASS_FILE_FLAGS, fields(node, OF_OTHER_DIGESTS)));
         node.innerClasses.stream().filter(inner -> inner.name.equals(node.name)).forEach(inner -> parts.add(inner.access));
+        node.innerClasses.stream().filter(inner -> node.name.equals(inner.outerName))
+                .forEach(inner -> extras.add(inner.innerName));
+        node.methods.stream().filter(method -> (method.access & Opcodes.ACC_SYNTHETIC) == 0)
+                .forEach(method -> extras.add(method.name));
         return hash(spelled(parts, null));
     }
 
-    /** The names of variables and the invisible annotations in the declarations so far. */
+    /** The names of variables, the invisible annotations and the order of the members, in the declarations so far. */
     String ofExtras() throws Exception {
         return hash(spelled(extras, null));
     }

@@ -23,7 +23,7 @@ _ABILITIES = {
     "reflects": r"java/lang/Class\.(forName|newInstance|get(Declared)?(Method|Constructor))|.*ClassLoader\.loadClass"
     r"|java/lang/invoke/MethodHandle\.invoke|java/lang/reflect/(Method\.invoke|Constructor\.newInstance)"
     r"|java/lang/invoke/MethodHandles\$Lookup\.find|java/io/ObjectInputStream\.readObject|java/util/ResourceBundle\."
-    r"|\w+/(internal/)?misc/Unsafe\.allocateInstance",
+    r"|\w+/(internal/)?misc/Unsafe\.allocateInstance|javax/(management|naming|script)/|java/(beans|rmi)/",
     "invokes": r"java/lang/reflect/Method\.invoke|java/io/Object(In|Out)put(Stream)?\.(read|write)(Object|Unshared)",
     "loads_services": r"java/util/ServiceLoader\b",
     "is_native": r"(java/lang|jdk/incubator)/foreign/C?Linker|java/lang/(System|Runtime)\.load",
@@ -102,6 +102,9 @@ class Reachable:
             if facts and any(method.access & NATIVE for method in facts.methods.values()):
                 self.set_up_abilities.add("is_native")
         self._visit(method for name in trace.unwoven | trace.reflected for method in hierarchy.methods(name))
+        for name in sorted(trace.reflected & hierarchy.traced):  # Reflection arrives at what overrides a method too.
+            for method in hierarchy.methods(name):
+                self._call(method, is_virtual=".<" not in method)
         for name in trace.unwoven:
             self._instantiate(name)
         for target in trace.lambdas:

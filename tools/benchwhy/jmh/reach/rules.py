@@ -109,8 +109,10 @@ def _what_a_scan_finds(changes: Changes, case: TracedCase) -> Hits:
 
 
 def _listed_nested_classes(changes: Changes, case: TracedCase) -> Hits:
+    """Find the nested classes that reflection may list, and the classes whose members it may list in another order."""
     nested = changes.code.classes - case.trace.loaded
-    return Hits(classes={name for name in nested if name.rpartition("$")[0] in case.trace.reflected})
+    reordered = (changes.code.extras - changes.changed_classes) & case.trace.reflected
+    return Hits(classes=reordered | {name for name in nested if name.rpartition("$")[0] in case.trace.reflected})
 
 
 def _reachable_code(changes: Changes, case: TracedCase) -> Hits:

@@ -62,8 +62,11 @@ class Selector:
         if unexplained or any(map(UNTRACED.match, changes.code.owners)):
             selected.give(comparable, "everything")
         elif not changes:
-            selected.give(comparable, "none")
-            selected.is_alike = len(comparable) == len(launches)
+            may_differ = self._files.tree.steer_build
+            selected.impacts |= {
+                case: Impact(Reach("none"), closeness=0 if may_differ else None) for case in comparable
+            }
+            selected.is_alike = len(comparable) == len(launches) and not may_differ
             selected.coverage = covered_methods.of(changes.code, self._files, [])
         else:
             with self._analysis(changes) as of_changes:

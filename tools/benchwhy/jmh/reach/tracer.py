@@ -24,7 +24,7 @@ from benchwhy.system.jdk import JVM_VARIABLES
 from benchwhy.system.processes import Child
 
 # Raise this when a change to the agent or to BenchwhyTrace.java means that stored traces must be made again.
-_VERSION = 3
+_VERSION = 4
 # The iteration after the cold one.
 _TRACED_MILLIS = 40
 _WATCHED_MILLIS = 1000

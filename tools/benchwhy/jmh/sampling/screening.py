@@ -23,7 +23,7 @@ from benchwhy.system.clock import OutOfTimeError
 _HELD = Heap(held=True)
 _IN_LOCKSTEP = Lockstep(Reason.SCREENING, TimedWarmup(0.7), TURN_SECONDS, turns=20, heap=_HELD)
 _APART = Unfrozen(Reason.SCREENING, TimedWarmup(0.4, iteration_seconds=0.2), turn_seconds=0.2, turns=1, heap=_HELD)
-_ONE_SHOT = Declared(Reason.SCREENING, Phase(0, 0), turn_seconds=0, turns=1)
+_MOST_WARMUP_SHOTS = 3
 _LONGEST_SECONDS = 15
 # A base that takes no longer by itself is not why a pair took too long.
 _QUICK_BASE_SECONDS = 4
@@ -51,7 +51,7 @@ def screen(driver: Driver[ForkType], measuring: MeasurementOptions) -> float | N
     A pair that fails or takes too long says nothing, unless the base does neither by itself.
     """
     is_single_shot = driver.launches[0].mode == "ss"
-    apart = _ONE_SHOT if is_single_shot else _APART
+    apart = _one_shot(driver.launches[0]) if is_single_shot else _APART
     plan = apart if is_single_shot else _plan(Situation.at_start(driver, measuring))
     outcome = _attempt(driver, plan, _LONGEST_SECONDS)
     if not isinstance(outcome, ForkPair):
@@ -77,6 +77,13 @@ def expected_seconds(launch: LaunchFacts, measuring: MeasurementOptions, start_s
     usual = _SEVERAL_THREADS if launch.benchmark.several_threads else _ONE_THREAD
     pairs = USUAL_PAIRS * (max(usual.pair, given) + start_seconds)
     return (usual.pilot + start_seconds) + pairs + usual.controls * (declared + start_seconds)
+
+
+def _one_shot(launch: LaunchFacts) -> PairPlan:
+    """Return the plan of one measured shot. It is the cold one only if the benchmark measures that."""
+    declared = launch.declared
+    earlier = declared.warmup.iterations or declared.measurement.iterations // 2
+    return Declared(Reason.SCREENING, Phase(min(earlier, _MOST_WARMUP_SHOTS), 0), turn_seconds=0, turns=1)
 
 
 def _plan(situation: Situation) -> PairPlan:

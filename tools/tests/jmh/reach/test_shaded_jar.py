@@ -81,6 +81,11 @@ def test_a_comment_is_no_difference_so_only_what_the_settings_name_is_measured(b
     assert (refused.status, "`always` names 'Hiden'" in refused.err) == (2, True)
 
 
+def test_an_edit_of_the_build_is_spot_checked_even_if_no_difference_shows(benchwhy, shaded):
+    done = benchwhy(shaded, "compare", *sides(shaded, "build", {"pom.xml": {"</project>": " </project>"}}), "--dry-run")
+    assert (reached(done), plan_of(done)["workers"]) == ({}, 1)
+
+
 def test_a_change_to_documents_needs_no_build_in_a_run_a_plan_or_its_shards(benchwhy, shaded, tmp_path):
     flags = sides(shaded, "notes", {"NOTES.md": {"Notes": "More notes"}})
     whole = benchwhy(shaded, "compare", *flags)

@@ -34,6 +34,8 @@ final class JdkHooks implements ClassFileTransformer {
         {"java/util/zip/ZipFile", "stream(", "0", "archives"},
         {"java/util/jar/JarFile", "entries(", "0", "archives"},
         {"java/util/jar/JarFile", "stream(", "0", "archives"},
+        {"java/util/jar/JarFile", "getManifest(", "", "manifests"},
+        {"java/net/JarURLConnection", "getManifest(", "", "manifests"},
         {"java/lang/ProcessBuilder", "start(", "", "processes"},
         {"java/lang/Class", "getDeclaredClasses(", "0", "reflected"},
         {"java/lang/Class", "privateGetDeclaredMethods(", "0", "reflected"},

@@ -79,7 +79,11 @@ public final class Probes {
     public static void record(Object value, String kind) {
         String name = value instanceof Class ? ((Class<?>) value).getName().replace('.', '/')
                 : value instanceof ZipFile ? ((ZipFile) value).getName() : String.valueOf(value);
-        if (!kind.equals("archives") || (name.endsWith(".jar") && !isForEntries())) {
+        if (kind.equals("manifests")) {
+            if (!isLoadingClass()) {
+                EVENTS.add("resources\tMETA-INF/MANIFEST.MF");
+            }
+        } else if (!kind.equals("archives") || (name.endsWith(".jar") && !isForEntries())) {
             EVENTS.add(kind + "\t" + name);
         }
     }
@@ -93,6 +97,15 @@ public final class Probes {
             String method = frame.getClassName() + "." + frame.getMethodName();
             if (method.equals("java.util.zip.ZipFile.<init>") || method.endsWith("JarLoader.validIndex")
                     || method.startsWith("sun.net.www.protocol.jar.")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isLoadingClass() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getClassName().contains("URLClassPath") || frame.getClassName().equals("java.lang.ClassLoader")) {
                 return true;
             }
         }

@@ -429,6 +429,31 @@ public class Reached {
         @Benchmark public int run() throws Exception { return firstByte("Reached$ReadsClassFile$Inspected.class"); }
     }
 
+    // may-run Managed$Index.compact
+    public static class Managed {
+        public interface IndexMBean { int compact(); }
+        public static class Index implements IndexMBean { public int compact() { return «1¦2»; } }
+        static final javax.management.MBeanServer SERVER = javax.management.MBeanServerFactory.newMBeanServer();
+        static final javax.management.ObjectName NAME = register();
+        static javax.management.ObjectName register() {
+            try { return SERVER.registerMBean(new Index(), new javax.management.ObjectName("a:b=c")).getObjectName(); } catch (Exception e) { return null; }
+        }
+        @Benchmark public Object run(Counting state) throws Exception { return state.isDue() ? SERVER.invoke(NAME, "compact", null, null) : null; }
+    }
+
+    // may-run Reordered
+    public static class Reordered {
+        «static class One { } static class Two { }¦static class Two { } static class One { }»
+        @Benchmark public Object run() { return Reordered.class.getDeclaredClasses()[0]; }
+    }
+
+    // runs MANIFEST.MF
+    public static class Manifest {
+        @Benchmark public Object run() throws Exception {
+            return ((java.net.JarURLConnection) StringUtils.class.getResource("StringUtils.class").openConnection()).getMainAttributes();
+        }
+    }
+
     // may-run
     public static class ChildProcess {
         @Benchmark public int run() throws Exception { return new ProcessBuilder("true").start().waitFor(); }
