@@ -13,7 +13,7 @@ from benchwhy.system import cache, console, download, processes
 from benchwhy.system.download import UnreachableError
 from benchwhy.text.translation import translate
 
-ASM_VERSION = "9.9"
+ASM_VERSION = "9.10.1"
 _GRADLE_BUILD = """repositories {{ mavenCentral() }}
 configurations {{ wanted }}
 dependencies {{ wanted '{artifact}@jar' }}
@@ -25,8 +25,8 @@ SHA256 = {
     "async-profiler-4.5-macos.zip": "46d04ef81f532a065a0b3877e488aa706afa14aa2ea14433b323db9e6fda76dc",
     "async-profiler-4.5.jar": "d0184907de67ca63363f1a6333c75eb7414fb3e13c564641304fe0fdca97363e",
     "jfr-converter-4.5.jar": "d8a5452b26adb11a2a0abf0c53799a6fd60dbccb0647efa5a734e3c46ced3df4",
-    "asm-9.9.jar": "03d99a74ad1ee5c71334ef67437f4ef4fe3488caa7c96d8645abc73c8e2017d4",
-    "asm-tree-9.9.jar": "42178f3775c9c63f9e5e1446747d29b4eca4d91bd6e75e5c43cfa372a47d38c6",
+    "asm-9.10.1.jar": "ed825d10ab1399c8c0cb669e688cf0c8c82629b4c8399b58352b68e92ca10fcb",
+    "asm-tree-9.10.1.jar": "3dfb0d5b6a106cd40b5b250e39935fbf2f927f4477546a5369a3ac609cf0506b",
 }
 
 

@@ -92,6 +92,19 @@ DECLARATIONS = {
 }
 
 
+def test_a_class_of_jdk_27_is_read(tmp_path):
+    java, file = jdk.find(), tmp_path / "A.class"
+    (tmp_path / "A.java").write_text("class A { int one() { return 1; } }")
+    subprocess.run([java.tool("javac"), "A.java"], cwd=tmp_path, check=True)
+    reader, read = bytecode_reader.obtain(settings.open_project(tmp_path), java), []
+    compiled = file.read_bytes()
+    for content in (compiled, compiled[:6] + (71).to_bytes(2) + compiled[8:]):
+        file.write_bytes(content)
+        with reader.classes(java, str(tmp_path)) as classes:
+            read.append(sorted(classes.read("A", "digests").methods))
+    assert read == [["<init>()V", "one()I"]] * 2
+
+
 def test_every_attribute_counts_and_those_that_the_jvm_ignores_count_apart(tmp_path):
     java, sides = jdk.find(), []
     source = "import java.util.*; import java.lang.annotation.*; @interface Unkept { }"
