@@ -77,6 +77,7 @@ def add(case: Case, jmh_case: JmhCase, files: FileChanges, request: HarnessReque
     add_warnings(case, jmh_case.launches[-1], wall, nanos)
     if explanation.suspects:
         case.evidence.notices += jit.notices(len(profile.pairs))
+        case.evidence.notices += jit.without_c2(fork.log for pair in profile.pairs.read() for fork in pair)
     if options.alone:
         case.evidence.plan = stored_plans.stored(plan)
         case.evidence.trials = profile.pairs.trials

@@ -10,7 +10,7 @@ from benchwhy.changes.file_changes import FileChanges, SideFiles
 from benchwhy.harnesses.request import HarnessRequest
 from benchwhy.jmh.driver.jvm_case import JmhCase
 from benchwhy.jmh.explain import explanation, locate, many_forks, recorder
-from benchwhy.jmh.explain.causes import contrasts, suspects
+from benchwhy.jmh.explain.causes import contrasts, jit, suspects
 from benchwhy.jmh.explain.causes.contrasts import WatchedBuild
 from benchwhy.jmh.explain.causes.recorded import WatchedFork
 from benchwhy.jmh.explain.causes.suspects import Candidate
@@ -46,6 +46,8 @@ def add(case: Case, jmh_case: JmhCase, files: SideFiles, request: HarnessRequest
         build = WatchedBuild(watched, turns, launch.user_flags, cache(sources.is_own))
         located = partial(_located, jmh_case, files, request, sources, watched)
         case.diagnosis.instability = contrasts.explain(build, located)
+        if case.diagnosis.instability.forks:
+            case.evidence.notices += jit.without_c2(fork.log for fork in watched)
     case.evidence.plan = stored_plans.stored(plan)
     case.evidence.trials = [ForkPair([fork.whole], fork.seconds) for fork in watched]
     case.evidence.jvm_flags = list(map(recorder.stored_flags, heaps.jvm_flags(logging.launches, plan.heap)))

@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
-from benchwhy.jmh.explain.causes import fork_decisions, jit
+from benchwhy.jmh.explain.causes import compilation_log, fork_decisions, jit
 from benchwhy.jmh.explain.causes.compilation_log import Call, Compilation, CompilationLog
+from benchwhy.jvm import stacks
 from tests.support import profiles
 
 INLINED = Call("p.B.run", "p.A.read", 310, True, False, "inline (hot)")
@@ -84,3 +85,53 @@ def test_a_method_that_stays_in_the_interpreter(size, kind):
 def test_only_repeated_deoptimisation_counts(count, kinds):
     head = fork({"B.run A.read/1": 100}, deoptimisations={"p.A.read": Counter(unstable_if=count)})
     assert [found.kind for found in decisions([GOOD] * 4, [head] * 4)] == kinds
+
+
+def log_of(root, callee, *endings):
+    """Return the log of one task of C2, in each of whose attempts a call is not inlined."""
+    (root_class, root_name), (callee_class, callee_name) = root.split(), callee.split()
+    declarations = [
+        f"<klass id='1' name='{root_class}'/>",
+        f"<method id='2' holder='1' name='{root_name}' bytes='9'/>",
+        f"<klass id='3' name='{callee_class}'/>",
+        f"<method id='4' holder='3' name='{callee_name}' bytes='400'/>",
+    ]
+    attempt = ["<parse method='2'>", "<call method='4'/>", "<inline_fail reason='hot method too big'/>", "</parse>"]
+    opening = ["<compilation_log thread='1'>", "<start_compile_thread name='C2 CompilerThread0'/>"]
+    task = [f"<task compile_id='7' method='{root} ()V'>", *declarations]
+    return "\n".join([*opening, *task, *(line for ending in endings for line in (*attempt, ending))])
+
+
+SUCCESS = "<task_done success='1'/>"
+RETRY = "<failure reason='retry without escape analysis'/>"
+
+
+@pytest.mark.parametrize("lambda_class", ["L$$Lambda$4", "L$$Lambda"], ids=["JDK 17", "JDK 25"])
+def test_a_lambda_that_is_too_big_is_found_whatever_its_class_is_called(lambda_class):
+    text = log_of(f"p.{lambda_class}/0x00007f1 applyAsInt", "p.L lambda$run$0", SUCCESS)
+    wall = profiles.samples({f"L.run {lambda_class}.applyAsInt L.lambda$run$0": 100})
+    [found], warnings = jit.of_lone_fork(wall, text, [], profiles.is_own)
+    assert (found.kind, found.method, found.reason, warnings) == ("inlining", "p.L.run", "hot method too big", [])
+
+
+@pytest.mark.parametrize(("root", "expected"), [("p.B_run_jmhTest.run_avgt_jmhStub", 1), ("p.Other.run", 0)])
+def test_a_worker_of_any_executor_is_known_by_its_stack(root, expected):
+    wall = stacks.parse(f"[ForkJoinPool-1-worker-1 tid=7];{root}_[0];p.B.run_[j];p.A.read_[j] 100")
+    found, _ = jit.of_lone_fork(wall, log_of("p.B run", "p.A read", SUCCESS), [], profiles.is_own)
+    assert len(found) == expected
+
+
+def test_an_attempt_that_c2_repeats_is_no_failure_and_does_not_count():
+    log = compilation_log.parse(log_of("p.B run", "p.A read", RETRY, SUCCESS), {"p.B.run"})
+    assert (log.failures, [len(each.calls) for each in log.compilations]) == ({}, [1])
+
+
+def test_the_last_attempt_gives_the_reason_for_a_failure():
+    text = log_of("p.B run", "p.A read", RETRY, "<failure reason='out of nodes'/>\n<task_done success='0'/>")
+    log = compilation_log.parse(text, {"p.B.run"})
+    assert (log.failures, log.compilations) == ({"p.B.run": "out of nodes"}, [])
+
+
+def test_forks_of_which_c2_compiled_nothing_get_a_warning():
+    assert [each.code for each in jit.without_c2([CompilationLog(), CompilationLog()])] == ["no-c2"]
+    assert jit.without_c2([CompilationLog(), CompilationLog([Compilation()])]) == []

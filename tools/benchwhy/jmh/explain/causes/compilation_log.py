@@ -105,9 +105,13 @@ def _are_together(first: dict[str, str], second: dict[str, str]) -> bool:
 
 
 def _read_task(task: str, root: str, log: CompilationLog) -> Compilation | None:
-    """Return a task's decisions if it succeeded, and note its methods' sizes and any failure in the log."""
+    """Return a task's decisions if it succeeded, and note its methods' sizes and any failure in the log.
+
+    C2 also fails on purpose, to begin again with one optimisation less. Only a task's last attempt counts.
+    """
     compilation, classes, methods = Compilation(), dict[str, str](), defaultdict[str, tuple[str, int]](lambda: ("", 0))
     parsing, call, eliminated = [root], defaultdict[str, str](str), ""
+    failure: dict[str, str] = {}
     for tag, values in _elements(_IN_TASK, task):
         if tag == "klass":
             classes[values["id"]] = _class(values["name"])
@@ -123,10 +127,12 @@ def _read_task(task: str, root: str, log: CompilationLog) -> Compilation | None:
         elif tag == "jvms" and eliminated:
             compilation.eliminated.add((methods[values["method"]][0], eliminated))
         elif tag == "failure":
-            log.failures[root] = html.unescape(values["reason"])
-        elif tag == "task_done":
-            return compilation if values["success"] == "1" else None
+            failure[root] = html.unescape(values["reason"])
+            compilation, parsing = Compilation(), [root]
+        elif tag == "task_done" and values["success"] == "1":
+            return compilation
         eliminated = classes.get(values["type"], "") if tag == "eliminate_allocation" else ""
+    log.failures |= failure
     return None
 
 

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from statistics import fmean
 from typing import NamedTuple
 
 from benchwhy.jmh.explain.causes import fork_decisions
 from benchwhy.jmh.explain.causes.attribution import IsOwn
-from benchwhy.jmh.explain.causes.compilation_log import HUGE_METHOD_LIMIT
+from benchwhy.jmh.explain.causes.compilation_log import HUGE_METHOD_LIMIT, CompilationLog
 from benchwhy.jmh.explain.causes.fork_decisions import LEAST_BYTES, Choice, Evidence, ForkDecisions
 from benchwhy.jvm import stacks
 from benchwhy.jvm.stacks import Sample, method_of
@@ -65,6 +65,11 @@ def notices(pairs: int) -> list[Notice]:
     return [notice("few-pairs-for-jit", pairs=pairs, least=least)] if pairs < least else []
 
 
+def without_c2(logs: Iterable[CompilationLog]) -> list[Notice]:
+    """Return the warning that no log shows a compilation by C2, if that is so, as with GraalVM's compiler."""
+    return [] if any(log.compilations for log in logs) else [notice("no-c2")]
+
+
 def costly(fork: ForkDecisions, flags: Sequence[str]) -> list[JitDecision]:
     """Return a lone fork's costly decisions. That an object is allocated is not one, unless others remove it."""
     found = [(key, [evidence], [[], [True]]) for key, evidence in fork.costly.items() if key.kind != "escape"]
@@ -77,7 +82,7 @@ def of_lone_fork(
     """Return the costly decisions in a fork's samples and log, and a warning if the log shows none of C2's."""
     log = fork_decisions.parse_log(log_text, wall)
     decisions = fork_decisions.of_fork(wall, [], 0, log, is_own)
-    return costly(decisions, flags), [] if log.compilations else [notice("no-c2")]
+    return costly(decisions, flags), without_c2([log])
 
 
 def _is_costly(fork: ForkDecisions, key: Choice, *, is_unsampled: bool) -> bool | None:
