@@ -71,7 +71,7 @@ def _machine() -> Iterator[str]:
 def _resolution(request: Request, pairs: int) -> str:
     on_one_jdk = replace(request, benchmarks=replace(request.benchmarks, jdks=request.benchmarks.jdks[:1]))
     harness = harness_kinds.build(checks.with_default_benchmark(on_one_jdk).benchmarks, [Ref(same_as_head=True), Ref()])
-    case = next(case for case in harness.discover() if isinstance(case, Case))
+    case = next(case for case in harness.discover() if isinstance(case, Case) and not case.evidence.has_failed)
     [sampler] = filter(None, [harness.sampler(case, cache.folder("doctor"), 1, request.criteria.gate)])
     console.say("Comparing {name} with itself", name=case.spec.benchmark)
     with machine.exclusive():

@@ -106,7 +106,9 @@ class DumpComparison:
         return list(map(self._waiter, sorted(stuck, key=lambda thread: not thread.is_worker)[:_MOST_STUCK]))
 
     def _jvm_liveness(self, threads: Sequence[JavaThread]) -> Liveness:
-        relevant = [thread for thread in threads if thread.runs_users_code or self._is_working(thread)]
+        relevant = [each for each in threads if each.runs_users_code or each.is_standing_by or self._is_working(each)]
+        if self._has_set_up_with_help(relevant):
+            return Liveness.MOVING
         signs = {thread.id: self._thread_liveness(thread) for thread in relevant}
         holders = {lock: thread for thread in threads for lock in thread.holds}
         workers = [thread for thread in threads if thread.is_worker and thread.id in signs]
@@ -114,6 +116,16 @@ class DumpComparison:
         if any(signs[thread.id] is Liveness.BLOCKED and thread.wants not in holders for thread in workers):
             signs |= {thread.id: min(signs[thread.id], Liveness.DOUBTFUL) for thread in workers}
         return max(signs.values(), default=Liveness.DOUBTFUL)
+
+    def _has_set_up_with_help(self, threads: Sequence[JavaThread]) -> bool:
+        """Tell whether a fixture waits while another thread keeps running, as when that polls a starting service."""
+        is_waiting = any(thread.is_in_fixture and not self._is_working(thread) for thread in threads)
+        return is_waiting and any(self._has_run(thread) for thread in threads if not thread.is_worker)
+
+    def _has_run(self, thread: JavaThread) -> bool:
+        """Tell whether a thread has used any CPU since an earlier snapshot."""
+        before = (known[thread.id].cpu_seconds for known in self._before if thread.id in known)
+        return any(seconds is not None and seconds < (thread.cpu_seconds or 0) for seconds in before)
 
     def _thread_liveness(self, thread: JavaThread) -> Liveness:
         moved = any(_methods(known[thread.id]) != _methods(thread) for known in self._before if thread.id in known)
@@ -191,5 +203,13 @@ def _with_cpu_times(threads: list[JavaThread], jvm: psutil.Process) -> list[Java
     """Fill in the threads' CPU times. JDK 8 does not print them, but Linux knows them by the same ids."""
     times = {thread.id: thread.user_time + thread.system_time for thread in jvm.threads()}
     for thread in threads:
-        thread.cpu_seconds = times.get(thread.id) if thread.cpu_seconds is None else thread.cpu_seconds
+        if thread.cpu_seconds is None:
+            thread.cpu_seconds = _scheduled_seconds(jvm.pid, thread.id) or times.get(thread.id)
     return threads
+
+
+def _scheduled_seconds(pid: int, thread_id: int) -> float | None:
+    """Return a thread's CPU time to the nanosecond. The usual ticks of 10 ms miss a thread that only polls."""
+    with suppress(OSError):
+        return int(Path(f"/proc/{pid}/task/{thread_id}/schedstat").read_text(encoding="ascii").split()[0]) / 1e9
+    return None

@@ -7,8 +7,10 @@ lists bystanders, leaves out where a lock was taken, and misses classes that wai
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from benchwhy.deadlock import places
+from benchwhy.jvm import stacks
 from benchwhy.model.deadlocks import StackFrame
 
 _THREAD = re.compile(r'^"(?P<name>.*)" (?P<facts>.*\bnid=(?P<id>0x[0-9a-f]+|\d+).*)$', re.MULTILINE)
@@ -16,6 +18,13 @@ _STATE = re.compile(r"java\.lang\.Thread\.State: (\w+)")
 _CPU = re.compile(r"\bcpu=([\d.,]+)ms")
 _LOCK = re.compile(r"\t- (?P<verb>[^<]*?) *<0x0*(?P<address>[0-9a-f]+)> \(a (?P<type>.*)\)")
 _WANTING = {"waiting to lock", "waiting to re-lock in wait()", "parking to wait for"}
+# Where the JDK's own threads wait for the time of a task, or for input. A timer without a task waits without a limit.
+_TIMERS_AND_SELECTORS = (
+    "java.util.TimerThread.",
+    "java.util.concurrent.ScheduledThreadPoolExecutor$",
+    "java.util.concurrent.DelayScheduler.",
+    "sun.nio.",
+)
 _INITIALISING = "\t- waiting on the Class initialization monitor for "
 
 
@@ -36,7 +45,23 @@ class JavaThread:
     @property
     def is_worker(self) -> bool:
         """Whether JMH runs the benchmark on it."""
-        return "-jmh-worker-" in self.name or any("_jmhTest." in frame.method for frame in self.stack)
+        return stacks.is_worker(self.name, (frame.method for frame in self.stack))
+
+    @property
+    def is_in_fixture(self) -> bool:
+        """Whether JMH's generated code has called the user's outside the timed loop, and not for the benchmark."""
+        calls = ((callee, caller) for callee, caller in pairwise(self.stack) if stacks.GENERATED_CLASS in caller.method)
+        callee, caller = next(calls, (None, None))
+        if not (callee and caller and places.is_users(callee)):
+            return False
+        generated = stacks.simple_name(caller.method)
+        return not (generated.endswith("_jmhStub") or generated.startswith(f"{stacks.simple_name(callee.method)}_"))
+
+    @property
+    def is_standing_by(self) -> bool:
+        """Whether it is a timer or a selector that will run a task by itself, though its stack shows none."""
+        is_waiting_there = any(frame.method.startswith(_TIMERS_AND_SELECTORS) for frame in self.stack)
+        return is_waiting_there and self.state in {"TIMED_WAITING", "RUNNABLE"}
 
     @property
     def runs_users_code(self) -> bool:

@@ -34,7 +34,8 @@ from benchwhy.model.deadlocks import add_new_findings
 from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.evidence import Evidence
 from benchwhy.model.metrics import Gate
-from benchwhy.model.notices import Notice, notice
+from benchwhy.model.notices import Failure, Notice, notice
+from benchwhy.model.reach import Reach
 from benchwhy.model.units import MODES as JMH_MODES
 from benchwhy.profiler.profile_job import MODES, ProfileJob
 from benchwhy.store import run_store
@@ -58,6 +59,8 @@ class JmhHarness(Harness):
         # Each side's launch, for the cases that every side has.
         self._launches: dict[CaseId, list[Launch]] = {}
         self._removed: dict[CaseId, RemovedCase] = {}
+        # The cases that lack the value of a parameter, for which no fork is started.
+        self._blank: set[CaseId] = set()
         self._reach = ReachFinder(request, self.sides, self._launches, self._removed, self._warn)
 
     @classmethod
@@ -89,7 +92,7 @@ class JmhHarness(Harness):
 
     def find_reached(self, discovered: Sequence[Candidate]) -> ChangeCoverage | None:
         """Trace the cases. That compares the builds more closely than the warning about identical sides did."""
-        findings = self._reach.find_reached(discovered)
+        findings = self._reach.find_reached(self._runnable(discovered))
         self.notices[:] = [each for each in self.notices if each.code != "identical"]
         if findings.is_alike:
             self.notices.append(notice("nothing-differs"))
@@ -97,7 +100,7 @@ class JmhHarness(Harness):
 
     def find_removed(self, discovered: Sequence[Candidate]) -> None:
         """Trace the removed cases."""
-        self._reach.find_removed(discovered)
+        self._reach.find_removed(self._runnable(discovered))
 
     def expected_seconds(self, discovered: Candidate) -> float:
         """Estimate from the declared iterations, and from the time that the case's trace took."""
@@ -106,7 +109,7 @@ class JmhHarness(Harness):
 
     def trace(self, discovered: Sequence[Candidate]) -> int:
         """Trace the cases that have no valid trace."""
-        return self._reach.trace(discovered)
+        return self._reach.trace(self._runnable(discovered))
 
     def drop_trace(self, case: Case) -> None:
         """Remove a case's stored trace."""
@@ -122,7 +125,7 @@ class JmhHarness(Harness):
 
     def sampler(self, case: Case, folder: Path, number: int, gate: Gate) -> Sampler | None:
         """Return what measures a case that every side has, and that the change may reach."""
-        if not case.is_due:
+        if not case.is_due or case.id in self._blank:
             return None
         jmh_case = replace(self._jmh_case(case, folder, number), metrics=self.request.project.settings.metrics)
         return ForkSampler(case, jmh_case, self.request.measuring, gate)
@@ -151,6 +154,9 @@ class JmhHarness(Harness):
         stability.add(
             case, self._jmh_case(case, folder, number), self._reach.file_changes(case).base, self.request, forks
         )
+
+    def _runnable(self, discovered: Sequence[Candidate]) -> list[Candidate]:
+        return [case for case in discovered if case.id not in self._blank]
 
     def _classes_of_lost_names(self) -> set[str]:
         """Return the classes of the removed and renamed benchmarks. They changed, and no case could run them."""
@@ -197,7 +203,7 @@ class JmhHarness(Harness):
 
     def _case(self, listed: ListedCase, case_list: CaseList, on_jdk: Sides, side_indexes: list[int]) -> Case:
         selected = listed.selected
-        params = secrets.redact_params(selected.params, selected.name)
+        params = secrets.redact_params(selected.given_params, selected.name)
         spec = CaseSpec(selected.name, params | listed.label, selected.mode, side_indexes)
         is_in_all = None not in selected.declared
         monitor = self._monitor(tracking=self.request.tracking and is_in_all)
@@ -215,7 +221,19 @@ class JmhHarness(Harness):
             spec = structs.replace(spec, only_in="base")
             head = listed.builds[-1] or removed_cases.closest(launches[0].jmh, on_jdk.builds[-1])
             self._removed[spec.id] = RemovedCase(launches[0], head, on_jdk.helpers)
-        return Case(spec, evidence=Evidence(notices=listed.notices))
+        case = Case(spec, evidence=Evidence(notices=listed.notices))
+        if selected.blank_param:
+            self._set_aside(case, selected.blank_param)
+        return case
+
+    def _set_aside(self, case: Case, blank_param: str) -> None:
+        """Keep a case from being started. If every side has it, it has failed on all of them."""
+        self._blank.add(case.id)
+        self._removed.pop(case.id, None)
+        if case.is_due:
+            failure = Failure("no-values", {"param": blank_param})
+            case.evidence.set_failures(failure, failure if len(case.spec.sides) > 1 else None)
+            case.impact.reach = Reach("untraced") if self.compares else None
 
 
 HARNESS = JmhHarness

@@ -58,6 +58,13 @@ def test_slow_but_alive_goes_on_up_to_the_limit(benchwhy, project, tmp_path):
     assert "hard limit" in done.out
 
 
+def test_a_set_up_may_wait_for_a_timer_that_does_not_hide_a_later_stall(benchwhy, project):
+    flags = ("--benchmark", "Troubled.Polling", "--mode", "gc", *IMPATIENT, *BRIEF)
+    hang = benchwhy(project, "profile", *flags, "--", "-jvmArgsAppend", "-Dseconds=14").case["hang"]
+    assert (hang["kind"], hang.get("at_limit", False)) == ("stall", False)
+    assert hang["stuck"][0]["at"]["code"] == "new CompletableFuture<Void>().join();"
+
+
 @pytest.mark.nightly
 def test_waiting_for_a_quiet_child_is_no_stall_at_the_first_timeout(benchwhy, project):
     done = benchwhy(project, "profile", "--benchmark", "Patient", "--mode", "gc", "--deadlock-timeout", "4", *BRIEF)

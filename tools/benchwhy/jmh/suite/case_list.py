@@ -81,6 +81,7 @@ class CaseList:
         kept = [case for case in found if not self._is_excluded(case)]
         if found and not kept:
             raise UserError("The exclusions leave no case to measure.")
+        cases.check_any_can_run([case.selected for case in kept])
         return kept
 
     def inputs_of(self, case: ListedCase) -> Inputs:
@@ -92,9 +93,8 @@ class CaseList:
             return "replaced"
         old_values = own[0].params or {}
         new_values = head.params or {}
-        added = [
-            name for name, value in selected.params.items() if value not in self.overrides.get(name, old_values[name])
-        ]
+        own_values = {name: self.overrides.get(name, values) or [cases.BLANK] for name, values in old_values.items()}
+        added = [name for name, value in selected.params.items() if value not in own_values[name]]
         if any(set(old_values[name]) - set(new_values[name]) for name in added):
             return "replaced"
         modes = {each.mode for each in own}

@@ -27,6 +27,16 @@ class SelectedCase:
     params: dict[str, str]
     declared: list[Benchmark | None]
 
+    @property
+    def blank_param(self) -> str | None:
+        """The first parameter that has no value, which keeps the case from running."""
+        return next((name for name, value in self.params.items() if value == BLANK), None)
+
+    @property
+    def given_params(self) -> dict[str, str]:
+        """The parameters that have a value."""
+        return {name: value for name, value in self.params.items() if value != BLANK}
+
 
 def names(catalogs: Sequence[Catalog]) -> list[str]:
     """Return every benchmark of any side."""
@@ -68,6 +78,16 @@ def expand(
     return sorted(cases.values(), key=lambda case: (case.name, MODES.index(case.mode)))
 
 
+def check_any_can_run(selected: Sequence[SelectedCase]) -> None:
+    """Refuse a selection in which every case lacks the value of a parameter."""
+    if selected and all(case.blank_param for case in selected):
+        raise UserError(
+            "The parameter '{name}' of {benchmark} has no values. Pass --param {name}=VALUE.",
+            name=selected[0].blank_param,
+            benchmark=selected[0].name,
+        )
+
+
 def _check_count(count: int) -> None:
     if count > MOST_CASES:
         raise UserError("That selects more than {most} cases. Narrow it with --benchmark or --param.", most=MOST_CASES)
@@ -93,11 +113,5 @@ def _with_declarations(side: Sequence[Benchmark], head: Sequence[Benchmark]) -> 
 def _values(benchmark: Benchmark, overrides: Mapping[str, list[str]]) -> dict[str, list[str]]:
     values = {name: overrides.get(name, declared) for name, declared in sorted((benchmark.params or {}).items())}
     for name, given in values.items():
-        if given in ([], [BLANK]):
-            raise UserError(
-                "The parameter '{name}' of {benchmark} has no values. Pass --param {name}=VALUE.",
-                name=name,
-                benchmark=benchmark.name,
-            )
         secrets.declare_param(benchmark.name, name, (benchmark.params or {})[name], given)
-    return values
+    return {name: given or [BLANK] for name, given in values.items()}

@@ -134,6 +134,26 @@ public class Troubled {
         }
     }
 
+    /** A timer ticks throughout. It ends the set-up after some seconds, and never ends the benchmark's own wait. */
+    public static class Polling extends Unusual.Timed {
+        @Setup
+        public void start() {
+            long ready = System.nanoTime() + Long.getLong("seconds") * 1_000_000_000L;
+            CompletableFuture<Void> started = new CompletableFuture<>();
+            Executors.newSingleThreadScheduledExecutor().scheduleWithFixedDelay(() -> {
+                if (System.nanoTime() > ready) {
+                    started.complete(null);
+                }
+            }, 0, 500, TimeUnit.MILLISECONDS);
+            started.join();
+        }
+
+        @Benchmark
+        public void unanswered() {
+            new CompletableFuture<Void>().join();
+        }
+    }
+
     public static class Risky extends Unusual.Timed {
         @Benchmark
         public void bothWays() {
