@@ -26,6 +26,7 @@ _NOT_COUNTERS = {*_INDEXES, "repetitions", "threads", "iterations", "real_time"}
 _NOT_FINITE = re.compile(r'(?<=": )-?(NaN|nan|Infinity|inf)(?= *[,}\r\n])')
 _SETUP = {"machine": "host_name", "cpus": "num_cpus", "build": "library_build_type"}
 _KEY = re.compile(r'"(?:mhz_per_cpu"|benchmarks"\s*:)')
+_OWN_KEY = re.compile(r'"(?:mhz_per_cpu|real_time|run_type|error_occurred)"')
 
 
 class _File(Struct):
@@ -44,8 +45,8 @@ class _Row(Struct):
 
 
 def recognises(text: str) -> bool:
-    """Tell whether the text is an object with Google Benchmark's keys."""
-    return json_text.start(text, "{", _KEY) is not None
+    """Tell whether the text is an object with Google Benchmark's keys. Other JSON can list `benchmarks` too."""
+    return json_text.start(text, "{", _KEY) is not None and _OWN_KEY.search(text) is not None
 
 
 def read(text: str) -> list[Result]:

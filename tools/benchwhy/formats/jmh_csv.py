@@ -12,6 +12,7 @@ from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.parameters import FORMULA_GUARD
 from benchwhy.formats.result import LONGEST_LINE, Result, UnreadableError, lines
 from benchwhy.model import units
+from benchwhy.model.notices import notice
 from benchwhy.model.units import MODES
 
 _HEADER = re.compile(r"(?i)(?:^|[,;\t])[ \"]*Mode[ \"]*([,;\t])")
@@ -54,7 +55,12 @@ def read(text: str) -> list[Result]:
     """Return the results. Lines that are not rows, such as headings or a log's lines, are skipped."""
     records = list(_records(text.replace("\N{ARABIC DECIMAL SEPARATOR}", ".")))
     is_text_table = all(header.is_text_table for _, header, _ in records)
-    return jmh_table.results([_row(*record) for record in records], has_three_decimals=is_text_table)
+    rows = [_row(*record) for record in records]
+    may_be_cut = bool(rows) and _ends_in_open_value(text, *records[-1][:2]) and _check_last_value(rows)
+    results = jmh_table.results(rows, has_three_decimals=is_text_table)
+    if may_be_cut and results:
+        results[-1].notices.append(notice("unended"))
+    return results
 
 
 def _header(number: int, line: str) -> _Header | None:
@@ -86,9 +92,8 @@ def _cells(record: str, delimiter: str) -> list[str]:
 
 
 def _records(text: str) -> Iterator[tuple[int, _Header, list[str]]]:
-    header, numbered = None, list(lines(text))
-    remaining = iter(enumerate(numbered, 1))
-    for position, (number, line) in remaining:
+    header, remaining = None, lines(text)
+    for number, line in remaining:
         if titles := _header(number, line):
             header = titles
         elif header:
@@ -97,12 +102,10 @@ def _records(text: str) -> Iterator[tuple[int, _Header, list[str]]]:
             is_row, record = needed["mode"].lower() in MODES, line
             # A quoted value can hold line breaks.
             while is_row and record.count('"') % 2 and len(record) < LONGEST_LINE and (more := next(remaining, None)):
-                record += f"\n{more[1][1]}"
+                record += f"\n{more[1]}"
                 cells = _cells(record, header.delimiter)
-            # JMH ends every row, so one that stops at a delimiter has lost its last cell.
-            is_unended = position == len(numbered) and len(cells) == len(header.titles) and line.endswith((",", ";"))
             is_short = record.count('"') % 2 or any(header.titles[len(cells) :])
-            if (is_short or (is_unended and header.titles[-1])) and (is_row or _ROW_START.match(line)):
+            if is_short and (is_row or _ROW_START.match(line)):
                 raise UnreadableError(number, "the row is cut off.")
             if record != line and not any("\n" in cells[index] for index in header.params.values()):
                 raise UnreadableError(number, "the row has a quote that it does not close.")
@@ -110,6 +113,30 @@ def _records(text: str) -> Iterator[tuple[int, _Header, list[str]]]:
                 yield number, header, cells
             elif all(needed.values()) and units.nanos(needed["unit"]):
                 raise UnreadableError(number, "JMH has no mode '{mode:.40}'.", mode=needed["mode"])
+
+
+def _ends_in_open_value(text: str, line: int, header: _Header) -> bool:
+    """Tell whether the text ends with the row on that line, in a parameter that no quote or line break closes."""
+    is_last_line = line == text.count("\n") + 1
+    has_parameter_last = len(header.titles) - 1 in header.params.values()
+    return is_last_line and has_parameter_last and not text.endswith(('"', "\r"))
+
+
+def _check_last_value(rows: Sequence[Row]) -> bool:
+    """Refuse a last value that the other rows show to be cut off, and tell whether they leave a doubt.
+
+    JMH leaves the cell blank for a benchmark that lacks the parameter, so a whole row can end at a delimiter.
+    """
+    *earlier, last = rows
+    name, value = list(last.params.items())[-1]
+    benchmark, is_secondary, _ = last.name.partition(":")
+    own = {row.params.get(name, "") for row in earlier if row.name == benchmark}
+    every = {row.params.get(name, "") for row in earlier}
+    if value in own:
+        return False
+    if (is_secondary and own) or (not value and (own or not any(every))):
+        raise UnreadableError(last.line, "the row is cut off. If it is whole, end it with a line break.")
+    return (not value or value not in every) and any(other.startswith(value) for other in every)
 
 
 def _row(line: int, header: _Header, cells: Sequence[str]) -> Row:

@@ -26,7 +26,9 @@ _Number = float | str
 _Histograms = list[list[tuple[_Number, float]]]
 _KEY = re.compile(r'"(?:jmhVersion|primaryMetric|benchmark"\s*:\s*"[^"]*"\s*,\s*"mode)"')
 _LIST_START = re.compile(r'\s*\[\s*(?:\]\s*$|\{\s*"benchmark")')
-_PROFILER = re.compile(r"(async|jfr|stack|perfasm|xperfasm|dtraceasm)\b")
+_LIST_END = re.compile(r"\}\s*\]\s*$")
+# The unit of the row by which a profiler that gives only text, or a file, shows that it ran.
+PROFILER_MARK = "---"
 
 
 class _Metric(Struct, rename="camel"):
@@ -57,8 +59,10 @@ _ENTRY = msgspec.json.Decoder(_Entry)
 
 
 def recognises(text: str) -> bool:
-    """Tell whether the text is, or begins as, a list of JMH's results."""
-    return json_text.start(text, "[", _KEY) is not None or _LIST_START.match(text) is not None
+    """Tell whether the text is, or begins as, a list of JMH's results. A script's whole list of scores is not."""
+    if json_text.start(text, "[", _KEY) is None and not _LIST_START.match(text):
+        return False
+    return '"primaryMetric"' in text or '"jmhVersion"' in text or not _LIST_END.search(text[-100:])
 
 
 def read(text: str) -> list[Result]:
@@ -74,8 +78,11 @@ def read(text: str) -> list[Result]:
 
 
 def metric_name(name: str) -> str:
-    """Return a secondary metric's name as JMH 1.37 spells it. Earlier versions add a middle dot."""
-    return re.sub(r"^\W+|^\w+\W(?=p[01]\.\d+$)", "", name)
+    """Return a secondary metric's name as JMH 1.37 spells it. Earlier versions add a middle dot.
+
+    A percentile behind a full stop, such as pauses.p0.99, is a profiler's and not the benchmark's.
+    """
+    return re.sub(r"^Â?\W+|^\w+[^\w.](?=p[01]\.\d+$)", "", name)
 
 
 def _result(entry: _Entry, place: Place) -> Result:
@@ -111,7 +118,7 @@ def _result(entry: _Entry, place: Place) -> Result:
         result.reading.metrics += _counters_with_zeros(entry)
     if histograms:
         result.reading.metrics = _with_percentiles(result.reading, histograms)
-    if any(_PROFILER.match(metric.name) for metric in metrics):
+    if any(metric.unit == PROFILER_MARK for metric in metrics):
         result.notices.append(notice("profiled"))
     return result
 

@@ -7,14 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from benchwhy.formats import jmh_secondary, parameters
+from benchwhy.formats import jmh_secondary, parameters, progress
 from benchwhy.formats.result import Result
 
 _MODES = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
-_SETUP = {"jmh": r"JMH (?:version: )?(\d\S*)", "java": r"VM version: JDK ([^,\s]+)", "flags": r"VM options: (.*)"}
-# With a profiler, or output of the benchmark's own, a score can be some lines below its label.
+_SETUP = {
+    "jmh": r"JMH (?:version: )?(\d+(?:\.\d+)*(?:-\w+)?)",
+    "java": r"VM version: JDK ([^,\s]+)",
+    "flags": r"VM options: (?:<none>|(.*))",
+}
+# With a profiler, or output of the benchmark's own, a score can be some lines below its label. The remains of a
+# progress bar may stand on either side of it, but a figure that follows a word is the benchmark's own.
 _SCORE = re.compile(
-    r"(?:^|(?<=: ))\s*(?:(\d+(?:[.,]\d+)?)|[^\d\s]+ (?:0|10\S*)) (?:\S*\(99[.,]9%\) +\S+ )?(?:ops/\w+|\w+/op)\s*$"
+    r"(?:(?<![\d.,])(?<![A-Za-z]{2} )(\d+(?:[.,]\d+)?)|[^\sA-Za-z\d:\]] (?:0|10(?![\d.,])\S*))"
+    rf" (?:\S*\(99[.,]9%\) +\S+ )?(?:{progress.SCORE_UNIT})"
 )
 _FAILURE = re.compile(r"<failure>|<forked VM failed with exit code \d+>|<JMH had finished, but")
 _LINES_KEPT = 4
@@ -37,11 +43,12 @@ def read(numbered: Sequence[tuple[int, str]]) -> list[LoggedCase]:
     cases: list[LoggedCase] = []
     setup: dict[str, str] = {}
     mode, threads = "thrpt", 0
-    for number, line in numbered:
-        comment = line.strip()[2:] if line.lstrip().startswith("# ") else ""
+    for number, shown in numbered:
+        line = progress.without_gradle_bar(shown)
+        comment = line.partition("# ")[2].strip()
         for name, pattern in _SETUP.items() if comment else ():
             if match := re.match(pattern, comment):
-                setup[name] = match[1].replace("<none>", "")
+                setup[name] = match[1] or ""
         if match := re.match(r"Threads: (\d{1,6})", comment):
             threads = int(match[1])
         elif match := re.match(r"Benchmark mode: (\w+)", comment):
@@ -73,11 +80,14 @@ def _read_line(case: LoggedCase, line: str, comment: str) -> None:
         case.result.params = _parameters(match[1])
     elif comment.startswith("Fork: "):
         case.forks.append([])
+    elif (match := re.search(r'Result "([^".]+\.[^"]+)":', line)) and case.result.benchmark.startswith(match[1]):
+        # The quotes tell where the name ends, and any remains of a progress bar begin.
+        case.result.benchmark = match[1]
     elif match := _FAILURE.search(line):
         case.failure = case.failure or ([] if match[0].startswith("<JMH") else [match[0]])
     elif 0 < len(case.failure) < _LINES_KEPT and line.strip() and not comment:
         case.failure.append(line.strip()[:300])
-    if re.search(r"Iteration +\d+: ", line):
+    if re.search(r"Iteration +\d+:", line):
         case.awaits_score = "Warmup" not in line
     if case.awaits_score and case.forks and (match := _SCORE.search(line)):
         # A score that is printed as a power of ten rounds to 0.

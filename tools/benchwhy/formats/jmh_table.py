@@ -7,17 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from benchwhy.formats import jmh_secondary, numbers, parameters
-from benchwhy.formats.jmh_json import metric_name
+from benchwhy.formats.jmh_json import PROFILER_MARK, metric_name
 from benchwhy.formats.result import Key, Result, UnreadableError, check_direction
 from benchwhy.model import units
 from benchwhy.model.findings import Metric
 from benchwhy.model.measurements import Reading
-from benchwhy.model.notices import Failure
+from benchwhy.model.notices import Failure, notice
 
 # JMH prints a score below half of its last decimal as the nearest power of ten. Many consoles garble that.
 APPROXIMATE = re.compile(r"(?:[^\w\s.,+-]|[^\x00-\x7f])+ ?(?:0|10\S*)|10[?^⁻\ufffd]\S+")
 _EXPONENT = re.compile(r"10\^?[^\w\s](\d\d?)$")
-_NO_NUMBER = {"", "nan", "n/a", "-", "#n/a", "#num!"}
+_NO_NUMBER = {"", "nan", "infinity", "-infinity", "n/a", "-", "#n/a", "#num!"}
+# It would pass for a minute, which JMH writes as min, and is as likely the start of ms.
+_CUT_UNIT = "ops/m"
 _DEFAULT_STEP = 0.001
 # The true score is within this factor of its power of ten.
 _POWER_FACTOR = 10**0.5
@@ -51,11 +53,11 @@ def results(rows: Sequence[Row], *, has_three_decimals: bool) -> list[Result]:
         result = Result(name, params, row.mode, row.threads, reading, None if reading else Failure("no-score"))
         earlier = by_key.get(result.key)
         if secondary:
-            if earlier and earlier.reading and reading and reading.score is not None:
-                earlier.reading.metrics.append(Metric(metric_name(metric), reading.score, row.unit, step=reading.step))
+            if earlier:
+                _add_secondary(earlier, metric_name(metric), reading, row.unit)
             continue
         check_direction(row.mode, row.unit, row.line)
-        if units.nanos(row.unit) is None or "/" not in row.unit:
+        if units.nanos(row.unit) is None or "/" not in row.unit or row.unit == _CUT_UNIT:
             raise UnreadableError(
                 row.line, "'{unit:.40}' is not a unit of {mode}. Is the line cut off?", unit=row.unit, mode=row.mode
             )
@@ -66,6 +68,13 @@ def results(rows: Sequence[Row], *, has_three_decimals: bool) -> list[Result]:
         if result.reading and result.reading.metrics:
             result.reading.metrics = jmh_secondary.classified(result.reading, result.mode, result.threads)
     return list(by_key.values())
+
+
+def _add_secondary(result: Result, name: str, reading: Reading | None, unit: str) -> None:
+    if unit == PROFILER_MARK:
+        result.notices = [notice("profiled")]
+    elif result.reading and reading and reading.score is not None:
+        result.reading.metrics.append(Metric(name, reading.score, unit, step=reading.step))
 
 
 def _absent_parameters(rows: Sequence[Row]) -> set[tuple[str, str]]:

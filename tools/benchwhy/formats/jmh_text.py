@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from benchwhy.formats import jmh_log, jmh_table, parameters
+from benchwhy.formats import jmh_log, jmh_table, parameters, progress
 from benchwhy.formats.jmh_table import Row
 from benchwhy.formats.numbers import GROUPING
 from benchwhy.formats.result import Result, UnreadableError, lines
@@ -15,13 +15,16 @@ _HEADER_WITHOUT_MODE = re.compile(r"Benchmark\s.*\bScore\s.*\bUnits?$")
 _MODE = rf"(?<=\s)(?P<mode>{'|'.join(MODES)})(?=\s|$)"
 # The figures have no letters but these. What follows the unit is someone's remark.
 _CELLS = re.compile(
-    rf"(?s:.*){_MODE}(?P<figures>(?:\s+(?:[^\sA-Za-z#%]|NaN|(?<=\d)[eE](?=[-+]?\d))+)+)\s+(?P<unit>\S+)(?:\s|$)"
+    rf"(?s:.*){_MODE}(?P<figures>(?:\s+(?:[^\sA-Za-z#%]|NaN|Infinity|(?<=\d)[eE](?=[-+]?\d))+)+)\s+(?P<unit>\S+)(?:\s|$)"
 )
 _CUT_ROW = re.compile(rf"[\w$.]+\.[\w$]+[:\s].*{_MODE}(?![^\d]*[A-Za-z])")
 _SCORE_UNIT = re.compile(r"ops/\w+|\w+/op")
-_NUMBER = re.compile(rf"NaN|\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?![\d.,])|-?\d[\d.,{GROUPING}]*(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(
+    rf"NaN|-?Infinity|\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?![\d.,])|-?\d[\d.,{GROUPING}]*(?:[eE][-+]?\d+)?"
+)
 _SPACED_SCORE = re.compile(r"\s*\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
 _COUNT = re.compile(r"\s*\d+\s+(?![\s±])")
+_SPACED_NAME = r"\S+(?: \S+)*"
 _MOST_LINES_OF_A_ROW = 10
 
 
@@ -66,6 +69,7 @@ def read(text: str) -> list[Result]:
 
 def _rows(numbered: Sequence[tuple[int, str]]) -> Iterator[Row]:
     header, last_name, after_last_row = _Header(), "", 0
+    primary: Row | None = None
     for index, (number, line) in enumerate(numbered):
         text = line.strip()
         if titles := _HEADER.match(text):
@@ -73,7 +77,8 @@ def _rows(numbered: Sequence[tuple[int, str]]) -> Iterator[Row]:
         elif cells := _cells(text, header):
             if header.names and 0 < index - after_last_row < _MOST_LINES_OF_A_ROW:
                 cells = _joined([line for _, line in numbered[after_last_row : index + 1]], header) or cells
-            row = _row(number, cells, header)
+            row = _row(number, cells, header, _name(cells, primary))
+            primary = primary if ":" in row.name else row
             last_name, after_last_row = row.name, index + 1
             yield row
         elif (header.line or last_name) and _CUT_ROW.match(text):
@@ -93,22 +98,35 @@ def _cells(text: str, header: _Header) -> re.Match[str] | None:
     """Return the cells of a line that is a row. The test is stricter where there are no titles."""
     if not any(mode in text for mode in MODES) or not (cells := _CELLS.match(text)):
         return None
-    name, is_score = text.split(None, 1)[0], _SCORE_UNIT.fullmatch(cells["unit"])
+    name, is_score = text.split(None, 1)[0], _SCORE_UNIT.match(cells["unit"])
     if header.line:
         return cells if is_score or re.match(r"[\w$.]*\.[\w$]+$|[\w$.]+:\S", name) else None
-    has_decimals = re.search(r"\d[.,]\d|[^\d\s.,] ?\d", cells["figures"])
+    has_decimals = re.search(r"\d[.,]\d|[^\d\s.,] ?\d|NaN|Infinity", cells["figures"])
     return cells if has_decimals and re.fullmatch(r"[\w$.]+(:\S+)?", name) and (is_score or ":" in name) else None
 
 
 def _joined(parts: Sequence[str], header: _Header) -> re.Match[str] | None:
     """Return the cells of these lines, if they are one row whose parameter values have line breaks."""
     cells = _cells("\n".join(parts).strip(), header) if parts[0].strip() else None
-    return cells if cells and _aligned_values(cells, header) is not None else None
+    return cells if cells and _aligned_values(cells, header, _name(cells, None)) is not None else None
 
 
-def _row(line: int, cells: re.Match[str], header: _Header) -> Row:
-    name = cells.string.split(None, 1)[0]
-    values = _aligned_values(cells, header)
+def _name(cells: re.Match[str], primary: Row | None) -> str:
+    """Return a row's name. A profiler's can have spaces, and ends where the values of its `primary` row begin."""
+    text = cells.string[: cells.start("mode")]
+    first_word = cells.string.split(None, 1)[0]
+    if ":" not in first_word:
+        return first_word
+    if primary and first_word.startswith(f"{primary.name}:"):
+        values = "".join(rf"\s+{re.escape(word)}" for value in primary.params.values() for word in value.split())
+        if name := re.fullmatch(rf"({_SPACED_NAME}?){values}\s+", text):
+            return name[1]
+    padded = re.match(rf"({_SPACED_NAME})(?:  |\t)", text)
+    return padded[1] if padded else first_word
+
+
+def _row(line: int, cells: re.Match[str], header: _Header, name: str) -> Row:
+    values = _aligned_values(cells, header, name)
     if values is None:
         between = cells.string[len(name) : cells.start("mode")].strip()
         splits = [re.split(r"\s{2,}|\t", between) if between else [], between.split()]
@@ -120,15 +138,15 @@ def _row(line: int, cells: re.Match[str], header: _Header) -> Row:
             raise UnreadableError(line, "its values do not fit the columns {names}.", names=", ".join(header.names))
     params = dict(zip(header.names or map(parameters.unnamed, range(len(values))), values, strict=True))
     score, error = _figures(line, cells, header)
-    return Row(line, header.line, name, params, cells["mode"], 0, score, error, cells["unit"])
+    return Row(line, header.line, name, params, cells["mode"], 0, score, error, progress.unit_alone(cells["unit"]))
 
 
-def _aligned_values(cells: re.Match[str], header: _Header) -> list[str] | None:
+def _aligned_values(cells: re.Match[str], header: _Header, name: str) -> list[str] | None:
     """Return the parameters' values if each ends where its title does, as JMH pads them, in Java's UTF-16 units."""
     text = cells.string[: cells.end("mode")]
     if not text.isascii():
         text = re.sub(r"[\U00010000-\U0010ffff]", lambda wide: f"{wide[0]}\0", text)
-    starts = [len(text.split(None, 1)[0]), *header.ends]
+    starts = [len(name), *header.ends]
     if len(text) != header.mode_end or text[starts[-1] :].strip() != cells["mode"]:
         return None
     if not all(text[start : start + 1].isspace() for start in starts):

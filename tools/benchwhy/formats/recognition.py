@@ -18,8 +18,14 @@ class Format(Protocol):
         """Return the results, or raise UnreadableError."""
 
 
+OPENING_LENGTH = 1000
 _JSON: tuple[Format, ...] = (own_report, jmh_json, google_json)
 _TEXT: tuple[Format, ...] = (bench_lines, jmh_csv, jmh_text)
+
+
+def is_binary(text: str) -> bool:
+    """Tell whether a text opens as no UTF-8 text does."""
+    return "\0" in text[:OPENING_LENGTH]
 
 
 def read(text: str, custom: Sequence[Format] = (), directions: go_text.Directions | None = None) -> list[Result] | None:
@@ -27,7 +33,7 @@ def read(text: str, custom: Sequence[Format] = (), directions: go_text.Direction
 
     `custom` formats win over the other logs, and may match a line's prefix too. `directions` are those of Go's units.
     """
-    if "\0" in text[:1000]:
+    if is_binary(text):
         raise UnreadableError(1, "it is not UTF-8 text. If it is compressed or UTF-16, unpack it or save it as UTF-8.")
     try:
         plain = pasted.plain(text)

@@ -10,6 +10,7 @@ from benchwhy.analysis import readings
 from benchwhy.config.settings import HarnessSettings
 from benchwhy.model import units
 from benchwhy.model.errors import UserError
+from benchwhy.model.notices import notice
 from benchwhy.runner import result_inputs
 from benchwhy.system import jdk
 from tests.support import result_texts
@@ -63,7 +64,8 @@ def test_files_that_jmh_itself_wrote_agree_in_every_mode(benchwhy, project, read
         "-tu",
         "ms",
     ]
-    for kind, flags in (("json", ["-bm", "all", "-f", "2"]), ("csv", ["-f", "1", "-prof", "gc"])):
+    profilers = [f"-prof={name}" for name in ("gc", "mempool", "cl", "comp", "pauses", "safepoints", "stack")]
+    for kind, flags in (("json", ["-bm", "all", "-f", "2"]), ("csv", ["-f", "1", *profilers])):
         argv = [*jmh, *flags, "-rf", kind, "-rff", tmp_path / kind]
         log = subprocess.run(argv, capture_output=True, check=True).stdout
         file, console = read((tmp_path / kind).read_bytes()), read(log)
@@ -198,7 +200,7 @@ def test_a_file_that_is_cut_anywhere_is_refused_or_has_only_right_scores(read, n
     text, whole, refused = SAMPLES[name], scores(read(SAMPLES[name])), 0
     for length in range(len(text)):
         try:
-            part = scores(read(text[:length]))
+            part = scores(each for each in read(text[:length]) if notice("unended") not in each.notices)
         except UserError as error:
             refused += "line " in str(error)
         else:
@@ -230,11 +232,12 @@ def test_damage_gives_a_message_and_never_a_crash(read, name):
         (SAMPLES["json"][:300], r"results, line \d+: it is cut off"),
         (SAMPLES["json"].replace("9.5", '"fast"'), "result 2: could not convert"),
         (SAMPLES["text"] + SAMPLES["text"].replace("0.250", "0.350"), "line 7: Sort.quick has a second score"),
+        (result_texts.jmh_text([("Map.get", "1", 7, "ops/ms")])[:-2], "line 2: 'ops/m' is not a unit"),
         (result_texts.BENCH[:90], "line 2: the BENCH line has no median_ms"),
         (result_texts.GO[:-4], "line 14: the line is cut off"),
         (result_texts.jmh_csv(ROWS[:1]).replace("1234.500000", '"1,234"'), "decimals or thousands"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_cannot_be_read_is_refused_with_its_place(read, content, message):
     with pytest.raises(UserError, match=message):

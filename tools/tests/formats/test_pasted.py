@@ -169,7 +169,7 @@ def test_a_pattern_keeps_a_programs_own_tags_and_not_the_servers_time():
     "opening",
     [
         json.dumps([result_texts.jmh_entry("A.b", [1], params={"p": "HERE"})]),
-        '{"benchmarks": [{"p": "HERE"}]}',
+        '{"benchmarks": [{"real_time": 1, "p": "HERE"}]}',
         '{"schema": "benchwhy/1", "p": "HERE"}',
         '{"Action": "output", "p": "HERE"}',
     ],

@@ -36,6 +36,27 @@ def jmh_text(rows, mark=".", sign="±"):
     return "\n".join(lines) + "\n"
 
 
+def jmh_padded(titles, rows):
+    """Pad cells as JMH's table does: the name to the left, and the others to the right with two spaces between."""
+    table = [["Benchmark", *titles, "Mode", "Cnt", "Score", "Error", "Units"], *rows]
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    padded = ([cell.rjust(width + 2) for cell, width in zip(row[1:], widths, strict=True)] for row in table)
+    return "".join(row[0].ljust(first) + "".join(cells) + "\n" for row, cells in zip(table, padded, strict=True))
+
+
+def jmh_log(name, forks):
+    """Return the whole log of one benchmark in us/op, given each fork's iterations."""
+    lines = ["# JMH version: 1.37", "# VM options: <none>", "# Threads: 1 thread", "# Benchmark mode: Average time"]
+    lines.append(f"# Benchmark: a.b.{name}")
+    for number, fork in enumerate(forks, 1):
+        lines += ["", f"# Fork: {number} of {len(forks)}", "# Warmup Iteration   1: 999.000 us/op"]
+        lines += [f"Iteration   {at}: {value:.3f} us/op" for at, value in enumerate(fork, 1)]
+    values = [value for fork in forks for value in fork]
+    lines += ["", f'Result "a.b.{name}":', f"  {fmean(values):.3f} us/op", "", "# Run complete. Total time: 00:00:09"]
+    row = [name, "avgt", str(len(values)), f"{fmean(values):.3f}", "± 0.100", "us/op"]
+    return "\n".join([*lines, "", jmh_padded([], [row])])
+
+
 def _mode(unit):
     return "thrpt" if unit.startswith("ops/") else "avgt"
 
