@@ -44,6 +44,11 @@ def pairs(base: Sequence[Result], head: Sequence[Result], wanted: CaseFilter) ->
     return list(filter(is_wanted, _with_failures(kept)))
 
 
+def is_same(first: Result, second: Result) -> bool:
+    """Tell whether two results are of one case, as far as both tell."""
+    return bool(_partners([first], [second]))
+
+
 def _partners(base: Sequence[Result], head: Sequence[Result]) -> dict[int, Result]:
     """Return the base's result for the id of each of the head's that has one.
 

@@ -32,11 +32,11 @@ class ResultFiles:
             copy = kept_in / file.relative_to(self._folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(secrets.redact_bytes(data))
-            documents[file] = _document(data, copy)
+            documents[file] = document(data, copy)
         metrics = []
         for name, metric in self._settings.items():
             files = [file for file in self._folder.glob(metric.file or "") if file in documents]
-            values = [_number(documents[file], metric.field or name, file) for file in files]
+            values = [number(documents[file], metric.field or name, file) for file in files]
             if known := [value for value in values if value is not None]:
                 metrics.append(Metric(name, fmean(known), metric.unit, compared_as=name))
         return metrics
@@ -54,23 +54,27 @@ def content(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _document(data: bytes, file: Path) -> object:
+def document(data: bytes, file: Path) -> object:
+    """Return the JSON in a file's bytes."""
     try:
         return json.loads(data, parse_int=float)
     except (ValueError, RecursionError) as error:
         raise FailureError("not-json", file=file, problem=error) from error
 
 
-def _number(document: object, field: str, file: Path) -> float | None:
-    value = _lookup(document, field)
+def number(whole: object, field: str, file: Path) -> float | None:
+    """Return a field of a file's JSON, if it has it. True is 1 and false is 0."""
+    value = _lookup(whole, field)
+    if isinstance(value, bool):
+        return float(value)
     if value is None or (isinstance(value, float) and abs(value) < 1e100):
         return value
     raise FailureError("not-a-number", field=field, file=file.name, value=secrets.redact(json.dumps(value))[:60])
 
 
-def _lookup(document: object, path: str) -> object:
+def _lookup(whole: object, path: str) -> object:
     """Follow keys and list indexes that dots separate. A key may have dots of its own, as p99.9 does."""
-    children = dict(enumerate(document)) if isinstance(document, list) else document
+    children = dict(enumerate(whole)) if isinstance(whole, list) else whole
     for key, child in children.items() if isinstance(children, dict) else ():
         if path == str(key):
             return child

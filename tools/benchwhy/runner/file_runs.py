@@ -16,7 +16,8 @@ from benchwhy.store import run_store
 
 def read(request: Request, paths: Sequence[Path]) -> list[Result]:
     """Return the results in one side's files."""
-    return result_inputs.read(paths, request.project.settings.harness, request.project.settings.directions)
+    own = request.project.settings
+    return result_inputs.read(paths, own.harness, own.directions, own.metrics)
 
 
 def wanted_among(request: Request, results: Sequence[Result]) -> selection.CaseFilter:

@@ -4,22 +4,24 @@ import resource
 import sys
 import traceback
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 import psutil
 
-from benchwhy.analysis import readings, summary
-from benchwhy.config.settings import HarnessSettings
+from benchwhy.analysis import copies, readings, summary
+from benchwhy.config.settings import HarnessSettings, MetricSettings
 from benchwhy.formats import recognition
 from benchwhy.formats.go_text import Directions
 from benchwhy.formats.patterns import Patterns
 from benchwhy.formats.result import Result, UnreadableError
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import notice
+from benchwhy.runner import folder_metrics, result_folders
 from benchwhy.store import run_store
 from benchwhy.system import machine, secrets
 
@@ -29,14 +31,28 @@ _LEAST_COPIES = 2
 # The rest of the free memory is left to the kernel and to other processes.
 _USABLE_PART = 0.9
 _CHUNK_BYTES = 1 << 20
+# An empty file of these kinds is what a run of JMH has left, where an empty log is nothing unusual.
+_JMH_SUFFIXES = {".json", ".csv"}
 
 
-def read(paths: Sequence[Path], settings: HarnessSettings, directions: Directions | None = None) -> list[Result]:
+def read(
+    paths: Sequence[Path],
+    settings: HarnessSettings,
+    directions: Directions | None = None,
+    metrics: Mapping[str, MetricSettings] | None = None,
+) -> list[Result]:
     """Read files, folders of files, and runs. The forks of a case that several have on one JDK are joined."""
     by_case: dict[object, list[tuple[Result, Path]]] = defaultdict(list)
-    for file in list(_files(paths)):
-        with within_memory([file]):
-            results = _read(file, Patterns(settings.patterns, settings.unit), directions)
+    reader = partial(_read, patterns=Patterns(settings.patterns, settings.unit), directions=directions)
+    by_file: list[tuple[Path, list[Result]]] = []
+    for path in map(_existing, paths):
+        if result_folders.is_plain(path):
+            found = _without_copies(result_folders.read(path, partial(reader, may_be_other=True)))
+            folder_metrics.add(path, found, metrics or {})
+            by_file += found.items()
+        else:
+            by_file.append((path, reader(path)))
+    for file, results in by_file:
         for result in results:
             result.params = secrets.redact_params(result.params, result.benchmark)
             same = by_case[result.key, result.reading and result.reading.setup.get("java")]
@@ -78,25 +94,36 @@ def within_memory(paths: Sequence[Path]) -> Iterator[None]:
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not path.exists():
-            raise UserError("{path} does not exist.", path=path)
-        if not path.is_dir() or run_store.is_run(path):
-            yield path
-        elif inner := sorted(
-            inner_path for inner_path in path.glob("[!.]*") if inner_path.is_file() or run_store.is_run(inner_path)
-        ):
-            yield from inner
-        else:
-            raise UserError("The folder {path} has no result files.", path=path)
+    for path in map(_existing, paths):
+        yield from result_folders.candidates(path) if result_folders.is_plain(path) else [path]
 
 
-def _read(file: Path, patterns: Patterns, directions: Directions | None) -> list[Result]:
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise UserError("{path} does not exist.", path=path)
+    return path
+
+
+def _without_copies(by_file: Mapping[Path, Sequence[Result]]) -> dict[Path, list[Result]]:
+    """Return each file's results without those that another file tells better. Only a log tells of a failure."""
+    repeated = copies.among(result for results in by_file.values() for result in results)
+    for copy, original in repeated:
+        original.failure = original.failure or copy.failure
+    dropped = {id(copy) for copy, _ in repeated}
+    return {file: [result for result in results if id(result) not in dropped] for file, results in by_file.items()}
+
+
+def _read(file: Path, patterns: Patterns, directions: Directions | None, *, may_be_other: bool = False) -> list[Result]:
+    """Return a file's results. One that `may_be_other` has none if it is in no known format."""
     try:
-        results = recognition.read(text := _text(file), [patterns], directions)
+        with within_memory([file]):
+            results = recognition.read(text := _text(file), [patterns], directions)
     except UnreadableError as error:
         raise UserError("{file}, {error}", file=file, error=error) from error
-    if not text[:1000].strip():
+    is_empty = not text[:1000].strip()
+    if may_be_other and results is None and not (is_empty and file.suffix in _JMH_SUFFIXES):
+        return []
+    if is_empty:
         raise UserError("{file} is empty. JMH leaves it so when a run ends early.", file=file)
     if results is None:
         begins = text[:1000].strip().splitlines()[0][:40]

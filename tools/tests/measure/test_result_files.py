@@ -20,6 +20,13 @@ def test_only_the_result_files_that_were_just_written_count(tmp_path, encoding):
     assert sorted(file.name for file in (tmp_path / "kept").iterdir()) == ["a.json", "b.json", "c.json"]
 
 
+def test_a_field_that_is_true_or_false_counts_as_the_share_that_is_true(tmp_path):
+    files = ResultFiles({"kept_up": MetricSettings(file="*.json")}, tmp_path)
+    for name, value in zip("abcd", (True, True, False, True), strict=True):
+        (tmp_path / f"{name}.json").write_text(json.dumps({"kept_up": value}))
+    assert [each.score for each in files.collect(tmp_path / "kept")] == [0.75]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [('{"rows": 1', "is not JSON"), ('{"rows": "many"}', "not a number"), ('{"rows": NaN}', "not a number")],
