@@ -5,7 +5,7 @@ import pytest
 from dev.scratch import Scratch
 from tests.support import DATA
 
-BRIEF = ("--warmup", "0.1", "--measure", "0.2")
+BRIEF = ("--warmup", "0.1", "--measure", "0.2", "--", "-wi", "1", "-w", "100ms", "-i", "1", "-r", "200ms")
 BOTH = ("--benchmark", "SiftBenchmark|GrindBenchmark.coarse")
 
 
