@@ -1,8 +1,10 @@
 """Builds in a plan's folder, so that the workers that follow the plan need not make them again."""
 
+import os
 import shutil
 import tarfile
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -11,11 +13,12 @@ from msgspec.structs import replace
 
 from benchwhy.builds import build_cache
 from benchwhy.builds.workspace import Workspace
-from benchwhy.jmh.build import secret_holders
+from benchwhy.jmh.build import outside_files, secret_holders
 from benchwhy.jmh.build.builder import ModuleBuild, ModuleRecord
 from benchwhy.model.errors import UserError
 from benchwhy.store import run_store
 from benchwhy.system import cache, console, secrets
+from benchwhy.text.translation import translate
 
 _INDEX = "index.json"
 
@@ -72,20 +75,25 @@ def _passes_a_secret(module: ModuleRecord) -> bool:
 
 def _pack(builds: Sequence[ModuleBuild], folder: Path) -> _Archived:
     def wanted(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        return None if Path(member.name).name in secret_holders.NEVER_SHARED else member
+        return None if Path(member.name).name in outside_files.NEVER_SHARED else member
 
     entry, workspace = builds[0].entry, builds[0].workspace
-    places = {
-        path: path if path.is_relative_to(entry) else entry / "outside" / str(number) / path.name
-        for number, path in enumerate(dict.fromkeys(path for build in builds for path in build.classpath))
-    }
+    places = {path: _place(path, number, builds[0]) for number, path in enumerate(outside_files.entries(builds))}
     with tarfile.open(folder / f"{entry.name}.tar.gz", "w:gz", compresslevel=1) as archive:
         archive.add(workspace.original, workspace.original.name, filter=wanted)
-        for path, stored in places.items():
-            if not path.is_relative_to(workspace.root):
-                archive.add(path.resolve(), stored.relative_to(entry), filter=wanted)
-    modules = [replace(build.module, classpath=[str(places[path]) for path in build.classpath]) for build in builds]
+        for path, place in places.items():
+            for name, real in outside_files.contents(path, place.relative_to(entry).as_posix()):
+                archive.add(real, name, recursive=False)
+    modules = [
+        replace(build.module, classpath=[str(places.get(path, path)) for path in build.classpath]) for build in builds
+    ]
     return _Archived(str(entry), str(builds[0].project), modules)
+
+
+def _place(path: Path, number: int, build: ModuleBuild) -> Path:
+    """Return where a worker finds an entry of the class path that its copy of the tree lacks."""
+    lies_beside_tree = path.is_relative_to(build.entry) and not path.is_relative_to(build.workspace.root)
+    return path if lies_beside_tree else build.entry / "outside" / str(number) / path.name
 
 
 def _unpack(stored: _Archived, folder: Path) -> list[ModuleBuild]:
@@ -99,9 +107,8 @@ def _unpack(stored: _Archived, folder: Path) -> list[ModuleBuild]:
         # Where the plan was made, the entry is the build itself, and lacks only the copies of what lies outside it.
         if not all(map(Path.exists, (workspace.original, *needed))):
             try:
-                with tarfile.open(file) as archive:
-                    archive.extractall(scratch, filter="tar")
-            except (tarfile.TarError, EOFError) as error:
+                _extract(file, scratch)
+            except (tarfile.TarError, EOFError, zlib.error) as error:
                 raise UserError("{file} is not as benchwhy wrote it: {fault}.", file=file, fault=error) from error
             shutil.copytree(scratch / workspace.original.name, scratch / workspace.root.name, symlinks=True)
             entry.mkdir(exist_ok=True)
@@ -109,3 +116,21 @@ def _unpack(stored: _Archived, folder: Path) -> list[ModuleBuild]:
                 part.rename(entry / part.name)
             build_cache.record_size(entry)
     return builds
+
+
+def _extract(file: Path, folder: Path) -> None:
+    """Unpack an archive. Its members are checked here, since Python has filters for that only from 3.11.4 on."""
+    with tarfile.open(file) as archive:
+        archive.extraction_filter = lambda member, _: member
+        archive.extractall(folder, _harmless(archive, folder))
+
+
+def _harmless(archive: tarfile.TarFile, folder: Path) -> Iterator[tarfile.TarInfo]:
+    """Yield each member without special modes, or refuse one that is a device or would write outside the folder."""
+    for member in archive:
+        written = [member.name, member.linkname] if member.islnk() else [member.name]
+        is_inside = all(Path(os.path.realpath(folder / name)).is_relative_to(folder) for name in written)
+        if not is_inside or member.ischr() or member.isblk():
+            raise tarfile.TarError(translate("{name} is no file of a build", name=member.name))
+        member.mode &= 0o755
+        yield member

@@ -8,11 +8,10 @@ import msgspec
 
 from benchwhy.builds import known_secrets, source_checksums
 from benchwhy.builds.secret_search import Search, Sources
+from benchwhy.jmh.build import outside_files
 from benchwhy.jmh.build.builder import ModuleBuild
+from benchwhy.jmh.build.outside_files import NEVER_SHARED
 from benchwhy.system import cache
-
-# No benchmark needs these, and a build's options, which may be secret, are in .mvn and benchwhy.toml.
-NEVER_SHARED = {".git", ".gradle", ".mvn", "benchwhy.toml"}
 
 
 def first_in(builds: Sequence[ModuleBuild]) -> str | None:
@@ -27,9 +26,8 @@ def first_in(builds: Sequence[ModuleBuild]) -> str | None:
         return first.module.folder
     if holder := _first_in_tree(first.entry, workspace.original, frozenset(known)):
         return holder
-    entries = dict.fromkeys(path for build in builds for path in build.classpath)
-    outside = (path.resolve() for path in entries if not path.is_relative_to(workspace.root))
-    return search.first_holder(file for path in outside for file in _files(path, path.name))
+    outside = (each for path in outside_files.entries(builds) for each in outside_files.contents(path, path.name))
+    return search.first_holder((name, file) for name, file in outside if file.is_file())
 
 
 def salt(build: ModuleBuild) -> str:
