@@ -1,15 +1,17 @@
-"""Third-party artifacts with pinned checksums, fetched through Maven, through Gradle or from a mirror."""
+"""Third-party artifacts with pinned checksums, fetched through Maven, Gradle or sbt, or from a mirror."""
 
 import hashlib
 import os
+import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from benchwhy.builds import job
 from benchwhy.builds.tools import maven
 from benchwhy.config.settings import Project
 from benchwhy.model.errors import MachineError
-from benchwhy.system import cache, console, download, processes
+from benchwhy.system import atomic, cache, console, download, processes
 from benchwhy.system.download import UnreachableError
 from benchwhy.text.translation import translate
 
@@ -18,6 +20,15 @@ _GRADLE_BUILD = """repositories {{ mavenCentral() }}
 configurations {{ wanted }}
 dependencies {{ wanted '{artifact}@jar' }}
 tasks.register('fetch', Copy) {{ from configurations.wanted; into 'out' }}
+"""
+# It keeps to what sbt 1 and sbt 2 share.
+_SBT_BUILD = """autoScalaLibrary := false
+libraryDependencies += ("{}" % "{}" % "{}").intransitive()
+commands += Command.command("fetch") {{ state =>
+  val files = Project.extract(state).runTask(update, state)._2.allFiles
+  files.foreach(each => IO.copyFile(each, file("out") / each.getName))
+  state
+}}
 """
 SHA256 = {
     "async-profiler-4.5-linux-x64.tar.gz": "89546fbb9ee0fc5496c7edd4099b0709489bc78b0d8057ccbb4b801f6b032b62",
@@ -46,11 +57,9 @@ def resolve_with_maven(artifact: str, folder: Path, project: Path) -> Path:
 
 
 def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list[Path]:
-    """Put ASM's jars into a folder, through Maven, through Gradle or from a mirror, and return them."""
+    """Put ASM's jars into a folder, through a build tool or from a mirror, and return them."""
     mirror, jars = mirror_of(project, mirror), []
-    resolve = (
-        _resolved_by_gradle if not find_maven(project.folder) and _find_gradle(project.folder) else resolve_with_maven
-    )
+    resolve = _resolver(project.folder)
     for name in ("asm", "asm-tree"):
         file = f"{name}-{ASM_VERSION}.jar"
         with cache.scratch() as scratch:
@@ -58,11 +67,42 @@ def fetch_asm(folder: Path, project: Project, mirror: str | None = None) -> list
                 jar = resolve(f"org.ow2.asm:{name}:{ASM_VERSION}", scratch, project.folder)
             except UnreachableError as error:
                 if mirror is None:
-                    advice = translate("Install Maven or Gradle, or name a mirror that has {file}.", file=file)
+                    advice = translate("Install Maven, Gradle or sbt, or name a mirror that has {file}.", file=file)
                     raise UnreachableError("Cannot get ASM. {advice} {cause}", advice=advice, cause=error) from error
                 jar = download_checked(file, mirror, scratch)
             jars.append(Path(shutil.move(jar, folder)))
     return jars
+
+
+def _resolver(project: Path) -> Callable[[str, Path, Path], Path]:
+    """Return the way of the first build tool that there is. Without any, Maven's says what is missing."""
+    if find_maven(project):
+        return resolve_with_maven
+    if _find_gradle(project):
+        return _resolved_by_gradle
+    return _resolved_by_sbt if _find_sbt(project) else resolve_with_maven
+
+
+def _resolved_by_sbt(artifact: str, folder: Path, project: Path) -> Path:
+    """Resolve a jar with the project's own version of sbt, which is then the only one to be downloaded."""
+    _, name, version = parts = artifact.split(":")
+    named = project / "project/build.properties"
+    properties = named.read_text(encoding="utf-8", errors="replace") if named.is_file() else ""
+    atomic.write(folder / "project/build.properties", properties.encode())
+    (folder / "build.sbt").write_text(_SBT_BUILD.format(*parts))
+    # sbt 2 would start a client, and leave its server behind.
+    in_foreground = [] if re.search(r"sbt\.version\s*=\s*1\.", properties) else ["--server"]
+    argv = [_find_sbt(project) or "", *in_foreground, "-batch", "-Dsbt.server.autostart=false", "fetch"]
+    if not processes.logged(argv, folder / "log", cwd=folder, env={"SBT_NATIVE_CLIENT": "false"}):
+        errors = job.error_lines((folder / "log").read_text(errors="replace"))
+        raise UnreachableError("sbt cannot resolve {artifact}:\n{errors}", artifact=artifact, errors=errors)
+    jar = folder / f"out/{name}-{version}.jar"
+    _check(jar, translate("Check sbt's repositories."))
+    return jar
+
+
+def _find_sbt(project: Path) -> str | None:
+    return shutil.which("sbt") or shutil.which("sbtx", path=project)
 
 
 def _resolved_by_gradle(artifact: str, folder: Path, project: Path) -> Path:
