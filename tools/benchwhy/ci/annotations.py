@@ -19,10 +19,10 @@ class Annotation(str):
     __slots__ = ()
 
 
-def of_reports(reports: Sequence[Report], messages: Messages) -> Iterator[Annotation]:
+def of_reports(reports: Sequence[Report], messages: Messages, *, only_warns: bool = False) -> Iterator[Annotation]:
     """Yield those of the worst cases, and one that counts the rest. One that fails no run is only a warning."""
     marked = [
-        (label, case, "warning" if case.status == Status.FINE else "error")
+        (label, case, "warning" if only_warns or case.status == Status.FINE else "error")
         for report in reports
         for label, case in zip(case_labels.labels(report.cases, messages), report.cases, strict=True)
         if case.verdict in {"slower", "failed"} or case.suspected

@@ -8,20 +8,38 @@ from urllib.parse import quote
 
 from benchwhy.analysis import summary
 from benchwhy.ci import annotations, github_comments, gitlab_comments
+from benchwhy.ci.annotations import Annotation
 from benchwhy.model.errors import UserError
 from benchwhy.model.report import Report
 from benchwhy.model.run import Run
 from benchwhy.report import comment, layout, markdown
 from benchwhy.report.comment import Links
 from benchwhy.store import run_store
+from benchwhy.system import streams
 from benchwhy.text.messages import Messages
 from benchwhy.text.translation import translate
 
 _MARKER = "<!-- benchwhy -->"
 
 
+def publish(
+    paths: Sequence[Path], pull_request: int | None = None, link: str | None = None, *, only_warns: bool = False
+) -> None:
+    """Announce some runs, and print what that yields."""
+    for text in announce(paths, Messages(), pull_request, link, only_warns=only_warns):
+        if isinstance(text, Annotation):
+            streams.print_command(text)
+        else:
+            print(streams.printable(text))
+
+
 def announce(
-    paths: Sequence[Path], messages: Messages, pull_request: int | None = None, link: str | None = None
+    paths: Sequence[Path],
+    messages: Messages,
+    pull_request: int | None = None,
+    link: str | None = None,
+    *,
+    only_warns: bool = False,
 ) -> Iterator[str]:
     """Write the job summary and yield annotations, or else keep one comment on a pull request up to date.
 
@@ -50,7 +68,7 @@ def announce(
             page.write("\n".join(texts))
     else:
         yield from texts
-    yield from annotations.of_reports(reports, messages)
+    yield from annotations.of_reports(reports, messages, only_warns=only_warns)
 
 
 def _markdown(report: Report, run: Run, links: Links, messages: Messages) -> str:

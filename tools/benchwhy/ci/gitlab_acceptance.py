@@ -10,7 +10,8 @@ import httpx
 import msgspec
 from msgspec import Struct
 
-from benchwhy.ci.gitlab_api import TIMEOUT_SECONDS, TOKEN, items
+from benchwhy.ci import report_archives
+from benchwhy.ci.gitlab_api import REPORT_FOLDER, TIMEOUT_SECONDS, TOKEN, items
 from benchwhy.model.errors import UserError
 
 # The jobs of benchwhy.yml that start the child pipeline, and that give the verdict in it.
@@ -51,11 +52,6 @@ class _Job(Struct):
     finished_at: datetime | None = None
 
 
-def report_folder(_number: int) -> str:
-    """Return where a report's archive has its run."""
-    return ".benchwhy/report"
-
-
 def labelled_at(number: int, label: str) -> datetime | None:
     """Return when a merge request was last given a label, if it has that label now."""
     # Only a merge request that has the label needs the token.
@@ -68,8 +64,8 @@ def labelled_at(number: int, label: str) -> datetime | None:
     return last.created_at if last and last.action == "add" else None
 
 
-def download_report(number: int, before: datetime, archive: Path) -> bool:
-    """Write the archive of a merge request's last report from before a time, and tell whether there is one."""
+def download_report(number: int, before: datetime, folder: Path) -> Path | None:
+    """Unpack a merge request's last report from before a time, if there is one, and return its run's folder."""
     with _client() as client:
         pipelines = items(client, f"{_merge_request(number)}/pipelines", _Pipeline)
         earlier = [pipeline for pipeline in pipelines if pipeline.created_at < before]
@@ -77,10 +73,10 @@ def download_report(number: int, before: datetime, archive: Path) -> bool:
             if job := _last_verdict(client, pipeline, before):
                 response = client.get(f"projects/{pipeline.project_id}/jobs/{job}/artifacts")
                 if response.status_code == httpx.codes.NOT_FOUND:
-                    return False
-                archive.write_bytes(response.raise_for_status().content)
-                return True
-    return False
+                    return None
+                report_archives.unpack(response.raise_for_status().content, folder)
+                return folder / REPORT_FOLDER
+    return None
 
 
 def _last_verdict(client: httpx.Client, pipeline: _Pipeline, before: datetime) -> int | None:

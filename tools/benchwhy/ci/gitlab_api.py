@@ -9,6 +9,8 @@ import msgspec
 
 TOKEN = "BENCHWHY_GITLAB_TOKEN"
 TIMEOUT_SECONDS = 30
+# Where the artifact of the verdict's job has its run.
+REPORT_FOLDER = ".benchwhy/report"
 _Shape = TypeVar("_Shape")
 
 

@@ -1,4 +1,4 @@
-"""What the workflows must know of a project: its JDKs, its build tools, its suites and its size."""
+"""What the workflows must know of a project: its JDKs, its build tools and its size."""
 
 import math
 from collections.abc import Sequence
@@ -14,11 +14,13 @@ from benchwhy.measure.budget import DEFAULT_SECONDS
 
 # The releases with long-term support, in the order of choice.
 _USUAL_JDKS = (17, 21, 25, 11, 8)
+# The only ones for which sbt has images.
+_JDKS_OF_SBT_IMAGES = (17, 21, 25)
 # About as many as a nightly job can measure, with a few cases for each.
 _METHODS_PER_SHARD, _MOST_SHARDS = 30, 16
 
 
-def of(project: Project, root: Path, modules: Sequence[Module], source: str, build_java: str | None) -> Setup:
+def of(project: Project, root: Path, modules: Sequence[Module], build_java: str | None, system: str) -> Setup:
     """Return the setup for a project in the repository at `root`. `modules` are those with JMH's benchmarks."""
     settings, tools = project.settings, build_tools()
     wanted = jdk_choice.declared(modules, wrapper=settings.build.wrapper)
@@ -30,17 +32,16 @@ def of(project: Project, root: Path, modules: Sequence[Module], source: str, bui
         name for name, tool in tools.items() if any((project.folder / file).exists() for file in tool.build_files)
     )
     used = sorted({module.tool for module in modules if module.tool}) or list(in_folder)
-    downloads = [folder for name in used for folder in tools[name].download_folders]
+    needed = {builder, wanted.toolchain or java}
+    if system == "gitlab" and "sbt" in used:
+        java = next((major for major in _JDKS_OF_SBT_IMAGES if major >= java), _JDKS_OF_SBT_IMAGES[-1])
+        needed = needed if named or wanted.toolchain or java not in wanted else {java}
     methods = sum(len({name.rpartition(".")[2] for name in file.names}) for each in modules for file in each.files)
     return Setup(
-        source,
-        project.home.relative_to(root).as_posix(),
-        is_jmh=project.harness == "jmh",
+        project=project.home.relative_to(root).as_posix(),
         java=str(java),
-        build_java=" ".join(str(major) for major in sorted({builder, wanted.toolchain or java} - {java})),
+        build_java=" ".join(str(major) for major in sorted(needed - {java})),
         tools=["go"] if project.harness == "go" else used,
-        download_folders=["go/pkg/mod"] if project.harness == "go" else downloads,
-        suites=list(settings.suites),
         budget_minutes=math.ceil(quantities.seconds(settings.budget or DEFAULT_SECONDS, "budget") / 60),
         nightly_shards=min(_MOST_SHARDS, max(1, math.ceil(methods / _METHODS_PER_SHARD))),
         has_submodules=(root / ".gitmodules").is_file(),

@@ -14,7 +14,8 @@ from benchwhy.profiler.profile_job import MODES
 SYSTEMS = ("github", "gitlab")
 ACTION = ".github/actions/benchwhy"
 GITLAB_FILE = Path(".gitlab/benchwhy/benchwhy.yml")
-_WORKFLOWS = ("scheduled", "pull-request", "comment", "diagnostics")
+# For the builds and the installation, beside a job's budget.
+_MARGIN_MINUTES = 105
 _PINS = {
     "checkout": "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1",
     "setup_java": "actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0",
@@ -27,20 +28,27 @@ _PINS = {
 
 
 @dataclass(frozen=True)
+class Wanted:
+    """Which files to write: the check for a CI system, and what else was asked for."""
+
+    system: str = "github"
+    is_advisory: bool = False
+    has_nightly: bool = False
+    has_diagnostics: bool = False
+
+
+@dataclass(frozen=True)
 class Setup:
     """The templates' variables. pip installs benchwhy from `source`. `project` and `action` are repository folders.
 
-    `tools` are the project's build tools, which keep their downloads in `download_folders` under the home folder.
+    `tools` are the project's build tools, and `image` is the container in which GitLab runs them.
     """
 
     source: str = ""
     project: str = "."
-    is_jmh: bool = True
     java: str = "17"
     build_java: str = ""
     tools: list[str] = field(default_factory=list)
-    download_folders: list[str] = field(default_factory=list)
-    suites: list[str] = field(default_factory=list)
     budget_minutes: int = 15
     nightly_shards: int = 1
     has_submodules: bool = False
@@ -48,7 +56,7 @@ class Setup:
     action: str = ACTION
 
 
-def render(setup: Setup, system: str = "github") -> dict[Path, str]:
+def render(setup: Setup, wanted: Wanted) -> dict[Path, str]:
     """Return the text of each of a CI system's files, by its path in the repository."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -62,19 +70,31 @@ def render(setup: Setup, system: str = "github") -> dict[Path, str]:
         keep_trailing_newline=True,
     )
     environment.filters["quoted"] = json.dumps
-    environment.globals |= {**_PINS, **asdict(setup), "modes": MODES, "uses": f"./{setup.action}"}
-    # Only JMH's builds come with the plan, and other harnesses build in each measuring job.
-    environment.globals |= {"measuring_margin": 15 if setup.is_jmh else 60}
-    if system == "gitlab":
-        paths = {name: GITLAB_FILE.with_name(f"{name}.yml") for name in (GITLAB_FILE.stem, "common", "comparison")}
+    environment.globals |= {**_PINS, **asdict(setup), **asdict(wanted), "modes": MODES, "uses": f"./{setup.action}"}
+    environment.globals["timeout_minutes"] = setup.budget_minutes + _MARGIN_MINUTES
+    templates = {path: f"{wanted.system}/{name}.yml.jinja" for name, path in _paths(setup, wanted).items()}
+    return {path: environment.get_template(template).render() for path, template in templates.items()}
+
+
+def settings_file(setup: Setup, system: str) -> Path:
+    """Return the file that has the JDK and the source, and on which the others rely."""
+    return GITLAB_FILE.with_name("common.yml") if system == "gitlab" else Path(setup.action, "action.yml")
+
+
+def _paths(setup: Setup, wanted: Wanted) -> dict[str, Path]:
+    """Return the path of each wanted file, by the name of its template."""
+    shared = settings_file(setup, wanted.system)
+    extras = {"scheduled": wanted.has_nightly, "diagnostics": wanted.has_diagnostics}
+    names = [name for name, is_wanted in extras.items() if is_wanted]
+    if wanted.system == "gitlab":
+        others = {name: GITLAB_FILE.with_name(f"{name}.yml") for name in (GITLAB_FILE.stem, "comparison", *names)}
     else:
-        paths = {"action": Path(setup.action, "action.yml")}
-        paths |= {name: Path(f".github/workflows/benchwhy-{name}.yml") for name in _WORKFLOWS}
-    return {path: environment.get_template(f"{system}/{name}.yml.jinja").render() for name, path in paths.items()}
+        others = {name: Path(f".github/workflows/benchwhy-{name}.yml") for name in ("pull-request", "comment", *names)}
+    return {shared.stem: shared, **others}
 
 
 def own_source() -> str:
-    """Return how pip can get this very benchwhy, if it came from a repository that others can reach (PEP 610)."""
+    """Return how pip can get this very benchwhy, if it came from a repository over HTTPS (PEP 610)."""
     origin = json.loads(metadata.distribution("benchwhy").read_text("direct_url.json") or "{}")
     url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
     folder = Path(unquote(urlsplit(url).path))

@@ -14,7 +14,7 @@ from benchwhy.model.report import Report
 from benchwhy.profiler import install
 from benchwhy.report import dry_run as dry_run_report
 from benchwhy.report import terminal
-from benchwhy.runner import checks, only_documents, plan_files, planning, ref_settings, sessions, stages
+from benchwhy.runner import checks, only_documents, plan_files, planning, ref_settings, rotation, sessions, stages
 from benchwhy.runner.plan_files import StoredPlan
 from benchwhy.runner.request import Request
 from benchwhy.runner.sessions import Session
@@ -23,7 +23,10 @@ from benchwhy.text.messages import Messages
 
 @dataclass(frozen=True)
 class Options:
-    """The flags of `compare` alone. A number of `pairs` takes as long as it takes, and `plan` is a dry run's folder."""
+    """The flags of `compare` alone. A number of `pairs` takes as long as it takes, and `plan` is a dry run's folder.
+
+    With `rotate`, the branch of a history, the pairs go to the cases that have waited longest while the budget lasts.
+    """
 
     budget_seconds: float | None = None
     pairs: int | None = None
@@ -31,11 +34,12 @@ class Options:
     measures_all: bool = False
     plan: Path | None = None
     explain_faster: bool = False
+    rotate: str | None = None
 
     @property
     def allowed_seconds(self) -> float | None:
         """The run's budget, or None for the default."""
-        return math.inf if self.pairs else self.budget_seconds
+        return math.inf if self.pairs and self.rotate is None else self.budget_seconds
 
 
 def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
@@ -43,7 +47,8 @@ def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
     if options.explain:
         checks.can_explain(request)
     if plan := options.plan and plan_files.load(options.plan):
-        request = replace(request, benchmarks=replace(request.benchmarks, builds=options.plan / plan_files.BUILDS))
+        builds = plan_files.builds_of(plan, options.plan)
+        request = replace(request, benchmarks=replace(request.benchmarks, builds=builds))
     with sessions.start(request, "compare", refs, options=replace(options, plan=None), planned=bool(plan)) as session:
         session.run.fixed_pairs = options.pairs
         session.set_budget(options.allowed_seconds)
@@ -60,6 +65,8 @@ def _measure(session: Session, options: Options, plan: StoredPlan | None) -> Non
     if plan:
         plan_files.follow(plan, session)
     stages.shard(session)
+    if options.rotate is not None:
+        rotation.order(session, options.rotate)
     if options.explain:
         install.obtain(request.project)
     session.store()
@@ -67,7 +74,9 @@ def _measure(session: Session, options: Options, plan: StoredPlan | None) -> Non
         _trace(session, options)
     planning.spot_check(session)
     planning.estimate(session)
-    samplers = planning.prioritise(session, stages.start(session))
+    samplers = stages.start(session)
+    if options.rotate is None:
+        samplers = planning.prioritise(session, samplers)
     share = 1 - FOR_EXPLAINING if options.explain else 1
     stages.measure(session, samplers, options.pairs, share)
     timings.remember(session.run.cases, request.project.home)

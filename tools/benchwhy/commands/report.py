@@ -77,7 +77,7 @@ def report_on_plan(
 ) -> Report:
     """Report on a plan with the shards that there are. A dry run whose build failed leaves a run in its place."""
     parts = {run: run_store.load(run) for path in paths for run in run_store.runs_under(path)}
-    run = run_store.load(plan) if run_store.is_run(plan) else shards.of_plan(plan_files.load(plan).run, parts)
+    run = run_store.load(plan) if run_store.is_run(plan) else shards.of_plan(plan_files.load(plan), parts)
     return _merged(request, run, parts, over, acceptance)
 
 

@@ -27,13 +27,30 @@ def extend(repository: Repository, name: str, new: Sequence[Entry], *, push: boo
     """
     ref = f"refs/heads/{name}"
     remote = repository.remote(("origin",))
-    if repository.ask("check-ref-format", ref) is None:
-        raise UserError("--branch cannot be '{name}', which git does not take as a branch's name.", name=name)
+    _check_name(repository, name)
     if push and remote is None:
         raise UserError("--push needs a remote, and {root} has none.", root=repository.root)
     if not push and new and repository.ask("symbolic-ref", "HEAD") == ref:
         raise UserError("The branch {name} is checked out here. Name its folder with --store.", name=name)
     return _attempt(repository, ref, remote, new, push=push)
+
+
+def read(repository: Repository, name: str) -> list[Entry]:
+    """Return the entries of the local branch and of the remote's. If that is out of reach, its last fetch serves."""
+    _check_name(repository, name)
+    remote = repository.remote(("origin",))
+    tips = [repository.local(f"refs/heads/{name}"), repository.local(f"refs/remotes/{remote}/{name}")]
+    with suppress(UserError):
+        tips[1] = remote and repository.fetch(remote, f"refs/heads/{name}")
+    with cache.scratch() as scratch:
+        for tip in filter(None, tips):
+            _check_out(repository, name, tip, scratch / "files", {"GIT_INDEX_FILE": str(scratch / "index")})
+        return entries.read_all(scratch / "files")
+
+
+def _check_name(repository: Repository, name: str) -> None:
+    if repository.ask("check-ref-format", f"refs/heads/{name}") is None:
+        raise UserError("A history cannot be on '{name}', which git does not take as a branch's name.", name=name)
 
 
 def _lost_race(error: BaseException) -> bool:

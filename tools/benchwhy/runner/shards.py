@@ -11,6 +11,7 @@ from benchwhy.model.change_coverage import ChangeCoverage
 from benchwhy.model.errors import UserError
 from benchwhy.model.notices import notice
 from benchwhy.model.run import Run, Shard
+from benchwhy.runner.plan_files import StoredPlan
 from benchwhy.text.translation import translate
 
 # Both sides of a case were on one worker, so the workers need not be alike.
@@ -29,10 +30,11 @@ def merged(shards: Mapping[Path, Run]) -> Run:
     return _joined(runs)
 
 
-def of_plan(planned: Run, shards: Mapping[Path, Run]) -> Run:
+def of_plan(plan: StoredPlan, shards: Mapping[Path, Run]) -> Run:
     """Return the whole run of a plan. What no shard has delivered is not measured, and leaves the run unfinished."""
+    planned = plan.run
     if not shards:
-        return replace(planned, recipe={}, finished=not any(case.is_due for case in planned.cases))
+        return replace(planned, recipe={}, finished=not plan.workers)
     count = _count(shards)
     runs = sorted(shards.values(), key=_number)
     if failed := next((run for run in runs if run.failure), None):

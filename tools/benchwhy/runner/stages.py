@@ -1,5 +1,6 @@
 """The stages of a run, in their order. A command calls those that it needs."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from benchwhy.model.errors import FailureError, UserError
 from benchwhy.model.metrics import ALARMS, Comparison
 from benchwhy.model.notices import Notice, notice
 from benchwhy.report import tables
-from benchwhy.runner import planning
+from benchwhy.runner import planning, rotation
 from benchwhy.runner.progress import ProgressTable
 from benchwhy.runner.sessions import Session
 from benchwhy.store import run_store
@@ -72,7 +73,10 @@ def start(session: Session) -> list[Sampler]:
 
 
 def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: float = 1) -> None:
-    """Give each case exactly so many pairs, or else as many as its verdict takes and a part of the budget allows."""
+    """Give each case exactly so many pairs, or else as many as its verdict takes and a part of the budget allows.
+
+    If a run with a number of pairs has a budget too, the cases that do not fit it are left out.
+    """
     if not samplers:
         return
     with ProgressTable(session, len(samplers)) as table:
@@ -81,8 +85,13 @@ def measure(session: Session, samplers: list[Sampler], pairs: int | None, part: 
             session.save(case)
             table.update(case, seconds_left)
 
-        if pairs:
-            scheduler.measure_exactly(samplers, pairs, session.judge, record)
+        def measure_exactly(some: Sequence[Sampler], count: int) -> None:
+            scheduler.measure_exactly(some, count, session.judge, record)
+
+        if pairs and math.isfinite(session.budget.left):
+            rotation.measure_while_time_lasts(samplers, pairs, session.budget, measure_exactly)
+        elif pairs:
+            measure_exactly(samplers, pairs)
         else:
             lanes = session.request.computer.lanes(session.most_lanes)
             scheduler.measure_until_decided(samplers, session.judge, session.budget, record, lanes, part)

@@ -74,9 +74,9 @@ def announce(_: Flags, input: Sequence[str] = (), comment: str | None = None, li
     from benchwhy.tasks import requests
 
     pull_request, paths = requests.pull_request(comment, "--comment"), requests.paths(input)
-    from benchwhy.commands.announce import announce
+    from benchwhy.ci import announcement
 
-    announce(paths, pull_request, link)
+    announcement.publish(paths, pull_request, link)
 
 
 @task(

@@ -139,6 +139,7 @@ HELP = {
     "History": {
         "store": "DIR: The folder that keeps the history. The runs in --input are added to it.",
         "branch": "NAME: The git branch that keeps the history, in place of --store.",
+        "rotate": "BRANCH: Spend the budget on the cases that the history on this branch has lacked for longest.",
         "push": "Add the runs to the remote's branch, and not to the local one.",
     },
     "Setup": {
@@ -148,6 +149,11 @@ HELP = {
         "java": "JDK: A version or a JDK's folder. Repeatable. Default: JAVA_HOME, or java on PATH.",
         "build_java": "JDK: A version or a JDK's folder, to build with. Default: one that the project declares.",
         "ci": "NAME: github (default) or gitlab.",
+        "advisory": "Write a check that comments and never blocks.",
+        "nightly": "Also write the nightly run, which keeps a history and fills the cache.",
+        "diagnostics": "Also write the workflow that profiles a benchmark.",
+        "job": "NAME: The job, such as plan, measure or verdict. Default: the one that the action has prepared.",
+        "prepare": "Fetch what a job needs with GitHub's token, and tell the action's later steps what to do.",
         "install_from": "SOURCE: What the workflows have pip install, such as git+URL@COMMIT. "
         "Default: where this benchwhy came from.",
         "source": "NAME: auto, release or maven. Default: BENCHWHY_PROFILER_SOURCE, or the setting, or auto.",

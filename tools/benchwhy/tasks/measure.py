@@ -31,6 +31,7 @@ def compare(
     dry_run: bool = False,
     plan: str | None = None,
     workers: str | None = None,
+    rotate: str | None = None,
 ) -> Status:
     """Tell whether the head is slower than the base, in the cases that the change reaches. Exits 3 if so.
 
@@ -48,10 +49,12 @@ def compare(
         raise UserError("The plan says which cases are measured. Give --all to --dry-run instead.")
     request, refs = requests.request(flags, judges=True), requests.two_refs(flags)
     budget, pairs = requests.budget_seconds(flags, request.project), requests.count(request, "--pairs", flags.pairs)
+    if rotate is not None and not (pairs and flags.all):
+        raise UserError("In a comparison, --rotate needs --all and --pairs.")
     folder = requests.folder(plan)
     from benchwhy.commands import compare
 
-    options = compare.Options(budget, pairs, explain or explain_faster, flags.all, folder, explain_faster)
+    options = compare.Options(budget, pairs, explain or explain_faster, flags.all, folder, explain_faster, rotate)
     return (
         compare.dry_run(request, refs, options, most_workers)
         if dry_run
@@ -73,19 +76,26 @@ def trace(flags: Flags) -> None:
     print(trace(request, ref))
 
 
-@task("run", [*ONE_SIDE, *MEASURING, "resume", "shard"], takes_jmh_options=True)
-def run(flags: Flags, forks: str | None = None) -> Status:
+@task(
+    "run",
+    [*ONE_SIDE, *MEASURING, "resume", "shard", "budget"],
+    takes_jmh_options=True,
+    budget="TIME: The most time to take after the build. Cases that do not fit are left out. Default: no limit.",
+)
+def run(flags: Flags, forks: str | None = None, rotate: str | None = None) -> Status:
     """Measure one ref, on each JDK given.
 
     Example: benchwhy run --ref main --java 17 --java 21
     """
+    from benchwhy.config import quantities
     from benchwhy.tasks import requests
 
     request = requests.request(flags)
     ref, fork_count = requests.one_ref(flags), requests.count(request, "--forks", forks)
+    budget = None if flags.budget is None else quantities.seconds(flags.budget, "--budget")
     from benchwhy.commands.run import run
 
-    return run(request, ref, fork_count).status
+    return run(request, ref, fork_count, budget, rotate).status
 
 
 @task(

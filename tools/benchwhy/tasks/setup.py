@@ -1,5 +1,6 @@
 """The tasks that get a project or a machine ready."""
 
+from benchwhy.model.errors import Status
 from benchwhy.system import streams
 from benchwhy.tasks.flags import BUILD, ONE_SIDE, SELECTION, Flags
 from benchwhy.tasks.wrapper import task
@@ -9,14 +10,35 @@ from benchwhy.tasks.wrapper import task
     "init",
     ["project", "module", "build_java"],
 )
-def init(flags: Flags, install_from: str | None = None, ci: str = "github") -> None:
-    """Write a benchwhy.toml and the CI workflows for a project."""
+def init(
+    flags: Flags,
+    install_from: str | None = None,
+    ci: str = "github",
+    advisory: bool = False,
+    nightly: bool = False,
+    diagnostics: bool = False,
+) -> None:
+    """Write a benchwhy.toml and a check of pull requests for a project."""
     from benchwhy.tasks import requests
 
     project = requests.open_project(flags)
+    from benchwhy.ci.workflows import Wanted
     from benchwhy.commands.init import init
 
-    print(init(project, flags.module, flags.build_java, install_from, ci))
+    print(init(project, flags.module, flags.build_java, install_from, Wanted(ci, advisory, nightly, diagnostics)))
+
+
+@task("ci", ["lang"])
+def ci(_: Flags, job: str | None = None, prepare: bool = False) -> Status:
+    """Do a job of the workflows that `init` writes."""
+    if prepare:
+        from benchwhy.ci.hosts import github_preparation
+
+        github_preparation.prepare()
+        return Status.FINE
+    from benchwhy.commands.ci import ci
+
+    return ci(job)
 
 
 @task("build", [*ONE_SIDE, *BUILD])

@@ -66,7 +66,7 @@ class Host:
 
     def __init__(self, name, api, folder):
         self.name, self.api, self._folder = name, api, folder
-        api.pulls[7] = {"labels": [], "head": {"ref": "topic", "repo": {"id": 2}}}
+        api.pulls[7] = {"number": 7, "labels": [], "head": {"ref": "topic", "sha": "0" * 40, "repo": {"id": 2}}}
 
     def report(self, *slower, branch=_BRANCH):
         folder = self._folder / str(len(self.api.archives))
