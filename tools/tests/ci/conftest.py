@@ -29,8 +29,9 @@ def api():
 def installed(api, tmp_path):
     """The variables of a runner that installs benchwhy at once, and reaches the API."""
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/python3").write_text(_PYTHON.format(python=sys.executable))
-    (tmp_path / "bin/python3").chmod(0o755)
+    for name in ("python3", *(f"python3.{minor}" for minor in range(11, 15))):
+        (tmp_path / "bin" / name).write_text(_PYTHON.format(python=sys.executable))
+        (tmp_path / "bin" / name).chmod(0o755)
     with api_server.serving(api) as env:
         yield env | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
 
