@@ -113,6 +113,8 @@ def _case_report(run: Run, case: Case, judged: Judgement) -> CaseReport:
     scores.add(report, run, case)
     if not run.diagnostic:
         _add_verdict(report, run, case, judged)
+    if run.kind == "run" and run.finished and not (case.evidence.measured or case.evidence.failure):
+        report.verdict = "not-measured"
     report.reach = case.impact.reach
     report.reached_by = case.impact.reach.by if case.impact.reach else None
     _add_diagnosis(report, case)

@@ -123,16 +123,17 @@ def _cautions(report: Report, messages: Messages) -> Iterator[Block]:
 
 def overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, compared: bool) -> Iterator[Block]:
     """Yield the tables of some cases, and their chart."""
-    if cases and report.kind not in {"profile", "explain"} and not compared:
-        yield tables.scores(cases, messages)
+    counts = Counter(str(case.verdict) for _, case in cases)
+    hidden = sorted(verdict for verdict in _UNMEASURED if counts[verdict] > _MOST_UNMEASURED_ROWS)
+    asides = [Paragraph(messages.line(f"lead.hidden-{verdict}", count=counts[verdict]), "aside") for verdict in hidden]
+    cases = [(label, case) for label, case in cases if case.verdict not in hidden]
+    if counts and report.kind not in {"profile", "explain"} and not compared:
+        yield from [tables.scores(cases, messages)] if cases else []
+        yield from asides
         yield from filter(None, [metrics.overview(cases, messages)])
-    elif cases and not report.diagnostic:
-        counts = Counter(str(case.verdict) for _, case in cases)
-        hidden = {verdict for verdict in _UNMEASURED if counts[verdict] > _MOST_UNMEASURED_ROWS}
-        cases = [(label, case) for label, case in cases if case.verdict not in hidden]
+    elif counts and not report.diagnostic:
         yield from [tables.comparisons(cases, messages)] if cases else []
-        for verdict in sorted(hidden):
-            yield Paragraph(messages.line(f"lead.hidden-{verdict}", count=counts[verdict]), "aside")
+        yield from asides
         thresholds = sorted({case.threshold for _, case in cases if case.threshold})
         if thresholds:
             shown = messages.text("join.list").join(f"{threshold * 100:g}%" for threshold in thresholds)

@@ -9,6 +9,7 @@ from benchwhy.history.entries import SCHEMA, Entry, Measurement
 from benchwhy.history.waiting import LastMeasured
 from benchwhy.measure.budget import Budget
 from benchwhy.model.machine import Machine
+from benchwhy.report import publish
 from benchwhy.runner import rotation
 from tests.support import synthetic
 from tests.support.simulation import Benchmark, SimulatedSampler, World
@@ -47,6 +48,14 @@ def test_an_endless_case_does_not_keep_out_the_others():
     assert (pairs, seconds) == ([0, 5, 5], pytest.approx(600))
 
 
+def test_the_report_of_a_run_counts_the_cases_that_it_left_out(tmp_path):
+    cases = [synthetic.case_with(f"a.B.m{number}", {}, "avgt", [0]) for number in range(30)]
+    publish.publish(synthetic.run(*cases, kind="run"), tmp_path, quiet=True)
+    text = (tmp_path / "report.md").read_text()
+    assert "nothing is known of them: 30." in text
+    assert "m29" not in text
+
+
 def test_the_case_that_has_waited_longest_comes_first():
     def night(day, *names):
         cases = [Measurement(name, {"size": size}, "avgt", 1) for name, size in names]
@@ -64,7 +73,7 @@ def test_the_case_that_has_waited_longest_comes_first():
     "task",
     [
         ("run", "--ref", "HEAD", "--forks", "1"),
-        ("compare", "--base", "HEAD^", "--head", "HEAD", "--all", "--pairs", "1"),
+        ("compare", "--base", "HEAD^", "--head", "HEAD", "--all", "--pairs", "2"),
     ],
     ids=["run", "compare"],
 )
