@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +20,8 @@ configurations {{ wanted }}
 dependencies {{ wanted '{artifact}@jar' }}
 tasks.register('fetch', Copy) {{ from configurations.wanted; into 'out' }}
 """
+# Without --server, sbt 2 starts a client.
+_SBT_OPTIONS = ("--server", "-batch", "-Dsbt.server.autostart=false")
 # It keeps to what sbt 1 and sbt 2 share.
 _SBT_BUILD = """autoScalaLibrary := false
 libraryDependencies += ("{}" % "{}" % "{}").intransitive()
@@ -86,14 +87,10 @@ def _resolver(project: Path) -> Callable[[str, Path, Path], Path]:
 def _resolved_by_sbt(artifact: str, folder: Path, project: Path) -> Path:
     """Resolve a jar with the project's own version of sbt, which is then the only one to be downloaded."""
     _, name, version = parts = artifact.split(":")
-    named = project / "project/build.properties"
-    properties = named.read_text(encoding="utf-8", errors="replace") if named.is_file() else ""
-    atomic.write(folder / "project/build.properties", properties.encode())
+    if (properties := project / "project/build.properties").is_file():
+        atomic.write(folder / "project/build.properties", properties.read_bytes())
     (folder / "build.sbt").write_text(_SBT_BUILD.format(*parts))
-    # sbt 2 would start a client, and leave its server behind.
-    in_foreground = [] if re.search(r"sbt\.version\s*=\s*1\.", properties) else ["--server"]
-    argv = [_find_sbt(project) or "", *in_foreground, "-batch", "-Dsbt.server.autostart=false", "fetch"]
-    if not processes.logged(argv, folder / "log", cwd=folder, env={"SBT_NATIVE_CLIENT": "false"}):
+    if not processes.logged([_find_sbt(project) or "", *_SBT_OPTIONS, "fetch"], folder / "log", cwd=folder):
         errors = job.error_lines((folder / "log").read_text(errors="replace"))
         raise UnreachableError("sbt cannot resolve {artifact}:\n{errors}", artifact=artifact, errors=errors)
     jar = folder / f"out/{name}-{version}.jar"
