@@ -100,6 +100,7 @@ HELP = {
         "dry_run": "Show what would be measured, why, and for how long. With --output, store that plan.",
         "plan": "DIR: Follow the plan that --dry-run stored there, and use its builds.",
         "workers": "N: With --dry-run, the most workers to plan for. Default: 8.",
+        "rotate": "BRANCH: Spend the budget on the cases that the history on this branch has lacked for longest.",
         "shard": "I/N: Measure the Ith of N parts of the cases. `report` merges them.",
     },
     "Profiler": {
@@ -139,7 +140,6 @@ HELP = {
     "History": {
         "store": "DIR: The folder that keeps the history. The runs in --input are added to it.",
         "branch": "NAME: The git branch that keeps the history, in place of --store.",
-        "rotate": "BRANCH: Spend the budget on the cases that the history on this branch has lacked for longest.",
         "push": "Add the runs to the remote's branch, and not to the local one.",
     },
     "Setup": {
