@@ -1,7 +1,7 @@
 """The files that differ between two builds, on their class paths and in their folders, apart from build stamps."""
 
 import re
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -94,9 +94,9 @@ class FileChanges:
         """The resources that differ, with the manifests and Maven's descriptors."""
         return resources(self.base, self.head, self.tree.edited)
 
-    def data(self, arguments: Collection[str]) -> set[str]:
+    def data(self, arguments: Iterable[str]) -> set[str]:
         """Return the paths that may be data for benchmarks with some parameters and flags."""
-        return data_files.among_traced(self.tree.paths, self.base.folder, arguments)
+        return data_files.among_traced(self.tree.paths, self.base.folder, list(arguments))
 
 
 def classes(base: SideFiles, head: SideFiles) -> set[str]:
