@@ -9,6 +9,7 @@ import msgspec
 from benchwhy.config.jmh_options import JmhOptions
 from benchwhy.config.refs import Ref
 from benchwhy.config.selection import Selection
+from benchwhy.config.settings import BuildSettings
 from benchwhy.harnesses.request import conditions
 from benchwhy.model.errors import UserError
 from benchwhy.model.run import Run
@@ -16,6 +17,9 @@ from benchwhy.runner.request import Request
 from benchwhy.store import run_store
 from benchwhy.system import cache, secrets
 from benchwhy.text.messages import Messages
+
+# Runs and plans that were stored without these keys keep their checksum.
+_LATER_KEYS = {"reuse", "trusted_plugins", "launchers"}
 
 
 def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: Mapping[str, object]) -> dict[str, str]:
@@ -25,11 +29,9 @@ def fingerprints(run: Run, request: Request, refs: Sequence[Ref], task_options: 
     """
     settings = request.project.settings
     benchmarks = request.benchmarks
+    defaults = msgspec.to_builtins(BuildSettings())
     build = msgspec.to_builtins(settings.build)
-    if settings.build.reuse:  # Runs and plans that were stored without this key keep their checksum.
-        del build["reuse"]
-    if not settings.build.trusted_plugins:
-        del build["trusted_plugins"]
+    build = {key: value for key, value in build.items() if key not in _LATER_KEYS or value != defaults[key]}
     measured_by = (settings.project, build, settings.harness, settings.metrics)
     flags = {
         "selection": _hidden_selection(benchmarks.selection),
