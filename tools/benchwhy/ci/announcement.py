@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchwhy.analysis import summary
-from benchwhy.ci import annotations, github_comments, gitlab_comments
+from benchwhy.ci import annotations, github_comments, gitlab_comments, workflows
 from benchwhy.ci.annotations import Annotation
 from benchwhy.model.errors import UserError
 from benchwhy.model.report import Report
@@ -22,11 +22,9 @@ from benchwhy.text.translation import translate
 _MARKER = "<!-- benchwhy -->"
 
 
-def publish(
-    paths: Sequence[Path], pull_request: int | None = None, link: str | None = None, *, only_warns: bool = False
-) -> None:
+def publish(paths: Sequence[Path], pull_request: int | None = None, link: str | None = None) -> None:
     """Announce some runs, and print what that yields."""
-    for text in announce(paths, Messages(), pull_request, link, only_warns=only_warns):
+    for text in announce(paths, Messages(), pull_request, link):
         if isinstance(text, Annotation):
             streams.print_command(text)
         else:
@@ -38,8 +36,6 @@ def announce(
     messages: Messages,
     pull_request: int | None = None,
     link: str | None = None,
-    *,
-    only_warns: bool = False,
 ) -> Iterator[str]:
     """Write the job summary and yield annotations, or else keep one comment on a pull request up to date.
 
@@ -50,7 +46,7 @@ def announce(
     runs = [run_store.load(run) for path in paths for run in run_store.runs_under(path)]
     if not runs:
         raise UserError("There is no run in --input. Name a run's folder, or a folder that holds some.")
-    reports, links = list(map(summary.summarise, runs)), _links(link)
+    reports, links = list(map(summary.summarise, runs)), _links(link)._replace(benchwhy=workflows.own_source())
     texts = [_markdown(report, run, links, messages) for report, run in zip(reports, runs, strict=True)]
     if pull_request:
         if len(runs) > 1:
@@ -68,7 +64,7 @@ def announce(
             page.write("\n".join(texts))
     else:
         yield from texts
-    yield from annotations.of_reports(reports, messages, only_warns=only_warns)
+    yield from annotations.of_reports(reports, messages, only_warns=runs[0].is_advisory)
 
 
 def _markdown(report: Report, run: Run, links: Links, messages: Messages) -> str:

@@ -41,11 +41,16 @@ class Options:
         """The run's budget, or None for the default."""
         return math.inf if self.pairs and self.rotate is None else self.budget_seconds
 
+    def for_sides(self, refs: Sequence[Ref]) -> "Options":
+        """Return the options for some sides. Those that run different cases need no trace to tell that they differ."""
+        return replace(self, measures_all=True) if any(ref.variant.chooses_case for ref in refs) else self
+
 
 def compare(request: Request, refs: Sequence[Ref], options: Options) -> Report:
     """Tell for each case that the change reaches whether the head is slower than the base."""
     if options.explain:
         checks.can_explain(request)
+    options = options.for_sides(refs)
     if plan := options.plan and plan_files.load(options.plan):
         builds = plan_files.builds_of(plan, options.plan)
         request = replace(request, benchmarks=replace(request.benchmarks, builds=builds))
@@ -86,6 +91,7 @@ def _measure(session: Session, options: Options, plan: StoredPlan | None) -> Non
 
 def dry_run(request: Request, refs: Sequence[Ref], options: Options, most_workers: int) -> Status:
     """Show what would be measured and for how long, and store that plan if the request has a folder."""
+    options = options.for_sides(refs)
     with sessions.start(request, "compare", refs) as session:
         session.set_budget(options.allowed_seconds)
         if _needs_builds(session, options):

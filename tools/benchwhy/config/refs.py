@@ -8,19 +8,30 @@ from benchwhy.system.jdk import Jdk
 
 @dataclass(frozen=True)
 class Variant:
-    """The options of one side: a JDK, JVM flags and variables for its forks, and properties for its build."""
+    """The options of one side: a JDK, JVM flags and variables for its forks, and properties for its build.
+
+    A side may also run a `benchmark` of its own, or its own `params`.
+    """
 
     jdk: Jdk | None = None
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     properties: dict[str, str] = field(default_factory=dict)
+    benchmark: str | None = None
+    params: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def chooses_case(self) -> bool:
+        """Whether the side has a method or a parameter's value of its own."""
+        return bool(self.benchmark or self.params)
 
     def __bool__(self) -> bool:
         return bool(str(self))
 
     def __str__(self) -> str:
-        assigned = [f"{name}={value}" for name, value in (*self.env.items(), *self.properties.items())]
-        return " ".join([f"JDK {self.jdk.version}" if self.jdk else "", shlex.join(self.flags + assigned)]).strip()
+        assignments = (*self.env.items(), *self.properties.items(), *self.params.items())
+        words = shlex.join([*self.flags, *(f"{name}={value}" for name, value in assignments)])
+        return " ".join(filter(None, [self.benchmark, f"JDK {self.jdk.version}" if self.jdk else "", words]))
 
 
 @dataclass(frozen=True)

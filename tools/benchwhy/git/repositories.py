@@ -49,6 +49,10 @@ class Repository:
         """Return the commit that a ref names, if this clone has it."""
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
+    def has_ref(self, name: str) -> bool:
+        """Tell whether a branch or a tag has this name, here or as a remote's branch that was fetched."""
+        return bool(self.local(name) or self.local(f"refs/remotes/{self.remote()}/{name}"))
+
     def commit(self, ref: str) -> str:
         """Return the commit that a ref names, fetching what a CI checkout leaves out."""
         remote, name = self.remote(), re.split(r"[~^]|@\{", ref)[0]

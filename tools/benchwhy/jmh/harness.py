@@ -208,8 +208,8 @@ class JmhHarness(Harness):
         is_in_all = None not in selected.declared
         monitor = self._monitor(tracking=self.request.tracking and is_in_all)
         launches = [
-            Launch(build, declared, selected.mode, selected.params, self.request.options, monitor)
-            for build, declared in zip(listed.builds, selected.declared, strict=True)
+            Launch(build, declared, selected.mode, selected.params_of(side), self.request.options, monitor)
+            for side, (build, declared) in enumerate(zip(listed.builds, selected.declared, strict=True))
             if build and declared
         ]
         if is_in_all:

@@ -98,6 +98,7 @@ class Run(Struct):
     accepted_cases: list[AcceptedCase] | None = None  # What the acceptance covers. None covers every slower case.
     changed_settings: list[str] = []  # The settings that judge the run, and that differ between the sides.
     settings_from: str | None = None  # The ref whose settings judged the run, if not those of the project's folder.
+    is_advisory: bool = False  # Whether it is the report of a check that never blocks a merge.
 
     def set_coverage(self, coverage: ChangeCoverage | None) -> None:
         """Record which changed methods the cases run."""

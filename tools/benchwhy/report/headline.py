@@ -7,7 +7,7 @@ from benchwhy.model.errors import Status
 from benchwhy.model.metrics import CLEARED, LARGE_SLOWDOWN, TIME
 from benchwhy.model.names import without_package
 from benchwhy.model.report import CaseReport, Report
-from benchwhy.report import metrics, reach
+from benchwhy.report import metrics, reach, variants
 from benchwhy.report.tables import Labelled
 from benchwhy.text.document import Line, Span, code
 from benchwhy.text.messages import Messages
@@ -23,6 +23,8 @@ def of(report: Report, cases: Sequence[Labelled], messages: Messages) -> Line:
         for verdict, count in counts.items()
     ]
     sentences = list(_answer(report, cases, messages))
+    if names := variants.names(report.sides, messages):
+        sentences.append(messages.line("lead.variants", base=names[0], head=names[1]))
     if parts:
         sentences.append([*messages.join(parts, "list"), *messages.line("join.stop")])
     # A file cannot tell a removed benchmark from one that crashed.

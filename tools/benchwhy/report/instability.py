@@ -51,9 +51,9 @@ def blocks(label: str, found: Instability, messages: Messages) -> Iterator[Block
             yield from suspects.blocks(contrast.suspects, _TERMS, messages)
 
 
-def advice(head: Side, messages: Messages) -> Line:
+def advice(head: Side, benchmark: str, messages: Messages) -> Line:
     """Return the sentence that points from a noisy comparison to the command that explains the noise."""
-    return messages.line("unstable.advice", ref=(head.commit or "REF")[:12])
+    return messages.line("unstable.advice", ref=(head.commit or "REF")[:12], benchmark=without_package(benchmark))
 
 
 def _causes(contrast: Contrast, messages: Messages) -> list[Line]:

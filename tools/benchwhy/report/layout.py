@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from benchwhy.model.plan import USUAL_REASONS
+from benchwhy.model.plan import USUAL_REASONS, Reason
 from benchwhy.model.report import CaseReport, Report
 from benchwhy.model.run import Run, Side
 from benchwhy.report import (
@@ -21,6 +21,7 @@ from benchwhy.report import (
     metrics,
     reach,
     tables,
+    variants,
 )
 from benchwhy.report.tables import Labelled
 from benchwhy.text import number_format
@@ -132,7 +133,7 @@ def overview(report: Report, cases: Sequence[Labelled], messages: Messages, *, c
         yield from asides
         yield from filter(None, [metrics.overview(cases, messages)])
     elif counts and not report.diagnostic:
-        yield from [tables.comparisons(cases, messages)] if cases else []
+        yield from [tables.comparisons(cases, messages, variants.names(report.sides, messages))] if cases else []
         yield from asides
         thresholds = sorted({case.threshold for _, case in cases if case.threshold})
         if thresholds:
@@ -190,9 +191,11 @@ def notes(
 def _case_notes(case: CaseReport, report: Report, messages: Messages) -> Iterator[Line]:
     yield from map(messages.warning, case.warnings if case.verdict != "not-reached" else ())
     if case.plan and any(warning.code in _UNSTABLE for warning in case.warnings):
-        yield instability.advice(report.sides[-1], messages)
+        yield instability.advice(report.sides[-1], case.benchmark, messages)
     if case.plan and case.plan.reason not in USUAL_REASONS:
         yield details.schedule(case.plan, messages)
+    if case.plan and case.plan.reason == Reason.ITERATION_FIXTURE and case.base_score is not None:
+        yield messages.line("lead.shorter-turns")
     if case.control and case.control.seconds < case.control.declared_seconds:
         yield details.coverage(case.control, messages)
 
@@ -219,6 +222,7 @@ def _side_and_tools(side: Side, messages: Messages) -> Line:
 
 def _side_name(side: Side, messages: Messages) -> str:
     name = messages.side_name(side.name)
+    name = variants.shortened(name) if side.variant else name
     if side.commit is None or side.commit.startswith(name):
         return name[:12] if side.commit else name
     return messages.text("footer.edited" if side.edited else "footer.commit", name=name, commit=side.commit[:12])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from benchwhy.model.errors import Status
 from benchwhy.model.findings import Interval
@@ -26,6 +27,7 @@ WORST_FIRST = (
     "removed",
     None,
 )
+_FIRST_SCORE = 4
 # Bytes per operation that differ by less, or by no more than noise, are shown as one figure.
 _SAME_ALLOCATION = 0.01
 _LARGEST_USEFUL_LIMIT = 1
@@ -46,10 +48,12 @@ def rank(case: CaseReport) -> tuple[bool, int, float]:
     return case.status == Status.FINE, WORST_FIRST.index(case.verdict), -abs(change.estimate) if change else 0
 
 
-def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
-    """Return a row for each compared case."""
+def comparisons(cases: Sequence[Labelled], messages: Messages, sides: tuple[str, str] | None = None) -> Table:
+    """Return a row for each compared case. `sides` are the titles of the two scores, if they have their own."""
     optional = ("base", "head", "allocation", "cv")
     columns = messages.columns("benchmark", "verdict", "change", "interval", *optional, "pairs", optional=optional)
+    for place, title in enumerate(sides or (), _FIRST_SCORE):
+        columns[place] = replace(columns[place], title=title)
     rows = [
         [
             code(label),
@@ -64,10 +68,10 @@ def comparisons(cases: Sequence[Labelled], messages: Messages) -> Table:
     return table(columns, rows)
 
 
-def changes(cases: Sequence[Labelled], messages: Messages) -> Table:
+def changes(cases: Sequence[Labelled], messages: Messages, sides: tuple[str, str] | None) -> Table:
     """Return the rows of `comparisons` without the columns that only tell how the cases were measured."""
     whole, left_out = (
-        comparisons(cases, messages),
+        comparisons(cases, messages, sides),
         messages.columns("allocation", "cv", "pairs", optional=("allocation", "cv")),
     )
     kept = [place for place, column in enumerate(whole.columns) if column not in left_out]

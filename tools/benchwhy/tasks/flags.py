@@ -53,6 +53,10 @@ class Flags(NamedTuple):
     head_env: Sequence[str] = ()
     base_property: Sequence[str] = ()
     head_property: Sequence[str] = ()
+    base_benchmark: str | None = None
+    head_benchmark: str | None = None
+    base_param: Sequence[str] = ()
+    head_param: Sequence[str] = ()
     jmh: str = ""
     remainder: Sequence[str] = ()
 
@@ -62,6 +66,8 @@ _VARIANT = {
     "jvm_args": "FLAGS: JVM flags for the {side} alone. Repeatable.",
     "env": "NAME=VALUE: A variable for the {side}'s forks. Repeatable.",
     "property": "NAME=VALUE: A Maven, Gradle or sbt property for the {side}'s build. Repeatable.",
+    "benchmark": "NAME: The method that the {side} runs, such as Class.method.",
+    "param": "NAME=VALUE: The value that a parameter has in the {side}. Repeatable.",
 }
 _VARIANTS = {f"{side}_{flag}": text.format(side=side) for flag, text in _VARIANT.items() for side in ("base", "head")}
 
@@ -77,7 +83,8 @@ TWO_SIDES = ("base", "head", "pr", "overlay", "base_jar", "head_jar", *_VARIANTS
 # The help of each flag, by heading. If the flag takes a value, its placeholder and a colon come first.
 HELP = {
     "Input": {
-        "base": "REF: The ref to compare against; REF... is its merge base with the head. "
+        "base": "REF: The ref to compare against; REF... is its merge base with the head, "
+        "and `last` the working tree of the previous comparison. "
         "Default: that of the default branch.",
         "head": "REF: The ref to judge. Default: the working tree.",
         "ref": "REF: A commit, branch or tag. Default: the working tree.",

@@ -107,9 +107,8 @@ def two_refs(flags: Flags) -> tuple[Ref, Ref]:
     """Make the base and the head."""
     base = _ref({"--base": flags.base, "--pr": None, "--base-jar": flags.base_jar})
     head = _ref({"--head": flags.head, "--pr": flags.pr, "--head-jar": flags.head_jar})
-    base_variant = _variant("base", flags.base_java, flags.base_jvm_args, flags.base_env, flags.base_property)
-    head_variant = _variant("head", flags.head_java, flags.head_jvm_args, flags.head_env, flags.head_property)
-    base, head = replace(base, variant=base_variant, overlay=flags.overlay), replace(head, variant=head_variant)
+    base = replace(base, variant=_variant("base", flags), overlay=flags.overlay)
+    head = replace(head, variant=_variant("head", flags))
     if head.jar and not (base.jar or base.name):
         if not (base.variant or head.variant):
             raise UserError("--head-jar needs something to be compared with: --base-jar, --base, or a variant.")
@@ -201,12 +200,13 @@ def _benchmarks(flags: Flags, project: Project, suite: Suite, *, measures: bool,
         own_suite = open_project(flags).settings.suites.get(flags.suite)
         suite_selection = replace(suite_selection, withdrawn=judging.withdrawn(suite, own_suite))
     build_java = flags.build_java or (project.settings.build.java if measures else None)
+    of_sides = _chosen_by_sides(flags, is_jmh=is_jmh)
     return HarnessRequest(
         project,
         Selection(
-            selectors=[*flags.benchmark, *typed.includes],
+            selectors=[*flags.benchmark, *typed.includes, *of_sides.selectors],
             excludes=typed.excludes,
-            params=selection.parse_params([*flags.param, *typed.params]),
+            params=selection.parse_params([*flags.param, *typed.params]) | of_sides.params,
             modes=typed.modes or of_suite.modes,
             suite=suite_selection if flags.suite else None,
         ),
@@ -262,14 +262,26 @@ def _ref(values: dict[str, str | None]) -> Ref:
     return Ref(name, pull_request(number and number.removeprefix("#"), "--pr"), jar)
 
 
-def _variant(
-    side: str, java: str | None, jvm_args: Sequence[str], env: Sequence[str], properties: Sequence[str]
-) -> Variant:
-    words = quantities.jvm_flags(jvm_args)
+def _variant(side: str, flags: Flags) -> Variant:
+    java, benchmark = (getattr(flags, f"{side}_{name}") for name in ("java", "benchmark"))
+    words = quantities.jvm_flags(getattr(flags, f"{side}_jvm_args"))
     if words and not words[0].startswith(("-", "@")):
         raise UserError("--{side}-jvm-args takes JVM flags such as -Xmx1g, not '{text}'.", side=side, text=words[0])
-    side_jdk = jdk.find(java) if java else None
-    return Variant(side_jdk, words, _assignments(env, f"--{side}-env"), _assignments(properties, f"--{side}-property"))
+    env, properties, params = (
+        _assignments(getattr(flags, f"{side}_{name}"), f"--{side}-{name}") for name in ("env", "property", "param")
+    )
+    return Variant(jdk.find(java) if java else None, words, env, properties, benchmark, params)
+
+
+def _chosen_by_sides(flags: Flags, *, is_jmh: bool) -> Selection:
+    """Return the methods that the sides name, and the head's own values."""
+    methods = [flags.base_benchmark, flags.head_benchmark]
+    if methods != [None, None] and (not all(methods) or flags.benchmark):
+        raise UserError("--base-benchmark and --head-benchmark each need a name, and take the place of --benchmark.")
+    if not is_jmh and (any(methods) or flags.base_param or flags.head_param):
+        raise UserError("Two methods, or two values of a parameter, can be compared only with JMH.")
+    values = _assignments(flags.head_param, "--head-param")
+    return Selection([name for name in methods if name], params={name: [value] for name, value in values.items()})
 
 
 def _assignments(texts: Sequence[str], flag: str) -> dict[str, str]:

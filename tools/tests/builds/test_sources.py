@@ -1,6 +1,7 @@
 """Refs and working trees, on real git repositories."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -253,3 +254,22 @@ def test_a_name_that_is_a_tag_and_a_branch_is_refused(repository, shallow_clone)
     assert Repository(shallow_clone.folder).commit("refs/tags/other") == repository.git("rev-parse", "main")
     repository.git("tag", "--annotate", "--message", "Release", "feature", "refs/heads/feature")
     assert Repository(repository.folder).commit("feature") == repository.git("rev-parse", "refs/heads/feature")
+
+
+def test_the_last_attempt_is_the_latest_working_tree_with_other_files(repository, tmp_path):
+    scratches = (tmp_path / str(number) for number in range(9))
+
+    def base_after(text, name="last"):
+        (repository.folder / "file.txt").write_text(text)
+        (scratch := next(scratches)).mkdir()
+        base, _ = sides.resolve(repository.folder, [Ref(name), Ref()], scratch)
+        shutil.rmtree(scratch)
+        base.export(scratch)
+        return (scratch / "file.txt").read_text()
+
+    with pytest.raises(UserError, match="no earlier comparison"):
+        base_after("first")
+    committed = base_after("first", "main")
+    assert [base_after(text) for text in ("second", "second", "third")] == ["first", "first", "second"]
+    repository.git("tag", "last")
+    assert base_after("fourth") == committed

@@ -5,7 +5,7 @@ import shlex
 import pytest
 from markdown_it import MarkdownIt
 
-from benchwhy.ci import annotations, announcement
+from benchwhy.ci import annotations, announcement, workflows
 from benchwhy.model.findings import Explanation, Interval, Suspect
 from benchwhy.model.notices import notice
 from benchwhy.store import run_store
@@ -55,6 +55,19 @@ def test_the_contributor_gets_what_is_worse_and_the_advice_is_folded(announce):
     assert "`--budget`" in folded
     home = "https://github.example/team/project"
     assert links_in(text) == [f"{home}/blob/{'b' * 40}/src/B.java#L12", f"{home}/actions/runs/5"]
+
+
+@pytest.mark.parametrize(("is_advisory", "said"), [(False, "blocks the merge"), (True, "does not block")])
+def test_the_comment_says_what_follows_and_how_to_repeat_the_run(announce, monkeypatch, is_advisory, said):
+    monkeypatch.setattr(workflows, "own_source", lambda: "git+https://example.org/benchwhy@1")
+    stored = synthetic.run(explained())
+    stored.is_advisory = is_advisory
+    stored.command = "benchwhy compare --project=. --threshold 5 --shard 1/2 --head-env=A=b --overlay -- -t 2"
+    text, [mark] = announce(stored)
+    assert (said in text, "benchwhy-accept" in text, "counts from 3%" in text) == (True, not is_advisory, True)
+    assert mark.startswith("::warning" if is_advisory else "::error")
+    assert "pip install git+https://example.org/benchwhy@1\nbenchwhy compare" in text
+    assert " --overlay --threshold=5 --head-env=A=b --benchmark=a.b.Slow.run --explain -- -t 2\n" in text
 
 
 def test_a_pull_requests_report_stays_data(announce):

@@ -54,10 +54,10 @@ class GitHub(Host):
         """Return the folder that is named for the pull request."""
         return self.results / github_reports.folder_name(self.pull_request or 0)
 
-    def summarise(self, folder: Path, *, only_warns: bool = False) -> None:
+    def summarise(self, folder: Path) -> None:
         """Write the job's summary and annotations."""
         if any(run_store.runs_under(folder)):
-            announcement.publish([folder], only_warns=only_warns)
+            announcement.publish([folder])
         elif (page := folder / "report.md").is_file():
             github_files.append("GITHUB_STEP_SUMMARY", page.read_text(encoding="utf-8"))
 

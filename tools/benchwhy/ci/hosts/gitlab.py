@@ -56,7 +56,7 @@ class GitLab(Host):
         """Return the folder that the verdict's job keeps."""
         return Path(REPORT_FOLDER).resolve()
 
-    def summarise(self, folder: Path, *, only_warns: bool = False) -> None:
+    def summarise(self, folder: Path) -> None:
         """Do nothing, since a job has no page but its log."""
 
     def comment(self) -> None:

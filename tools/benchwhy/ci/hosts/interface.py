@@ -63,7 +63,7 @@ class Host(ABC):
         """Return the folder for the verdict's report, in which a label and the comment will look for it."""
 
     @abstractmethod
-    def summarise(self, folder: Path, *, only_warns: bool = False) -> None:
+    def summarise(self, folder: Path) -> None:
         """Show the reports under a folder on the job's page, if it has one."""
 
     @abstractmethod

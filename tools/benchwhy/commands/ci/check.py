@@ -59,8 +59,11 @@ def verdict(host: Host) -> Status:
 def advice(host: Host) -> Status:
     """Make the verdict's report, and pass whatever it says. Without a report the job still fails."""
     status = _report(host)
-    host.summarise(host.report_folder(), only_warns=True)
-    return Status.FINE if run_store.is_run(host.report_folder()) else status
+    folder = host.report_folder()
+    if run_store.is_run(folder):
+        run_store.save(folder, msgspec.structs.replace(run_store.load(folder), is_advisory=True))
+    host.summarise(folder)
+    return Status.FINE if run_store.is_run(folder) else status
 
 
 def comment(host: Host) -> Status:

@@ -8,9 +8,9 @@ from functools import cached_property
 from benchwhy.config import selection, suite_names
 from benchwhy.config.suite_names import SourceNames
 from benchwhy.harnesses.request import HarnessRequest
-from benchwhy.jmh.driver.catalog import Benchmark
+from benchwhy.jmh.driver.catalog import Benchmark, Catalog
 from benchwhy.jmh.driver.host import JmhBuild
-from benchwhy.jmh.suite import cases, pairings, side_notices
+from benchwhy.jmh.suite import cases, contrasts, pairings, side_notices
 from benchwhy.jmh.suite.cases import SelectedCase
 from benchwhy.jmh.suite.counterparts import Counterparts
 from benchwhy.jmh.suite.pairings import Pairing
@@ -72,6 +72,10 @@ class CaseList:
     def cases(self) -> list[ListedCase]:
         """Return the selected cases."""
         found = list(self._expanded(self._paired))
+        if self._sides.choose_cases:
+            found = list(self._contrasted(found))
+            if not found:
+                raise UserError("No case of the head has a counterpart in the same module of the base.")
         if self._sides.renames:
             found = list(self._with_counterparts(found))
         if self._sides.plain_base:
@@ -89,7 +93,7 @@ class CaseList:
         selected = case.selected
         own = self._bases_own[selected.name]
         head = selected.declared[-1]
-        if not own or head is None or set(own[0].params or {}) != set(selected.params):
+        if self._sides.choose_cases or not own or head is None or set(own[0].params or {}) != set(selected.params):
             return "replaced"
         old_values = own[0].params or {}
         new_values = head.params or {}
@@ -132,6 +136,18 @@ class CaseList:
             label = {MODULE_PARAM: pairing.label} if pairing.label else {}
             for selected in cases.expand(pairing.catalogs, pairing.names, self.overrides, self._wanted.modes):
                 yield ListedCase(selected, pairing.builds, label, list(compared.case_notices(selected)))
+
+    def _contrasted(self, found: Sequence[ListedCase]) -> Iterator[ListedCase]:
+        """Give each of the head's cases the base's method and values. Both come from the same module."""
+        variants = self._sides.variants
+        if selector := variants[-1].benchmark:
+            everything = Catalog("", [], [each for jmh in self._sides.builds[-1] for each in jmh.catalog.benchmarks])
+            name = contrasts.one_named(selector, everything)
+            found = [case for case in found if case.selected.name == name]
+        for case in found:
+            if base := case.builds[0]:
+                for selected in contrasts.of([case.selected], base.catalog, variants, self.overrides):
+                    yield replace(case, selected=selected, notices=[])
 
     def _with_counterparts(self, found: Sequence[ListedCase]) -> Iterator[ListedCase]:
         """Give a base to each renamed case that can have one."""

@@ -20,12 +20,17 @@ BLANK = "blank_blank_blank_2014"
 
 @dataclass(frozen=True)
 class SelectedCase:
-    """A case, and how each side declares it; None on a side that lacks it."""
+    """A case, and how each side declares it; None on a side that lacks it. The base may have `base_params`."""
 
     name: str
     mode: str
     params: dict[str, str]
     declared: list[Benchmark | None]
+    base_params: dict[str, str] | None = None
+
+    def params_of(self, side: int) -> dict[str, str]:
+        """Return the values with which a side runs."""
+        return self.params if side or self.base_params is None else self.base_params
 
     @property
     def blank_param(self) -> str | None:

@@ -9,7 +9,7 @@ from msgspec import structs
 from benchwhy.builds import build_cache, resolution, side_builds
 from benchwhy.builds.side_builds import BuildSpec
 from benchwhy.builds.source import Source
-from benchwhy.config.refs import Ref
+from benchwhy.config.refs import Ref, Variant
 from benchwhy.harnesses.request import HarnessRequest, conditions
 from benchwhy.jmh.build import archives, builder, jdk_choice, side_sources
 from benchwhy.jmh.build.builder import ModuleBuild
@@ -44,11 +44,17 @@ class Sides:
     overlaid_base: list[JmhBuild] = field(default_factory=list)  # The base with the head's renamed benchmarks.
     plain_base: list[JmhBuild] = field(default_factory=list)  # Under --overlay, the base with its own benchmarks.
     helpers: set[str] = field(default_factory=set)  # The names of the benchmarks' helper files that an overlay took.
+    variants: list[Variant] = field(default_factory=list)
 
     @property
     def catalogs(self) -> list[Catalog]:
         """The benchmarks of every module of every side."""
         return [jmh.catalog for modules in (self.plain_base, *self.builds) for jmh in modules]
+
+    @property
+    def choose_cases(self) -> bool:
+        """Whether the sides have methods, or values of parameters, of their own."""
+        return any(variant.chooses_case for variant in self.variants)
 
     @property
     def second_base(self) -> list[JmhBuild]:
@@ -114,6 +120,7 @@ def _on_jdk(request: HarnessRequest, sources: Sequence[SideSource], number: int)
         same_benchmarks,
         source_names=[name for side in sources for name in side.names],
         helpers=base.helpers,
+        variants=[side.ref.variant for side in sources],
     )
 
 
@@ -124,7 +131,7 @@ def _with_second_base(
     base, head = sources
     if base.plain:
         return replace(sides, plain_base=_second_base(request, [base.plain, head], sides, number))
-    if sides.same_benchmarks:
+    if sides.same_benchmarks or sides.choose_cases:
         return sides
     old, new = ([jmh.catalog for jmh in modules] for modules in sides.builds)
     likely = renames.likely(old, new)

@@ -25,7 +25,7 @@ def run_notices(sides: Sides, pairings: Sequence[Pairing]) -> Iterator[Notice]:
         [(jmh.build.module.fingerprint, jmh.project_flags, jmh.options, jmh.jdk, jmh.flags, jmh.env) for jmh in side]
         for side in sides.builds
     ]
-    if len(launches) > 1 and launches[0] == launches[1]:
+    if len(launches) > 1 and launches[0] == launches[1] and not sides.choose_cases:
         yield notice("identical")
     for base, head in (pairing.catalogs for pairing in pairings if sum(map(bool, pairing.builds)) > 1):
         if base.version != head.version:
