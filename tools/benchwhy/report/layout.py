@@ -200,12 +200,17 @@ def _case_notes(case: CaseReport, report: Report, messages: Messages) -> Iterato
         yield details.coverage(case.control, messages)
 
 
+def sides(report: Report, messages: Messages, *, compared: bool) -> Line:
+    """Return the sides with their tools."""
+    roles = [messages.line("footer.base"), messages.line("footer.head")] if compared else [[]]
+    return messages.join(
+        [[*roles[index % len(roles)], *_side_and_tools(side, messages)] for index, side in enumerate(report.sides)]
+    )
+
+
 def footer(report: Report, messages: Messages, *, compared: bool) -> Paragraph:
     """Return the sides, the machine and the version."""
-    roles = [messages.line("footer.base"), messages.line("footer.head")] if compared else [[]]
-    parts: list[Line] = [
-        [*roles[index % len(roles)], *_side_and_tools(side, messages)] for index, side in enumerate(report.sides)
-    ]
+    parts = [sides(report, messages, compared=compared)]
     if machine := report.machine:
         facts = {"processor": machine.processor, "cpus": machine.cpus, "system": machine.system}
         when = {"created": report.created, "time": number_format.duration(report.seconds)}

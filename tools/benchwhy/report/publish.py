@@ -11,7 +11,7 @@ from benchwhy.model.run import Run
 from benchwhy.report import export, junit, layout, markdown, page, terminal
 from benchwhy.store import redaction
 from benchwhy.system import atomic
-from benchwhy.text.document import Block, Paragraph
+from benchwhy.text.document import Block, Line, Paragraph
 from benchwhy.text.messages import Messages
 
 
@@ -24,16 +24,16 @@ def publish(run: Run, folder: Path, *, quiet: bool = False) -> Report:
         _export(report, folder, compared=run.has_two_sides)
         atomic.write(folder / "junit.xml", junit.render(report, messages))
     blocks = layout.document(report, run, messages)
-    write(blocks, run.kind, folder, messages)
+    write(blocks, run.kind, folder, messages, layout.sides(report, messages, compared=run.has_two_sides))
     if not quiet:
         show(blocks, folder, messages)
     return report
 
 
-def write(blocks: Sequence[Block], kind: str, folder: Path, messages: Messages) -> None:
-    """Write a document as report.md and report.html."""
+def write(blocks: Sequence[Block], kind: str, folder: Path, messages: Messages, sides: Line = ()) -> None:
+    """Write a document as report.md and report.html. The page names the `sides` at its top."""
     atomic.write(folder / "report.md", markdown.render(blocks, messages).encode())
-    html = page.render(blocks, messages.text(f"title.{kind}"), messages.language)
+    html = page.render(blocks, kind, sides, messages)
     atomic.write(folder / "report.html", html.encode())
 
 

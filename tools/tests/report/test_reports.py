@@ -115,6 +115,22 @@ def test_users_text_stays_text(tmp_path, capsys, visit):
     assert "&lt;/script&gt;|`x`[a](b)" in html
 
 
+def test_a_long_table_is_sorted_and_filtered_on_a_phone(tmp_path, visit):
+    cases = [synthetic.case(f"A.run{at}", synthetic.around(at / 10 - 0.55)) for at in range(12)]
+    published(synthetic.run(*cases, synthetic.case("A.broken", [], failure="x")), tmp_path)
+    page = visit(tmp_path / "report.html")
+    page.set_viewport_size({"width": 375, "height": 700})
+    table = page.locator("table").first
+    names = table.locator("tbody tr:visible td:first-child")
+    for order in (range(11, -1, -1), range(12)):
+        table.get_by_role("button", name="Change").click()
+        assert names.all_inner_texts() == [*(f"A.run{at}" for at in order), "A.broken"]
+    page.get_by_role("searchbox").first.fill("RUN1 slower")
+    assert names.all_inner_texts() == ["A.run10", "A.run11"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.inner_text(".sides").startswith("Base:")
+
+
 def test_the_markdown_fits_a_comment_however_many_cases(tmp_path):
     cases = [synthetic.case(f"Broken{at}.run", [], failure="错" * 2000) for at in range(300)]
     published(synthetic.run(*cases), tmp_path)
