@@ -16,5 +16,11 @@ def get() -> Console:
 
 
 def say(template: str, /, **facts: object) -> None:
-    """Print a line of progress in the current language."""
-    get().print(Text(streams.printable(secrets.redact_name(translate(template, **facts)))))
+    """Print a line of progress in the current language.
+
+    Each fact is searched for secrets by itself, or the words after a benchmark called `checkPassword` would be one.
+    """
+    shown = {
+        name: fact if isinstance(fact, int | float) else secrets.redact_name(str(fact)) for name, fact in facts.items()
+    }
+    get().print(Text(streams.printable(translate(template, **shown))))
