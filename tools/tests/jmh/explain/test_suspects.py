@@ -36,6 +36,12 @@ def test_a_change_spread_over_everything_is_shared_out():
     assert sum(suspect.share for suspect in found) <= 1
 
 
+def test_two_callees_of_one_name_are_counted_apart():
+    calls = {("p.A.run", "get"): 24, ("p.A.run", "p.B.get"): 12, ("p.A.run", "java.util.Map.get"): 12}
+    edits = Edits(calls=(calls, calls))
+    assert (edits.counts("p.A.run", "p.B.get"), edits.counts("p.A.run", "java.util.HashMap.get")) == ((12, 12), None)
+
+
 def test_an_edited_caller_is_named_with_the_callee_that_it_calls_more():
     calls = ({("p.A.warm", "leaf"): 1}, {("p.A.warm", "leaf"): 4})
     [suspect] = explain(MORE_IN_LEAF, edits=Edits({"p.A.warm", "p.B.run"}, calls=calls))
@@ -154,7 +160,12 @@ def test_new_work_is_blamed_with_the_new_methods_that_it_calls():
 def test_a_replaced_method_costs_only_the_difference():
     head = {path.replace("leaf", "other"): nanos for path, nanos in MORE_IN_LEAF.items()}
     [suspect] = explain(head, edits=Edits({"p.A.warm"}, added={"p.A.other"}, removed={"p.A.leaf"}))
-    assert (suspect.method, round(suspect.share, 1), names(suspect.callees)) == ("p.A.warm", 1, ["p.A.other"])
+    assert (suspect.method, round(suspect.share, 1), names(suspect.callees)) == (
+        "p.A.warm",
+        1,
+        ["p.A.other", "p.A.leaf"],
+    )
+    assert sum(callee.amount for callee in suspect.callees) == pytest.approx(suspect.nanos.estimate, rel=0.1)
 
 
 def test_a_stack_that_vanished_explains_a_speed_up():

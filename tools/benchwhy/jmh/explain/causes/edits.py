@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from benchwhy.jvm.stacks import simple_name
 
 # The calls per operation, by the method that makes them and the name that it calls. An empty name is its own entry.
+# Each call counts under its bare name, and under that with the class that the instruction names.
 Calls = Mapping[tuple[str, str], float]
 
 
@@ -37,8 +38,16 @@ class Edits:
         return min(self.changed) if is_alone else None
 
     def counts(self, caller: str, callee: str = "") -> tuple[float, float] | None:
-        """Return how often each side's `caller` calls `callee` in an operation, or without one, is entered."""
-        key = caller, callee if callee.endswith(".<init>") else simple_name(callee)
+        """Return how often each side's `caller` calls `callee` in an operation, or without one, is entered.
+
+        A call through a supertype is known by its bare name, unless the caller has other calls of that name too.
+        """
+        name = simple_name(callee)
+        namesakes = (
+            [key for key in side if key[0] == caller and key[1].endswith(f".{name}")] for side in self.calls or ()
+        )
+        is_shared = any(len(keys) > 1 for keys in namesakes)
+        key = caller, callee if is_shared or name == "<init>" else name
         if self.calls is None or not any(side.get(key) for side in self.calls):
             return None
         return self.calls[0].get(key, 0), self.calls[1].get(key, 0)

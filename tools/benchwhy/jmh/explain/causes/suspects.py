@@ -139,8 +139,11 @@ def _candidate(
     callees = [
         Callee(stacks.readable(name), part * gain.estimate, part * share, *(edits.counts(method, name) or (None, None)))
         for name, part in parts_of_gain(lambda sample: sample.callees[-1]).items()
-        if name not in {"", method} and part >= _LEAST_SHARE
+        if name not in {"", method} and abs(part) >= _LEAST_SHARE
     ]
+    # What a callee gained may be what another lost, and the rows must show both.
+    gained = [callee for callee in callees if callee.amount / gain.estimate > 0][:_MOST_CALLEES]
+    lost = [callee for callee in callees if callee.amount / gain.estimate < 0][-_MOST_CALLEES:] if gained else []
     old_name = next((old for old, new in edits.new_names.items() if new == method), method)
     suspect = Suspect(
         stacks.readable(method),
@@ -149,7 +152,7 @@ def _candidate(
         share,
         renamed_from=stacks.readable(old_name) if old_name != method else None,
         doubtful=not gains.is_certain(gain),
-        callees=callees[:_MOST_CALLEES],
+        callees=gained + lost,
     )
     base_lines, head_lines = totals(lambda sample: sample.path[-1].line)
     return Candidate(suspect, method, old_name, base_lines, head_lines)

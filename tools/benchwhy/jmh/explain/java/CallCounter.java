@@ -42,7 +42,7 @@ public final class CallCounter implements ClassFileTransformer {
         COUNTS.get(key).increment();
     }
 
-    /** A line for each count: the method, the name that it called or else nothing, and the number, between tabs. */
+    /** A line for each count: the method, what it called, with and without its class, or nothing, and the number. */
     public static String report() {
         StringBuilder lines = new StringBuilder();
         for (Map.Entry<String, LongAdder> entry : COUNTS.entrySet()) {
@@ -85,7 +85,10 @@ public final class CallCounter implements ClassFileTransformer {
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
-            addCounter(name.equals("<init>") ? owner + "." + name : name);
+            addCounter(owner + "." + name);
+            if (!name.equals("<init>")) {
+                addCounter(name);
+            }
             super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
         }
 
