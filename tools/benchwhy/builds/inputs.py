@@ -92,10 +92,14 @@ def _programs() -> Iterator[Path]:
         yield from sorted(file for file in folder.glob("*") if os.access(file, os.X_OK))
 
 
+def gradle_home() -> Path:
+    """Return the folder with the user's own settings of Gradle."""
+    return Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
+
+
 def settings_files() -> Iterator[Path]:
     """Yield the files outside a project that set up the build tools."""
-    gradle_home = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
-    locations = [(Path.home(), _SETTINGS), (gradle_home, _GRADLE_SETTINGS)]
+    locations = [(Path.home(), _SETTINGS), (gradle_home(), _GRADLE_SETTINGS)]
     if maven := shutil.which("mvn"):
         locations.append((Path(maven).resolve().parent.parent, ("conf/*.xml", "lib/ext/*.jar")))
     yield from (file for folder, patterns in locations for pattern in patterns for file in sorted(folder.glob(pattern)))

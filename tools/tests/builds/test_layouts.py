@@ -167,7 +167,7 @@ def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path
     (project.folder / "gradlew").write_text(f'#!/bin/sh\ntouch "{tmp_path}/wrapped"\nexec gradle "$@"\n')
     done = benchwhy(project, "compare", "--head-property", "times=3", *BRIEF, env={"LEFT_BY": str(tmp_path)})
     assert is_tripled(done)
-    assert {"-Dmix.times=3", "-Dmix.other=1"} <= set(done.case["jvm_flags"])
+    assert {"-Dmix.times=3", "-Dmix.other=1", "-Dmix.task=1"} <= set(done.case["jvm_flags"])
     assert (done.case["unit"], done.case["params"]) == ("us/op", {"salt": "5"})
     assert done.case["control"]["declared_seconds"] == 5 * 10 + 3 * 2
     assert (tmp_path / "wrapped").exists()

@@ -18,6 +18,8 @@ PLACES = {
     "beside": ("lib/src/main/java", "bench", "src/main/java"),
     "gradle-plugin": ("lib/src/main/java", "bench", "src/jmh/java"),
     "gradle-shadow": ("lib/src/main/java", "bench", "src/main/java"),
+    "gradle-own-way": ("src/main/java", ".", "src/jmh/java"),
+    "sbt-own-way": ("src/main/java", ".", "src/main/java"),
     "modules": ("lib/src/main/java", "one", "src/test/java"),
     "maven-4": ("lib/core/src/main/java", "bench/jmh", "src/main/java"),
     "gradle-beside": ("lib/src/main/java", "bench", "src/main/java"),

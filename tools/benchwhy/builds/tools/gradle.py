@@ -6,19 +6,21 @@ from pathlib import Path
 
 import msgspec
 
-from benchwhy.builds.gradle import scripts
+from benchwhy.builds import named_jars
+from benchwhy.builds.gradle import scripts, toolchains
+from benchwhy.builds.gradle.answers import Answer
 from benchwhy.builds.job import Job, Output
 from benchwhy.builds.modules import Module
 from benchwhy.builds.progress import Pace
 from benchwhy.builds.reuse import gradle_tasks
 from benchwhy.builds.reuse.gradle_tasks import TaskReuse
 from benchwhy.builds.tools.interface import BuildTool
-from benchwhy.config import quantities
 from benchwhy.model.errors import FailureError
 from benchwhy.system import cache, console, jdk
 
 _BUILD_FILES = scripts.PROJECT_FILES + scripts.SETTINGS_FILES
-_INIT_SCRIPT = Path(scripts.__file__).with_name("benchwhy.gradle")
+# A script may use the functions of those before it.
+_INIT_SCRIPTS = ("task_cache", "tasks", "skipped_tasks", "jmh_settings", "shipped_jars", "benchwhy")
 # A daemon goes on compiling and collecting after the build, on the CPUs that are about to measure.
 NO_DAEMONS = ("-Dorg.gradle.daemon=false", "-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process")
 # Features that must be off, since the script's task looks at the whole build while it runs.
@@ -32,22 +34,6 @@ _DISABLED = (
 _REFUSES_CACHE = re.compile(rb"^\s*org\.gradle\.caching\s*[=:]\s*false", re.MULTILINE)
 _TASK_LINE = re.compile(r"^> Task (\S+)( FROM-CACHE)?", re.MULTILINE)
 _TOTAL_LINE = re.compile(r"^benchwhy: (\d+) tasks", re.MULTILINE)
-
-
-class _ScriptOutput(msgspec.Struct):
-    module: str
-    classpath: list[str]
-    own: list[str]
-    workdir: str
-    flags: dict[str, list[str]] = {}
-    options: list[str] = []
-    env: dict[str, str] = {}
-
-
-class _ScriptResult(msgspec.Struct):
-    outputs: list[_ScriptOutput]
-    volatile: bool
-    files: list[str]
 
 
 class _Progress:
@@ -86,51 +72,55 @@ def build(job: Job, modules: Sequence[Module]) -> list[Output]:
 def _build(job: Job, root: Path, modules: Sequence[Module], reuse: TaskReuse) -> list[Output]:
     progress = _Progress()
     try:
-        result = _run(job, root, modules, progress)
+        answers = _run(job, root, modules, progress)
     except FailureError:
         reuse.check_failure(progress.from_cache)
         raise
-    reuse.check_outputs(progress.from_cache, {Path(entry) for output in result.outputs for entry in output.classpath})
-    job.external.volatile |= result.volatile
-    for file in map(Path, result.files):
-        job.external.add_file(file)
-    return [
-        Output(
-            list(map(Path, each.classpath)),
-            Path(each.workdir),
-            each.module,
-            list(map(Path, each.own)),
-            {name: quantities.jvm_flags(texts) for name, texts in each.flags.items()},
-            each.options,
-            each.env,
-        )
-        for each in result.outputs
-    ]
+    outputs = [answer.output(job.tree) for answer in answers]
+    reuse.check_outputs(progress.from_cache, {entry for output in outputs for entry in output.classpath})
+    for answer in answers:
+        job.external.volatile |= answer.volatile
+        for file in map(Path, answer.files):
+            job.external.add_file(file)
+    return outputs
 
 
-def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -> _ScriptResult:
+def _run(job: Job, root: Path, modules: Sequence[Module], progress: _Progress) -> list[Answer]:
     if not any((root / name).is_file() for name in scripts.SETTINGS_FILES):
         # Gradle would look for a settings file above the cache.
         (root / "settings.gradle").touch()
-    gradle = [job.launcher("gradlew", "gradle", root), "--no-daemon", "--console=plain", "--init-script", _INIT_SCRIPT]
-    options = [*NO_DAEMONS, *(f"-Dorg.gradle.{feature}=false" for feature in _DISABLED), _cache_option(root)]
-    options.append(f"-Dorg.gradle.java.installations.paths={','.join(str(each.home) for each in jdk.installed())}")
-    for other in scripts.needed_builds(root, [job.folder_of(module) for module in modules], job.tree):
-        options += ["--include-build", str(other)]
     request = [
         {
             "name": each.folder,
             "folder": str(job.folder_of(each)),
             "files": [str(job.project / file.path) for file in each.files],
+            "jars": named_jars.of(job, each),
+            "launchers": job.settings.launchers,
         }
         for each in modules
     ]
     with cache.scratch() as scratch:
         (scratch / "modules.json").write_bytes(msgspec.json.encode(request))
         env = {"BENCHWHY_EXCHANGE": str(scratch), "BENCHWHY_TASK_CACHE": str(job.entry / gradle_tasks.FOLDER)}
-        argv = [*gradle, *options, *job.settings.definitions("-P"), ":benchwhyClasspath"]
+        argv = [job.launcher("gradlew", "gradle", root), *_options(job, root, modules), ":benchwhyClasspath"]
         job.run(argv, cwd=root, env=env, watch=progress.watch)
-        return msgspec.json.decode((scratch / "answer.json").read_bytes(), type=_ScriptResult)
+        return msgspec.json.decode((scratch / "answer.json").read_bytes(), type=list[Answer])
+
+
+def _options(job: Job, root: Path, modules: Sequence[Module]) -> list[str]:
+    # A build may be set to fail on deprecations, and no script avoids those of every version.
+    options = ["--no-daemon", "--console=plain", "--warning-mode=summary", *NO_DAEMONS, _cache_option(root)]
+    options += [f"-Dorg.gradle.{feature}=false" for feature in _DISABLED]
+    for name in _INIT_SCRIPTS:
+        options += ["--init-script", str(Path(scripts.__file__).with_name(f"{name}.gradle"))]
+    for other in scripts.needed_builds(root, [job.folder_of(module) for module in modules], job.tree):
+        options += ["--include-build", str(other)]
+    homes = (each.home for each in jdk.installed())
+    return [
+        *options,
+        *job.settings.definitions("-P"),
+        *toolchains.options(root, job.settings.properties_as_text(), homes),
+    ]
 
 
 def _cache_option(root: Path) -> str:
