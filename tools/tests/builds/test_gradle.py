@@ -70,6 +70,16 @@ def test_jars_that_only_flags_name_are_built(own_way):
 
 
 @pytest.mark.nightly
+def test_a_change_to_an_agent_or_a_versioned_class_reaches_only_its_benchmarks(benchwhy, tmp_path):
+    project = shipped.make("gradle-own-way", tmp_path / "project", "src/java9/java")
+    agent = {"agent/src/main/java/org/example/mix/Agent.java": {"started": "begun"}}
+    project.edit(agent | {"src/java9/java/org/example/mix/Release.java": {"true": "Math.abs(1) > 0"}})
+    done = benchwhy(project, "compare", "--base", "main", *projects.BRIEF, env=with_version("newest"))
+    reached = {name for name, case in done.cases.items() if case["verdict"] != "not-reached"}
+    assert reached == {"Shipped.agents", "Shipped.versioned"}, done.out
+
+
+@pytest.mark.nightly
 @pytest.mark.parametrize("major", ["newest", 6])
 def test_the_application_plugins_flags_and_a_compiler_that_runs_no_processor(benchwhy, tmp_path, major):
     project = projects.make("gradle-beside", tmp_path / "project")

@@ -170,6 +170,8 @@ def test_gradle_with_the_jmh_plugin_its_wrapper_and_its_flags(benchwhy, tmp_path
     assert {"-Dmix.times=3", "-Dmix.other=1", "-Dmix.task=1"} <= set(done.case["jvm_flags"])
     assert (done.case["unit"], done.case["params"]) == ("us/op", {"salt": "5"})
     assert done.case["control"]["declared_seconds"] == 5 * 10 + 3 * 2
+    assert "from :bench:jmh" in done.out
+    assert "-gc" not in done.out
     assert (tmp_path / "wrapped").exists()
     started = (each for each in psutil.process_iter(["environ"]) if each.info["environ"])
     assert [each for each in started if each.info["environ"].get("LEFT_BY") == str(tmp_path)] == []
