@@ -61,12 +61,8 @@ def test_a_java_exec_task_gives_its_flags_options_and_variables(own_way):
     assert "Shipped.variable" in scored(own_way)
 
 
-def test_benchmarks_get_their_own_modules_versioned_classes(own_way):
-    assert "Shipped.versioned" in scored(own_way)
-
-
-def test_jars_that_only_flags_name_are_built(own_way):
-    assert "Shipped.agents" in scored(own_way)
+def test_benchmarks_get_their_own_versioned_classes_and_the_jars_that_only_flags_name(own_way):
+    assert {"Shipped.versioned", "Shipped.agents"} <= scored(own_way)
 
 
 @pytest.mark.nightly

@@ -52,12 +52,8 @@ def test_benchmarks_get_the_flags_and_variables_of_the_jmh_configuration(own_way
     assert "Shipped.variable" in scored(own_way)
 
 
-def test_benchmarks_get_their_own_modules_versioned_classes(own_way):
-    assert "Shipped.versioned" in scored(own_way)
-
-
-def test_jars_that_only_flags_name_are_built(own_way):
-    assert "Shipped.agents" in scored(own_way)
+def test_benchmarks_get_their_own_versioned_classes_and_the_jars_that_only_flags_name(own_way):
+    assert {"Shipped.versioned", "Shipped.agents"} <= scored(own_way)
 
 
 @pytest.mark.nightly
