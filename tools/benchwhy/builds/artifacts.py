@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchwhy.builds import job
-from benchwhy.builds.tools import maven
+from benchwhy.builds.tools import maven, sbt
 from benchwhy.config.settings import Project
 from benchwhy.model.errors import MachineError
 from benchwhy.system import atomic, cache, console, download, processes
@@ -20,8 +20,6 @@ configurations {{ wanted }}
 dependencies {{ wanted '{artifact}@jar' }}
 tasks.register('fetch', Copy) {{ from configurations.wanted; into 'out' }}
 """
-# Without --server, sbt 2 starts a client.
-_SBT_OPTIONS = ("--server", "-batch", "-Dsbt.server.autostart=false")
 # It keeps to what sbt 1 and sbt 2 share.
 _SBT_BUILD = """autoScalaLibrary := false
 libraryDependencies += ("{}" % "{}" % "{}").intransitive()
@@ -90,7 +88,7 @@ def _resolved_by_sbt(artifact: str, folder: Path, project: Path) -> Path:
     if (properties := project / "project/build.properties").is_file():
         atomic.write(folder / "project/build.properties", properties.read_bytes())
     (folder / "build.sbt").write_text(_SBT_BUILD.format(*parts))
-    if not processes.logged([_find_sbt(project) or "", *_SBT_OPTIONS, "fetch"], folder / "log", cwd=folder):
+    if not processes.logged([_find_sbt(project) or "", *sbt.FOREGROUND, "-batch", "fetch"], folder / "log", cwd=folder):
         errors = job.error_lines((folder / "log").read_text(errors="replace"))
         raise UnreachableError("sbt cannot resolve {artifact}:\n{errors}", artifact=artifact, errors=errors)
     jar = folder / f"out/{name}-{version}.jar"

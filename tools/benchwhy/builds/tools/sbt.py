@@ -15,7 +15,7 @@ from benchwhy.system import cache
 
 _BUILD_FILES = ("build.sbt",)
 # No server may stay behind on the CPUs that are about to measure. Without --server, sbt 2 starts only a client.
-_FOREGROUND = ("--server", "-Dsbt.client=false", "-Dsbt.server.autostart=false")
+FOREGROUND = ("--server", "-Dsbt.client=false", "-Dsbt.server.autostart=false")
 _PLAIN_OUTPUT = ("-batch", "-Dsbt.log.noformat=true", "-Dsbt.supershell=false")
 _COMMANDS = {"benchwhySkip": "benchwhy-skip.sbt", "benchwhyClasspath": "benchwhy.sbt"}
 # The user's own settings and plugins, under the home folder.
@@ -44,7 +44,7 @@ def _build(job: Job, root: Path, modules: Sequence[Module]) -> list[Output]:
         jars = (name for module in modules for name in named_jars.of(job, module))
         (scratch / "jars").write_text("\n".join(jars), encoding="utf-8")
         # In the user's cache, sbt 2 could find the other side's output for a task with inputs that it does not know.
-        options = [*_FOREGROUND, *_PLAIN_OUTPUT, f"-Dsbt.global.localcache={scratch / 'cache'}"]
+        options = [*FOREGROUND, *_PLAIN_OUTPUT, f"-Dsbt.global.localcache={scratch / 'cache'}"]
         argv = [job.launcher("sbtx", "sbt", root), *options, *job.settings.definitions("-D"), *_COMMANDS]
         job.run(argv, cwd=root, env={"BENCHWHY_EXCHANGE": str(scratch)})
         target_folders.tidy(root, job.tree)
