@@ -34,7 +34,8 @@ def _of_case(case: Case, seen: set[str], timed: set[str]) -> frozenset[str]:
     if impact.rank == Rank.CHOSEN:
         only_looks_faster = case.allocation.is_spot_checked and (case.allocation.screening or 0) < 0
         return changes if only_looks_faster else changes | whole
-    if reach and reach.kind == "untraced" and not reach.method and unseen:
+    is_like_a_traced_one = reach and reach.method and (seen or not impact.has_untraced_value)
+    if reach and reach.kind == "untraced" and unseen and not is_like_a_traced_one:
         return whole
     if impact.changes or impact.possible_changes:
         return changes

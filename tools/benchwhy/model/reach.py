@@ -66,6 +66,7 @@ class Impact(Struct):
     possible_changes: list[str] = []  # The other changes that it may run or read.
     set_up_changes: list[str] = []  # Those of `changes` that run only in its fixtures and initialisers.
     closeness: int | None = None  # How near a skipped case comes to the change. None if nothing differs.
+    has_untraced_value: bool = False  # Whether no case of its class was traced with one of its parameters' values.
 
     @property
     def is_missed(self) -> bool:

@@ -4,8 +4,11 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import reduce
 from itertools import count, islice
+
+from msgspec import structs
 
 from benchwhy.jmh.driver.launch import Launch
 from benchwhy.jmh.reach.analysis import Analysis
@@ -39,6 +42,7 @@ class Survey:
         self._members: dict[str, list[CaseId]] = defaultdict(list)
         self._best: dict[str, Reach] = {}  # The reach of the traced case that ranks first.
         self._possible: dict[str, Reached] = {}  # What any of its cases could come to.
+        self._traced_values: dict[str, set[tuple[str, str]]] = defaultdict(set)
         for case in launches:
             for group in _groups(case):
                 self._members[group].append(case)
@@ -127,6 +131,7 @@ class Survey:
 
     def _add(self, case: CaseId, stored: StoredTrace) -> None:
         self.traces[case] = stored
+        self._traced_values[_groups(case)[0]].update(case.params)
         self._reached[case] = self._analysis.of_case(self._launches[case][0], stored.trace)
         reach = self._reached[case].reach
         for group in _groups(case):
@@ -163,7 +168,11 @@ class Survey:
         if failure := self._base.failures.get(case):
             possible = self._analysis.of_unknown.with_reach(kind="untraced", by=[], count=0, failure=failure)
         method = self._best.get(case.benchmark)
-        return possible.with_reach(method=method.kind) if method and possible.reach.kind != "none" else possible
+        if not method or possible.reach.kind == "none":
+            return possible
+        possible = possible.with_reach(method=method.kind)
+        is_new = not failure and not self._traced_values[_groups(case)[0]].issuperset(case.params)
+        return replace(possible, impact=structs.replace(possible.impact, has_untraced_value=is_new))
 
     def _on_side(self, side: int, cases: Iterable[CaseId]) -> dict[CaseId, Launch]:
         return {case: self._launches[case][side] for case in cases}
