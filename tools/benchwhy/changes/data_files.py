@@ -19,6 +19,7 @@ _ALWAYS_DATA = re.compile(r"\.(so(\.\d+)*|dylib|jnilib)$|(^|/)testdata/")
 _SCRIPT = re.compile(r"\.(sh|bash|py|rb|pl|js|ts|lua)$|^(Makefile|benchwhy\.toml)$")
 _LITERAL = re.compile(rb'"([^"\n]{2,200})"|^//go:embed (.*)', re.MULTILINE)
 _WORD = re.compile(rb"[\w./*-]{2,200}")
+_WORD_OR_CLASS = re.compile(rb"[\w./*-][\w./*$-]{1,199}")
 _BENCHMARK = re.compile(rb"@Benchmark|func Benchmark|BENCHMARK")
 # A string with more words than this is a sentence, and its later words are not paths.
 _MOST_WORDS = 3
@@ -75,9 +76,10 @@ def is_source(path: str) -> bool:
 
 
 def words_in(text: bytes) -> set[str]:
-    """Return the words of a configuration file that may be paths. A large or binary file is data, and has none."""
+    """Return the words of a configuration file that may be paths or classes. A large or binary file has none."""
     is_configuration = len(text) <= LARGEST_CONFIGURATION and b"\0" not in text
-    return set(map(os.fsdecode, _WORD.findall(text))) if is_configuration else set()
+    words = (*_WORD.findall(text), *(_WORD_OR_CLASS.findall(text) if b"$" in text else ())) if is_configuration else ()
+    return set(map(os.fsdecode, words))
 
 
 def _referrers(paths: Set[str], folder: Path) -> dict[str, set[str]]:

@@ -19,6 +19,7 @@ _MULTI_RELEASE = re.compile(rb"^Multi-Release: *true", re.MULTILINE | re.IGNOREC
 PACKAGING = (classpath.MANIFEST, "META-INF/maven/")
 # A build that takes a module from the other side does not copy these.
 _WORK_FILE = re.compile(r"(^|/)target/(analysis|antrun|native-build)/")
+_JVM_SOURCES = {".java", ".kt", ".scala", ".groovy"}
 _LARGEST_STAMPED = 10**6
 _UNREAD_FOLDERS = {".git", ".benchwhy", ".gradle", "__pycache__", "maven-status", "maven-archiver"}
 
@@ -64,7 +65,7 @@ class SideFiles:
 class FolderChanges(NamedTuple):
     """The `paths` that differ, and those of them that were `edited` and not generated, if that is known.
 
-    `steer_build` says that an edited file is no source and no document, so that the builds may differ in anything.
+    `steer_build` says that an edited file is no document, nor a source of the class path, so anything may differ.
     """
 
     paths: set[str]
@@ -93,6 +94,12 @@ class FileChanges:
     def resources(self) -> set[str]:
         """The resources that differ, with the manifests and Maven's descriptors."""
         return resources(self.base, self.head, self.tree.edited)
+
+    @property
+    def has_loose_code(self) -> bool:
+        """Whether a class file off the class path differs, or a source such as a schema. A benchmark may open those."""
+        sources = filter(data_files.is_source, self.tree.paths)
+        return any(PurePosixPath(path).suffix not in _JVM_SOURCES for path in sources)
 
     def data(self, arguments: Iterable[str]) -> set[str]:
         """Return the paths that may be data for benchmarks with some parameters and flags."""
@@ -152,12 +159,15 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
         if is_small and _are_alike(base, head, [old.read_bytes()], [new.read_bytes()]):
             paths.remove(path)
     files = (every & tracked) | {path for path in edited if (head.folder / path).is_file()}
-    return FolderChanges(paths, edited, not all(map(_shows_in_classes_alone, files)))
+    compiled = {name.rpartition("/")[2] for name in base.classes | head.classes} if files else set()
+    return FolderChanges(paths, edited, not all(_shows_in_classes_alone(path, compiled) for path in files))
 
 
-def _shows_in_classes_alone(path: str) -> bool:
-    is_source = data_files.is_source(path) and not path.endswith(".kts")
-    return is_source or documents.is_document(path) or path == FILE_NAME
+def _shows_in_classes_alone(path: str, compiled: Set[str]) -> bool:
+    """Tell whether a file is a document, the settings, or the source of a class with one of some simple names."""
+    file = PurePosixPath(path)
+    is_compiled = file.suffix in _JVM_SOURCES and not compiled.isdisjoint({file.stem, f"{file.stem}Kt"})
+    return is_compiled or documents.is_document(path) or path == FILE_NAME
 
 
 def _class_of(file: str) -> str:

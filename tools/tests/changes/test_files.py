@@ -8,6 +8,7 @@ import pytest
 
 from benchwhy.changes import data_files, file_changes, folders
 from benchwhy.changes.file_changes import SideFiles
+from benchwhy.git.repositories import Repository
 from benchwhy.jmh.reach.trace_store import StoredTrace, TraceStore
 from benchwhy.jmh.reach.traces import Trace
 
@@ -186,3 +187,23 @@ def test_a_document_counts_if_one_that_code_names_leads_to_it(tmp_path):
     }
     changed = {"manual/parts/usage.adoc", "other.md"}
     assert data_files.among_traced(changed, built(tmp_path, files=files).folder, []) == {"manual/parts/usage.adoc"}
+
+
+@pytest.mark.parametrize(
+    ("path", "is_traced", "is_spot_checked"),
+    [
+        ("src/Known.java", False, False),
+        ("NOTES.md", False, False),
+        ("plugins/Other.java", False, True),
+        ("pom.xml", False, True),
+        ("plugins/Other.class", True, True),
+        ("schemas/order.proto", True, True),
+    ],
+)
+def test_only_documents_and_sources_of_the_class_path_need_no_spot_check(tmp_path, path, is_traced, is_spot_checked):
+    both = [built(tmp_path / side, [{"a/Known.class": ""}], {path: side}) for side in ("base", "head")]
+    for side in both:
+        Repository(side.folder).git("init", "--quiet")
+        Repository(side.folder).git("add", ".")
+    changes = file_changes.FileChanges(*both)
+    assert (changes.has_loose_code, changes.tree.steer_build) == (is_traced, is_spot_checked)

@@ -35,7 +35,7 @@ class Analysis:
         self._base = base
         self._providers = _providers(base)
         self._changed_names = {path.rpartition("/")[2] for path in changes.data | changes.resources}
-        # The changed files that each resource, and each file of the build's folder, names.
+        # The classes and changed files that each resource, and each file of the build's folder, names.
         self._in_resources: dict[str, set[str]] = {}
         self._in_files: dict[str, set[str]] = {}
         # The cases of a grid often differ only in sizes, and then have one trace.
@@ -68,25 +68,26 @@ class Analysis:
         return reached.of_untraced(self.changes, code if code.methods or code.classes else every)
 
     def _followed(self, trace: Trace, names: frozenset[str]) -> TracedCase:
-        reachable = Reachable(self._hierarchy, trace, self._providers, names)
-        reachable.strings |= self._named_in_what_was_read(trace) if self._changed_names else set()
+        reachable = Reachable(self._hierarchy, trace, self._providers, names, self._named_in_what_was_read(trace))
         return TracedCase(trace, reachable)
 
     def _named_in_what_was_read(self, trace: Trace) -> set[str]:
-        """Return the changed files that a case's configuration names, and that it may therefore open later."""
+        """Return the classes and the changed files that a case's configuration names, and that it may use later."""
         resources = {name for name in trace.resources & self._base.checksums.keys() if not name.endswith(".class")}
         for name, texts in classpath.contents(self._base.classpath, resources - self._in_resources.keys()).items():
-            self._in_resources[name] = self._changed_files_in(texts)
+            self._in_resources[name] = self._names_in(texts)
         for path in trace.files - self._in_files.keys():
             file = self._base.folder / path
             is_small = not path.endswith(".class") and file.is_file() and file.stat().st_size <= LARGEST_CONFIGURATION
-            self._in_files[path] = self._changed_files_in([file.read_bytes()] if is_small else [])
+            self._in_files[path] = self._names_in([file.read_bytes()] if is_small else [])
         return set().union(
             *map(self._in_resources.__getitem__, resources), *map(self._in_files.__getitem__, trace.files)
         )
 
-    def _changed_files_in(self, texts: Iterable[bytes]) -> set[str]:
-        return self._changed_names & {word.rpartition("/")[2] for text in texts for word in words_in(text)}
+    def _names_in(self, texts: Iterable[bytes]) -> set[str]:
+        found = {word for text in texts for word in words_in(text)}
+        classes = {word for word in found if word.replace(".", "/") in self._hierarchy.traced}
+        return classes | (self._changed_names & {word.rpartition("/")[2] for word in found})
 
 
 def words(launch: Launch) -> list[str]:

@@ -23,7 +23,8 @@ _ABILITIES = {
     "reflects": r"java/lang/Class\.(forName|newInstance|get(Declared)?(Method|Constructor))|.*ClassLoader\.loadClass"
     r"|java/lang/invoke/MethodHandle\.invoke|java/lang/reflect/(Method\.invoke|Constructor\.newInstance)"
     r"|java/lang/invoke/MethodHandles\$Lookup\.find|java/io/ObjectInputStream\.readObject|java/util/ResourceBundle\."
-    r"|\w+/(internal/)?misc/Unsafe\.allocateInstance|javax/(management|naming|script)/|java/(beans|rmi)/",
+    r"|\w+/(internal/)?misc/Unsafe\.allocateInstance|javax/(management|naming|script)/|java/(beans|rmi)/"
+    r"|javax?/.*\.(getInstance|newInstance|newFactory|getConnection)\(",
     "invokes": r"java/lang/reflect/Method\.invoke|java/io/Object(In|Out)put(Stream)?\.(read|write)(Object|Unshared)",
     "loads_services": r"java/util/ServiceLoader\b",
     "is_native": r"(java/lang|jdk/incubator)/foreign/C?Linker|java/lang/(System|Runtime)\.load",
@@ -35,10 +36,18 @@ _PLACEHOLDER = re.compile(r"[\x01\x02]|%[-\d.$]*[a-z]|\{\d*\}")
 
 
 class Reachable:
-    """What one trace's case could run. `providers` are the classes of each service, and `words` its arguments."""
+    """What one trace's case could run. `providers` are the classes of each service.
+
+    `words` are its arguments, and `configured` the names in the files that it read.
+    """
 
     def __init__(
-        self, hierarchy: Hierarchy, trace: Trace, providers: Mapping[str, Sequence[str]], words: Set[str]
+        self,
+        hierarchy: Hierarchy,
+        trace: Trace,
+        providers: Mapping[str, Sequence[str]],
+        words: Set[str],
+        configured: Set[str],
     ) -> None:
         self._hierarchy = hierarchy
         self._providers = providers
@@ -61,7 +70,7 @@ class Reachable:
         self._instances: dict[str, list[str]] = defaultdict(list)
         self._virtual_calls: dict[str, dict[str, str]] = defaultdict(dict)  # With the caller of each signature.
         self._seen_calls: set[str] = set()
-        self._add_strings(words)
+        self._add_strings(words | configured)
         self._note_what_ran(trace)
         self._start_from(trace)
         while self._pending:

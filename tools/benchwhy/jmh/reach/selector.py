@@ -61,7 +61,7 @@ class Selector:
             changes = product_changes.without_renaming(changes, renamed)
         if unexplained or any(map(UNTRACED.match, changes.code.owners)):
             selected.give(comparable, "everything")
-        elif not changes:
+        elif not (changes or self._files.has_loose_code):
             may_differ = self._files.tree.steer_build
             selected.impacts |= {
                 case: Impact(Reach("none"), closeness=0 if may_differ else None) for case in comparable

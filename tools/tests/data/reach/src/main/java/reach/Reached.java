@@ -441,6 +441,13 @@ public class Reached {
         @Benchmark public Object run(Counting state) throws Exception { return state.isDue() ? SERVER.invoke(NAME, "compact", null, null) : null; }
     }
 
+    // may-run ConfiguredClass$Late
+    public static class ConfiguredClass {
+        public static class Late { int size = «1¦2»; }
+        static final String NAME = new Scanner(Reached.class.getResourceAsStream("class.txt")).next();
+        @Benchmark public Object run(Counting state) throws Exception { return state.isDue() ? Class.forName(NAME).getConstructor().newInstance() : null; }
+    }
+
     // may-run Reordered
     public static class Reordered {
         «static class One { } static class Two { }¦static class Two { } static class One { }»
