@@ -29,7 +29,7 @@ _ABILITIES = {
     "loads_services": r"java/util/ServiceLoader\b",
     "is_native": r"(java/lang|jdk/incubator)/foreign/C?Linker|java/lang/(System|Runtime)\.load",
     "reads": r".*\.get(System)?Resource|java/io/(File|RandomAccessFile)|java/nio/file/|java/nio/channels/\w*File"
-    r"|java/net/URL\.open|java/util/(jar|zip)/\w+File\.",
+    r"|java/net/URL\.open|java/util/(jar|zip)/\w+File\.|java/lang/(ProcessBuilder|Runtime\.exec)",
 }
 # What stands for a variable in a concatenation's recipe, or in a format.
 _PLACEHOLDER = re.compile(r"[\x01\x02]|%[-\d.$]*[a-z]|\{\d*\}")
@@ -65,7 +65,7 @@ class Reachable:
         self._pending = deque[str]()
         self._callers: dict[str, str] = {}  # The method from which each one that did not run was first come to.
         self._current = ""
-        self._initialised: set[str] = set()
+        self.initialised: set[str] = set()  # The classes that code which could run refers to.
         self._instantiated: set[str] = set()
         self._instances: dict[str, list[str]] = defaultdict(list)
         self._virtual_calls: dict[str, dict[str, str]] = defaultdict(dict)  # With the caller of each signature.
@@ -171,8 +171,8 @@ class Reachable:
             self._visit(hierarchy.targets(instance, signature))
 
     def _initialise(self, name: str) -> None:
-        if name not in self._initialised:
-            self._initialised.add(name)
+        if name not in self.initialised:
+            self.initialised.add(name)
             self.classes.add(name)
             if name in self._hierarchy.traced:
                 self.classes.update(supertypes := self._hierarchy.supertypes(name))

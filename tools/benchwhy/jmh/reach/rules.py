@@ -120,13 +120,15 @@ def _reachable_code(changes: Changes, case: TracedCase) -> Hits:
 
 
 def _methods_that_unseen_code_may_call(changes: Changes, case: TracedCase) -> Hits:
-    """Find the methods of classes without probes, and of those that reflection or code of unknown origin may call."""
+    """Find the methods of classes without probes, and of those that reflection, native or unknown code may call."""
     reachable = case.reachable
     opaque: Set[str] = case.trace.unwoven
     if reachable.has_unknown_code:
         opaque = reachable.classes
     elif "invokes" in reachable.used_abilities:
         opaque |= case.trace.loaded
+    elif "is_native" in reachable.abilities:  # It may have loaded a class in order to call it.
+        opaque |= case.trace.loaded - reachable.initialised
     return Hits(methods={name for name in changes.changed_methods if owner_of(name) in opaque})
 
 

@@ -448,6 +448,11 @@ public class Reached {
         @Benchmark public Object run(Counting state) throws Exception { return state.isDue() ? Class.forName(NAME).getConstructor().newInstance() : null; }
     }
 
+    // may-run data/shards/part-7.csv
+    public static class LateProcess {
+        @Benchmark public Object run(Counting state) throws Exception { return state.isDue() ? new ProcessBuilder("cat", "data/shards/part-7.csv").start() : null; }
+    }
+
     // may-run Reordered
     public static class Reordered {
         «static class One { } static class Two { }¦static class Two { } static class One { }»
