@@ -93,6 +93,8 @@ def test_the_flags_of_tests_count_if_the_benchmarks_are_among_them(module, is_am
         (plugin(EXEC, "<executable>make</executable>", "test"), True),
         (plugin("maven-antrun-plugin", '<target><java jar="target/jmh.jar"/></target>', "package"), True),
         (plugin("jmh-maven-plugin", "", goal="benchmark"), True),
+        (plugin("maven-surefire-plugin", "<skipTests>false</skipTests>", "test"), True),
+        (plugin("maven-surefire-plugin", "", "test"), False),
         (plugin("jmh-maven-plugin", "", goal="generate"), False),
         (plugin(EXEC, "<mainClass>a.Generate</mainClass>", "package"), False),
         (plugin(EXEC, "<executable>make-benchmark-data</executable>", "generate-resources"), False),

@@ -48,7 +48,7 @@ import pytest
         (["profile", "--mode", "cpuu"], "Did you mean cpu?"),
         (["profile", "--mode", "none"], "Add --jfr"),
         (["profile", "--", "-f", "2"], "exactly one fork"),
-        (["report", "--input", "."], "file.txt is not JMH's JSON"),
+        (["report", "--input", "."], "file.txt\nbenchwhy: The folder . has no result files"),
         (["install-profiler", "--source", "npm"], "'npm' is not a source"),
     ],
 )

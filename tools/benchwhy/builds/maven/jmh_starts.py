@@ -86,6 +86,8 @@ def runs_benchmarks(plugin: Element, execution: Element, folder: Path) -> bool:
     goals = texts(execution, "goals/goal")
     if "jmh" in setup.name:
         return not any("generat" in goal.lower() for goal in goals)
+    if setup.name in _TEST_PLUGINS:  # A POM's own setting wins over -DskipTests.
+        return setup.setting("skipTests") not in {"", "true"}
     if any(command.starts_jmh(folder) for command in setup.commands()):
         return True
     phase = text(execution, "phase")

@@ -14,17 +14,14 @@ _NEEDLESS = {
     "checkstyle": "check",
     "dependency": "analyze analyze-only analyze-dep-mgt analyze-duplicate",
     "duplicate-finder": "check",
-    "failsafe": "integration-test verify",
     "forbiddenapis": "check testCheck",
     "japicmp": "cmp",
     "license": "check check-file-header format update-file-header",
     "modernizer": "modernizer",
     "pmd": "check cpd-check",
     "revapi": "check check-fork",
-    "scalatest": "test",
     "spotbugs": "check",
     "spring-boot": "repackage",
-    "surefire": "test",
     "xml": "check-format validate",
 }
 # Every goal of these lays out the sources, or checks their layout.
