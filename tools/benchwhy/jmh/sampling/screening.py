@@ -58,7 +58,8 @@ def screen(driver: Driver[ForkType], measuring: MeasurementOptions) -> float | N
         seconds = _LONGEST_SECONDS if outcome else _QUICK_BASE_SECONDS
         if not isinstance(_attempt(driver.only(0), apart, seconds), ForkPair):
             return None
-        if outcome and plan != apart:  # The sides may need the same port or file.
+        # The sides may need the same port or file, and the first use of a large heap can be slow by itself.
+        if plan != apart or outcome is None:
             outcome = _attempt(driver, apart, _LONGEST_SECONDS)
     if isinstance(outcome, ForkPair):
         return _worst_change(outcome)

@@ -103,6 +103,18 @@ def test_screening_measures_apart_the_sides_that_cannot_be_alive_together():
     assert screening.screen(driver, MeasurementOptions()) == pytest.approx(1, abs=0.1)
 
 
+def test_screening_does_not_suspect_a_pair_that_was_slow_only_once(monkeypatch):
+    driver = SimulatedDriver(benchmark(), SimulatedComputer(noise=0), Random(0))
+    start, delays = SimulatedDriver.start, [20]
+
+    def delayed(self, side, settings):
+        self.computer.clock.sleep(delays.pop() if delays else 0)
+        return start(self, side, settings)
+
+    monkeypatch.setattr(SimulatedDriver, "start", delayed)
+    assert screening.screen(driver, MeasurementOptions()) == pytest.approx(0, abs=0.1)
+
+
 @pytest.mark.parametrize(("base", "is_suspect"), [(2, True), (20, False)])
 def test_screening_suspects_a_pair_that_takes_too_long_if_the_base_is_quick(base, is_suspect):
     simulated = benchmark({"setup_seconds": 100}, setup_seconds=base)
