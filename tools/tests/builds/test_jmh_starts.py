@@ -75,7 +75,7 @@ def test_a_profile_that_starts_jmh_has_its_own_properties(module):
 
 @pytest.mark.parametrize(
     ("is_among_tests", "is_launched", "expected"),
-    [(False, False, None), (True, False, ["-Da"]), (False, True, ["-ea", "-Da", "-javaagent:a.jar"])],
+    [(False, False, None), (True, False, ["-Da"]), (False, True, ["-Da", "-javaagent:a.jar"])],
 )
 def test_the_flags_of_tests_count_if_the_benchmarks_are_among_them(module, is_among_tests, is_launched, expected):
     if is_launched:

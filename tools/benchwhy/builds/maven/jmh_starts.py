@@ -18,11 +18,11 @@ _FORK_FLAGS = ("jvmArgs", "jvmArgsPrepend", "jvmArgsAppend")
 _LATE_PHASES = {"prepare-package", "package"}
 _PROPERTY = re.compile(r"[$@]\{(.+?)\}")
 _NESTED_PROPERTIES = 4
-# Where the tests do not start JMH themselves, these flags of theirs would only distort a benchmark.
+# These flags of the tests would only distort a benchmark.
 _FOR_TESTS_ALONE = re.compile(
-    r"-(ea|esa|enableassertions|enablesystemassertions|javaagent|agent|verbose|Xint|Xcheck|Xlog|Xshare|Xverify|noverify"
-    r"|XX:Tiered|XX:[+-](Tiered|Print))"
+    r"-(ea|esa|enable(system)?assertions|verbose|Xint|Xcheck|Xlog|Xshare|Xverify|noverify|XX:[+-]?(Tiered|Print))"
 )
+_AGENTS = ("-javaagent", "-agent")
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,8 @@ def _start_by_tests(model: Element, properties: Mapping[str, str], folder: Path,
     for setup in _setups(model, properties) if is_launched or is_among_tests else ():
         if setup.name in _TEST_PLUGINS:
             flags = java_command.parse(_split(setup.setting("argLine", "argLine"))).flags
-            kept = [flag for flag in flags if is_launched or not _FOR_TESTS_ALONE.match(flag)]
+            flags = [flag for flag in flags if is_launched or not flag.startswith(_AGENTS)]
+            kept = [flag for flag in flags if not _FOR_TESTS_ALONE.match(flag)]
             if kept:
                 return Start(setup.name, {"inherited": kept})
     return Start()
