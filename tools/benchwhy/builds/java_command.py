@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from benchwhy.builds.modules import NAMED_FOR_BENCHMARKS
 from benchwhy.config import jmh_options, quantities
+from benchwhy.jvm.classpath import SOURCE_ENDINGS
 
 _JMH_MAIN = "org.openjdk.jmh.Main"
 _STARTS_JMH = re.compile(rb"org\.openjdk\.jmh\.(Main|runner\.(Runner|\*|_|\{))")
@@ -77,5 +78,5 @@ def is_started_by_a_test(module: Path) -> bool:
 
 def sources(module: Path, name: str) -> Iterator[bytes]:
     """Yield a module's source files whose names match a pattern."""
-    files = (file for file in module.glob(f"src/**/{name}.*") if file.suffix in {".java", ".kt", ".scala", ".groovy"})
+    files = (file for file in module.glob(f"src/**/{name}.*") if file.suffix in SOURCE_ENDINGS)
     return (file.read_bytes() for file in files if file.is_file())

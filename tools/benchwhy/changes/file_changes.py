@@ -19,7 +19,6 @@ _MULTI_RELEASE = re.compile(rb"^Multi-Release: *true", re.MULTILINE | re.IGNOREC
 PACKAGING = (classpath.MANIFEST, "META-INF/maven/")
 # A build that takes a module from the other side does not copy these.
 _WORK_FILE = re.compile(r"(^|/)target/(analysis|antrun|native-build)/")
-_JVM_SOURCES = {".java", ".kt", ".scala", ".groovy"}
 _LARGEST_STAMPED = 10**6
 _UNREAD_FOLDERS = {".git", ".benchwhy", ".gradle", "__pycache__", "maven-status", "maven-archiver"}
 
@@ -99,7 +98,7 @@ class FileChanges:
     def has_loose_code(self) -> bool:
         """Whether a class file off the class path differs, or a source such as a schema. A benchmark may open those."""
         sources = filter(data_files.is_source, self.tree.paths)
-        return any(PurePosixPath(path).suffix not in _JVM_SOURCES for path in sources)
+        return any(PurePosixPath(path).suffix not in classpath.SOURCE_ENDINGS for path in sources)
 
     def data(self, arguments: Iterable[str]) -> set[str]:
         """Return the paths that may be data for benchmarks with some parameters and flags."""
@@ -166,7 +165,7 @@ def in_folders(base: SideFiles, head: SideFiles) -> FolderChanges:
 def _shows_in_classes_alone(path: str, compiled: Set[str]) -> bool:
     """Tell whether a file is a document, the settings, or the source of a class with one of some simple names."""
     file = PurePosixPath(path)
-    is_compiled = file.suffix in _JVM_SOURCES and not compiled.isdisjoint({file.stem, f"{file.stem}Kt"})
+    is_compiled = file.suffix in classpath.SOURCE_ENDINGS and not compiled.isdisjoint({file.stem, f"{file.stem}Kt"})
     return is_compiled or documents.is_document(path) or path == FILE_NAME
 
 

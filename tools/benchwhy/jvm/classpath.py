@@ -14,6 +14,7 @@ from benchwhy.system import cache
 
 BENCHMARK_LIST = "META-INF/BenchmarkList"
 COMPILER_HINTS = "META-INF/CompilerHints"
+SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
 MANIFEST = "META-INF/MANIFEST.MF"
 JMH_RUNNER = "org/openjdk/jmh/runner/Runner.class"
 # These differ from one build of the same code to the next, and no benchmark runs them.

@@ -16,6 +16,7 @@ from benchwhy.builds.source import Source
 from benchwhy.builds.tools.interface import build_tools
 from benchwhy.jmh.build import discovery, source_scan
 from benchwhy.jmh.build.discovery import Wanted
+from benchwhy.jvm.classpath import SOURCE_ENDINGS
 from benchwhy.system import cache
 
 _JMH = re.compile(rb"(?:openjdk|champeau)[\w.]*\.jmh|jmh[._-]?version", re.IGNORECASE)
@@ -61,7 +62,7 @@ def apply(
             build_files += _copy(_build_files(old, new, folder), new, old)
     changes = [(name, (old / name).read_bytes() if (old / name).exists() else None) for name in files + build_files]
     source = replace(base, content=cache.fingerprint(base.content, changes), snapshot=old) if changes else base
-    copied = (new / name for name in files if name.endswith(source_scan.SOURCE_ENDINGS) and (new / name).is_file())
+    copied = (new / name for name in files if name.endswith(SOURCE_ENDINGS) and (new / name).is_file())
     helpers = {file.name for file in copied if not source_scan.uses_jmh(file.read_bytes())}
     return Overlaid(source, sorted(files), sorted(build_files), helpers)
 

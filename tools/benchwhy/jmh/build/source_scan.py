@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCE_ENDINGS = (".java", ".kt", ".scala", ".groovy")
+from benchwhy.jvm.classpath import SOURCE_ENDINGS
+
 _COMMENT_OR_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _BENCHMARK = re.compile(r"@(?:[\w.]+\.)?Benchmark\b")
 _METHOD = re.compile(r"\b(?:def|fun)\s+`?(\w+)|(?<![@\w.])(\w+)\s*\(")

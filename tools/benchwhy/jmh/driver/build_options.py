@@ -33,8 +33,9 @@ def of_launcher(answer: Answer) -> JmhOptions:
 def applied(catalog: Catalog, built: JmhOptions, launchers: Launchers) -> Catalog:
     """Return a catalog with the modes, parameters and iterations of the script, and then of the launchers."""
     benchmarks: dict[tuple[str, str], Benchmark] = {}
+    given = selection.parse_params(built.params)
     for declared in catalog.benchmarks:
-        variants = list(_applied(declared, built, selection.parse_params(built.params)))
+        variants = list(_applied(declared, built, given))
         if answer := launchers.by_benchmark.get(declared.name):
             variants = [each for old in variants for each in _applied(old, of_launcher(answer), answer.params)]
         benchmarks |= {(each.name, each.mode): each for each in variants}

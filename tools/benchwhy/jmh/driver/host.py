@@ -34,8 +34,8 @@ _OWN_LIST = "benchwhy.benchmarks"
 class JmhBuild:
     """One module of a side on a JDK, with the driver on its class path.
 
-    `flags` and `env` are for this side alone, and `options` are those of the module's build script. `launched` has
-    the benchmarks to which a launcher gives other options, and `project_flags` where each one's flags come from.
+    `flags` and `env` are for this side alone, and `options` are those of the module's build script. `project_flags` has
+    where each benchmark's JVM flags come from.
     """
 
     name: str
@@ -47,13 +47,13 @@ class JmhBuild:
     flags: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     options: JmhOptions = field(default_factory=JmhOptions)
-    launched: dict[str, JmhOptions] = field(default_factory=dict)
     project_flags: dict[str, list[ProjectFlags]] = field(default_factory=dict)
     launchers: Launchers = field(default_factory=Launchers)  # The head's.
 
     def options_of(self, benchmark: str) -> dict[str, str]:
         """Return the project's options that JMH resolves against a benchmark's annotations."""
-        return self.options.for_jmh | self.launched.get(benchmark, JmhOptions()).for_jmh
+        answer = self.launchers.by_benchmark.get(benchmark)
+        return self.options.for_jmh | (build_options.of_launcher(answer).for_jmh if answer else {})
 
     def flags_of(self, benchmark: str) -> dict[str, list[str]]:
         """Return the project's flags for a benchmark, by their kind. A launcher's replace the build's."""
@@ -128,15 +128,13 @@ def prepare(
     # A launcher that answers on one side alone would give the sides other flags than the project does.
     if own.not_followed.keys() != followed.not_followed.keys():
         own = followed
-    launched = {name: build_options.of_launcher(answer) for name, answer in followed.by_benchmark.items()}
     catalog = build_options.applied(catalog, options, followed)
     of_build = project_flags.usable(build.module.origin, build.module.flags, jdk)
     taken = {benchmark.name: [of_build] for benchmark in catalog.benchmarks}
     for benchmark, answer in own.by_benchmark.items():
         taken[benchmark] = [of_build, project_flags.usable(answer.classes[0], answer.flags, jdk)]
-    hints_file = listing / "hints"
     return JmhBuild(
-        name, build, jdk, driver_classpath, catalog, hints_file, flags, env, options, launched, taken, followed
+        name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env, options, taken, followed
     )
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 
-from benchwhy.jmh.build.source_scan import SOURCE_ENDINGS
 from benchwhy.jmh.driver.host import JmhBuild
+from benchwhy.jvm.classpath import SOURCE_ENDINGS
 from benchwhy.jvm.stacks import Frame
 
 
