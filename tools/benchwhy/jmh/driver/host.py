@@ -125,13 +125,10 @@ def prepare(
     options = head.options if head else build_options.parse(build.module)
     own = launchers.ask(build, jdk, driver_classpath, preview_flags(build))
     followed = head.launchers if head else own
-    # A launcher that answers on one side alone would give the sides other flags than the project does.
-    if own.not_followed.keys() != followed.not_followed.keys():
-        own = followed
     catalog = build_options.applied(catalog, options, followed)
     of_build = project_flags.usable(build.module.origin, build.module.flags, jdk)
     taken = {benchmark.name: [of_build] for benchmark in catalog.benchmarks}
-    for benchmark, answer in own.by_benchmark.items():
+    for benchmark, answer in launchers.for_flags(own, followed).items():
         taken[benchmark] = [of_build, project_flags.usable(answer.classes[0], answer.flags, jdk)]
     return JmhBuild(
         name, build, jdk, driver_classpath, catalog, listing / "hints", flags, env, options, taken, followed

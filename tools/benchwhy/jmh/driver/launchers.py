@@ -120,6 +120,16 @@ def _in_sources(build: ModuleBuild) -> Iterator[tuple[str, list[str]]]:
             yield found, written_options(text)
 
 
+def for_flags(own: Launchers, head: Launchers) -> dict[str, Answer]:
+    """Return the answers that give a side its flags.
+
+    They are its own, except where a launcher answered on one side alone: there the sides must not differ for that.
+    """
+    kept = {name: each for name, each in own.by_benchmark.items() if head.not_followed.keys().isdisjoint(each.classes)}
+    missing = {name: each for name, each in head.by_benchmark.items() if own.not_followed.keys() & each.classes}
+    return missing | kept
+
+
 def chosen(answers: list[Answer], written: Mapping[str, list[str]]) -> Launchers:
     """Give each benchmark the answer of its own class, or else that of the others, unless they disagree."""
     offered = defaultdict(list)

@@ -35,3 +35,16 @@ def test_a_benchmarks_own_launcher_wins_and_those_that_disagree_are_named(answer
     found = launchers.chosen(answers, {})
     assert [each.classes[0] for each in found.by_benchmark.values()] == [chosen] * bool(chosen)
     assert list(found.not_followed) == not_followed
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "expected"),
+    [
+        (([answer("a.B", "1")], {}), ([answer("a.B", "2")], {"a.Other": ["-t", "3"]}), [["-t", "1"]]),
+        (([], {"a.B": ["-t", "1"]}), ([answer("a.B", "2")], {}), [["-t", "2"]]),
+        (([answer("a.B", "1")], {}), ([], {"a.B": ["-t", "2"]}), []),
+    ],
+)
+def test_a_side_keeps_its_own_answer_unless_that_launcher_answered_on_one_side_alone(base, head, expected):
+    found = launchers.for_flags(launchers.chosen(*base), launchers.chosen(*head))
+    assert [each.options for each in found.values()] == expected
